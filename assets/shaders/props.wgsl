@@ -1,0 +1,123 @@
+// Meshes, drawn instanced, and their shadow maps.
+
+struct PartMaterial {
+    // w: the alpha below which the texture has a hole.
+    colour: vec4f,
+    emissive: vec4f,
+    // Metallic and roughness.
+    finish: vec4f,
+}
+
+@group(1) @binding(0) var<uniform> part: PartMaterial;
+@group(1) @binding(1) var part_texture: texture_2d<f32>;
+@group(1) @binding(2) var part_sampler: sampler;
+
+const RECEIVES_SHADOWS = 1u;
+const OWN_MATERIAL = 2u;
+const SELECTED = 4u;
+const STAND_IN = 8u;
+const NO_TEXTURE_SET = 16u;
+
+struct Corner {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec3f,
+}
+
+struct Instance {
+    // The rows of the matrix from the model to an offset from the eye, or to a shadow tile.
+    @location(4) x: vec4f,
+    @location(5) y: vec4f,
+    @location(6) z: vec4f,
+    // w: metallic.
+    @location(7) colour: vec4f,
+    // w: roughness.
+    @location(8) emissive: vec4f,
+    @location(9) switches: u32,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) offset: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec4f,
+    @location(4) emissive: vec4f,
+    @location(5) in_model_m: vec3f,
+    @location(6) @interpolate(flat, either) switches: u32,
+}
+
+@vertex
+fn vertex(corner: Corner, instance: Instance) -> Fragment {
+    let linear = transpose(mat3x3f(instance.x.xyz, instance.y.xyz, instance.z.xyz));
+    let offset = linear * corner.position + vec3f(instance.x.w, instance.y.w, instance.z.w);
+    let scale = max(vec3f(length(linear[0]), length(linear[1]), length(linear[2])), vec3f(1e-9));
+    var colour = instance.colour;
+    var emissive = instance.emissive;
+    if (instance.switches & OWN_MATERIAL) != 0u {
+        colour = vec4f(colour.rgb * part.colour.rgb * corner.colour, colour.w * part.finish.x);
+        emissive = vec4f(emissive.rgb + part.emissive.rgb, emissive.w * part.finish.y);
+    }
+    let clip = frame.clip_from_offset * vec4f(offset, 1.0);
+    let normal = linear * (corner.normal / scale / scale);
+    return Fragment(clip, offset, normal, corner.uv, colour, emissive, corner.position * scale, instance.switches);
+}
+
+// A chequerboard of half-metre squares that blurs to grey in the distance.
+fn chequer(at_m: vec3f) -> f32 {
+    let waves = sin((at_m + 0.13) * 2.0 * PI);
+    let sides = clamp(waves / max(fwidth(at_m) * 2.0 * PI, vec3f(1e-6)), vec3f(-1.0), vec3f(1.0));
+    return 0.5 + 0.5 * sides.x * sides.y * sides.z;
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let texel = textureSample(part_texture, part_sampler, in.uv);
+    let squares = chequer(in.in_model_m);
+    let eye = toward_eye(in.offset);
+    // Both sides are drawn, and the one that faces the eye is lit.
+    let facet = cross(dpdx(in.offset), dpdy(in.offset));
+    let normal = normalize(in.normal) * select(-1.0, 1.0, dot(facet, in.normal) * dot(facet, eye) >= 0.0);
+    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u);
+    var glow = in.emissive.rgb;
+    if (in.switches & OWN_MATERIAL) != 0u {
+        if texel.a < part.colour.w {
+            discard;
+        }
+        surface.colour *= texel.rgb;
+    }
+    if (in.switches & NO_TEXTURE_SET) != 0u {
+        // The factors were meant to multiply textures; alone they would make white metal.
+        surface.colour *= mix(0.3, 0.42, squares);
+        surface.metallic = 0.0;
+    }
+    if (in.switches & STAND_IN) != 0u {
+        surface.colour = vec3f(0.9, 0.02, 0.8) * squares + 0.02;
+        surface.metallic = 0.0;
+        glow = surface.colour * 0.25;
+    }
+    var colour = to_screen(shade(surface) + glow);
+    if (in.switches & SELECTED) != 0u {
+        colour = mix(colour, vec3f(1.0, 0.62, 0.15), 0.1 + 0.4 * pow(1.0 - saturate(dot(normal, eye)), 3.0));
+    }
+    return vec4f(colour, 1.0);
+}
+
+struct ShadowFragment {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn shadow_vertex(corner: Corner, instance: Instance) -> ShadowFragment {
+    let at = vec4f(corner.position, 1.0);
+    return ShadowFragment(vec4f(dot(instance.x, at), dot(instance.y, at), dot(instance.z, at), 1.0), corner.uv);
+}
+
+@fragment
+fn shadow_fragment(in: ShadowFragment) {
+    if textureSample(part_texture, part_sampler, in.uv).a < part.colour.w {
+        discard;
+    }
+}

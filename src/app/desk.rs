@@ -1,0 +1,126 @@
+//! What all panels work on: the editor, the settings, the selection and the camera.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use super::actions::Action;
+use super::log::Log;
+use crate::editor::command::Command;
+use crate::editor::settings::{Settings, Workspace};
+use crate::editor::stage::{Filter, Stage};
+use crate::editor::{Editor, Outcome};
+use crate::level::Level;
+use crate::tools::camera::Camera;
+use crate::tools::stroke::BrushKind;
+
+pub(crate) const RADIUS_RANGE_M: RangeInclusive<f64> = 0.1..=1024.0;
+pub(crate) const FLY_SPEED_RANGE: RangeInclusive<f64> = 0.1..=5000.0;
+
+pub(crate) struct Desk {
+    pub editor: Editor,
+    pub settings: Settings,
+    pub selection: BTreeSet<Uuid>,
+    pub camera: Camera,
+    pub log: Log,
+    /// What panels asked for during this frame.
+    pub requests: Vec<Action>,
+    /// The field whose edit is under way, and the widget that had the keyboard then.
+    field: Option<(egui::Id, Option<egui::Id>)>,
+    staged: RefCell<Option<(Level, Arc<Stage>)>>,
+}
+
+impl Desk {
+    pub(crate) fn new(editor: Editor) -> Self {
+        Self {
+            editor,
+            settings: Settings::default(),
+            selection: BTreeSet::new(),
+            camera: Camera::default(),
+            log: Log::default(),
+            requests: Vec::new(),
+            field: None,
+            staged: RefCell::new(None),
+        }
+    }
+
+    pub(crate) fn replace_editor(&mut self, editor: Editor) {
+        (self.editor, self.camera, self.field) = (editor, Camera::default(), None);
+        self.selection.clear();
+        self.staged.take();
+    }
+
+    /// Resolved again only when an entity has changed, and so never during a stroke.
+    pub(crate) fn stage(&self) -> Arc<Stage> {
+        let (level, mut staged) = (self.editor.level(), self.staged.borrow_mut());
+        staged.take_if(|(from, _)| !from.shares_entities_with(level));
+        staged.get_or_insert_with(|| (level.clone(), Arc::new(Stage::new(level, &self.editor.assets)))).1.clone()
+    }
+
+    pub(crate) fn filter(&self) -> Filter {
+        Filter::of(&self.settings)
+    }
+
+    /// The brush in hand, which there is only in Land.
+    pub(crate) fn brush(&self) -> Option<BrushKind> {
+        self.settings.tool.brush().filter(|_| self.settings.mode == Workspace::Land)
+    }
+
+    /// Steps are notches of the wheel.
+    pub(crate) fn scale_brush(&mut self, steps: f64) {
+        self.settings.radius = stepped(self.settings.radius, steps, RADIUS_RANGE_M);
+    }
+
+    pub(crate) fn scale_fly_speed(&mut self, steps: f64) {
+        self.settings.own.fly_speed = stepped(self.settings.own.fly_speed, steps, FLY_SPEED_RANGE);
+    }
+
+    /// Applies a command, and selects what it made. A refusal goes to the log.
+    pub(crate) fn run(&mut self, command: &Command) -> bool {
+        match self.editor.apply(command) {
+            Ok(Outcome::Edited(made)) if !made.is_empty() => self.selection = made.into_iter().collect(),
+            Ok(Outcome::Edited(_) | Outcome::Answer(_)) => {}
+            Ok(Outcome::Idle(reason)) => self.log.tell(reason),
+            Err(fault) => {
+                self.log.error(fault);
+                return false;
+            }
+        }
+        self.selection.retain(|&id| self.editor.level().entity(id).is_some());
+        true
+    }
+
+    /// Shows a field's new value. One drag, or one spell of typing, is one undo step.
+    pub(crate) fn edit_field(&mut self, ui: &egui::Ui, field: egui::Id, commands: &[Command]) {
+        if self.field.is_none_or(|(current, _)| current != field) {
+            self.editor.end_gesture();
+        }
+        self.field = Some((field, ui.memory(|memory| memory.focused())));
+        if let Err(fault) = self.editor.preview(commands) {
+            self.log.warn(fault);
+        }
+    }
+
+    /// Ends a field's edit once it is let go. Call it after the panels.
+    pub(crate) fn settle_field(&mut self, ctx: &egui::Context) {
+        let Some((_, focused)) = self.field else { return };
+        let typing = ctx.text_edit_focused() && focused == ctx.memory(|memory| memory.focused());
+        if !typing && !ctx.input(|input| input.pointer.any_down()) {
+            self.end_field();
+            ctx.request_repaint();
+        }
+    }
+
+    pub(crate) fn end_field(&mut self) {
+        if self.field.take().is_some() {
+            self.editor.end_gesture();
+        }
+    }
+}
+
+fn stepped(value: f64, steps: f64, range: RangeInclusive<f64>) -> f64 {
+    ((value * 1.12_f64.powf(steps) * 1e3).round() / 1e3).clamp(*range.start(), *range.end())
+}

@@ -1,0 +1,173 @@
+//! The dialogs that are not about files.
+
+use egui::{Id, Key, Modal, Ui};
+
+use super::App;
+use super::actions::Action;
+use super::desk::{Desk, FLY_SPEED_RANGE};
+use super::theme;
+use super::widgets::{hint, number_row};
+use crate::editor::command::Command;
+use crate::editor::settings::{Tool, Workspace};
+use crate::level::TerrainPlan;
+
+pub(crate) enum Dialog {
+    CreateTerrain(TerrainPlan),
+    Preferences,
+    Help,
+}
+
+/// Shows a modal dialog. Returns false once `body` says that it is done, or on Escape.
+pub(crate) fn modal(ctx: &egui::Context, title: &str, width: f32, body: impl FnOnce(&mut Ui) -> bool) -> bool {
+    let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
+    let shown = Modal::new(Id::unique(title)).frame(frame).show(ctx, |ui| {
+        ui.set_width(width.min(ctx.content_rect().width() - 48.0));
+        ui.heading(title);
+        ui.add_space(8.0);
+        body(ui)
+    });
+    let open = !shown.inner && !ctx.input(|input| input.key_pressed(Key::Escape));
+    if !open {
+        ctx.request_repaint();
+    }
+    open
+}
+
+/// A dialog's row of buttons. Returns the one chosen. Enter chooses the first, unless it is refused.
+pub(crate) fn buttons(ui: &mut Ui, labels: &[&str], refusal: Option<&str>) -> Option<usize> {
+    ui.add_space(10.0);
+    let mut chosen = None;
+    ui.horizontal(|ui| {
+        for (index, label) in labels.iter().enumerate() {
+            let button = egui::Button::new(*label).min_size(egui::vec2(84.0, 26.0));
+            let button = if index == 0 { button.fill(theme::ACCENT) } else { button };
+            let response = ui.add_enabled(index > 0 || refusal.is_none(), button);
+            if response.on_disabled_hover_text(refusal.unwrap_or_default()).clicked() {
+                chosen = Some(index);
+            }
+        }
+    });
+    chosen.or((refusal.is_none() && ui.input(|input| input.key_pressed(Key::Enter))).then_some(0))
+}
+
+impl App {
+    pub(super) fn show_dialogs(&mut self, ctx: &egui::Context) {
+        if self.files.is_modal() {
+            self.dialog = None;
+            return self.files.show(ctx, &mut self.desk);
+        }
+        let desk = &mut self.desk;
+        let open = match &mut self.dialog {
+            None => return,
+            Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 880.0, help),
+            Some(Dialog::Preferences) => modal(ctx, "Preferences", 340.0, |ui| preferences(ui, desk)),
+            Some(Dialog::CreateTerrain(plan)) => modal(ctx, "Create Terrain", 340.0, |ui| {
+                let chosen = create_terrain(ui, desk, plan);
+                if chosen == Some(0) && desk.run(&Command::AddTerrain((*plan).into())) {
+                    (desk.settings.mode, desk.settings.tool) = (Workspace::Land, Tool::Sculpt);
+                    self.viewport.build_meshes_now(desk);
+                    self.viewport.frame(desk);
+                }
+                chosen.is_some()
+            }),
+        };
+        self.dialog.take_if(|_| !open);
+    }
+}
+
+/// The fields of a terrain's grid, and what they come to. Returns why they do not fit.
+pub(crate) fn layout_fields(ui: &mut Ui, plan: &mut TerrainPlan) -> Option<String> {
+    let lengths = [
+        ("Width", "Along X.", &mut plan.size_m.x),
+        ("Depth", "Along Z.", &mut plan.size_m.y),
+        ("Spacing", "From one sample to the next.", &mut plan.spacing_m),
+        ("Chunk", "The side of the squares that are meshed together.", &mut plan.chunk_m),
+    ];
+    lengths.into_iter().for_each(|(label, help, value)| number_row(ui, label, help, value, 0.001..=1e7, " m"));
+    match plan.layout() {
+        Ok(layout) => {
+            let ([x, z], chunks) = (layout.samples().to_array(), (layout.quads / layout.chunk_quads).element_product());
+            hint(ui, &format!("{x} x {z} samples in {chunks} chunks"));
+            None
+        }
+        Err(fault) => {
+            ui.add(
+                egui::Label::new(egui::RichText::new(format!("This does not fit: {fault}.")).color(theme::WARNING))
+                    .wrap(),
+            );
+            Some(fault.to_string())
+        }
+    }
+}
+
+fn create_terrain(ui: &mut Ui, desk: &Desk, plan: &mut TerrainPlan) -> Option<usize> {
+    number_row(ui, "Height", "The height of the flat ground.", &mut plan.height_m, -1e6..=1e6, " m");
+    let refusal = layout_fields(ui, plan);
+    if !desk.editor.level().terrains().is_empty() {
+        hint(ui, "This adds another terrain. To resize one, use its Terrain section in the inspector.");
+    }
+    buttons(ui, &["Create", "Cancel"], refusal.as_deref())
+}
+
+fn preferences(ui: &mut Ui, desk: &mut Desk) -> bool {
+    let own = &mut desk.settings.own;
+    number_row(ui, "Fly speed", "Shift flies four times as fast.", &mut own.fly_speed, FLY_SPEED_RANGE, " m/s");
+    // Taken up on closing, since a half-typed budget would release steps for good.
+    let id = ui.scope_id().with("budget");
+    let mut budget = ui.data(|data| data.get_temp(id)).unwrap_or(f64::from(own.undo_budget_mb));
+    number_row(ui, "Undo budget", "Past this, the oldest steps are released.", &mut budget, 1.0..=65536.0, " MB");
+    hint(ui, &format!("Undo now holds {:.1} MB.", desk.editor.history().bytes() as f64 / f64::from(1 << 20)));
+    let done = buttons(ui, &["Close"], None).is_some() || ui.input(|input| input.key_pressed(Key::Escape));
+    if done {
+        own.undo_budget_mb = budget as u32;
+        ui.data_mut(|data| data.remove::<f64>(id));
+    } else {
+        ui.data_mut(|data| data.insert_temp(id, budget));
+    }
+    done
+}
+
+pub(crate) const GESTURES: &[(&str, &str)] = &[
+    ("Use the tool", "Left drag"),
+    ("Lower with Sculpt", "Shift + left drag"),
+    ("Cancel a drag", "Escape"),
+    ("Look", "Right drag, or Z + left drag"),
+    ("Fly while looking", "W A S D, Q down, E up"),
+    ("Fly at any time", "Arrows, Page Down, Page Up"),
+    ("Fly four times as fast", "Shift"),
+    ("Pan", "Middle drag, or Space + left drag"),
+    ("Orbit", "Alt + left drag, or C + left drag"),
+    ("Dolly", "Alt + wheel, Ctrl + wheel, or pinch"),
+    ("Brush radius", "Wheel over the ground"),
+    ("Fly speed", "Wheel elsewhere, or while looking"),
+    ("Scale the interface", "Ctrl + plus, minus or 0"),
+];
+
+fn help(ui: &mut Ui) -> bool {
+    let keys = |action: Action| {
+        let spec = action.spec();
+        let chords: Vec<_> = spec.shortcuts.iter().map(|chord| ui.ctx().format_shortcut(chord)).collect();
+        (spec.label.trim_end_matches('…'), chords.join(", "))
+    };
+    let shortcuts: Vec<_> = Action::with_shortcuts().into_iter().map(keys).collect();
+    let gestures: Vec<_> = GESTURES.iter().map(|&(what, how)| (what, how.to_owned())).collect();
+    let (first, second) = shortcuts.split_at(shortcuts.len().div_ceil(2));
+    let height = ui.ctx().content_rect().height() - 170.0;
+    egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        ui.horizontal_top(|ui| {
+            for (index, column) in [&gestures[..], first, second].into_iter().enumerate() {
+                ui.vertical(|ui| {
+                    egui::Grid::new(("help", index)).spacing([12.0, 1.0]).show(ui, |ui| {
+                        for (what, how) in column {
+                            ui.weak(*what);
+                            ui.label(how);
+                            ui.end_row();
+                        }
+                    });
+                });
+                ui.add_space(16.0);
+            }
+        });
+    });
+    buttons(ui, &["Close"], None).is_some()
+}

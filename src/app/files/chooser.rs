@@ -1,0 +1,230 @@
+//! Asks for a file: with the system's dialog, or with our own where there is none.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::{ScrollArea, TextEdit, Ui};
+
+use crate::app::dialogs::{buttons, modal};
+use crate::app::task::Task;
+use crate::app::theme;
+use crate::editor::project::has_extension;
+use crate::storage::level_file;
+
+/// rfd answers "no dialog here" just as it answers Cancel, only sooner than a person can.
+const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    OpenLevel,
+    SaveLevel,
+}
+
+impl Purpose {
+    fn title(self) -> &'static str {
+        match self {
+            Self::OpenLevel => "Open a level",
+            Self::SaveLevel => "Save the level as",
+        }
+    }
+
+    /// A file that is written gets the first.
+    fn extensions(self) -> &'static [&'static str] {
+        &[level_file::EXTENSION]
+    }
+
+    fn writes(self) -> bool {
+        self == Self::SaveLevel
+    }
+}
+
+pub(crate) enum Choice {
+    Pending,
+    Cancelled,
+    Made(PathBuf),
+}
+
+/// Whether each is a file, and its name. Folders come first.
+type Listing = Vec<(bool, String)>;
+
+pub(crate) struct Chooser {
+    pub purpose: Purpose,
+    native: Option<Task<(Option<PathBuf>, Duration)>>,
+    folder: PathBuf,
+    /// A name in the folder, or any path.
+    typed: String,
+    listing: Listing,
+    reading: Option<Task<Listing>>,
+    problem: Option<String>,
+    /// An existing file, waiting for leave to replace it.
+    replacing: Option<PathBuf>,
+    wants_focus: bool,
+}
+
+impl Chooser {
+    pub(crate) fn new(ctx: &egui::Context, purpose: Purpose, folder: PathBuf, name: &str, native: bool) -> Self {
+        let name = name.replace(|letter: char| letter.is_control() || "/\\:*?\"<>|".contains(letter), "_");
+        let typed = if purpose.writes() { format!("{name}.{}", purpose.extensions()[0]) } else { String::new() };
+        let (start, suggested) = (folder.clone(), typed.clone());
+        let ask_system = move || {
+            let began = Instant::now();
+            let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(start);
+            let dialog = dialog.add_filter(purpose.extensions().join(", "), purpose.extensions());
+            let path = if purpose.writes() { dialog.set_file_name(suggested).save_file() } else { dialog.pick_file() };
+            Ok::<_, String>((path, began.elapsed()))
+        };
+        let native = native.then(|| Task::spawn(ctx, ask_system));
+        let (listing, folder, start) = (Vec::new(), PathBuf::new(), folder);
+        let mut chooser = Self {
+            purpose,
+            native,
+            folder,
+            typed,
+            listing,
+            reading: None,
+            problem: None,
+            replacing: None,
+            wants_focus: true,
+        };
+        chooser.enter(ctx, start);
+        chooser
+    }
+
+    fn enter(&mut self, ctx: &egui::Context, folder: PathBuf) {
+        let (extensions, read) = (self.purpose.extensions(), folder.clone());
+        self.reading = Some(Task::spawn(ctx, move || {
+            list(&read, extensions).map_err(|error| format!("{}: {error}", read.display()))
+        }));
+        (self.folder, self.listing, self.problem, self.wants_focus) = (folder, Vec::new(), None, true);
+    }
+
+    pub(crate) fn show(&mut self, ctx: &egui::Context, native_dialogs: &mut bool) -> Choice {
+        let mut choice = Choice::Pending;
+        match self.native.as_ref().and_then(Task::finished) {
+            Some(Ok((Some(path), _))) => {
+                self.native = None;
+                choice = self.accept(ctx, path, true);
+            }
+            Some(Ok((None, took))) if took > TOO_SOON_FOR_A_PERSON => return Choice::Cancelled,
+            Some(_) => (self.native, *native_dialogs) = (None, false),
+            None => {}
+        }
+        if let Some(result) = self.reading.as_ref().and_then(Task::finished) {
+            self.reading = None;
+            self.listing = result.map_err(|problem| self.problem = Some(problem)).unwrap_or_default();
+        }
+        let open = modal(ctx, self.purpose.title(), 520.0, |ui| {
+            if self.native.is_some() {
+                ui.label("Choose in the system's dialog.");
+                if ui.button("Use Landwright's own chooser").clicked() {
+                    (self.native, *native_dialogs) = (None, false);
+                }
+            } else if let Some(path) = self.replacing.clone() {
+                ui.label(format!("{} already exists.", path.display()));
+                match buttons(ui, &["Replace", "Back"], None) {
+                    Some(0) => choice = Choice::Made(path),
+                    Some(_) => (self.replacing, self.wants_focus) = (None, true),
+                    None => {}
+                }
+            } else if matches!(choice, Choice::Pending) {
+                choice = self.browse(ui);
+            }
+            !matches!(choice, Choice::Pending)
+        });
+        if !open && matches!(choice, Choice::Pending) { Choice::Cancelled } else { choice }
+    }
+
+    fn browse(&mut self, ui: &mut Ui) -> Choice {
+        let (mut folder, mut confirmed) = (None, false);
+        ui.horizontal(|ui| {
+            let up = ui.add_enabled(self.folder.parent().is_some(), egui::Button::new("Up"));
+            if up.on_hover_text("The folder above.").on_disabled_hover_text("This is the top folder").clicked() {
+                folder = self.folder.parent().map(Path::to_owned);
+            }
+            if ui.button("Home").on_hover_text("Your home folder.").clicked() {
+                folder = std::env::home_dir();
+            }
+            ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
+        });
+        let height = (ui.ctx().content_rect().height() - 260.0).clamp(80.0, 280.0);
+        egui::Frame::NONE.fill(theme::CHROME).corner_radius(4).inner_margin(4).show(ui, |ui| {
+            let area = ScrollArea::vertical().auto_shrink(false).max_height(height).min_scrolled_height(height);
+            area.show_rows(ui, 20.0, self.listing.len(), |ui, rows| {
+                ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
+                    for (is_file, name) in &self.listing[rows] {
+                        let label = if *is_file { name.clone() } else { format!("{name}/") };
+                        let row = ui.add(egui::Button::selectable(*name == self.typed, label).truncate());
+                        if row.clicked() && *is_file {
+                            (self.typed, confirmed) = (name.clone(), row.double_clicked());
+                        } else if row.clicked() && !row.double_clicked() {
+                            folder = Some(self.folder.join(name));
+                        }
+                    }
+                });
+            });
+        });
+        let mut field = TextEdit::singleline(&mut self.typed)
+            .hint_text("A file name, or a path")
+            .desired_width(f32::INFINITY)
+            .show(ui);
+        let response = field.response.response.clone().accessible_name("File name");
+        // A modal's first pass only measures it, and cannot take the focus.
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+            response.request_focus();
+            field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+            field.state.store(ui.ctx(), response.id);
+        }
+        self.problem.as_ref().map(|problem| ui.colored_label(theme::WARNING, problem));
+        folder.into_iter().for_each(|folder| self.enter(ui.ctx(), folder));
+
+        let verb = if self.purpose.writes() { "Save file" } else { "Open file" };
+        match buttons(ui, &[verb, "Cancel"], self.typed.trim().is_empty().then_some("Choose or type a file first")) {
+            Some(1) => Choice::Cancelled,
+            None if !confirmed => Choice::Pending,
+            _ => {
+                // File managers copy a path with quotes around it.
+                let typed = Path::new(self.typed.trim().trim_matches('"'));
+                let in_home =
+                    typed.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+                self.accept(ui.ctx(), in_home.unwrap_or_else(|| self.folder.join(typed)), false)
+            }
+        }
+    }
+
+    /// `may_replace` says that the user has already agreed to replace this very path.
+    fn accept(&mut self, ctx: &egui::Context, mut path: PathBuf, mut may_replace: bool) -> Choice {
+        ctx.request_repaint();
+        self.wants_focus = true;
+        if path.is_dir() {
+            self.typed.clear();
+            self.enter(ctx, path);
+            return Choice::Pending;
+        }
+        let extension = self.purpose.extensions()[0];
+        if !has_extension(&path, extension) && (self.purpose.writes() || !path.exists() && path.extension().is_none()) {
+            path.as_mut_os_string().push(format!(".{extension}"));
+            may_replace = false;
+        }
+        let needed = if self.purpose.writes() { path.parent().unwrap_or(&path) } else { &path };
+        if !needed.exists() {
+            self.problem = Some(format!("{} does not exist.", needed.display()));
+        } else if self.purpose.writes() && path.exists() && !may_replace {
+            self.replacing = Some(path);
+        } else {
+            return Choice::Made(path);
+        }
+        Choice::Pending
+    }
+}
+
+fn list(folder: &Path, extensions: &[&str]) -> std::io::Result<Listing> {
+    let mut listing: Listing = (std::fs::read_dir(folder)?.flatten())
+        .filter_map(|entry| Some((!entry.path().is_dir(), entry.file_name().into_string().ok()?)))
+        .filter(|(_, name)| !name.starts_with('.'))
+        .filter(|(is_file, name)| {
+            !is_file || extensions.iter().any(|extension| has_extension(Path::new(name), extension))
+        })
+        .collect();
+    listing.sort_by_cached_key(|(is_file, name)| (*is_file, name.to_lowercase()));
+    Ok(listing)
+}

@@ -1,0 +1,210 @@
+//! Opening, saving and quitting, with nothing lost on the way. The disk is touched on other threads.
+
+mod chooser;
+mod settings_file;
+
+use std::path::{Path, PathBuf};
+
+use super::App;
+use super::desk::Desk;
+use super::dialogs::{buttons, modal};
+use super::task::Task;
+use crate::editor::project::{Opened, Places};
+use crate::level::Level;
+pub(crate) use chooser::Purpose;
+use chooser::{Choice, Chooser};
+use settings_file::SettingsFile;
+
+/// Something that would drop the open level.
+#[derive(Clone, Debug)]
+pub(crate) enum Intent {
+    New,
+    Open(PathBuf),
+    Quit,
+}
+
+struct Saving {
+    level: Level,
+    path: PathBuf,
+    /// Gives the backup's warning and the recent levels.
+    task: Task<(Option<String>, Vec<PathBuf>)>,
+    /// A save that was asked for during this one.
+    next: Option<PathBuf>,
+}
+
+enum Prompt {
+    Choose(Box<Chooser>),
+    Unsaved,
+    Opening(Task<Opened>),
+}
+
+pub(crate) struct Files {
+    ctx: egui::Context,
+    places: Places,
+    path: Option<PathBuf>,
+    pub recent: Vec<PathBuf>,
+    pub may_quit: bool,
+    /// Turns off once the system has proved to have no file dialog.
+    pub native_dialogs: bool,
+    settings: SettingsFile,
+    saving: Option<Saving>,
+    prompt: Option<Prompt>,
+    /// Waits for a save or an answer. The flag says that unsaved work may go.
+    intent: Option<(Intent, bool)>,
+}
+
+impl Files {
+    pub(crate) fn new(ctx: &egui::Context, places: Places) -> Self {
+        Self {
+            ctx: ctx.clone(),
+            recent: places.recent_levels(),
+            places,
+            path: None,
+            may_quit: false,
+            native_dialogs: true,
+            settings: SettingsFile::default(),
+            saving: None,
+            prompt: None,
+            intent: None,
+        }
+    }
+
+    pub(crate) fn is_modal(&self) -> bool {
+        self.prompt.is_some()
+    }
+
+    /// Notes which file is open, and takes up its project's settings.
+    pub(crate) fn now_open(&mut self, path: Option<&Path>, desk: &mut Desk) {
+        self.path = path.map(Path::to_owned);
+        if let Some(path) = path {
+            self.recent = self.places.remember_level(path);
+        }
+        self.settings.switch_to(self.places.settings_file(path), desk, true);
+    }
+
+    pub(crate) fn request(&mut self, intent: Intent) {
+        (self.intent, self.prompt) = (Some((intent, false)), None);
+        self.ctx.request_repaint();
+    }
+
+    pub(crate) fn choose(&mut self, purpose: Purpose, desk: &Desk) {
+        let folder = self.places.folder_of(self.path.as_deref());
+        let name = self.path.as_ref().and_then(|path| path.file_stem()).map(|stem| stem.to_string_lossy());
+        let name = name.unwrap_or_else(|| desk.editor.level().name().into());
+        self.prompt =
+            Some(Prompt::Choose(Box::new(Chooser::new(&self.ctx, purpose, folder, &name, self.native_dialogs))));
+    }
+
+    pub(crate) fn save(&mut self, desk: &mut Desk) {
+        match self.saving.as_ref().map(|saving| saving.next.as_ref().unwrap_or(&saving.path)).or(self.path.as_ref()) {
+            Some(path) => self.save_to(path.clone(), desk),
+            None => self.choose(Purpose::SaveLevel, desk),
+        }
+    }
+
+    fn save_to(&mut self, path: PathBuf, desk: &mut Desk) {
+        if let Some(saving) = &mut self.saving {
+            return saving.next = Some(path);
+        }
+        if self.path.is_none() {
+            desk.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
+        }
+        let level = desk.editor.settled_level().clone();
+        let (places, copy, target) = (self.places.clone(), level.clone(), path.clone());
+        let work = move || places.save_level(&copy, &target).map(|warning| (warning, places.remember_level(&target)));
+        self.saving = Some(Saving { level, path, task: Task::spawn(&self.ctx, work), next: None });
+    }
+
+    fn poll_save(&mut self, desk: &mut Desk) {
+        let Some(result) = self.saving.as_ref().and_then(|saving| saving.task.finished()) else { return };
+        let Some(Saving { level, path, next, .. }) = self.saving.take() else { return };
+        match result {
+            Ok((warning, recent)) => {
+                desk.editor.mark_saved(level);
+                desk.log.tell(format!("Saved {}", path.display()));
+                warning.into_iter().for_each(|warning| desk.log.warn(warning));
+                self.settings.switch_to(self.places.settings_file(Some(&path)), desk, false);
+                (self.path, self.recent) = (Some(path), recent);
+            }
+            Err(error) => {
+                desk.log.error(format!("{error}. Your work is still open; try Save As"));
+                self.intent = None;
+            }
+        }
+        next.into_iter().for_each(|path| self.save_to(path, desk));
+    }
+
+    pub(crate) fn show(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+        match &mut self.prompt {
+            None => {}
+            Some(Prompt::Opening(_)) => {
+                let open = modal(ctx, "Opening…", 240.0, |ui| ui.button("Cancel").clicked());
+                self.prompt.take_if(|_| !open);
+            }
+            Some(Prompt::Unsaved) => {
+                let mut answer = None;
+                let open = modal(ctx, "Save your changes?", 340.0, |ui| {
+                    ui.label(format!("\"{}\" has changes that are not saved.", desk.editor.level().name()));
+                    answer = buttons(ui, &["Save changes", "Discard", "Cancel"], None);
+                    answer.is_some()
+                });
+                self.prompt.take_if(|_| !open);
+                match answer {
+                    Some(0) => self.save(desk),
+                    Some(1) => self.intent.iter_mut().for_each(|(_, may_discard)| *may_discard = true),
+                    _ => drop(self.intent.take_if(|_| !open)),
+                }
+            }
+            Some(Prompt::Choose(chooser)) => match (chooser.show(ctx, &mut self.native_dialogs), chooser.purpose) {
+                (Choice::Pending, _) => {}
+                (Choice::Cancelled, _) => (self.prompt, self.intent) = (None, None),
+                (Choice::Made(path), Purpose::OpenLevel) => self.request(Intent::Open(path)),
+                (Choice::Made(path), Purpose::SaveLevel) => {
+                    self.prompt = None;
+                    self.save_to(path, desk);
+                }
+            },
+        }
+    }
+
+    /// Waits for what is still being written.
+    pub(crate) fn finish(&mut self, desk: &mut Desk) {
+        self.saving.take().map(|saving| saving.task.wait());
+        self.settings.flush(desk);
+    }
+}
+
+impl App {
+    /// Takes in finished work, and goes on with an intent once nothing stands in its way.
+    pub(super) fn poll_files(&mut self, ctx: &egui::Context) {
+        let (files, desk) = (&mut self.files, &mut self.desk);
+        files.poll_save(desk);
+        files.settings.poll(ctx, desk);
+        if let Some(Prompt::Opening(task)) = &files.prompt
+            && let Some(result) = task.finished()
+        {
+            files.prompt = None;
+            return match result {
+                Ok(opened) => self.show_level(Some(opened)),
+                Err(error) => desk.log.error(error),
+            };
+        }
+        if files.saving.is_some() || files.prompt.is_some() || files.intent.is_none() {
+            return;
+        }
+        ctx.request_repaint();
+        desk.editor.end_gesture();
+        match files.intent.take_if(|(_, may_discard)| *may_discard || !desk.editor.is_unsaved()) {
+            None => files.prompt = Some(Prompt::Unsaved),
+            Some((Intent::New, _)) => self.show_level(None),
+            Some((Intent::Open(path), _)) => {
+                let places = files.places.clone();
+                files.prompt = Some(Prompt::Opening(Task::spawn(ctx, move || places.open(&path))));
+            }
+            Some((Intent::Quit, _)) => {
+                files.may_quit = true;
+                ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The window. A frame takes in finished work, handles input in the order that it came, lays out the
+//! panels, and draws the viewport if anything in it changed.
+
+mod actions;
+mod bars;
+mod desk;
+mod dialogs;
+mod files;
+mod input;
+mod inspector;
+mod launch;
+mod log;
+mod outliner;
+mod perform;
+mod task;
+mod theme;
+mod viewport;
+mod widgets;
+
+#[cfg(test)]
+mod tests;
+
+use egui::{CentralPanel, Panel, ViewportCommand};
+
+pub(crate) use launch::run;
+
+use crate::editor::project::{Opened, Places};
+use crate::editor::settings::Workspace;
+use crate::editor::{Editor, UNTITLED};
+use crate::level::{Level, TerrainPlan};
+use desk::Desk;
+use files::{Files, Intent};
+
+pub(crate) struct App {
+    desk: Desk,
+    files: Files,
+    viewport: viewport::Viewport,
+    outliner: outliner::Outliner,
+    inspector: inspector::Inspector,
+    dialog: Option<dialogs::Dialog>,
+    input: input::Input,
+    title: String,
+}
+
+fn untitled() -> Editor {
+    Editor::new(Level::with_terrain(UNTITLED, TerrainPlan::default()).expect("the default level is valid"))
+}
+
+impl App {
+    fn new(ctx: &egui::Context, render_state: egui_wgpu::RenderState, places: Places, opened: Option<Opened>) -> Self {
+        theme::apply(ctx);
+        let mut app = Self {
+            desk: Desk::new(untitled()),
+            files: Files::new(ctx, places),
+            viewport: viewport::Viewport::new(render_state),
+            outliner: Default::default(),
+            inspector: Default::default(),
+            dialog: None,
+            input: Default::default(),
+            title: String::new(),
+        };
+        app.show_level(opened);
+        app
+    }
+
+    /// Puts a level on the desk, or a new one, with the settings of its project.
+    fn show_level(&mut self, opened: Option<Opened>) {
+        let desk = &mut self.desk;
+        self.files.now_open(opened.as_ref().map(|opened| opened.path.as_path()), desk);
+        match opened {
+            Some(opened) => {
+                desk.log.note(format!("Opened {}", opened.path.display()));
+                opened.warnings.into_iter().for_each(|warning| desk.log.warn(warning));
+                desk.replace_editor(opened.editor);
+            }
+            None => {
+                desk.log.note("New level. Drag on the ground to raise it; F1 lists the controls");
+                desk.replace_editor(untitled());
+            }
+        }
+        // A remembered workspace that would show nothing of this level gives way.
+        if desk.stage().shown(desk.filter()).next().is_none() {
+            desk.settings.mode =
+                if desk.editor.level().terrains().is_empty() { Workspace::Level } else { Workspace::Land };
+        }
+        self.viewport.start_over();
+        self.outliner = Default::default();
+    }
+
+    fn show_title(&mut self, ctx: &egui::Context) {
+        let mark = if self.desk.editor.is_unsaved() { "*" } else { "" };
+        let title = format!("{}{mark} - Landwright", self.desk.editor.level().name().replace(char::is_control, " "));
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn raw_input_hook(&mut self, ctx: &egui::Context, raw_input: &mut egui::RawInput) {
+        self.input.pace(ctx, &mut raw_input.events);
+    }
+
+    /// Runs while the window is hidden too, so that a save ends and a close is answered.
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.files.may_quit {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.files.request(Intent::Quit);
+        }
+        self.poll_files(ctx);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let ctx = ui.ctx().clone();
+        self.desk.log.tick(&ctx);
+        self.desk.editor.set_undo_budget((self.desk.settings.own.undo_budget_mb as usize) << 20);
+        self.handle_input(&ctx);
+        self.viewport.sync_meshes(&ctx, &self.desk);
+
+        let desk = &mut self.desk;
+        Panel::top("menus").frame(theme::bar(theme::CHROME)).show(ui, |ui| bars::menus(ui, desk, &self.files));
+        Panel::top("tools").frame(theme::bar(theme::PANEL)).show(ui, |ui| bars::tools(ui, desk));
+        Panel::bottom("status").frame(theme::bar(theme::CHROME)).show(ui, |ui| bars::status(ui, desk, &self.viewport));
+        Panel::right("inspector")
+            .default_size(310.0)
+            .size_range(290.0..=520.0)
+            .show(ui, |ui| self.inspector.show(ui, desk));
+        Panel::left("outliner")
+            .default_size(200.0)
+            .size_range(140.0..=420.0)
+            .show(ui, |ui| self.outliner.show(ui, desk));
+        Panel::bottom("log")
+            .resizable(true)
+            .default_size(68.0)
+            .size_range(28.0..=300.0)
+            .show(ui, |ui| desk.log.show(ui));
+        self.show_dialogs(&ctx);
+        self.desk.settle_field(&ctx);
+        for action in std::mem::take(&mut self.desk.requests) {
+            self.perform(&ctx, action);
+            ctx.request_repaint();
+        }
+        self.poll_files(&ctx);
+        self.viewport.sync_meshes(&ctx, &self.desk);
+        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.desk));
+        self.desk.log.show_notices(&ctx, self.viewport.rect);
+        self.input.note_focus(&ctx);
+        self.show_title(&ctx);
+    }
+
+    fn on_exit(&mut self) {
+        self.files.finish(&mut self.desk);
+    }
+}

@@ -1,0 +1,83 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::*;
+use crate::terrain::tests::bits;
+
+impl Window {
+    pub(crate) fn save_as(&mut self, name: &str) {
+        self.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+        self.enter(name);
+        self.until(|app| app.desk.log.entries.iter().any(|entry| entry.text.contains(name)));
+    }
+
+    pub(crate) fn restart(mut self, level: &str) -> Self {
+        eframe::App::on_exit(self.app());
+        let mut window = Self::start(self.home, Some(level));
+        window.settle();
+        window
+    }
+
+    pub(crate) fn drop_file(&mut self, path: &Path) {
+        #[derive(Debug)]
+        struct Dropped(PathBuf);
+        impl egui::DroppedFile for Dropped {
+            fn path(&self) -> &Path {
+                &self.0
+            }
+
+            fn bytes(&self) -> Result<Vec<u8>, String> {
+                fs::read(&self.0).map_err(|error| error.to_string())
+            }
+        }
+        self.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path.to_owned())));
+        self.settle();
+    }
+}
+
+#[test]
+fn work_and_settings_survive_a_save_and_a_restart() {
+    let mut window = Window::new();
+    window.stroke();
+    window.click("Chunk boundaries");
+    window.save_as("hill");
+    assert_eq!(window.app().title, "hill - Landwright");
+    let ground = bits(window.terrain());
+
+    let mut window = window.restart("hill.jarviglevel");
+    assert!(bits(window.terrain()) == ground && window.desk().settings.chunks);
+    assert_eq!(window.app().files.recent.clone(), [window.home.path().join("hill.jarviglevel")]);
+}
+
+#[test]
+fn unsaved_work_is_dropped_only_when_the_user_says_so() {
+    let mut window = Window::new();
+    window.stroke();
+    let viewport = window.harness.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default();
+    viewport.events.push(egui::ViewportEvent::Close);
+    window.settle();
+    window.click("Cancel");
+    assert!(!window.app().files.may_quit && window.desk().editor.is_unsaved());
+
+    window.drop_file(&fs::canonicalize("tests/fixtures/v4.jarviglevel").unwrap());
+    window.click("Save changes");
+    window.enter("kept");
+    window.until(|app| app.title == "Version 4 - Landwright");
+    assert!(window.home.path().join("kept.jarviglevel").exists());
+}
+
+#[test]
+fn a_failed_open_or_save_leaves_the_work_open() {
+    let mut window = Window::new();
+    let broken = window.home.path().join("broken.jarviglevel");
+    fs::write(&broken, "{\n\"schema\": ").unwrap();
+    window.stroke();
+    window.drop_file(&broken);
+    window.click("Discard");
+    window.until(|app| !app.files.is_modal());
+    assert!(window.last_log().contains("broken.jarviglevel: line 2"), "{}", window.last_log());
+    assert!(window.desk().editor.is_unsaved());
+
+    window.save_as(&"long".repeat(99));
+    assert!(window.last_log().ends_with("Your work is still open; try Save As") && window.desk().editor.is_unsaved());
+}

@@ -1,0 +1,149 @@
+//! Drives the real app with injected input, and no X server.
+
+mod files;
+mod land;
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::*;
+use crate::terrain::Terrain;
+
+pub(crate) struct Window {
+    harness: Harness<'static, App>,
+    home: tempfile::TempDir,
+    time: f64,
+    frame_s: f64,
+}
+
+impl Window {
+    /// With a small terrain, which a software renderer draws quickly.
+    fn new() -> Self {
+        let level = Level::with_terrain(
+            UNTITLED,
+            TerrainPlan { size_m: glam::DVec2::splat(64.0), chunk_m: 32.0, ..Default::default() },
+        );
+        let mut window = Self::start(tempfile::tempdir().unwrap(), None);
+        window.app().desk.replace_editor(Editor::new(level.unwrap()));
+        window.app().viewport.start_over();
+        window.settle();
+        window
+    }
+
+    /// Starts in `home`, which is a project.
+    fn start(home: tempfile::TempDir, level: Option<&str>) -> Self {
+        std::fs::create_dir_all(home.path().join("Saved")).unwrap();
+        let places = Places { current: home.path().to_owned(), user: Some(home.path().join("user")) };
+        let opened = level.map(|name| places.open(&home.path().join(name)).unwrap());
+        let harness = Harness::builder().with_size([1280.0, 720.0]).wgpu().build_eframe(|context| {
+            let mut app = App::new(&context.egui_ctx, context.wgpu_render_state.clone().unwrap(), places, opened);
+            app.files.native_dialogs = false;
+            app
+        });
+        Self { harness, home, time: 100.0, frame_s: 1.0 / 60.0 }
+    }
+
+    fn app(&mut self) -> &mut App {
+        self.harness.state_mut()
+    }
+
+    fn desk(&self) -> &Desk {
+        &self.harness.state().desk
+    }
+
+    fn terrain(&self) -> &Terrain {
+        self.desk().editor.level().find_terrain(None).unwrap().2
+    }
+
+    fn last_log(&self) -> &str {
+        &self.desk().log.entries.last().unwrap().text
+    }
+
+    /// One frame with these events.
+    fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.time += self.frame_s;
+        self.harness.input_mut().time = Some(self.time);
+        self.harness.input_mut().events.extend(events);
+        self.harness.step();
+    }
+
+    /// Runs frames until background work has brought about `done`.
+    fn until(&mut self, done: impl Fn(&App) -> bool) {
+        let began = std::time::Instant::now();
+        while !done(self.harness.state()) {
+            assert!(began.elapsed().as_secs() < 60, "it never happened; the log ends with {:?}", self.last_log());
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            self.frame([]);
+        }
+    }
+
+    fn settle(&mut self) {
+        (0..3).for_each(|_| self.frame([]));
+        self.until(|app| app.viewport.chunks_waiting(&app.desk) == 0);
+    }
+
+    /// A place in the viewport, in points from its centre.
+    fn at(&self, right: f32, down: f32) -> Pos2 {
+        self.harness.state().viewport.rect.center() + vec2(right, down)
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.frame([Event::ModifiersChanged(modifiers), key_event(key, true, modifiers)]);
+        self.frame([key_event(key, false, modifiers), Event::ModifiersChanged(Modifiers::NONE)]);
+        self.settle();
+    }
+
+    fn click_at(&mut self, place: Pos2) {
+        self.frame([Event::PointerMoved(place)]);
+        [true, false].into_iter().for_each(|down| self.frame([left(place, down)]));
+        self.settle();
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness.get_all_by_label(label).last().unwrap().scroll_to_me();
+        (0..30).for_each(|_| self.frame([]));
+        self.click_at(self.harness.get_all_by_label(label).last().unwrap().rect().center());
+    }
+
+    /// Types over whatever the focused field holds, and presses Enter.
+    fn enter(&mut self, text: &str) {
+        self.key(Modifiers::COMMAND, Key::A);
+        self.frame([Event::Text(text.into())]);
+        self.key(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Press, move and release within one frame, as on a slow machine.
+    fn drag(&mut self, button: PointerButton, modifiers: Modifiers, from: Pos2, to: Pos2) {
+        let [press, release] =
+            [(from, true), (to, false)].map(|(pos, pressed)| Event::PointerButton { pos, button, pressed, modifiers });
+        self.frame([
+            Event::PointerMoved(from),
+            press,
+            Event::PointerMoved(to),
+            release,
+            Event::ModifiersChanged(Modifiers::NONE),
+        ]);
+        self.settle();
+    }
+
+    fn stroke(&mut self) {
+        self.drag(PointerButton::Primary, Modifiers::NONE, self.at(-60.0, 0.0), self.at(60.0, 0.0));
+    }
+
+    /// The pixels of the viewport, as the window shows them.
+    fn picture(&mut self) -> Vec<[u8; 4]> {
+        self.settle();
+        let (image, rect) = (self.harness.render().unwrap(), self.harness.state().viewport.rect);
+        let inside = image.enumerate_pixels().filter(|(x, y, _)| rect.contains(egui::pos2(*x as f32, *y as f32)));
+        inside.map(|(.., pixel)| pixel.0).collect()
+    }
+}
+
+fn key_event(key: Key, pressed: bool, modifiers: Modifiers) -> Event {
+    Event::Key { key, physical_key: None, pressed, repeat: false, modifiers }
+}
+
+fn left(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}

@@ -1,0 +1,159 @@
+//! The viewport: the renderer's picture, and the pointer and keys over it.
+
+mod brush;
+mod events;
+mod navigation;
+mod overlay;
+
+use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui};
+use glam::{DVec2, UVec2, dvec2};
+
+use super::desk::Desk;
+use crate::editor::mesher::Mesher;
+use crate::level::{GroundHit, Level, Ray};
+use crate::render::gpu::{Gpu, MAX_SIDE};
+use crate::render::{Cursor, Renderer, View};
+
+/// What a held button is doing.
+enum Drag {
+    Camera(navigation::Move),
+    Brush(Box<brush::BrushDrag>),
+}
+
+pub(crate) struct Viewport {
+    render_state: egui_wgpu::RenderState,
+    pub renderer: Renderer,
+    mesher: Mesher,
+    texture: Option<TextureId>,
+    /// What the texture shows. It is drawn again only when one of them changes.
+    drawn: Option<(View, Level)>,
+    pub pictures_drawn: u64,
+    /// Where it was in the last frame.
+    pub rect: Rect,
+    /// The pointer, while it is over the viewport or dragging in it.
+    pointer: Option<Pos2>,
+    modifiers: egui::Modifiers,
+    drag: Option<(egui::PointerButton, Drag)>,
+    flight: navigation::Flight,
+    /// Framing waits until the viewport's shape is known.
+    wants_framing: bool,
+}
+
+impl Viewport {
+    pub(crate) fn new(render_state: egui_wgpu::RenderState) -> Self {
+        Self {
+            renderer: Renderer::new(Gpu { device: render_state.device.clone(), queue: render_state.queue.clone() }),
+            render_state,
+            mesher: Mesher::default(),
+            texture: None,
+            drawn: None,
+            pictures_drawn: 0,
+            rect: Rect::ZERO,
+            pointer: None,
+            modifiers: Default::default(),
+            drag: None,
+            flight: Default::default(),
+            wants_framing: true,
+        }
+    }
+
+    /// For another level: cancels the meshing job and drops the old chunks.
+    pub(crate) fn start_over(&mut self) {
+        self.mesher = Mesher::default();
+        self.renderer.install(Default::default());
+        (self.drawn, self.drag, self.wants_framing) = (None, None, true);
+    }
+
+    /// Swaps in a finished batch, and starts on whatever is still out of date.
+    pub(crate) fn sync_meshes(&mut self, ctx: &egui::Context, desk: &Desk) {
+        if let Some(batch) = self.mesher.take_finished() {
+            self.renderer.install(batch);
+            self.drawn = None;
+        }
+        let ctx = ctx.clone();
+        self.mesher.start(desk.editor.level(), move || ctx.request_repaint());
+    }
+
+    pub(crate) fn build_meshes_now(&mut self, desk: &Desk) {
+        self.renderer.install(self.mesher.build_now(desk.editor.level()));
+        self.drawn = None;
+    }
+
+    pub(crate) fn chunks_waiting(&self, desk: &Desk) -> usize {
+        self.mesher.waiting(desk.editor.level())
+    }
+
+    fn size(&self) -> DVec2 {
+        dvec2(self.rect.width().into(), self.rect.height().into()).max(DVec2::ONE)
+    }
+
+    /// A place in the window, counted from the viewport's corner.
+    fn inside(&self, place: Pos2) -> DVec2 {
+        dvec2((place.x - self.rect.left()).into(), (place.y - self.rect.top()).into())
+    }
+
+    fn ray(&self, desk: &Desk, place: Pos2) -> Ray {
+        desk.camera.ray(self.inside(place), self.size())
+    }
+
+    fn ground_at(&self, desk: &Desk, place: Pos2) -> Option<GroundHit> {
+        desk.editor.level().ray_on_ground(self.ray(desk, place)).filter(|_| desk.filter().terrain)
+    }
+
+    pub(crate) fn ground_under_pointer(&self, desk: &Desk) -> Option<GroundHit> {
+        self.ground_at(desk, self.pointer?)
+    }
+
+    pub(crate) fn frame(&mut self, desk: &mut Desk) {
+        let (stage, level) = (desk.stage(), desk.editor.level());
+        let selected = stage.bounds(level, |entity| desk.selection.contains(&entity.id));
+        desk.camera
+            .frame(selected.unwrap_or_else(|| stage.overview(level, desk.filter())), self.size().x / self.size().y);
+    }
+
+    fn cursor(&self, desk: &Desk) -> Option<Cursor> {
+        let lowering = desk.brush()? == crate::tools::stroke::BrushKind::Sculpt && self.modifiers.shift;
+        let (terrain, at) = match &self.drag {
+            Some((_, Drag::Brush(drag))) => drag.place()?,
+            Some(_) => return None,
+            None => self
+                .ground_under_pointer(desk)
+                .map(|hit| (hit.terrain, brush::aim(desk.editor.level(), &desk.settings, hit)))?,
+        };
+        Some(Cursor { terrain, at, lowering })
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let scale = ui.pixels_per_point();
+        self.rect = egui::emath::GuiRounding::round_to_pixels(ui.max_rect(), scale);
+        ui.allocate_rect(self.rect, Sense::hover()).accessible_name("Viewport");
+        if std::mem::take(&mut self.wants_framing) {
+            self.frame(desk);
+        }
+        let view = View {
+            pixels_per_point: scale,
+            cursor: self.cursor(desk),
+            selection: desk.selection.clone(),
+            ..View::new(
+                desk.camera,
+                (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE)),
+                desk.settings.clone(),
+            )
+        };
+        let level = desk.editor.level();
+        // New heights show when their chunks do, so a change of samples alone is no reason to draw.
+        if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || !of.shares_entities_with(level)) {
+            let (picture, device) = (self.renderer.draw(level, &desk.stage(), &view), &self.render_state.device);
+            let (mut textures, filter) = (self.render_state.renderer.write(), wgpu::FilterMode::Nearest);
+            match self.texture {
+                Some(id) => textures.update_egui_texture_from_wgpu_texture(device, picture, filter, id),
+                None => self.texture = Some(textures.register_native_texture(device, picture, filter)),
+            }
+            self.drawn = Some((view, level.clone()));
+            self.pictures_drawn += 1;
+        }
+        let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+        self.texture.map(|texture| ui.painter().image(texture, self.rect, whole, Color32::WHITE));
+        overlay::show(ui, desk, self.rect);
+    }
+}

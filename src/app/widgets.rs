@@ -1,0 +1,142 @@
+//! The controls that panels share. Each has a label for screen readers and a tooltip.
+
+use std::ops::RangeInclusive;
+
+use egui::{Button, Color32, DragValue, Pos2, Response, Sense, Stroke, Ui, vec2};
+
+use super::actions::{Action, Switch};
+use super::desk::Desk;
+use super::theme;
+use crate::render::icons::Icon;
+
+const LABEL_WIDTH: f32 = 98.0;
+
+pub(crate) fn paint_icon(painter: &egui::Painter, icon: Icon, centre: Pos2, side: f32, colour: Color32) {
+    for stroke in icon.strokes() {
+        let points: Vec<_> = stroke.iter().map(|point| centre + vec2(point.x, point.y) * side / 20.0).collect();
+        // Piece by piece, as a sharp corner of one path would grow a spike.
+        painter.extend(points.windows(2).map(|pair| egui::Shape::line_segment([pair[0], pair[1]], (1.3, colour))));
+    }
+}
+
+/// Adds the tooltip, and queues the action when it is clicked.
+fn offer(ui: &mut Ui, desk: &mut Desk, action: Action, add: impl FnOnce(&mut Ui, &mut Desk) -> Response) -> Response {
+    let (spec, refusal) = (action.spec(), action.refusal(desk));
+    let keys =
+        spec.shortcuts.first().map(|chord| format!("  ({})", ui.ctx().format_shortcut(chord))).unwrap_or_default();
+    let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui, desk)).inner)
+        .on_hover_text(format!("{}{keys}\n{}", spec.label.trim_end_matches('…'), spec.help))
+        .on_disabled_hover_text(refusal.unwrap_or_default());
+    if response.clicked() {
+        desk.requests.push(action);
+    }
+    response
+}
+
+pub(crate) fn menu_item(ui: &mut Ui, desk: &mut Desk, action: Action) {
+    let (spec, on) = (action.spec(), action.is_on(desk));
+    let step = match action {
+        Action::Undo => desk.editor.undo_label(),
+        Action::Redo => desk.editor.history().redo_label(),
+        _ => None,
+    };
+    let label = step.map_or(spec.label.to_owned(), |step| format!("{} {step}", spec.label));
+    let keys = spec.shortcuts.first().map(|chord| ui.ctx().format_shortcut(chord)).unwrap_or_default();
+    offer(ui, desk, action, |ui, _| {
+        let response = ui.add(Button::new((gap(12.0), label)).shortcut_text(keys));
+        if on == Some(true) {
+            let at = response.rect.left_center() + vec2(8.0, 0.0);
+            ui.painter().line(
+                vec![at - vec2(4.0, 0.0), at + vec2(-1.0, 3.5), at + vec2(5.0, -4.0)],
+                Stroke::new(1.5, theme::TEXT),
+            );
+        }
+        response
+    });
+}
+
+/// Room inside a button for something that we paint.
+fn gap(width: f32) -> egui::Atom<'static> {
+    egui::AtomExt::atom_size(egui::Atom::default(), vec2(width, 16.0))
+}
+
+/// An action's icon, with its name if `named`.
+pub(crate) fn tool_button(ui: &mut Ui, desk: &mut Desk, action: Action, named: bool) {
+    let (spec, on) = (action.spec(), action.is_on(desk).unwrap_or_default());
+    offer(ui, desk, action, |ui, _| {
+        let button =
+            if named { Button::selectable(on, (gap(18.0), spec.label)) } else { Button::selectable(on, gap(18.0)) };
+        let response = ui.add(button.min_size(vec2(0.0, 28.0))).accessible_name(spec.label);
+        let centre = response.rect.left_center() + vec2(ui.spacing().button_padding.x + 9.0, 0.0);
+        spec.icon.inspect(|&icon| {
+            paint_icon(ui.painter(), icon, centre, 17.0, if on { Color32::WHITE } else { theme::TEXT })
+        });
+        response
+    });
+}
+
+pub(crate) fn text_button(ui: &mut Ui, desk: &mut Desk, action: Action, min_width: f32) {
+    let button = Button::new(action.spec().label).selected(action.is_on(desk).unwrap_or_default());
+    offer(ui, desk, action, |ui, _| ui.add(button.min_size(vec2(min_width, 0.0))));
+}
+
+pub(crate) fn checkbox(ui: &mut Ui, desk: &mut Desk, switch: Switch) {
+    let action = Action::Toggle(switch);
+    let label = action.spec().label;
+    offer(ui, desk, action, |ui, desk| ui.checkbox(&mut { *switch.value(&mut desk.settings) }, label));
+}
+
+pub(crate) fn section(ui: &mut Ui, title: &str, open: bool, body: impl FnOnce(&mut Ui)) {
+    ui.spacing_mut().indent = 18.0;
+    egui::CollapsingHeader::new(title).default_open(open).show_unindented(ui, |ui| {
+        body(ui);
+        ui.add_space(4.0);
+    });
+}
+
+/// A label with its tooltip, and a control beside it.
+pub(crate) fn row<R>(ui: &mut Ui, label: &str, help: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    let row = ui.horizontal(|ui| {
+        let (rect, response) = ui.allocate_exact_size(vec2(LABEL_WIDTH, ui.spacing().interact_size.y), Sense::hover());
+        let font = egui::TextStyle::Body.resolve(ui.style());
+        ui.painter().text(rect.left_center(), egui::Align2::LEFT_CENTER, label, font, theme::MUTED);
+        response.on_hover_text(help);
+        ui.push_id(label, control).inner
+    });
+    row.inner
+}
+
+/// Shows up to four decimals, and reads a decimal comma.
+pub(crate) fn number_field(value: &mut f64, range: RangeInclusive<f64>) -> DragValue<'_> {
+    let span = range.end() - range.start();
+    let speed = (value.abs() * 0.005).clamp(0.01, 1.0).min(span / 200.0).max(if span > 0.0 { 0.0 } else { 0.01 });
+    DragValue::new(value)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(speed)
+        .custom_formatter(|number, _| rounded(number).to_string())
+        .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()))
+}
+
+pub(crate) fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4 + 0.0
+}
+
+pub(crate) fn number_row(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    value: &mut f64,
+    range: RangeInclusive<f64>,
+    unit: &str,
+) {
+    row(ui, label, help, |ui| {
+        ui.add(number_field(value, range).suffix(unit).min_size(vec2(84.0, 0.0)))
+            .accessible_name(label)
+            .on_hover_text(help)
+    });
+}
+
+pub(crate) fn hint(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(egui::RichText::new(text).small().color(theme::MUTED)).wrap());
+}

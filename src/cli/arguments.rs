@@ -1,0 +1,120 @@
+//! The commands and flags. Their names are a promise.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use glam::{DVec2, DVec3, UVec2};
+
+/// A terrain and level editor. With no command, it opens the editor's window.
+#[derive(Parser)]
+#[command(name = "landwright", version, args_conflicts_with_subcommands = true)]
+pub(crate) struct Arguments {
+    /// The level to open
+    pub level: Option<PathBuf>,
+    #[command(subcommand)]
+    pub task: Option<Task>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Task {
+    /// Write a level with a flat terrain
+    #[command(allow_negative_numbers = true)]
+    New {
+        /// The file to write
+        out: PathBuf,
+        /// Metres along each side, or along X and along Z
+        #[arg(long, value_name = "M|WxD", default_value = "512", value_parser = ground_size, allow_hyphen_values = true)]
+        size: DVec2,
+        /// Metres from one sample to the next
+        #[arg(long, value_name = "M", default_value = "1")]
+        spacing: f64,
+        /// Metres along a chunk's side
+        #[arg(long, value_name = "M", default_value = "64")]
+        chunk: f64,
+        /// The height of the ground
+        #[arg(long, value_name = "M", default_value = "0", allow_hyphen_values = true)]
+        height: f64,
+    },
+    /// Describe a level
+    Info {
+        /// The level to read
+        level: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run a script of edits and queries on a level
+    Apply {
+        /// The level to read
+        level: PathBuf,
+        /// JSON Lines, or - for standard input
+        script: PathBuf,
+        /// Where to save the result; it may be LEVEL. Without it nothing is written
+        #[arg(short, long)]
+        out: Option<PathBuf>,
+    },
+    /// Write the viewport's picture of a level
+    Render(RenderRequest),
+    /// Measure speed, as ratios to a baseline from the same run
+    Bench {
+        /// Only the benchmarks whose names start with this
+        name: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct RenderRequest {
+    /// The level to draw
+    pub level: PathBuf,
+    /// The picture to write
+    #[arg(short, long, value_name = "PNG")]
+    pub out: PathBuf,
+    /// Pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub size: UVec2,
+    /// Where the camera stands. Without it, the level is framed
+    #[arg(long, value_name = "X,Y,Z", requires = "target", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", requires = "eye", value_parser = point, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+    /// A workspace.json with the workspace and overlays to show. Without it, Level is shown
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Where the brush is on the first terrain, in its own metres. It shows in Land
+    #[arg(long, value_name = "X,Z", value_parser = place, allow_hyphen_values = true)]
+    pub cursor: Option<DVec2>,
+}
+
+fn numbers<const N: usize>(text: &str, separators: &[char], example: &str) -> Result<[f64; N], String> {
+    let number = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.abs() <= 1e13);
+    let numbers: Option<Vec<_>> = text.split(separators).map(number).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("write it like {example}"))
+}
+
+const TIMES: &[char] = &['x', 'X', '×'];
+
+fn ground_size(text: &str) -> Result<DVec2, String> {
+    let square = numbers(text, TIMES, "").map(|[side]| DVec2::splat(side));
+    square.or_else(|_| numbers(text, TIMES, "512 or 512x256").map(DVec2::from))
+}
+
+fn picture_size(text: &str) -> Result<UVec2, String> {
+    let size = DVec2::from(numbers(text, TIMES, "1280x720")?);
+    let fits = size == size.round() && size.min_element() >= 1.0 && size.max_element() <= 8192.0;
+    match fits && size.element_product() <= 34e6 {
+        true => Ok(size.as_uvec2()),
+        false => Err("each side is a whole number from 1 to 8192, with at most 34 million pixels in all".into()),
+    }
+}
+
+fn point(text: &str) -> Result<DVec3, String> {
+    numbers(text, &[','], "-20,50,-20").map(DVec3::from)
+}
+
+fn place(text: &str) -> Result<DVec2, String> {
+    numbers(text, &[','], "10,-4.5").map(DVec2::from)
+}

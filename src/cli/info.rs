@@ -1,0 +1,26 @@
+//! `landwright info`.
+
+use serde_json::json;
+
+use crate::level::Level;
+
+pub(crate) fn describe(level: &Level, as_json: bool) -> String {
+    let (version, entities) = (level.format_version(), level.entities().len());
+    let mut text = format!("{}: jarvig.level version {version}, {entities} entities\n", level.name().escape_debug());
+    let mut terrains = Vec::new();
+    for (entity, _, terrain) in level.placed_terrains() {
+        let (layout, [low, high]) = (terrain.layout, terrain.height_range());
+        let ([width, depth], [x, z], spacing) =
+            (layout.size_m.to_array(), layout.samples().to_array(), layout.spacing_m);
+        text += &format!(
+            "terrain {:?}: {width} m x {depth} m, {x} x {z} samples {spacing} m apart, heights {low} m to {high} m\n",
+            entity.name
+        );
+        terrains.push(json!({
+            "name": entity.name, "uuid": entity.id, "width_m": width, "depth_m": depth, "spacing_m": spacing,
+            "samples": [x, z], "lowest_m": low, "highest_m": high,
+        }));
+    }
+    let json = json!({"name": level.name(), "format_version": version, "entities": entities, "terrains": terrains});
+    if as_json { format!("{json}\n") } else { text }
+}

@@ -1,0 +1,44 @@
+//! `landwright render`.
+
+use super::arguments::RenderRequest;
+use super::{Failure, report};
+use crate::editor::Editor;
+use crate::editor::mesher::Mesher;
+use crate::editor::project::has_extension;
+use crate::editor::settings::{Settings, Workspace};
+use crate::editor::stage::{Filter, Stage};
+use crate::render::gpu::Gpu;
+use crate::render::{Cursor, Renderer, View};
+use crate::storage::{FileError, picture};
+use crate::tools::camera::Camera;
+
+pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Failure> {
+    if request.out.extension().is_some() && !has_extension(&request.out, "png") {
+        return Err(FileError::new(&request.out, "the picture is a PNG, so its name must end in .png").into());
+    }
+    let mut settings = request.settings.as_deref().map(Settings::read).transpose()?.unwrap_or_default();
+    if request.settings.is_none() {
+        settings.mode = Workspace::Level;
+    }
+    let (level, mut camera) = (editor.level(), Camera::default());
+    let stage = Stage::new(level, &editor.assets);
+    match request.eye.zip(request.target) {
+        Some((eye, target)) if eye == target => return Err("--eye and --target are the same point".into()),
+        Some((eye, target)) => camera = Camera::looking(eye, target),
+        None => camera
+            .frame(stage.overview(level, Filter::of(&settings)), f64::from(request.size.x) / f64::from(request.size.y)),
+    }
+    let mut view = View::new(camera, request.size, settings);
+    if let Some(at) = request.cursor {
+        let (terrain, ..) =
+            level.find_terrain(None).map_err(|fault| FileError::new(&request.level, fault.inside("--cursor")))?;
+        view.cursor = Some(Cursor { terrain, at, lowering: false });
+        if view.settings.mode != Workspace::Land {
+            report("warning", "the cursor shows only in Land; pass --settings with \"mode\": \"land\"");
+        }
+    }
+    let mut renderer = Renderer::new(Gpu::headless()?);
+    renderer.install(Mesher::default().build_now(level));
+    renderer.draw(level, &stage, &view);
+    Ok(picture::write_png(&request.out, &renderer.read()?)?)
+}

@@ -1,0 +1,62 @@
+//! The library's public face. What is here is promised for good, so it names no inner type.
+
+use std::path::Path;
+
+use crate::editor::project::Places;
+use crate::editor::{Editor, Outcome, script};
+use crate::level::Level;
+use crate::terrain::Terrain;
+
+/// Why something was refused. It prints as the file, the place and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+fn refused(cause: impl ToString) -> Error {
+    Error(cause.to_string())
+}
+
+/// An open level with its undo history.
+pub struct Document {
+    editor: Editor,
+}
+
+impl Document {
+    /// A level with world settings and a sun, and no terrain yet.
+    pub fn new(name: &str) -> Result<Self, Error> {
+        Ok(Self { editor: Editor::new(Level::new(name).map_err(refused)?) })
+    }
+
+    /// Reads a `.jarviglevel`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self { editor: Places::of_process().open(path.as_ref()).map_err(refused)?.editor })
+    }
+
+    /// Runs one line of a script. A query returns its answer, as JSON. A failure changes nothing.
+    pub fn apply(&mut self, command: &str) -> Result<Option<String>, Error> {
+        match script::parse_line(command).and_then(|command| self.editor.apply(&command)).map_err(refused)? {
+            Outcome::Answer(answer) => Ok(Some(answer.to_string())),
+            Outcome::Edited(_) | Outcome::Idle(_) => Ok(None),
+        }
+    }
+
+    fn first_terrain(&self) -> Option<&Terrain> {
+        self.editor.level().find_terrain(None).ok().map(|(.., terrain)| terrain)
+    }
+
+    /// The first terrain's bilinear height at a place in its own metres, or `None` outside it.
+    pub fn height_at(&self, x: f64, z: f64) -> Option<f64> {
+        self.first_terrain()?.height_at(glam::dvec2(x, z))
+    }
+
+    /// The first terrain's Einstein detail at a place and level. Its settings are only stored, so
+    /// the answer is `None`.
+    pub fn detail_displacement(&self, x: f64, z: f64, level: u32) -> Option<f32> {
+        self.first_terrain()?.detail_displacement(glam::dvec2(x, z), level)
+    }
+
+    /// Writes the level atomically, and keeps the file that it replaces in `Saved/Backup` if it can.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        Places::of_process().save_level(self.editor.level(), path.as_ref()).map(drop).map_err(refused)
+    }
+}

@@ -1,0 +1,107 @@
+//! Undo and redo, as pairs of whole levels that share all that they can.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::level::Level;
+
+pub(crate) const DEFAULT_BUDGET_MB: u32 = 512;
+
+struct Change {
+    label: String,
+    bytes: usize,
+    /// Before and after. `Record` lends its entries only shared, and old ones must be released.
+    levels: Mutex<Option<Box<[Level; 2]>>>,
+}
+
+impl Change {
+    fn levels(&self) -> MutexGuard<'_, Option<Box<[Level; 2]>>> {
+        self.levels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn restore(&self, side: usize, level: &mut Level) {
+        if let Some(levels) = self.levels().as_ref() {
+            level.clone_from(&levels[side]);
+        }
+    }
+}
+
+impl undo::Edit for Change {
+    type Target = Level;
+    type Output = ();
+
+    fn edit(&mut self, level: &mut Level) {
+        self.restore(1, level);
+    }
+
+    fn undo(&mut self, level: &mut Level) {
+        self.restore(0, level);
+    }
+}
+
+pub(crate) struct History {
+    record: undo::Record<Change>,
+    /// How many of the oldest steps were released to keep within the budget.
+    released: usize,
+    bytes: usize,
+    budget_bytes: usize,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { record: undo::Record::new(), released: 0, bytes: 0, budget_bytes: (DEFAULT_BUDGET_MB as usize) << 20 }
+    }
+}
+
+impl History {
+    fn change(&self, index: usize) -> Option<&Change> {
+        self.record.get_entry(index).map(AsRef::as_ref).filter(|_| index >= self.released)
+    }
+
+    pub(super) fn record(&mut self, label: String, mut before: Level, after: Level) {
+        let undone = (self.record.head()..self.record.len()).filter_map(|index| self.change(index));
+        self.bytes -= undone.map(|change| change.bytes).sum::<usize>();
+        let bytes = after.bytes_beyond(&before);
+        self.bytes += bytes;
+        let change = Change { label, bytes, levels: Mutex::new(Some(Box::new([before.clone(), after]))) };
+        self.record.edit(&mut before, change);
+        self.set_budget(self.budget_bytes);
+    }
+
+    /// The latest step is kept whatever its size.
+    pub(super) fn set_budget(&mut self, bytes: usize) {
+        self.budget_bytes = bytes;
+        while self.bytes > bytes && self.released + 1 < self.record.head() {
+            self.bytes -= self.change(self.released).map_or(0, |oldest| {
+                oldest.levels().take();
+                oldest.bytes
+            });
+            self.released += 1;
+        }
+    }
+
+    pub(super) fn undo(&mut self, level: &mut Level) -> bool {
+        self.undo_label().is_some() && self.record.undo(level).is_some()
+    }
+
+    pub(super) fn redo(&mut self, level: &mut Level) -> bool {
+        self.record.redo(level).is_some()
+    }
+
+    pub(super) fn for_each_level(&mut self, mut change: impl FnMut(&mut Level)) {
+        for entry in self.record.entries() {
+            entry.as_ref().levels().iter_mut().flat_map(|levels| levels.iter_mut()).for_each(&mut change);
+        }
+    }
+
+    pub(crate) fn undo_label(&self) -> Option<&str> {
+        self.change(self.record.head().checked_sub(1)?).map(|change| change.label.as_str())
+    }
+
+    pub(crate) fn redo_label(&self) -> Option<&str> {
+        self.change(self.record.head()).map(|change| change.label.as_str())
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+}

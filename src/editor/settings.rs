@@ -1,0 +1,185 @@
+//! `workspace.json`: the workspace, brush and overlays, which are never part of a level.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::edits::within;
+use crate::level::Fault;
+use crate::storage::{FileError, json};
+use crate::tools::brush::Falloff;
+use crate::tools::stroke::{Brush, BrushKind};
+
+pub(crate) const DEFAULT_RADIUS_M: f64 = 4.0;
+pub(crate) const DEFAULT_STRENGTH_M: f64 = 0.35;
+const SCHEMA: &str = "jarvig.editor-workspace";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Workspace {
+    Land,
+    Level,
+    Character,
+}
+
+/// The engine's nine words. Those that are not brushes all leave the pointer selecting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tool {
+    Create,
+    Select,
+    Sculpt,
+    Smooth,
+    Flatten,
+    Paint,
+    Settings,
+    Einstein,
+    Debug,
+}
+
+impl Tool {
+    pub(crate) fn brush(self) -> Option<BrushKind> {
+        match self {
+            Self::Sculpt => Some(BrushKind::Sculpt),
+            Self::Smooth => Some(BrushKind::Smooth),
+            Self::Flatten => Some(BrushKind::Flatten),
+            Self::Paint => Some(BrushKind::Paint),
+            Self::Create | Self::Select | Self::Settings | Self::Einstein | Self::Debug => None,
+        }
+    }
+}
+
+/// Names and order are the engine's. It takes the first occurrence of a name, so ours come last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    schema: String,
+    format_version: u32,
+    pub mode: Workspace,
+    /// The overlay as a whole: world lines, vertex dots, chunk boundaries and LOD marks.
+    pub grid: bool,
+    pub minor: f64,
+    pub major: f64,
+    pub snap: bool,
+    pub world: bool,
+    pub vertices: bool,
+    pub chunks: bool,
+    pub lod: bool,
+    pub show_terrain: bool,
+    pub show_helpers: bool,
+    pub show_lighting: bool,
+    pub show_characters: bool,
+    pub show_props: bool,
+    pub show_gameplay: bool,
+    pub show_full: bool,
+    pub radius: f64,
+    pub strength: f64,
+    pub falloff: Falloff,
+    pub tool: Tool,
+    pub joints: bool,
+    pub all_joints: bool,
+    pub limits: bool,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+    #[serde(rename = "landwright")]
+    pub own: OwnSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct OwnSettings {
+    version: u32,
+    pub paint_class: u8,
+    pub flow: f64,
+    pub slope_view: bool,
+    pub wireframe: bool,
+    /// Metres a second.
+    pub fly_speed: f64,
+    pub undo_budget_mb: u32,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            schema: SCHEMA.to_owned(),
+            format_version: 1,
+            mode: Workspace::Land,
+            grid: true,
+            minor: 1.0,
+            major: 10.0,
+            snap: false,
+            world: true,
+            vertices: false,
+            chunks: false,
+            lod: false,
+            show_terrain: true,
+            show_helpers: true,
+            show_lighting: true,
+            show_characters: false,
+            show_props: false,
+            show_gameplay: false,
+            show_full: false,
+            radius: DEFAULT_RADIUS_M,
+            strength: DEFAULT_STRENGTH_M,
+            falloff: Falloff::Smooth,
+            tool: Tool::Sculpt,
+            joints: true,
+            all_joints: true,
+            limits: true,
+            unknown: Map::new(),
+            own: OwnSettings::default(),
+        }
+    }
+}
+
+impl Default for OwnSettings {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            paint_class: 1,
+            flow: 1.0,
+            slope_view: false,
+            wireframe: false,
+            fly_speed: 30.0,
+            undo_budget_mb: super::history::DEFAULT_BUDGET_MB,
+            unknown: Map::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn read(path: &Path) -> Result<Self, FileError> {
+        let settings: Self = json::read_typed(path)?;
+        settings.check().map_err(|fault| FileError::new(path, fault))?;
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        if self.schema != SCHEMA {
+            return Err(Fault::at("schema", format!("must be {SCHEMA:?}, not {:?}", self.schema)));
+        }
+        if self.format_version != 1 {
+            return Err(Fault::at("format_version", format!("is {}, and Landwright reads 1", self.format_version)));
+        }
+        let lengths = [("minor", self.minor), ("major", self.major), ("radius", self.radius)];
+        lengths.into_iter().try_for_each(|(key, metres)| within(key, metres, 0.001..=1e6).map(drop))?;
+        within("strength", self.strength, 0.0..=1e6)?;
+        within("landwright > flow", self.own.flow, 0.0..=1.0)?;
+        within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)
+    }
+
+    pub(crate) fn brush(&self, kind: BrushKind) -> Brush {
+        Brush {
+            kind,
+            radius_m: self.radius,
+            strength_m: self.strength as f32,
+            falloff: self.falloff,
+            flow: self.own.flow as f32,
+            class: self.own.paint_class,
+            invert: false,
+        }
+    }
+}

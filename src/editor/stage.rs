@@ -1,0 +1,113 @@
+//! What a workspace shows of a level. It is a filter: nothing here writes to the level.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::assets::Assets;
+use super::settings::{Settings, Workspace};
+use crate::level::components::Shape;
+use crate::level::model::Model;
+use crate::level::{Bounds, Entity, Level, Pose, Role};
+
+/// Which roles are drawn, and so can be picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Filter {
+    pub terrain: bool,
+    pub characters: bool,
+    pub props: bool,
+    pub gameplay: bool,
+    /// The icons of lights, probes and unknown things.
+    pub markers: bool,
+}
+
+impl Filter {
+    pub(crate) const ALL: Self = Self { terrain: true, characters: true, props: true, gameplay: true, markers: true };
+
+    pub(crate) fn of(settings: &Settings) -> Self {
+        match settings.mode {
+            Workspace::Level => Self::ALL,
+            Workspace::Character => {
+                Self { terrain: false, characters: true, props: false, gameplay: false, markers: false }
+            }
+            Workspace::Land => Self {
+                terrain: settings.show_terrain,
+                characters: settings.show_characters || settings.show_full,
+                props: settings.show_props || settings.show_full,
+                gameplay: settings.show_gameplay || settings.show_full,
+                markers: settings.show_full,
+            },
+        }
+    }
+
+    pub(crate) fn shows(self, role: Role) -> bool {
+        match role {
+            Role::World => false,
+            Role::Terrain => self.terrain,
+            Role::Character => self.characters,
+            Role::Prop => self.props,
+            Role::Camera | Role::PlayerStart => self.gameplay,
+            Role::Light | Role::Probe | Role::Other => self.markers,
+        }
+    }
+}
+
+/// An entity in its place in the scene frame.
+pub(crate) struct Actor {
+    pub entity: Arc<Entity>,
+    pub pose: Pose,
+    pub body: Option<Body>,
+}
+
+/// An actor's visible mesh.
+pub(crate) struct Body {
+    pub model: Arc<Model>,
+    pub scale: DVec3,
+    pub bounds: Bounds,
+    /// The real mesh could not be resolved.
+    pub stand_in: bool,
+}
+
+/// Every entity of a level, resolved once for drawing, picking and collision.
+pub(crate) struct Stage {
+    pub actors: Vec<Actor>,
+}
+
+impl Actor {
+    pub(crate) fn new(entity: Arc<Entity>, pose: Pose, assets: &Assets) -> Self {
+        let body = entity.solid.as_ref().filter(|solid| solid.visible).map(|solid| {
+            let resolved = assets.model(solid.shape);
+            let stand_in = resolved.is_none();
+            let model = resolved.unwrap_or_else(|| assets.builtin(Shape::Unknown));
+            let scale = solid.size * entity.transform.scale;
+            Body { bounds: model.bounds.placed(pose, scale), model, scale, stand_in }
+        });
+        Self { entity, pose, body }
+    }
+}
+
+impl Stage {
+    pub(crate) fn new(level: &Level, assets: &Assets) -> Self {
+        Self { actors: level.posed_entities().map(|(entity, pose)| Actor::new(entity.clone(), pose, assets)).collect() }
+    }
+
+    pub(crate) fn shown(&self, filter: Filter) -> impl Iterator<Item = &Actor> {
+        self.actors.iter().filter(move |actor| filter.shows(actor.entity.role))
+    }
+
+    /// The box around the wanted actors. Icons count only when nothing solid is wanted.
+    pub(crate) fn bounds(&self, level: &Level, wanted: impl Fn(&Entity) -> bool) -> Option<Bounds> {
+        let actors = || self.actors.iter().filter(|actor| actor.entity.role != Role::World && wanted(&actor.entity));
+        let solid = |actor: &Actor| {
+            actor.body.as_ref().map(|body| body.bounds).or_else(|| level.terrain_bounds(actor.entity.id))
+        };
+        let icons =
+            || actors().map(|actor| Bounds::around(actor.pose.position, DVec3::splat(2.0))).reduce(Bounds::union);
+        actors().filter_map(solid).reduce(Bounds::union).or_else(icons)
+    }
+
+    /// What the camera frames when nothing is selected.
+    pub(crate) fn overview(&self, level: &Level, filter: Filter) -> Bounds {
+        self.bounds(level, |entity| filter.shows(entity.role)).unwrap_or(Bounds::around(DVec3::Y, DVec3::splat(2.0)))
+    }
+}

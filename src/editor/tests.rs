@@ -1,0 +1,238 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use fastrand::Rng;
+use glam::{DQuat, DVec2, DVec3, dvec3};
+use serde_json::{Value, json};
+
+use super::mesher::{Batch, Mesher};
+use super::project::{Places, load_settings};
+use super::settings::{Settings, Tool, Workspace};
+use super::*;
+use crate::storage::{json, level_file};
+use crate::tools::stroke::BrushKind;
+
+pub(crate) fn try_run(editor: &mut Editor, command: Value) -> Result<Outcome, Fault> {
+    editor.apply(&script::parse_line(&command.to_string())?)
+}
+
+/// Runs a command, and returns its answer if it has one.
+pub(crate) fn run(editor: &mut Editor, command: Value) -> Value {
+    match try_run(editor, command).unwrap() {
+        Outcome::Answer(answer) => answer,
+        _ => Value::Null,
+    }
+}
+
+pub(crate) fn with_terrain(size_m: f64, chunk_m: f64) -> Editor {
+    let mut editor = Editor::new(Level::new("Test").unwrap());
+    run(&mut editor, json!({"op": "add_terrain", "size": [size_m, size_m], "chunk": chunk_m}));
+    Editor::new(editor.level)
+}
+
+pub(crate) fn bytes(level: &Level) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    level_file::write(level, &mut bytes).unwrap();
+    bytes
+}
+
+fn random_edit(rng: &mut Rng) -> Value {
+    let set = |fields| json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": fields});
+    match rng.u8(..12) {
+        0 => set(json!({"height_max": rng.u8(1..), "einstein": rng.bool()})),
+        1 => set(json!({"chunk_m": rng.choice([8, 40, 80]), "spacing_m": rng.choice([1, 1, 2])})),
+        _ => json!({
+            "op": "stroke", "tool": rng.choice(["sculpt", "sculpt", "smooth", "flatten", "paint"]),
+            "points": (0..rng.usize(1..4)).map(|_| [rng.i8(-90..90), rng.i8(-90..90)]).collect::<Vec<_>>(),
+            "radius": rng.f64() * 20.0 + 1.0, "strength": 2, "invert": rng.bool(), "class": rng.u8(..),
+        }),
+    }
+}
+
+#[test]
+fn undo_and_redo_give_back_every_snapshot_bit_for_bit() {
+    for seed in 0..4 {
+        let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(160.0, 40.0));
+        let (mut snapshots, mut at) = (vec![bytes(editor.level())], 0_usize);
+        for _ in 0..80 {
+            match rng.u8(..5) {
+                0 | 1 => {
+                    run(&mut editor, json!({"op": "undo"}));
+                    at = at.saturating_sub(1);
+                }
+                2 => {
+                    run(&mut editor, json!({"op": "redo"}));
+                    at = (at + 1).min(snapshots.len() - 1);
+                }
+                _ => {
+                    run(&mut editor, random_edit(&mut rng));
+                    at += 1;
+                    snapshots.splice(at.., [bytes(editor.level())]);
+                }
+            }
+            assert!(bytes(editor.level()) == snapshots[at], "seed {seed}");
+            assert!(at > 0 || !editor.is_unsaved());
+        }
+    }
+}
+
+#[test]
+fn the_undo_budget_releases_the_oldest_steps() {
+    let mut editor = with_terrain(512.0, 64.0);
+    editor.set_undo_budget(3 << 20);
+    for _ in 0..10 {
+        // A dab over everything holds 81 tiles of 16 KB, so two steps fit.
+        run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 999, "strength": 1}));
+    }
+    assert!(editor.history().bytes() <= 3 << 20);
+    while try_run(&mut editor, json!({"op": "undo"})).unwrap() != Outcome::Idle("there is nothing to undo") {}
+    assert_eq!(run(&mut editor, json!({"op": "probe", "at": [0, 0]}))["height"], 8.0);
+}
+
+#[test]
+fn a_gesture_is_one_step_or_none_and_only_in_land() {
+    let mut editor = with_terrain(64.0, 64.0);
+    let (id, ..) = editor.level().find_terrain(None).unwrap();
+    let brush = |kind| Settings::default().brush(kind);
+    let refusal = editor.begin_stroke(Workspace::Level, id, brush(BrushKind::Sculpt), DVec2::ZERO).unwrap_err();
+    assert_eq!(refusal.to_string(), "Sculpt works only in the Land workspace");
+
+    editor.begin_stroke(Workspace::Land, id, brush(BrushKind::Smooth), DVec2::ZERO).unwrap();
+    editor.end_gesture();
+    editor.begin_stroke(Workspace::Land, id, brush(BrushKind::Sculpt), DVec2::ZERO).unwrap();
+    assert!(editor.is_unsaved());
+    editor.cancel_gesture();
+    assert_eq!((editor.history().undo_label(), editor.is_unsaved()), (None, false));
+}
+
+#[test]
+fn meshes_built_step_by_step_equal_a_full_rebuild() {
+    fn install(
+        screen: &mut BTreeMap<Uuid, (crate::terrain::Layout, BTreeMap<[i32; 2], crate::terrain::ChunkMesh>)>,
+        batch: Batch,
+    ) {
+        for (id, (layout, meshes)) in batch {
+            let kept = screen.remove(&id).filter(|(old, _)| old.same_meshes(&layout)).map(|(_, chunks)| chunks);
+            let mut chunks = kept.unwrap_or_default();
+            chunks.extend(meshes.into_iter().map(|mesh| (mesh.key.0, mesh)));
+            screen.insert(id, (layout, chunks));
+        }
+    }
+    let (mut rng, mut editor) = (Rng::with_seed(7), with_terrain(160.0, 40.0));
+    let (mut mesher, mut screen) = (Mesher::default(), BTreeMap::new());
+    for _ in 0..40 {
+        // Edits arrive while a job is running.
+        for _ in 0..3 {
+            let edit = if rng.u8(..4) == 0 { json!({"op": "undo"}) } else { random_edit(&mut rng) };
+            run(&mut editor, edit);
+            mesher.start(editor.level(), || {});
+        }
+        while mesher.waiting(editor.level()) > 0 || !mesher.shows(editor.level()) {
+            mesher.take_finished().into_iter().for_each(|batch| install(&mut screen, batch));
+            mesher.start(editor.level(), || {});
+            std::thread::yield_now();
+        }
+        let mut full = BTreeMap::new();
+        install(&mut full, Mesher::default().build_now(editor.level()));
+        assert!(screen == full);
+    }
+}
+
+#[test]
+fn a_ray_picks_the_same_sample_on_a_terrain_turned_and_moved_by_1e9() {
+    let mut editor = with_terrain(64.0, 64.0);
+    run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[3, 5]], "radius": 20, "strength": 9}));
+    let (from, dir) = (dvec3(-40.0, 30.0, -20.0), dvec3(43.0, -22.0, 27.0));
+    let local = |answer: Value| serde_json::from_value::<DVec3>(answer["local"].clone()).unwrap();
+    let home = local(run(&mut editor, json!({"op": "ray", "from": from, "dir": dir})));
+
+    let (shift, turn) = (dvec3(1e9, 50.0, -1e9), DQuat::from_scaled_axis(dvec3(0.2, 1.1, -0.1)));
+    let fields = json!({"translation": shift, "rotation": turn});
+    run(&mut editor, json!({"op": "set", "entity": "Terrain", "component": "Transform", "fields": fields}));
+    let away = local(run(&mut editor, json!({"op": "ray", "from": shift + turn * from, "dir": turn * dir})));
+    assert!(home.y > 1.0 && home.distance(away) < 1e-5, "{home} and {away}");
+}
+
+#[test]
+fn einstein_detail_changes_no_height_and_answers_nothing() {
+    let mut editor = with_terrain(64.0, 64.0);
+    let before = editor.level().clone();
+    run(&mut editor, json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": {"einstein": true}}));
+    let [(_, _, old), (_, _, new)] = [&before, editor.level()].map(|level| level.find_terrain(None).unwrap());
+    assert!(new.is_clone_of(old));
+    assert_eq!(new.detail_displacement(DVec2::ZERO, 0), None);
+}
+
+#[test]
+fn a_bad_command_names_its_field_and_changes_nothing() {
+    let mut editor = with_terrain(64.0, 64.0);
+    let set = |fields| json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": fields});
+    let cases = [
+        (json!({"op": "dig"}), "unknown op `dig`"),
+        (json!({"op": "undo", "steps": 2}), "unknown field `steps`"),
+        (
+            json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": "big"}),
+            "stroke > radius: invalid type",
+        ),
+        (json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 0}), "radius: must be from 0.001"),
+        (json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0], [1e9, 0]]}), "the limit is 1000000"),
+        (json!({"op": "stroke", "tool": "sculpt", "points": []}), "points: needs at least one"),
+        (json!({"op": "stroke", "tool": "paint", "points": [[0, 0]]}), "class: paint needs one"),
+        (json!({"op": "probe", "at": [0, 0], "terrain": "Moon"}), "no terrain \"Moon\""),
+        (json!({"op": "ray", "from": [0, 0, 0], "dir": [0, 0, 0]}), "dir: must not be zero"),
+        (set(json!({"height_min": 300})), "height_min: must be below height_max"),
+        (set(json!({"chunk_m": 48})), "try a chunk of 32 m"),
+        (set(json!({"heights": ""})), "changed with a brush"),
+        (set(json!({"einstein_collision": true})), "must be false"),
+    ];
+    for (command, expected) in cases {
+        let message = try_run(&mut editor, command).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+    }
+    assert!(!editor.is_unsaved());
+}
+
+#[test]
+fn settings_keep_the_engines_order_and_unknown_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, fixture) = (folder.path().join("workspace.json"), Path::new("tests/fixtures/workspace-v1.json"));
+    let settings = Settings::read(fixture).unwrap();
+    assert_eq!((settings.tool, settings.radius, settings.own.paint_class), (Tool::Paint, 12.5, 3));
+    json::write_typed(&file, &settings).unwrap();
+    let (written, stored) = (fs::read_to_string(&file).unwrap(), fs::read_to_string(fixture).unwrap());
+    assert!(written.starts_with(stored.trim_end_matches(['\n', ' ', '}'])), "{written}");
+
+    fs::write(&file, r#"{"snap": true}"#).unwrap();
+    assert_eq!(Settings::read(&file).map(|settings| (settings.snap, settings.major)).unwrap(), (true, 10.0));
+}
+
+#[test]
+fn damaged_settings_are_set_aside() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("workspace.json");
+    for (damage, kept_as) in [("{\"minor\": 0}", "workspace.damaged.json"), ("{\"gri", "workspace.damaged-2.json")] {
+        fs::write(&file, damage).unwrap();
+        assert!(load_settings(&file).unwrap_err().contains(kept_as));
+        assert_eq!(fs::read_to_string(folder.path().join(kept_as)).unwrap(), damage);
+        assert_eq!(load_settings(&file), Ok(None));
+    }
+}
+
+#[test]
+fn settings_and_backups_go_to_the_nearest_project_or_to_the_user() {
+    let root = tempfile::tempdir().unwrap();
+    let path = |relative: &str| root.path().join(relative);
+    ["game/Content/Levels", "loose", "work/Saved"].iter().for_each(|folder| fs::create_dir_all(path(folder)).unwrap());
+    fs::write(path("game/Game.jarvigproject"), "{}").unwrap();
+    let places = Places { current: path("work"), user: Some(path("user")) };
+    let settings_of = |level: Option<&str>| places.settings_file(level.map(Path::new)).unwrap();
+    assert_eq!(settings_of(None), path("work/Saved/Editor/workspace.json"));
+    assert_eq!(settings_of(Some("../loose/a.jarviglevel")), path("user/Saved/Editor/workspace.json"));
+
+    let (file, first, second) =
+        (path("game/Content/Levels/a.jarviglevel"), Level::new("1").unwrap(), Level::new("2").unwrap());
+    assert_eq!([&first, &second].map(|level| places.save_level(level, &file).unwrap()), [None, None]);
+    assert_eq!(fs::read(path("game/Saved/Backup/a.jarviglevel")).unwrap(), bytes(&first));
+    assert_eq!(fs::read(&file).unwrap(), bytes(&second));
+}

@@ -1,0 +1,123 @@
+//! A level's terrains, as they stand in the scene.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, dvec3};
+use serde_json::json;
+use uuid::Uuid;
+
+use super::schema::new_component;
+use super::{Bounds, Entity, Fault, Level, Pose, Ray, the_one_named};
+use crate::terrain::{Layout, Terrain, TileMap};
+
+/// What Create Terrain asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TerrainPlan {
+    pub size_m: DVec2,
+    pub spacing_m: f64,
+    pub chunk_m: f64,
+    pub height_m: f64,
+}
+
+impl Default for TerrainPlan {
+    fn default() -> Self {
+        Self { size_m: DVec2::splat(512.0), spacing_m: 1.0, chunk_m: 64.0, height_m: 0.0 }
+    }
+}
+
+impl TerrainPlan {
+    pub(crate) fn layout(&self) -> Result<Layout, Fault> {
+        if !(-1e6..=1e6).contains(&self.height_m) {
+            return Err(Fault::new(format!("the height must be within 1,000,000 m of zero, not {}", self.height_m)));
+        }
+        Ok(Layout::new(self.size_m, self.spacing_m, self.chunk_m)?)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GroundHit {
+    pub terrain: Uuid,
+    pub point: DVec3,
+    pub local: DVec3,
+    pub distance: f64,
+}
+
+impl Level {
+    /// What a new file holds: world settings, a sun and one terrain.
+    pub(crate) fn with_terrain(name: &str, plan: TerrainPlan) -> Result<Self, Fault> {
+        let mut level = Self::new(name)?;
+        level.add_terrain("Terrain", plan, DVec3::ZERO)?;
+        Ok(level)
+    }
+
+    pub(crate) fn terrains(&self) -> &BTreeMap<Uuid, Terrain> {
+        &self.terrains
+    }
+
+    /// For writing samples. The grid and the limits change through the component.
+    pub(crate) fn terrain_mut(&mut self, id: Uuid) -> Option<&mut Terrain> {
+        self.terrains.get_mut(&id)
+    }
+
+    /// The terrains in the file's order.
+    pub(crate) fn placed_terrains(&self) -> Vec<(&Arc<Entity>, Pose, &Terrain)> {
+        let placed = self.terrains.iter().filter_map(|(id, terrain)| Some((self.entity(*id)?, terrain)));
+        let mut placed: Vec<_> = placed.map(|(entity, terrain)| (entity, self.pose(entity), terrain)).collect();
+        placed.sort_by_key(|(entity, ..)| self.ranks[&entity.id]);
+        placed
+    }
+
+    /// The terrain that a script means by a UUID or a name, or else the first.
+    pub(crate) fn find_terrain(&self, wanted: Option<&str>) -> Result<(Uuid, Pose, &Terrain), Fault> {
+        let placed = self.placed_terrains();
+        let id = match wanted.map(|wanted| (wanted, Uuid::try_parse(wanted))) {
+            None => None,
+            Some((_, Ok(id))) if self.terrains.contains_key(&id) => Some(id),
+            Some((name, _)) => Some(the_one_named(name, "terrain", placed.iter().map(|(entity, ..)| *entity))?.id),
+        };
+        let found = placed.into_iter().find(|(entity, ..)| id.is_none_or(|id| id == entity.id));
+        found
+            .map(|(entity, pose, terrain)| (entity.id, pose, terrain))
+            .ok_or_else(|| Fault::new("the level has no terrain"))
+    }
+
+    pub(crate) fn add_terrain(&mut self, name: &str, plan: TerrainPlan, at: DVec3) -> Result<Uuid, Fault> {
+        plan.layout()?;
+        let TerrainPlan { size_m, spacing_m, chunk_m, height_m } = plan;
+        let mut fields = json!({"width_m": size_m.x, "depth_m": size_m.y, "spacing_m": spacing_m, "chunk_m": chunk_m});
+        if height_m.abs() >= 256.0 {
+            // The usual limits would clamp the first dab into a pit.
+            fields["height_min"] = json!((height_m - 256.0).min(-256.0).floor());
+            fields["height_max"] = json!((height_m + 256.0).max(256.0).ceil());
+        }
+        let entity =
+            Entity::new(name, None, vec![new_component("Transform", json!({})), new_component("Terrain", fields)])?;
+        let id = entity.id;
+        self.put(entity.with_fields("Transform", &json!({"translation": at}).into())?)?;
+        if let Some(terrain) = self.terrain_mut(id) {
+            terrain.heights = TileMap::filled(height_m as f32);
+        }
+        Ok(id)
+    }
+
+    /// Where a ray in the scene frame first meets one terrain.
+    pub(crate) fn ray_on_terrain(&self, id: Uuid, ray: Ray) -> Option<GroundHit> {
+        let local = self.pose(self.entity(id)?).ray_to_local(ray);
+        let distance = self.terrains.get(&id)?.ray(local.from, local.direction)?;
+        Some(GroundHit { terrain: id, point: ray.at(distance), local: local.at(distance), distance })
+    }
+
+    pub(crate) fn ray_on_ground(&self, ray: Ray) -> Option<GroundHit> {
+        let hits = self.terrains.keys().filter_map(|&id| self.ray_on_terrain(id, ray));
+        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// A terrain's box in the scene frame.
+    pub(crate) fn terrain_bounds(&self, id: Uuid) -> Option<Bounds> {
+        let terrain = self.terrains.get(&id)?;
+        let ([low, high], half) = (terrain.height_range(), terrain.layout.size_m / 2.0);
+        let local = Bounds { min: dvec3(-half.x, low.into(), -half.y), max: dvec3(half.x, high.into(), half.y) };
+        Some(local.placed(self.pose(self.entity(id)?), DVec3::ONE))
+    }
+}

@@ -1,0 +1,162 @@
+//! JSON as it was written: key order and the spelling of numbers are part of the value.
+//!
+//! A level's entities stay in this form, which is how keys that we do not know survive an edit.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+/// Borrows from a file's text while it is read, so that a terrain's base64 is never copied.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Node<'text> {
+    Null,
+    Flag(bool),
+    Number(Cow<'text, str>),
+    Text(Cow<'text, str>),
+    List(Vec<Self>),
+    Object(Vec<(Cow<'text, str>, Self)>),
+}
+
+pub(crate) type Json = Node<'static>;
+
+impl<'text> Node<'text> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Self::Object(entries) = self else { return None };
+        entries.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    pub(crate) fn entries(&self) -> &[(Cow<'text, str>, Self)] {
+        if let Self::Object(entries) = self { entries } else { &[] }
+    }
+
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// The list under `key`.
+    pub(crate) fn list_mut(&mut self, key: &str) -> Option<&mut Vec<Self>> {
+        if let Self::List(items) = self.get_mut(key)? { Some(items) } else { None }
+    }
+
+    pub(crate) fn flag(&self) -> Option<bool> {
+        if let Self::Flag(flag) = self { Some(*flag) } else { None }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// A number that the engine can hold in an f32.
+    pub(crate) fn number(&self) -> Option<f64> {
+        let Self::Number(spelling) = self else { return None };
+        spelling.parse().ok().filter(|&number: &f64| (number as f32).is_finite())
+    }
+
+    pub(crate) fn numbers<const N: usize>(&self) -> Option<[f64; N]> {
+        self.items().iter().map(Self::number).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    /// Sets a key, in its place if it has one. Objects merge, and an equal number keeps its spelling.
+    pub(crate) fn set(&mut self, key: &str, value: impl Into<Self>) {
+        if let Some(old) = self.get_mut(key) {
+            old.merge(value.into());
+        } else if let Self::Object(entries) = self {
+            entries.push((key.to_owned().into(), value.into()));
+        }
+    }
+
+    pub(crate) fn merge(&mut self, new: Self) {
+        match (self, new) {
+            (old @ Self::Object(_), Self::Object(entries)) => {
+                entries.into_iter().for_each(|(key, new)| old.set(&key, new))
+            }
+            (Self::List(old), Self::List(new)) if old.len() == new.len() => {
+                old.iter_mut().zip(new).for_each(|(old, new)| old.merge(new));
+            }
+            (old, new) if old.number().is_some() && old.number() == new.number() => {}
+            (old, new) => *old = new,
+        }
+    }
+
+    pub(crate) fn remove(&mut self, key: &str) {
+        if let Self::Object(entries) = self {
+            entries.retain(|(name, _)| name != key);
+        }
+    }
+
+    pub(crate) fn into_owned(self) -> Json {
+        let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        match self {
+            Self::Null => Node::Null,
+            Self::Flag(flag) => Node::Flag(flag),
+            Self::Number(spelling) => Node::Number(own(spelling)),
+            Self::Text(text) => Node::Text(own(text)),
+            Self::List(items) => Node::List(items.into_iter().map(Self::into_owned).collect()),
+            Self::Object(entries) => {
+                Node::Object(entries.into_iter().map(|(key, value)| (own(key), value.into_owned())).collect())
+            }
+        }
+    }
+
+    /// For serde. A whole number becomes an integer however it was spelled.
+    pub(crate) fn to_value(&self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Flag(flag) => Value::Bool(*flag),
+            Self::Number(spelling) => match spelling.parse::<f64>().unwrap_or(f64::NAN) {
+                whole if whole.fract() == 0.0 && whole.abs() < 9e15 => Value::from(whole as i64),
+                other => Value::from(other),
+            },
+            Self::Text(text) => Value::from(text.as_ref()),
+            Self::List(items) => items.iter().map(Self::to_value).collect(),
+            Self::Object(entries) => entries.iter().map(|(key, value)| (key.as_ref(), value.to_value())).collect(),
+        }
+    }
+
+    /// Roughly the memory that this takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Null | Self::Flag(_) => 0,
+                Self::Number(text) | Self::Text(text) => text.len(),
+                Self::List(items) => items.iter().map(Self::bytes).sum(),
+                Self::Object(entries) => entries.iter().map(|(key, value)| 32 + key.len() + value.bytes()).sum(),
+            }
+    }
+
+    /// A short form for a message.
+    pub(crate) fn brief(&self) -> String {
+        let text = if let Self::Number(spelling) = self { spelling.to_string() } else { self.to_value().to_string() };
+        text.char_indices().nth(60).map_or_else(|| text.clone(), |(cut, _)| format!("{}...", &text[..cut]))
+    }
+}
+
+/// A missing key reads as null, so that lookups chain.
+impl std::ops::Index<&str> for Node<'_> {
+    type Output = Self;
+
+    fn index(&self, key: &str) -> &Self {
+        static NULL: Json = Node::Null;
+        self.get(key).unwrap_or(&NULL)
+    }
+}
+
+impl From<Value> for Node<'_> {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(flag) => Self::Flag(flag),
+            // The engine's spelling: the shortest digits, no exponent, no ".0", no "-0".
+            Value::Number(number) => Self::Number((number.as_f64().unwrap_or_default() + 0.0).to_string().into()),
+            Value::String(text) => Self::Text(text.into()),
+            Value::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
+            Value::Object(map) => {
+                Self::Object(map.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+            }
+        }
+    }
+}

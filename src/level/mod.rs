@@ -1,0 +1,246 @@
+//! A level: entities, their terrains, and the JSON that we keep without understanding it.
+//!
+//! A [`Level`] is a value. A clone shares everything, so undo, the mesher and a background save each
+//! hold one. Every way to make or change one keeps it a level that the engine loads.
+
+pub(crate) mod components;
+mod entity;
+pub(crate) mod fields;
+mod ground;
+mod json;
+pub(crate) mod model;
+mod read;
+pub(crate) mod rules;
+pub(crate) mod schema;
+mod shapes;
+mod space;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use rpds::{HashTrieMapSync, RedBlackTreeMapSync};
+use serde_json::json;
+use uuid::Uuid;
+
+pub(crate) use entity::{Entity, Role, component_mut};
+pub(crate) use ground::{GroundHit, TerrainPlan};
+pub(crate) use json::{Json, Node};
+pub(crate) use read::{MAX_ENTITIES, entity_place};
+pub(crate) use space::{Bounds, Pose, Ray};
+
+use crate::terrain::{LayoutError, Terrain};
+
+/// What is wrong, and where in the level or command.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{cause}", if place.is_empty() { String::new() } else { format!("{place}: ") })]
+pub(crate) struct Fault {
+    place: String,
+    cause: String,
+}
+
+impl Fault {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self::at("", cause)
+    }
+
+    pub(crate) fn at(place: impl ToString, cause: impl Into<String>) -> Self {
+        Self { place: place.to_string(), cause: cause.into() }
+    }
+
+    pub(crate) fn inside(self, outer: impl std::fmt::Display) -> Self {
+        let place = if self.place.is_empty() { outer.to_string() } else { format!("{outer} > {}", self.place) };
+        Self { place, ..self }
+    }
+}
+
+impl From<LayoutError> for Fault {
+    fn from(error: LayoutError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+pub(crate) fn read_uuid(json: &Json, key: &str) -> Result<Uuid, Fault> {
+    let id = json.text().filter(|text| text.len() == 36).and_then(|text| Uuid::try_parse(text).ok());
+    id.filter(|id| (1..=8).contains(&id.get_version_num()) && id.get_variant() == uuid::Variant::RFC4122)
+        .ok_or_else(|| Fault::at(key, format!("must be a UUID of version 1 to 8, not {}", json.brief())))
+}
+
+fn read_name(json: &Json) -> Result<&str, Fault> {
+    json["name"].text().filter(|name| !name.is_empty()).ok_or_else(|| Fault::at("name", "must be text, and not empty"))
+}
+
+#[derive(Clone)]
+pub(crate) struct Level {
+    /// The file's top-level object, with an empty list in the place of the entities.
+    header: Arc<Json>,
+    /// By rank, which is their order in the file.
+    entities: RedBlackTreeMapSync<u64, Arc<Entity>>,
+    ranks: HashTrieMapSync<Uuid, u64>,
+    /// One for each entity with a Terrain component, on that component's grid.
+    terrains: BTreeMap<Uuid, Terrain>,
+    /// A running total of the JSON put in or taken out, from which undo reckons what a step holds.
+    churn_bytes: usize,
+}
+
+impl Level {
+    /// World settings and a sun.
+    pub(crate) fn new(name: &str) -> Result<Self, Fault> {
+        let world = Entity::new("World Settings", None, vec![schema::new_component("WorldSettings", json!({}))])?;
+        // From the north-west, as on a relief map, and low enough to shade slopes.
+        let transform = json!({"translation": [0, 20, 0], "rotation": [-0.1738, -0.7785, -0.2455, 0.5511]});
+        let parts = [("Transform", transform), ("DirectionalLight", json!({}))];
+        let sun = Entity::new("Sun", None, parts.map(|(name, changes)| schema::new_component(name, changes)).into())?;
+        let mut header = Json::from(json!({
+            "schema": "jarvig.level", "format_version": 1, "level_uuid": Uuid::new_v4(), "name": name,
+            "world_settings": {"entity": world.id}, "entities": [],
+        }));
+        header.set("world_settings", schema::defaults(fields::WORLD));
+        Self::read(header, vec![(world, None), (sun, None)])
+    }
+
+    pub(crate) fn header(&self) -> &Json {
+        &self.header
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.header["name"].text().unwrap_or_default()
+    }
+
+    pub(crate) fn sky(&self) -> components::Sky {
+        components::Sky::read(&self.header["world_settings"])
+    }
+
+    /// The lowest version that holds the content. A component that we do not know may need the
+    /// version that its file had.
+    pub(crate) fn format_version(&self) -> u32 {
+        let stored = self.header.f64("format_version") as u32;
+        let needs = |json: &Json| {
+            json["type"].text().and_then(schema::Component::named).map_or(stored, |known| known.since_version)
+        };
+        self.entities().flat_map(|entity| entity.components()).map(needs).max().unwrap_or(1)
+    }
+
+    pub(crate) fn entities(&self) -> impl ExactSizeIterator<Item = &Arc<Entity>> {
+        self.entities.values()
+    }
+
+    pub(crate) fn entity(&self, id: Uuid) -> Option<&Arc<Entity>> {
+        self.entities.get(self.ranks.get(&id)?)
+    }
+
+    /// The entity that a script means by a UUID or a name.
+    pub(crate) fn find(&self, wanted: &str) -> Result<&Arc<Entity>, Fault> {
+        match Uuid::try_parse(wanted).ok().and_then(|id| self.entity(id)) {
+            Some(entity) => Ok(entity),
+            None => the_one_named(wanted, "entity", self.entities()),
+        }
+    }
+
+    /// The parent that places `entity`. Only a Joint makes a Transform relative.
+    fn carrier(&self, entity: &Entity) -> Option<&Entity> {
+        entity.component("Joint").and(entity.parent).and_then(|id| self.entity(id)).map(Arc::as_ref)
+    }
+
+    /// Where an entity stands in the scene frame.
+    pub(crate) fn pose(&self, entity: &Entity) -> Pose {
+        self.remembered_pose(entity, &mut HashMap::new())
+    }
+
+    /// Every entity with its pose in the scene frame, in linear time however deep the rigs are.
+    pub(crate) fn posed_entities(&self) -> impl Iterator<Item = (&Arc<Entity>, Pose)> {
+        let mut known = HashMap::new();
+        self.entities().map(move |entity| (entity, self.remembered_pose(entity, &mut known)))
+    }
+
+    fn remembered_pose(&self, entity: &Entity, known: &mut HashMap<Uuid, Pose>) -> Pose {
+        let (mut top, mut chain) = (entity, Vec::new());
+        while let Some(carrier) = self.carrier(top).filter(|_| !known.contains_key(&top.id)) {
+            chain.push(std::mem::replace(&mut top, carrier));
+        }
+        chain.into_iter().rfold(known.get(&top.id).copied().unwrap_or(top.transform.pose), |outer, link| {
+            *known.entry(link.id).or_insert(outer.carry(link.transform.pose))
+        })
+    }
+
+    pub(crate) fn rename(&mut self, name: &str) -> Result<(), Fault> {
+        let change = Json::from(json!({"name": name}));
+        read_name(&change)?;
+        Arc::make_mut(&mut self.header).merge(change);
+        Ok(())
+    }
+
+    /// Changes fields of `world_settings`.
+    pub(crate) fn edit_world(&mut self, changes: &Json) -> Result<(), Fault> {
+        let mut settings = self.header["world_settings"].clone();
+        schema::edit(&mut settings, fields::WORLD, changes)?;
+        Arc::make_mut(&mut self.header).set("world_settings", settings);
+        Ok(())
+    }
+
+    /// Adds an entity, or replaces the one with its id. A terrain follows its component's grid.
+    pub(crate) fn put(&mut self, entity: Entity) -> Result<(), Fault> {
+        let old = self.ranks.get(&entity.id).copied();
+        if old.is_none() && self.entities.size() >= MAX_ENTITIES {
+            return Err(Fault::new(format!("a level holds at most {MAX_ENTITIES} entities")));
+        }
+        if let Some(component) = entity.component("Terrain") {
+            let (layout, limits) = rules::terrain_shape(component)?;
+            let terrain = self.terrains.get(&entity.id).map(|old| Terrain { limits, ..old.resampled(layout) });
+            self.terrains.insert(entity.id, terrain.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)));
+        }
+        let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));
+        self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
+        self.ranks.insert_mut(entity.id, rank);
+        self.entities.insert_mut(rank, Arc::new(entity));
+        Ok(())
+    }
+
+    /// Whether the two share their settings and entities. No entity is looked at.
+    pub(crate) fn shares_entities_with(&self, other: &Self) -> bool {
+        (Arc::ptr_eq(&self.header, &other.header) || self.header == other.header)
+            && self.entities.ptr_eq(&other.entities)
+    }
+
+    /// Whether the two are clones with no write in between.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        self.shares_entities_with(other) && self.terrain_pairs(other).all(|(ours, theirs)| ours.is_clone_of(theirs))
+    }
+
+    /// Whether a clone holds what it held, whatever was written to it since.
+    pub(crate) fn has_content_of(&self, other: &Self) -> bool {
+        let same =
+            |(ours, theirs): (&Arc<Entity>, &Arc<Entity>)| Arc::ptr_eq(ours, theirs) || ours.json() == theirs.json();
+        self.header == other.header
+            && self.entities.size() == other.entities.size()
+            && (self.shares_entities_with(other) || self.entities().zip(other.entities()).all(same))
+            && self.terrain_pairs(other).all(|(ours, theirs)| ours.changes_since(theirs).is_empty())
+    }
+
+    fn terrain_pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Terrain, &'a Terrain)> {
+        self.terrains.values().zip(other.terrains.values())
+    }
+
+    /// Roughly the memory that keeping both this level and `older` costs over keeping one.
+    pub(crate) fn bytes_beyond(&self, older: &Self) -> usize {
+        let changed = self.terrains.iter().map(|(id, terrain)| terrain.bytes_not_in(older.terrains.get(id)));
+        let gone = older.terrains.iter().filter(|(id, _)| !self.terrains.contains_key(id));
+        let terrains: usize = changed.chain(gone.map(|(_, terrain)| terrain.bytes_not_in(None))).sum();
+        terrains + self.churn_bytes.abs_diff(older.churn_bytes) + self.header.bytes()
+    }
+}
+
+fn the_one_named<'a>(
+    name: &str,
+    noun: &str,
+    among: impl Iterator<Item = &'a Arc<Entity>>,
+) -> Result<&'a Arc<Entity>, Fault> {
+    let mut named = among.filter(|entity| entity.name == name);
+    match (named.next(), named.next()) {
+        (Some(entity), None) => Ok(entity),
+        (None, _) => Err(Fault::new(format!("the level has no {noun} {name:?}"))),
+        (Some(first), Some(second)) => Err(Fault::new(format!(
+            "more than one {noun} is named {name:?}; give a UUID, such as {} or {}",
+            first.id, second.id
+        ))),
+    }
+}

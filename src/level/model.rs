@@ -1,0 +1,53 @@
+//! Triangle meshes on the CPU, shared by drawing, picking and collision.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::Bounds;
+use super::components::Material;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub uv: [f32; 2],
+    /// Linear, and multiplies the base colour.
+    pub colour: Vec3,
+}
+
+/// sRGB pixels with alpha.
+#[derive(Debug)]
+pub(crate) struct Texture {
+    pub size: [u32; 2],
+    pub pixels: Vec<[u8; 4]>,
+}
+
+/// The triangles of one material.
+#[derive(Debug, Default)]
+pub(crate) struct Part {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    pub material: Option<Material>,
+    pub texture: Option<Arc<Texture>>,
+    /// Pixels with less alpha are holes.
+    pub alpha_cutoff: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub parts: Vec<Part>,
+    pub bounds: Bounds,
+}
+
+impl Model {
+    pub(crate) fn new(parts: Vec<Part>) -> Self {
+        let bounds = Bounds::of(parts.iter().flat_map(|part| &part.vertices).map(|vertex| vertex.position.as_dvec3()));
+        Self { parts, bounds: bounds.unwrap_or(Bounds::around(DVec3::ZERO, DVec3::ZERO)) }
+    }
+
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.parts.iter().map(|part| part.indices.len() / 3).sum()
+    }
+}

@@ -1,0 +1,108 @@
+//! Assembles a level from its parts, and checks the rules that span entities.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde_json::json;
+use uuid::Uuid;
+
+use super::{Entity, Fault, Json, Level, Node, Role, fields, read_name, read_uuid, schema};
+use crate::terrain::Terrain;
+
+pub(crate) const MAX_ENTITIES: usize = 200_000;
+const NEWEST_VERSION: f64 = 6.0;
+
+/// How a message names an entity of a file.
+pub(crate) fn entity_place(index: usize, json: &Node<'_>) -> String {
+    json["name"].text().map_or_else(|| format!("entities[{index}]"), |name| format!("entities[{index}] {name:?}"))
+}
+
+impl Level {
+    /// Comes first, so that a file of another kind or a newer version is called that.
+    pub(crate) fn check_kind(header: &Json) -> Result<(), Fault> {
+        if header["schema"].text() != Some("jarvig.level") {
+            return Err(Fault::at("schema", format!("must be \"jarvig.level\", not {}", header["schema"].brief())));
+        }
+        let found = &header["format_version"];
+        let cause = match found.number().filter(|version| version.fract() == 0.0) {
+            Some(1.0..=NEWEST_VERSION) => return Ok(()),
+            Some(NEWEST_VERSION..) => format!("{} is newer than this Landwright, which reads", found.brief()),
+            _ => format!("{} is not a version; Landwright reads", found.brief()),
+        };
+        Err(Fault::at("format_version", format!("{cause} versions 1 to {NEWEST_VERSION}")))
+    }
+
+    pub(crate) fn read(mut header: Json, entities: Vec<(Entity, Option<Terrain>)>) -> Result<Self, Fault> {
+        read_name(&header)?;
+        header.set("level_uuid", json!(read_uuid(&header["level_uuid"], "level_uuid")?));
+        let mut level = Self {
+            header: Arc::new(Json::Null),
+            entities: rpds::RedBlackTreeMap::new_sync(),
+            ranks: rpds::HashTrieMap::new_sync(),
+            terrains: BTreeMap::new(),
+            churn_bytes: 0,
+        };
+        for (index, (entity, terrain)) in entities.into_iter().enumerate() {
+            if let Some(first) = level.entity(entity.id) {
+                let cause = format!("repeats the uuid {} of {:?}", entity.id, first.name);
+                return Err(Fault::at(entity_place(index, entity.json()), cause));
+            }
+            level.terrains.extend(terrain.map(|terrain| (entity.id, terrain)));
+            level.put(entity)?;
+        }
+        level.check_parents()?;
+        let settings = header.get_mut("world_settings").ok_or_else(|| Fault::at("world_settings", "is missing"))?;
+        level.check_world(settings).map_err(|fault| fault.inside("world_settings"))?;
+        Ok(Self { header: Arc::new(header), ..level })
+    }
+
+    /// Also brings the UUIDs to lower case.
+    fn check_world(&self, settings: &mut Json) -> Result<(), Fault> {
+        schema::check_shapes(settings, fields::WORLD)?;
+        let owner = read_uuid(&settings["entity"], "entity")?;
+        if !self.entities().filter(|entity| entity.role == Role::World).map(|entity| entity.id).eq([owner]) {
+            return Err(Fault::at("entity", "must name the one entity that has a WorldSettings component"));
+        }
+        settings.set("entity", json!(owner));
+        match settings.get("startup_camera") {
+            None | Some(Json::Null) => settings.remove("startup_camera"),
+            Some(camera) => {
+                let camera = read_uuid(camera, "startup_camera")?;
+                if self.entity(camera).and_then(|entity| entity.component("Camera")).is_none() {
+                    return Err(Fault::at("startup_camera", format!("{camera} is not an entity with a Camera")));
+                }
+                settings.set("startup_camera", json!(camera));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_parents(&self) -> Result<(), Fault> {
+        // For each entity, the first walk toward the root that passed it.
+        let mut passed: HashMap<Uuid, usize> = HashMap::new();
+        for (walk, mut entity) in self.entities().enumerate() {
+            while let Some(parent) = entity.parent {
+                let refuse = |cause: String| {
+                    let place = entity_place(self.ranks[&entity.id] as usize, entity.json());
+                    Err(Fault::at("parent_uuid", cause).inside(place))
+                };
+                match passed.get(&entity.id) {
+                    Some(&earlier) if earlier == walk => return refuse("leads back to this entity, in a cycle".into()),
+                    Some(_) => break,
+                    None => passed.insert(entity.id, walk),
+                };
+                entity = match self.entity(parent) {
+                    Some(parent) if parent.can_be_parent() => parent,
+                    Some(parent) => {
+                        return refuse(format!(
+                            "{:?} has only a Transform, and the engine refuses it as a parent",
+                            parent.name
+                        ));
+                    }
+                    None => return refuse(format!("{parent} is not in the level")),
+                };
+            }
+        }
+        Ok(())
+    }
+}

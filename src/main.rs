@@ -1,0 +1,5 @@
+//! The `landwright` binary.
+
+fn main() -> std::process::ExitCode {
+    landwright::run()
+}

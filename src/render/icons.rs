@@ -1,0 +1,98 @@
+//! Line icons, for the viewport's markers and the window's buttons alike. They are sharp at any scale.
+
+use glam::{Vec2, vec2};
+
+use crate::level::components::LightKind;
+use crate::level::{Entity, Role};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Icon {
+    Select,
+    Sculpt,
+    Smooth,
+    Flatten,
+    Paint,
+    Terrain,
+    Undo,
+    Redo,
+    Save,
+    Open,
+    Grid,
+    Snap,
+    Frame,
+    TopDown,
+    World,
+    Cube,
+    Sun,
+    Bulb,
+    Spot,
+    Probe,
+    Camera,
+    Flag,
+    Person,
+    Unknown,
+}
+
+impl Icon {
+    pub(crate) fn of(entity: &Entity) -> Self {
+        match (entity.role, entity.light.map(|light| light.kind)) {
+            (_, Some(LightKind::Directional)) => Self::Sun,
+            (_, Some(LightKind::Point)) => Self::Bulb,
+            (_, Some(LightKind::Spot)) => Self::Spot,
+            (Role::World, _) => Self::World,
+            (Role::Terrain, _) => Self::Terrain,
+            (Role::Character, _) => Self::Person,
+            (Role::Prop, _) => Self::Cube,
+            (Role::Probe, _) => Self::Probe,
+            (Role::Camera, _) => Self::Camera,
+            (Role::PlayerStart, _) => Self::Flag,
+            (Role::Light | Role::Other, _) => Self::Unknown,
+        }
+    }
+
+    /// Strokes are split by `|`. One is the x and y of its points, or `o` with an arc's centre,
+    /// radius and optional degrees. The box runs from -10 to 10, y down.
+    fn drawing(self) -> &'static str {
+        match self {
+            Self::Select => "-5 -9 -5 6 -1 2 2 9 5 7.5 2 1 7 1 -5 -9",
+            Self::Sculpt => "-10 8 -7 7 -4 3 -2 1 0 0.5 2 1 4 3 7 7 10 8|0 -3 0 -9|-3 -6 0 -9 3 -6",
+            Self::Smooth => "-9 -3 -6 -8 -2 -2 2 -8 6 -2 9 -6|-9 6 -6 4 -3 3.6 0 5 3 6.4 6 6 9 4",
+            Self::Flatten => "-10 8 -5 1 5 1 10 8|0 -9 0 -3|-3 -6 0 -3 3 -6",
+            Self::Paint => "9 -9 -2 0 1 3 9 -9|-2 0 -6 2 -7 7 -9 9 -3 8 0 6 1 3",
+            Self::Terrain => "-10 7 -3 -7 1 1 4 -3 10 7 -10 7",
+            Self::Undo => "-3 -8 -8 -3 -3 2|-8 -3 3 -3|o 3 2.5 5.5 -90 90|3 8 -2 8",
+            Self::Redo => "3 -8 8 -3 3 2|8 -3 -3 -3|o -3 2.5 5.5 90 270|-3 8 2 8",
+            Self::Save => "-8 -8 5 -8 8 -5 8 8 -8 8 -8 -8|-4 -8 -4 -3 3 -3 3 -8|-4 8 -4 2 4 2 4 8",
+            Self::Open => "-9 7 -9 -7 -3 -7 -1 -4 7 -4 7 -1|-9 7 -5 -1 10 -1 6 7 -9 7",
+            Self::Grid => "-9 -4 9 -4|-9 4 9 4|-4 -9 -4 9|4 -9 4 9",
+            Self::Snap => "o 0 1 8 0 180|o 0 1 3 0 180|-8 1 -8 -8 -3 -8 -3 1|8 1 8 -8 3 -8 3 1|-8 -4 -3 -4|8 -4 3 -4",
+            Self::Frame => "-9 -4 -9 -9 -4 -9|4 -9 9 -9 9 -4|9 4 9 9 4 9|-4 9 -9 9 -9 4|o 0 0 3",
+            Self::TopDown => "-9 -6 -3 -8 3 -6 9 -8 9 6 3 8 -3 6 -9 8 -9 -6|-3 -8 -3 6|3 -6 3 8",
+            Self::World => "o 0 0 9|-9 0 9 0|0 -9 -3.5 -4 -4 0 -3.5 4 0 9 3.5 4 4 0 3.5 -4 0 -9",
+            Self::Cube => "0 -9 8 -5 8 5 0 9 -8 5 -8 -5 0 -9|-8 -5 0 -1 8 -5|0 -1 0 9",
+            Self::Sun => "o 0 0 4|0 -7 0 -10|0 7 0 10|-7 0 -10 0|7 0 10 0|5 5 7 7|-5 5 -7 7|5 -5 7 -7|-5 -5 -7 -7",
+            Self::Bulb => "o 0 -3 6.5 120 420|-3.2 2.6 -3 6 3 6 3.2 2.6|-2 9 2 9",
+            Self::Spot => "-2 -9 2 -9 3 -5 7 1 -7 1 -3 -5 -2 -9|0 5 0 9|-5 5 -7 9|5 5 7 9",
+            Self::Probe => "o 0 0 9|o 0 0 5.5 190 260",
+            Self::Camera => "-9 -5 3 -5 3 5 -9 5 -9 -5|3 -1 9 -5 9 5 3 1",
+            Self::Flag => "-6 9 -6 -9 8 -4 -6 1",
+            Self::Person => "o 0 -7 2.5|0 -4 0 3|-7 0 0 -3 7 0|-5 10 0 3 5 10",
+            Self::Unknown => "o 0 -4 4.5 180 420|2.2 0 0 1.5 0 4|o 0 8 0.5",
+        }
+    }
+
+    pub(crate) fn strokes(self) -> Vec<Vec<Vec2>> {
+        let stroke = |text: &str| {
+            let numbers: Vec<f32> = text.split(' ').filter_map(|word| word.parse().ok()).collect();
+            match numbers[..] {
+                [x, y, radius, ref degrees @ ..] if text.starts_with('o') => {
+                    let [from, to] = degrees.try_into().unwrap_or([0.0, 360.0]);
+                    let angle = |step: u8| (from + (to - from) * f32::from(step) / 20.0).to_radians();
+                    (0..=20).map(|step| vec2(x, y) + Vec2::from_angle(angle(step)) * radius).collect()
+                }
+                _ => numbers.as_chunks().0.iter().copied().map(Vec2::from_array).collect(),
+            }
+        };
+        self.drawing().split('|').map(stroke).collect()
+    }
+}

@@ -1,0 +1,137 @@
+//! Draws a described [`View`] into a texture. It owns every GPU object, and knows no egui.
+//!
+//! A frame is the sun's shadow tiles, then one multisampled pass: props, ground, sky and lines.
+//! Depth is reversed, and the eye is subtracted in f64 before anything is narrowed to f32.
+
+mod frame;
+pub(crate) mod gpu;
+mod ground;
+mod helpers;
+pub(crate) mod icons;
+pub(crate) mod lines;
+mod props;
+mod shadows;
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::collections::BTreeSet;
+
+use glam::{DVec2, UVec2};
+use uuid::Uuid;
+
+use crate::editor::mesher::Batch;
+use crate::editor::settings::{Settings, Workspace};
+use crate::editor::stage::{Filter, Stage};
+use crate::level::Level;
+use crate::level::model::Texture;
+use crate::tools::camera::Camera;
+use gpu::{Gpu, GpuError, Targets};
+
+/// Where the brush is, in a terrain's local X and Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cursor {
+    pub terrain: Uuid,
+    pub at: DVec2,
+    pub lowering: bool,
+}
+
+/// All that a picture depends on besides the level. Equal views of one level look the same.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct View {
+    pub camera: Camera,
+    pub size: UVec2,
+    pub pixels_per_point: f32,
+    pub settings: Settings,
+    pub cursor: Option<Cursor>,
+    pub selection: BTreeSet<Uuid>,
+}
+
+impl View {
+    pub(crate) fn new(camera: Camera, size: UVec2, settings: Settings) -> Self {
+        Self { camera, size, pixels_per_point: 1.0, settings, cursor: None, selection: BTreeSet::new() }
+    }
+
+    fn filter(&self) -> Filter {
+        Filter::of(&self.settings)
+    }
+
+    /// Land's switches count in Land alone, so that none of them leaks into another workspace.
+    fn land(&self) -> Option<&Settings> {
+        (self.settings.mode == Workspace::Land).then_some(&self.settings)
+    }
+}
+
+/// What the last frame drew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub chunks: usize,
+    pub prop_draws: usize,
+    pub casters: usize,
+}
+
+pub(crate) struct Renderer {
+    gpu: Gpu,
+    frame: frame::FrameBinding,
+    ground: ground::Ground,
+    props: props::Props,
+    sky: wgpu::RenderPipeline,
+    lines: lines::LinePass,
+    targets: Targets,
+    pub counts: Counts,
+}
+
+impl Renderer {
+    pub(crate) fn new(gpu: Gpu) -> Self {
+        let frame = frame::FrameBinding::new(&gpu);
+        let sky = gpu.shader(include_str!("../../assets/shaders/sky.wgsl"));
+        Self {
+            ground: ground::Ground::new(&gpu, &frame.layout),
+            props: props::Props::new(&gpu, &frame.layout),
+            sky: gpu.pipeline(&sky, gpu::Pass::Solid, &[Some(&frame.layout)], &[]),
+            lines: lines::LinePass::new(&gpu, &frame.layout),
+            targets: Targets::new(&gpu, UVec2::ONE),
+            counts: Counts::default(),
+            frame,
+            gpu,
+        }
+    }
+
+    /// Swaps a batch of chunks in together, and frees the buffers that they replace.
+    pub(crate) fn install(&mut self, batch: Batch) {
+        self.ground.install(&self.gpu, batch);
+    }
+
+    /// The view stays the same object until the size changes.
+    pub(crate) fn draw(&mut self, level: &Level, stage: &Stage, view: &View) -> &wgpu::TextureView {
+        let gpu = &self.gpu;
+        if self.targets.size != view.size {
+            self.targets = Targets::new(gpu, view.size);
+        }
+        let lighting = frame::Lighting::new(stage, view);
+        let shadows = shadows::Shadows::new(stage, view, lighting.shadow_rotation);
+        self.frame.write(gpu, level, view, &lighting, &shadows);
+        let frustum = frame::Frustum::new(view);
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.props.draw_shadows(gpu, &mut encoder, &self.frame.shadow_atlas, &shadows);
+        let mut pass = self.targets.begin(&mut encoder);
+        pass.set_bind_group(0, &self.frame.group, &[]);
+        self.counts = Counts {
+            prop_draws: self.props.draw(gpu, &mut pass, stage, view, &frustum),
+            chunks: self.ground.draw(gpu, &mut pass, level, view, &frustum),
+            casters: shadows.casters.len(),
+        };
+        pass.set_pipeline(&self.sky);
+        pass.draw(0..3, 0..1);
+        self.lines.draw(gpu, &mut pass, &helpers::lines(level, stage, view));
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+        &self.targets.picture
+    }
+
+    /// The last picture's pixels.
+    pub(crate) fn read(&self) -> Result<Texture, GpuError> {
+        self.targets.read(&self.gpu)
+    }
+}

@@ -1,0 +1,226 @@
+//! Meshes on the GPU. Entities with one model share its buffers and one draw call for each part.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DMat4, UVec2, Vec3, Vec4, vec4};
+use wgpu::util::DeviceExt;
+use wgpu::{BindingResource, BufferUsages, VertexStepMode};
+
+use super::View;
+use super::frame::Frustum;
+use super::gpu::{self, Gpu, Pass};
+use super::shadows::{Shadows, TILE_TEXELS};
+use crate::editor::stage::{Actor, Body, Stage};
+use crate::level::components::Material;
+use crate::level::model::{Model, Part, Texture, Vertex};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Instance {
+    rows: [Vec4; 3],
+    colour: Vec4,
+    emissive: Vec4,
+    switches: [u32; 4],
+}
+
+impl Instance {
+    fn at(matrix: DAffine3) -> Self {
+        Self { rows: [0, 1, 2].map(|row| DMat4::from(matrix).row(row).as_vec4()), ..Zeroable::zeroed() }
+    }
+
+    fn of(actor: &Actor, body: &Body, view: &View) -> Option<Self> {
+        let solid = actor.entity.solid.as_ref()?;
+        let selected = view.selection.contains(&actor.entity.id);
+        // In the order of the shader's bits.
+        let switches =
+            [solid.receives_shadows, solid.own_material, selected, body.stand_in, solid.texture_set.is_some()];
+        let offset = actor.pose.position - view.camera.eye;
+        Some(Self {
+            colour: solid.material.base_colour.extend(solid.material.metallic),
+            emissive: solid.material.emissive.extend(solid.material.roughness),
+            switches: [(0..).zip(switches).map(|(bit, on)| u32::from(on) << bit).sum(), 0, 0, 0],
+            ..Self::at(DAffine3::from_scale_rotation_translation(body.scale, actor.pose.rotation, offset))
+        })
+    }
+}
+
+struct GpuPart {
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    material: wgpu::BindGroup,
+}
+
+/// GPU copies by the address of their source. The weak pointer keeps the address from being reused.
+type Uploaded<Source, Copy> = HashMap<usize, (Weak<Source>, Copy)>;
+
+pub(crate) struct Props {
+    pipeline: wgpu::RenderPipeline,
+    shadow_pipeline: wgpu::RenderPipeline,
+    layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+    white: Arc<Texture>,
+    models: Uploaded<Model, Vec<GpuPart>>,
+    textures: Uploaded<Texture, wgpu::TextureView>,
+}
+
+impl Props {
+    pub(crate) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Self {
+        let filtering = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let layout =
+            gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Float { filterable: true }), filtering]);
+        let corner = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x3];
+        let instance = wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32];
+        let streams = [
+            gpu::stream::<Vertex>(VertexStepMode::Vertex, &corner),
+            gpu::stream::<Instance>(VertexStepMode::Instance, &instance),
+        ];
+        let shader = gpu.shader(include_str!("../../assets/shaders/props.wgsl"));
+        Self {
+            pipeline: gpu.pipeline(&shader, Pass::Solid, &[Some(frame_layout), Some(&layout)], &streams),
+            shadow_pipeline: gpu.pipeline(&shader, Pass::Shadow, &[None, Some(&layout)], &streams),
+            sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: wgpu::AddressMode::Repeat,
+                address_mode_v: wgpu::AddressMode::Repeat,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            }),
+            layout,
+            white: Arc::new(Texture { size: [1, 1], pixels: vec![[255; 4]] }),
+            models: HashMap::new(),
+            textures: HashMap::new(),
+        }
+    }
+
+    /// Returns how many draw calls it made.
+    pub(crate) fn draw(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        stage: &Stage,
+        view: &View,
+        frustum: &Frustum,
+    ) -> usize {
+        self.models.retain(|_, (source, _)| source.strong_count() > 0);
+        self.textures.retain(|_, (source, _)| source.strong_count() > 0);
+        // In the order that they first occur, so that overlapping faces always come out the same.
+        let (mut groups, mut places) = (Vec::<(&Arc<Model>, Vec<Instance>)>::new(), HashMap::new());
+        for actor in stage.shown(view.filter()) {
+            let Some(body) = actor.body.as_ref().filter(|body| frustum.sees(body.bounds)) else { continue };
+            let place = *places.entry(Arc::as_ptr(&body.model)).or_insert_with(|| {
+                groups.push((&body.model, Vec::new()));
+                groups.len() - 1
+            });
+            groups[place].1.extend(Instance::of(actor, body, view));
+        }
+        if groups.is_empty() {
+            return 0;
+        }
+        let instances: Vec<_> = groups.iter().flat_map(|(_, instances)| instances).copied().collect();
+        pass.set_pipeline(&self.pipeline);
+        pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
+        let mut end = 0;
+        let draw = |(model, instances): (&Arc<Model>, Vec<Instance>)| {
+            end += instances.len() as u32;
+            self.draw_model(gpu, pass, model, end - instances.len() as u32..end)
+        };
+        groups.into_iter().map(draw).sum()
+    }
+
+    pub(crate) fn draw_shadows(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        atlas: &wgpu::TextureView,
+        shadows: &Shadows<'_>,
+    ) {
+        if shadows.casters.is_empty() {
+            return;
+        }
+        let instances: Vec<_> = shadows.casters.iter().map(|caster| Instance::at(caster.tile_from_model)).collect();
+        let depth_stencil_attachment = gpu::cleared_depth(atlas, wgpu::StoreOp::Store);
+        let mut pass =
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
+        pass.set_pipeline(&self.shadow_pipeline);
+        pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
+        for (tile, caster) in (0..).zip(&shadows.casters) {
+            let side = TILE_TEXELS as f32;
+            pass.set_viewport((tile % 4) as f32 * side, (tile / 4) as f32 * side, side, side, 0.0, 1.0);
+            self.draw_model(gpu, &mut pass, &caster.body.model, tile..tile + 1);
+        }
+    }
+
+    fn draw_model(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        model: &Arc<Model>,
+        instances: Range<u32>,
+    ) -> usize {
+        let address = Arc::as_ptr(model).addr();
+        if !self.models.contains_key(&address) {
+            let parts =
+                model.parts.iter().filter(|part| !part.indices.is_empty()).map(|part| self.upload(gpu, part)).collect();
+            self.models.insert(address, (Arc::downgrade(model), parts));
+        }
+        let (_, parts) = &self.models[&address];
+        for part in parts {
+            pass.set_bind_group(1, &part.material, &[]);
+            pass.set_vertex_buffer(0, part.vertices.slice(..));
+            pass.set_index_buffer(part.indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..(part.indices.size() / 4) as u32, 0, instances.clone());
+        }
+        parts.len()
+    }
+
+    fn upload(&mut self, gpu: &Gpu, part: &Part) -> GpuPart {
+        let neutral = Material { base_colour: Vec3::ONE, metallic: 1.0, roughness: 1.0, emissive: Vec3::ZERO };
+        let Material { base_colour, metallic, roughness, emissive } = part.material.unwrap_or(neutral);
+        let factors =
+            [base_colour.extend(part.alpha_cutoff), emissive.extend(0.0), vec4(metallic, roughness, 0.0, 0.0)];
+        let (uniform, texture) =
+            (gpu.buffer(BufferUsages::UNIFORM, &factors), part.texture.as_ref().unwrap_or(&self.white));
+        let (_, texture) = self
+            .textures
+            .entry(Arc::as_ptr(texture).addr())
+            .or_insert_with(|| (Arc::downgrade(texture), upload_texture(gpu, texture)));
+        let resources = vec![
+            uniform.as_entire_binding(),
+            BindingResource::TextureView(texture),
+            BindingResource::Sampler(&self.sampler),
+        ];
+        GpuPart {
+            vertices: gpu.buffer(BufferUsages::VERTEX, &part.vertices),
+            indices: gpu.buffer(BufferUsages::INDEX, &part.indices),
+            material: gpu.group(&self.layout, resources),
+        }
+    }
+}
+
+/// With smaller copies, each a mean of four pixels, against shimmer in the distance.
+fn upload_texture(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
+    let (mut pixels, mut size, mut start, mut levels) = (texture.pixels.clone(), UVec2::from(texture.size), 0, 1);
+    while size.min_element() > 1 {
+        let (half, width, next_start) = (size / 2, size.x as usize, pixels.len());
+        for at in (0..half.y as usize).flat_map(|y| (0..half.x as usize).map(move |x| start + 2 * (y * width + x))) {
+            let four = [at, at + 1, at + width, at + width + 1].map(|index| pixels[index]);
+            pixels.push(std::array::from_fn(|channel| {
+                (four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() / 4) as u8
+            }));
+        }
+        (size, start, levels) = (half, next_start, levels + 1);
+    }
+    let base = gpu::texture_descriptor(
+        texture.size.into(),
+        wgpu::TextureFormat::Rgba8UnormSrgb,
+        wgpu::TextureUsages::TEXTURE_BINDING,
+    );
+    let descriptor = wgpu::TextureDescriptor { mip_level_count: levels, ..base };
+    gpu.device
+        .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), pixels.as_flattened())
+        .create_view(&Default::default())
+}

@@ -1,0 +1,133 @@
+use std::sync::LazyLock;
+
+use glam::{DVec2, DVec3, dvec3, uvec2};
+use serde_json::json;
+
+use super::*;
+use crate::editor::Editor;
+use crate::editor::mesher::Mesher;
+use crate::editor::tests::{run, with_terrain};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+pub(crate) struct Studio {
+    pub editor: Editor,
+    pub renderer: Renderer,
+    mesher: Mesher,
+}
+
+impl Studio {
+    pub(crate) fn new(editor: Editor) -> Self {
+        Self { editor, renderer: Renderer::new(GPU.clone()), mesher: Mesher::default() }
+    }
+
+    pub(crate) fn picture(&mut self, view: &View) -> Vec<[u8; 4]> {
+        let level = self.editor.level();
+        self.renderer.install(self.mesher.build_now(level));
+        self.renderer.draw(level, &Stage::new(level, &self.editor.assets), view);
+        self.renderer.read().unwrap().pixels
+    }
+}
+
+pub(crate) fn view(eye: DVec3, target: DVec3, change: impl FnOnce(&mut Settings)) -> View {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    View::new(Camera::looking(eye, target), uvec2(320, 200), settings)
+}
+
+/// The indices of the pixels that differ visibly.
+pub(crate) fn differing(a: &[[u8; 4]], b: &[[u8; 4]]) -> Vec<usize> {
+    (0..a.len()).filter(|&index| (0..3).any(|channel| a[index][channel].abs_diff(b[index][channel]) > 4)).collect()
+}
+
+fn hill() -> Studio {
+    let mut editor = with_terrain(128.0, 32.0);
+    run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 14, "strength": 9}));
+    Studio::new(editor)
+}
+
+#[test]
+fn each_land_switch_changes_land_and_none_leaks_into_level() {
+    let switches: [fn(&mut Settings); 10] = [
+        |settings| settings.grid = false,
+        |settings| settings.world = false,
+        |settings| settings.minor = 2.0,
+        |settings| settings.vertices = true,
+        |settings| settings.chunks = true,
+        |settings| settings.lod = true,
+        |settings| settings.show_terrain = false,
+        |settings| settings.show_lighting = false,
+        |settings| settings.own.slope_view = true,
+        |settings| settings.own.wireframe = true,
+    ];
+    let mut studio = hill();
+    let mut picture = |mode, switch: fn(&mut Settings)| {
+        let mut view = view(dvec3(20.0, 12.0, 26.0), dvec3(8.0, 0.0, 8.0), switch);
+        view.settings.mode = mode;
+        studio.picture(&view)
+    };
+    let [land, level] = [Workspace::Land, Workspace::Level].map(|mode| picture(mode, |_| {}));
+    for (index, switch) in switches.into_iter().enumerate() {
+        assert!(differing(&land, &picture(Workspace::Land, switch)).len() > 30, "switch {index}");
+        assert!(level == picture(Workspace::Level, switch), "switch {index}");
+    }
+}
+
+#[test]
+fn the_grid_stays_off_the_sky_and_fades_before_the_horizon() {
+    let mut studio = Studio::new(with_terrain(512.0, 64.0));
+    let eye = dvec3(0.3, 2.0, 250.0);
+    let [with, without] =
+        [true, false].map(|on| studio.picture(&view(eye, eye - DVec3::Z, |settings| settings.grid = on)));
+    let rows: Vec<_> = differing(&with, &without).into_iter().map(|index| index / 320).collect();
+    assert!(rows.len() > 500 && rows.iter().all(|&row| row > 104), "{:?}", rows.iter().min());
+}
+
+#[test]
+fn the_cursor_has_its_rings_where_the_weights_are() {
+    let mut studio = Studio::new(with_terrain(128.0, 64.0));
+    let (terrain, ..) = studio.editor.level().find_terrain(None).unwrap();
+    // From this height one metre is four pixels.
+    let mut above =
+        view(DVec3::Y * 25.0 * 3_f64.sqrt(), DVec3::ZERO, |settings| (settings.grid, settings.radius) = (false, 24.0));
+    let bare = studio.picture(&above);
+    above.cursor = Some(Cursor { terrain, at: DVec2::ZERO, lowering: false });
+    let mut marked = |view: &View, metres: [usize; 5]| {
+        let changed = differing(&bare, &studio.picture(view));
+        metres.map(|x| changed.contains(&(100 * 320 + 160 + 4 * x)))
+    };
+    assert_eq!(marked(&above, [0, 6, 8, 16, 24]), [true, false, true, true, true]);
+    above.settings.falloff = crate::tools::brush::Falloff::Linear;
+    assert_eq!(marked(&above, [0, 6, 8, 18, 24]), [true, true, false, true, true]);
+    above.settings.strength = 0.0;
+    assert_eq!(marked(&above, [0, 6, 12, 18, 24]), [true, false, false, false, true]);
+    above.settings.show_helpers = false;
+    assert_eq!(marked(&above, [0, 6, 12, 18, 24]), [false; 5]);
+}
+
+#[test]
+fn a_terrain_and_camera_moved_by_1e9_give_the_same_picture() {
+    let (mut studio, eye, shift) = (hill(), dvec3(20.25, 12.0, 26.5), dvec3(1e9, 0.0, -1e9));
+    let home = studio.picture(&view(eye, DVec3::ZERO, |settings| settings.vertices = true));
+    run(
+        &mut studio.editor,
+        json!({"op": "set", "entity": "Terrain", "component": "Transform", "fields": {"translation": shift}}),
+    );
+    let away = studio.picture(&view(eye + shift, shift, |settings| settings.vertices = true));
+    assert_eq!(differing(&home, &away), [0; 0]);
+}
+
+#[test]
+fn edited_chunks_draw_as_a_full_rebuild_does_and_hidden_ones_not_at_all() {
+    let (mut studio, overview) = (hill(), view(dvec3(0.0, 150.0, 90.0), DVec3::ZERO, |_| {}));
+    let before = studio.picture(&overview);
+    run(&mut studio.editor, json!({"op": "stroke", "tool": "sculpt", "points": [[-40, 32], [33, -1]], "strength": 2}));
+    run(&mut studio.editor, json!({"op": "stroke", "tool": "paint", "points": [[30, 30]], "radius": 9, "class": 7}));
+    let after = studio.picture(&overview);
+    assert!(differing(&before, &after).len() > 300);
+    assert!(after == Studio::new(Editor::new(studio.editor.level().clone())).picture(&overview));
+
+    assert_eq!(studio.renderer.counts.chunks, 16);
+    studio.picture(&view(dvec3(48.0, 5.0, 48.0), dvec3(48.0, 0.0, 48.0), |_| {}));
+    assert_eq!(studio.renderer.counts.chunks, 1);
+}

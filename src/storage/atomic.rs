@@ -1,0 +1,90 @@
+//! Writes a file so that a reader, a kill or a full disk finds the old one or the new one, whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::FileError;
+
+/// New contents, safely on disk beside the file that they will replace. Dropping it removes them.
+pub(crate) struct Staged {
+    temporary: NamedTempFile,
+    target: PathBuf,
+}
+
+pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
+    Staged::new(path, contents)?.commit()
+}
+
+fn not_written(path: &Path, error: io::Error) -> FileError {
+    // The temporary file's name means nothing to the user.
+    let said = error.to_string();
+    FileError::new(path, format!("was not written: {}", said.split(" at path ").next().unwrap_or(&said)))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn temporary_beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".landwright-").suffix(".tmp").make_in(folder_of(path), make)
+}
+
+impl Staged {
+    pub(crate) fn new(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self, FileError> {
+        Self::stage(path, contents).map_err(|error| not_written(path, error))
+    }
+
+    fn stage(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
+        // Through a link, the file behind it is the one to replace.
+        let target = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
+        let old = fs::metadata(&target).ok();
+        match &old {
+            Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
+            Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+            None if !folder_of(&target).is_dir() => return Err(io::Error::other("its folder does not exist")),
+            _ => {}
+        }
+        let temporary = temporary_beside(&target, |path| File::create_new(path))?;
+        let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
+        contents(&mut out)?;
+        let file = out.into_inner()?;
+        if let Some(old) = old {
+            // Some shared drives have no permissions to set, and the contents matter more.
+            file.set_permissions(old.permissions()).ok();
+        }
+        file.sync_all()?;
+        Ok(Self { temporary, target })
+    }
+
+    /// Keeps the file that is about to be replaced, if there is one, as `backup`.
+    pub(crate) fn back_up_old(&self, backup: &Path) -> Result<(), FileError> {
+        let keep = || {
+            fs::create_dir_all(folder_of(backup))?;
+            // A link needs no room on the disk. It fails across disks, where a copy does.
+            match temporary_beside(backup, |link| fs::hard_link(&self.target, link)) {
+                Ok(link) => link.persist(backup).map_err(|failed| failed.error),
+                Err(_) => Self::stage(backup, |out| io::copy(&mut File::open(&self.target)?, out).map(drop))?.rename(),
+            }
+        };
+        if self.target.exists() { keep().map_err(|error| not_written(backup, error)) } else { Ok(()) }
+    }
+
+    pub(crate) fn commit(self) -> Result<(), FileError> {
+        let target = self.target.clone();
+        self.rename().map_err(|error| not_written(&target, error))
+    }
+
+    fn rename(self) -> io::Result<()> {
+        self.temporary.persist(&self.target)?;
+        // Makes the rename outlive a power cut, on the systems that can sync a folder.
+        File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all()).ok();
+        Ok(())
+    }
+}
+
+pub(crate) fn make_folder_for(path: &Path) -> Result<(), FileError> {
+    fs::create_dir_all(folder_of(path)).map_err(|error| not_written(path, error))
+}

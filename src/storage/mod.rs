@@ -1,0 +1,26 @@
+//! Files: how they are read as people save them, and written so that none is ever half there.
+
+pub(crate) mod atomic;
+pub(crate) mod json;
+pub(crate) mod level_file;
+pub(crate) mod picture;
+pub(crate) mod text;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+/// What went wrong with which file.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub(crate) struct FileError {
+    path: PathBuf,
+    cause: String,
+}
+
+impl FileError {
+    pub(crate) fn new(path: &Path, cause: impl ToString) -> Self {
+        Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+}

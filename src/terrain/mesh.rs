@@ -1,0 +1,121 @@
+//! Chunk meshes, built on the CPU from a copy of the terrain.
+
+use std::collections::BTreeSet;
+
+use glam::{IVec2, Vec2, ivec2};
+
+use super::{Layout, SampleRect, SlopeClass, Terrain};
+
+/// A chunk's column and row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ChunkKey(pub [i32; 2]);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct ChunkVertex {
+    pub height: f32,
+    pub gradient: [f32; 2],
+    /// From the lowest byte up: column and row within the chunk, paint class, slope class.
+    pub packed: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ChunkMesh {
+    pub key: ChunkKey,
+    /// The samples that it has a vertex for.
+    pub rect: SampleRect,
+    pub height_range: [f32; 2],
+    pub vertices: Vec<ChunkVertex>,
+}
+
+impl Layout {
+    /// The side of one mesh. It is the chunk's, unless that would mean a flood of draw calls or a
+    /// huge rebuild for each dab.
+    pub(crate) fn mesh_quads(&self) -> i32 {
+        if (32..=128).contains(&self.chunk_quads) { self.chunk_quads } else { 64 }
+    }
+
+    /// The chunks that have a vertex on one of these samples.
+    fn chunks_on(&self, samples: SampleRect) -> impl Iterator<Item = ChunkKey> + use<> {
+        let all_cells = SampleRect { min: IVec2::ZERO, max: self.quads };
+        let cells = SampleRect { min: samples.min - 1, max: samples.max }.within(all_cells);
+        cells.squares(self.mesh_quads()).map(|square| ChunkKey(square.to_array()))
+    }
+
+    /// Whether a mesh built for one serves the other.
+    pub(crate) fn same_meshes(&self, other: &Self) -> bool {
+        self.same_grid(other) && self.mesh_quads() == other.mesh_quads()
+    }
+}
+
+impl Terrain {
+    /// The chunks whose meshes differ from those of `shown`; all of them if nothing is shown.
+    pub(crate) fn dirty_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
+        let changes = match shown {
+            Some(shown) if shown.layout.same_meshes(&self.layout) => self.changes_since(shown),
+            _ => vec![self.layout.rect()],
+        };
+        // A normal reads one sample further.
+        changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect.grown(1))).collect()
+    }
+
+    pub(crate) fn mesh(&self, key: ChunkKey) -> ChunkMesh {
+        let side = self.layout.mesh_quads();
+        let min = IVec2::from(key.0) * side;
+        let rect = SampleRect { min, max: min + side + 1 }.within(self.layout.rect());
+        let heights = self.heights.read(rect.grown(1));
+        let (mut vertices, height_range) =
+            inner_vertices(&heights, &self.paint.read(rect), rect.size().x as usize, self.layout.spacing_m as f32);
+
+        // On the terrain's border the difference is one-sided.
+        let (size, last) = (rect.size(), self.layout.quads);
+        let columns = [0, last.x].into_iter().filter(|x| (rect.min.x..rect.max.x).contains(x));
+        let rows = [0, last.y].into_iter().filter(|z| (rect.min.y..rect.max.y).contains(z));
+        let border = (columns.flat_map(|x| (rect.min.y..rect.max.y).map(move |z| ivec2(x, z))))
+            .chain(rows.flat_map(|z| (rect.min.x..rect.max.x).map(move |x| ivec2(x, z))));
+        for sample in border {
+            let at = sample - min;
+            let vertex = &mut vertices[(at.y * size.x + at.x) as usize];
+            *vertex = ChunkVertex::new(vertex.height, self.gradient(sample), vertex.packed & 0xff_ffff);
+        }
+        ChunkMesh { key, rect, height_range, vertices }
+    }
+}
+
+impl ChunkVertex {
+    #[inline(always)]
+    fn new(height: f32, gradient: Vec2, place_and_paint: u32) -> Self {
+        Self {
+            height,
+            gradient: gradient.to_array(),
+            packed: place_and_paint | (SlopeClass::of(gradient) as u32) << 24,
+        }
+    }
+}
+
+/// `heights` has a border of one sample around the `width` columns of `paint`.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn inner_vertices(heights: &[f32], paint: &[u8], width: usize, spacing_m: f32) -> (Vec<ChunkVertex>, [f32; 2]) {
+    let mut vertices = vec![bytemuck::Zeroable::zeroed(); paint.len()];
+    let (mut lows, mut highs) = (vec![f32::MAX; width], vec![f32::MIN; width]);
+    let (stride, run) = (width + 2, 2.0 * spacing_m);
+    for (z, (row, paint)) in vertices.chunks_exact_mut(width).zip(paint.chunks_exact(width)).enumerate() {
+        let line = |down: usize, right: usize| &heights[(z + down) * stride + right..][..width];
+        let (north, west, centre, east, south) = (line(0, 1), line(1, 0), line(1, 1), line(1, 2), line(2, 1));
+        for x in 0..width {
+            let gradient = Vec2::new((east[x] - west[x]) / run, (south[x] - north[x]) / run);
+            row[x] = ChunkVertex::new(centre[x], gradient, x as u32 | (z as u32) << 8 | u32::from(paint[x]) << 16);
+        }
+        for ((low, high), &height) in lows.iter_mut().zip(&mut highs).zip(centre) {
+            (*low, *high) = (low.min(height), high.max(height));
+        }
+    }
+    (vertices, [lows.into_iter().fold(f32::MAX, f32::min), highs.into_iter().fold(f32::MIN, f32::max)])
+}
+
+/// Two triangles a cell, facing up. Each starts at the cell's own sample, which holds its slope class.
+pub(crate) fn chunk_indices(samples: IVec2) -> Vec<u16> {
+    let (width, depth) = (samples.x as u16, samples.y as u16);
+    let cells = (0..depth - 1).flat_map(|z| (0..width - 1).map(move |x| z * width + x));
+    cells.flat_map(|at| [at, at + width + 1, at + 1, at, at + width, at + width + 1]).collect()
+}

@@ -1,0 +1,203 @@
+//! Where a ray first meets the drawn triangles.
+//!
+//! The ray walks tiles, then blocks of 8 x 8 cells, then cells, and steps over any square whose
+//! highest point it stays above. Over a cell its clearance is linear on each side of the diagonal,
+//! so the hit is an exact root. The side of the ground that the ray is on is carried from square to
+//! square, so that rounding cannot let it slip through an edge.
+
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
+
+use super::surface::on_triangles;
+use super::tiles::{Rows, Tile};
+use super::{TILE, Terrain, TileKey};
+
+const BLOCK: usize = 8;
+const BLOCKS: usize = TILE / BLOCK;
+
+/// A tile's highest points. A block's last cells reach into the next tile, hence the edges.
+pub(super) struct Roofs {
+    whole: f32,
+    blocks: [[f32; BLOCKS]; BLOCKS],
+    first_column: [f32; BLOCKS],
+    first_row: [f32; BLOCKS],
+}
+
+impl Roofs {
+    fn of(tile: &Tile<f32>) -> &Self {
+        tile.roofs.get_or_init(|| Box::new(Self::measure(&tile.rows)))
+    }
+
+    fn measure(rows: &Rows<f32>) -> Self {
+        let span = |block: usize| block * BLOCK..((block + 1) * BLOCK + 1).min(TILE);
+        let blocks = std::array::from_fn(|z| {
+            std::array::from_fn(|x| highest(rows[span(z)].iter().flat_map(|row| &row[span(x)])))
+        });
+        Self {
+            whole: highest(blocks.iter().flatten()),
+            blocks,
+            first_column: std::array::from_fn(|z| highest(rows[span(z)].iter().map(|row| &row[0]))),
+            first_row: std::array::from_fn(|x| highest(&rows[0][span(x)])),
+        }
+    }
+}
+
+fn highest<'a>(heights: impl IntoIterator<Item = &'a f32>) -> f32 {
+    heights.into_iter().fold(f32::MIN, |high, &height| high.max(height))
+}
+
+/// The roofs over the cells of one tile.
+struct TileRoofs<'a> {
+    own: &'a Roofs,
+    east: &'a [f32; BLOCKS],
+    south: &'a [f32; BLOCKS],
+    corner: f32,
+}
+
+impl<'a> TileRoofs<'a> {
+    fn new(terrain: &'a Terrain, key: IVec2) -> Self {
+        let tile = |step: IVec2| terrain.heights.tile(TileKey(key + step));
+        Self {
+            own: Roofs::of(tile(IVec2::ZERO)),
+            east: &Roofs::of(tile(IVec2::X)).first_column,
+            south: &Roofs::of(tile(IVec2::Y)).first_row,
+            corner: tile(IVec2::ONE).rows[0][0],
+        }
+    }
+
+    fn whole(&self) -> f32 {
+        highest(self.east.iter().chain(self.south)).max(self.own.whole).max(self.corner)
+    }
+
+    fn block(&self, block: IVec2) -> f32 {
+        let [x, z] = block.to_array().map(|index| index.rem_euclid(BLOCKS as i32) as usize);
+        let own = self.own.blocks[z][x];
+        match (x == BLOCKS - 1, z == BLOCKS - 1) {
+            (false, false) => own,
+            (true, false) => own.max(self.east[z]),
+            (false, true) => own.max(self.south[x]),
+            (true, true) => own.max(self.east[z]).max(self.south[x]).max(self.corner),
+        }
+    }
+}
+
+/// A square of cells, and the distances at which the ray enters and leaves it.
+#[derive(Clone, Copy)]
+struct Crossing {
+    square: IVec2,
+    enter: f64,
+    leave: f64,
+}
+
+/// A ray with X and Z in samples, and Y and distance in metres.
+#[derive(Clone, Copy)]
+struct GridRay {
+    from: DVec2,
+    step: DVec2,
+    height: f64,
+    climb: f64,
+    last_cell: IVec2,
+}
+
+impl GridRay {
+    fn clears(&self, crossing: Crossing, roof: f32) -> bool {
+        self.height + self.climb * if self.climb < 0.0 { crossing.leave } else { crossing.enter } > f64::from(roof)
+    }
+
+    /// The squares of `side` cells that the ray crosses inside `outer`, a square of `outer_side`.
+    fn crossings(self, side: i32, outer: Crossing, outer_side: i32) -> impl Iterator<Item = Crossing> {
+        let first = outer.square * outer_side / side;
+        let last = ((outer.square + 1) * outer_side - 1).min(self.last_cell) / side;
+        let start = ((self.from + self.step * outer.enter) / f64::from(side)).floor().as_ivec2();
+        let mut next = Some((start.clamp(first, last), outer.enter));
+        std::iter::from_fn(move || {
+            let (square, enter) = next?;
+            let exit = |axis: usize| {
+                let (step, at) = (self.step[axis], square[axis]);
+                match step {
+                    _ if step > 0.0 && at < last[axis] => (f64::from((at + 1) * side) - self.from[axis]) / step,
+                    _ if step < 0.0 && at > first[axis] => (f64::from(at * side) - self.from[axis]) / step,
+                    _ => f64::INFINITY,
+                }
+            };
+            let (x, z) = (exit(0), exit(1));
+            let leave = x.min(z).max(enter).min(outer.leave);
+            let onward =
+                if x <= z { ivec2(self.step.x.signum() as i32, 0) } else { ivec2(0, self.step.y.signum() as i32) };
+            next = (leave < outer.leave).then_some((square + onward, leave));
+            Some(Crossing { square, enter, leave })
+        })
+    }
+
+    /// `side` is the sign of the ray's clearance just before this cell, and is kept up to date.
+    fn meets_cell(&self, corners: [f64; 4], cell: Crossing, side: &mut f64) -> Option<f64> {
+        let from = self.from - cell.square.as_dvec2();
+        let clearance = |t: f64| self.height + self.climb * t - on_triangles(corners, from + self.step * t);
+        let diagonal = (from.y - from.x) / (self.step.x - self.step.y);
+        let diagonal = if diagonal > cell.enter && diagonal < cell.leave { diagonal } else { cell.enter };
+        let (mut near, mut near_clearance) = (cell.enter, clearance(cell.enter));
+        if near_clearance == 0.0 || near_clearance * *side < 0.0 {
+            return Some(near);
+        }
+        for far in [diagonal, cell.leave] {
+            let far_clearance = clearance(far);
+            if far_clearance * near_clearance.signum() <= 0.0 {
+                return Some(near + (far - near) * (near_clearance / (near_clearance - far_clearance)));
+            }
+            (near, near_clearance) = (far, far_clearance);
+        }
+        *side = near_clearance.signum();
+        None
+    }
+}
+
+impl Terrain {
+    /// The distance along `direction`, of unit length, to the ground, from above or from below.
+    pub(crate) fn ray(&self, from: DVec3, direction: DVec3) -> Option<f64> {
+        if direction.xz().length_squared() < 1e-24 {
+            let distance = (self.drawn_height_at(from.xz())? - from.y) / direction.y;
+            return (distance >= 0.0).then_some(distance.abs());
+        }
+        let ray = GridRay {
+            from: self.layout.to_grid(from.xz()),
+            step: direction.xz() / self.layout.spacing_m,
+            height: from.y,
+            climb: direction.y,
+            last_cell: self.layout.quads - 1,
+        };
+        let mut side = 0.0;
+        for tile in ray.crossings(TILE as i32, self.span_of(&ray)?, self.layout.quads.max_element()) {
+            let roofs = TileRoofs::new(self, tile.square);
+            if ray.clears(tile, roofs.whole()) {
+                side = 1.0;
+                continue;
+            }
+            for block in ray.crossings(BLOCK as i32, tile, TILE as i32) {
+                if ray.clears(block, roofs.block(block.square)) {
+                    side = 1.0;
+                    continue;
+                }
+                let mut cells = ray.crossings(1, block, BLOCK as i32);
+                if let Some(hit) = cells.find_map(|cell| ray.meets_cell(self.corners(cell.square), cell, &mut side)) {
+                    return Some(hit);
+                }
+            }
+        }
+        None
+    }
+
+    /// The part of the ray that lies over the terrain.
+    fn span_of(&self, ray: &GridRay) -> Option<Crossing> {
+        let (mut enter, mut leave) = (0.0_f64, f64::INFINITY);
+        for axis in 0..2 {
+            // The margin keeps a ray that is aimed at the very edge.
+            let [low, high] = [-1e-9, f64::from(self.layout.quads[axis]) + 1e-9].map(|edge| edge - ray.from[axis]);
+            if ray.step[axis] != 0.0 {
+                let (a, b) = (low / ray.step[axis], high / ray.step[axis]);
+                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (enter <= leave && leave.is_finite()).then_some(Crossing { square: IVec2::ZERO, enter, leave })
+    }
+}

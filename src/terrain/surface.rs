@@ -1,0 +1,132 @@
+//! What the ground answers at a place. Each query is `None` outside the terrain.
+
+use glam::{DVec2, DVec3, IVec2, Vec2, dvec2, dvec3, ivec2};
+use serde::Serialize;
+
+use super::{SampleRect, TILE, Terrain};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum SlopeClass {
+    Flat,
+    Slope,
+    Cliff,
+}
+
+impl SlopeClass {
+    /// Flat below a rise of 0.25 over the run, slope below 1, else cliff.
+    #[inline(always)]
+    pub(crate) fn of(gradient: Vec2) -> Self {
+        match gradient.x * gradient.x + gradient.y * gradient.y {
+            ..0.0625 => Self::Flat,
+            ..1.0 => Self::Slope,
+            _ => Self::Cliff,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["flat", "slope", "cliff"][self as usize]
+    }
+}
+
+const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)];
+
+impl Terrain {
+    /// The cell under a place, and how far across it the place is.
+    fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
+        self.layout.contains(local).then(|| {
+            let grid = self.layout.to_grid(local).clamp(DVec2::ZERO, self.layout.quads.as_dvec2());
+            // A sample's own position must answer that sample, even where the spacing is 0.1.
+            let grid = DVec2::select((grid - grid.round()).abs().cmplt(DVec2::splat(1e-9)), grid.round(), grid);
+            let cell = grid.as_ivec2().min(self.layout.quads - 1);
+            (cell, grid - cell.as_dvec2())
+        })
+    }
+
+    /// A cell's heights at (0, 0), (1, 0), (0, 1) and (1, 1).
+    pub(super) fn corners(&self, cell: IVec2) -> [f64; 4] {
+        CORNERS.map(|corner| f64::from(self.heights.get(cell + corner)))
+    }
+
+    /// The bilinear height, which gameplay reads.
+    pub(crate) fn height_at(&self, local: DVec2) -> Option<f64> {
+        let (cell, across) = self.cell_at(local)?;
+        Some(self.corners(cell).iter().zip(bilinear(across)).map(|(height, weight)| height * weight).sum())
+    }
+
+    /// The height of the triangles on screen. It differs from `height_at` inside a twisted cell.
+    pub(crate) fn drawn_height_at(&self, local: DVec2) -> Option<f64> {
+        self.cell_at(local).map(|(cell, across)| on_triangles(self.corners(cell), across))
+    }
+
+    /// The central difference at a sample, one-sided on the border.
+    pub(crate) fn gradient(&self, sample: IVec2) -> Vec2 {
+        let along = |axis: IVec2| {
+            let (before, after) = ((sample - axis).max(IVec2::ZERO), (sample + axis).min(self.layout.quads));
+            let run = (after - before).element_sum() as f32 * self.layout.spacing_m as f32;
+            (self.heights.get(after) - self.heights.get(before)) / run
+        };
+        Vec2::new(along(IVec2::X), along(IVec2::Y))
+    }
+
+    pub(crate) fn normal_at(&self, local: DVec2) -> Option<DVec3> {
+        let (cell, across) = self.cell_at(local)?;
+        let weighted = |(corner, weight): (&IVec2, f64)| self.gradient(cell + *corner).as_dvec2() * weight;
+        let gradient: DVec2 = CORNERS.iter().zip(bilinear(across)).map(weighted).sum();
+        Some(dvec3(0.0 - gradient.x, 1.0, 0.0 - gradient.y).normalize_or(DVec3::Y))
+    }
+
+    pub(crate) fn slope_at(&self, local: DVec2) -> Option<SlopeClass> {
+        self.cell_at(local).map(|(cell, _)| SlopeClass::of(self.gradient(cell)))
+    }
+
+    /// The paint class of the nearest sample.
+    pub(crate) fn class_at(&self, local: DVec2) -> Option<u8> {
+        self.cell_at(local).map(|(cell, across)| self.paint.get(cell + across.round().as_ivec2()))
+    }
+
+    /// How open the sky is, from 0.25 to 1. Each of twelve places, out to 16 samples, closes it by
+    /// the sine of its angle above the tangent plane.
+    pub(crate) fn openness_at(&self, local: DVec2) -> Option<f64> {
+        const ARMS: [DVec2; 3] = [dvec2(2.0, 0.0), dvec2(5.0, 3.0), dvec2(8.0, 13.856)];
+        let (height, normal) = (self.height_at(local)?, self.normal_at(local)?);
+        let offsets = ARMS.into_iter().flat_map(|arm| [arm, arm.perp(), -arm, -arm.perp()]);
+        let closed = offsets.map(|offset| offset * self.layout.spacing_m).filter_map(|offset| {
+            let rise = self.height_at(local + offset)? - height;
+            Some(dvec3(offset.x, rise, offset.y).normalize().dot(normal).max(0.0))
+        });
+        Some((1.0 - closed.sum::<f64>() / 12.0).clamp(0.25, 1.0))
+    }
+
+    /// The Einstein detail at a place and level. Its settings are only stored, so there is none.
+    pub(crate) fn detail_displacement(&self, _local: DVec2, _level: u32) -> Option<f32> {
+        None
+    }
+
+    /// The lowest and the highest sample.
+    pub(crate) fn height_range(&self) -> [f32; 2] {
+        self.bands()
+            .flat_map(|band| self.heights.read(band))
+            .fold([f32::MAX, f32::MIN], |[low, high], height| [low.min(height), high.max(height)])
+    }
+
+    /// The terrain in strips one tile high, for passes that should not copy all of it at once.
+    pub(crate) fn bands(&self) -> impl Iterator<Item = SampleRect> + use<> {
+        let samples = self.layout.samples();
+        (0..samples.y).step_by(TILE).map(move |z| SampleRect::rows(z, (z + TILE as i32).min(samples.y), samples.x))
+    }
+}
+
+fn bilinear(across: DVec2) -> [f64; 4] {
+    let back = 1.0 - across;
+    [back.x * back.y, across.x * back.y, back.x * across.y, across.x * across.y]
+}
+
+/// A cell's two triangles share the diagonal from (0, 0) to (1, 1).
+pub(super) fn on_triangles([first, east, south, last]: [f64; 4], across: DVec2) -> f64 {
+    if across.x >= across.y {
+        first + (east - first) * across.x + (last - east) * across.y
+    } else {
+        first + (south - first) * across.y + (last - south) * across.x
+    }
+}

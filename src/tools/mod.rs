@@ -1,0 +1,8 @@
+//! The maths of the editor's tools, free of any window.
+
+pub(crate) mod brush;
+pub(crate) mod camera;
+pub(crate) mod stroke;
+
+#[cfg(test)]
+mod tests;
