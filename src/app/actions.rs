@@ -113,6 +113,12 @@ fn spec(label: &'static str, help: &'static str) -> Spec {
 }
 
 impl Spec {
+    /// The shortcuts as this system spells them.
+    pub(crate) fn keys(&self, ctx: &egui::Context) -> Vec<String> {
+        let spell = |chord| ctx.format_shortcut(chord).replace("OpenBracket", "[").replace("CloseBracket", "]");
+        self.shortcuts.iter().map(spell).collect()
+    }
+
     fn chord(mut self, modifiers: Modifiers, key: Key) -> Self {
         self.shortcuts.push(KeyboardShortcut::new(modifiers, key));
         self

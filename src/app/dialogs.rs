@@ -146,8 +146,7 @@ pub(crate) const GESTURES: &[(&str, &str)] = &[
 fn help(ui: &mut Ui) -> bool {
     let keys = |action: Action| {
         let spec = action.spec();
-        let chords: Vec<_> = spec.shortcuts.iter().map(|chord| ui.ctx().format_shortcut(chord)).collect();
-        (spec.label.trim_end_matches('…'), chords.join(", "))
+        (spec.label.trim_end_matches('…'), spec.keys(ui.ctx()).join(", "))
     };
     let shortcuts: Vec<_> = Action::with_shortcuts().into_iter().map(keys).collect();
     let gestures: Vec<_> = GESTURES.iter().map(|&(what, how)| (what, how.to_owned())).collect();

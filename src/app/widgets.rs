@@ -22,8 +22,7 @@ pub(crate) fn paint_icon(painter: &egui::Painter, icon: Icon, centre: Pos2, side
 /// Adds the tooltip, and queues the action when it is clicked.
 fn offer(ui: &mut Ui, desk: &mut Desk, action: Action, add: impl FnOnce(&mut Ui, &mut Desk) -> Response) -> Response {
     let (spec, refusal) = (action.spec(), action.refusal(desk));
-    let keys =
-        spec.shortcuts.first().map(|chord| format!("  ({})", ui.ctx().format_shortcut(chord))).unwrap_or_default();
+    let keys = spec.keys(ui.ctx()).first().map(|keys| format!("  ({keys})")).unwrap_or_default();
     let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui, desk)).inner)
         .on_hover_text(format!("{}{keys}\n{}", spec.label.trim_end_matches('…'), spec.help))
         .on_disabled_hover_text(refusal.unwrap_or_default());
@@ -41,7 +40,7 @@ pub(crate) fn menu_item(ui: &mut Ui, desk: &mut Desk, action: Action) {
         _ => None,
     };
     let label = step.map_or(spec.label.to_owned(), |step| format!("{} {step}", spec.label));
-    let keys = spec.shortcuts.first().map(|chord| ui.ctx().format_shortcut(chord)).unwrap_or_default();
+    let keys = spec.keys(ui.ctx()).into_iter().next().unwrap_or_default();
     offer(ui, desk, action, |ui, _| {
         let response = ui.add(Button::new((gap(12.0), label)).shortcut_text(keys));
         if on == Some(true) {

@@ -35,9 +35,10 @@ impl TileKey {
         SampleRect { min: self.0 * SIDE, max: (self.0 + 1) * SIDE }
     }
 
-    fn page_and_slot(self) -> ([i32; 2], usize) {
+    /// The page, and the row and column in it.
+    fn path(self) -> ([i32; 2], usize, usize) {
         let inside = self.0.rem_euclid(IVec2::splat(PAGE));
-        (self.0.div_euclid(IVec2::splat(PAGE)).to_array(), (inside.y * PAGE + inside.x) as usize)
+        (self.0.div_euclid(IVec2::splat(PAGE)).to_array(), inside.y as usize, inside.x as usize)
     }
 }
 
@@ -55,7 +56,9 @@ impl<T: Copy> Clone for Tile<T> {
     }
 }
 
-type Page<T> = Vec<Option<Arc<Tile<T>>>>;
+type Strip<T> = [Option<Arc<Tile<T>>>; PAGE as usize];
+/// Shared row by row, so that a write to a full page costs no more than one to a sparse page.
+type Page<T> = [Option<Arc<Strip<T>>>; PAGE as usize];
 
 /// An endless grid of samples. Only written tiles take memory.
 #[derive(Clone)]
@@ -71,15 +74,16 @@ impl<T: Pod> TileMap<T> {
     }
 
     pub(crate) fn tile(&self, key: TileKey) -> &Tile<T> {
-        let (page, slot) = key.page_and_slot();
-        self.pages.get(&page).and_then(|page| page[slot].as_ref()).unwrap_or(&self.blank)
+        let (page, row, column) = key.path();
+        self.pages.get(&page).and_then(|page| page[row].as_ref()?[column].as_ref()).unwrap_or(&self.blank)
     }
 
     pub(crate) fn rows_mut(&mut self, key: TileKey) -> &mut Rows<T> {
-        let (page, slot) = key.page_and_slot();
-        let empty = || Arc::new(vec![None; (PAGE * PAGE) as usize]);
-        let page = Arc::make_mut(Arc::make_mut(&mut self.pages).entry(page).or_insert_with(empty));
-        let tile = Arc::make_mut(page[slot].get_or_insert_with(|| self.blank.clone()));
+        let (page, row, column) = key.path();
+        let page = Arc::make_mut(Arc::make_mut(&mut self.pages).entry(page).or_default());
+        let tile = Arc::make_mut(
+            Arc::make_mut(page[row].get_or_insert_default())[column].get_or_insert_with(|| self.blank.clone()),
+        );
         tile.roofs.take();
         &mut tile.rows
     }
@@ -130,16 +134,11 @@ impl<T: Pod> TileMap<T> {
     /// The written tiles that the two maps do not share. A shared page costs one comparison.
     fn unshared(&self, other: &Self) -> Vec<TileKey> {
         let mut keys = Vec::new();
-        let empty = vec![None; (PAGE * PAGE) as usize];
         for at in self.pages.keys().chain(other.pages.keys()).collect::<BTreeSet<_>>() {
-            let [ours, theirs] = [self, other].map(|map| map.pages.get(at).map_or(&empty, |page| page));
-            if std::ptr::eq(ours, theirs) {
-                continue;
-            }
-            for (slot, (ours, theirs)) in (0..).zip(ours.iter().zip(theirs)) {
-                if ours.as_ref().map(Arc::as_ptr) != theirs.as_ref().map(Arc::as_ptr) {
-                    keys.push(TileKey(IVec2::from(*at) * PAGE + ivec2(slot % PAGE, slot / PAGE)));
-                }
+            for (row, strips) in unshared_slots([self, other].map(|map| map.pages.get(at))) {
+                keys.extend(
+                    unshared_slots(strips).map(|(column, _)| TileKey(IVec2::from(*at) * PAGE + ivec2(column, row))),
+                );
             }
         }
         keys
@@ -160,10 +159,17 @@ impl<T: Pod> TileMap<T> {
 
     pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
         let nothing = Self { pages: Arc::default(), blank: self.blank.clone() };
-        let keys = self.unshared(other.unwrap_or(&nothing));
-        let pages: BTreeSet<_> = keys.iter().map(|key| key.page_and_slot().0).collect();
-        keys.len() * size_of::<Tile<T>>() + pages.len() * (PAGE * PAGE) as usize * size_of::<usize>()
+        self.unshared(other.unwrap_or(&nothing)).len() * (size_of::<Tile<T>>() + size_of::<Strip<T>>())
     }
+}
+
+/// The slots at which two tables hold different pointers, with both.
+fn unshared_slots<T>(
+    tables: [Option<&Arc<[Option<Arc<T>>; PAGE as usize]>>; 2],
+) -> impl Iterator<Item = (i32, [Option<&Arc<T>>; 2])> {
+    let slots = if tables[0].map(Arc::as_ptr) == tables[1].map(Arc::as_ptr) { 0 } else { PAGE };
+    let both = move |slot: i32| (slot, tables.map(|table| table?[slot as usize].as_ref()));
+    (0..slots).map(both).filter(|(_, [ours, theirs])| ours.map(Arc::as_ptr) != theirs.map(Arc::as_ptr))
 }
 
 /// The columns of a tile that lie in `rect`.

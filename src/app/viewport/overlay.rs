@@ -30,6 +30,6 @@ pub(crate) fn show(ui: &Ui, desk: &Desk, rect: Rect) {
     let words = format!("{tool}    Right drag + WASD: fly    Ctrl + wheel: zoom    F1: all controls");
     let text = painter.layout_no_wrap(words, FontId::proportional(12.0), theme::TEXT);
     let place = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom() + vec2(12.0, -8.0), text.size());
-    painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, Color32::from_black_alpha(130));
+    painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, Color32::from_black_alpha(190));
     painter.galley(place.min, text, theme::TEXT);
 }
