@@ -27,7 +27,7 @@ impl Document {
         Ok(Self { editor: Editor::new(Level::new(name).map_err(refused)?) })
     }
 
-    /// Reads a `.jarviglevel`.
+    /// Reads a `.jarviglevel`, or the startup level of a `.jarvigproject`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Self { editor: Places::of_process().open(path.as_ref()).map_err(refused)?.editor })
     }
@@ -57,6 +57,9 @@ impl Document {
 
     /// Writes the level atomically, and keeps the file that it replaces in `Saved/Backup` if it can.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Places::of_process().save_level(self.editor.level(), path.as_ref()).map(drop).map_err(refused)
+        Places::of_process()
+            .save_level(self.editor.level(), &self.editor.assets, path.as_ref())
+            .map(drop)
+            .map_err(refused)
     }
 }

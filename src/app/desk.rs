@@ -8,12 +8,13 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::actions::Action;
+use super::adding::Addition;
 use super::log::Log;
 use crate::editor::command::Command;
 use crate::editor::settings::{Settings, Workspace};
 use crate::editor::stage::{Filter, Stage};
 use crate::editor::{Editor, Outcome};
-use crate::level::Level;
+use crate::level::{Entity, Level};
 use crate::tools::camera::Camera;
 use crate::tools::stroke::BrushKind;
 
@@ -26,6 +27,10 @@ pub(crate) struct Desk {
     pub selection: BTreeSet<Uuid>,
     pub camera: Camera,
     pub log: Log,
+    /// What the next click in the viewport adds.
+    pub placing: Option<Addition>,
+    /// The camera to go back to from Character, which frames the characters.
+    camera_outside_character: Option<Camera>,
     /// What panels asked for during this frame.
     pub requests: Vec<Action>,
     /// The field whose edit is under way, and the widget that had the keyboard then.
@@ -41,6 +46,8 @@ impl Desk {
             selection: BTreeSet::new(),
             camera: Camera::default(),
             log: Log::default(),
+            placing: None,
+            camera_outside_character: None,
             requests: Vec::new(),
             field: None,
             staged: RefCell::new(None),
@@ -49,6 +56,7 @@ impl Desk {
 
     pub(crate) fn replace_editor(&mut self, editor: Editor) {
         (self.editor, self.camera, self.field) = (editor, Camera::default(), None);
+        (self.placing, self.camera_outside_character) = (None, None);
         self.selection.clear();
         self.staged.take();
     }
@@ -58,6 +66,40 @@ impl Desk {
         let (level, mut staged) = (self.editor.level(), self.staged.borrow_mut());
         staged.take_if(|(from, _)| !from.shares_entities_with(level));
         staged.get_or_insert_with(|| (level.clone(), Arc::new(Stage::new(level, &self.editor.assets)))).1.clone()
+    }
+
+    /// For when a model has arrived that an entity was waiting for.
+    pub(crate) fn restage(&self) {
+        self.staged.take();
+    }
+
+    pub(crate) fn selected(&self) -> impl Iterator<Item = &Arc<Entity>> {
+        self.selection.iter().filter_map(|&id| self.editor.level().entity(id))
+    }
+
+    pub(crate) fn enter(&mut self, workspace: Workspace, aspect: f64) {
+        if std::mem::replace(&mut self.settings.mode, workspace) == workspace {
+            return;
+        }
+        self.placing = None;
+        if let Some(camera) = self.camera_outside_character.take() {
+            self.camera = camera;
+        }
+        if workspace == Workspace::Character {
+            self.camera_outside_character = Some(self.camera);
+            self.frame_character(aspect);
+        }
+    }
+
+    /// Looks at the selected rig, or else the first, from about its own height.
+    pub(crate) fn frame_character(&mut self, aspect: f64) {
+        let (level, stage) = (self.editor.level(), self.stage());
+        let Some(part) = self.selected().chain(level.entities()).find(|entity| entity.joint.is_some()) else { return };
+        let rig: BTreeSet<_> = level.with_descendants([level.rig_root(part).id]).iter().map(|part| part.id).collect();
+        if let Some(bounds) = stage.bounds(level, |entity| rig.contains(&entity.id)) {
+            self.camera = Camera { pitch: -0.2, top_down: false, ..self.camera };
+            self.camera.frame(bounds.grown(1.2), aspect);
+        }
     }
 
     pub(crate) fn filter(&self) -> Filter {
@@ -111,6 +153,12 @@ impl Desk {
         if !typing && !ctx.input(|input| input.pointer.any_down()) {
             self.end_field();
             ctx.request_repaint();
+        }
+    }
+
+    pub(crate) fn cancel_field(&mut self) {
+        if self.field.take().is_some() {
+            self.editor.cancel_gesture();
         }
     }
 

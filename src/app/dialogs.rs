@@ -3,16 +3,15 @@
 use egui::{Id, Key, Modal, Ui};
 
 use super::App;
-use super::actions::Action;
 use super::desk::{Desk, FLY_SPEED_RANGE};
 use super::theme;
 use super::widgets::{hint, number_row};
-use crate::editor::command::Command;
+use crate::editor::command::{AddTerrain, Command};
 use crate::editor::settings::{Tool, Workspace};
 use crate::level::TerrainPlan;
 
 pub(crate) enum Dialog {
-    CreateTerrain(TerrainPlan),
+    CreateTerrain(TerrainPlan, glam::DVec3),
     Preferences,
     Help,
 }
@@ -57,14 +56,21 @@ impl App {
             return self.files.show(ctx, &mut self.desk);
         }
         let desk = &mut self.desk;
+        if let Some(at) = self.viewport.wants_terrain_at.take() {
+            let plan = TerrainPlan { size_m: glam::DVec2::splat(64.0), ..TerrainPlan::default() };
+            self.dialog = Some(Dialog::CreateTerrain(plan, at));
+        }
         let open = match &mut self.dialog {
             None => return,
-            Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 880.0, help),
+            Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 900.0, super::help::show),
             Some(Dialog::Preferences) => modal(ctx, "Preferences", 340.0, |ui| preferences(ui, desk)),
-            Some(Dialog::CreateTerrain(plan)) => modal(ctx, "Create Terrain", 340.0, |ui| {
-                let chosen = create_terrain(ui, desk, plan);
-                if chosen == Some(0) && desk.run(&Command::AddTerrain((*plan).into())) {
-                    (desk.settings.mode, desk.settings.tool) = (Workspace::Land, Tool::Sculpt);
+            Some(Dialog::CreateTerrain(plan, at)) => modal(ctx, "Create Terrain", 340.0, |ui| {
+                let chosen = create_terrain(ui, plan, at);
+                if chosen == Some(0) && desk.run(&Command::AddTerrain(AddTerrain::new(*plan, *at))) {
+                    desk.settings.tool = Tool::Sculpt;
+                    if desk.settings.mode == Workspace::Character {
+                        desk.enter(Workspace::Land, self.viewport.aspect());
+                    }
                     self.viewport.build_meshes_now(desk);
                     self.viewport.frame(desk);
                 }
@@ -100,12 +106,12 @@ pub(crate) fn layout_fields(ui: &mut Ui, plan: &mut TerrainPlan) -> Option<Strin
     }
 }
 
-fn create_terrain(ui: &mut Ui, desk: &Desk, plan: &mut TerrainPlan) -> Option<usize> {
+fn create_terrain(ui: &mut Ui, plan: &mut TerrainPlan, at: &mut glam::DVec3) -> Option<usize> {
     number_row(ui, "Height", "The height of the flat ground.", &mut plan.height_m, -1e6..=1e6, " m");
     let refusal = layout_fields(ui, plan);
-    if !desk.editor.level().terrains().is_empty() {
-        hint(ui, "This adds another terrain. To resize one, use its Terrain section in the inspector.");
-    }
+    number_row(ui, "Centre X", "Where it stands in the scene.", &mut at.x, -1e12..=1e12, " m");
+    number_row(ui, "Centre Z", "Where it stands in the scene.", &mut at.z, -1e12..=1e12, " m");
+    hint(ui, "This adds a terrain. To resize one, use its Terrain section in the inspector.");
     buttons(ui, &["Create", "Cancel"], refusal.as_deref())
 }
 
@@ -125,48 +131,4 @@ fn preferences(ui: &mut Ui, desk: &mut Desk) -> bool {
         ui.data_mut(|data| data.insert_temp(id, budget));
     }
     done
-}
-
-pub(crate) const GESTURES: &[(&str, &str)] = &[
-    ("Use the tool", "Left drag"),
-    ("Lower with Sculpt", "Shift + left drag"),
-    ("Cancel a drag", "Escape"),
-    ("Look", "Right drag, or Z + left drag"),
-    ("Fly while looking", "W A S D, Q down, E up"),
-    ("Fly at any time", "Arrows, Page Down, Page Up"),
-    ("Fly four times as fast", "Shift"),
-    ("Pan", "Middle drag, or Space + left drag"),
-    ("Orbit", "Alt + left drag, or C + left drag"),
-    ("Dolly", "Alt + wheel, Ctrl + wheel, or pinch"),
-    ("Brush radius", "Wheel over the ground"),
-    ("Fly speed", "Wheel elsewhere, or while looking"),
-    ("Scale the interface", "Ctrl + plus, minus or 0"),
-];
-
-fn help(ui: &mut Ui) -> bool {
-    let keys = |action: Action| {
-        let spec = action.spec();
-        (spec.label.trim_end_matches('…'), spec.keys(ui.ctx()).join(", "))
-    };
-    let shortcuts: Vec<_> = Action::with_shortcuts().into_iter().map(keys).collect();
-    let gestures: Vec<_> = GESTURES.iter().map(|&(what, how)| (what, how.to_owned())).collect();
-    let (first, second) = shortcuts.split_at(shortcuts.len().div_ceil(2));
-    let height = ui.ctx().content_rect().height() - 170.0;
-    egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-        ui.horizontal_top(|ui| {
-            for (index, column) in [&gestures[..], first, second].into_iter().enumerate() {
-                ui.vertical(|ui| {
-                    egui::Grid::new(("help", index)).spacing([12.0, 1.0]).show(ui, |ui| {
-                        for (what, how) in column {
-                            ui.weak(*what);
-                            ui.label(how);
-                            ui.end_row();
-                        }
-                    });
-                });
-                ui.add_space(16.0);
-            }
-        });
-    });
-    buttons(ui, &["Close"], None).is_some()
 }

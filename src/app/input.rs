@@ -6,7 +6,6 @@ use egui::{Event, Key};
 
 use super::App;
 use super::actions::Action;
-use super::files::Intent;
 
 #[derive(Default)]
 pub(crate) struct Input {
@@ -14,15 +13,27 @@ pub(crate) struct Input {
     later: Vec<Event>,
     /// As the last frame ended. egui has dropped the focus by the time that it reports the Escape or
     /// the click which did so.
-    typing: bool,
+    pub typing: bool,
     menu_open: bool,
 }
 
 impl Input {
     /// Lets one click or command key through a frame. Widgets see a frame's input all at once, so
     /// on a slow frame what follows a click would reach the window as it was before the click.
-    pub(crate) fn pace(&mut self, ctx: &egui::Context, events: &mut Vec<Event>) {
+    pub(crate) fn pace(&mut self, ctx: &egui::Context, events: &mut Vec<Event>, viewport: egui::Rect) {
         events.splice(..0, self.later.drain(..));
+        // What ends a spell of typing waits until the field has taken in its text and let go.
+        let ends_typing = |event: &Event| match event {
+            Event::PointerButton { pos, pressed: true, .. } => viewport.contains(*pos) && is_background(ctx, *pos),
+            _ => shortcut(event).is_some_and(|action| action.works_while_typing()),
+        };
+        if let Some(first) = events.iter().position(ends_typing).filter(|_| self.typing) {
+            self.later = events.split_off(first);
+            if events.is_empty() {
+                ctx.memory_mut(|memory| memory.stop_text_input());
+            }
+            ctx.request_repaint();
+        }
         let ends_something = |event: &Event| match event {
             Event::PointerButton { pressed, .. } => !pressed,
             Event::Key { key, pressed: true, repeat: false, modifiers, .. } => {
@@ -31,7 +42,7 @@ impl Input {
             _ => false,
         };
         if let Some(last) = events.iter().position(ends_something).filter(|last| last + 1 < events.len()) {
-            self.later = events.split_off(last + 1);
+            self.later.splice(..0, events.split_off(last + 1));
             ctx.request_repaint();
         }
     }
@@ -41,12 +52,26 @@ impl Input {
     }
 }
 
+/// Whether no dialog or menu covers a place.
+pub(crate) fn is_background(ctx: &egui::Context, place: egui::Pos2) -> bool {
+    ctx.layer_id_at(place).is_none_or(|layer| layer.order == egui::Order::Background)
+}
+
 fn shortcut(event: &Event) -> Option<Action> {
+    // The system's own shortcuts for the clipboard arrive as events of their own.
+    match event {
+        Event::Cut => return Some(Action::Cut),
+        Event::Copy => return Some(Action::Copy),
+        _ => {}
+    }
     let &Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { return None };
     let matches = |action: &Action| {
         action.spec().shortcuts.iter().any(|chord| chord.logical_key == key && modifiers.matches_exact(chord.modifiers))
     };
-    Action::with_shortcuts().into_iter().find(matches).filter(|action| !repeat || action.repeats())
+    Action::with_shortcuts()
+        .into_iter()
+        .find(matches)
+        .filter(|action| (!repeat || action.repeats()) && !matches!(action, Action::Cut | Action::Copy | Action::Paste))
 }
 
 impl App {
@@ -56,24 +81,27 @@ impl App {
 
     pub(super) fn handle_input(&mut self, ctx: &egui::Context) {
         let (events, dropped) = ctx.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
-        if let Some(file) = dropped.first().filter(|_| !self.files.is_modal()) {
+        if !dropped.is_empty() && !self.files.is_modal() {
             self.dialog = None;
-            self.files.request(Intent::Open(file.path().to_owned()));
+            self.files.take_dropped(dropped.iter().map(|file| file.path().to_owned()).collect(), &self.desk);
         }
         self.viewport.begin_input(ctx, &mut self.desk);
         for event in &events {
             let (modal, Input { typing, menu_open, .. }) = (self.is_modal(), &self.input);
-            let keys_free = !modal && !typing && !self.viewport.is_flying();
-            match shortcut(event).filter(|action| keys_free || !modal && action.works_while_typing()) {
-                Some(action) => self.perform(ctx, action),
-                None => {
-                    let free = !modal && !menu_open;
-                    if self.viewport.handle(ctx, &mut self.desk, event, free, free && !typing) {
-                        // The viewport took a press, and with it the keyboard.
-                        ctx.memory_mut(|memory| memory.stop_text_input());
-                        self.input.typing = false;
+            let (typing, free) = (*typing, !modal && !menu_open);
+            let keys_free = !modal && !typing && !self.viewport.has_the_keys();
+            match (event, shortcut(event).filter(|action| keys_free || !modal && action.works_while_typing())) {
+                (_, Some(action @ Action::Gizmo(_))) => {
+                    // These letters also fly, and may go down just before the button that looks.
+                    self.viewport.handle(ctx, &mut self.desk, event, free, free);
+                    if action.refusal(&self.desk).is_none() {
+                        self.perform(ctx, action);
                     }
                 }
+                (_, Some(action)) => self.perform(ctx, action),
+                (Event::Paste(text), _) if keys_free => self.paste(text),
+                (Event::Key { key: Key::Escape, pressed: true, .. }, _) if typing => self.desk.cancel_field(),
+                _ => self.viewport.handle(ctx, &mut self.desk, event, free, free && !typing),
             }
         }
         if self.is_modal() {

@@ -12,8 +12,9 @@ pub(crate) fn run(places: Places, opened: Option<Opened>) -> Result<(), String> 
     let viewport = egui::ViewportBuilder::default()
         .with_title("Landwright")
         .with_app_id("landwright")
-        .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([800.0, 480.0])
+        .with_inner_size([1280.0, 720.0])
+        .with_maximized(true)
+        .with_min_inner_size([960.0, 540.0])
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {

@@ -2,16 +2,19 @@
 //! panels, and draws the viewport if anything in it changed.
 
 mod actions;
+mod adding;
+mod asset_panel;
 mod bars;
 mod desk;
 mod dialogs;
 mod files;
+mod help;
 mod input;
 mod inspector;
 mod launch;
 mod log;
+mod menus;
 mod outliner;
-mod perform;
 mod task;
 mod theme;
 mod viewport;
@@ -23,6 +26,7 @@ mod tests;
 use egui::{CentralPanel, Panel, ViewportCommand};
 
 pub(crate) use launch::run;
+pub(crate) use outliner::rows_laid_out;
 
 use crate::editor::project::{Opened, Places};
 use crate::editor::settings::Workspace;
@@ -74,7 +78,7 @@ impl App {
                 desk.replace_editor(opened.editor);
             }
             None => {
-                desk.log.note("New level. Drag on the ground to raise it; F1 lists the controls");
+                desk.log.note("New level. Drag on the ground to raise it, and turn the wheel to size the brush. F1 lists the controls");
                 desk.replace_editor(untitled());
             }
         }
@@ -85,6 +89,29 @@ impl App {
         }
         self.viewport.start_over();
         self.outliner = Default::default();
+    }
+
+    fn show_panels(&mut self, ui: &mut egui::Ui) {
+        let desk = &mut self.desk;
+        Panel::top("menus").frame(theme::bar(theme::CHROME)).show(ui, |ui| menus::show(ui, desk, &self.files));
+        Panel::top("tools").frame(theme::bar(theme::PANEL)).show(ui, |ui| bars::tools(ui, desk));
+        Panel::bottom("status").frame(theme::bar(theme::CHROME)).show(ui, |ui| bars::status(ui, desk, &self.viewport));
+        Panel::right("inspector")
+            .default_size(310.0)
+            .size_range(290.0..=520.0)
+            .show(ui, |ui| self.inspector.show(ui, desk));
+        Panel::left("outliner").default_size(210.0).size_range(150.0..=420.0).show(ui, |ui| {
+            if desk.settings.mode == Workspace::Level {
+                let assets = Panel::bottom("assets").resizable(true).default_size(150.0).size_range(60.0..=400.0);
+                assets.frame(egui::Frame::NONE).show(ui, |ui| asset_panel::show(ui, desk));
+            }
+            self.outliner.show(ui, desk);
+        });
+        Panel::bottom("log")
+            .resizable(true)
+            .default_size(60.0)
+            .size_range(28.0..=300.0)
+            .show(ui, |ui| desk.log.show(ui));
     }
 
     fn show_title(&mut self, ctx: &egui::Context) {
@@ -99,7 +126,7 @@ impl App {
 
 impl eframe::App for App {
     fn raw_input_hook(&mut self, ctx: &egui::Context, raw_input: &mut egui::RawInput) {
-        self.input.pace(ctx, &mut raw_input.events);
+        self.input.pace(ctx, &mut raw_input.events, self.viewport.rect);
     }
 
     /// Runs while the window is hidden too, so that a save ends and a close is answered.
@@ -107,7 +134,12 @@ impl eframe::App for App {
         if ctx.input(|input| input.viewport().close_requested()) && !self.files.may_quit {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.files.request(Intent::Quit);
+            // After the panels, so that what is being typed counts as unsaved work.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+            match self.input.typing {
+                true => self.desk.requests.push(actions::Action::Quit),
+                false => self.files.request(Intent::Quit),
+            }
         }
         self.poll_files(ctx);
     }
@@ -119,24 +151,11 @@ impl eframe::App for App {
         self.handle_input(&ctx);
         self.viewport.sync_meshes(&ctx, &self.desk);
 
-        let desk = &mut self.desk;
-        Panel::top("menus").frame(theme::bar(theme::CHROME)).show(ui, |ui| bars::menus(ui, desk, &self.files));
-        Panel::top("tools").frame(theme::bar(theme::PANEL)).show(ui, |ui| bars::tools(ui, desk));
-        Panel::bottom("status").frame(theme::bar(theme::CHROME)).show(ui, |ui| bars::status(ui, desk, &self.viewport));
-        Panel::right("inspector")
-            .default_size(310.0)
-            .size_range(290.0..=520.0)
-            .show(ui, |ui| self.inspector.show(ui, desk));
-        Panel::left("outliner")
-            .default_size(200.0)
-            .size_range(140.0..=420.0)
-            .show(ui, |ui| self.outliner.show(ui, desk));
-        Panel::bottom("log")
-            .resizable(true)
-            .default_size(68.0)
-            .size_range(28.0..=300.0)
-            .show(ui, |ui| desk.log.show(ui));
+        if !self.viewport.is_playing() {
+            self.show_panels(ui);
+        }
         self.show_dialogs(&ctx);
+        self.show_context_menu(&ctx);
         self.desk.settle_field(&ctx);
         for action in std::mem::take(&mut self.desk.requests) {
             self.perform(&ctx, action);

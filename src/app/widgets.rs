@@ -42,7 +42,7 @@ pub(crate) fn menu_item(ui: &mut Ui, desk: &mut Desk, action: Action) {
     let label = step.map_or(spec.label.to_owned(), |step| format!("{} {step}", spec.label));
     let keys = spec.keys(ui.ctx()).into_iter().next().unwrap_or_default();
     offer(ui, desk, action, |ui, _| {
-        let response = ui.add(Button::new((gap(12.0), label)).shortcut_text(keys));
+        let response = ui.add(Button::new((gap(12.0), &label)).shortcut_text(keys)).accessible_name(&label);
         if on == Some(true) {
             let at = response.rect.left_center() + vec2(8.0, 0.0);
             ui.painter().line(
@@ -138,4 +138,65 @@ pub(crate) fn number_row(
 
 pub(crate) fn hint(ui: &mut Ui, text: &str) {
     ui.add(egui::Label::new(egui::RichText::new(text).small().color(theme::MUTED)).wrap());
+}
+
+/// A wide range of lengths is spread out by ratios.
+pub(crate) fn slider_row(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    value: &mut f64,
+    range: RangeInclusive<f64>,
+    unit: &str,
+) {
+    row(ui, label, help, |ui| {
+        ui.spacing_mut().slider_width = (ui.available_width() - 82.0).max(40.0);
+        let slider = egui::Slider::new(value, range.clone())
+            .logarithmic(unit == " m" && *range.start() >= 0.0 && *range.end() >= 100.0)
+            .smallest_positive(0.01);
+        ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
+            .accessible_name(format!("{label} slider"))
+            .on_hover_text(help);
+        ui.add(number_field(value, range).suffix(unit).min_size(vec2(72.0, 0.0)))
+            .accessible_name(label)
+            .on_hover_text(help);
+    });
+}
+
+pub(crate) const ROW_HEIGHT: f32 = 21.0;
+
+/// One row of a list, which can be clicked and dragged.
+pub(crate) fn list_row(
+    ui: &mut Ui,
+    rect: egui::Rect,
+    id: uuid::Uuid,
+    indent: f32,
+    icon: Icon,
+    name: &str,
+    selected: bool,
+) -> Response {
+    let response = ui.interact(rect, ui.scope_id().with(id), Sense::click_and_drag());
+    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, selected, name));
+    let painter = ui.painter_at(rect);
+    if selected || response.hovered() {
+        painter.rect_filled(rect, 3.0, if selected { theme::ACCENT } else { theme::RAISED });
+    }
+    let start = rect.left_center() + vec2(indent, 0.0);
+    paint_icon(&painter, icon, start + vec2(8.0, 0.0), 13.0, if selected { Color32::WHITE } else { theme::MUTED });
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    painter.text(
+        start + vec2(21.0, 0.0),
+        egui::Align2::LEFT_CENTER,
+        name.replace(char::is_control, " "),
+        font,
+        theme::TEXT,
+    );
+    response
+}
+
+/// Gives a text field the keyboard, with all of its text selected.
+pub(crate) fn start_typing(ui: &Ui, mut field: egui::text_edit::TextEditOutput) {
+    field.response.response.request_focus();
+    field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+    field.state.store(ui.ctx(), field.response.response.id);
 }

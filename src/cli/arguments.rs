@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, UVec2};
 #[derive(Parser)]
 #[command(name = "landwright", version, args_conflicts_with_subcommands = true)]
 pub(crate) struct Arguments {
-    /// The level to open
+    /// The level or project to open
     pub level: Option<PathBuf>,
     #[command(subcommand)]
     pub task: Option<Task>,
@@ -20,7 +20,7 @@ pub(crate) enum Task {
     /// Write a level with a flat terrain
     #[command(allow_negative_numbers = true)]
     New {
-        /// The file to write
+        /// The level to write, or a .jarvigproject to write a whole project
         out: PathBuf,
         /// Metres along each side, or along X and along Z
         #[arg(long, value_name = "M|WxD", default_value = "512", value_parser = ground_size, allow_hyphen_values = true)]

@@ -11,10 +11,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::editor::project::{Opened, Places};
-use crate::editor::{Outcome, UNTITLED, script};
+use crate::editor::project::{Opened, Places, has_extension};
+use crate::editor::{Editor, Outcome, UNTITLED, script};
 use crate::level::{Level, TerrainPlan};
-use crate::storage::{FileError, text};
+use crate::storage::{FileError, project_file, text};
 use arguments::{Arguments, Task};
 
 type Failure = Box<dyn std::error::Error>;
@@ -46,13 +46,24 @@ fn report(kind: &str, message: impl std::fmt::Display) {
 fn perform(arguments: Arguments, places: Places) -> Result<String, Failure> {
     match arguments.task {
         None => {
+            if let Some(word) = arguments.level.as_ref().filter(|path| path.extension().is_none() && !path.exists()) {
+                return Err(FileError::new(
+                    word,
+                    "is neither a file nor a command; `landwright --help` lists the commands",
+                )
+                .into());
+            }
             let opened = arguments.level.map(|path| places.open(&path)).transpose()?;
             crate::app::run(places, opened)?;
         }
         Some(Task::New { out, size, spacing, chunk, height }) => {
             let name = out.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());
             let plan = TerrainPlan { size_m: size, spacing_m: spacing, chunk_m: chunk, height_m: height };
-            save(&places, &Level::with_terrain(&name, plan).map_err(|fault| FileError::new(&out, fault))?, &out)?;
+            let level = |name| Level::with_terrain(name, plan).map_err(|fault| FileError::new(&out, fault));
+            match has_extension(&out, project_file::EXTENSION) {
+                true => project_file::create(&out, &level("Main")?)?,
+                false => save(&places, &Editor::new(level(&name)?), &out)?,
+            }
         }
         Some(Task::Info { level, json }) => return Ok(info::describe(open(&places, &level)?.editor.level(), json)),
         Some(Task::Apply { level, script, out }) => return apply(&places, &level, &script, out.as_deref()),
@@ -68,8 +79,8 @@ fn open(places: &Places, path: &Path) -> Result<Opened, Failure> {
     Ok(opened)
 }
 
-fn save(places: &Places, level: &Level, path: &Path) -> Result<(), Failure> {
-    places.save_level(level, path)?.inspect(|warning| report("warning", warning));
+fn save(places: &Places, editor: &Editor, path: &Path) -> Result<(), Failure> {
+    places.save_level(editor.level(), &editor.assets, path)?.iter().for_each(|warning| report("warning", warning));
     Ok(())
 }
 
@@ -90,6 +101,6 @@ fn apply(places: &Places, level: &Path, script: &Path, out: Option<&Path>) -> Re
             Outcome::Edited(_) => {}
         }
     }
-    out.map(|out| save(places, editor.level(), out)).transpose()?;
+    out.map(|out| save(places, &editor, out)).transpose()?;
     Ok(answers)
 }

@@ -1,24 +1,158 @@
-//! The meshes that a level's entities share.
+//! The meshes that a level's entities share: builtin shapes, and the models of its project.
+//!
+//! An imported model stays in memory until [`Assets::store`], so that an import alone writes nothing.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use uuid::Uuid;
+
+use crate::level::Level;
 use crate::level::components::Shape;
 use crate::level::model::Model;
+use crate::storage::catalog::{self, Catalog, ContentFolder};
+use crate::storage::{FileError, model_file, model_pack};
 
+pub(crate) struct Asset {
+    pub id: Uuid,
+    pub name: String,
+    pub triangles: usize,
+    source: PathBuf,
+    /// An import's packed file.
+    glb: Option<Vec<u8>>,
+    model: OnceLock<Result<Arc<Model>, String>>,
+}
+
+impl Asset {
+    /// Read at the first call.
+    pub(crate) fn model(&self) -> Result<&Arc<Model>, &String> {
+        let read = || read_model(&self.source).map(|(_, model)| Arc::new(model)).map_err(|error| error.to_string());
+        self.model.get_or_init(read).as_ref()
+    }
+}
+
+fn read_model(path: &Path) -> Result<(Vec<u8>, Model), FileError> {
+    let glb = model_pack::pack(path)?;
+    let model = model_file::read(&glb).map_err(|cause| FileError::new(path, cause))?;
+    Ok((glb, model))
+}
+
+/// Shared with the threads that import and save.
 #[derive(Default)]
 pub(crate) struct Assets {
     shapes: Mutex<HashMap<Shape, Arc<Model>>>,
+    library: Mutex<HashMap<Uuid, Arc<Asset>>>,
+    /// Each imported file's asset, with the time that the file had.
+    imports: Mutex<HashMap<PathBuf, (Option<std::time::SystemTime>, Uuid)>>,
+    /// Held while a catalog is read, added to and written.
+    storing: Mutex<()>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn models_of(level: &Level) -> BTreeSet<Uuid> {
+    let shapes = level.entities().filter_map(|entity| Some(entity.solid.as_ref()?.shape));
+    shapes.filter_map(|shape| if let Shape::Asset(id) = shape { Some(id) } else { None }).collect()
 }
 
 impl Assets {
+    /// Takes in a project's catalog, and reads the models that `level` uses. Returns what is amiss.
+    pub(crate) fn load(&self, folder: &ContentFolder, level: &Level) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for listed in
+            Catalog::read(folder).map_err(|error| warnings.push(error.to_string())).iter().flat_map(Catalog::models)
+        {
+            let catalog::Listed { id, name, source, triangles } = listed;
+            locked(&self.library)
+                .entry(id)
+                .or_insert_with(|| Arc::new(Asset { id, name, triangles, source, glb: None, model: OnceLock::new() }));
+        }
+        for id in models_of(level) {
+            let problem = match self.asset(id) {
+                Some(asset) => asset.model().err().cloned(),
+                None => Some(format!("{}: has no model {id}", folder.catalog_file().display())),
+            };
+            warnings.extend(problem.map(|problem| format!("{problem}. A chequered box stands in for it")));
+        }
+        warnings
+    }
+
+    pub(crate) fn asset(&self, id: Uuid) -> Option<Arc<Asset>> {
+        locked(&self.library).get(&id).cloned()
+    }
+
+    /// By name.
+    pub(crate) fn all(&self) -> Vec<Arc<Asset>> {
+        let mut all: Vec<_> = locked(&self.library).values().cloned().collect();
+        all.sort_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
+        all
+    }
+
+    /// The id follows from the contents, so a model imported twice, or by two people, is one asset.
+    pub(crate) fn import(&self, path: &Path) -> Result<Arc<Asset>, FileError> {
+        let source = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let modified = source.metadata().and_then(|file| file.modified()).ok();
+        let known = locked(&self.imports).get(&source).copied().filter(|(then, _)| *then == modified);
+        if let Some(asset) = known.and_then(|(_, id)| self.asset(id)) {
+            return Ok(asset);
+        }
+        let (glb, model) = read_model(path)?;
+        let id = uuid::Builder::from_custom_bytes(
+            ((u128::from(catalog::fingerprint(&glb)) << 64) | glb.len() as u128).to_be_bytes(),
+        )
+        .into_uuid();
+        let name = path.file_stem().map_or("Model".into(), |stem| stem.to_string_lossy().into_owned());
+        locked(&self.imports).insert(source.clone(), (modified, id));
+        let asset = Arc::new(Asset {
+            id,
+            name,
+            triangles: model.triangle_count(),
+            source,
+            glb: Some(glb),
+            model: Ok(Arc::new(model)).into(),
+        });
+        locked(&self.library).insert(id, asset.clone());
+        Ok(asset)
+    }
+
+    /// Puts the imports, and the models that `level` uses, into a project that lacks them.
+    pub(crate) fn store(&self, folder: &ContentFolder, level: &Level) -> Result<(), FileError> {
+        let (used, _alone) = (models_of(level), locked(&self.storing));
+        let wanted: Vec<_> =
+            self.all().into_iter().filter(|asset| asset.glb.is_some() || used.contains(&asset.id)).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let mut catalog = Catalog::read(folder)?;
+        let listed: HashMap<_, _> = catalog.models().map(|listed| (listed.id, listed.source)).collect();
+        for asset in wanted {
+            match (listed.get(&asset.id), &asset.glb, asset.model()) {
+                (Some(source), Some(glb), _) if !source.exists() => catalog::write_file(source, glb)?,
+                (None, glb, Ok(model)) => {
+                    let glb = glb.clone().map_or_else(|| model_pack::pack(&asset.source), Ok)?;
+                    catalog.add(asset.id, &asset.name, &asset.source, &glb, model)?;
+                    catalog.write()?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     /// `None` for a mesh that cannot be resolved.
     pub(crate) fn model(&self, shape: Shape) -> Option<Arc<Model>> {
-        (!matches!(shape, Shape::Asset(_) | Shape::Unknown)).then(|| self.builtin(shape))
+        match shape {
+            Shape::Asset(id) => self.asset(id)?.model().ok().cloned(),
+            Shape::Unknown => None,
+            builtin => Some(self.builtin(builtin)),
+        }
     }
 
     pub(crate) fn builtin(&self, shape: Shape) -> Arc<Model> {
-        let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shapes = locked(&self.shapes);
         if shapes.len() > 256 && !shapes.contains_key(&shape) {
             // Dragging a capsule's height makes a new mesh on each frame.
             shapes.retain(|_, model| Arc::strong_count(model) > 1);

@@ -1,19 +1,24 @@
 //! Everything that the window or a script can ask of a level.
 
-use glam::{DVec2, DVec3};
+use std::collections::BTreeSet;
+
+use glam::{DQuat, DVec2, DVec3};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use uuid::Uuid;
 
+use crate::level::joint::JointKind;
+use crate::level::{Fault, Level, TerrainPlan};
 use crate::tools::brush::Falloff;
 use crate::tools::stroke::BrushKind;
 
-/// `terrain` and `entity` are a name or a UUID.
+/// `terrain`, `entity` and `parent` are a name or a UUID.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Command {
-    Stroke(StrokeCommand),
     Undo {},
     Redo {},
+
     Probe {
         terrain: Option<String>,
         at: DVec2,
@@ -23,6 +28,23 @@ pub(crate) enum Command {
         from: DVec3,
         dir: DVec3,
     },
+    Where {
+        entity: String,
+    },
+    Copy {
+        entity: Several,
+    },
+    Play {
+        from: Option<Place>,
+        walk: Option<DVec2>,
+        seconds: f64,
+        #[serde(default)]
+        run: bool,
+        #[serde(default)]
+        jump: bool,
+    },
+
+    Stroke(StrokeCommand),
     AddTerrain(AddTerrain),
     Set {
         entity: String,
@@ -32,11 +54,128 @@ pub(crate) enum Command {
     SetWorld {
         fields: Map<String, Value>,
     },
+    SetStartupCamera {
+        entity: Option<String>,
+    },
     /// With no entity, it names the level.
     Rename {
         entity: Option<String>,
         name: String,
     },
+    Spawn(Spawn),
+    /// Sets the Transform, which a joint clamps.
+    Transform {
+        entity: String,
+        translation: Option<DVec3>,
+        rotation: Option<DQuat>,
+        scale: Option<DVec3>,
+    },
+    /// Moves in the scene frame, and takes a joint's rest pose along.
+    Place {
+        entity: String,
+        position: Option<DVec3>,
+        rotation: Option<DQuat>,
+    },
+    Drop {
+        entity: Several,
+    },
+    Regroup {
+        entity: Several,
+        parent: Option<String>,
+    },
+    Duplicate {
+        entity: Several,
+        #[serde(default)]
+        offset: DVec3,
+    },
+    Delete {
+        entity: Several,
+    },
+    Paste {
+        entities: Vec<Value>,
+        at: Option<Place>,
+    },
+
+    AddJoint {
+        entity: Several,
+        kind: JointKind,
+    },
+    RemoveJoint {
+        entity: Several,
+    },
+    Pose {
+        entity: String,
+        values: Vec<f64>,
+    },
+    SetRest {
+        entity: Several,
+    },
+    ReturnToRest {
+        entity: Several,
+    },
+    MirrorPose {
+        entity: String,
+        #[serde(default)]
+        swap: bool,
+    },
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a name or a UUID, or a list of them")]
+pub(crate) enum Several {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Several {
+    pub(crate) fn of<'a>(ids: impl IntoIterator<Item = &'a Uuid>) -> Self {
+        Self::Many(ids.into_iter().map(Uuid::to_string).collect())
+    }
+
+    pub(crate) fn find(&self, level: &Level) -> Result<BTreeSet<Uuid>, Fault> {
+        let wanted = match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        };
+        wanted.iter().map(|wanted| Ok(level.find(wanted)?.id)).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected [x, y, z] in the scene, or [x, z] on a terrain")]
+pub(crate) enum Place {
+    Ground([f64; 2]),
+    Scene(DVec3),
+}
+
+/// What can be added besides a mesh or a terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Thing {
+    DirectionalLight,
+    PointLight,
+    SpotLight,
+    ReflectionProbe,
+    Camera,
+    PlayerStart,
+    Character,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Spawn {
+    pub name: Option<String>,
+    /// A builtin's name.
+    pub mesh: Option<String>,
+    /// A file, or the UUID of a model in the catalog.
+    pub model: Option<String>,
+    pub kind: Option<Thing>,
+    pub at: Option<Place>,
+    pub terrain: Option<String>,
+    pub rotation: Option<DQuat>,
+    pub scale: Option<DVec3>,
+    /// Lifts it to stand on `at`, rather than be centred there.
+    pub stand: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -66,16 +205,15 @@ pub(crate) struct AddTerrain {
     pub at: DVec3,
 }
 
-impl Default for AddTerrain {
-    fn default() -> Self {
-        crate::level::TerrainPlan::default().into()
+impl AddTerrain {
+    pub(crate) fn new(plan: TerrainPlan, at: DVec3) -> Self {
+        Self { name: None, size: plan.size_m, spacing: plan.spacing_m, chunk: plan.chunk_m, height: plan.height_m, at }
     }
 }
 
-impl From<crate::level::TerrainPlan> for AddTerrain {
-    fn from(plan: crate::level::TerrainPlan) -> Self {
-        let (size, spacing, chunk, height) = (plan.size_m, plan.spacing_m, plan.chunk_m, plan.height_m);
-        Self { name: None, size, spacing, chunk, height, at: DVec3::ZERO }
+impl Default for AddTerrain {
+    fn default() -> Self {
+        Self::new(TerrainPlan::default(), DVec3::ZERO)
     }
 }
 
@@ -86,9 +224,28 @@ impl Command {
             Self::Stroke(stroke) => stroke.tool.name(),
             Self::AddTerrain(_) => "Create Terrain",
             Self::Set { component, .. } => return format!("Edit {component}"),
-            Self::SetWorld { .. } => "Edit World Settings",
+            Self::SetWorld { .. } | Self::SetStartupCamera { .. } => "Edit World Settings",
             Self::Rename { .. } => "Rename",
-            Self::Undo {} | Self::Redo {} | Self::Probe { .. } | Self::Ray { .. } => "",
+            Self::Spawn(_) => "Add",
+            Self::Transform { .. } | Self::Place { .. } => "Transform",
+            Self::Drop { .. } => "Drop to Ground",
+            Self::Regroup { .. } => "Regroup",
+            Self::Duplicate { .. } => "Duplicate",
+            Self::Delete { .. } => "Delete",
+            Self::Paste { .. } => "Paste",
+            Self::AddJoint { .. } => "Add Joint",
+            Self::RemoveJoint { .. } => "Remove Joint",
+            Self::Pose { .. } => "Pose",
+            Self::SetRest { .. } => "Set Rest Pose",
+            Self::ReturnToRest { .. } => "Return to Rest",
+            Self::MirrorPose { .. } => "Mirror Pose",
+            Self::Undo {}
+            | Self::Redo {}
+            | Self::Probe { .. }
+            | Self::Ray { .. }
+            | Self::Where { .. }
+            | Self::Copy { .. }
+            | Self::Play { .. } => "",
         };
         label.to_owned()
     }

@@ -1,20 +1,27 @@
 //! What each editing command does to a level.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use glam::DVec3;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::command::{AddTerrain, Command, StrokeCommand};
+use super::assets::Assets;
+use super::command::{AddTerrain, Command, Several, StrokeCommand};
 use super::settings::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M};
-use crate::level::{Fault, Level, TerrainPlan};
+use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
+use crate::level::arrange::{Loose, Names};
+use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
+use crate::storage::clipboard;
 use crate::tools::stroke::{Brush, BrushKind, Stroke};
 
 const MAX_DABS: f64 = 1e6;
 
 /// Returns the entities that it made. After a fault the level may be half changed, so pass a clone.
-pub(crate) fn apply(level: &mut Level, command: &Command) -> Result<Vec<Uuid>, Fault> {
+pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
+    let found = |level: &Level, wanted: &String| level.find(wanted).cloned();
     match command {
         Command::Stroke(stroke) => draw(level, stroke)?,
         Command::AddTerrain(AddTerrain { name, size, spacing, chunk, height, at }) => {
@@ -23,42 +30,123 @@ pub(crate) fn apply(level: &mut Level, command: &Command) -> Result<Vec<Uuid>, F
             return Ok(vec![level.add_terrain(&name, plan, *at)?]);
         }
         Command::Set { entity, component, fields } => {
-            level.put(level.find(entity)?.with_fields(component, &Value::from(fields.clone()).into())?)?;
+            level.set_fields(&*found(level, entity)?, component, &Value::from(fields.clone()).into())?;
         }
         Command::SetWorld { fields } => level.edit_world(&Value::from(fields.clone()).into())?,
+        Command::SetStartupCamera { entity } => {
+            level.set_startup_camera(entity.as_ref().map(|entity| found(level, entity)).transpose()?.as_deref())?;
+        }
         Command::Rename { entity: None, name } => level.rename(name)?,
         Command::Rename { entity: Some(entity), name } => {
             level.put(level.find(entity)?.with(json!({"name": name}))?)?
         }
-        Command::Undo {} | Command::Redo {} | Command::Probe { .. } | Command::Ray { .. } => {}
+        Command::Spawn(command) => return Ok(vec![spawn(level, assets, command)?]),
+        Command::Transform { entity, translation, rotation, scale } => {
+            let mut fields = json!({"translation": translation, "rotation": rotation.map(unit_rotation).transpose()?, "scale": scale});
+            fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+            level.set_fields(&*found(level, entity)?, "Transform", &fields.into())?;
+        }
+        Command::Place { entity, position, rotation } => {
+            let entity = found(level, entity)?;
+            let now = level.pose(&entity);
+            let rotation = rotation.map_or(Ok(now.rotation), unit_rotation)?;
+            level.place(&entity, Pose { position: position.unwrap_or(now.position), rotation })?;
+        }
+        Command::Drop { entity } => drop_to_ground(level, assets, &entity.find(level)?)?,
+        Command::Regroup { entity, parent } => {
+            let parent = parent.as_ref().map(|parent| found(level, parent)).transpose()?;
+            each(level, entity, |level, entity| level.regroup(entity, parent.as_ref()))?;
+        }
+        Command::Duplicate { entity, offset } => {
+            return add_copies(level, level.copies(entity.find(level)?, false)?, *offset);
+        }
+        Command::Delete { entity } => level.remove(entity.find(level)?)?,
+        Command::Paste { entities, at } => {
+            let copies = clipboard::read(entities)?;
+            let target = at.map(|at| point_of(level, at, None)).transpose()?;
+            let offset = target.zip(foot_of(&copies, assets)).map_or(DVec3::ZERO, |(target, foot)| target - foot);
+            return add_copies(level, copies, offset);
+        }
+        Command::AddJoint { entity, kind } => each(level, entity, |level, entity| level.add_joint(entity, *kind))?,
+        Command::RemoveJoint { entity } => each(level, entity, |level, entity| level.remove_joint(entity))?,
+        Command::Pose { entity, values } => {
+            let entity = found(level, entity)?;
+            let joint = entity.needs_joint()?;
+            if values.len() != joint.freedoms.len() {
+                return Err(Fault::at("values", format!("a {:?} joint takes {}", joint.kind, joint.freedoms.len())));
+            }
+            values.iter().try_for_each(|&value| within("values", value, -1e12..=1e12).map(drop))?;
+            level.put(entity.posed(joint.pose(values))?)?;
+        }
+        Command::SetRest { entity } => each_joint_under(level, entity, |part| {
+            let part = part.resting_at(part.transform.pose)?;
+            part.posed(part.needs_joint()?.pose(&[]))
+        })?,
+        Command::ReturnToRest { entity } => {
+            each_joint_under(level, entity, |part| part.posed(part.needs_joint()?.pose(&[])))?
+        }
+        Command::MirrorPose { entity, swap } => level.mirror_pose(&found(level, entity)?, *swap)?,
+        Command::Undo {}
+        | Command::Redo {}
+        | Command::Probe { .. }
+        | Command::Ray { .. }
+        | Command::Where { .. }
+        | Command::Copy { .. }
+        | Command::Play { .. } => {}
     }
     Ok(Vec::new())
 }
 
-/// Hands out names that no entity has, so that scripts can tell entities apart.
-pub(crate) struct Names(HashSet<String>);
+fn each(
+    level: &mut Level,
+    wanted: &Several,
+    mut edit: impl FnMut(&mut Level, &Arc<Entity>) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    wanted
+        .find(level)?
+        .into_iter()
+        .try_for_each(|id| level.entity(id).cloned().map_or(Ok(()), |entity| edit(level, &entity)))
+}
 
-impl Names {
-    pub(crate) fn of(level: &Level) -> Self {
-        Self(level.entities().map(|entity| entity.name.clone()).collect())
+fn each_joint_under(
+    level: &mut Level,
+    wanted: &Several,
+    edit: impl Fn(&Entity) -> Result<Entity, Fault>,
+) -> Result<(), Fault> {
+    let joints: Vec<_> =
+        level.with_descendants(wanted.find(level)?).into_iter().filter(|part| part.joint.is_some()).collect();
+    if joints.is_empty() {
+        return Err(Fault::at("entity", "has no Joint, and nor has anything under it"));
     }
+    joints.iter().try_for_each(|part| level.put(edit(part)?))
+}
 
-    pub(crate) fn fresh(&mut self, wanted: &str) -> String {
-        let stem =
-            wanted.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
-        let (mut name, mut number) = (wanted.to_owned(), 1);
-        while !self.0.insert(name.clone()) {
-            number += 1;
-            name = format!("{stem} {number}");
-        }
-        name
+/// Returns the topmost of the new entities, and those that are only grouped under them.
+fn add_copies(level: &mut Level, copies: Vec<Loose>, offset: DVec3) -> Result<Vec<Uuid>, Fault> {
+    if copies.is_empty() {
+        return Err(Fault::new("there is nothing to copy; the world settings exist only once"));
     }
+    let added: BTreeSet<_> = level.adopt(copies)?.into_iter().collect();
+    let movers = level.movers(&added);
+    for entity in &movers {
+        let pose = level.pose(entity);
+        level.place(entity, Pose { position: pose.position + offset, ..pose })?;
+    }
+    Ok(movers.iter().map(|entity| entity.id).collect())
+}
+
+/// The middle of the underside of some copied entities.
+fn foot_of(copies: &[Loose], assets: &Assets) -> Option<DVec3> {
+    let mut alone = Level::new("Copies").ok()?;
+    let added: BTreeSet<_> = alone.adopt(copies.to_vec()).ok()?.into_iter().collect();
+    let bounds = super::stage::Stage::new(&alone, assets).bounds(&alone, |entity| added.contains(&entity.id))?;
+    Some(bounds.centre().with_y(bounds.min.y))
 }
 
 pub(crate) fn within(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fault> {
     match range.contains(&value) {
         true => Ok(value),
-        false => Err(Fault::at(field, format!("must be from {} to {}, not {value}", range.start(), range.end()))),
+        false => Err(Fault::at(field, format!("must be from {} to {}, not {value:?}", range.start(), range.end()))),
     }
 }
 

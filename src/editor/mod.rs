@@ -4,18 +4,23 @@
 //! one step or is cancelled back to where it began.
 
 pub(crate) mod assets;
+mod collision;
 pub(crate) mod command;
 mod edits;
 mod history;
 pub(crate) mod mesher;
+pub(crate) mod play;
 pub(crate) mod project;
 mod queries;
 pub(crate) mod script;
 pub(crate) mod settings;
+pub(crate) mod spawn;
 pub(crate) mod stage;
 
 #[cfg(test)]
 pub(crate) mod tests;
+
+use std::sync::Arc;
 
 use glam::DVec2;
 use uuid::Uuid;
@@ -51,12 +56,12 @@ pub(crate) struct Editor {
     saved: Level,
     history: History,
     gesture: Option<Gesture>,
-    pub assets: assets::Assets,
+    pub assets: Arc<assets::Assets>,
 }
 
 impl Editor {
     pub(crate) fn new(level: Level) -> Self {
-        let assets = assets::Assets::default();
+        let assets = Arc::default();
         Self { saved: level.clone(), level, history: History::default(), gesture: None, assets }
     }
 
@@ -105,7 +110,7 @@ impl Editor {
 
     /// A command that fails changes nothing.
     pub(crate) fn apply(&mut self, command: &Command) -> Result<Outcome, Fault> {
-        if let Some(answer) = queries::answer(&self.level, command)? {
+        if let Some(answer) = queries::answer(&self.level, &self.assets, command)? {
             return Ok(Outcome::Answer(answer));
         }
         self.end_gesture();
@@ -115,7 +120,7 @@ impl Editor {
             Command::Redo {} => stepped(self.history.redo(&mut self.level), "there is nothing to redo"),
             edit => {
                 let mut after = self.level.clone();
-                let made = edits::apply(&mut after, edit)?;
+                let made = edits::apply(&mut after, &self.assets, edit)?;
                 self.history.record(edit.label(), std::mem::replace(&mut self.level, after.clone()), after);
                 Outcome::Edited(made)
             }
@@ -128,7 +133,7 @@ impl Editor {
         let before = self.settled_level().clone();
         let mut after = before.clone();
         for command in commands {
-            edits::apply(&mut after, command)?;
+            edits::apply(&mut after, &self.assets, command)?;
         }
         self.gesture = Some(Gesture { label: first.label(), before, stroke: None });
         self.level = after;

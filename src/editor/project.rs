@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Editor;
+use super::assets::Assets;
 use super::settings::Settings;
 use crate::level::Level;
+use crate::level::components::Shape;
 use crate::storage::atomic::Staged;
-use crate::storage::{FileError, json, level_file};
+use crate::storage::catalog::ContentFolder;
+use crate::storage::{FileError, json, level_file, project_file};
 
-pub(crate) const PROJECT_EXTENSION: &str = "jarvigproject";
 const RECENT_LEVELS: usize = 10;
 
 /// The folders that depend on who runs the editor, and from where.
@@ -39,7 +41,7 @@ struct Recent {
 /// The project file in a folder.
 pub(crate) fn project_file_in(folder: &Path) -> Option<PathBuf> {
     let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-    paths.filter(|path| has_extension(path, PROJECT_EXTENSION) || path.ends_with(".jarvigproject")).min()
+    paths.filter(|path| has_extension(path, project_file::EXTENSION) || path.ends_with(".jarvigproject")).min()
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -77,24 +79,60 @@ impl Places {
         Some(self.saved_folder(level)?.join("Editor").join("workspace.json"))
     }
 
-    pub(crate) fn open(&self, path: &Path) -> Result<Opened, FileError> {
-        let level = level_file::open(path)?;
-        let unknown: BTreeSet<_> = level.entities().flat_map(|entity| entity.unknown_components()).collect();
-        let kept =
-            |name| format!("{}: the component type {name:?} is unknown here, and is kept as it is", path.display());
-        let warnings = unknown.into_iter().map(kept).collect();
-        Ok(Opened { editor: Editor::new(level), path: self.current.join(path), warnings })
+    /// Where a level's models are: in its project, or else beside it.
+    pub(crate) fn content_of(&self, level: &Path) -> ContentFolder {
+        let usual = |folder: &Path| ContentFolder { project: folder.to_owned(), content: project_file::CONTENT.into() };
+        let folder = self.folder_of(Some(level));
+        let found = |folder: &Path| match project_file_in(folder) {
+            Some(file) => Some(project_file::read(&file).map_or_else(|_| usual(folder), |project| project.content)),
+            None => {
+                Some(usual(folder)).filter(|content| content.catalog_file().exists() || folder.join("Saved").is_dir())
+            }
+        };
+        folder.ancestors().find_map(found).unwrap_or_else(|| usual(&folder))
     }
 
-    /// Saves atomically, and keeps the file that it replaces. A backup that fails is only a
-    /// warning, which this returns: the new work matters more.
-    pub(crate) fn save_level(&self, level: &Level, path: &Path) -> Result<Option<String>, FileError> {
+    /// Opens a level, or a project's startup level, with the models that it uses.
+    pub(crate) fn open(&self, path: &Path) -> Result<Opened, FileError> {
+        let path = &match path.is_dir().then(|| project_file_in(path)).flatten().as_deref().unwrap_or(path) {
+            project if has_extension(project, project_file::EXTENSION) => {
+                let level = project_file::read(project)?.startup_level;
+                if !level.is_file() {
+                    return Err(FileError::new(
+                        project,
+                        format!("startup_level: there is no file {}", level.display()),
+                    ));
+                }
+                level
+            }
+            level => level.to_owned(),
+        };
+        let editor = Editor::new(level_file::open(path)?);
+        let mut warnings: Vec<_> =
+            unresolved(editor.level()).into_iter().map(|note| format!("{}: {note}", path.display())).collect();
+        warnings.extend(editor.assets.load(&self.content_of(path), editor.level()));
+        Ok(Opened { editor, path: self.current.join(path), warnings })
+    }
+
+    /// Saves atomically, with the models that the level needs, and keeps the file that it replaces.
+    /// If only those or the backup fail, it returns warnings: the level itself matters more.
+    pub(crate) fn save_level(&self, level: &Level, assets: &Assets, path: &Path) -> Result<Vec<String>, FileError> {
+        if has_extension(path, project_file::EXTENSION) {
+            return Err(FileError::new(path, "is a project; name the .jarviglevel to write"));
+        }
         let staged = Staged::new(path, |out| level_file::write(level, out))?;
+        let models = assets
+            .store(&self.content_of(path), level)
+            .err()
+            .map(|error| format!("the models were not stored: {error}"));
         let backup =
             self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
-        let warning = backup.and_then(|backup| staged.back_up_old(&backup).err());
+        let backup = backup
+            .inspect(|backup| make_way(backup, path))
+            .and_then(|backup| staged.back_up_old(&backup).err())
+            .map(|error| format!("no backup was kept: {error}"));
         staged.commit()?;
-        Ok(warning.map(|error| format!("no backup was kept: {error}")))
+        Ok(models.into_iter().chain(backup).collect())
     }
 
     fn recent_file(&self) -> Option<PathBuf> {
@@ -139,4 +177,40 @@ pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, String> {
             Err(stuck) => format!("{error}. It could not be set aside: {stuck}"),
         }
     })
+}
+
+/// What a level holds that is kept but cannot be shown as the engine would.
+fn unresolved(level: &Level) -> BTreeSet<String> {
+    let (mut notes, mut texture_sets) = (BTreeSet::new(), BTreeSet::new());
+    for entity in level.entities() {
+        notes.extend(
+            entity.unknown_components().map(|name| format!("the component type {name:?} is unknown here, and is kept")),
+        );
+        if let Some(renderer) = entity
+            .component("MeshRenderer")
+            .filter(|_| entity.solid.as_ref().is_some_and(|it| it.shape == Shape::Unknown))
+        {
+            notes.insert(format!(
+                "the mesh {} is unknown here. It is kept, and a chequered box stands in for it",
+                renderer["mesh"]["name"].brief()
+            ));
+        }
+        texture_sets.extend(entity.solid.as_ref().and_then(|solid| solid.texture_set.as_deref()));
+    }
+    if !texture_sets.is_empty() {
+        notes.insert(format!(
+            "the engine's texture sets are kept, and drawn as grey squares: {}",
+            Vec::from_iter(texture_sets).join(", ")
+        ));
+    }
+    notes
+}
+
+/// Levels of one name share a backup's name. Another level's backup is kept, with its UUID in its name.
+fn make_way(backup: &Path, replaced: &Path) {
+    if let Some(other) =
+        level_file::peek_uuid(backup).filter(|&other| level_file::peek_uuid(replaced).is_some_and(|own| own != other))
+    {
+        fs::rename(backup, backup.with_extension(format!("{other}.{}", level_file::EXTENSION))).ok();
+    }
 }

@@ -2,12 +2,17 @@
 
 use serde_json::{Value, json};
 
+use super::assets::Assets;
 use super::command::Command;
 use super::edits::within;
-use crate::level::{Fault, Level, Ray};
+use super::play::{Controls, Play};
+use super::spawn::point_of;
+use super::stage::Stage;
+use crate::level::{Fault, Level, Pose, Ray};
+use crate::storage::clipboard;
 
 /// `None` for a command that is not a query.
-pub(crate) fn answer(level: &Level, command: &Command) -> Result<Option<Value>, Fault> {
+pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Result<Option<Value>, Fault> {
     Ok(Some(match command {
         Command::Probe { terrain, at } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
@@ -31,6 +36,25 @@ pub(crate) fn answer(level: &Level, command: &Command) -> Result<Option<Value>, 
                 json!({"hit": null}),
                 |hit| json!({"hit": hit.point, "local": hit.local, "distance": hit.distance}),
             )
+        }
+        Command::Where { entity } => {
+            let pose = level.pose(level.find(entity)?);
+            json!({"position": pose.position, "rotation": pose.rotation})
+        }
+        Command::Copy { entity } => clipboard::write(&level.copies(entity.find(level)?, true)?),
+        Command::Play { from, walk, seconds, run, jump } => {
+            let stage = Stage::new(level, assets).into();
+            let mut play = match from {
+                Some(from) => {
+                    Play::starting_at(level, stage, Pose { position: point_of(level, *from, None)?, ..Pose::default() })
+                }
+                None => Play::new(level, stage, Pose::default()),
+            };
+            // Facing north, so that the heading is in the scene's X and Z.
+            play.look.yaw = 0.0;
+            let heading = walk.unwrap_or_default().normalize_or_zero() * glam::dvec2(1.0, -1.0);
+            play.advance(within("seconds", *seconds, 0.0..=3600.0)?, Controls { heading, run: *run, jump: *jump });
+            json!({"position": play.feet, "grounded": play.grounded, "respawns": play.respawns})
         }
         _ => return Ok(None),
     }))

@@ -9,6 +9,7 @@ use super::edits::within;
 use crate::level::Fault;
 use crate::storage::{FileError, json};
 use crate::tools::brush::Falloff;
+use crate::tools::gizmo::GizmoMode;
 use crate::tools::stroke::{Brush, BrushKind};
 
 pub(crate) const DEFAULT_RADIUS_M: f64 = 4.0;
@@ -97,6 +98,14 @@ pub(crate) struct OwnSettings {
     /// Metres a second.
     pub fly_speed: f64,
     pub undo_budget_mb: u32,
+    pub gizmo: GizmoMode,
+    /// The gizmo follows the entity's own axes, and not the world's.
+    pub gizmo_local: bool,
+    pub gizmo_snap: bool,
+    pub move_step_m: f64,
+    pub turn_step_deg: f64,
+    pub scale_step: f64,
+    pub third_person: bool,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -145,6 +154,13 @@ impl Default for OwnSettings {
             wireframe: false,
             fly_speed: 30.0,
             undo_budget_mb: super::history::DEFAULT_BUDGET_MB,
+            gizmo: GizmoMode::Move,
+            gizmo_local: false,
+            gizmo_snap: false,
+            move_step_m: 0.5,
+            turn_step_deg: 15.0,
+            scale_step: 0.1,
+            third_person: true,
             unknown: Map::new(),
         }
     }
@@ -166,6 +182,12 @@ impl Settings {
         }
         let lengths = [("minor", self.minor), ("major", self.major), ("radius", self.radius)];
         lengths.into_iter().try_for_each(|(key, metres)| within(key, metres, 0.001..=1e6).map(drop))?;
+        let steps = [
+            ("move_step_m", self.own.move_step_m),
+            ("turn_step_deg", self.own.turn_step_deg),
+            ("scale_step", self.own.scale_step),
+        ];
+        steps.into_iter().try_for_each(|(key, step)| within(key, step, 0.001..=1e6).map(drop))?;
         within("strength", self.strength, 0.0..=1e6)?;
         within("landwright > flow", self.own.flow, 0.0..=1.0)?;
         within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)

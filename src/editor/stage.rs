@@ -7,8 +7,8 @@ use glam::DVec3;
 use super::assets::Assets;
 use super::settings::{Settings, Workspace};
 use crate::level::components::Shape;
-use crate::level::model::Model;
-use crate::level::{Bounds, Entity, Level, Pose, Role};
+use crate::level::model::{Model, ray_on_triangle};
+use crate::level::{Bounds, Entity, Level, Pose, Ray, Role};
 
 /// Which roles are drawn, and so can be picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,7 @@ impl Filter {
 }
 
 /// An entity in its place in the scene frame.
+#[derive(Clone)]
 pub(crate) struct Actor {
     pub entity: Arc<Entity>,
     pub pose: Pose,
@@ -60,6 +61,7 @@ pub(crate) struct Actor {
 }
 
 /// An actor's visible mesh.
+#[derive(Clone)]
 pub(crate) struct Body {
     pub model: Arc<Model>,
     pub scale: DVec3,
@@ -84,6 +86,28 @@ impl Actor {
         });
         Self { entity, pose, body }
     }
+
+    /// The distance along a ray in the scene frame to this actor's triangles.
+    pub(crate) fn ray(&self, ray: Ray) -> Option<f64> {
+        let body = self.body.as_ref().filter(|body| body.bounds.meets(ray))?;
+        // Scaling the ray as well keeps its distances in metres.
+        let Ray { from, direction } = self.pose.ray_to_local(ray);
+        let in_model = Ray { from: from / body.scale, direction: direction / body.scale };
+        body.model.triangles().filter_map(|corners| ray_on_triangle(in_model, corners)).reduce(f64::min)
+    }
+}
+
+impl Body {
+    /// The height of its lowest vertex, which a turned box would overstate.
+    pub(crate) fn lowest(&self, pose: Pose) -> f64 {
+        self.model.triangles().flatten().map(|corner| pose.to_outer(corner * self.scale).y).fold(f64::MAX, f64::min)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub entity: uuid::Uuid,
+    pub distance: f64,
 }
 
 impl Stage {
@@ -93,6 +117,17 @@ impl Stage {
 
     pub(crate) fn shown(&self, filter: Filter) -> impl Iterator<Item = &Actor> {
         self.actors.iter().filter(move |actor| filter.shows(actor.entity.role))
+    }
+
+    /// The nearest shown surface along a ray, be it a mesh or a terrain.
+    pub(crate) fn ray(&self, level: &Level, filter: Filter, ray: Ray) -> Option<Hit> {
+        let meshes =
+            self.shown(filter).filter_map(|actor| Some(Hit { entity: actor.entity.id, distance: actor.ray(ray)? }));
+        let ground = level
+            .ray_on_ground(ray)
+            .filter(|_| filter.terrain)
+            .map(|hit| Hit { entity: hit.terrain, distance: hit.distance });
+        meshes.chain(ground).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// The box around the wanted actors. Icons count only when nothing solid is wanted.

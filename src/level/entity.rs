@@ -4,6 +4,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::components::{Light, LightKind, Material, Solid, Transform};
+use super::joint::Joint;
 use super::schema::{self, Component};
 use super::{Fault, Json, read_name, read_uuid, rules};
 
@@ -23,7 +24,7 @@ pub(crate) enum Role {
 }
 
 /// Immutable and always valid: an edit reads a new entity from changed JSON.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entity {
     json: Json,
     pub id: Uuid,
@@ -33,6 +34,7 @@ pub(crate) struct Entity {
     pub transform: Transform,
     pub solid: Option<Solid>,
     pub light: Option<Light>,
+    pub joint: Option<Joint>,
 }
 
 impl Entity {
@@ -73,7 +75,8 @@ impl Entity {
         ];
         let role = roles.into_iter().find(|(is, _)| *is).map_or(Role::Other, |(_, role)| role);
         let transform = find("Transform").map(Transform::read).unwrap_or_default();
-        Ok(Self { json, id, name, parent, role, transform, solid, light })
+        let joint = find("Joint").map(Joint::read);
+        Ok(Self { json, id, name, parent, role, transform, solid, light, joint })
     }
 
     pub(crate) fn json(&self) -> &Json {

@@ -3,13 +3,17 @@
 //! A [`Level`] is a value. A clone shares everything, so undo, the mesher and a background save each
 //! hold one. Every way to make or change one keeps it a level that the engine loads.
 
+pub(crate) mod arrange;
 pub(crate) mod components;
 mod entity;
 pub(crate) mod fields;
 mod ground;
+pub(crate) mod joint;
 mod json;
+pub(crate) mod mannequin;
 pub(crate) mod model;
 mod read;
+pub(crate) mod rig;
 pub(crate) mod rules;
 pub(crate) mod schema;
 mod shapes;
@@ -138,7 +142,12 @@ impl Level {
 
     /// The parent that places `entity`. Only a Joint makes a Transform relative.
     fn carrier(&self, entity: &Entity) -> Option<&Entity> {
-        entity.component("Joint").and(entity.parent).and_then(|id| self.entity(id)).map(Arc::as_ref)
+        entity.joint.as_ref().and(entity.parent).and_then(|id| self.entity(id)).map(Arc::as_ref)
+    }
+
+    /// The entity, and each one above it whose pose moves it.
+    pub(crate) fn carriers<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = &'a Entity> {
+        std::iter::successors(Some(entity), |link| self.carrier(link))
     }
 
     /// Where an entity stands in the scene frame.

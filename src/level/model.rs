@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::Bounds;
 use super::components::Material;
+use super::{Bounds, Ray};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -47,7 +47,26 @@ impl Model {
         Self { parts, bounds: bounds.unwrap_or(Bounds::around(DVec3::ZERO, DVec3::ZERO)) }
     }
 
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.parts.iter().flat_map(|part| {
+            part.indices
+                .as_chunks()
+                .0
+                .iter()
+                .map(|corners| corners.map(|index| part.vertices[index as usize].position.as_dvec3()))
+        })
+    }
+
     pub(crate) fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.indices.len() / 3).sum()
     }
+}
+
+/// How many lengths of the ray's direction away it meets a triangle, from either side.
+pub(crate) fn ray_on_triangle(ray: Ray, [a, b, c]: [DVec3; 3]) -> Option<f64> {
+    let (normal, offset) = ((b - a).cross(c - a), ray.from - a);
+    let (approach, across) = (-ray.direction.dot(normal), offset.cross(ray.direction));
+    let (u, v, distance) =
+        ((c - a).dot(across) / approach, (a - b).dot(across) / approach, offset.dot(normal) / approach);
+    (u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && distance >= 0.0).then_some(distance)
 }

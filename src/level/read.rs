@@ -77,7 +77,7 @@ impl Level {
         Ok(())
     }
 
-    fn check_parents(&self) -> Result<(), Fault> {
+    pub(super) fn check_parents(&self) -> Result<(), Fault> {
         // For each entity, the first walk toward the root that passed it.
         let mut passed: HashMap<Uuid, usize> = HashMap::new();
         for (walk, mut entity) in self.entities().enumerate() {

@@ -24,6 +24,11 @@ impl Pose {
         Self { position: self.to_outer(child.position), rotation: self.rotation * child.rotation }
     }
 
+    /// The reverse of [`Self::carry`].
+    pub(crate) fn relative(self, outer: Self) -> Self {
+        Self { position: self.to_local(outer.position), rotation: self.rotation.inverse() * outer.rotation }
+    }
+
     pub(crate) fn ray_to_local(self, ray: Ray) -> Ray {
         Ray { from: self.to_local(ray.from), direction: self.rotation.inverse() * ray.direction }
     }
@@ -68,9 +73,19 @@ impl Bounds {
         (self.max - self.min) / 2.0
     }
 
+    pub(crate) fn grown(self, factor: f64) -> Self {
+        Self::around(self.centre(), self.half() * factor)
+    }
+
     pub(crate) fn corners(self) -> [DVec3; 8] {
         let pick = |corner: usize, axis: usize| if corner >> axis & 1 == 0 { self.min[axis] } else { self.max[axis] };
         std::array::from_fn(|corner| dvec3(pick(corner, 0), pick(corner, 1), pick(corner, 2)))
+    }
+
+    pub(crate) fn meets(self, ray: Ray) -> bool {
+        // The margin gives a flat mesh's box some thickness.
+        let (a, b) = ((self.min - 1e-6 - ray.from) / ray.direction, (self.max + 1e-6 - ray.from) / ray.direction);
+        a.min(b).max_element().max(0.0) <= a.max(b).min_element()
     }
 
     /// The upright box around this one once it is scaled and posed.

@@ -49,7 +49,9 @@ impl Lighting {
                 && (pose.rotation * DVec3::Z).y > 0.05
         };
         // Level shows the lighting as authored. The other workspaces need enough light to work by.
-        if authored().next().is_none() || view.settings.mode != Workspace::Level && !lights.iter().any(is_sun) {
+        if authored().next().is_none()
+            || view.settings.mode != Workspace::Level && !view.playing && !lights.iter().any(is_sun)
+        {
             lights.push(work_light());
         }
         let order = |(light, pose): &(Light, Pose)| match light.kind {

@@ -30,6 +30,15 @@ pub(crate) enum Icon {
     Camera,
     Flag,
     Person,
+    Move,
+    Rotate,
+    Scale,
+    Axes,
+    Drop,
+    Play,
+    Import,
+    Mirror,
+    Joint,
     Unknown,
 }
 
@@ -41,8 +50,11 @@ impl Icon {
             (_, Some(LightKind::Spot)) => Self::Spot,
             (Role::World, _) => Self::World,
             (Role::Terrain, _) => Self::Terrain,
-            (Role::Character, _) => Self::Person,
-            (Role::Prop, _) => Self::Cube,
+            (Role::Character, _) if entity.parent.is_none() => Self::Person,
+            (Role::Character, _) if entity.joint.as_ref().is_some_and(|joint| !joint.freedoms.is_empty()) => {
+                Self::Joint
+            }
+            (Role::Prop | Role::Character, _) => Self::Cube,
             (Role::Probe, _) => Self::Probe,
             (Role::Camera, _) => Self::Camera,
             (Role::PlayerStart, _) => Self::Flag,
@@ -77,6 +89,15 @@ impl Icon {
             Self::Camera => "-9 -5 3 -5 3 5 -9 5 -9 -5|3 -1 9 -5 9 5 3 1",
             Self::Flag => "-6 9 -6 -9 8 -4 -6 1",
             Self::Person => "o 0 -7 2.5|0 -4 0 3|-7 0 0 -3 7 0|-5 10 0 3 5 10",
+            Self::Move => "-10 0 10 0|0 -10 0 10|-7 -3 -10 0 -7 3|7 -3 10 0 7 3|-3 -7 0 -10 3 -7|-3 7 0 10 3 7",
+            Self::Rotate => "o 0 0 8 10 320|7 -10 6.2 -5 1.5 -5.5",
+            Self::Scale => "-9 1 -1 1 -1 9 -9 9 -9 1|-1 1 9 -9|3 -9 9 -9 9 -3",
+            Self::Axes => "-3 3 -3 -9|-3 3 9 6|-3 3 -9 9|o -3 3 1.5",
+            Self::Drop => "-9 9 9 9|0 -9 0 5|-5 0 0 5 5 0",
+            Self::Play => "-6 -8 8 0 -6 8 -6 -8",
+            Self::Import => "-9 2 -9 9 9 9 9 2|0 -9 0 4|-4 0 0 4 4 0",
+            Self::Mirror => "0 -10 0 10|-3 -6 -3 6 -10 6 -3 -6|3 -6 3 6 10 6 3 -6",
+            Self::Joint => "o -2 3 3.5|-3 -0.5 -6 -9|1.5 3.5 10 5",
             Self::Unknown => "o 0 -4 4.5 180 420|2.2 0 0 1.5 0 4|o 0 8 0.5",
         }
     }

@@ -45,20 +45,26 @@ pub(crate) struct View {
     pub settings: Settings,
     pub cursor: Option<Cursor>,
     pub selection: BTreeSet<Uuid>,
+    /// Play shows the whole level, and none of the editor's marks.
+    pub playing: bool,
 }
 
 impl View {
     pub(crate) fn new(camera: Camera, size: UVec2, settings: Settings) -> Self {
-        Self { camera, size, pixels_per_point: 1.0, settings, cursor: None, selection: BTreeSet::new() }
+        Self { camera, size, pixels_per_point: 1.0, settings, cursor: None, selection: BTreeSet::new(), playing: false }
     }
 
     fn filter(&self) -> Filter {
-        Filter::of(&self.settings)
+        if self.playing { Filter::ALL } else { Filter::of(&self.settings) }
+    }
+
+    fn metres_per_point_at(&self, point: glam::DVec3) -> f64 {
+        self.camera.view_height_at(point) / f64::from(self.size.y as f32 / self.pixels_per_point)
     }
 
     /// Land's switches count in Land alone, so that none of them leaks into another workspace.
     fn land(&self) -> Option<&Settings> {
-        (self.settings.mode == Workspace::Land).then_some(&self.settings)
+        (self.settings.mode == Workspace::Land && !self.playing).then_some(&self.settings)
     }
 }
 

@@ -131,3 +131,87 @@ fn edited_chunks_draw_as_a_full_rebuild_does_and_hidden_ones_not_at_all() {
     studio.picture(&view(dvec3(48.0, 5.0, 48.0), dvec3(48.0, 0.0, 48.0), |_| {}));
     assert_eq!(studio.renderer.counts.chunks, 1);
 }
+
+fn in_level(eye: DVec3, target: DVec3) -> View {
+    view(eye, target, |settings| settings.mode = Workspace::Level)
+}
+
+const CENTRE: usize = 100 * 320 + 160;
+
+#[test]
+fn each_workspace_draws_its_own_part_of_the_level() {
+    let adding = |mut thing: serde_json::Value, change: fn(&mut Settings)| {
+        let (mut studio, view) =
+            (Studio::new(with_terrain(32.0, 32.0)), view(dvec3(0.0, 2.0, 3.0), DVec3::Y * 0.5, change));
+        let bare = studio.picture(&view);
+        (thing["op"], thing["stand"]) = (json!("spawn"), json!(true));
+        run(&mut studio.editor, thing);
+        bare != studio.picture(&view)
+    };
+    let things = [json!({"mesh": "cube"}), json!({"kind": "character"}), json!({"kind": "player_start"})];
+    let shown = |change| things.clone().map(|thing| adding(thing, change));
+    assert_eq!(shown(|_| {}), [false; 3]);
+    assert_eq!(shown(|settings| settings.show_props = true), [true, false, false]);
+    assert_eq!(shown(|settings| settings.show_characters = true), [false, true, false]);
+    assert_eq!(shown(|settings| settings.show_gameplay = true), [false, false, true]);
+    assert_eq!(shown(|settings| settings.show_full = true), [true; 3]);
+    assert_eq!(shown(|settings| settings.mode = Workspace::Level), [true; 3]);
+    assert_eq!(shown(|settings| settings.mode = Workspace::Character), [false, true, false]);
+}
+
+#[test]
+fn a_prop_stops_the_grid_and_shades_the_ground_within_the_budget_of_casters() {
+    let mut studio = Studio::new(with_terrain(64.0, 64.0));
+    let under = in_level(dvec3(4.0, 1.0, 2.0), dvec3(4.0, 0.0, 1.4));
+    let lit = studio.picture(&under)[CENTRE][1];
+    run(&mut studio.editor, json!({"op": "spawn", "mesh": "cube", "at": [0, 3, 0], "scale": [2, 2, 2]}));
+    assert!(studio.picture(&under)[CENTRE][1] < lit - 40);
+
+    let above = |grid| View {
+        settings: {
+            let mut it = Settings::default();
+            (it.show_props, it.grid) = (true, grid);
+            it
+        },
+        ..in_level(DVec3::Y * 9.0, DVec3::ZERO)
+    };
+    let lines = differing(&studio.picture(&above(true)), &studio.picture(&above(false)));
+    assert!(
+        lines.len() > 500
+            && lines.iter().all(|index| (index % 320).abs_diff(160) > 30 || (index / 320).abs_diff(100) > 30)
+    );
+
+    for step in 0..30 {
+        run(&mut studio.editor, json!({"op": "spawn", "mesh": "cube", "at": [step, 0, -20]}));
+    }
+    assert!(studio.picture(&under)[CENTRE][1] < lit - 40);
+    assert_eq!(studio.renderer.counts.casters, 16);
+    studio.picture(&in_level(dvec3(0.0, 50.0, 50.0), DVec3::ZERO));
+    assert_eq!(studio.renderer.counts.prop_draws, 1);
+
+    // Each of these has 131,072 triangles, so only the nearer is afforded.
+    let mut heavy = Studio::new(with_terrain(8.0, 8.0));
+    for name in ["A", "B"] {
+        run(&mut heavy.editor, json!({"op": "spawn", "name": name, "mesh": "sphere"}));
+        run(
+            &mut heavy.editor,
+            json!({"op": "set", "entity": name, "component": "MeshRenderer", "fields": {"mesh": {"segments": 256, "rings": 256}}}),
+        );
+    }
+    heavy.picture(&under);
+    assert_eq!(heavy.renderer.counts.casters, 1);
+}
+
+#[test]
+fn a_models_texture_and_a_spot_lights_cone_reach_the_picture() {
+    let (folder, mut studio) = (tempfile::tempdir().unwrap(), Studio::new(with_terrain(32.0, 32.0)));
+    let above = in_level(dvec3(0.0, 8.0, 6.0), DVec3::ZERO);
+    let bare = studio.picture(&above);
+    run(&mut studio.editor, json!({"op": "spawn", "kind": "spot_light", "stand": true}));
+    let lit = studio.picture(&above);
+    assert!(lit[CENTRE][0] > bare[CENTRE][0] + 50 && lit[CENTRE + 90] == bare[CENTRE + 90]);
+
+    run(&mut studio.editor, json!({"op": "spawn", "model": crate::storage::tests::models::write_sign(folder.path())}));
+    let [red, green, ..] = studio.picture(&in_level(dvec3(0.0, 1.0, 4.0), DVec3::Y))[CENTRE];
+    assert!(red > 2 * green, "{red} and {green}");
+}

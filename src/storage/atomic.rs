@@ -43,7 +43,10 @@ impl Staged {
         let old = fs::metadata(&target).ok();
         match &old {
             Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
-            Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+            // A rename would get past the file's own protection, which version control relies on.
+            Some(old) if old.permissions().readonly() && File::options().write(true).open(&target).is_err() => {
+                return Err(io::Error::other("it is read-only"));
+            }
             None if !folder_of(&target).is_dir() => return Err(io::Error::other("its folder does not exist")),
             _ => {}
         }

@@ -27,6 +27,13 @@ pub(crate) fn open(path: &Path) -> Result<Level, FileError> {
     parse(&text::read(path, MAX_FILE_BYTES)?).map_err(|fault| FileError::new(path, fault))
 }
 
+/// A level's UUID, if it stands near the top of the file as it usually does.
+pub(crate) fn peek_uuid(path: &Path) -> Option<uuid::Uuid> {
+    let mut head = Vec::new();
+    io::Read::read_to_end(&mut io::Read::take(std::fs::File::open(path).ok()?, 1024), &mut head).ok()?;
+    String::from_utf8_lossy(&head).split_once("\"level_uuid\"")?.1.split('"').nth(1)?.parse().ok()
+}
+
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
     match json::parse(text) {
         Ok(root) => read_level(root),
@@ -146,14 +153,19 @@ pub(crate) fn write(level: &Level, out: &mut dyn Write) -> io::Result<()> {
     if let Some(version) = root.get_mut("format_version") {
         *version = json!(level.format_version()).into();
     }
-    root.set("entities", Node::List(level.entities().map(|entity| entity_with_samples(level, entity)).collect()));
+    root.set(
+        "entities",
+        Node::List(
+            level.entities().map(|entity| entity_with_samples(entity, level.terrains().get(&entity.id))).collect(),
+        ),
+    );
     json::write(&root, out)
 }
 
 /// An entity as a file holds it.
-pub(crate) fn entity_with_samples(level: &Level, entity: &Entity) -> Json {
+pub(crate) fn entity_with_samples(entity: &Entity, terrain: Option<&Terrain>) -> Json {
     let mut json = entity.json().clone();
-    if let Some((terrain, component)) = level.terrains().get(&entity.id).zip(component_mut(&mut json, "Terrain")) {
+    if let Some((terrain, component)) = terrain.zip(component_mut(&mut json, "Terrain")) {
         let (engine, all) = (base64(), terrain.layout.rect());
         let [mut heights, mut layers] =
             [4, 1].map(|bytes| String::with_capacity((all.count() * bytes).div_ceil(3) * 4));

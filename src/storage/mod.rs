@@ -1,13 +1,18 @@
 //! Files: how they are read as people save them, and written so that none is ever half there.
 
 pub(crate) mod atomic;
+pub(crate) mod catalog;
+pub(crate) mod clipboard;
 pub(crate) mod json;
 pub(crate) mod level_file;
+pub(crate) mod model_file;
+pub(crate) mod model_pack;
 pub(crate) mod picture;
+pub(crate) mod project_file;
 pub(crate) mod text;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
 

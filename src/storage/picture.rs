@@ -15,3 +15,13 @@ pub(crate) fn write_png(path: &Path, picture: &Texture) -> Result<(), FileError>
             .map_err(std::io::Error::other)
     })
 }
+
+/// A PNG or JPEG. One that is larger than 4096 pixels a side is scaled down to that.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Texture, image::ImageError> {
+    const LARGEST: u32 = 4096;
+    let mut image = image::load_from_memory(bytes)?;
+    if image.width().max(image.height()) > LARGEST {
+        image = image.thumbnail(LARGEST, LARGEST);
+    }
+    Ok(Texture { size: [image.width(), image.height()], pixels: image.into_rgba8().as_raw().as_chunks().0.to_vec() })
+}

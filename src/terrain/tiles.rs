@@ -56,9 +56,10 @@ impl<T: Copy> Clone for Tile<T> {
     }
 }
 
-type Strip<T> = [Option<Arc<Tile<T>>>; PAGE as usize];
+type Table<T> = [Option<Arc<T>>; PAGE as usize];
+type Strip<T> = Table<Tile<T>>;
 /// Shared row by row, so that a write to a full page costs no more than one to a sparse page.
-type Page<T> = [Option<Arc<Strip<T>>>; PAGE as usize];
+type Page<T> = Table<Strip<T>>;
 
 /// An endless grid of samples. Only written tiles take memory.
 #[derive(Clone)]
@@ -164,9 +165,7 @@ impl<T: Pod> TileMap<T> {
 }
 
 /// The slots at which two tables hold different pointers, with both.
-fn unshared_slots<T>(
-    tables: [Option<&Arc<[Option<Arc<T>>; PAGE as usize]>>; 2],
-) -> impl Iterator<Item = (i32, [Option<&Arc<T>>; 2])> {
+fn unshared_slots<T>(tables: [Option<&Arc<Table<T>>>; 2]) -> impl Iterator<Item = (i32, [Option<&Arc<T>>; 2])> {
     let slots = if tables[0].map(Arc::as_ptr) == tables[1].map(Arc::as_ptr) { 0 } else { PAGE };
     let both = move |slot: i32| (slot, tables.map(|table| table?[slot as usize].as_ref()));
     (0..slots).map(both).filter(|(_, [ours, theirs])| ours.map(Arc::as_ptr) != theirs.map(Arc::as_ptr))

@@ -27,7 +27,7 @@ pub(crate) struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { eye: dvec3(0.0, 6.0, 10.0), yaw: -0.35, pitch: -0.6, distance_m: 12.0, top_down: false }
+        Self { eye: dvec3(0.0, 6.0, 10.0), yaw: -0.18, pitch: -0.72, distance_m: 12.0, top_down: false }
     }
 }
 

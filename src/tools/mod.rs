@@ -2,6 +2,7 @@
 
 pub(crate) mod brush;
 pub(crate) mod camera;
+pub(crate) mod gizmo;
 pub(crate) mod stroke;
 
 #[cfg(test)]

@@ -63,5 +63,5 @@ impl Folder {
 
 /// Past the test harness's capture, so that a skip is seen.
 fn report_skipped(why: &str) {
-    writeln!(std::io::stderr(), "skipped {}: {why}", std::thread::current().name().unwrap_or_default()).unwrap();
+    writeln!(std::io::stderr(), "skipped {}: {why}", std::thread::current().name().unwrap_or_default()).ok();
 }

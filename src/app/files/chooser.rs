@@ -9,7 +9,7 @@ use crate::app::dialogs::{buttons, modal};
 use crate::app::task::Task;
 use crate::app::theme;
 use crate::editor::project::has_extension;
-use crate::storage::level_file;
+use crate::storage::{level_file, project_file};
 
 /// rfd answers "no dialog here" just as it answers Cancel, only sooner than a person can.
 const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
@@ -18,23 +18,32 @@ const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
 pub(crate) enum Purpose {
     OpenLevel,
     SaveLevel,
+    NewProject,
+    ImportModel,
 }
 
 impl Purpose {
     fn title(self) -> &'static str {
         match self {
-            Self::OpenLevel => "Open a level",
+            Self::OpenLevel => "Open a level or project",
+            Self::NewProject => "New project",
+            Self::ImportModel => "Import a model",
             Self::SaveLevel => "Save the level as",
         }
     }
 
     /// A file that is written gets the first.
-    fn extensions(self) -> &'static [&'static str] {
-        &[level_file::EXTENSION]
+    pub(super) fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::OpenLevel => &[level_file::EXTENSION, project_file::EXTENSION],
+            Self::SaveLevel => &[level_file::EXTENSION],
+            Self::NewProject => &[project_file::EXTENSION],
+            Self::ImportModel => &["glb", "gltf"],
+        }
     }
 
     fn writes(self) -> bool {
-        self == Self::SaveLevel
+        matches!(self, Self::SaveLevel | Self::NewProject)
     }
 }
 
@@ -163,21 +172,19 @@ impl Chooser {
                 });
             });
         });
-        let mut field = TextEdit::singleline(&mut self.typed)
+        let field = TextEdit::singleline(&mut self.typed)
             .hint_text("A file name, or a path")
             .desired_width(f32::INFINITY)
             .show(ui);
-        let response = field.response.response.clone().accessible_name("File name");
+        field.response.response.clone().accessible_name("File name");
         // A modal's first pass only measures it, and cannot take the focus.
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
-            response.request_focus();
-            field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
-            field.state.store(ui.ctx(), response.id);
+            crate::app::widgets::start_typing(ui, field);
         }
         self.problem.as_ref().map(|problem| ui.colored_label(theme::WARNING, problem));
         folder.into_iter().for_each(|folder| self.enter(ui.ctx(), folder));
 
-        let verb = if self.purpose.writes() { "Save file" } else { "Open file" };
+        let verb = ["Open file", "Save file", "Create project", "Import"][self.purpose as usize];
         match buttons(ui, &[verb, "Cancel"], self.typed.trim().is_empty().then_some("Choose or type a file first")) {
             Some(1) => Choice::Cancelled,
             None if !confirmed => Choice::Pending,
@@ -208,7 +215,7 @@ impl Chooser {
         let needed = if self.purpose.writes() { path.parent().unwrap_or(&path) } else { &path };
         if !needed.exists() {
             self.problem = Some(format!("{} does not exist.", needed.display()));
-        } else if self.purpose.writes() && path.exists() && !may_replace {
+        } else if self.purpose == Purpose::SaveLevel && path.exists() && !may_replace {
             self.replacing = Some(path);
         } else {
             return Choice::Made(path);

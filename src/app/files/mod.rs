@@ -4,13 +4,18 @@ mod chooser;
 mod settings_file;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::App;
+use super::actions::Action;
+use super::adding::Addition;
 use super::desk::Desk;
 use super::dialogs::{buttons, modal};
 use super::task::Task;
-use crate::editor::project::{Opened, Places};
-use crate::level::Level;
+use crate::editor::assets::Asset;
+use crate::editor::project::{Opened, Places, has_extension};
+use crate::level::{Level, TerrainPlan};
+use crate::storage::{FileError, project_file};
 pub(crate) use chooser::Purpose;
 use chooser::{Choice, Chooser};
 use settings_file::SettingsFile;
@@ -20,14 +25,15 @@ use settings_file::SettingsFile;
 pub(crate) enum Intent {
     New,
     Open(PathBuf),
+    NewProject(PathBuf),
     Quit,
 }
 
 struct Saving {
     level: Level,
     path: PathBuf,
-    /// Gives the backup's warning and the recent levels.
-    task: Task<(Option<String>, Vec<PathBuf>)>,
+    /// Gives the warnings and the recent levels.
+    task: Task<(Vec<String>, Vec<PathBuf>)>,
     /// A save that was asked for during this one.
     next: Option<PathBuf>,
 }
@@ -36,6 +42,8 @@ enum Prompt {
     Choose(Box<Chooser>),
     Unsaved,
     Opening(Task<Opened>),
+    /// Gives each file's model, or why it has none.
+    Importing(Task<Vec<Result<Arc<Asset>, FileError>>>),
 }
 
 pub(crate) struct Files {
@@ -87,10 +95,53 @@ impl Files {
         self.ctx.request_repaint();
     }
 
+    /// Models are imported. Otherwise the first file is opened.
+    pub(crate) fn take_dropped(&mut self, mut paths: Vec<PathBuf>, desk: &Desk) {
+        let is_model =
+            |path: &&PathBuf| Purpose::ImportModel.extensions().iter().any(|extension| has_extension(path, extension));
+        match paths.iter().filter(is_model).cloned().collect::<Vec<_>>() {
+            models if models.is_empty() => self.request(Intent::Open(paths.swap_remove(0))),
+            models => self.import(models, desk),
+        }
+    }
+
+    /// A level with no file has no project yet, so its imports are stored with its first save.
+    fn import(&mut self, paths: Vec<PathBuf>, desk: &Desk) {
+        let (assets, level, places, file) =
+            (desk.editor.assets.clone(), desk.editor.level().clone(), self.places.clone(), self.path.clone());
+        let work = move || {
+            let mut results: Vec<_> = paths.iter().map(|path| assets.import(path)).collect();
+            results.extend(file.and_then(|file| assets.store(&places.content_of(&file), &level).err()).map(Err));
+            Ok::<_, String>(results)
+        };
+        self.prompt = Some(Prompt::Importing(Task::spawn(&self.ctx, work)));
+    }
+
+    fn poll_import(&mut self, desk: &mut Desk) {
+        let Some(Prompt::Importing(task)) = &self.prompt else { return };
+        let Some(results) = task.finished() else { return };
+        self.prompt = None;
+        desk.restage();
+        for result in results.map_err(|error| desk.log.error(error)).unwrap_or_default() {
+            match result {
+                Ok(asset) => {
+                    desk.log.tell(format!("Imported {}, with {} triangles", asset.name, asset.triangles));
+                    desk.requests.push(Action::Add(Addition::Model(asset.id)));
+                }
+                Err(error) => desk.log.error(error),
+            }
+        }
+        self.ctx.request_repaint();
+    }
+
     pub(crate) fn choose(&mut self, purpose: Purpose, desk: &Desk) {
         let folder = self.places.folder_of(self.path.as_deref());
         let name = self.path.as_ref().and_then(|path| path.file_stem()).map(|stem| stem.to_string_lossy());
-        let name = name.unwrap_or_else(|| desk.editor.level().name().into());
+        let name = if purpose == Purpose::NewProject {
+            "Game".into()
+        } else {
+            name.unwrap_or_else(|| desk.editor.level().name().into())
+        };
         self.prompt =
             Some(Prompt::Choose(Box::new(Chooser::new(&self.ctx, purpose, folder, &name, self.native_dialogs))));
     }
@@ -110,8 +161,10 @@ impl Files {
             desk.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
         }
         let level = desk.editor.settled_level().clone();
-        let (places, copy, target) = (self.places.clone(), level.clone(), path.clone());
-        let work = move || places.save_level(&copy, &target).map(|warning| (warning, places.remember_level(&target)));
+        let (places, assets, copy, target) =
+            (self.places.clone(), desk.editor.assets.clone(), level.clone(), path.clone());
+        let work =
+            move || places.save_level(&copy, &assets, &target).map(|warning| (warning, places.remember_level(&target)));
         self.saving = Some(Saving { level, path, task: Task::spawn(&self.ctx, work), next: None });
     }
 
@@ -137,8 +190,8 @@ impl Files {
     pub(crate) fn show(&mut self, ctx: &egui::Context, desk: &mut Desk) {
         match &mut self.prompt {
             None => {}
-            Some(Prompt::Opening(_)) => {
-                let open = modal(ctx, "Opening…", 240.0, |ui| ui.button("Cancel").clicked());
+            Some(Prompt::Opening(_) | Prompt::Importing(_)) => {
+                let open = modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked());
                 self.prompt.take_if(|_| !open);
             }
             Some(Prompt::Unsaved) => {
@@ -159,6 +212,8 @@ impl Files {
                 (Choice::Pending, _) => {}
                 (Choice::Cancelled, _) => (self.prompt, self.intent) = (None, None),
                 (Choice::Made(path), Purpose::OpenLevel) => self.request(Intent::Open(path)),
+                (Choice::Made(path), Purpose::NewProject) => self.request(Intent::NewProject(path)),
+                (Choice::Made(path), Purpose::ImportModel) => self.import(vec![path], desk),
                 (Choice::Made(path), Purpose::SaveLevel) => {
                     self.prompt = None;
                     self.save_to(path, desk);
@@ -179,6 +234,7 @@ impl App {
     pub(super) fn poll_files(&mut self, ctx: &egui::Context) {
         let (files, desk) = (&mut self.files, &mut self.desk);
         files.poll_save(desk);
+        files.poll_import(desk);
         files.settings.poll(ctx, desk);
         if let Some(Prompt::Opening(task)) = &files.prompt
             && let Some(result) = task.finished()
@@ -201,10 +257,24 @@ impl App {
                 let places = files.places.clone();
                 files.prompt = Some(Prompt::Opening(Task::spawn(ctx, move || places.open(&path))));
             }
+            Some((Intent::NewProject(path), _)) => {
+                let places = files.places.clone();
+                files.prompt = Some(Prompt::Opening(Task::spawn(ctx, move || places.open(&create_project(&path)?))));
+            }
             Some((Intent::Quit, _)) => {
                 files.may_quit = true;
                 ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             }
         }
     }
+}
+
+/// A folder that holds other things gets a new one inside it, named for the project.
+fn create_project(chosen: &Path) -> Result<PathBuf, FileError> {
+    let in_use =
+        chosen.parent().and_then(|folder| folder.read_dir().ok()).is_some_and(|mut entries| entries.next().is_some());
+    let path =
+        if in_use { chosen.with_extension("").join(chosen.file_name().unwrap_or_default()) } else { chosen.to_owned() };
+    let level = Level::with_terrain("Main", TerrainPlan::default()).map_err(|fault| FileError::new(&path, fault))?;
+    project_file::create(&path, &level).map(|()| path)
 }

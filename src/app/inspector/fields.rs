@@ -101,7 +101,12 @@ fn number(
     let mut value = shown;
     let control = number_field(&mut value, range).suffix(unit).min_size(vec2(width, 0.0)).clip_text(true);
     let control = if unit == "°" { control.speed(0.5) } else { control };
-    let response = ui.add(control).accessible_name(name).on_hover_text(field.help);
+    // In a cell of its own, so that a long number cannot widen the panel.
+    let (cell, _) = ui.allocate_exact_size(vec2(width, ui.spacing().interact_size.y), egui::Sense::hover());
+    let mut cell_ui = ui.new_child(egui::UiBuilder::new().max_rect(cell).id_salt(name));
+    cell_ui.shrink_clip_rect(cell.expand(1.0));
+    let response =
+        cell_ui.add(control).accessible_name(name).on_hover_text(format!("{}{unit}\n{}", rounded(shown), field.help));
     // Leaving a field reads its rounded text back, which is no edit.
     (response.changed() && value != rounded(shown)).then_some(value)
 }
@@ -185,6 +190,5 @@ pub(crate) fn text(ui: &mut Ui, label: &str, stored: &str) -> Option<String> {
         return None;
     }
     ui.data_mut(|data| data.remove::<String>(id));
-    (response.lost_focus() && draft != stored && !ui.input(|input| input.key_pressed(egui::Key::Escape)))
-        .then_some(draft)
+    (draft != stored && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(draft)
 }

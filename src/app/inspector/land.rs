@@ -7,7 +7,7 @@ use super::component_fields;
 use crate::app::actions::{Action, Switch};
 use crate::app::desk::{Desk, RADIUS_RANGE_M};
 use crate::app::dialogs::layout_fields;
-use crate::app::widgets::{checkbox, hint, number_field, number_row, row, section, text_button};
+use crate::app::widgets::{checkbox, hint, number_row, row, section, slider_row, text_button};
 use crate::editor::command::Command;
 use crate::editor::settings::Tool;
 use crate::level::schema::{Component, Field};
@@ -39,22 +39,9 @@ pub(crate) fn sections(ui: &mut Ui, desk: &mut Desk, entity: Option<&Entity>) {
     section(ui, "Visibility", true, |ui| switches(ui, desk, &Switch::VISIBILITY));
 }
 
-fn switches(ui: &mut Ui, desk: &mut Desk, switches: &[Switch]) {
+pub(crate) fn switches(ui: &mut Ui, desk: &mut Desk, switches: &[Switch]) {
     ui.columns(2, |columns| {
         switches.iter().enumerate().for_each(|(index, &switch)| checkbox(&mut columns[index % 2], desk, switch))
-    });
-}
-
-fn slider_row(ui: &mut Ui, label: &str, help: &str, value: &mut f64, range: std::ops::RangeInclusive<f64>, unit: &str) {
-    row(ui, label, help, |ui| {
-        ui.spacing_mut().slider_width = (ui.available_width() - 82.0).max(40.0);
-        let slider = egui::Slider::new(value, range.clone()).logarithmic(*range.end() > 1.0).smallest_positive(0.01);
-        ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
-            .accessible_name(format!("{label} slider"))
-            .on_hover_text(help);
-        ui.add(number_field(value, range).suffix(unit).min_size(vec2(72.0, 0.0)))
-            .accessible_name(label)
-            .on_hover_text(help);
     });
 }
 

@@ -2,16 +2,19 @@
 
 mod fields;
 mod land;
+mod rig;
 
 use std::sync::Arc;
 
 use egui::{ScrollArea, Ui};
 use serde_json::{Map, Value};
 
+use super::actions::{Action, Switch};
 use super::desk::Desk;
-use super::widgets::{hint, row, section};
+use super::widgets::{hint, number_row, row, section, text_button};
 use crate::editor::command::Command;
 use crate::editor::settings::Workspace;
+use crate::level::components::LightKind;
 use crate::level::schema::{Component, Field};
 use crate::level::{Entity, Json, Role};
 
@@ -28,22 +31,39 @@ impl Inspector {
             let (level, in_land) = (desk.editor.level(), desk.settings.mode == Workspace::Land);
             let first_terrain = level.find_terrain(None).ok().filter(|_| in_land).map(|(id, ..)| id);
             let entity = desk.selection.first().copied().or(first_terrain).and_then(|id| level.entity(id)).cloned();
-            if in_land {
-                land::sections(ui, desk, entity.as_deref());
+            // What was selected on purpose comes first. In Land it is otherwise the brush that matters.
+            let workspace_first = desk.selection.is_empty() || in_land && desk.brush().is_some();
+            let workspace = |ui: &mut Ui, desk: &mut Desk| match desk.settings.mode {
+                Workspace::Land => land::sections(ui, desk, entity.as_deref()),
+                Workspace::Level => snapping(ui, desk),
+                Workspace::Character => rig::sections(ui, desk),
+            };
+            if workspace_first {
+                workspace(ui, desk);
+                ui.separator();
             }
-            match entity {
-                Some(entity) => drop(ui.push_id(entity.id, |ui| self.entity(ui, desk, &entity))),
+            match &entity {
+                Some(entity) => drop(ui.push_id(entity.id, |ui| self.entity(ui, desk, entity))),
                 None => hint(ui, "Select something in the viewport or the outliner."),
+            }
+            if !workspace_first {
+                ui.separator();
+                workspace(ui, desk);
             }
         });
     }
 
     fn entity(&mut self, ui: &mut Ui, desk: &mut Desk, entity: &Arc<Entity>) {
-        ui.separator();
+        if desk.selection.len() > 1 {
+            hint(ui, &format!("{} are selected. These fields edit one of them.", desk.selection.len()));
+        }
         if let Some(name) =
             row(ui, "Name", "Scripts find an entity by its name.", |ui| fields::text(ui, "Name", &entity.name))
         {
             desk.run(&Command::Rename { entity: Some(entity.id.to_string()), name });
+        }
+        if entity.joint.is_some() {
+            rig::joint(ui, desk, entity);
         }
         for (index, json) in entity.components().iter().enumerate() {
             let name = json["type"].text().unwrap_or_default();
@@ -51,15 +71,58 @@ impl Inspector {
                 None => section(ui, name, true, |ui| {
                     hint(ui, "Landwright does not know this component, and keeps it as it is.")
                 }),
+                Some(_) if name == "Joint" => {}
                 Some(_) if name == "WorldSettings" => section(ui, "World Settings", true, |ui| world(ui, desk)),
                 Some(known) if name == "Terrain" => land::terrain(ui, desk, entity, known, &mut self.resize),
-                Some(known) => section(ui, name, true, |ui| {
-                    let applies = |field: &Field| !(entity.role == Role::Terrain && field.key == "scale");
-                    component_fields(ui, desk, entity, known, applies);
-                }),
+                Some(known) => section(ui, name, true, |ui| component(ui, desk, entity, known)),
             });
         }
+        if entity.joint.is_none() && !matches!(entity.role, Role::World | Role::Terrain) {
+            text_button(ui, desk, Action::AddJoint, 0.0);
+        }
     }
+}
+
+fn component(ui: &mut Ui, desk: &mut Desk, entity: &Entity, known: &Component) {
+    let light = entity.light.map(|light| light.kind);
+    let for_engine = |field: &Field| known.name.ends_with("Light") && !field.required && field.key != "cast_shadows";
+    let applies = |field: &Field| match field.key {
+        "scale" => entity.role != Role::Terrain,
+        "range_m" => light != Some(LightKind::Directional),
+        "inner_radians" | "outer_radians" => light == Some(LightKind::Spot),
+        _ => !for_engine(field),
+    };
+    component_fields(ui, desk, entity, known, applies);
+    if known.fields.iter().any(for_engine) {
+        section(ui, "Engine shadows (stored only)", false, |ui| component_fields(ui, desk, entity, known, for_engine));
+    }
+    if known.name == "Camera" {
+        let mut startup = desk.editor.level().startup_camera() == Some(entity.id);
+        if ui
+            .checkbox(&mut startup, "Startup camera")
+            .on_hover_text("The engine starts the level with this one.")
+            .changed()
+        {
+            desk.run(&Command::SetStartupCamera { entity: startup.then(|| entity.id.to_string()) });
+        }
+    }
+}
+
+fn snapping(ui: &mut Ui, desk: &mut Desk) {
+    section(ui, "Gizmo", true, |ui| {
+        land::switches(ui, desk, &[Switch::Snap, Switch::LocalAxes]);
+        let own = &mut desk.settings.own;
+        number_row(ui, "Move step", "Snap moves by this much.", &mut own.move_step_m, 0.001..=1e3, " m");
+        number_row(ui, "Turn step", "Snap turns by this much.", &mut own.turn_step_deg, 0.1..=180.0, "°");
+        number_row(
+            ui,
+            "Scale step",
+            "Snap keeps the factor to multiples of this.",
+            &mut own.scale_step,
+            0.001..=10.0,
+            "",
+        );
+    });
 }
 
 fn one_field(key: &str, value: Value) -> Map<String, Value> {

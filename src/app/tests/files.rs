@@ -81,3 +81,42 @@ fn a_failed_open_or_save_leaves_the_work_open() {
     window.save_as(&"long".repeat(99));
     assert!(window.last_log().ends_with("Your work is still open; try Save As") && window.desk().editor.is_unsaved());
 }
+
+#[test]
+fn what_is_being_typed_is_saved_whole_and_escape_takes_it_back() {
+    let mut window = Window::new();
+    window.save_as("typed");
+    let save = key_event(Key::S, true, Modifiers::COMMAND);
+    for (label, text, saved) in
+        [("Name", "Ridge", "\"name\": \"Ridge\""), ("Height max", "123", "\"height_max\": 123,")]
+    {
+        window.click(label);
+        window.key(Modifiers::COMMAND, Key::A);
+        window.frame([Event::Text(text.into()), save.clone(), key_event(Key::S, false, Modifiers::COMMAND)]);
+        window.settle();
+        window.until(|app| !app.desk.editor.is_unsaved());
+        assert!(fs::read_to_string(window.home.path().join("typed.jarviglevel")).unwrap().contains(saved));
+    }
+    window.click("Height max");
+    window.frame([Event::Text("77".into())]);
+    window.key(Modifiers::NONE, Key::Escape);
+    assert_eq!((window.terrain().limits[1], window.desk().editor.is_unsaved()), (123.0, false));
+}
+
+#[test]
+fn new_project_writes_its_folders_and_opens_its_level() {
+    let mut window = Window::new();
+    window.click("File");
+    window.click("New Project…");
+    window.enter("Quest");
+    window.until(|app| app.title == "Main - Landwright");
+    for name in [
+        "Quest.jarvigproject",
+        "Content/Levels/Main.jarviglevel",
+        "Content/Assets/catalog.jarvigassets",
+        "Saved/Editor",
+        "Config",
+    ] {
+        assert!(window.home.path().join("Quest").join(name).exists(), "{name}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod files;
 mod land;
+mod level;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
@@ -64,7 +65,11 @@ impl Window {
     fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
         self.time += self.frame_s;
         self.harness.input_mut().time = Some(self.time);
-        self.harness.input_mut().events.extend(events);
+        let (mut input, ctx) = (std::mem::take(self.harness.input_mut()), self.harness.ctx.clone());
+        input.events.extend(events);
+        // The harness does not call it.
+        eframe::App::raw_input_hook(self.app(), &ctx, &mut input);
+        *self.harness.input_mut() = input;
         self.harness.step();
     }
 

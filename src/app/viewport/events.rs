@@ -3,22 +3,33 @@
 use egui::{Event, Key, MouseWheelUnit, PointerButton, Pos2};
 
 use super::brush::BrushDrag;
+use super::gizmo::Handling;
 use super::navigation::Move;
 use super::{Drag, Viewport};
 use crate::app::desk::Desk;
+use crate::editor::settings::Workspace;
 
 /// A touchpad's scroll, in points, that counts as one notch of a wheel.
 const POINTS_PER_NOTCH: f32 = 40.0;
+/// How far the pointer may stray in a click.
+const CLICK_POINTS: f32 = 4.0;
 
 impl Viewport {
-    /// While this is so, letters fly and are not shortcuts.
-    pub(crate) fn is_flying(&self) -> bool {
+    /// While this is so, letters fly or walk, and are not shortcuts.
+    pub(crate) fn has_the_keys(&self) -> bool {
+        self.is_flying() || self.is_playing()
+    }
+
+    fn is_flying(&self) -> bool {
         matches!(self.drag, Some((_, Drag::Camera(Move::Look))))
     }
 
     /// The time since the last frame passed before any of this frame's events.
     pub(crate) fn begin_input(&mut self, ctx: &egui::Context, desk: &mut Desk) {
         let now = ctx.input(|input| input.time);
+        if let Some(playing) = &mut self.play {
+            return playing.advance(&self.flight, now, self.modifiers.shift);
+        }
         self.flight.advance(desk, now, self.is_flying(), self.modifiers.shift);
         if let Some((_, Drag::Brush(drag))) = &mut self.drag {
             let moves = |event: &Event| matches!(event, Event::PointerMoved(_) | Event::PointerButton { .. });
@@ -27,19 +38,21 @@ impl Viewport {
     }
 
     pub(crate) fn end_input(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+        self.show_gizmo_drag(desk);
         // A panel's edge reaches a little way into the viewport.
         if self.drag.is_some() && ctx.dragged_id().is_some() {
             desk.editor.cancel_gesture();
             self.drag = None;
         }
-        if self.flight.is_moving(self.is_flying()) {
+        if self.flight.is_moving(self.has_the_keys())
+            || self.play.as_ref().is_some_and(|playing| !playing.play.is_still())
+        {
             ctx.request_repaint();
         } else if matches!(self.drag, Some((_, Drag::Brush(_)))) {
             ctx.request_repaint_after_secs(0.02);
         }
     }
 
-    /// Returns whether the event was a press that the viewport took.
     pub(crate) fn handle(
         &mut self,
         ctx: &egui::Context,
@@ -47,29 +60,43 @@ impl Viewport {
         event: &Event,
         pointer_free: bool,
         keys_free: bool,
-    ) -> bool {
+    ) {
+        if self.handle_play(ctx, desk, event, keys_free) {
+            return;
+        }
         let rect = self.rect;
-        let is_over = |place: Pos2| {
-            pointer_free
-                && rect.contains(place)
-                && ctx.layer_id_at(place).is_none_or(|layer| layer.order == egui::Order::Background)
-        };
+        let is_over =
+            |place: Pos2| pointer_free && rect.contains(place) && crate::app::input::is_background(ctx, place);
         match *event {
             Event::ModifiersChanged(modifiers) => self.set_modifiers(desk, modifiers),
             Event::PointerMoved(place) if self.drag.is_some() => self.drag_to(desk, place),
             Event::PointerMoved(place) => self.pointer = is_over(place).then_some(place),
             Event::PointerGone if self.drag.is_none() => self.pointer = None,
             Event::PointerButton { pos, button, pressed: true, modifiers } if self.drag.is_none() && is_over(pos) => {
-                self.pointer = Some(pos);
+                (self.pointer, self.pressed_at, self.has_moved) = (Some(pos), pos, false);
                 self.set_modifiers(desk, modifiers);
                 desk.end_field();
                 self.drag = self.press(desk, button, pos, ctx.input(|input| input.time)).map(|drag| (button, drag));
-                return true;
             }
             Event::PointerButton { pos, button, pressed: false, .. }
                 if self.drag.as_ref().is_some_and(|(held, _)| *held == button) =>
             {
                 self.drag_to(desk, pos);
+                match self.drag {
+                    Some((_, Drag::Select)) => self.select(desk, pos),
+                    // A joint's rings cover the limbs around it.
+                    Some((_, Drag::Gizmo(_))) if !self.has_moved && desk.settings.mode == Workspace::Character => {
+                        self.drag = None;
+                        desk.editor.cancel_gesture();
+                        self.select(desk, pos);
+                    }
+                    Some((PointerButton::Secondary, _))
+                        if !self.has_moved && desk.settings.mode == Workspace::Level =>
+                    {
+                        self.context_menu = Some(pos)
+                    }
+                    _ => {}
+                }
                 self.end_edit(desk);
                 (self.drag, self.pointer) = (None, is_over(pos).then_some(pos));
             }
@@ -82,12 +109,13 @@ impl Viewport {
             Event::Zoom(factor) => self.dolly(desk, 1.0 / f64::from(factor)),
             Event::Key { key: Key::Escape, pressed: true, .. } if keys_free => self.escape(desk),
             Event::Key { key, physical_key, pressed, modifiers, .. } => {
+                // Flying with the button still is no click.
+                self.has_moved |= pressed && self.is_flying();
                 self.flight.set_key(physical_key.unwrap_or(key), key, pressed && keys_free && !modifiers.command);
             }
             Event::WindowFocused(false) => self.release_all(desk),
             _ => {}
         }
-        false
     }
 
     fn set_modifiers(&mut self, desk: &mut Desk, modifiers: egui::Modifiers) {
@@ -105,9 +133,14 @@ impl Viewport {
         if button != PointerButton::Primary {
             return None;
         }
-        let Some(kind) = desk.brush() else {
-            desk.selection = self.ground_at(desk, place).map(|hit| hit.terrain).into_iter().collect();
+        if let Some(addition) = desk.placing {
+            desk.placing.take_if(|_| !self.modifiers.shift);
+            self.add_at(desk, addition, place);
             return None;
+        }
+        let Some(kind) = desk.brush() else {
+            let handling = Handling::begin(desk, self.screen(desk), self.inside(place));
+            return Some(handling.map_or(Drag::Select, |handling| Drag::Gizmo(Box::new(handling))));
         };
         if !desk.filter().terrain {
             desk.log.warn("The terrain is hidden, so the brush has nothing to work on. Turn it on under Visibility");
@@ -121,10 +154,12 @@ impl Viewport {
     fn drag_to(&mut self, desk: &mut Desk, place: Pos2) {
         let (from, to, size) = (self.inside(self.pointer.unwrap_or(place)), self.inside(place), self.size());
         self.pointer = Some(place);
+        self.has_moved |= place.distance(self.pressed_at) > CLICK_POINTS;
         match &mut self.drag {
+            Some((_, Drag::Gizmo(handling))) => handling.move_to(to),
             Some((_, Drag::Camera(camera_move))) => camera_move.apply(&mut desk.camera, to - from, size),
             Some((_, Drag::Brush(drag))) => drag.move_to(desk, to, size, self.modifiers.shift),
-            None => {}
+            Some((_, Drag::Select)) | None => {}
         }
     }
 
@@ -142,13 +177,14 @@ impl Viewport {
     fn escape(&mut self, desk: &mut Desk) {
         if self.drag.take_if(|(_, drag)| !matches!(drag, Drag::Camera(_))).is_some() {
             desk.editor.cancel_gesture();
-        } else {
+        } else if desk.placing.take().is_none() {
             desk.selection.clear();
         }
     }
 
     /// Ends a drag that edits, and keeps what it did.
     pub(crate) fn end_edit(&mut self, desk: &mut Desk) {
+        self.show_gizmo_drag(desk);
         if self.drag.take_if(|(_, drag)| !matches!(drag, Drag::Camera(_))).is_some() {
             desk.editor.end_gesture();
         }

@@ -2,22 +2,32 @@
 
 mod brush;
 mod events;
+mod gizmo;
 mod navigation;
 mod overlay;
+mod picking;
+mod playing;
+
+use std::sync::Arc;
 
 use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui};
 use glam::{DVec2, UVec2, dvec2};
 
 use super::desk::Desk;
 use crate::editor::mesher::Mesher;
-use crate::level::{GroundHit, Level, Ray};
+use crate::editor::stage::Stage;
+use crate::level::{GroundHit, Ray};
 use crate::render::gpu::{Gpu, MAX_SIDE};
 use crate::render::{Cursor, Renderer, View};
+use crate::tools::gizmo::Screen;
 
 /// What a held button is doing.
 enum Drag {
     Camera(navigation::Move),
     Brush(Box<brush::BrushDrag>),
+    Gizmo(Box<gizmo::Handling>),
+    /// A click, or a box once it has moved.
+    Select,
 }
 
 pub(crate) struct Viewport {
@@ -26,7 +36,7 @@ pub(crate) struct Viewport {
     mesher: Mesher,
     texture: Option<TextureId>,
     /// What the texture shows. It is drawn again only when one of them changes.
-    drawn: Option<(View, Level)>,
+    drawn: Option<(View, Arc<Stage>)>,
     pub pictures_drawn: u64,
     /// Where it was in the last frame.
     pub rect: Rect,
@@ -34,7 +44,14 @@ pub(crate) struct Viewport {
     pointer: Option<Pos2>,
     modifiers: egui::Modifiers,
     drag: Option<(egui::PointerButton, Drag)>,
+    pressed_at: Pos2,
+    /// Whether the held button has gone further than a click does.
+    has_moved: bool,
     flight: navigation::Flight,
+    play: Option<playing::Playing>,
+    pub context_menu: Option<Pos2>,
+    /// A place that was picked for a terrain, whose size has yet to be asked.
+    pub wants_terrain_at: Option<glam::DVec3>,
     /// Framing waits until the viewport's shape is known.
     wants_framing: bool,
 }
@@ -52,7 +69,12 @@ impl Viewport {
             pointer: None,
             modifiers: Default::default(),
             drag: None,
+            pressed_at: Pos2::ZERO,
+            has_moved: false,
             flight: Default::default(),
+            play: None,
+            context_menu: None,
+            wants_terrain_at: None,
             wants_framing: true,
         }
     }
@@ -61,7 +83,7 @@ impl Viewport {
     pub(crate) fn start_over(&mut self) {
         self.mesher = Mesher::default();
         self.renderer.install(Default::default());
-        (self.drawn, self.drag, self.wants_framing) = (None, None, true);
+        (self.drawn, self.drag, self.play, self.wants_framing) = (None, None, None, true);
     }
 
     /// Swaps in a finished batch, and starts on whatever is still out of date.
@@ -87,6 +109,14 @@ impl Viewport {
         dvec2(self.rect.width().into(), self.rect.height().into()).max(DVec2::ONE)
     }
 
+    pub(crate) fn aspect(&self) -> f64 {
+        self.size().x / self.size().y
+    }
+
+    fn screen(&self, desk: &Desk) -> Screen {
+        Screen { camera: desk.camera, size: self.size() }
+    }
+
     /// A place in the window, counted from the viewport's corner.
     fn inside(&self, place: Pos2) -> DVec2 {
         dvec2((place.x - self.rect.left()).into(), (place.y - self.rect.top()).into())
@@ -106,9 +136,13 @@ impl Viewport {
 
     pub(crate) fn frame(&mut self, desk: &mut Desk) {
         let (stage, level) = (desk.stage(), desk.editor.level());
-        let selected = stage.bounds(level, |entity| desk.selection.contains(&entity.id));
-        desk.camera
-            .frame(selected.unwrap_or_else(|| stage.overview(level, desk.filter())), self.size().x / self.size().y);
+        let framed: std::collections::BTreeSet<_> =
+            level.with_descendants(desk.selection.clone()).iter().map(|entity| entity.id).collect();
+        // Something small is framed with a little of what is around it.
+        let roomy =
+            |bounds: crate::level::Bounds| if bounds.half().max_element() < 20.0 { bounds.grown(1.8) } else { bounds };
+        let selected = stage.bounds(level, |entity| framed.contains(&entity.id)).map(roomy);
+        desk.camera.frame(selected.unwrap_or_else(|| stage.overview(level, desk.filter())), self.aspect());
     }
 
     fn cursor(&self, desk: &Desk) -> Option<Cursor> {
@@ -129,8 +163,12 @@ impl Viewport {
         ui.allocate_rect(self.rect, Sense::hover()).accessible_name("Viewport");
         if std::mem::take(&mut self.wants_framing) {
             self.frame(desk);
+            if desk.settings.mode == crate::editor::settings::Workspace::Character {
+                desk.frame_character(self.aspect());
+            }
         }
-        let view = View {
+        self.take_dropped_model(ui, desk);
+        let mut view = View {
             pixels_per_point: scale,
             cursor: self.cursor(desk),
             selection: desk.selection.clone(),
@@ -140,20 +178,20 @@ impl Viewport {
                 desk.settings.clone(),
             )
         };
-        let level = desk.editor.level();
+        let stage = self.play.as_mut().map_or_else(|| desk.stage(), |playing| playing.direct(desk, &mut view));
         // New heights show when their chunks do, so a change of samples alone is no reason to draw.
-        if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || !of.shares_entities_with(level)) {
-            let (picture, device) = (self.renderer.draw(level, &desk.stage(), &view), &self.render_state.device);
+        if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || !Arc::ptr_eq(of, &stage)) {
+            let (picture, device) = (self.renderer.draw(desk.editor.level(), &stage, &view), &self.render_state.device);
             let (mut textures, filter) = (self.render_state.renderer.write(), wgpu::FilterMode::Nearest);
             match self.texture {
                 Some(id) => textures.update_egui_texture_from_wgpu_texture(device, picture, filter, id),
                 None => self.texture = Some(textures.register_native_texture(device, picture, filter)),
             }
-            self.drawn = Some((view, level.clone()));
+            self.drawn = Some((view, stage));
             self.pictures_drawn += 1;
         }
         let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
         self.texture.map(|texture| ui.painter().image(texture, self.rect, whole, Color32::WHITE));
-        overlay::show(ui, desk, self.rect);
+        self.paint_overlay(ui, desk);
     }
 }

@@ -9,9 +9,9 @@ use super::Viewport;
 use crate::app::desk::Desk;
 use crate::tools::camera::Camera;
 
-const RADIANS_PER_POINT: f64 = 0.0045;
+pub(crate) const RADIANS_PER_POINT: f64 = 0.0045;
 /// After a stall the camera goes on from where it was, rather than leaping.
-const LONGEST_STEP_S: f64 = 0.5;
+pub(crate) const LONGEST_STEP_S: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Move {
@@ -44,6 +44,10 @@ impl Flight {
         } else {
             self.held.remove(&place);
         }
+    }
+
+    pub(crate) fn holds(&self, place: Key) -> bool {
+        self.held.contains_key(&place)
     }
 
     pub(crate) fn move_for(&self, button: PointerButton, modifiers: egui::Modifiers) -> Option<Move> {
@@ -88,10 +92,10 @@ impl Flight {
 }
 
 impl Viewport {
-    /// Brings the pivot to the depth of the ground at a place, so that moves keep pace with what is there.
+    /// Brings the pivot to the depth of what is at a place, so that moves keep pace with what is there.
     pub(super) fn focus_on_ground(&self, desk: &mut Desk, place: Pos2) {
-        if let Some(hit) = self.ground_at(desk, place).filter(|_| !desk.camera.top_down) {
-            desk.camera.distance_m = (hit.point - desk.camera.eye).dot(desk.camera.forward()).max(0.1);
+        if let Some(point) = self.surface_at(desk, place, desk.filter()).filter(|_| !desk.camera.top_down) {
+            desk.camera.distance_m = (point - desk.camera.eye).dot(desk.camera.forward()).max(0.1);
         }
     }
 

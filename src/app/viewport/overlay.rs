@@ -1,35 +1,120 @@
-//! What is painted over the picture: a compass, and a line on what the mouse does.
+//! What is painted over the picture: the gizmo, a compass, and words on what the mouse does.
 
-use egui::{Align2, Color32, FontId, Rect, Stroke, Ui, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Ui, vec2};
 use glam::DVec3;
 
+use super::{Drag, Viewport};
+use crate::app::adding::Addition;
 use crate::app::desk::Desk;
 use crate::app::theme;
 use crate::editor::settings::Workspace;
+use crate::tools::gizmo::Change;
 
-pub(crate) fn show(ui: &Ui, desk: &Desk, rect: Rect) {
-    let painter = ui.painter_at(rect);
-    let centre = rect.right_top() + vec2(-44.0, 44.0);
+fn caption(painter: &Painter, corner: Align2, at: Pos2, words: String) {
+    let text = painter.layout(
+        words,
+        FontId::proportional(12.0),
+        theme::TEXT,
+        (painter.clip_rect().width() - 110.0).max(120.0),
+    );
+    let place = corner.anchor_size(at, text.size());
+    painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, Color32::from_black_alpha(190));
+    painter.galley(place.min, text, theme::TEXT);
+}
+
+fn compass(painter: &Painter, desk: &Desk, centre: Pos2) {
     painter.circle_filled(centre, 34.0, theme::CHROME.gamma_multiply(0.6));
-    for (axis, name, colour) in [(DVec3::X, "X", 0), (DVec3::Y, "Y", 1), (DVec3::Z, "Z", 2)] {
+    for ((axis, name), colour) in DVec3::AXES.into_iter().zip(["X", "Y", "Z"]).zip(theme::AXES) {
         let in_view = (desk.camera.rotation().inverse() * axis).as_vec3();
-        let (arm, colour) = (vec2(in_view.x, -in_view.y), theme::AXES[colour]);
+        let arm = vec2(in_view.x, -in_view.y);
         painter.line_segment([centre, centre + arm * 18.0], Stroke::new(2.0, colour));
         painter.text(centre + arm * 26.0, Align2::CENTER_CENTER, name, FontId::proportional(12.0), colour);
     }
+}
 
-    let tool = match (desk.settings.mode, desk.brush()) {
-        (Workspace::Land, _) if desk.editor.level().terrains().is_empty() => {
-            "No terrain yet: choose Create Terrain".to_owned()
+impl Viewport {
+    pub(super) fn paint_overlay(&self, ui: &Ui, desk: &Desk) {
+        let (painter, foot) = (ui.painter_at(self.rect), self.rect.left_bottom() + vec2(12.0, -8.0));
+        if self.is_playing() {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::None);
+            let words = "WASD: walk    Shift: run    Space: jump    Mouse or arrows: turn    V: first or third person    Escape: stop";
+            return caption(&painter, Align2::LEFT_BOTTOM, foot, words.to_owned());
         }
-        (_, Some(kind)) => {
-            format!("Drag: {}    Wheel: radius {:.1} m", kind.name().to_lowercase(), desk.settings.radius)
+        self.paint_gizmo(&painter, desk);
+        match (&self.drag, self.pointer) {
+            (Some((_, Drag::Select)), Some(pointer)) if self.has_moved => {
+                let (area, edge) = (Rect::from_two_pos(self.pressed_at, pointer), Stroke::new(1.0, Color32::WHITE));
+                painter.rect(area, 0.0, theme::ACCENT.gamma_multiply(0.25), edge, egui::StrokeKind::Inside);
+            }
+            (Some((_, Drag::Gizmo(handling))), Some(pointer)) => {
+                let words =
+                    handling.change.filter(|_| desk.settings.mode == Workspace::Level).map(|change| match change {
+                        Change::Move(offset) => format!("{:.2} m", offset.length()),
+                        Change::Turn { radians, .. } => format!("{:.1}°", radians.to_degrees()),
+                        Change::Scale(factors) => format!(
+                            "x {:.2}",
+                            if factors.max_element() > 1.0 { factors.max_element() } else { factors.min_element() }
+                        ),
+                    });
+                words
+                    .into_iter()
+                    .for_each(|words| caption(&painter, Align2::LEFT_TOP, pointer + vec2(22.0, 16.0), words));
+            }
+            (None, Some(_)) if desk.placing.is_some() => ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair),
+            _ => {}
         }
-        (_, None) => "Click: select".to_owned(),
-    };
-    let words = format!("{tool}    Right drag + WASD: fly    Ctrl + wheel: zoom    F1: all controls");
-    let text = painter.layout_no_wrap(words, FontId::proportional(12.0), theme::TEXT);
-    let place = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom() + vec2(12.0, -8.0), text.size());
-    painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, Color32::from_black_alpha(190));
-    painter.galley(place.min, text, theme::TEXT);
+        compass(&painter, desk, self.rect.right_top() + vec2(-44.0, 44.0));
+        let tool = match (desk.settings.mode, desk.brush()) {
+            (_, Some(kind)) => {
+                format!("Drag: {}    Wheel: radius {:.1} m", kind.name().to_lowercase(), desk.settings.radius)
+            }
+            (Workspace::Level, _) => "Click or drag: select    Right click: add".to_owned(),
+            (Workspace::Character, _) => "Click a limb, then drag a ring".to_owned(),
+            (Workspace::Land, _) => "Click: select".to_owned(),
+        };
+        caption(
+            &painter,
+            Align2::LEFT_BOTTOM,
+            foot,
+            format!("{tool}    Right drag + WASD: fly    Ctrl + wheel: zoom    F1: help"),
+        );
+        self.advice(desk)
+            .into_iter()
+            .for_each(|words| caption(&painter, Align2::LEFT_TOP, self.rect.min + vec2(14.0, 12.0), words));
+    }
+
+    /// What a click will do that is unusual, or why there may seem to be nothing to see.
+    fn advice(&self, desk: &Desk) -> Option<String> {
+        if let Some(addition) = desk.placing {
+            let model = if let Addition::Model(id) = addition { desk.editor.assets.asset(id) } else { None };
+            let name = model.as_ref().map_or(addition.label().trim_end_matches('…'), |asset| &asset.name);
+            return Some(format!("Click to place: {name}. Shift + click places several; Escape stops"));
+        }
+        let (level, settings) = (desk.editor.level(), &desk.settings);
+        let looked_at = self.ground_under_pointer(desk).or_else(|| self.ground_at(desk, self.rect.center()));
+        let points = |metres: f64| {
+            looked_at.map_or(f64::MAX, |hit| metres / desk.camera.view_height_at(hit.point) * self.size().y)
+        };
+        let spacing_m = looked_at
+            .and_then(|hit| level.terrains().get(&hit.terrain))
+            .map_or(1.0, |terrain| terrain.layout.spacing_m);
+        let words = match settings.mode {
+            Workspace::Level => return None,
+            Workspace::Character => desk
+                .stage()
+                .shown(desk.filter())
+                .next()
+                .is_none()
+                .then_some("No characters yet: choose Add Character")?,
+            Workspace::Land if level.terrains().is_empty() => "No terrain yet: choose Create Terrain",
+            Workspace::Land if (settings.own.wireframe || settings.vertices) && points(spacing_m) < 5.0 => {
+                "Triangles and vertex dots show from closer by: Ctrl + wheel zooms in"
+            }
+            Workspace::Land if desk.brush().is_some() && points(settings.radius) < 7.0 => {
+                "The brush is tiny from here: turn the wheel to widen it, or Ctrl + wheel to zoom in"
+            }
+            Workspace::Land => return None,
+        };
+        Some(words.to_owned())
+    }
 }

@@ -1,5 +1,6 @@
 //! `landwright bench`: each result is a ratio to a baseline measured in the same run.
 
+mod entities;
 mod terrain;
 
 use std::time::{Duration, Instant};
@@ -33,7 +34,7 @@ struct Benchmark {
 }
 
 pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> {
-    let all = || terrain::BENCHMARKS.iter();
+    let all = || terrain::BENCHMARKS.iter().chain(entities::BENCHMARKS);
     let chosen: Vec<_> = all().filter(|benchmark| benchmark.name.starts_with(name.unwrap_or_default())).collect();
     if chosen.is_empty() {
         let names: Vec<_> = all().map(|benchmark| benchmark.name).collect();
@@ -46,7 +47,13 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
     }
     let (mut rows, mut text) = (Vec::new(), String::new());
     for &Benchmark { name, what, baseline, unit, goal, measure } in chosen {
-        let [measured, baseline_measured] = measure()?;
+        let [measured, baseline_measured] = match measure() {
+            Ok(figures) => figures,
+            Err(failure) => {
+                report("warning", format!("{name} was not measured: {failure}"));
+                continue;
+            }
+        };
         let ratio = measured / baseline_measured;
         let verdict = if ratio <= goal { "met" } else { "MISSED" };
         text += &format!("{name:<14} {ratio:>6.2}x  goal {goal}x, {verdict}\n");

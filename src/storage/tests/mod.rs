@@ -1,3 +1,5 @@
+pub(crate) mod models;
+
 use std::fs;
 use std::io::{self, Write};
 
@@ -10,12 +12,12 @@ use crate::level::Level;
 use crate::terrain::tests::bits;
 
 const FIXTURES: [&str; 6] = [
-    include_str!("../../tests/fixtures/v1.jarviglevel"),
-    include_str!("../../tests/fixtures/v2.jarviglevel"),
-    include_str!("../../tests/fixtures/v3.jarviglevel"),
-    include_str!("../../tests/fixtures/v4.jarviglevel"),
-    include_str!("../../tests/fixtures/v5.jarviglevel"),
-    include_str!("../../tests/fixtures/v6.jarviglevel"),
+    include_str!("../../../tests/fixtures/v1.jarviglevel"),
+    include_str!("../../../tests/fixtures/v2.jarviglevel"),
+    include_str!("../../../tests/fixtures/v3.jarviglevel"),
+    include_str!("../../../tests/fixtures/v4.jarviglevel"),
+    include_str!("../../../tests/fixtures/v5.jarviglevel"),
+    include_str!("../../../tests/fixtures/v6.jarviglevel"),
 ];
 const V4: &str = FIXTURES[3];
 

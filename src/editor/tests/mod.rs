@@ -1,3 +1,7 @@
+mod arranging;
+mod playing;
+mod posing;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -232,7 +236,21 @@ fn settings_and_backups_go_to_the_nearest_project_or_to_the_user() {
 
     let (file, first, second) =
         (path("game/Content/Levels/a.jarviglevel"), Level::new("1").unwrap(), Level::new("2").unwrap());
-    assert_eq!([&first, &second].map(|level| places.save_level(level, &file).unwrap()), [None, None]);
+    assert_eq!(
+        [&first, &second].map(|level| places.save_level(level, &Default::default(), &file).unwrap().len()),
+        [0, 0]
+    );
     assert_eq!(fs::read(path("game/Saved/Backup/a.jarviglevel")).unwrap(), bytes(&first));
     assert_eq!(fs::read(&file).unwrap(), bytes(&second));
+
+    // A level of the same name in another folder does not cost this one its backup.
+    let namesake = Level::new("3").unwrap();
+    (0..2).for_each(|_| {
+        drop(places.save_level(&namesake, &Default::default(), &path("game/Content/a.jarviglevel")).unwrap())
+    });
+    let backups: Vec<_> = fs::read_dir(path("game/Saved/Backup"))
+        .unwrap()
+        .map(|entry| fs::read(entry.unwrap().path()).unwrap())
+        .collect();
+    assert!(backups.contains(&bytes(&first)) && backups.contains(&bytes(&namesake)));
 }

@@ -1,0 +1,151 @@
+//! What each action does.
+
+use glam::DVec3;
+use serde::Deserialize;
+
+use super::Action;
+use crate::app::App;
+use crate::app::adding::Addition;
+use crate::app::desk::Desk;
+use crate::app::dialogs::Dialog;
+use crate::app::files::{Intent, Purpose};
+use crate::editor::Outcome;
+use crate::editor::command::{Command, Place, Several, Thing};
+use crate::editor::settings::Workspace;
+use crate::level::joint::JointKind;
+use crate::level::{Role, TerrainPlan};
+
+impl App {
+    pub(crate) fn perform(&mut self, ctx: &egui::Context, action: Action) {
+        let desk = &mut self.desk;
+        if let Some(reason) = action.refusal(desk) {
+            return desk.log.warn(reason);
+        }
+        if !matches!(action, Action::Toggle(_) | Action::SmallerBrush | Action::LargerBrush) {
+            desk.end_field();
+            self.viewport.end_edit(desk);
+            self.viewport.stop_playing(ctx, desk);
+        }
+        ctx.request_repaint();
+        if let Some(command) = command_for(&action, desk) {
+            desk.run(&command);
+        }
+        match action {
+            Action::New => self.files.request(Intent::New),
+            Action::NewProject => self.files.choose(Purpose::NewProject, desk),
+            Action::Open => self.files.choose(Purpose::OpenLevel, desk),
+            Action::OpenRecent(path) => self.files.request(Intent::Open(path)),
+            Action::Save => self.files.save(desk),
+            Action::SaveAs => self.files.choose(Purpose::SaveLevel, desk),
+            Action::ImportModel => self.files.choose(Purpose::ImportModel, desk),
+            Action::Quit => self.files.request(Intent::Quit),
+            Action::Preferences => self.dialog = Some(Dialog::Preferences),
+            Action::Help => self.dialog = Some(Dialog::Help),
+            Action::Enter(workspace) => desk.enter(workspace, self.viewport.aspect()),
+            Action::Take(tool) => desk.settings.tool = tool,
+            Action::Gizmo(mode) => desk.settings.own.gizmo = mode,
+            Action::SmallerBrush => desk.scale_brush(-1.0),
+            Action::LargerBrush => desk.scale_brush(1.0),
+            Action::Toggle(switch) => switch.flip(&mut desk.settings),
+            Action::Frame => self.viewport.frame(desk),
+            Action::TopDown => self.viewport.toggle_top_down(desk),
+            Action::Play => self.viewport.play(ctx, desk),
+            Action::CreateTerrain => {
+                // East of the ground that is there, which it would otherwise hide.
+                let (plan, ground) = (
+                    TerrainPlan::default(),
+                    desk.stage().bounds(desk.editor.level(), |entity| entity.role == Role::Terrain),
+                );
+                let at = ground.map_or(DVec3::ZERO, |ground| {
+                    DVec3::new(ground.max.x + plan.size_m.x / 2.0, 0.0, ground.centre().z)
+                });
+                self.dialog = Some(Dialog::CreateTerrain(plan, at));
+            }
+            Action::Add(addition) => {
+                desk.enter(Workspace::Level, self.viewport.aspect());
+                desk.placing = Some(addition);
+            }
+            Action::AddCharacter => {
+                self.viewport.add_at(desk, Addition::Thing(Thing::Character), self.viewport.rect.center());
+                if desk.settings.mode == Workspace::Character {
+                    desk.frame_character(self.viewport.aspect());
+                }
+                desk.enter(Workspace::Character, self.viewport.aspect());
+            }
+            Action::Cut | Action::Copy => {
+                match desk.editor.apply(&Command::Copy { entity: Several::of(&desk.selection) }) {
+                    Ok(Outcome::Answer(copied)) => ctx.copy_text(copied.to_string()),
+                    Ok(_) => {}
+                    Err(fault) => return desk.log.error(fault),
+                }
+                if action == Action::Cut {
+                    self.perform(ctx, Action::Delete);
+                }
+            }
+            Action::Paste => ctx.send_viewport_cmd(egui::ViewportCommand::RequestPaste),
+            Action::Rename => self.outliner.rename(desk),
+            Action::SelectAll => {
+                desk.selection = desk.stage().shown(desk.filter()).map(|actor| actor.entity.id).collect()
+            }
+            Action::SelectChildren => {
+                desk.selection = desk
+                    .editor
+                    .level()
+                    .with_descendants(desk.selection.clone())
+                    .iter()
+                    .map(|entity| entity.id)
+                    .collect();
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn paste(&mut self, text: &str) {
+        #[derive(Deserialize)]
+        struct Copied {
+            entities: Vec<serde_json::Value>,
+        }
+        let desk = &mut self.desk;
+        self.viewport.end_edit(desk);
+        let Ok(Copied { entities }) = serde_json::from_str(text) else {
+            return desk.log.warn("The clipboard holds no entities");
+        };
+        if desk.run(&Command::Paste { entities, at: self.viewport.surface_under_pointer(desk).map(Place::Scene) })
+            && desk.selected().all(|entity| !desk.filter().shows(entity.role))
+        {
+            desk.enter(Workspace::Level, self.viewport.aspect());
+        }
+    }
+}
+
+/// The command that is the whole of an action, for those that have one.
+fn command_for(action: &Action, desk: &Desk) -> Option<Command> {
+    let (level, entity) = (desk.editor.level(), Several::of(&desk.selection));
+    let jointed = || desk.selected().filter(|entity| entity.joint.is_some());
+    Some(match action {
+        Action::Undo => Command::Undo {},
+        Action::Redo => Command::Redo {},
+        Action::Delete => Command::Delete { entity },
+        Action::Drop => Command::Drop { entity },
+        Action::Ungroup => Command::Regroup { entity, parent: None },
+        Action::AddJoint => Command::AddJoint { entity, kind: JointKind::Ball },
+        Action::RemoveJoint => Command::RemoveJoint { entity: Several::of(jointed().map(|entity| &entity.id)) },
+        Action::SetRest => Command::SetRest { entity },
+        Action::ReturnToRest => Command::ReturnToRest { entity },
+        Action::MirrorPose => {
+            Command::MirrorPose { entity: level.rig_root(jointed().next()?).id.to_string(), swap: true }
+        }
+        Action::MirrorToOtherSide => Command::MirrorPose { entity: jointed().next()?.id.to_string(), swap: false },
+        Action::Duplicate => {
+            // Beside the original, where it can be seen.
+            let copied: std::collections::BTreeSet<_> =
+                level.with_descendants(desk.selection.clone()).iter().map(|it| it.id).collect();
+            let width = desk
+                .stage()
+                .bounds(level, |entity| copied.contains(&entity.id))
+                .map_or(1.0, |bounds| 2.0 * bounds.half().x);
+            Command::Duplicate { entity, offset: DVec3::X * (width * 2.0 - 1e-6).ceil().max(1.0) / 2.0 }
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,119 @@
+//! The settings that are on or off.
+
+use egui::Key;
+
+use super::{Spec, spec};
+use crate::editor::settings::{Settings, Workspace};
+use crate::render::icons::Icon;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Switch {
+    Overlay,
+    WorldUnits,
+    Snap,
+    VertexDots,
+    ChunkBoundaries,
+    LodBoundaries,
+    SlopeView,
+    Wireframe,
+    Terrain,
+    Helpers,
+    Lighting,
+    Characters,
+    Props,
+    Gameplay,
+    FullLevel,
+    LocalAxes,
+    Joints,
+    AllJoints,
+    Limits,
+    ThirdPerson,
+}
+
+impl Switch {
+    pub(crate) const DEBUG: [Self; 5] =
+        [Self::VertexDots, Self::ChunkBoundaries, Self::LodBoundaries, Self::SlopeView, Self::Wireframe];
+    pub(crate) const VISIBILITY: [Self; 7] =
+        [Self::Terrain, Self::Helpers, Self::Lighting, Self::Characters, Self::Props, Self::Gameplay, Self::FullLevel];
+
+    pub(crate) const JOINTS: [Self; 3] = [Self::Joints, Self::AllJoints, Self::Limits];
+
+    /// The one workspace in which it has an effect.
+    pub(crate) fn workspace(self) -> Option<Workspace> {
+        match self {
+            Self::Snap | Self::ThirdPerson => None,
+            Self::LocalAxes => Some(Workspace::Level),
+            Self::Joints | Self::AllJoints | Self::Limits => Some(Workspace::Character),
+            _ => Some(Workspace::Land),
+        }
+    }
+
+    pub(crate) fn flip(self, settings: &mut Settings) {
+        *self.value(settings) ^= true;
+        // These show only with the overlay, and ticking one is asking to see it.
+        let in_overlay =
+            matches!(self, Self::WorldUnits | Self::VertexDots | Self::ChunkBoundaries | Self::LodBoundaries);
+        settings.grid |= in_overlay && *self.value(settings);
+    }
+
+    pub(crate) fn value(self, settings: &mut Settings) -> &mut bool {
+        match self {
+            Self::Overlay => &mut settings.grid,
+            Self::WorldUnits => &mut settings.world,
+            Self::Snap if settings.mode == Workspace::Land => &mut settings.snap,
+            Self::Snap => &mut settings.own.gizmo_snap,
+            Self::LocalAxes => &mut settings.own.gizmo_local,
+            Self::Joints => &mut settings.joints,
+            Self::AllJoints => &mut settings.all_joints,
+            Self::Limits => &mut settings.limits,
+            Self::ThirdPerson => &mut settings.own.third_person,
+            Self::VertexDots => &mut settings.vertices,
+            Self::ChunkBoundaries => &mut settings.chunks,
+            Self::LodBoundaries => &mut settings.lod,
+            Self::SlopeView => &mut settings.own.slope_view,
+            Self::Wireframe => &mut settings.own.wireframe,
+            Self::Terrain => &mut settings.show_terrain,
+            Self::Helpers => &mut settings.show_helpers,
+            Self::Lighting => &mut settings.show_lighting,
+            Self::Characters => &mut settings.show_characters,
+            Self::Props => &mut settings.show_props,
+            Self::Gameplay => &mut settings.show_gameplay,
+            Self::FullLevel => &mut settings.show_full,
+        }
+    }
+
+    pub(super) fn spec(self) -> Spec {
+        match self {
+            Self::Overlay => spec("Grid overlay", "World lines, vertex dots, chunk and LOD marks together.")
+                .key(Key::G)
+                .icon(Icon::Grid),
+            Self::WorldUnits => spec("World units", "Minor and major lines at the world's X and Z."),
+            Self::Snap => spec("Snap", "Keeps the brush on the minor grid, and a gizmo to its steps.")
+                .key(Key::X)
+                .icon(Icon::Snap),
+            Self::VertexDots => spec("Vertex dots", "A dot on each height sample. They fade with the minor grid."),
+            Self::ChunkBoundaries => spec("Chunk boundaries", "The edges of the squares that are meshed together."),
+            Self::LodBoundaries => {
+                spec("LOD boundaries", "A cross at each chunk's centre, brighter with the LOD flag on.")
+            }
+            Self::SlopeView => spec("Slope classes", "Green is flat (below 0.25), amber slope (below 1), red cliff."),
+            Self::Wireframe => spec("Wireframe", "The edges of the ground's triangles."),
+            Self::Terrain => spec("Terrain", "Shows the ground."),
+            Self::Helpers => spec("Landscape helpers", "Shows the grid and the brush's rings."),
+            Self::Lighting => spec("Lighting", "Off shows plain colours. The level's lights stay as they are."),
+            Self::Characters => spec("Characters", "Shows entities with joints."),
+            Self::LocalAxes => spec("Local axes", "The gizmo follows the entity's own axes, and not the world's.")
+                .key(Key::L)
+                .icon(Icon::Axes),
+            Self::Joints => spec("Joint helpers", "Dots on the joints, and lines between them."),
+            Self::AllJoints => spec("All joints", "Off shows helpers on the selected joints alone."),
+            Self::Limits => spec("Limits", "The selected joint's arc, cone or slide."),
+            Self::ThirdPerson => spec("Play in third person", "V switches the view during Play."),
+            Self::Props => spec("Props", "Shows meshes and blocks."),
+            Self::Gameplay => spec("Gameplay actors", "Shows cameras and player starts."),
+            Self::FullLevel => {
+                spec("Show Full Level", "Shows characters, props and gameplay actors, whatever their switches say.")
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What the Add menu offers.
+
+use glam::{DQuat, DVec3};
+use uuid::Uuid;
+
+use crate::editor::command::{Command, Place, Spawn, Thing};
+use crate::render::icons::Icon;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Addition {
+    /// A builtin mesh's label and name.
+    Shape(&'static str, &'static str),
+    Thing(Thing),
+    Model(Uuid),
+    Terrain,
+}
+
+impl Addition {
+    pub(crate) const SHAPES: [Self; 7] = [
+        Self::Shape("Cube", "cube"),
+        Self::Shape("Sphere", "sphere"),
+        Self::Shape("Capsule", "capsule"),
+        Self::Shape("Floor", "floor"),
+        Self::Shape("Emissive Panel", "emissive_panel"),
+        Self::Shape("Near Triangle", "near_triangle"),
+        Self::Shape("Far Triangle", "far_triangle"),
+    ];
+    pub(crate) const LIGHTS: [Self; 4] = [
+        Self::Thing(Thing::PointLight),
+        Self::Thing(Thing::SpotLight),
+        Self::Thing(Thing::DirectionalLight),
+        Self::Thing(Thing::ReflectionProbe),
+    ];
+    pub(crate) const OTHERS: [Self; 4] =
+        [Self::Thing(Thing::Camera), Self::Thing(Thing::PlayerStart), Self::Thing(Thing::Character), Self::Terrain];
+    /// Those on the tool bar.
+    pub(crate) const HANDY: [Self; 6] =
+        [Self::SHAPES[0], Self::LIGHTS[0], Self::LIGHTS[1], Self::OTHERS[0], Self::OTHERS[1], Self::OTHERS[2]];
+
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Shape(label, _) => label,
+            Self::Thing(thing) => thing.name(),
+            Self::Model(_) => "Model",
+            Self::Terrain => "Terrain…",
+        }
+    }
+
+    pub(crate) fn icon(self) -> Icon {
+        match self {
+            Self::Shape(..) | Self::Model(_) => Icon::Cube,
+            Self::Thing(thing) => {
+                [Icon::Sun, Icon::Bulb, Icon::Spot, Icon::Probe, Icon::Camera, Icon::Flag, Icon::Person][thing as usize]
+            }
+            Self::Terrain => Icon::Terrain,
+        }
+    }
+
+    /// Stands it at a point, for a viewer who faces `yaw`. A terrain needs its dialog first.
+    pub(crate) fn command(self, at: DVec3, yaw: f64) -> Option<Command> {
+        let mut spawn = Spawn { at: Some(Place::Scene((at * 1e3).round() / 1e3)), stand: true, ..Spawn::default() };
+        // Whole degrees read well in the inspector.
+        let facing = |yaw: f64| Some(DQuat::from_rotation_y(yaw.to_degrees().round().to_radians()));
+        match self {
+            Self::Shape(_, mesh) => spawn.mesh = Some(mesh.into()),
+            Self::Model(id) => spawn.model = Some(id.to_string()),
+            Self::Thing(thing @ Thing::Character) => {
+                (spawn.kind, spawn.rotation) = (Some(thing), facing(yaw + std::f64::consts::PI))
+            }
+            Self::Thing(thing @ (Thing::Camera | Thing::PlayerStart)) => {
+                (spawn.kind, spawn.rotation) = (Some(thing), facing(yaw))
+            }
+            Self::Thing(thing) => spawn.kind = Some(thing),
+            Self::Terrain => return None,
+        }
+        Some(Command::Spawn(spawn))
+    }
+}

@@ -1,0 +1,165 @@
+//! New entities, and standing entities on what is below them.
+
+use std::collections::BTreeSet;
+
+use glam::{DQuat, DVec3, dvec2};
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::assets::Assets;
+use super::command::{Place, Spawn, Thing};
+use super::stage::{Actor, Stage};
+use crate::level::arrange::Names;
+use crate::level::mannequin::mannequin;
+use crate::level::schema::new_component;
+use crate::level::{Entity, Fault, Level, Pose, Ray, Role};
+
+impl Thing {
+    pub(crate) fn name(self) -> &'static str {
+        ["Directional Light", "Point Light", "Spot Light", "Reflection Probe", "Camera", "Player Start", "Mannequin"]
+            [self as usize]
+    }
+
+    /// Its component, how far it looks down, and how high it stands over the ground.
+    fn recipe(self) -> (&'static str, Value, f64, f64) {
+        match self {
+            Self::DirectionalLight => ("DirectionalLight", json!({"intensity": 1}), 0.8, 5.0),
+            Self::PointLight => ("PointLight", json!({"intensity": 30, "color": [1, 0.75, 0.45]}), 0.0, 2.0),
+            Self::SpotLight => (
+                "SpotLight",
+                json!({"intensity": 120, "inner_radians": 0.35, "outer_radians": 0.6}),
+                std::f64::consts::FRAC_PI_2,
+                4.0,
+            ),
+            Self::ReflectionProbe => ("ReflectionProbe", json!({}), 0.0, 1.5),
+            Self::Camera => ("Camera", json!({}), 0.0, 1.7),
+            Self::PlayerStart | Self::Character => ("PlayerStart", json!({}), 0.0, 0.0),
+        }
+    }
+}
+
+/// "Emissive Panel" for `emissive_panel`.
+pub(crate) fn mesh_title(mesh: &str) -> String {
+    let capital =
+        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    mesh.split('_').map(capital).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn point_of(level: &Level, place: Place, terrain: Option<&str>) -> Result<DVec3, Fault> {
+    match place {
+        Place::Scene(point) => Ok(point),
+        Place::Ground([x, z]) => {
+            let (_, pose, terrain) = level.find_terrain(terrain)?;
+            let height =
+                terrain.drawn_height_at(dvec2(x, z)).ok_or_else(|| Fault::at("at", "is outside the terrain"))?;
+            Ok(pose.to_outer(DVec3::new(x, height, z)))
+        }
+    }
+}
+
+pub(crate) fn spawn(level: &mut Level, assets: &Assets, command: &Spawn) -> Result<Uuid, Fault> {
+    let at = command.at.map_or(Ok(DVec3::ZERO), |place| point_of(level, place, command.terrain.as_deref()))?;
+    let name = |usual: &str| command.name.clone().unwrap_or_else(|| Names::of(level).fresh(usual));
+    let entity = |usual: &str, component: &str, fields: Value| {
+        Entity::new(
+            &name(usual),
+            None,
+            vec![new_component("Transform", json!({})), new_component(component, json!({}))],
+        )?
+        .with_fields(component, &fields.into())
+    };
+    let (entity, tilt, lift_m) = match (&command.mesh, &command.model, command.kind) {
+        (Some(mesh), None, None) => {
+            let glow = if mesh == "emissive_panel" { [3.0, 2.4, 1.5, 1.0] } else { [0.0; 4] };
+            (
+                entity(
+                    &mesh_title(mesh),
+                    "MeshRenderer",
+                    json!({"mesh": {"name": mesh}, "material": {"emissive": glow}}),
+                )?,
+                0.0,
+                None,
+            )
+        }
+        (None, Some(model), None) => {
+            let listed = model.parse().ok().and_then(|id| assets.asset(id));
+            let asset = listed
+                .map_or_else(|| assets.import(model.as_ref()), Ok)
+                .map_err(|error| Fault::new(error.to_string()))?;
+            asset.model().map_err(Fault::new)?;
+            let material = json!({"scheme": "jarvig.mesh", "name": asset.name, "base_color": [1, 1, 1, 1], "metallic": 1, "roughness": 1});
+            // A model's origin is where its maker meant the ground to be.
+            (
+                entity(
+                    &asset.name,
+                    "MeshRenderer",
+                    json!({"mesh": {"id": asset.id, "name": asset.name}, "material": material}),
+                )?,
+                0.0,
+                Some(0.0),
+            )
+        }
+        (None, None, Some(Thing::Character)) => {
+            let root = level.adopt(mannequin(&name(Thing::Character.name()))?)?[0];
+            let root = level.find(&root.to_string())?.clone();
+            let hips = root.transform.pose.position;
+            level.place(&root, Pose { position: at + hips, rotation: turn(command)? })?;
+            return Ok(root.id);
+        }
+        (None, None, Some(thing)) => {
+            let (component, fields, tilt, lift_m) = thing.recipe();
+            (entity(thing.name(), component, fields)?, tilt, Some(lift_m))
+        }
+        _ => return Err(Fault::new("spawn needs exactly one of mesh, model and kind")),
+    };
+    let entity = entity.with_fields("Transform", &json!({"scale": command.scale.unwrap_or(DVec3::ONE)}).into())?;
+    let mut pose = Pose { position: at, rotation: turn(command)? * DQuat::from_rotation_x(-tilt) };
+    if command.stand {
+        let body = || Actor::new(entity.clone().into(), pose, assets).body;
+        // A floor gets a finger's width, or it would flicker against level ground.
+        pose.position.y += lift_m.or_else(|| Some((at.y - body()?.bounds.min.y).max(0.02))).unwrap_or_default();
+    }
+    let id = entity.id;
+    level.put(entity.posed(pose)?)?;
+    Ok(id)
+}
+
+fn turn(command: &Spawn) -> Result<DQuat, Fault> {
+    command.rotation.map_or(Ok(DQuat::IDENTITY), unit_rotation)
+}
+
+pub(crate) fn unit_rotation(rotation: DQuat) -> Result<DQuat, Fault> {
+    glam::DVec4::from(rotation)
+        .try_normalize()
+        .map(DQuat::from_vec4)
+        .ok_or_else(|| Fault::at("rotation", "must not be zero"))
+}
+
+/// Moves each entity straight down onto a terrain or a prop, or up if it is under the ground. A rig
+/// moves as one.
+pub(crate) fn drop_to_ground(level: &mut Level, assets: &Assets, ids: &BTreeSet<Uuid>) -> Result<(), Fault> {
+    let stage = Stage::new(level, assets);
+    let (mut lowest, mut moving) = (std::collections::HashMap::new(), BTreeSet::new());
+    let movers: BTreeSet<_> =
+        level.movers(ids).iter().filter(|entity| entity.role != Role::Terrain).map(|entity| entity.id).collect();
+    for actor in &stage.actors {
+        if let Some(mover) = level.carriers(&actor.entity).find(|link| movers.contains(&link.id)) {
+            let bottom = actor.body.as_ref().map_or(actor.pose.position.y, |body| body.lowest(actor.pose));
+            lowest.entry(mover.id).and_modify(|low: &mut f64| *low = low.min(bottom)).or_insert(bottom);
+            moving.insert(actor.entity.id);
+        }
+    }
+    let others: Vec<_> = stage.actors.iter().filter(|actor| !moving.contains(&actor.entity.id)).collect();
+    let mut dropped = 0;
+    for actor in stage.actors.iter().filter(|actor| movers.contains(&actor.entity.id)) {
+        let (bottom, from) = (lowest[&actor.entity.id], actor.pose.position);
+        let down = Ray { from: from.with_y(from.y.max(bottom) + 0.01), direction: DVec3::NEG_Y };
+        let ground = level.ray_on_ground(down).or_else(|| level.ray_on_ground(Ray { direction: DVec3::Y, ..down }));
+        let props = others.iter().filter_map(|other| other.ray(down)).map(|distance| down.at(distance).y);
+        if let Some(rest) = props.chain(ground.map(|hit| hit.point.y)).reduce(f64::max) {
+            level.place(&actor.entity, Pose { position: from + DVec3::Y * (rest - bottom), ..actor.pose })?;
+            dropped += 1;
+        }
+    }
+    if dropped == 0 { Err(Fault::new("there is no ground or prop under it to drop onto")) } else { Ok(()) }
+}

@@ -1,0 +1,218 @@
+//! Moving, grouping, copying and removing entities.
+//!
+//! Only a Joint makes a Transform relative to the parent. For any other entity the parent is a
+//! group, and the Transform is in the scene frame.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde_json::json;
+use uuid::Uuid;
+
+use super::{Entity, Fault, Json, Level, Pose, Role};
+use crate::terrain::Terrain;
+
+/// An entity with its ground, outside any level.
+pub(crate) type Loose = (Entity, Option<Terrain>);
+
+impl Entity {
+    /// With a pose in the Transform. A part that did not really change keeps its spelling.
+    pub(crate) fn posed(&self, pose: Pose) -> Result<Self, Fault> {
+        self.with_pose_in("Transform", ["translation", "rotation"], self.transform.pose, pose)
+    }
+
+    pub(super) fn with_pose_in(&self, component: &str, keys: [&str; 2], old: Pose, new: Pose) -> Result<Self, Fault> {
+        // Rounding errors of turning to and fro would otherwise fill the file with digits.
+        let tidy = |number: f64| if number.abs() < 1e3 { (number * 1e12).round() / 1e12 } else { number };
+        let mut changes = json!({});
+        if old.position.distance(new.position) > 1e-11 {
+            changes[keys[0]] = json!(new.position.to_array().map(tidy));
+        }
+        if !old.rotation.abs_diff_eq(new.rotation, 1e-11) && !old.rotation.abs_diff_eq(-new.rotation, 1e-11) {
+            changes[keys[1]] = json!(new.rotation.normalize().to_array().map(tidy));
+        }
+        self.with_fields(component, &changes.into())
+    }
+
+    /// Moved to a local pose as a whole: a joint's rest pose goes along, so its own pose is kept.
+    pub(crate) fn carried_to(&self, pose: Pose) -> Result<Self, Fault> {
+        let moved = self.posed(pose)?;
+        match &self.joint {
+            Some(joint) => moved.resting_at(pose.carry(self.transform.pose.relative(joint.rest))),
+            None => Ok(moved),
+        }
+    }
+}
+
+impl Level {
+    /// The pose of the frame that an entity's Transform is in.
+    pub(crate) fn frame_of(&self, entity: &Entity) -> Pose {
+        self.carrier(entity).map(|carrier| self.pose(carrier)).unwrap_or_default()
+    }
+
+    /// Changes fields of a component. A joint then clamps the pose, which follows a new rest pose.
+    pub(crate) fn set_fields(&mut self, entity: &Entity, component: &str, changes: &Json) -> Result<(), Fault> {
+        let mut edited = entity.with_fields(component, changes)?;
+        if edited.role == Role::Terrain && changes.get("scale").is_some() && edited.transform.scale != glam::DVec3::ONE
+        {
+            return Err(Fault::at("scale", "a terrain's scale is 1; change its size and spacing instead"));
+        }
+        if let (Some(old), Some(new), "Transform" | "Joint") = (&entity.joint, &edited.joint, component) {
+            edited = edited.posed(new.clamp(new.rest.carry(old.rest.relative(edited.transform.pose))))?;
+        }
+        self.put(edited)
+    }
+
+    /// Stands an entity at a pose in the scene frame, whatever its joint allows.
+    pub(crate) fn place(&mut self, entity: &Entity, pose: Pose) -> Result<(), Fault> {
+        self.put(entity.carried_to(self.frame_of(entity).relative(pose))?)
+    }
+
+    /// The entity, its parent, and so on up.
+    pub(crate) fn lineage<'a>(&'a self, entity: &'a Arc<Entity>) -> impl Iterator<Item = &'a Arc<Entity>> {
+        std::iter::successors(Some(entity), |entity| self.entity(entity.parent?))
+    }
+
+    /// Each parent's children in the file's order, with the top level under `None`.
+    pub(crate) fn children(&self) -> HashMap<Option<Uuid>, Vec<&Arc<Entity>>> {
+        let mut children: HashMap<_, Vec<_>> = HashMap::new();
+        self.entities().for_each(|entity| children.entry(entity.parent).or_default().push(entity));
+        children
+    }
+
+    /// These entities and everything under them, in the file's order.
+    pub(crate) fn with_descendants(&self, ids: impl IntoIterator<Item = Uuid>) -> Vec<Arc<Entity>> {
+        let (children, mut found, mut waiting) = (self.children(), BTreeSet::new(), Vec::from_iter(ids));
+        while let Some(id) = waiting.pop() {
+            if found.insert(id) {
+                waiting.extend(children.get(&Some(id)).into_iter().flatten().map(|child| child.id));
+            }
+        }
+        self.entities().filter(|entity| found.contains(&entity.id)).cloned().collect()
+    }
+
+    /// Those of `ids` that no other of them carries through joints. Moving these moves each once.
+    pub(crate) fn movers(&self, ids: &BTreeSet<Uuid>) -> Vec<Arc<Entity>> {
+        let carried = |entity: &Entity| self.carriers(entity).skip(1).any(|link| ids.contains(&link.id));
+        ids.iter()
+            .filter_map(|&id| self.entity(id))
+            .filter(|entity| entity.role != Role::World && !carried(entity))
+            .cloned()
+            .collect()
+    }
+
+    /// Gives an entity another parent, or none. It stays where it is in the scene.
+    pub(crate) fn regroup(&mut self, entity: &Entity, parent: Option<&Arc<Entity>>) -> Result<(), Fault> {
+        let refusal = match parent {
+            _ if entity.role == Role::World => Some("the world settings stay at the top".to_owned()),
+            Some(parent) if parent.role == Role::World => Some("the world settings cannot be a group".to_owned()),
+            Some(parent) if !parent.can_be_parent() => {
+                Some(format!("the engine refuses {:?} as a parent: it has only a Transform", parent.name))
+            }
+            Some(parent) if self.lineage(parent).any(|above| above.id == entity.id) => {
+                Some("it cannot be put under itself".to_owned())
+            }
+            _ => None,
+        };
+        match refusal {
+            Some(cause) => Err(Fault::at(&entity.name, cause)),
+            None => {
+                self.place(&entity.with(json!({"parent_uuid": parent.map(|parent| parent.id)}))?, self.pose(entity))
+            }
+        }
+    }
+
+    /// Removes these entities and everything under them.
+    pub(crate) fn remove(&mut self, ids: impl IntoIterator<Item = Uuid>) -> Result<(), Fault> {
+        for entity in self.with_descendants(ids) {
+            if entity.role == Role::World {
+                return Err(Fault::at(&entity.name, "a level cannot do without its world settings"));
+            }
+            if self.startup_camera() == Some(entity.id) {
+                self.set_startup_camera(None)?;
+            }
+            self.entities.remove_mut(&self.ranks[&entity.id]);
+            self.ranks.remove_mut(&entity.id);
+            self.terrains.remove(&entity.id);
+            self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn startup_camera(&self) -> Option<Uuid> {
+        super::read_uuid(&self.header["world_settings"]["startup_camera"], "").ok()
+    }
+
+    pub(crate) fn set_startup_camera(&mut self, camera: Option<&Entity>) -> Result<(), Fault> {
+        match (camera, Arc::make_mut(&mut self.header).get_mut("world_settings")) {
+            (Some(camera), _) if camera.component("Camera").is_none() => {
+                return Err(Fault::at(&camera.name, "has no Camera"));
+            }
+            (Some(camera), Some(settings)) => settings.set("startup_camera", json!(camera.id)),
+            (None, Some(settings)) => settings.remove("startup_camera"),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// Copies of these entities and everything under them. With `detach` they need nothing else of
+    /// this level; without, the topmost keep their parents.
+    pub(crate) fn copies(&self, ids: impl IntoIterator<Item = Uuid>, detach: bool) -> Result<Vec<Loose>, Fault> {
+        let entities: Vec<_> =
+            self.with_descendants(ids).into_iter().filter(|entity| entity.role != Role::World).collect();
+        let inside: BTreeSet<_> = entities.iter().map(|entity| entity.id).collect();
+        let copy = |entity: &Arc<Entity>| {
+            let copy = match entity.parent.filter(|parent| detach && !inside.contains(parent)) {
+                Some(_) => entity.with(json!({"parent_uuid": null}))?.carried_to(self.pose(entity))?,
+                None => Entity::clone(entity),
+            };
+            Ok((copy, self.terrains.get(&entity.id).cloned()))
+        };
+        entities.iter().map(copy).collect()
+    }
+
+    /// Adds entities under new UUIDs and unused names. Returns the new UUIDs.
+    pub(crate) fn adopt(&mut self, loose: Vec<Loose>) -> Result<Vec<Uuid>, Fault> {
+        let renewed: HashMap<_, _> = loose.iter().map(|(entity, _)| (entity.id, Uuid::new_v4())).collect();
+        if renewed.len() < loose.len() || loose.iter().any(|(entity, _)| entity.role == Role::World) {
+            return Err(Fault::new("the entities repeat a UUID, or hold world settings"));
+        }
+        let (mut names, mut added) = (Names::of(self), Vec::new());
+        for (entity, terrain) in loose {
+            let parent = entity
+                .parent
+                .and_then(|parent| renewed.get(&parent).copied().or(self.entity(parent).map(|found| found.id)));
+            let id = renewed[&entity.id];
+            self.terrains.extend(terrain.map(|terrain| (id, terrain)));
+            self.put(entity.with(json!({"uuid": id, "name": names.fresh(&entity.name), "parent_uuid": parent}))?)?;
+            added.push(id);
+        }
+        self.check_parents()?;
+        Ok(added)
+    }
+}
+
+/// Hands out names that no entity has, so that scripts can tell entities apart.
+pub(crate) struct Names {
+    /// Each with the last number that was put after it.
+    taken: HashMap<String, u32>,
+}
+
+impl Names {
+    pub(crate) fn of(level: &Level) -> Self {
+        Self { taken: level.entities().map(|entity| (entity.name.clone(), 1)).collect() }
+    }
+
+    pub(crate) fn fresh(&mut self, wanted: &str) -> String {
+        let stem =
+            wanted.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
+        let mut name = wanted.to_owned();
+        while self.taken.contains_key(&name) {
+            let number = self.taken.entry(stem.to_owned()).or_insert(1);
+            *number += 1;
+            name = format!("{stem} {number}");
+        }
+        self.taken.insert(name.clone(), 1);
+        name
+    }
+}
