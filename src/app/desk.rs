@@ -64,8 +64,13 @@ impl Desk {
     /// Resolved again only when an entity has changed, and so never during a stroke.
     pub(crate) fn stage(&self) -> Arc<Stage> {
         let (level, mut staged) = (self.editor.level(), self.staged.borrow_mut());
-        staged.take_if(|(from, _)| !from.shares_entities_with(level));
-        staged.get_or_insert_with(|| (level.clone(), Arc::new(Stage::new(level, &self.editor.assets)))).1.clone()
+        let (from, stage) =
+            staged.get_or_insert_with(|| (level.clone(), Arc::new(Stage::new(level, &self.editor.assets))));
+        if !from.shares_entities_with(level) {
+            Arc::make_mut(stage).update(level, &self.editor.assets);
+            from.clone_from(level);
+        }
+        stage.clone()
     }
 
     /// For when a model has arrived that an entity was waiting for.

@@ -2,7 +2,7 @@
 //!
 //! An imported model stays in memory until [`Assets::store`], so that an import alone writes nothing.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -53,9 +53,13 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn models_of(level: &Level) -> BTreeSet<Uuid> {
-    let shapes = level.entities().filter_map(|entity| Some(entity.solid.as_ref()?.shape));
-    shapes.filter_map(|shape| if let Shape::Asset(id) = shape { Some(id) } else { None }).collect()
+/// The models that a level uses, with the names that it has for them.
+fn models_of(level: &Level) -> BTreeMap<Uuid, &str> {
+    let used = level.entities().filter_map(|entity| match entity.solid.as_ref()?.shape {
+        Shape::Asset(id) => Some((id, entity.component("MeshRenderer")?["mesh"]["name"].text()?)),
+        _ => None,
+    });
+    used.collect()
 }
 
 impl Assets {
@@ -70,10 +74,10 @@ impl Assets {
                 .entry(id)
                 .or_insert_with(|| Arc::new(Asset { id, name, triangles, source, glb: None, model: OnceLock::new() }));
         }
-        for id in models_of(level) {
+        for (id, name) in models_of(level) {
             let problem = match self.asset(id) {
                 Some(asset) => asset.model().err().cloned(),
-                None => Some(format!("{}: has no model {id}", folder.catalog_file().display())),
+                None => Some(format!("{}: has no model {name:?} ({id})", folder.catalog_file().display())),
             };
             warnings.extend(problem.map(|problem| format!("{problem}. A chequered box stands in for it")));
         }
@@ -122,7 +126,7 @@ impl Assets {
     pub(crate) fn store(&self, folder: &ContentFolder, level: &Level) -> Result<(), FileError> {
         let (used, _alone) = (models_of(level), locked(&self.storing));
         let wanted: Vec<_> =
-            self.all().into_iter().filter(|asset| asset.glb.is_some() || used.contains(&asset.id)).collect();
+            self.all().into_iter().filter(|asset| asset.glb.is_some() || used.contains_key(&asset.id)).collect();
         if wanted.is_empty() {
             return Ok(());
         }

@@ -58,6 +58,8 @@ pub(crate) struct Actor {
     pub entity: Arc<Entity>,
     pub pose: Pose,
     pub body: Option<Body>,
+    /// It moves when its parent does.
+    carried: bool,
 }
 
 /// An actor's visible mesh.
@@ -71,6 +73,7 @@ pub(crate) struct Body {
 }
 
 /// Every entity of a level, resolved once for drawing, picking and collision.
+#[derive(Clone)]
 pub(crate) struct Stage {
     pub actors: Vec<Actor>,
 }
@@ -84,7 +87,7 @@ impl Actor {
             let scale = solid.size * entity.transform.scale;
             Body { bounds: model.bounds.placed(pose, scale), model, scale, stand_in }
         });
-        Self { entity, pose, body }
+        Self { carried: entity.joint.is_some(), entity, pose, body }
     }
 
     /// The distance along a ray in the scene frame to this actor's triangles.
@@ -112,7 +115,27 @@ pub(crate) struct Hit {
 
 impl Stage {
     pub(crate) fn new(level: &Level, assets: &Assets) -> Self {
-        Self { actors: level.posed_entities().map(|(entity, pose)| Actor::new(entity.clone(), pose, assets)).collect() }
+        let mut stage = Self { actors: Vec::new() };
+        stage.update(level, assets);
+        stage
+    }
+
+    /// Catches up with an edit. Actors before and after the changed ones are kept.
+    pub(crate) fn update(&mut self, level: &Level, assets: &Assets) {
+        let (entities, mut poses) = (Vec::from_iter(level.entities()), level.poses());
+        let same = |(actor, entity): &(&Actor, &&Arc<Entity>)| Arc::ptr_eq(&actor.entity, entity);
+        let head = self.actors.iter().zip(&entities).take_while(same).count();
+        let tail = self.actors[head..].iter().rev().zip(entities[head..].iter().rev()).take_while(same).count();
+        let changed = entities[head..entities.len() - tail]
+            .iter()
+            .map(|&entity| Actor::new(entity.clone(), poses(entity), assets));
+        self.actors.splice(head..self.actors.len() - tail, changed);
+        for actor in self.actors.iter_mut().filter(|actor| actor.carried) {
+            let pose = poses(&actor.entity);
+            if pose != actor.pose {
+                *actor = Actor::new(actor.entity.clone(), pose, assets);
+            }
+        }
     }
 
     pub(crate) fn shown(&self, filter: Filter) -> impl Iterator<Item = &Actor> {
@@ -143,6 +166,14 @@ impl Stage {
 
     /// What the camera frames when nothing is selected.
     pub(crate) fn overview(&self, level: &Level, filter: Filter) -> Bounds {
-        self.bounds(level, |entity| filter.shows(entity.role)).unwrap_or(Bounds::around(DVec3::Y, DVec3::splat(2.0)))
+        let all = self.bounds(level, |entity| filter.shows(entity.role));
+        // A floor is often far wider than what stands on it.
+        let is_floor = |entity: &Entity| entity.solid.as_ref().is_some_and(|solid| solid.shape == Shape::Floor);
+        let standing = self
+            .shown(filter)
+            .filter(|actor| !is_floor(&actor.entity))
+            .filter_map(|actor| Some(actor.body.as_ref()?.bounds));
+        let furniture = standing.reduce(Bounds::union).filter(|_| level.terrains().is_empty() || !filter.terrain);
+        furniture.or(all).unwrap_or(Bounds::around(DVec3::Y, DVec3::splat(2.0)))
     }
 }

@@ -58,11 +58,8 @@ pub(crate) fn mannequin(name: &str) -> Result<Vec<Loose>, Fault> {
         let components =
             [("Transform", json!({"translation": at, "scale": scale})), ("MeshRenderer", json!({})), ("Joint", joint)];
         let entity = Entity::new(name, parent, components.map(|(name, fields)| new_component(name, fields)).into())?;
-        // Small parts cast no shadow, so that one figure fits the budget of casters.
-        let casts = !dark && scale[0] > 0.06;
         let material = json!({"base_color": if dark { DARK } else { WOOD }, "roughness": 0.55});
-        let entity = entity
-            .with_fields("MeshRenderer", &json!({"mesh": mesh, "material": material, "cast_shadows": casts}).into())?;
+        let entity = entity.with_fields("MeshRenderer", &json!({"mesh": mesh, "material": material}).into())?;
         let id = entity.id;
         parts.push((entity, None));
         Ok::<_, Fault>(Some(id))

@@ -155,10 +155,10 @@ impl Level {
         self.remembered_pose(entity, &mut HashMap::new())
     }
 
-    /// Every entity with its pose in the scene frame, in linear time however deep the rigs are.
-    pub(crate) fn posed_entities(&self) -> impl Iterator<Item = (&Arc<Entity>, Pose)> {
+    /// [`Self::pose`] for many entities, in linear time however deep the rigs are.
+    pub(crate) fn poses(&self) -> impl FnMut(&Entity) -> Pose {
         let mut known = HashMap::new();
-        self.entities().map(move |entity| (entity, self.remembered_pose(entity, &mut known)))
+        move |entity| self.remembered_pose(entity, &mut known)
     }
 
     fn remembered_pose(&self, entity: &Entity, known: &mut HashMap<Uuid, Pose>) -> Pose {

@@ -141,16 +141,21 @@ impl Props {
         if shadows.casters.is_empty() {
             return;
         }
-        let instances: Vec<_> = shadows.casters.iter().map(|caster| Instance::at(caster.tile_from_model)).collect();
+        let bodies = || {
+            (0_u32..)
+                .zip(&shadows.casters)
+                .flat_map(|(tile, caster)| caster.bodies.iter().map(move |body| (tile, body)))
+        };
+        let instances: Vec<_> = bodies().map(|(_, (_, matrix))| Instance::at(*matrix)).collect();
         let depth_stencil_attachment = gpu::cleared_depth(atlas, wgpu::StoreOp::Store);
         let mut pass =
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
         pass.set_pipeline(&self.shadow_pipeline);
         pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
-        for (tile, caster) in (0..).zip(&shadows.casters) {
+        for (instance, (tile, (body, _))) in (0..).zip(bodies()) {
             let side = TILE_TEXELS as f32;
             pass.set_viewport((tile % 4) as f32 * side, (tile / 4) as f32 * side, side, side, 0.0, 1.0);
-            self.draw_model(gpu, &mut pass, &caster.body.model, tile..tile + 1);
+            self.draw_model(gpu, &mut pass, &body.model, instance..instance + 1);
         }
     }
 

@@ -100,7 +100,9 @@ fn number(
 ) -> Option<f64> {
     let mut value = shown;
     let control = number_field(&mut value, range).suffix(unit).min_size(vec2(width, 0.0)).clip_text(true);
-    let control = if unit == "°" { control.speed(0.5) } else { control };
+    let round = |number: f64| if unit == "°" { (number * 100.0).round() / 100.0 + 0.0 } else { rounded(number) };
+    let control =
+        if unit == "°" { control.speed(0.5).custom_formatter(|number, _| round(number).to_string()) } else { control };
     // In a cell of its own, so that a long number cannot widen the panel.
     let (cell, _) = ui.allocate_exact_size(vec2(width, ui.spacing().interact_size.y), egui::Sense::hover());
     let mut cell_ui = ui.new_child(egui::UiBuilder::new().max_rect(cell).id_salt(name));
@@ -108,7 +110,7 @@ fn number(
     let response =
         cell_ui.add(control).accessible_name(name).on_hover_text(format!("{}{unit}\n{}", rounded(shown), field.help));
     // Leaving a field reads its rounded text back, which is no edit.
-    (response.changed() && value != rounded(shown)).then_some(value)
+    (response.changed() && value != round(shown)).then_some(value)
 }
 
 fn numbers(

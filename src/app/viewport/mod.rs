@@ -8,7 +8,7 @@ mod overlay;
 mod picking;
 mod playing;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui};
 use glam::{DVec2, UVec2, dvec2};
@@ -36,7 +36,7 @@ pub(crate) struct Viewport {
     mesher: Mesher,
     texture: Option<TextureId>,
     /// What the texture shows. It is drawn again only when one of them changes.
-    drawn: Option<(View, Arc<Stage>)>,
+    drawn: Option<(View, Weak<Stage>)>,
     pub pictures_drawn: u64,
     /// Where it was in the last frame.
     pub rect: Rect,
@@ -180,14 +180,14 @@ impl Viewport {
         };
         let stage = self.play.as_mut().map_or_else(|| desk.stage(), |playing| playing.direct(desk, &mut view));
         // New heights show when their chunks do, so a change of samples alone is no reason to draw.
-        if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || !Arc::ptr_eq(of, &stage)) {
+        if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || of.as_ptr() != Arc::as_ptr(&stage)) {
             let (picture, device) = (self.renderer.draw(desk.editor.level(), &stage, &view), &self.render_state.device);
             let (mut textures, filter) = (self.render_state.renderer.write(), wgpu::FilterMode::Nearest);
             match self.texture {
                 Some(id) => textures.update_egui_texture_from_wgpu_texture(device, picture, filter, id),
                 None => self.texture = Some(textures.register_native_texture(device, picture, filter)),
             }
-            self.drawn = Some((view, stage));
+            self.drawn = Some((view, Arc::downgrade(&stage)));
             self.pictures_drawn += 1;
         }
         let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));

@@ -39,11 +39,20 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
     },
     Benchmark {
         name: "entities-undo",
-        what: "undo and redo of a delete among 10,000 entities, and staging them for the picture, for each",
+        what: "undo and redo of a delete among 10,000 entities, for each",
         baseline: FEWER,
         unit: "ns",
         goal: LINEAR,
-        measure: || for_each_entity(undoing),
+        measure: || for_each_entity(|editor| undoing(editor, false)),
+    },
+    Benchmark {
+        name: "entities-stage",
+        what: "that undo and redo, with the scene made ready for the next picture, for each",
+        baseline: FEWER,
+        unit: "ns",
+        // It reads every entity, and only the smaller level fits in a core's own cache.
+        goal: 2.0,
+        measure: || for_each_entity(|editor| undoing(editor, true)),
     },
     Benchmark {
         name: "entities-rows",
@@ -104,11 +113,15 @@ fn picking(editor: Editor) -> Result<Work, Failure> {
     }))
 }
 
-fn undoing(mut editor: Editor) -> Result<Work, Failure> {
-    editor.apply(&Command::Delete { entity: Several::One("500".into()) })?;
+fn undoing(mut editor: Editor, stages: bool) -> Result<Work, Failure> {
+    editor.apply(&Command::Delete { entity: Several::One("0".into()) })?;
+    let mut stage = Stage::new(editor.level(), &editor.assets);
     Ok(Box::new(move || {
         for command in [Command::Undo {}, Command::Redo {}] {
-            black_box((editor.apply(&command).is_ok(), Stage::new(editor.level(), &editor.assets)));
+            black_box(editor.apply(&command).is_ok());
+            if stages {
+                black_box(&mut stage).update(editor.level(), &editor.assets);
+            }
         }
     }))
 }
