@@ -89,7 +89,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     }
     if (in.switches & NO_TEXTURE_SET) != 0u {
         // The factors were meant to multiply textures; alone they would make white metal.
-        surface.colour *= mix(0.3, 0.42, squares);
+        surface.colour *= mix(0.45, 0.6, squares);
         surface.metallic = 0.0;
     }
     if (in.switches & STAND_IN) != 0u {

@@ -84,6 +84,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let from_cursor = distance(in.local.xz, ground.cursor.xy);
     let world_rate = rate_of(offset.xz);
     let place_rate = rate_of(in.place);
+    let place_from_pixels = mat2x2f(dpdx(in.place), dpdy(in.place));
     let other_rates = rate_of(vec2f(from_cursor, in.place.x - in.place.y));
     let ground_px = max(min(place_rate.x, place_rate.y) * ground.eye.w, 1e-9);
 
@@ -114,7 +115,10 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         colour = mix(colour, ink, max(minor * 0.18, major * 0.36));
     }
     if is_on(VERTEX_DOTS) {
-        let dot_cover = line_cover(length(off_whole(in.place) / place_rate), 4.0 * minor_reach * room_for(place_rate * 1.5));
+        // Measured on the screen, so that a dot is round from any angle.
+        let gap = in.place - round(in.place);
+        let turned = vec2f(gap.y, -gap.x) * place_from_pixels;
+        let dot_cover = line_cover(length(turned) / max(abs(determinant(place_from_pixels)), 1e-18), 4.0 * minor_reach * room_for(place_rate * 1.5));
         colour = mix(colour, vec3f(1.0, 0.93, 0.35), dot_cover);
     }
     let in_chunks = in.place / f32(ground.whole.z);

@@ -12,7 +12,7 @@ use super::assets::Assets;
 use super::command::{AddTerrain, Command, Several, StrokeCommand};
 use super::settings::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M};
 use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
-use crate::level::arrange::{Loose, Names};
+use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
 use crate::storage::clipboard;
 use crate::tools::stroke::{Brush, BrushKind, Stroke};
@@ -26,7 +26,7 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
         Command::Stroke(stroke) => draw(level, stroke)?,
         Command::AddTerrain(AddTerrain { name, size, spacing, chunk, height, at }) => {
             let plan = TerrainPlan { size_m: *size, spacing_m: *spacing, chunk_m: *chunk, height_m: *height };
-            let name = name.clone().unwrap_or_else(|| Names::of(level).fresh("Terrain"));
+            let name = name.clone().unwrap_or_else(|| level.fresh_name("Terrain"));
             return Ok(vec![level.add_terrain(&name, plan, *at)?]);
         }
         Command::Set { entity, component, fields } => {

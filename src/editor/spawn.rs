@@ -9,7 +9,6 @@ use uuid::Uuid;
 use super::assets::Assets;
 use super::command::{Place, Spawn, Thing};
 use super::stage::{Actor, Stage};
-use crate::level::arrange::Names;
 use crate::level::mannequin::mannequin;
 use crate::level::schema::new_component;
 use crate::level::{Entity, Fault, Level, Pose, Ray, Role};
@@ -59,7 +58,7 @@ pub(crate) fn point_of(level: &Level, place: Place, terrain: Option<&str>) -> Re
 
 pub(crate) fn spawn(level: &mut Level, assets: &Assets, command: &Spawn) -> Result<Uuid, Fault> {
     let at = command.at.map_or(Ok(DVec3::ZERO), |place| point_of(level, place, command.terrain.as_deref()))?;
-    let name = |usual: &str| command.name.clone().unwrap_or_else(|| Names::of(level).fresh(usual));
+    let name = |usual: &str| command.name.clone().unwrap_or_else(|| level.fresh_name(usual));
     let entity = |usual: &str, component: &str, fields: Value| {
         Entity::new(
             &name(usual),

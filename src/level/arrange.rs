@@ -133,6 +133,7 @@ impl Level {
             }
             self.entities.remove_mut(&self.ranks[&entity.id]);
             self.ranks.remove_mut(&entity.id);
+            self.names.remove_mut(&(entity.name.clone(), entity.id));
             self.terrains.remove(&entity.id);
             self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
         }
@@ -177,42 +178,17 @@ impl Level {
         if renewed.len() < loose.len() || loose.iter().any(|(entity, _)| entity.role == Role::World) {
             return Err(Fault::new("the entities repeat a UUID, or hold world settings"));
         }
-        let (mut names, mut added) = (Names::of(self), Vec::new());
+        let mut added = Vec::new();
         for (entity, terrain) in loose {
             let parent = entity
                 .parent
                 .and_then(|parent| renewed.get(&parent).copied().or(self.entity(parent).map(|found| found.id)));
             let id = renewed[&entity.id];
             self.terrains.extend(terrain.map(|terrain| (id, terrain)));
-            self.put(entity.with(json!({"uuid": id, "name": names.fresh(&entity.name), "parent_uuid": parent}))?)?;
+            self.put(entity.with(json!({"uuid": id, "name": self.fresh_name(&entity.name), "parent_uuid": parent}))?)?;
             added.push(id);
         }
         self.check_parents()?;
         Ok(added)
-    }
-}
-
-/// Hands out names that no entity has, so that scripts can tell entities apart.
-pub(crate) struct Names {
-    /// Each with the last number that was put after it.
-    taken: HashMap<String, u32>,
-}
-
-impl Names {
-    pub(crate) fn of(level: &Level) -> Self {
-        Self { taken: level.entities().map(|entity| (entity.name.clone(), 1)).collect() }
-    }
-
-    pub(crate) fn fresh(&mut self, wanted: &str) -> String {
-        let stem =
-            wanted.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
-        let mut name = wanted.to_owned();
-        while self.taken.contains_key(&name) {
-            let number = self.taken.entry(stem.to_owned()).or_insert(1);
-            *number += 1;
-            name = format!("{stem} {number}");
-        }
-        self.taken.insert(name.clone(), 1);
-        name
     }
 }

@@ -7,8 +7,9 @@ use glam::{DVec2, DVec3, dvec3};
 use serde_json::json;
 use uuid::Uuid;
 
+use super::names::the_only;
 use super::schema::new_component;
-use super::{Bounds, Entity, Fault, Level, Pose, Ray, the_one_named};
+use super::{Bounds, Entity, Fault, Level, Pose, Ray};
 use crate::terrain::{Layout, Terrain, TileMap};
 
 /// What Create Terrain asks for.
@@ -74,7 +75,9 @@ impl Level {
         let id = match wanted.map(|wanted| (wanted, Uuid::try_parse(wanted))) {
             None => None,
             Some((_, Ok(id))) if self.terrains.contains_key(&id) => Some(id),
-            Some((name, _)) => Some(the_one_named(name, "terrain", placed.iter().map(|(entity, ..)| *entity))?.id),
+            Some((name, _)) => {
+                Some(the_only(self.named(name).filter(|it| self.terrains.contains_key(&it.id)), name, "terrain")?.id)
+            }
         };
         let found = placed.into_iter().find(|(entity, ..)| id.is_none_or(|id| id == entity.id));
         found

@@ -12,6 +12,7 @@ pub(crate) mod joint;
 mod json;
 pub(crate) mod mannequin;
 pub(crate) mod model;
+mod names;
 mod read;
 pub(crate) mod rig;
 pub(crate) mod rules;
@@ -22,7 +23,7 @@ mod space;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use rpds::{HashTrieMapSync, RedBlackTreeMapSync};
+use rpds::{HashTrieMapSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -80,6 +81,7 @@ pub(crate) struct Level {
     /// By rank, which is their order in the file.
     entities: RedBlackTreeMapSync<u64, Arc<Entity>>,
     ranks: HashTrieMapSync<Uuid, u64>,
+    names: RedBlackTreeSetSync<(String, Uuid)>,
     /// One for each entity with a Terrain component, on that component's grid.
     terrains: BTreeMap<Uuid, Terrain>,
     /// A running total of the JSON put in or taken out, from which undo reckons what a step holds.
@@ -130,14 +132,6 @@ impl Level {
 
     pub(crate) fn entity(&self, id: Uuid) -> Option<&Arc<Entity>> {
         self.entities.get(self.ranks.get(&id)?)
-    }
-
-    /// The entity that a script means by a UUID or a name.
-    pub(crate) fn find(&self, wanted: &str) -> Result<&Arc<Entity>, Fault> {
-        match Uuid::try_parse(wanted).ok().and_then(|id| self.entity(id)) {
-            Some(entity) => Ok(entity),
-            None => the_one_named(wanted, "entity", self.entities()),
-        }
     }
 
     /// The parent that places `entity`. Only a Joint makes a Transform relative.
@@ -199,6 +193,10 @@ impl Level {
         }
         let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));
         self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
+        if let Some(old) = self.entities.get(&rank).filter(|old| old.name != entity.name) {
+            self.names.remove_mut(&(old.name.clone(), old.id));
+        }
+        self.names.insert_mut((entity.name.clone(), entity.id));
         self.ranks.insert_mut(entity.id, rank);
         self.entities.insert_mut(rank, Arc::new(entity));
         Ok(())
@@ -235,21 +233,5 @@ impl Level {
         let gone = older.terrains.iter().filter(|(id, _)| !self.terrains.contains_key(id));
         let terrains: usize = changed.chain(gone.map(|(_, terrain)| terrain.bytes_not_in(None))).sum();
         terrains + self.churn_bytes.abs_diff(older.churn_bytes) + self.header.bytes()
-    }
-}
-
-fn the_one_named<'a>(
-    name: &str,
-    noun: &str,
-    among: impl Iterator<Item = &'a Arc<Entity>>,
-) -> Result<&'a Arc<Entity>, Fault> {
-    let mut named = among.filter(|entity| entity.name == name);
-    match (named.next(), named.next()) {
-        (Some(entity), None) => Ok(entity),
-        (None, _) => Err(Fault::new(format!("the level has no {noun} {name:?}"))),
-        (Some(first), Some(second)) => Err(Fault::new(format!(
-            "more than one {noun} is named {name:?}; give a UUID, such as {} or {}",
-            first.id, second.id
-        ))),
     }
 }

@@ -39,6 +39,7 @@ impl Level {
             header: Arc::new(Json::Null),
             entities: rpds::RedBlackTreeMap::new_sync(),
             ranks: rpds::HashTrieMap::new_sync(),
+            names: rpds::RedBlackTreeSet::new_sync(),
             terrains: BTreeMap::new(),
             churn_bytes: 0,
         };

@@ -87,6 +87,19 @@ fn with_no_display_or_no_adapter_there_is_advice() {
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_save_that_is_killed_half_way_leaves_the_old_file() {
+    let folder = Folder::new();
+    folder.run("new a.jarviglevel", "");
+    let old = folder.read("a.jarviglevel");
+    // The system kills a process that writes past this size.
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "ulimit -c 0; ulimit -f 100; exec \"$0\" new a.jarviglevel", env!("CARGO_BIN_EXE_landwright")]);
+    assert!(!limited.current_dir(folder.path("")).status().unwrap().success());
+    assert!(folder.read("a.jarviglevel") == old);
+}
+
 #[test]
 fn the_script_in_the_manual_runs() {
     let folder = Folder::new();

@@ -103,3 +103,14 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
         assert!(bytes(editor.level()) == start && !editor.is_unsaved());
     }
 }
+
+#[test]
+fn names_are_numbered_in_turn_and_follow_a_rename() {
+    let mut editor = Editor::new(Level::new("Names").unwrap());
+    (0..7).for_each(|_| drop(run(&mut editor, json!({"op": "spawn", "mesh": "cube"}))));
+    run(&mut editor, json!({"op": "rename", "entity": "Cube 7", "name": "Cube"}));
+    run(&mut editor, json!({"op": "duplicate", "entity": "Cube 3"}));
+    let names: Vec<_> = editor.level().entities().skip(2).map(|entity| entity.name.as_str()).collect();
+    assert_eq!(names, ["Cube", "Cube 2", "Cube 3", "Cube 4", "Cube 5", "Cube 6", "Cube", "Cube 7"]);
+    assert!(editor.level().find("Cube").unwrap_err().to_string().starts_with("more than one entity is named"));
+}
