@@ -14,7 +14,7 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
     ui.horizontal(|ui| {
         ui.set_height(28.0);
         ui.spacing_mut().item_spacing.x = 2.0;
-        let roomy = ui.available_width() > 1000.0;
+        let roomy = ui.available_width() > 1150.0;
         let group = |ui: &mut Ui, desk: &mut Desk, actions: &[Action], named: bool| {
             actions.iter().for_each(|action| tool_button(ui, desk, action.clone(), named && roomy));
             ui.add(egui::Separator::default().spacing(12.0));
@@ -24,7 +24,7 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         match desk.settings.mode {
             Workspace::Land => {
                 group(ui, desk, &LAND_TOOLS.map(Take), true);
-                group(ui, desk, &[CreateTerrain], true);
+                group(ui, desk, &[CreateTerrain, ImportHeights], true);
                 group(ui, desk, &[Toggle(Switch::Overlay), Toggle(Switch::Snap)], false);
             }
             Workspace::Level => {

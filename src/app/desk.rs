@@ -18,8 +18,8 @@ use crate::level::{Entity, Level};
 use crate::tools::camera::Camera;
 use crate::tools::stroke::BrushKind;
 
-pub(crate) const RADIUS_RANGE_M: RangeInclusive<f64> = 0.1..=1024.0;
-pub(crate) const FLY_SPEED_RANGE: RangeInclusive<f64> = 0.1..=5000.0;
+pub(crate) const RADIUS_RANGE_M: RangeInclusive<f64> = 0.1..=1e5;
+pub(crate) const FLY_SPEED_RANGE: RangeInclusive<f64> = 0.1..=1e5;
 
 pub(crate) struct Desk {
     pub editor: Editor,
@@ -80,6 +80,43 @@ impl Desk {
 
     pub(crate) fn selected(&self) -> impl Iterator<Item = &Arc<Entity>> {
         self.selection.iter().filter_map(|&id| self.editor.level().entity(id))
+    }
+
+    /// The selected terrain, or else the first.
+    pub(crate) fn terrain(&self) -> Option<Uuid> {
+        let level = self.editor.level();
+        self.selection
+            .iter()
+            .copied()
+            .find(|id| level.terrains().contains_key(id))
+            .or_else(|| Some(level.find_terrain(None).ok()?.0))
+    }
+
+    /// The selection, and outside Character the parts that a selected joint carries.
+    pub(crate) fn highlighted(&self) -> BTreeSet<Uuid> {
+        let (level, mut lit) = (self.editor.level(), self.selection.clone());
+        if self.settings.mode != Workspace::Character && self.selected().any(|entity| entity.joint.is_some()) {
+            let carried = level.entities().filter(|part| {
+                part.joint.is_some() && level.carriers(part).any(|link| self.selection.contains(&link.id))
+            });
+            lit.extend(carried.map(|part| part.id));
+        }
+        lit
+    }
+
+    /// Suits the brush, the grid and the flight to ground that is too coarse or too small for them.
+    pub(crate) fn fit_tools_to_ground(&mut self) {
+        let Some(layout) =
+            self.terrain().and_then(|id| self.editor.level().terrains().get(&id)).map(|terrain| terrain.layout)
+        else {
+            return;
+        };
+        if self.settings.radius < layout.spacing_m || self.settings.minor > layout.size_m.max_element() / 4.0 {
+            let (settings, round) = (&mut self.settings, 10_f64.powf(layout.spacing_m.log10().round()).clamp(0.1, 1e4));
+            (settings.radius, settings.strength, settings.minor, settings.major) =
+                (round * 10.0, (round * 0.1).min(100.0), round, round * 10.0);
+            settings.own.fly_speed = (round * 30.0).min(*FLY_SPEED_RANGE.end());
+        }
     }
 
     pub(crate) fn enter(&mut self, workspace: Workspace, aspect: f64) {

@@ -1,10 +1,12 @@
-//! The dialogs that are not about files.
+//! Which dialog is open, and the small ones.
 
 use egui::{Id, Key, Modal, Ui};
 
 use super::App;
 use super::desk::{Desk, FLY_SPEED_RANGE};
+use super::files::Purpose;
 use super::theme;
+use super::transfer::{Exporting, Importing, Masking, Reshaping};
 use super::widgets::{hint, number_row};
 use crate::editor::command::{AddTerrain, Command};
 use crate::editor::settings::{Tool, Workspace};
@@ -12,6 +14,10 @@ use crate::level::TerrainPlan;
 
 pub(crate) enum Dialog {
     CreateTerrain(TerrainPlan, glam::DVec3),
+    Import(Box<Importing>),
+    Mask(Masking),
+    Export(Box<Exporting>),
+    Reshape(Box<Reshaping>),
     Preferences,
     Help,
 }
@@ -52,16 +58,35 @@ pub(crate) fn buttons(ui: &mut Ui, labels: &[&str], refusal: Option<&str>) -> Op
 impl App {
     pub(super) fn show_dialogs(&mut self, ctx: &egui::Context) {
         if self.files.is_modal() {
-            self.dialog = None;
+            // An export waits for the name of its file.
+            self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Export(_)));
             return self.files.show(ctx, &mut self.desk);
         }
         let desk = &mut self.desk;
+        match (self.files.chosen.take(), &mut self.dialog) {
+            (Some((Purpose::Export(_), path)), Some(Dialog::Export(exporting))) => exporting.start(ctx, desk, path),
+            (Some((Purpose::ImportMask, path)), _) => self.dialog = Some(Dialog::Mask(Masking::new(ctx, desk, path))),
+            (Some((Purpose::ImportHeights, path)), _) => {
+                self.dialog = Some(Dialog::Import(Box::new(Importing::new(desk, path))))
+            }
+            _ => {}
+        }
         if let Some(at) = self.viewport.wants_terrain_at.take() {
             let plan = TerrainPlan { size_m: glam::DVec2::splat(64.0), ..TerrainPlan::default() };
             self.dialog = Some(Dialog::CreateTerrain(plan, at));
         }
         let open = match &mut self.dialog {
             None => return,
+            Some(Dialog::Import(importing)) => {
+                modal(ctx, "Import Heightmap", 720.0, |ui| importing.show(ui, desk, &mut self.viewport))
+            }
+            Some(Dialog::Mask(masking)) => modal(ctx, "Import Mask", 320.0, |ui| masking.show(ui, desk)),
+            Some(Dialog::Export(exporting)) => {
+                modal(ctx, "Export", 440.0, |ui| exporting.show(ui, desk, &mut self.files))
+            }
+            Some(Dialog::Reshape(reshaping)) => {
+                modal(ctx, "Crop, Resample or Resize", 660.0, |ui| reshaping.show(ui, desk, &mut self.viewport))
+            }
             Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 900.0, super::help::show),
             Some(Dialog::Preferences) => modal(ctx, "Preferences", 340.0, |ui| preferences(ui, desk)),
             Some(Dialog::CreateTerrain(plan, at)) => modal(ctx, "Create Terrain", 340.0, |ui| {
@@ -89,11 +114,11 @@ pub(crate) fn layout_fields(ui: &mut Ui, plan: &mut TerrainPlan) -> Option<Strin
         ("Spacing", "From one sample to the next.", &mut plan.spacing_m),
         ("Chunk", "The side of the squares that are meshed together.", &mut plan.chunk_m),
     ];
-    lengths.into_iter().for_each(|(label, help, value)| number_row(ui, label, help, value, 0.001..=1e7, " m"));
+    lengths.into_iter().for_each(|(label, help, value)| number_row(ui, label, help, value, 0.001..=1e8, " m"));
     match plan.layout() {
         Ok(layout) => {
             let ([x, z], chunks) = (layout.samples().to_array(), (layout.quads / layout.chunk_quads).element_product());
-            hint(ui, &format!("{x} x {z} samples in {chunks} chunks"));
+            hint(ui, &format!("{x} x {z} samples in {chunks} chunk{}", if chunks == 1 { "" } else { "s" }));
             None
         }
         Err(fault) => {

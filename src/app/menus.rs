@@ -27,7 +27,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
         ui.menu_button("File", |ui| {
             items(ui, desk, &[&[New, NewProject, Open]]);
             recent_levels(ui, desk, files);
-            items(ui, desk, &[&[], &[Save, SaveAs], &[ImportModel], &[Quit]]);
+            items(ui, desk, &[&[], &[Save, SaveAs], &[ImportHeights, ImportMask, ImportModel, Export], &[Quit]]);
         });
         ui.menu_button("Edit", |ui| {
             items(ui, desk, &[&[Undo, Redo], &[]]);
@@ -36,7 +36,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
         });
         ui.menu_button("Add", |ui| additions(ui, desk));
         ui.menu_button("Terrain", |ui| {
-            items(ui, desk, &[&[CreateTerrain], &LAND_TOOLS.map(Take), &[SmallerBrush, LargerBrush]])
+            items(ui, desk, &[&[CreateTerrain, Reshape], &LAND_TOOLS.map(Take), &[SmallerBrush, LargerBrush]])
         });
         ui.menu_button("Rig", |ui| {
             let poses = [SetRest, ReturnToRest, MirrorPose, MirrorToOtherSide];
@@ -119,7 +119,7 @@ impl App {
             ui.weak("     Add here");
             additions(ui, desk);
             ui.separator();
-            items(ui, desk, &[&[Action::Duplicate, Action::Delete, Action::Drop]]);
+            items(ui, desk, &[&[Action::Copy, Action::Duplicate, Action::Delete, Action::Drop]]);
         });
         if let Some(Action::Add(addition)) = desk.requests.pop_if(|action| matches!(action, Action::Add(_))) {
             self.viewport.add_at(desk, addition, place);

@@ -17,6 +17,7 @@ mod menus;
 mod outliner;
 mod task;
 mod theme;
+mod transfer;
 mod viewport;
 mod widgets;
 
@@ -87,6 +88,7 @@ impl App {
             desk.settings.mode =
                 if desk.editor.level().terrains().is_empty() { Workspace::Level } else { Workspace::Land };
         }
+        desk.fit_tools_to_ground();
         self.viewport.start_over();
         self.outliner = Default::default();
     }

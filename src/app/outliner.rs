@@ -43,7 +43,8 @@ pub(crate) struct Outliner {
 }
 
 impl Outliner {
-    pub(crate) fn rename(&mut self, desk: &Desk) {
+    pub(crate) fn rename(&mut self, desk: &mut Desk) {
+        desk.selection = desk.selection.first().copied().into_iter().collect();
         self.renaming = desk.selected().next().map(|entity| (entity.id, entity.name.clone(), false));
         self.seen.clear();
     }
@@ -80,7 +81,8 @@ impl Outliner {
         ui.strong(if workspace == Workspace::Character { "Joints" } else { "Outliner" });
         let search = ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         let level = desk.editor.level().clone();
-        let revealed = desk.selected().next().filter(|_| desk.selection != self.seen).cloned();
+        let revealed =
+            desk.selected().next().filter(|_| desk.selection != self.seen && desk.selection.len() == 1).cloned();
         self.toggled
             .extend(revealed.iter().flat_map(|entity| level.lineage(entity).skip(1)).map(|above| (above.id, true)));
         let stale =

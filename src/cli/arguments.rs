@@ -55,6 +55,10 @@ pub(crate) enum Task {
     },
     /// Write the viewport's picture of a level
     Render(RenderRequest),
+    /// Make a level from an elevation file
+    Import(super::transfer::ImportRequest),
+    /// Write a terrain as a heightmap, maps or a mesh
+    Export(super::transfer::ExportRequest),
     /// Measure speed, as ratios to a baseline from the same run
     Bench {
         /// Only the benchmarks whose names start with this
@@ -115,6 +119,12 @@ fn point(text: &str) -> Result<DVec3, String> {
     numbers(text, &[','], "-20,50,-20").map(DVec3::from)
 }
 
-fn place(text: &str) -> Result<DVec2, String> {
+pub(crate) fn whole_size(text: &str) -> Result<glam::IVec2, String> {
+    let size = DVec2::from(numbers(text, TIMES, "513x257")?);
+    let fits = size == size.round() && size.min_element() >= 2.0 && size.max_element() <= 1e6;
+    if fits { Ok(size.as_ivec2()) } else { Err("each side is a whole number from 2 to 1,000,000".into()) }
+}
+
+pub(crate) fn place(text: &str) -> Result<DVec2, String> {
     numbers(text, &[','], "10,-4.5").map(DVec2::from)
 }

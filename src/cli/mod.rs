@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod info;
 mod picture;
+mod transfer;
 
 use std::io::Write;
 use std::path::Path;
@@ -68,6 +69,8 @@ fn perform(arguments: Arguments, places: Places) -> Result<String, Failure> {
         Some(Task::Info { level, json }) => return Ok(info::describe(open(&places, &level)?.editor.level(), json)),
         Some(Task::Apply { level, script, out }) => return apply(&places, &level, &script, out.as_deref()),
         Some(Task::Render(request)) => picture::render(&open(&places, &request.level)?.editor, &request)?,
+        Some(Task::Import(request)) => return transfer::import(&places, request),
+        Some(Task::Export(request)) => return transfer::export(&places, request),
         Some(Task::Bench { name, json }) => return bench::run(name.as_deref(), json),
     }
     Ok(String::new())

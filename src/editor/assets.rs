@@ -38,6 +38,14 @@ fn read_model(path: &Path) -> Result<(Vec<u8>, Model), FileError> {
     Ok((glb, model))
 }
 
+/// Where a copied entity's model is, so that it can be pasted into another project.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct ModelSource {
+    id: Uuid,
+    name: String,
+    file: String,
+}
+
 /// Shared with the threads that import and save.
 #[derive(Default)]
 pub(crate) struct Assets {
@@ -88,6 +96,31 @@ impl Assets {
         locked(&self.library).get(&id).cloned()
     }
 
+    pub(crate) fn source_of(&self, id: Uuid) -> Option<ModelSource> {
+        self.asset(id).map(|asset| ModelSource {
+            id,
+            name: asset.name.clone(),
+            file: asset.source.to_string_lossy().into_owned(),
+        })
+    }
+
+    /// Takes in a pasted model. If its file has gone, a stand-in shows that.
+    pub(crate) fn adopt(&self, ModelSource { id, name, file }: ModelSource) {
+        if self.asset(id).is_none()
+            && let Ok((glb, model)) = read_model(file.as_ref())
+        {
+            let asset = Asset {
+                id,
+                name,
+                triangles: model.triangle_count(),
+                source: file.into(),
+                glb: Some(glb),
+                model: Ok(Arc::new(model)).into(),
+            };
+            locked(&self.library).insert(id, Arc::new(asset));
+        }
+    }
+
     /// By name.
     pub(crate) fn all(&self) -> Vec<Arc<Asset>> {
         let mut all: Vec<_> = locked(&self.library).values().cloned().collect();
@@ -134,7 +167,7 @@ impl Assets {
         let listed: HashMap<_, _> = catalog.models().map(|listed| (listed.id, listed.source)).collect();
         for asset in wanted {
             match (listed.get(&asset.id), &asset.glb, asset.model()) {
-                (Some(source), Some(glb), _) if !source.exists() => catalog::write_file(source, glb)?,
+                (Some(source), Some(glb), _) if read_model(source).is_err() => catalog::write_file(source, glb)?,
                 (None, glb, Ok(model)) => {
                     let glb = glb.clone().map_or_else(|| model_pack::pack(&asset.source), Ok)?;
                     catalog.add(asset.id, &asset.name, &asset.source, &glb, model)?;

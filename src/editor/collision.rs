@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
+use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
 
 use super::stage::Stage;
 use crate::level::model::ray_on_triangle;
-use crate::level::{Level, Pose, Ray};
+use crate::level::{Bounds, Level, Pose, Ray};
 use crate::terrain::{SlopeClass, Terrain};
 
 /// Triangles are gathered this far around the player, and again after half of it.
@@ -25,7 +25,8 @@ pub(crate) struct World {
     terrains: Vec<(Pose, Terrain)>,
     stage: Arc<Stage>,
     gathered_at: DVec2,
-    triangles: Vec<[DVec3; 3]>,
+    /// Each with its box, which rules most of them out cheaply.
+    triangles: Vec<(Bounds, [DVec3; 3])>,
 }
 
 /// The place on a terrain, in its own X and Z, that lies straight under or over `at`, and its height.
@@ -88,6 +89,7 @@ impl World {
             .filter(|&[a, b, c]| {
                 near(a.min(b).min(c), a.max(b).max(c)) && (b - a).cross(c - a).length_squared() > 1e-16
             })
+            .filter_map(|corners| Some((Bounds::of(corners)?, corners)))
             .collect();
         self.gathered_at = at.xz();
     }
@@ -95,21 +97,30 @@ impl World {
     /// The highest top of a prop under `from` that is level enough to stand on.
     pub(crate) fn prop_top(&self, from: DVec3) -> Option<f64> {
         let level_enough =
-            |[a, b, c]: &&[DVec3; 3]| (b - a).cross(c - a).normalize().y.abs() > std::f64::consts::FRAC_1_SQRT_2;
-        let down = Ray { from, direction: DVec3::NEG_Y };
-        self.triangles
+            |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).normalize().y.abs() > std::f64::consts::FRAC_1_SQRT_2;
+        let under = self
+            .triangles
             .iter()
+            .filter(|(bounds, _)| bounds.min.xz().cmple(from.xz()).all() && bounds.max.xz().cmpge(from.xz()).all());
+        let drops = under
+            .map(|(_, corners)| *corners)
             .filter(level_enough)
-            .filter_map(|&corners| ray_on_triangle(down, corners))
-            .map(|drop| from.y - drop)
-            .reduce(f64::max)
+            .filter_map(|corners| ray_on_triangle(Ray { from, direction: DVec3::NEG_Y }, corners));
+        drops.map(|drop| from.y - drop).reduce(f64::max)
     }
 
     /// The shortest move that takes a ball out of the triangle that it is deepest in.
     pub(crate) fn push_out(&self, centre: DVec3, radius: f64) -> Option<DVec3> {
-        let away = self.triangles.iter().map(|&corners| centre - nearest_on_triangle(centre, corners));
-        let nearest = away.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
-        (nearest.length() < radius).then(|| nearest.normalize_or(dvec3(1.0, 0.0, 0.0)) * (radius - nearest.length()))
+        let (mut nearest, mut squared) = (None, (radius - 1e-9).powi(2));
+        for (bounds, corners) in &self.triangles {
+            if centre.max(bounds.min).min(bounds.max).distance_squared(centre) < squared {
+                let away = centre - nearest_on_triangle(centre, *corners);
+                if away.length_squared() < squared {
+                    (nearest, squared) = (Some(away), away.length_squared());
+                }
+            }
+        }
+        nearest.map(|away| away.normalize_or(DVec3::X) * (radius - away.length()))
     }
 }
 

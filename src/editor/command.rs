@@ -1,14 +1,19 @@
 //! Everything that the window or a script can ask of a level.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
+use super::transfer::Destination;
 use crate::level::joint::JointKind;
 use crate::level::{Fault, Level, TerrainPlan};
+use crate::storage::heightmap::{ImportOptions, Imported};
+use crate::terrain::grid::Grid;
 use crate::tools::brush::Falloff;
 use crate::tools::stroke::BrushKind;
 
@@ -46,6 +51,44 @@ pub(crate) enum Command {
 
     Stroke(StrokeCommand),
     AddTerrain(AddTerrain),
+    /// With `replace`, the heights go into that terrain.
+    Import {
+        file: PathBuf,
+        name: Option<String>,
+        replace: Option<String>,
+        #[serde(default)]
+        options: ImportOptions,
+    },
+    /// An import that has been read already, off the UI thread.
+    #[serde(skip)]
+    Receive(Arc<Imported>, Destination),
+    ImportMask {
+        terrain: Option<String>,
+        file: PathBuf,
+        class: u8,
+        threshold: Option<f64>,
+    },
+    #[serde(skip)]
+    PaintMask {
+        terrain: Option<String>,
+        mask: Arc<Grid<f32>>,
+        class: u8,
+        threshold: f64,
+    },
+    Resample {
+        terrain: Option<String>,
+        spacing: f64,
+    },
+    Resize {
+        terrain: Option<String>,
+        width: Option<f64>,
+        height_scale: Option<f64>,
+    },
+    Crop {
+        terrain: Option<String>,
+        min: DVec2,
+        max: DVec2,
+    },
     Set {
         entity: String,
         component: String,
@@ -93,6 +136,8 @@ pub(crate) enum Command {
     },
     Paste {
         entities: Vec<Value>,
+        #[serde(default)]
+        models: Vec<super::assets::ModelSource>,
         at: Option<Place>,
     },
 
@@ -226,6 +271,11 @@ impl Command {
             Self::Set { component, .. } => return format!("Edit {component}"),
             Self::SetWorld { .. } | Self::SetStartupCamera { .. } => "Edit World Settings",
             Self::Rename { .. } => "Rename",
+            Self::Import { .. } | Self::Receive(..) => "Import Heightmap",
+            Self::ImportMask { .. } | Self::PaintMask { .. } => "Import Mask",
+            Self::Resample { .. } => "Resample",
+            Self::Resize { .. } => "Resize",
+            Self::Crop { .. } => "Crop",
             Self::Spawn(_) => "Add",
             Self::Transform { .. } | Self::Place { .. } => "Transform",
             Self::Drop { .. } => "Drop to Ground",

@@ -12,9 +12,10 @@ use super::assets::Assets;
 use super::command::{AddTerrain, Command, Several, StrokeCommand};
 use super::settings::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M};
 use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
+use super::transfer::{self, Destination};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
-use crate::storage::clipboard;
+use crate::storage::{clipboard, heightmap};
 use crate::tools::stroke::{Brush, BrushKind, Stroke};
 
 const MAX_DABS: f64 = 1e6;
@@ -29,6 +30,31 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
             let name = name.clone().unwrap_or_else(|| level.fresh_name("Terrain"));
             return Ok(vec![level.add_terrain(&name, plan, *at)?]);
         }
+        Command::Import { file, name, replace, options } => {
+            let imported =
+                heightmap::import(file, options, &Default::default()).map_err(|error| Fault::new(error.to_string()))?;
+            let name =
+                name.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+            let destination =
+                replace.clone().map_or(Destination::New(name), |terrain| Destination::Replace(Some(terrain)));
+            return Ok(vec![transfer::receive(level, &imported.survey, &destination)?]);
+        }
+        Command::Receive(imported, destination) => {
+            return Ok(vec![transfer::receive(level, &imported.survey, destination)?]);
+        }
+        Command::ImportMask { terrain, file, class, threshold } => {
+            let mask =
+                heightmap::import_mask(file, &Default::default()).map_err(|error| Fault::new(error.to_string()))?;
+            transfer::paint_mask(level, terrain.as_deref(), &mask, *class, threshold.unwrap_or(0.5))?;
+        }
+        Command::PaintMask { terrain, mask, class, threshold } => {
+            transfer::paint_mask(level, terrain.as_deref(), mask, *class, *threshold)?
+        }
+        Command::Resample { terrain, spacing } => transfer::resample(level, terrain.as_deref(), *spacing)?,
+        Command::Resize { terrain, width, height_scale } => {
+            transfer::resize(level, terrain.as_deref(), *width, *height_scale)?
+        }
+        Command::Crop { terrain, min, max } => transfer::crop(level, terrain.as_deref(), *min, *max)?,
         Command::Set { entity, component, fields } => {
             level.set_fields(&*found(level, entity)?, component, &Value::from(fields.clone()).into())?;
         }
@@ -61,7 +87,8 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
             return add_copies(level, level.copies(entity.find(level)?, false)?, *offset);
         }
         Command::Delete { entity } => level.remove(entity.find(level)?)?,
-        Command::Paste { entities, at } => {
+        Command::Paste { entities, models, at } => {
+            models.iter().for_each(|model| assets.adopt(model.clone()));
             let copies = clipboard::read(entities)?;
             let target = at.map(|at| point_of(level, at, None)).transpose()?;
             let offset = target.zip(foot_of(&copies, assets)).map_or(DVec3::ZERO, |(target, foot)| target - foot);
@@ -78,10 +105,7 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
             values.iter().try_for_each(|&value| within("values", value, -1e12..=1e12).map(drop))?;
             level.put(entity.posed(joint.pose(values))?)?;
         }
-        Command::SetRest { entity } => each_joint_under(level, entity, |part| {
-            let part = part.resting_at(part.transform.pose)?;
-            part.posed(part.needs_joint()?.pose(&[]))
-        })?,
+        Command::SetRest { entity } => each_joint_under(level, entity, Entity::resting_as_posed)?,
         Command::ReturnToRest { entity } => {
             each_joint_under(level, entity, |part| part.posed(part.needs_joint()?.pose(&[])))?
         }

@@ -16,6 +16,7 @@ pub(crate) mod script;
 pub(crate) mod settings;
 pub(crate) mod spawn;
 pub(crate) mod stage;
+pub(crate) mod transfer;
 
 #[cfg(test)]
 pub(crate) mod tests;

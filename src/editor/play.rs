@@ -169,11 +169,18 @@ impl Play {
 
     /// The body is a stack of balls that starts above the height of a step.
     fn clear_of_props(&mut self, mut feet: DVec3) -> DVec3 {
-        for height in [STEP_UP_M + RADIUS_M, 1.05, 1.5].into_iter().cycle().take(9) {
-            let Some(push) = self.world.push_out(feet + DVec3::Y * height, RADIUS_M) else { continue };
-            feet += push.with_y(0.0).normalize_or_zero() * push.length();
-            if push.normalize_or_zero().y < -0.7 {
-                self.rising = self.rising.min(0.0);
+        // A corner takes several pushes.
+        for _ in 0..3 {
+            let before = feet;
+            for height in [STEP_UP_M + RADIUS_M, 1.05, 1.5] {
+                let push = self.world.push_out(feet + DVec3::Y * height, RADIUS_M).unwrap_or_default();
+                feet += push.with_y(0.0).normalize_or_zero() * push.length();
+                if push.normalize_or_zero().y < -0.7 {
+                    self.rising = self.rising.min(0.0);
+                }
+            }
+            if feet == before {
+                break;
             }
         }
         feet

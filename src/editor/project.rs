@@ -115,16 +115,13 @@ impl Places {
     }
 
     /// Saves atomically, with the models that the level needs, and keeps the file that it replaces.
-    /// If only those or the backup fail, it returns warnings: the level itself matters more.
+    /// If only the backup fails, it returns a warning: the level itself matters more.
     pub(crate) fn save_level(&self, level: &Level, assets: &Assets, path: &Path) -> Result<Vec<String>, FileError> {
         if has_extension(path, project_file::EXTENSION) {
             return Err(FileError::new(path, "is a project; name the .jarviglevel to write"));
         }
         let staged = Staged::new(path, |out| level_file::write(level, out))?;
-        let models = assets
-            .store(&self.content_of(path), level)
-            .err()
-            .map(|error| format!("the models were not stored: {error}"));
+        assets.store(&self.content_of(path), level)?;
         let backup =
             self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
         let backup = backup
@@ -132,7 +129,7 @@ impl Places {
             .and_then(|backup| staged.back_up_old(&backup).err())
             .map(|error| format!("no backup was kept: {error}"));
         staged.commit()?;
-        Ok(models.into_iter().chain(backup).collect())
+        Ok(backup.into_iter().collect())
     }
 
     fn recent_file(&self) -> Option<PathBuf> {

@@ -41,7 +41,14 @@ pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Resul
             let pose = level.pose(level.find(entity)?);
             json!({"position": pose.position, "rotation": pose.rotation})
         }
-        Command::Copy { entity } => clipboard::write(&level.copies(entity.find(level)?, true)?),
+        Command::Copy { entity } => {
+            let copies = level.copies(entity.find(level)?, true)?;
+            let models: std::collections::BTreeSet<_> =
+                copies.iter().filter_map(|(entity, _)| entity.solid.as_ref()?.shape.asset()).collect();
+            let mut copied = clipboard::write(&copies);
+            copied["models"] = json!(Vec::from_iter(models.into_iter().filter_map(|id| assets.source_of(id))));
+            copied
+        }
         Command::Play { from, walk, seconds, run, jump } => {
             let stage = Stage::new(level, assets).into();
             let mut play = match from {

@@ -154,7 +154,7 @@ pub(crate) fn drop_to_ground(level: &mut Level, assets: &Assets, ids: &BTreeSet<
         let (bottom, from) = (lowest[&actor.entity.id], actor.pose.position);
         let down = Ray { from: from.with_y(from.y.max(bottom) + 0.01), direction: DVec3::NEG_Y };
         let ground = level.ray_on_ground(down).or_else(|| level.ray_on_ground(Ray { direction: DVec3::Y, ..down }));
-        let props = others.iter().filter_map(|other| other.ray(down)).map(|distance| down.at(distance).y);
+        let props = others.iter().filter_map(|other| other.ray_on_top(down)).map(|distance| down.at(distance).y);
         if let Some(rest) = props.chain(ground.map(|hit| hit.point.y)).reduce(f64::max) {
             level.place(&actor.entity, Pose { position: from + DVec3::Y * (rest - bottom), ..actor.pose })?;
             dropped += 1;

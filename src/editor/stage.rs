@@ -92,11 +92,27 @@ impl Actor {
 
     /// The distance along a ray in the scene frame to this actor's triangles.
     pub(crate) fn ray(&self, ray: Ray) -> Option<f64> {
+        self.ray_on_faces(ray, 0.0)
+    }
+
+    /// The same, for the faces that are level enough to stand something on. Foliage is not.
+    pub(crate) fn ray_on_top(&self, ray: Ray) -> Option<f64> {
+        self.ray_on_faces(ray, 0.9)
+    }
+
+    /// `upright` is the least cosine between a face's normal and the vertical.
+    fn ray_on_faces(&self, ray: Ray, upright: f64) -> Option<f64> {
         let body = self.body.as_ref().filter(|body| body.bounds.meets(ray))?;
         // Scaling the ray as well keeps its distances in metres.
         let Ray { from, direction } = self.pose.ray_to_local(ray);
         let in_model = Ray { from: from / body.scale, direction: direction / body.scale };
-        body.model.triangles().filter_map(|corners| ray_on_triangle(in_model, corners)).reduce(f64::min)
+        let counts = |[a, b, c]: [DVec3; 3]| {
+            (self.pose.rotation * ((b - a).cross(c - a) / body.scale)).normalize_or_zero().y.abs() >= upright
+        };
+        body.model
+            .triangles()
+            .filter_map(|corners| ray_on_triangle(in_model, corners).filter(|_| counts(corners)))
+            .reduce(f64::min)
     }
 }
 

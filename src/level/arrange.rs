@@ -57,6 +57,13 @@ impl Level {
         {
             return Err(Fault::at("scale", "a terrain's scale is 1; change its size and spacing instead"));
         }
+        if let (Some(terrain), "Terrain") = (self.terrains.get(&entity.id), component)
+            && !super::rules::terrain_shape(edited.component(component).unwrap_or(&Json::Null))?
+                .0
+                .same_grid(&terrain.layout)
+        {
+            edited = edited.without_record()?;
+        }
         if let (Some(old), Some(new), "Transform" | "Joint") = (&entity.joint, &edited.joint, component) {
             edited = edited.posed(new.clamp(new.rest.carry(old.rest.relative(edited.transform.pose))))?;
         }

@@ -92,6 +92,12 @@ pub(crate) enum Shape {
     Unknown,
 }
 
+impl Shape {
+    pub(crate) fn asset(self) -> Option<Uuid> {
+        if let Self::Asset(id) = self { Some(id) } else { None }
+    }
+}
+
 /// Something solid to draw: a MeshRenderer or a ParametricBlock.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Solid {

@@ -17,13 +17,13 @@ const fn optional(field: Field) -> Field {
 }
 
 const fn from(min: f64, unit: &'static str) -> Kind {
-    Number { min, max: 1e7, unit }
+    Number { min, max: 1e8, unit }
 }
 
 const SHARE: Kind = Number { min: 0.0, max: 1.0, unit: "" };
 const LENGTH: Kind = from(0.001, " m");
 const SIGNED_LENGTH: Kind = from(-1e7, " m");
-const TURN: Kind = Angle { min: -PI, max: PI };
+const TURN: Kind = Angle { min: -2.0 * PI, max: 2.0 * PI };
 const PRIORITY: Kind = Whole { min: -1e6, max: 1e6 };
 const ENABLED: Field = field("enabled", "Enabled", Flag, "true", "Whether this has any effect.");
 const METALLIC: Field = field("metallic", "Metallic", SHARE, "0", "0 for most things, 1 for bare metal.");
@@ -149,10 +149,16 @@ const JOINT: &[Field] = &[
     field("rest_translation", "Rest position", Position, "[0,0,0]", "Relative to the parent."),
     field("rest_rotation", "Rest rotation", Rotation, "[0,0,0,1]", "The limits count from here."),
     field("axis", "Axis", Direction, "[0,1,0]", "The hinge, twist or slide axis."),
-    field("secondary_axis", "Second axis", Direction, "[1,0,0]", "A universal joint's other axis."),
+    field(
+        "secondary_axis",
+        "Second axis",
+        Direction,
+        "[1,0,0]",
+        "A universal joint's other axis, and the first that a ball swings about.",
+    ),
     field("hinge_min_rad", "Hinge min", TURN, BACK_QUARTER, "The least angle about the axis."),
     field("hinge_max_rad", "Hinge max", TURN, QUARTER, "The greatest angle about the axis."),
-    field("swing_rad", "Swing", Angle { min: 0.0, max: PI }, QUARTER, "The half angle of the cone."),
+    field("swing_rad", "Swing limit", Angle { min: 0.0, max: PI }, QUARTER, "The half angle of the cone."),
     field("twist_min_rad", "Twist min", TURN, BACK_QUARTER, "The least twist about the axis."),
     field("twist_max_rad", "Twist max", TURN, QUARTER, "The greatest twist about the axis."),
     field("primary_min_rad", "Primary min", TURN, BACK_QUARTER, "The least angle about the axis."),

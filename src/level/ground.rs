@@ -116,6 +116,12 @@ impl Level {
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
+    /// Where a new terrain of this width hides none of those that are there.
+    pub(crate) fn east_of_terrains(&self, width_m: f64) -> DVec3 {
+        let ground = self.terrains.keys().filter_map(|&id| self.terrain_bounds(id)).reduce(Bounds::union);
+        ground.map_or(DVec3::ZERO, |ground| dvec3(ground.max.x + width_m / 2.0, 0.0, ground.centre().z))
+    }
+
     /// A terrain's box in the scene frame.
     pub(crate) fn terrain_bounds(&self, id: Uuid) -> Option<Bounds> {
         let terrain = self.terrains.get(&id)?;

@@ -19,6 +19,7 @@ pub(crate) mod rules;
 pub(crate) mod schema;
 mod shapes;
 mod space;
+pub(crate) mod survey;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;

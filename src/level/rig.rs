@@ -16,6 +16,20 @@ impl Entity {
         self.joint.as_ref().ok_or_else(|| Fault::at(&self.name, "has no Joint"))
     }
 
+    /// With its present pose for a rest pose. A hinge or a slide keeps the stops that it had.
+    pub(crate) fn resting_as_posed(&self) -> Result<Self, Fault> {
+        let (joint, mut rested) = (self.needs_joint()?, self.resting_at(self.transform.pose)?);
+        let stops = [
+            (JointKind::Hinge, ["hinge_min_rad", "hinge_max_rad"]),
+            (JointKind::Prismatic, ["linear_min_m", "linear_max_m"]),
+        ];
+        if let Some((_, [min, max])) = stops.into_iter().find(|(kind, _)| *kind == joint.kind) {
+            let [low, high] = joint.freedoms[0].range.map(|end| end - joint.values(self.transform.pose)[0]);
+            rested = rested.with_fields("Joint", &json!({min: low, max: high}).into())?;
+        }
+        rested.posed(rested.needs_joint()?.pose(&[]))
+    }
+
     pub(crate) fn resting_at(&self, rest: Pose) -> Result<Self, Fault> {
         self.with_pose_in("Joint", ["rest_translation", "rest_rotation"], self.needs_joint()?.rest, rest)
     }

@@ -41,6 +41,8 @@ pub(super) fn lines(level: &Level, stage: &Stage, view: &View) -> Vec<Line> {
                 // In Land it would only be in the way.
                 Some(terrain) if settings.mode == Workspace::Level => terrain_edge(&mut lines, actor.pose, terrain),
                 Some(_) => {}
+                // The tint marks a rig, and one box is drawn around all of it.
+                None if entity.joint.is_some() && actor.body.is_some() => {}
                 None => outline(&mut lines, actor, view.metres_per_point_at(actor.pose.position) * 110.0),
             }
         }
@@ -48,6 +50,12 @@ pub(super) fn lines(level: &Level, stage: &Stage, view: &View) -> Vec<Line> {
             let ink = if entity.light.is_some() { [255, 226, 130, 255] } else { [200, 225, 255, 255] };
             lines.icon(actor.pose.position, Icon::of(entity), if selected { SELECTED } else { ink });
         }
+    }
+    let rigs = |entity: &crate::level::Entity| {
+        entity.joint.is_some() && view.selection.contains(&entity.id) && view.filter().characters
+    };
+    if settings.mode != Workspace::Character && !view.selection.is_empty() {
+        stage.bounds(level, rigs).into_iter().for_each(|bounds| box_edges(&mut lines, bounds.corners()));
     }
     lines.list
 }
@@ -73,9 +81,7 @@ fn outline(lines: &mut Lines<'_>, actor: &Actor, handy_m: f64) {
         (pose.rotation * DVec3::NEG_Z, |component, key: &str| entity.component(component)?[key].number());
     let range_m = entity.light.map(|light| f64::from(light.range_m)).filter(|&range| range > 0.0);
     if let Some(body) = &actor.body {
-        let corners = body.model.bounds.corners().map(|corner| pose.to_outer(corner * body.scale));
-        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| (from, from | axis))).filter(|(from, to)| from != to);
-        edges.for_each(|(from, to)| lines.path([corners[from], corners[to]], SELECTED, 1.0));
+        box_edges(lines, body.model.bounds.corners().map(|corner| pose.to_outer(corner * body.scale)));
     } else if let Some(light) = entity.light.filter(|light| light.kind == LightKind::Spot) {
         cone(lines, pose.position, ahead, light.cone_radians[1].into(), range_m.unwrap_or(handy_m), SELECTED);
     } else if let Some(degrees) = number("Camera", "vertical_fov_deg") {
@@ -150,4 +156,9 @@ fn limits(lines: &mut Lines<'_>, joint: &Joint, rest: Pose, now: Pose, radius_m:
             ends.into_iter().for_each(|end| lines.arc(end, rest.rotation * joint.axis, ring, CIRCLE, LIMIT, 1.8));
         }
     }
+}
+
+fn box_edges(lines: &mut Lines<'_>, corners: [DVec3; 8]) {
+    let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| (from, from | axis))).filter(|(from, to)| from != to);
+    edges.for_each(|(from, to)| lines.path([corners[from], corners[to]], SELECTED, 1.0));
 }

@@ -10,7 +10,8 @@ use super::FileError;
 
 /// New contents, safely on disk beside the file that they will replace. Dropping it removes them.
 pub(crate) struct Staged {
-    temporary: NamedTempFile,
+    /// Closed, since an export may stage more files than a process may hold open.
+    temporary: tempfile::TempPath,
     target: PathBuf,
 }
 
@@ -59,7 +60,7 @@ impl Staged {
             file.set_permissions(old.permissions()).ok();
         }
         file.sync_all()?;
-        Ok(Self { temporary, target })
+        Ok(Self { temporary: temporary.into_temp_path(), target })
     }
 
     /// Keeps the file that is about to be replaced, if there is one, as `backup`.

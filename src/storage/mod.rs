@@ -3,6 +3,8 @@
 pub(crate) mod atomic;
 pub(crate) mod catalog;
 pub(crate) mod clipboard;
+pub(crate) mod export;
+pub(crate) mod heightmap;
 pub(crate) mod json;
 pub(crate) mod level_file;
 pub(crate) mod model_file;

@@ -101,11 +101,21 @@ fn embed(mut root: Value, own_binary: &[u8], folder: &Path) -> Result<Vec<u8>, S
     }
     (root["buffers"], root["bufferViews"]) = (json!([{"byteLength": binary.len()}]), views.into());
 
+    let mut glb = Vec::new();
+    join(&root, &binary, &mut glb).map(|()| glb).map_err(|error| error.to_string())
+}
+
+/// The reverse of [`split`]. `binary` is a multiple of four bytes long.
+pub(super) fn join(root: &Value, binary: &[u8], out: &mut dyn std::io::Write) -> std::io::Result<()> {
     let mut text = root.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
+    let total =
+        u32::try_from(28 + text.len() + binary.len()).map_err(|_| std::io::Error::other("a GLB holds at most 4 GB"))?;
     let size = |bytes: usize| (bytes as u32).to_le_bytes();
-    let header = [*b"glTF", size(2), size(28 + text.len() + binary.len()), size(text.len()), *b"JSON"];
-    Ok([header.as_flattened(), &text, &size(binary.len()), b"BIN\0", &binary].concat())
+    let header = [*b"glTF", size(2), total.to_le_bytes(), size(text.len()), *b"JSON"];
+    [header.as_flattened(), &text, &size(binary.len()), b"BIN\0", binary]
+        .into_iter()
+        .try_for_each(|piece| out.write_all(piece))
 }
 
 /// The bytes of a data URI or of a file near the model. The error starts with the name.

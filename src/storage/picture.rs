@@ -8,12 +8,14 @@ use super::{FileError, atomic};
 use crate::level::model::Texture;
 
 pub(crate) fn write_png(path: &Path, picture: &Texture) -> Result<(), FileError> {
-    let [width, height] = picture.size;
-    atomic::write(path, |out| {
-        image::codecs::png::PngEncoder::new(out)
-            .write_image(picture.pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8)
-            .map_err(std::io::Error::other)
-    })
+    atomic::write(path, |out| encode_png(picture, out))
+}
+
+pub(crate) fn encode_png(picture: &Texture, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    let ([width, height], encoder) = (picture.size, image::codecs::png::PngEncoder::new(out));
+    encoder
+        .write_image(picture.pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8)
+        .map_err(std::io::Error::other)
 }
 
 /// A PNG or JPEG. One that is larger than 4096 pixels a side is scaled down to that.

@@ -44,7 +44,7 @@ impl SampleRect {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum LayoutError {
-    #[error("the {what} must be from 0.001 m to 10,000,000 m, not {metres}")]
+    #[error("the {what} must be from 0.001 m to 100,000,000 m, not {metres}")]
     OutOfRange { what: &'static str, metres: f64 },
     #[error("a {what} of {metres} m is {quads} quads at a spacing of {spacing} m, not a whole number; try {fits} m")]
     NotWhole { what: &'static str, metres: f64, spacing: f64, quads: f32, fits: f32 },
@@ -69,7 +69,7 @@ pub(crate) struct Layout {
 impl Layout {
     pub(crate) fn new(size_m: DVec2, spacing: f64, chunk: f64) -> Result<Self, LayoutError> {
         let lengths = [("spacing", spacing), ("width", size_m.x), ("depth", size_m.y), ("chunk", chunk)];
-        if let Some(&(what, metres)) = lengths.iter().find(|(_, metres)| !(1e-3..=1e7).contains(metres)) {
+        if let Some(&(what, metres)) = lengths.iter().find(|(_, metres)| !(1e-3..=1e8).contains(metres)) {
             return Err(LayoutError::OutOfRange { what, metres });
         }
         let quads = ivec2(whole_quads("width", size_m.x, spacing)?, whole_quads("depth", size_m.y, spacing)?);

@@ -3,17 +3,21 @@
 //! Everything here is in terrain-local metres or in sample indices. Where a terrain stands in the
 //! scene is the business of `level`.
 
+pub(crate) mod grid;
 mod layout;
 mod mesh;
 pub(crate) mod palette;
+pub(crate) mod progress;
 mod ray;
+mod repair;
+pub(crate) mod simplify;
 mod surface;
 mod tiles;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use layout::{Layout, LayoutError, SampleRect};
+pub(crate) use layout::{Layout, LayoutError, MAX_QUADS, SampleRect};
 pub(crate) use mesh::{ChunkKey, ChunkMesh, ChunkVertex, chunk_indices};
 pub(crate) use surface::SlopeClass;
 pub(crate) use tiles::{TILE, TileKey, TileMap};

@@ -7,7 +7,7 @@ use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, dvec2, dvec3, dvec4};
 use crate::level::{Bounds, Ray};
 
 const NEAR_M: f64 = 0.02;
-/// How far the top-down view sees above and below the eye.
+/// How far the top-down view sees above and below the pivot, at least.
 const PLAN_DEPTH_M: f64 = 20_000.0;
 /// The tangent of half the vertical field of view, 60 degrees.
 const HALF_VIEW: f64 = 0.577_350_269_189_625_7;
@@ -78,7 +78,7 @@ impl Camera {
 
     /// Multiplies the distance to `point`, which keeps its place in the view.
     pub(crate) fn dolly(&mut self, point: DVec3, factor: f64) {
-        let distance_m = (self.distance_m * factor).clamp(0.1, 1e7);
+        let distance_m = (self.distance_m * factor).clamp(0.1, 1e9);
         self.eye = point + (self.eye - point) * (distance_m / self.distance_m);
         self.distance_m = distance_m;
     }
@@ -119,7 +119,10 @@ impl Camera {
         let across = (pixel - size / 2.0) / size.y * 2.0 * HALF_VIEW;
         let sideways = self.rotation() * dvec3(across.x, -across.y, 0.0);
         if self.top_down {
-            Ray { from: self.eye + sideways * self.distance_m + DVec3::Y * PLAN_DEPTH_M, direction: DVec3::NEG_Y }
+            Ray {
+                from: self.pivot() + sideways * self.distance_m + DVec3::Y * PLAN_DEPTH_M.max(self.distance_m),
+                direction: DVec3::NEG_Y,
+            }
         } else {
             Ray { from: self.eye, direction: (self.forward() + sideways).normalize() }
         }
@@ -145,7 +148,14 @@ impl Camera {
     /// Projects offsets from the eye. Depth is reversed: 1 is nearest.
     pub(crate) fn clip_from_offset(&self, aspect: f64) -> DMat4 {
         let (zoom, depth, last) = match self.top_down {
-            true => (1.0 / (HALF_VIEW * self.distance_m), DVec4::Z * 0.5 / PLAN_DEPTH_M, dvec4(0.0, 0.0, 0.5, 1.0)),
+            true => {
+                let per_metre = 0.5 / PLAN_DEPTH_M.max(self.distance_m);
+                (
+                    1.0 / (HALF_VIEW * self.distance_m),
+                    DVec4::Z * per_metre,
+                    dvec4(0.0, 0.0, 0.5 + self.distance_m * per_metre, 1.0),
+                )
+            }
             false => (1.0 / HALF_VIEW, DVec4::NEG_W, DVec4::Z * NEAR_M),
         };
         DMat4::from_cols(DVec4::X * zoom / aspect, DVec4::Y * zoom, depth, last)

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{Folder, report_skipped};
 
-fn corpus() -> Option<PathBuf> {
+pub(crate) fn corpus() -> Option<PathBuf> {
     let corpus = std::env::var_os("LANDWRIGHT_CORPUS").map(PathBuf::from);
     if corpus.is_none() {
         report_skipped("what needs LANDWRIGHT_CORPUS, which is not set");

@@ -35,6 +35,10 @@ pub(crate) enum Action {
     Help,
     NewProject,
     ImportModel,
+    ImportHeights,
+    ImportMask,
+    Export,
+    Reshape,
     Add(Addition),
     Gizmo(GizmoMode),
     Cut,
@@ -105,7 +109,7 @@ impl Action {
     /// The actions that have shortcuts, in the order that Help lists them.
     pub(crate) fn with_shortcuts() -> Vec<Self> {
         use Action::*;
-        let mut all = vec![New, Open, Save, SaveAs, Quit, Undo, Redo];
+        let mut all = vec![New, Open, Save, SaveAs, ImportHeights, Export, Quit, Undo, Redo];
         all.extend(WORKSPACES.map(Enter));
         all.extend(LAND_TOOLS.map(Take));
         all.extend([SmallerBrush, LargerBrush, Toggle(Switch::Overlay), Toggle(Switch::Snap), Frame, TopDown]);
@@ -182,6 +186,17 @@ impl Action {
             Self::ImportModel => spec("Import Model…", "Adds a glTF or GLB model, with its textures, to the project.")
                 .ctrl(Key::I)
                 .icon(Icon::Import),
+            Self::ImportHeights => {
+                spec("Import Heightmap…", "Makes ground from a PNG, GeoTIFF, ASCII grid, SRTM, RAW or EXR file.")
+                    .ctrl_shift(Key::I)
+                    .icon(Icon::Import)
+            }
+            Self::ImportMask => spec("Import Mask…", "Paints a class where a picture is bright."),
+            Self::Export => spec("Export…", "Writes the terrain as a heightmap, maps or a mesh.").ctrl(Key::E),
+            Self::Reshape => spec(
+                "Crop, Resample or Resize…",
+                "Changes which ground the terrain holds, how finely, or at what size.",
+            ),
             Self::Add(addition) => spec(addition.label(), "Then click where it should stand.").icon(addition.icon()),
             Self::Gizmo(GizmoMode::Move) => {
                 spec("Move", "Drag an arrow or a square. The centre slides over the ground.")
@@ -217,9 +232,7 @@ impl Action {
             Self::RemoveJoint => {
                 spec("Remove Joint", "The selection stops following its parent. It stays where it is.")
             }
-            Self::SetRest => {
-                spec("Set Rest Pose", "Makes this pose the one that the limits count from, here and below.")
-            }
+            Self::SetRest => spec("Set Rest Pose", "Makes this pose the one to return to, here and below."),
             Self::ReturnToRest => spec("Return to Rest", "Undoes the pose of the selected joints and those below.")
                 .key(Key::Home)
                 .icon(Icon::Undo),
@@ -270,6 +283,7 @@ impl Action {
             {
                 "Select something first"
             }
+            ImportMask | Export | Reshape if desk.terrain().is_none() => "The level has no terrain",
             Ungroup if desk.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
             AddJoint if desk.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",
             RemoveJoint | SetRest | ReturnToRest | MirrorPose | MirrorToOtherSide

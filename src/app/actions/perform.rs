@@ -12,8 +12,8 @@ use crate::app::files::{Intent, Purpose};
 use crate::editor::Outcome;
 use crate::editor::command::{Command, Place, Several, Thing};
 use crate::editor::settings::Workspace;
+use crate::level::TerrainPlan;
 use crate::level::joint::JointKind;
-use crate::level::{Role, TerrainPlan};
 
 impl App {
     pub(crate) fn perform(&mut self, ctx: &egui::Context, action: Action) {
@@ -38,6 +38,12 @@ impl App {
             Action::Save => self.files.save(desk),
             Action::SaveAs => self.files.choose(Purpose::SaveLevel, desk),
             Action::ImportModel => self.files.choose(Purpose::ImportModel, desk),
+            Action::ImportHeights => self.files.choose(Purpose::ImportHeights, desk),
+            Action::ImportMask => self.files.choose(Purpose::ImportMask, desk),
+            Action::Export => self.dialog = Some(Dialog::Export(Default::default())),
+            Action::Reshape => {
+                self.dialog = crate::app::transfer::Reshaping::new(ctx, desk).map(|it| Dialog::Reshape(Box::new(it)))
+            }
             Action::Quit => self.files.request(Intent::Quit),
             Action::Preferences => self.dialog = Some(Dialog::Preferences),
             Action::Help => self.dialog = Some(Dialog::Help),
@@ -51,15 +57,8 @@ impl App {
             Action::TopDown => self.viewport.toggle_top_down(desk),
             Action::Play => self.viewport.play(ctx, desk),
             Action::CreateTerrain => {
-                // East of the ground that is there, which it would otherwise hide.
-                let (plan, ground) = (
-                    TerrainPlan::default(),
-                    desk.stage().bounds(desk.editor.level(), |entity| entity.role == Role::Terrain),
-                );
-                let at = ground.map_or(DVec3::ZERO, |ground| {
-                    DVec3::new(ground.max.x + plan.size_m.x / 2.0, 0.0, ground.centre().z)
-                });
-                self.dialog = Some(Dialog::CreateTerrain(plan, at));
+                let plan = TerrainPlan::default();
+                self.dialog = Some(Dialog::CreateTerrain(plan, desk.editor.level().east_of_terrains(plan.size_m.x)));
             }
             Action::Add(addition) => {
                 desk.enter(Workspace::Level, self.viewport.aspect());
@@ -104,16 +103,27 @@ impl App {
         #[derive(Deserialize)]
         struct Copied {
             entities: Vec<serde_json::Value>,
+            #[serde(default)]
+            models: Vec<crate::editor::assets::ModelSource>,
         }
         let desk = &mut self.desk;
         self.viewport.end_edit(desk);
-        let Ok(Copied { entities }) = serde_json::from_str(text) else {
+        let Ok(Copied { entities, models }) = serde_json::from_str(text) else {
             return desk.log.warn("The clipboard holds no entities");
         };
-        if desk.run(&Command::Paste { entities, at: self.viewport.surface_under_pointer(desk).map(Place::Scene) })
-            && desk.selected().all(|entity| !desk.filter().shows(entity.role))
+        if desk.run(&Command::Paste {
+            entities,
+            models,
+            at: self.viewport.surface_under_pointer(desk).map(Place::Scene),
+        }) && desk.selected().all(|entity| !desk.filter().shows(entity.role))
         {
             desk.enter(Workspace::Level, self.viewport.aspect());
+        }
+        let missing = |actor: &&crate::editor::stage::Actor| {
+            desk.selection.contains(&actor.entity.id) && actor.body.as_ref().is_some_and(|body| body.stand_in)
+        };
+        if let Some(name) = desk.stage().actors.iter().find(missing).map(|actor| actor.entity.name.clone()) {
+            desk.log.warn(format!("The model of {name:?} could not be found. A chequered box stands in for it"));
         }
     }
 }

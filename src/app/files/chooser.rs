@@ -9,7 +9,8 @@ use crate::app::dialogs::{buttons, modal};
 use crate::app::task::Task;
 use crate::app::theme;
 use crate::editor::project::has_extension;
-use crate::storage::{level_file, project_file};
+use crate::storage::export::Format;
+use crate::storage::{heightmap, level_file, project_file};
 
 /// rfd answers "no dialog here" just as it answers Cancel, only sooner than a person can.
 const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
@@ -20,6 +21,9 @@ pub(crate) enum Purpose {
     SaveLevel,
     NewProject,
     ImportModel,
+    ImportHeights,
+    ImportMask,
+    Export(Format),
 }
 
 impl Purpose {
@@ -28,6 +32,9 @@ impl Purpose {
             Self::OpenLevel => "Open a level or project",
             Self::NewProject => "New project",
             Self::ImportModel => "Import a model",
+            Self::ImportHeights => "Import a heightmap",
+            Self::ImportMask => "Import a mask",
+            Self::Export(_) => "Export to",
             Self::SaveLevel => "Save the level as",
         }
     }
@@ -39,11 +46,13 @@ impl Purpose {
             Self::SaveLevel => &[level_file::EXTENSION],
             Self::NewProject => &[project_file::EXTENSION],
             Self::ImportModel => &["glb", "gltf"],
+            Self::ImportHeights | Self::ImportMask => heightmap::EXTENSIONS,
+            Self::Export(format) => format.extensions(),
         }
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::SaveLevel | Self::NewProject)
+        matches!(self, Self::SaveLevel | Self::NewProject | Self::Export(_))
     }
 }
 
@@ -184,7 +193,11 @@ impl Chooser {
         self.problem.as_ref().map(|problem| ui.colored_label(theme::WARNING, problem));
         folder.into_iter().for_each(|folder| self.enter(ui.ctx(), folder));
 
-        let verb = ["Open file", "Save file", "Create project", "Import"][self.purpose as usize];
+        let verb = match self.purpose {
+            Purpose::NewProject => "Create project",
+            purpose if purpose.writes() => "Save file",
+            _ => "Open file",
+        };
         match buttons(ui, &[verb, "Cancel"], self.typed.trim().is_empty().then_some("Choose or type a file first")) {
             Some(1) => Choice::Cancelled,
             None if !confirmed => Choice::Pending,
@@ -208,14 +221,16 @@ impl Chooser {
             return Choice::Pending;
         }
         let extension = self.purpose.extensions()[0];
-        if !has_extension(&path, extension) && (self.purpose.writes() || !path.exists() && path.extension().is_none()) {
+        if !self.purpose.extensions().iter().any(|known| has_extension(&path, known))
+            && (self.purpose.writes() || !path.exists() && path.extension().is_none())
+        {
             path.as_mut_os_string().push(format!(".{extension}"));
             may_replace = false;
         }
         let needed = if self.purpose.writes() { path.parent().unwrap_or(&path) } else { &path };
         if !needed.exists() {
             self.problem = Some(format!("{} does not exist.", needed.display()));
-        } else if self.purpose == Purpose::SaveLevel && path.exists() && !may_replace {
+        } else if self.purpose.writes() && self.purpose != Purpose::NewProject && path.exists() && !may_replace {
             self.replacing = Some(path);
         } else {
             return Choice::Made(path);

@@ -51,6 +51,8 @@ pub(crate) struct Files {
     places: Places,
     path: Option<PathBuf>,
     pub recent: Vec<PathBuf>,
+    /// A file for an import or export dialog to take up.
+    pub chosen: Option<(Purpose, PathBuf)>,
     pub may_quit: bool,
     /// Turns off once the system has proved to have no file dialog.
     pub native_dialogs: bool,
@@ -68,6 +70,7 @@ impl Files {
             recent: places.recent_levels(),
             places,
             path: None,
+            chosen: None,
             may_quit: false,
             native_dialogs: true,
             settings: SettingsFile::default(),
@@ -95,11 +98,20 @@ impl Files {
         self.ctx.request_repaint();
     }
 
-    /// Models are imported. Otherwise the first file is opened.
+    /// Models or a heightmap are imported. Otherwise the first file is opened.
     pub(crate) fn take_dropped(&mut self, mut paths: Vec<PathBuf>, desk: &Desk) {
         let is_model =
             |path: &&PathBuf| Purpose::ImportModel.extensions().iter().any(|extension| has_extension(path, extension));
         match paths.iter().filter(is_model).cloned().collect::<Vec<_>>() {
+            models
+                if models.is_empty()
+                    && Purpose::ImportHeights
+                        .extensions()
+                        .iter()
+                        .any(|extension| has_extension(&paths[0], extension)) =>
+            {
+                self.chosen = Some((Purpose::ImportHeights, paths.swap_remove(0)));
+            }
             models if models.is_empty() => self.request(Intent::Open(paths.swap_remove(0))),
             models => self.import(models, desk),
         }
@@ -214,6 +226,9 @@ impl Files {
                 (Choice::Made(path), Purpose::OpenLevel) => self.request(Intent::Open(path)),
                 (Choice::Made(path), Purpose::NewProject) => self.request(Intent::NewProject(path)),
                 (Choice::Made(path), Purpose::ImportModel) => self.import(vec![path], desk),
+                (Choice::Made(path), purpose @ (Purpose::ImportHeights | Purpose::ImportMask | Purpose::Export(_))) => {
+                    (self.prompt, self.chosen) = (None, Some((purpose, path)));
+                }
                 (Choice::Made(path), Purpose::SaveLevel) => {
                     self.prompt = None;
                     self.save_to(path, desk);

@@ -19,6 +19,12 @@ pub(crate) fn show(ui: &mut Ui, field: &Field, record: &Json) -> Option<Value> {
     let value = record.get(field.key).unwrap_or(&default);
     match field.kind {
         Kind::Samples => None,
+        Kind::Number { min, max, .. } if field.key == "intensity" && record.get("color").is_some() => {
+            let unit = if record["type"].text() == Some("DirectionalLight") { " lux" } else { " cd" };
+            row(ui, field.label, field.help, |ui| {
+                control(ui, &Field { kind: Kind::Number { min, max, unit }, ..*field }, value)
+            })
+        }
         Kind::Mesh | Kind::Material => ui.push_id(field.key, |ui| nested(ui, field, value)).inner,
         _ => row(ui, field.label, field.help, |ui| control(ui, field, value)),
     }
@@ -100,9 +106,15 @@ fn number(
 ) -> Option<f64> {
     let mut value = shown;
     let control = number_field(&mut value, range).suffix(unit).min_size(vec2(width, 0.0)).clip_text(true);
-    let round = |number: f64| if unit == "°" { (number * 100.0).round() / 100.0 + 0.0 } else { rounded(number) };
-    let control =
-        if unit == "°" { control.speed(0.5).custom_formatter(|number, _| round(number).to_string()) } else { control };
+    // A narrow field has room for fewer decimals; the tooltip has the rest.
+    let scale = if unit == "°" || width < 70.0 && shown.abs() >= 10.0 {
+        if shown.abs() >= 100.0 { 1e1 } else { 1e2 }
+    } else {
+        1e4
+    };
+    let round = |number: f64| (number * scale).round() / scale + 0.0;
+    let control = control.custom_formatter(|number, _| round(number).to_string());
+    let control = if unit == "°" { control.speed(0.5) } else { control };
     // In a cell of its own, so that a long number cannot widen the panel.
     let (cell, _) = ui.allocate_exact_size(vec2(width, ui.spacing().interact_size.y), egui::Sense::hover());
     let mut cell_ui = ui.new_child(egui::UiBuilder::new().max_rect(cell).id_salt(name));
@@ -147,6 +159,9 @@ fn rotation(ui: &mut Ui, field: &Field, stored: DQuat) -> Option<Value> {
         .data(|data| data.get_temp::<Vec<f64>>(ui.scope_id()))
         .filter(|typed| turn(typed).dot(stored).abs() > 1.0 - 1e-12);
     let (y, x, z) = stored.to_euler(EulerRot::YXZ);
+    // Of the two spellings, 145, 0, 0 reads better than 35, 180, 180.
+    let opposite = |angle: f64| angle - std::f64::consts::PI.copysign(angle);
+    let (x, y, z) = if y.abs() + z.abs() > 4.8 { (-opposite(x), opposite(y), opposite(z)) } else { (x, y, z) };
     let degrees =
         numbers(ui, field, typed.unwrap_or_else(|| [x, y, z].map(f64::to_degrees).into()), -360.0..=360.0, "°")?;
     ui.data_mut(|data| data.insert_temp(ui.scope_id(), degrees.clone()));

@@ -121,6 +121,18 @@ pub(crate) fn terrain(ui: &mut Ui, desk: &mut Desk, entity: &Entity, known: &Com
             *resize = Resize { from: stored, to: stored };
         }
         let refusal = layout_fields(ui, &mut resize.to);
+        let layout = desk.editor.level().terrains().get(&entity.id).map(|terrain| terrain.layout);
+        if let Some(size) =
+            layout.and_then(|layout| Some(entity.true_samples(&layout)).filter(|&size| size != layout.samples()))
+        {
+            hint(
+                ui,
+                &format!(
+                    "Exports keep {} x {} of them. The rest, at +X and +Z, is padding; Crop changes that.",
+                    size.x, size.y
+                ),
+            );
+        }
         if resize.to != stored {
             ui.horizontal(|ui| {
                 let apply = ui.add_enabled(refusal.is_none(), egui::Button::new("Apply size"));

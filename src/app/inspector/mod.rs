@@ -31,6 +31,7 @@ impl Inspector {
             let (level, in_land) = (desk.editor.level(), desk.settings.mode == Workspace::Land);
             let first_terrain = level.find_terrain(None).ok().filter(|_| in_land).map(|(id, ..)| id);
             let entity = desk.selection.first().copied().or(first_terrain).and_then(|id| level.entity(id)).cloned();
+            let entity = entity.filter(|entity| desk.settings.mode != Workspace::Character || entity.joint.is_some());
             // What was selected on purpose comes first. In Land it is otherwise the brush that matters.
             let workspace_first = desk.selection.is_empty() || in_land && desk.brush().is_some();
             let workspace = |ui: &mut Ui, desk: &mut Desk| match desk.settings.mode {
@@ -55,7 +56,13 @@ impl Inspector {
 
     fn entity(&mut self, ui: &mut Ui, desk: &mut Desk, entity: &Arc<Entity>) {
         if desk.selection.len() > 1 {
-            hint(ui, &format!("{} are selected. These fields edit one of them.", desk.selection.len()));
+            hint(
+                ui,
+                &format!(
+                    "{} are selected. A change here goes to each that has the component, except for Transform and Joint.",
+                    desk.selection.len()
+                ),
+            );
         }
         if let Some(name) =
             row(ui, "Name", "Scripts find an entity by its name.", |ui| fields::text(ui, "Name", &entity.name))
@@ -93,6 +100,9 @@ fn component(ui: &mut Ui, desk: &mut Desk, entity: &Entity, known: &Component) {
         _ => !for_engine(field),
     };
     component_fields(ui, desk, entity, known, applies);
+    if known.name == "Transform" && entity.joint.is_some() && !is_rig_root(desk, entity) {
+        hint(ui, "The joint limits these. To move the part itself, change its rest position.");
+    }
     if known.fields.iter().any(for_engine) {
         section(ui, "Engine shadows (stored only)", false, |ui| component_fields(ui, desk, entity, known, for_engine));
     }
@@ -134,14 +144,44 @@ fn component_fields(ui: &mut Ui, desk: &mut Desk, entity: &Entity, known: &Compo
     let json = entity.component(known.name).unwrap_or(&Json::Null);
     for field in known.fields.iter().filter(|field| wanted(field)) {
         if let Some(value) = fields::show(ui, field, json) {
-            let (entity, component) = (entity.id.to_string(), known.name.to_owned());
-            desk.edit_field(
-                ui,
-                ui.scope_id().with(field.key),
-                &[Command::Set { entity, component, fields: one_field(field.key, value) }],
-            );
+            desk.edit_field(ui, ui.scope_id().with(field.key), &field_edits(desk, entity, known, field.key, value));
         }
     }
+}
+
+fn field_edits(desk: &Desk, entity: &Entity, known: &Component, key: &str, value: Value) -> Vec<Command> {
+    let set = |entity: &Entity| Command::Set {
+        entity: entity.id.to_string(),
+        component: known.name.to_owned(),
+        fields: one_field(key, value.clone()),
+    };
+    match known.name {
+        // A rig's root is moved as a whole, where its joint would hold it still.
+        "Transform" if key != "scale" && is_rig_root(desk, entity) => {
+            let frame = desk.editor.level().frame_of(entity);
+            let position = serde_json::from_value(value.clone()).ok().map(|local| frame.to_outer(local));
+            let rotation = serde_json::from_value(value).ok().map(|local: glam::DQuat| frame.rotation * local);
+            vec![Command::Place { entity: entity.id.to_string(), position, rotation }]
+        }
+        "Transform" | "Joint" => vec![set(entity)],
+        name => {
+            // A mesh's own fields differ from shape to shape.
+            let takes = |theirs: &Json| {
+                key != "mesh"
+                    || value.get("name").is_some()
+                    || entity.component(name).is_some_and(|own| own[key]["name"] == theirs[key]["name"])
+            };
+            let others = desk
+                .selected()
+                .map(AsRef::as_ref)
+                .filter(|other| other.id != entity.id && other.component(name).is_some_and(takes));
+            std::iter::once(entity).chain(others).map(set).collect()
+        }
+    }
+}
+
+fn is_rig_root(desk: &Desk, entity: &Entity) -> bool {
+    entity.joint.is_some() && desk.editor.level().carriers(entity).nth(1).is_none_or(|above| above.joint.is_none())
 }
 
 fn world(ui: &mut Ui, desk: &mut Desk) {

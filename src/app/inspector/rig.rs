@@ -57,6 +57,7 @@ pub(crate) fn joint(ui: &mut Ui, desk: &mut Desk, entity: &Entity) {
         buttons(ui, desk, [Action::MirrorPose, Action::MirrorToOtherSide]);
     });
     let applies = |field: &Field| match field.key.split('_').next() {
+        _ if field.key == "secondary_axis" => matches!(joint.kind, JointKind::Ball | JointKind::Universal),
         Some("hinge") => joint.kind == JointKind::Hinge,
         Some("swing" | "twist") => joint.kind == JointKind::Ball,
         Some("primary" | "secondary") => joint.kind == JointKind::Universal,

@@ -3,6 +3,7 @@
 mod files;
 mod land;
 mod level;
+mod transfer;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;

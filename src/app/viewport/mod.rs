@@ -145,6 +145,11 @@ impl Viewport {
         desk.camera.frame(selected.unwrap_or_else(|| stage.overview(level, desk.filter())), self.aspect());
     }
 
+    /// Frames the selection in the next picture.
+    pub(crate) fn frame_soon(&mut self) {
+        self.wants_framing = true;
+    }
+
     fn cursor(&self, desk: &Desk) -> Option<Cursor> {
         let lowering = desk.brush()? == crate::tools::stroke::BrushKind::Sculpt && self.modifiers.shift;
         let (terrain, at) = match &self.drag {
@@ -171,7 +176,7 @@ impl Viewport {
         let mut view = View {
             pixels_per_point: scale,
             cursor: self.cursor(desk),
-            selection: desk.selection.clone(),
+            selection: desk.highlighted(),
             ..View::new(
                 desk.camera,
                 (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE)),

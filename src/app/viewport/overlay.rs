@@ -69,7 +69,7 @@ impl Viewport {
                 format!("Drag: {}    Wheel: radius {:.1} m", kind.name().to_lowercase(), desk.settings.radius)
             }
             (Workspace::Level, _) => "Click or drag: select    Right click: add".to_owned(),
-            (Workspace::Character, _) => "Click a limb, then drag a ring".to_owned(),
+            (Workspace::Character, _) => "Click a limb, then drag its gizmo".to_owned(),
             (Workspace::Land, _) => "Click: select".to_owned(),
         };
         caption(

@@ -27,7 +27,7 @@ impl Viewport {
         self.surface_at(desk, self.pointer?, desk.filter())
     }
 
-    /// Where something would stand: on a terrain or a prop, shown or not, or else on the plane at height 0.
+    /// Where something would stand: on a terrain or the top of a prop, shown or not, or else on the plane at height 0.
     pub(super) fn standing_place(&self, desk: &Desk, place: Pos2) -> DVec3 {
         let (ray, pivot) = (self.ray(desk, place), desk.camera.pivot());
         // Character looks nearly level, at a figure, so the ground that counts is the ground beside that.
@@ -42,8 +42,10 @@ impl Viewport {
         };
         let hit = desk
             .stage()
-            .ray(desk.editor.level(), Filter { characters: false, ..Filter::ALL }, ray)
-            .map(|hit| hit.distance);
+            .shown(Filter { characters: false, ..Filter::ALL })
+            .filter_map(|actor| actor.ray_on_top(ray))
+            .chain(desk.editor.level().ray_on_ground(ray).map(|hit| hit.distance))
+            .reduce(f64::min);
         let to_plane = Some(-ray.from.y / ray.direction.y)
             .filter(|&distance| distance > 0.0 && ray.at(distance).distance(pivot) < 4.0 * desk.camera.distance_m);
         ray.at(hit.or(to_plane).unwrap_or_else(|| (pivot - ray.from).dot(ray.direction)))

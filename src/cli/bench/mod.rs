@@ -2,6 +2,7 @@
 
 mod entities;
 mod terrain;
+mod transfer;
 
 use std::time::{Duration, Instant};
 
@@ -34,7 +35,7 @@ struct Benchmark {
 }
 
 pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> {
-    let all = || terrain::BENCHMARKS.iter().chain(entities::BENCHMARKS);
+    let all = || terrain::BENCHMARKS.iter().chain(entities::BENCHMARKS).chain(transfer::BENCHMARKS);
     let chosen: Vec<_> = all().filter(|benchmark| benchmark.name.starts_with(name.unwrap_or_default())).collect();
     if chosen.is_empty() {
         let names: Vec<_> = all().map(|benchmark| benchmark.name).collect();

@@ -95,8 +95,11 @@ fn tighter_limits_pull_the_pose_in_and_a_new_rest_pose_is_returned_to() {
     );
     assert_at(&mut editor, "Tip", dvec3(10.0, 3.0, 0.0));
     run(&mut editor, json!({"op": "set_rest", "entity": "Base"}));
-    run(&mut editor, json!({"op": "pose", "entity": "Arm", "values": [FRAC_PI_2]}));
-    assert_at(&mut editor, "Tip", dvec3(10.0, 2.0, 1.0));
+    // The stops stay where they were: straight up, and straight down.
+    for (angle, height) in [(9, 3.0), (-9, 1.0)] {
+        run(&mut editor, json!({"op": "pose", "entity": "Arm", "values": [angle]}));
+        assert_at(&mut editor, "Tip", dvec3(10.0, height, 0.0));
+    }
     run(&mut editor, json!({"op": "return_to_rest", "entity": "Arm"}));
     assert_at(&mut editor, "Tip", dvec3(10.0, 3.0, 0.0));
 }

@@ -1,4 +1,5 @@
 pub(crate) mod models;
+pub(crate) mod transfer;
 
 use std::fs;
 use std::io::{self, Write};

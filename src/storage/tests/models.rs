@@ -139,3 +139,20 @@ fn a_project_file_names_its_level_and_content() {
     assert_eq!(project.startup_level, Path::new("tests/fixtures/v4.jarviglevel"));
     assert_eq!(project.content.catalog_file(), Path::new("tests/fixtures/Content/Assets/catalog.jarvigassets"));
 }
+
+#[test]
+fn a_pasted_model_comes_along_and_an_import_repairs_a_damaged_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (places, sign) = (Places { current: folder.path().into(), user: None }, write_sign(folder.path()));
+    let [mut source, mut target] = ["A", "B"].map(|name| Editor::new(Level::new(name).unwrap()));
+    run(&mut source, json!({"op": "spawn", "model": sign}));
+    let mut paste = run(&mut source, json!({"op": "copy", "entity": "sign"}));
+    paste["op"] = json!("paste");
+    run(&mut target, paste);
+    let level = folder.path().join("b.jarviglevel");
+    for editor in [&target, &source] {
+        places.save_level(editor.level(), &editor.assets, &level).unwrap();
+        assert_eq!(places.open(&level).unwrap().warnings, [""; 0]);
+        fs::write(folder.path().join("Content/Meshes/sign.glb"), "glTF").unwrap();
+    }
+}

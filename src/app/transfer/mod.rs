@@ -1,0 +1,135 @@
+//! The dialogs that bring ground in, reshape it and send it out, and what they share.
+
+mod export;
+mod import;
+mod mask;
+mod reshape;
+
+use std::sync::Arc;
+
+use egui::{Color32, ColorImage, RichText, TextureHandle, Ui, vec2};
+use glam::DVec3;
+
+pub(crate) use export::Exporting;
+pub(crate) use import::Importing;
+pub(crate) use mask::Masking;
+pub(crate) use reshape::Reshaping;
+
+use super::task::Task;
+use super::theme;
+use super::widgets::{number_field, row};
+use crate::storage::heightmap::Report;
+use crate::terrain::grid::Grid;
+use crate::terrain::progress::Progress;
+
+const PREVIEW_POINTS: f32 = 300.0;
+
+/// Background work with a bar. Dropping it cancels the work.
+struct Job<T> {
+    progress: Arc<Progress>,
+    task: Task<T>,
+}
+
+impl<T> Drop for Job<T> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+impl<T: Send + 'static> Job<T> {
+    fn spawn<E: ToString>(ctx: &egui::Context, work: impl FnOnce(&Progress) -> Result<T, E> + Send + 'static) -> Self {
+        let progress = Arc::new(Progress::default());
+        let shared = progress.clone();
+        Self { progress, task: Task::spawn(ctx, move || work(&shared)) }
+    }
+
+    /// The result, once; until then it shows how far the work is.
+    fn poll(job: &mut Option<Self>, ui: &mut Ui) -> Option<Result<T, String>> {
+        let (result, (stage, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
+        ui.add(egui::ProgressBar::new(share).text(stage)).accessible_name("Progress");
+        ui.ctx().request_repaint_after_secs(0.1);
+        result.inspect(|_| *job = None)
+    }
+}
+
+/// Shaded relief from the north-west, tinted by height. The slopes are stretched to be seen at any scale.
+fn relief(heights: &Grid<f32>) -> ColorImage {
+    let size = (heights.size.as_dvec2() * (512.0 / f64::from(heights.size.max_element())))
+        .round()
+        .as_ivec2()
+        .max(glam::IVec2::splat(2));
+    let (small, [low, high]) = (heights.resampled(size, heights.step_to(size)), heights.range());
+    let span = (high - low).max(1e-6);
+    let shaded = Grid::from_fn(size, |at| {
+        let gradient = small.gradient(at, glam::DVec2::splat(f64::from(span) / 60.0));
+        let light =
+            DVec3::new(-gradient.x, 1.0, -gradient.y).normalize().dot(DVec3::new(-0.5, 0.7, -0.5)).max(0.0) as f32;
+        let tint = glam::vec3(0.2, 0.36, 0.16).lerp(glam::vec3(0.9, 0.82, 0.68), (small.at(at) - low) / span)
+            * (0.08 + light * light * 1.2);
+        Color32::from(egui::Rgba::from_rgb(tint.x, tint.y, tint.z))
+    });
+    ColorImage::new([size.x as usize, size.y as usize], shaded.samples)
+}
+
+/// A square with the picture fitted into it. Returns the picture's own part.
+fn preview(ui: &mut Ui, picture: Option<&TextureHandle>) -> egui::Response {
+    let side = PREVIEW_POINTS.min(ui.ctx().content_rect().height() - 260.0);
+    let (square, _) = ui.allocate_exact_size(vec2(side, side), egui::Sense::hover());
+    ui.painter().rect_filled(square, 4.0, theme::CHROME);
+    let fitted = picture.map_or(square, |picture| {
+        egui::Rect::from_center_size(
+            square.center(),
+            picture.resolution_vec2() * side / picture.resolution_vec2().max_elem(),
+        )
+    });
+    picture.inspect(|picture| egui::Image::new(*picture).paint_at(ui, fitted));
+    ui.interact(fitted, ui.scope_id().with("preview"), egui::Sense::drag()).accessible_name("Preview")
+}
+
+fn words(ui: &mut Ui, text: &str, colour: Color32) {
+    ui.add(egui::Label::new(RichText::new(text).size(12.5).color(colour)).wrap().selectable(true));
+}
+
+fn show_report(ui: &mut Ui, report: &Report, colour: Color32) {
+    report.notes.iter().for_each(|note| words(ui, note, colour));
+    report.warnings.iter().for_each(|warning| words(ui, warning, theme::WARNING));
+}
+
+/// Numbers that apply only when ticked. `flag` is their name on the command line, which messages use.
+fn optional<const N: usize>(
+    ui: &mut Ui,
+    [label, flag, help]: [&str; 3],
+    value: &mut Option<[f64; N]>,
+    usual: [f64; N],
+    least: f64,
+) {
+    let help = format!("{help}\n{flag}");
+    row(ui, label, &help, |ui| {
+        let mut on = value.is_some();
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(label).on_hover_text(&help).changed() {
+            *value = on.then_some(usual);
+        }
+        for (index, number) in value.iter_mut().flatten().enumerate() {
+            let field = number_field(number, least..=1e6).min_size(vec2(72.0, 0.0));
+            ui.add(field).accessible_name(format!("{label} {}", index + 1)).on_hover_text(&help);
+        }
+        ui.label(RichText::new(flag).small().color(theme::MUTED));
+    });
+}
+
+fn optional_number(ui: &mut Ui, texts: [&str; 3], value: &mut Option<f64>, usual: f64, least: f64) {
+    let mut list = value.map(|number| [number]);
+    optional(ui, texts, &mut list, [usual], least);
+    *value = list.map(|[number]| number);
+}
+
+fn one_of<T: PartialEq + Copy>(ui: &mut Ui, [label, flag, help]: [&str; 3], value: &mut T, choices: &[(T, &str)]) {
+    row(ui, label, help, |ui| {
+        let shown = choices.iter().find(|(choice, _)| choice == value).map_or("", |(_, name)| name);
+        let list = egui::ComboBox::from_id_salt(label).selected_text(shown).width(175.0).show_ui(ui, |ui| {
+            choices.iter().for_each(|&(choice, name)| drop(ui.selectable_value(value, choice, name)));
+        });
+        list.response.accessible_name(label).on_hover_text(help);
+        ui.label(RichText::new(flag).small().color(theme::MUTED));
+    });
+}

@@ -1,0 +1,210 @@
+//! `landwright import` and `landwright export`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::{DVec2, IVec2};
+
+use super::arguments::{place, whole_size};
+use super::{Failure, open, report, save};
+use crate::editor::command::Command;
+use crate::editor::project::Places;
+use crate::editor::transfer::{self, Destination};
+use crate::editor::{Editor, UNTITLED};
+use crate::level::Level;
+use crate::storage::FileError;
+use crate::storage::export::{ExportOptions, Map, Preset};
+use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Report};
+use crate::terrain::progress::Progress;
+
+/// The exit status after Ctrl+C, as shells give it.
+const INTERRUPTED: i32 = 130;
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name))
+        .map(move |word| choices.iter().find(|(name, _)| *name == word).unwrap_or(&choices[0]).1)
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct ImportRequest {
+    /// A PNG, GeoTIFF, ASCII grid, .hgt, .raw, .r16, .r32 or EXR
+    file: PathBuf,
+    /// The level to write
+    #[arg(short, long, value_name = "LEVEL")]
+    out: PathBuf,
+    /// Add a terrain to this level, rather than start a new one
+    #[arg(long, value_name = "LEVEL")]
+    into: Option<PathBuf>,
+    /// Replace this terrain's heights, and keep its paint
+    #[arg(long, value_name = "TERRAIN", requires = "into")]
+    replace: Option<String>,
+    /// Take pixels one to one, this far apart, whatever the file says
+    #[arg(long, value_name = "M")]
+    spacing: Option<f64>,
+    /// A pixel's metres along X and Z, whatever the file says
+    #[arg(long, value_name = "X,Z", value_parser = place, conflicts_with = "spacing")]
+    cell: Option<DVec2>,
+    /// Resample to this spacing
+    #[arg(long, value_name = "M")]
+    resample: Option<f64>,
+    /// The heights of the lowest and highest code (default 0,256), or of a float file's 0 and 1
+    #[arg(long, value_name = "MIN,MAX", value_parser = place, allow_hyphen_values = true)]
+    range: Option<DVec2>,
+    /// Multiply the heights
+    #[arg(long, value_name = "FACTOR")]
+    height_scale: Option<f64>,
+    /// What a colour picture holds
+    #[arg(long, value_parser = one_of([("grey", Encoding::Grey), ("terrain-rgb", Encoding::TerrainRgb), ("terrarium", Encoding::Terrarium)]))]
+    encoding: Option<Encoding>,
+    /// A headerless file's columns and rows
+    #[arg(long, value_name = "WxH", value_parser = whole_size)]
+    raw_size: Option<IVec2>,
+    /// A headerless file's byte order
+    #[arg(long, value_parser = one_of([("le", ByteOrder::Le), ("be", ByteOrder::Be)]))]
+    byte_order: Option<ByteOrder>,
+    /// The file's first row is the southern one
+    #[arg(long)]
+    flip_z: bool,
+    /// Smooth the terraces of 8-bit heights
+    #[arg(long)]
+    smooth_steps: bool,
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct ExportRequest {
+    /// The level to read
+    level: PathBuf,
+    /// The file to write: .png, .r16, .raw, .r32, .exr, .tif, .asc, .glb or .obj
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    /// A terrain's name or UUID, if not the first
+    #[arg(long)]
+    terrain: Option<String>,
+    /// The heights of the lowest and highest code (default: the ground's own), or of a float file's 0 and 1
+    #[arg(long, value_name = "MIN,MAX", value_parser = place, allow_hyphen_values = true)]
+    range: Option<DVec2>,
+    /// Follow an engine's conventions, and print the numbers to type into it
+    #[arg(long, value_parser = one_of([("unity", Preset::Unity), ("unreal", Preset::Unreal), ("godot", Preset::Godot)]))]
+    preset: Option<Preset>,
+    /// What to write
+    #[arg(long, default_value = "heights", value_parser = one_of([("heights", Map::Heights), ("masks", Map::Masks), ("normals", Map::Normals), ("slope", Map::Slope)]))]
+    map: Map,
+    /// Cut it into tiles of this many quads, which share their edges
+    #[arg(long, value_name = "QUADS")]
+    tile: Option<i32>,
+    /// Leave out triangles, but stay this near every sample
+    #[arg(long, value_name = "M")]
+    simplify: Option<f64>,
+    /// Put the props into a GLB too
+    #[arg(long)]
+    props: bool,
+}
+
+/// Shows a bar in a terminal while `work` runs. Ctrl+C stops it with no half-written file left.
+fn watched<T>(work: impl FnOnce(&Progress) -> Result<T, Failure>) -> Result<T, Failure> {
+    let progress = Arc::new(Progress::default());
+    let (handle, (done, ended)) = (progress.clone(), channel::<()>());
+    // Without the handler Ctrl+C still ends the process, only less tidily.
+    ctrlc::set_handler(move || if handle.is_cancelled() { std::process::exit(INTERRUPTED) } else { handle.cancel() })
+        .ok();
+    let result = std::thread::scope(|scope| {
+        let progress = &*progress;
+        scope.spawn(move || {
+            let style = indicatif::ProgressStyle::with_template("{msg:18} {wide_bar} {percent:>3}%");
+            let bar = indicatif::ProgressBar::new(100)
+                .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()));
+            while ended.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout) {
+                let (stage, share) = progress.state();
+                bar.set_message(stage);
+                bar.set_position((share * 100.0) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let _ends_the_bar = done;
+        work(progress)
+    });
+    if result.is_err() && progress.is_cancelled() {
+        report("cancelled", "nothing was written");
+        std::process::exit(INTERRUPTED);
+    }
+    result
+}
+
+fn told(file: &std::path::Path, Report { notes, warnings }: Report) -> String {
+    warnings.iter().for_each(|warning| report("warning", format!("{}: {warning}", file.display())));
+    notes.iter().map(|note| format!("{note}\n")).collect()
+}
+
+pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, Failure> {
+    let ImportRequest {
+        file,
+        out,
+        into,
+        replace,
+        spacing,
+        cell,
+        resample,
+        range,
+        height_scale,
+        encoding,
+        raw_size,
+        byte_order,
+        flip_z,
+        smooth_steps,
+    } = request;
+    let options = ImportOptions {
+        spacing,
+        cell,
+        resample,
+        range: range.map(Into::into),
+        height_scale,
+        encoding,
+        raw_size,
+        byte_order,
+        flip_z,
+        smooth_steps,
+    };
+    let stem = |path: &PathBuf| path.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy().into_owned());
+    let (mut editor, name) = match &into {
+        Some(level) => (open(places, level)?.editor, stem(&file)),
+        None => (Editor::new(Level::new(&stem(&out))?), "Terrain".to_owned()),
+    };
+    let destination = replace.map_or(Destination::New(name), |terrain| Destination::Replace(Some(terrain)));
+    let report = watched(|progress| {
+        let imported = Arc::new(heightmap::import(&file, &options, progress)?);
+        editor
+            .apply(&Command::Receive(imported.clone(), destination))
+            .map_err(|fault| FileError::new(into.as_ref().unwrap_or(&file), fault))?;
+        progress.report("Saving", 0, 1)?;
+        save(places, &editor, &out)?;
+        let mut report = imported.report.clone();
+        report.notes.insert(0, format!("imported {}: {}", file.display(), imported.summary()));
+        Ok(report)
+    })?;
+    Ok(told(&file, report))
+}
+
+pub(crate) fn export(places: &Places, request: ExportRequest) -> Result<String, Failure> {
+    let ExportRequest { level, out, terrain, range, preset, map, tile, simplify, props } = request;
+    let (editor, options) = (
+        open(places, &level)?.editor,
+        ExportOptions { map, range: range.map(Into::into), preset, tile, simplify, props },
+    );
+    let (id, ..) = editor.level().find_terrain(terrain.as_deref()).map_err(|fault| FileError::new(&level, fault))?;
+    if terrain.is_none() && editor.level().terrains().len() > 1 {
+        report(
+            "warning",
+            format!("{}: has several terrains, and the first is exported; --terrain picks another", level.display()),
+        );
+    }
+    let report =
+        watched(|progress| Ok(transfer::export(editor.level(), &editor.assets, id, &out, &options, progress)?))?;
+    Ok(told(&out, report))
+}

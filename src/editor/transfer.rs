@@ -1,0 +1,166 @@
+//! Ground coming into a level, being reshaped there, and going out.
+
+use std::path::Path;
+
+use glam::{DVec2, DVec3};
+use uuid::Uuid;
+
+use super::assets::Assets;
+use super::edits::within;
+use super::stage::Stage;
+use crate::level::survey::Survey;
+use crate::level::{Fault, Level, TerrainPlan};
+use crate::storage::FileError;
+use crate::storage::export::{self, ExportOptions, Prop, Subject};
+use crate::storage::heightmap::Report;
+use crate::terrain::grid::Grid;
+use crate::terrain::progress::Progress;
+use crate::terrain::{MAX_QUADS, SampleRect};
+
+/// Where imported heights go.
+#[derive(Clone, Debug)]
+pub(crate) enum Destination {
+    /// A new terrain of this name, east of any others.
+    New(String),
+    /// This terrain, which keeps its paint, or else the first.
+    Replace(Option<String>),
+}
+
+pub(crate) fn receive(level: &mut Level, survey: &Survey, destination: &Destination) -> Result<Uuid, Fault> {
+    match destination {
+        Destination::New(name) => {
+            let (plan, at) = (
+                TerrainPlan { size_m: DVec2::splat(64.0), ..TerrainPlan::default() },
+                level.east_of_terrains(survey.layout()?.size_m.x),
+            );
+            let id = level.add_terrain(&level.fresh_name(name), plan, at)?;
+            level.put_survey(id, survey, None).map(|()| id)
+        }
+        Destination::Replace(terrain) => {
+            let (id, ..) = level.find_terrain(terrain.as_deref())?;
+            let (old, size) = (level.survey(id)?.paint, survey.heights.size);
+            level
+                .put_survey(id, &Survey { paint: old.nearest(size, old.step_to(size)), ..survey.clone() }, None)
+                .map(|()| id)
+        }
+    }
+}
+
+/// Paints where a mask, stretched over the terrain, is at least `threshold` of white.
+pub(crate) fn paint_mask(
+    level: &mut Level,
+    terrain: Option<&str>,
+    mask: &Grid<f32>,
+    class: u8,
+    threshold: f64,
+) -> Result<(), Fault> {
+    let ((id, _, terrain), threshold) =
+        (level.find_terrain(terrain)?, within("threshold", threshold, 0.0..=1.0)? as f32);
+    let (all, size) = (
+        terrain.layout.rect(),
+        level.entity(id).map_or(terrain.layout.samples(), |entity| entity.true_samples(&terrain.layout)),
+    );
+    let mask = mask.resampled(size, mask.step_to(size));
+    let paint =
+        Grid::from_fn(all.max, |sample| if mask.at(sample) >= threshold { class } else { terrain.paint.get(sample) });
+    level.terrain_mut(id).into_iter().for_each(|terrain| terrain.paint.write(all, &paint.samples));
+    Ok(())
+}
+
+/// The same land with more or fewer samples. It stays where it is.
+pub(crate) fn resample(level: &mut Level, terrain: Option<&str>, spacing_m: f64) -> Result<(), Fault> {
+    let (id, _, terrain) = level.find_terrain(terrain)?;
+    let first_at = -terrain.layout.size_m / 2.0;
+    level.put_survey(id, &level.survey(id)?.resampled(within("spacing", spacing_m, 0.001..=1e6)?)?, Some(first_at))
+}
+
+/// The same samples over more or less land, about the terrain's centre.
+pub(crate) fn resize(
+    level: &mut Level,
+    terrain: Option<&str>,
+    width_m: Option<f64>,
+    height_scale: Option<f64>,
+) -> Result<(), Fault> {
+    let (id, ..) = level.find_terrain(terrain)?;
+    let mut survey = level.survey(id)?;
+    if let Some(width_m) = width_m {
+        survey.spacing_m = within("width", width_m, 0.001..=1e8)? / f64::from(survey.heights.size.x - 1);
+    }
+    let scale = within("height_scale", height_scale.unwrap_or(1.0), -1e6..=1e6)? as f32;
+    survey.heights.samples.iter_mut().for_each(|height| *height *= scale);
+    level.put_survey(id, &survey, None)
+}
+
+/// Keeps the samples nearest a rectangle in the terrain's own metres. What it adds repeats the edge.
+pub(crate) fn crop(level: &mut Level, terrain: Option<&str>, min: DVec2, max: DVec2) -> Result<(), Fault> {
+    let (id, _, terrain) = level.find_terrain(terrain)?;
+    let ([first, last], layout) = ([min, max].map(|corner| terrain.layout.to_grid(corner).round()), terrain.layout);
+    let overlaps = first.cmplt(layout.quads.as_dvec2()).all() && last.cmpgt(DVec2::ZERO).all();
+    if !(overlaps && (last - first).min_element() >= 1.0 && (last - first).max_element() <= f64::from(MAX_QUADS)) {
+        return Err(Fault::new(format!(
+            "the rectangle must overlap the terrain, and be from 1 to {MAX_QUADS} quads a side"
+        )));
+    }
+    // The padding counts here, since it may have been sculpted.
+    let whole = Survey {
+        heights: Grid::of(&terrain.heights, layout.samples()),
+        paint: Grid::of(&terrain.paint, layout.samples()),
+        ..level.survey(id)?
+    };
+    level.put_survey(
+        id,
+        &whole.window(SampleRect { min: first.as_ivec2(), max: last.as_ivec2() + 1 }),
+        Some(layout.position(first.as_ivec2())),
+    )
+}
+
+pub(crate) fn export(
+    level: &Level,
+    assets: &Assets,
+    terrain: Uuid,
+    path: &Path,
+    options: &ExportOptions,
+    progress: &Progress,
+) -> Result<Report, FileError> {
+    let survey = level.survey(terrain).map_err(|fault| FileError::new(path, fault))?;
+    let (_, frame, ground) =
+        level.find_terrain(Some(&terrain.to_string())).map_err(|fault| FileError::new(path, fault))?;
+    let (entity, mut left_out) = (level.entity(terrain), Vec::new());
+    let (material, _) =
+        entity.and_then(|entity| entity.terrain_look()).ok_or_else(|| FileError::new(path, "the terrain is gone"))?;
+    let prop = |actor: super::stage::Actor| {
+        let (body, solid, name) = (actor.body?, actor.entity.solid.as_ref()?, actor.entity.name.clone());
+        if body.stand_in {
+            left_out.push(format!("{name:?} was left out, because its mesh is missing"));
+            return None;
+        }
+        // Without its textures, a texture set's factors would be white metal.
+        let material = crate::level::components::Material {
+            metallic: if solid.texture_set.is_some() { 0.0 } else { solid.material.metallic },
+            ..solid.material
+        };
+        Some(Prop {
+            name,
+            model: body.model,
+            pose: frame.relative(actor.pose),
+            scale: body.scale,
+            material,
+            own_material: solid.own_material,
+        })
+        .filter(|prop| prop.scale != DVec3::ZERO)
+    };
+    let props = if options.props {
+        Stage::new(level, assets).actors.into_iter().filter_map(prop).collect()
+    } else {
+        Vec::new()
+    };
+    let name = entity.map(|entity| entity.name.clone()).unwrap_or_default();
+    let mut report = export::export(
+        Subject { name, survey, first_at: -ground.layout.size_m / 2.0, material, props },
+        path,
+        options,
+        progress,
+    )?;
+    report.warnings.extend(left_out);
+    Ok(report)
+}

@@ -1,0 +1,191 @@
+//! What a terrain remembers of the data that it came from, and replacing or reshaping its ground.
+
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use uuid::Uuid;
+
+use super::{Entity, Fault, Level, Pose, component_mut};
+use crate::terrain::grid::Grid;
+use crate::terrain::{Layout, MAX_QUADS, SampleRect, Terrain};
+
+/// Where a grid of samples lies on the Earth.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Georeference {
+    /// In GDAL's order: the first pixel's outer corner has x = t0 and y = t3, a column adds (t1, t4)
+    /// and a row adds (t2, t5). A sample is at its pixel's centre.
+    pub transform: [f64; 6],
+    /// GeoTIFF's key directory and its two tables, which name the coordinate system.
+    #[serde(default)]
+    pub keys: Vec<u16>,
+    #[serde(default)]
+    pub doubles: Vec<f64>,
+    #[serde(default)]
+    pub text: String,
+}
+
+impl Georeference {
+    /// For a grid whose first sample is this one's `first`, and whose samples are `step` of these apart.
+    pub(crate) fn regridded(&self, first: DVec2, step: DVec2) -> Self {
+        let [x, xx, xy, y, yx, yy] = self.transform;
+        let corner = first + 0.5 - step / 2.0;
+        let transform = [
+            x + corner.dot(dvec2(xx, xy)),
+            xx * step.x,
+            xy * step.y,
+            y + corner.dot(dvec2(yx, yy)),
+            yx * step.x,
+            yy * step.y,
+        ];
+        Self { transform, ..self.clone() }
+    }
+}
+
+/// A Terrain component's `landwright` key.
+#[derive(Deserialize)]
+struct Record {
+    version: u32,
+    /// Those that are not padding.
+    samples: IVec2,
+    georeference: Option<Georeference>,
+}
+
+/// A terrain's true samples, without the padding that fills its last chunks.
+#[derive(Clone, Debug)]
+pub(crate) struct Survey {
+    pub heights: Grid<f32>,
+    pub paint: Grid<u8>,
+    pub spacing_m: f64,
+    pub chunk_quads: i32,
+    pub georeference: Option<Georeference>,
+}
+
+/// How many samples cover `extent_m` at a spacing. Past a terrain's limit, the error is a spacing that fits.
+pub(crate) fn samples_over(extent_m: DVec2, spacing_m: f64) -> Result<IVec2, f64> {
+    let quads = (extent_m / spacing_m).round().max(DVec2::ONE);
+    if quads.max_element() <= f64::from(MAX_QUADS) {
+        return Ok(quads.as_ivec2() + 1);
+    }
+    // Three digits, rounded up.
+    let least = extent_m.max_element() / f64::from(MAX_QUADS);
+    let digit = 10_f64.powf(least.log10().floor() - 2.0);
+    Err(((least / digit - 1e-9).ceil() * digit * 1e9).round() / 1e9)
+}
+
+impl Entity {
+    fn record(&self) -> Option<Record> {
+        serde_json::from_value(self.component("Terrain")?["landwright"].to_value())
+            .ok()
+            .filter(|record: &Record| record.version == 1)
+    }
+
+    /// How many of a terrain's samples, from the north-west, are not padding.
+    pub(crate) fn true_samples(&self, layout: &Layout) -> IVec2 {
+        self.record().map_or(layout.samples(), |record| record.samples.clamp(IVec2::splat(2), layout.samples()))
+    }
+
+    /// For when the grid changes in a way that the record does not follow.
+    pub(super) fn without_record(&self) -> Result<Self, Fault> {
+        self.edited(|json| {
+            let record = component_mut(json, "Terrain").and_then(|terrain| terrain.get_mut("landwright"));
+            record
+                .into_iter()
+                .for_each(|record| ["samples", "georeference"].into_iter().for_each(|key| record.remove(key)));
+            Ok(())
+        })
+    }
+}
+
+impl Survey {
+    pub(crate) fn extent_m(&self) -> DVec2 {
+        (self.heights.size - 1).as_dvec2() * self.spacing_m
+    }
+
+    /// The smallest layout of whole chunks that holds it.
+    pub(crate) fn layout(&self) -> Result<Layout, Fault> {
+        let padded = |chunk: i32| (self.heights.size - 2 + chunk) / chunk * chunk;
+        let chunk = if padded(self.chunk_quads).max_element() <= MAX_QUADS { self.chunk_quads } else { 64 };
+        // To nine digits, so that 640 quads of 0.1 m are 64 m and not 64.00000000000001.
+        let metres = |quads: i32| format!("{:.8e}", f64::from(quads) * self.spacing_m).parse().unwrap_or_default();
+        Ok(Layout::new(dvec2(metres(padded(chunk).x), metres(padded(chunk).y)), self.spacing_m, metres(chunk))?)
+    }
+
+    /// The samples in `rect`, where those outside repeat the edge.
+    pub(crate) fn window(&self, rect: SampleRect) -> Self {
+        let georeference = self.georeference.as_ref().map(|place| place.regridded(rect.min.as_dvec2(), DVec2::ONE));
+        Self { heights: self.heights.window(rect), paint: self.paint.window(rect), georeference, ..*self }
+    }
+
+    pub(crate) fn resampled(&self, spacing_m: f64) -> Result<Self, Fault> {
+        let too_fine = |fits| Fault::at("spacing", format!("gives more than {MAX_QUADS} quads a side; {fits} m fits"));
+        let (size, step) =
+            (samples_over(self.extent_m(), spacing_m).map_err(too_fine)?, DVec2::splat(spacing_m / self.spacing_m));
+        let georeference = self.georeference.as_ref().map(|place| place.regridded(DVec2::ZERO, step));
+        Ok(Self {
+            heights: self.heights.resampled(size, step),
+            paint: self.paint.nearest(size, step),
+            spacing_m,
+            georeference,
+            ..*self
+        })
+    }
+}
+
+impl Level {
+    fn terrain_entity(&self, id: Uuid) -> Result<(&Entity, &Terrain), Fault> {
+        self.entity(id).map(AsRef::as_ref).zip(self.terrains.get(&id)).ok_or_else(|| Fault::new("the terrain is gone"))
+    }
+
+    pub(crate) fn survey(&self, id: Uuid) -> Result<Survey, Fault> {
+        let (entity, terrain) = self.terrain_entity(id)?;
+        let (size, Layout { spacing_m, chunk_quads, .. }) = (entity.true_samples(&terrain.layout), terrain.layout);
+        let georeference = entity.record().and_then(|record| record.georeference);
+        Ok(Survey {
+            heights: Grid::of(&terrain.heights, size),
+            paint: Grid::of(&terrain.paint, size),
+            spacing_m,
+            chunk_quads,
+            georeference,
+        })
+    }
+
+    /// Replaces a terrain's ground, padded at +X and +Z. The limits widen to leave room to sculpt.
+    /// With `first_at`, a place in its old frame, the entity moves so that the first sample stands there.
+    pub(crate) fn put_survey(&mut self, id: Uuid, survey: &Survey, first_at: Option<DVec2>) -> Result<(), Fault> {
+        let ((entity, old), layout, [low, high]) =
+            (self.terrain_entity(id)?, survey.layout()?, survey.heights.range().map(f64::from));
+        if low.abs().max(high.abs()) > 1e6 {
+            return Err(Fault::new(format!(
+                "heights must be within 1,000,000 m of zero, and these run from {low:?} to {high:?}"
+            )));
+        }
+        let room = ((high - low) / 4.0).max(128.0);
+        let fields = json!({
+            "width_m": layout.size_m.x, "depth_m": layout.size_m.y, "spacing_m": layout.spacing_m,
+            "chunk_m": layout.size_m.x / f64::from(layout.quads.x / layout.chunk_quads),
+            "height_min": (low - room).floor().min(old.limits[0].into()), "height_max": (high + room).ceil().max(old.limits[1].into()),
+        });
+        let mut record = json!({"version": 1, "samples": survey.heights.size});
+        survey.georeference.iter().for_each(|place| record["georeference"] = json!(place));
+        let mut entity = entity.with_fields("Terrain", &fields.into())?.without_record()?;
+        if survey.heights.size != layout.samples() || survey.georeference.is_some() {
+            entity = entity.edited(|json| {
+                component_mut(json, "Terrain")
+                    .into_iter()
+                    .for_each(|terrain| terrain.set("landwright", record.clone()));
+                Ok(())
+            })?;
+        }
+        if let Some(first) = first_at {
+            let (centre, pose) = (first + layout.size_m / 2.0, entity.transform.pose);
+            entity = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(centre)), ..pose })?;
+        }
+        let mut terrain = Terrain::flat(layout, old.limits, 0.0);
+        for band in terrain.bands() {
+            terrain.heights.write(band, &survey.heights.window(band).samples);
+            terrain.paint.write(band, &survey.paint.window(band).samples);
+        }
+        self.terrains.insert(id, terrain);
+        self.put(entity)
+    }
+}

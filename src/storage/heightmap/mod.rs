@@ -1,0 +1,361 @@
+//! Reads elevation files. Each reader gives a [`Raster`] as its file stores it, and [`import`] makes
+//! that into square samples in metres, saying what it inferred on the way.
+
+mod ascii;
+mod colour;
+mod exr;
+mod geo;
+mod png;
+mod raw;
+pub(crate) mod sidecar;
+mod tiff;
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
+
+use super::FileError;
+use crate::level::survey::{Georeference, Survey, samples_over};
+use crate::terrain::MAX_QUADS;
+use crate::terrain::grid::Grid;
+use crate::terrain::progress::Progress;
+use sidecar::Sidecar;
+
+pub(crate) const EXTENSIONS: &[&str] = &["png", "tif", "tiff", "asc", "hgt", "raw", "r16", "r32", "exr"];
+/// The most pixels that are read, even to be resampled.
+const MAX_PIXELS: u64 = 16_385 * 16_385;
+const DEFAULT_RANGE_M: [f64; 2] = [0.0, 256.0];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Encoding {
+    Grey,
+    TerrainRgb,
+    Terrarium,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ByteOrder {
+    Le,
+    Be,
+}
+
+/// What the user says about a file. It wins over the file, and over inference.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ImportOptions {
+    /// Pixels become samples one to one, this far apart.
+    pub spacing: Option<f64>,
+    /// A pixel's size along X and Z.
+    pub cell: Option<DVec2>,
+    pub resample: Option<f64>,
+    pub range: Option<[f64; 2]>,
+    pub height_scale: Option<f64>,
+    pub encoding: Option<Encoding>,
+    pub raw_size: Option<IVec2>,
+    pub byte_order: Option<ByteOrder>,
+    pub flip_z: bool,
+    pub smooth_steps: bool,
+}
+
+/// What a reader's numbers mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Values {
+    /// From 0 to this, spanning the range.
+    Codes(f64),
+    /// Metres, or if a range is given, shares of it in units of this.
+    MetresOr(f64),
+    Metres,
+}
+
+/// A file's pixels, with NaN for no data.
+struct Raster {
+    grid: Grid<f32>,
+    values: Values,
+}
+
+/// What was inferred, and what the user should look at.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Imported {
+    pub survey: Survey,
+    pub report: Report,
+    /// Whether the heights came in only 256 steps.
+    pub stepped: bool,
+}
+
+impl Imported {
+    pub(crate) fn summary(&self) -> String {
+        let (survey, [low, high]) = (&self.survey, self.survey.heights.range());
+        let ([x, z], [width, depth]) = (survey.heights.size.to_array(), survey.extent_m().as_vec2().to_array());
+        format!(
+            "{x} x {z} samples {} m apart, {width} m x {depth} m, heights {low} m to {high} m",
+            survey.spacing_m as f32
+        )
+    }
+}
+
+/// One file being read.
+struct Reading<'a> {
+    path: &'a Path,
+    length: u64,
+    options: &'a ImportOptions,
+    sidecar: Option<Sidecar>,
+    progress: &'a Progress,
+    report: Report,
+    /// A pixel's size by the file, and where the file says that it lies.
+    cell_m: Option<DVec2>,
+    georeference: Option<Georeference>,
+    /// A mask is stretched over a terrain, so its own size in metres does not matter.
+    is_mask: bool,
+}
+
+impl Reading<'_> {
+    /// A pixel's size, and the spacing and count of the samples to make.
+    fn plan(&self, size: IVec2) -> Result<(DVec2, f64, IVec2), String> {
+        let given = self.options.spacing.map(DVec2::splat).or(self.options.cell);
+        let cell =
+            given.or(self.sidecar.as_ref().map(|sidecar| sidecar.cell_m(size))).or(self.cell_m).unwrap_or(DVec2::ONE);
+        if !(cell.min_element() >= 1e-3 && cell.max_element() <= 1e6 && cell.is_finite()) {
+            return Err(format!(
+                "its cells of {:?} m x {:?} m are not from 0.001 m to 1,000,000 m; give --spacing",
+                cell.x, cell.y
+            ));
+        }
+        let cell = if cell.max_element() / cell.min_element() < 1.0 + 1e-5 { DVec2::splat(cell.x) } else { cell };
+        let spacing = self.options.resample.unwrap_or(cell.min_element());
+        let samples = samples_over((size - 1).as_dvec2() * cell, spacing).map_err(|fits| {
+            format!("its {} x {} pixels need more than {MAX_QUADS} quads a side, which is the limit; --resample {fits} fits", size.x, size.y)
+        })?;
+        Ok((cell, spacing, samples))
+    }
+
+    /// A reader calls this once it knows the size, and before it takes memory for pixels.
+    fn admit(&self, width: u64, height: u64) -> Result<IVec2, String> {
+        if width.min(height) < 2 || width.saturating_mul(height) > MAX_PIXELS {
+            return Err(format!(
+                "has {width} x {height} pixels; a heightmap needs 2 x 2, and the limit is 16385 x 16385 in all"
+            ));
+        }
+        let size = IVec2::new(width as i32, height as i32);
+        if self.is_mask { Ok(size) } else { self.plan(size).map(|_| size) }
+    }
+
+    fn note(&mut self, note: impl Into<String>) {
+        self.report.notes.push(note.into());
+    }
+
+    fn warn(&mut self, warning: impl Into<String>) {
+        self.report.warnings.push(warning.into());
+    }
+
+    /// A file with a header is known by that, whatever its name.
+    fn raster(&mut self) -> Result<Raster, String> {
+        let unreadable = |error| format!("cannot be read: {error}");
+        let (mut file, mut head) = (File::open(self.path).map_err(unreadable)?, Vec::new());
+        self.length = file.metadata().map_err(unreadable)?.len();
+        (&file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).map_err(unreadable)?;
+        let extension = self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match (&head[..], extension.as_str()) {
+            ([], _) => Err("is empty".into()),
+            ([0x89, b'P', b'N', b'G', 13, 10, ..], _) => png::read(self, file),
+            (_, "hgt") => raw::read_hgt(self),
+            (_, "raw" | "r16" | "r32") => raw::read(self, &extension),
+            ([b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..], _) => tiff::read(self, file),
+            ([0x76, 0x2f, 0x31, 0x01, ..], _) => exr::read(self, file),
+            (_, "png" | "tif" | "tiff" | "exr") => {
+                Err(format!("does not start as a .{extension} file does; it may be damaged"))
+            }
+            _ if extension == "asc" || ascii::is_grid(&head) => ascii::read(self, &head),
+            _ => Err(format!("is not a heightmap that Landwright reads; it reads {}", EXTENSIONS.join(", "))),
+        }
+    }
+
+    /// Brings the values to metres. Returns the height of one step, if there are only 256.
+    fn scale(&mut self, Raster { grid, values }: &mut Raster) -> Result<Option<f32>, String> {
+        let range = self.options.range.or(self
+            .sidecar
+            .as_ref()
+            .filter(|sidecar| sidecar.spans_range)
+            .map(|sidecar| sidecar.range_m));
+        let [low, high] = grid.range();
+        let (full, [bottom, top]) = match (*values, range) {
+            (Values::Metres, Some(_)) if self.options.range.is_some() => {
+                return Err("holds metres, so --range does not apply; --height-scale stretches them".into());
+            }
+            (Values::Codes(full) | Values::MetresOr(full), Some(range)) => (full, range),
+            (Values::Codes(full), None) => {
+                self.note(format!("codes 0 to {full} were taken to span 0 m to 256 m; --range sets that"));
+                (full, DEFAULT_RANGE_M)
+            }
+            _ => (1.0, [0.0, 1.0]),
+        };
+        if *values == Values::MetresOr(1.0)
+            && range.is_none()
+            && self.sidecar.is_none()
+            && low < high
+            && low > -0.05
+            && high < 1.05
+        {
+            self.warn("its values span only 0 to 1, and were taken as metres; --range MIN,MAX stretches them");
+        }
+        // Some 16-bit files were only 8-bit ones once.
+        let in_steps = |step: &f32| low < high && grid.samples.iter().all(|code| code.is_nan() || code % step == 0.0);
+        let step = match *values {
+            Values::Codes(255.0) | Values::MetresOr(255.0) => Some(1.0),
+            Values::Codes(65535.0) if self.sidecar.is_none() => [257.0, 256.0].into_iter().find(in_steps),
+            _ => None,
+        };
+        let stretch = self.options.height_scale.unwrap_or(1.0);
+        if (full, bottom, top, stretch) != (1.0, 0.0, 1.0, 1.0) {
+            grid.samples
+                .iter_mut()
+                .for_each(|value| *value = ((bottom + f64::from(*value) / full * (top - bottom)) * stretch) as f32);
+        }
+        Ok(step.map(|step| step * ((top - bottom) / full * stretch).abs() as f32))
+    }
+
+    fn import(mut self) -> Result<Imported, String> {
+        let mut raster = self.raster()?;
+        self.drop_placeholders(&mut raster);
+        let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
+        let ((cell, spacing_m, samples), mut heights) = (self.plan(size)?, raster.grid);
+        match heights.samples.iter().filter(|height| height.is_nan()).count() {
+            0 => {}
+            all if all == heights.samples.len() => return Err("holds only no-data".into()),
+            some => self.note(format!(
+                "{some} no-data samples of {} were filled from their surroundings",
+                heights.samples.len()
+            )),
+        }
+        let [low, high] = heights.range();
+        if low.abs().max(high.abs()) > 1e6 {
+            return Err(format!(
+                "its heights run from {low:?} m to {high:?} m, and the limit is 1,000,000 m from zero; --height-scale shrinks them"
+            ));
+        }
+        heights.fill_holes(self.progress)?;
+        match step_m {
+            Some(step_m) if self.options.smooth_steps => heights.smooth_steps(step_m, self.progress)?,
+            Some(step_m) => self.warn(format!(
+                "it holds 8-bit heights, which show as steps of {step_m:.3} m; --smooth-steps smooths them"
+            )),
+            None => {}
+        }
+
+        let mut georeference = self
+            .sidecar
+            .as_ref()
+            .filter(|sidecar| sidecar.samples == size)
+            .and_then(|it| it.georeference.clone())
+            .or(self.georeference.take());
+        if self.options.flip_z || self.sidecar.as_ref().is_some_and(|sidecar| sidecar.flip_z) {
+            heights.flip_rows();
+        }
+        if cell != DVec2::splat(spacing_m) {
+            self.progress.report("Resampling", 0, 1)?;
+            self.note(format!(
+                "{} x {} pixels of {:.4} m x {:.4} m were resampled to square cells",
+                size.x, size.y, cell.x, cell.y
+            ));
+            heights = heights.resampled(samples, spacing_m / cell);
+            georeference = georeference.map(|place| place.regridded(DVec2::ZERO, spacing_m / cell));
+        }
+        let chunk_quads = self.sidecar.as_ref().map_or(64, |sidecar| sidecar.chunk_quads);
+        let survey = Survey {
+            paint: Grid { size: samples, samples: vec![0; heights.samples.len()] },
+            heights,
+            spacing_m,
+            chunk_quads,
+            georeference,
+        };
+        let padded = survey.layout().map_err(|fault| fault.to_string())?.samples();
+        if padded != samples {
+            self.note(format!(
+                "it is padded to {} x {} samples, to fill whole chunks; exports leave that out",
+                padded.x, padded.y
+            ));
+        }
+        Ok(Imported { survey, report: self.report, stepped: step_m.is_some() })
+    }
+
+    /// Files often use one of a few values for no-data without declaring it. Ours never do.
+    fn drop_placeholders(&mut self, raster: &mut Raster) {
+        let foreign = self.sidecar.is_none() && !matches!(raster.values, Values::Codes(_));
+        let mut found = None;
+        for value in &mut raster.grid.samples {
+            if value.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(value) {
+                found = Some(std::mem::replace(value, f32::NAN));
+            }
+        }
+        found.into_iter().for_each(|value| {
+            self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
+        });
+    }
+}
+
+impl ImportOptions {
+    fn check(&self) -> Result<(), String> {
+        let lengths = [("--spacing", self.spacing), ("--resample", self.resample)];
+        if let Some((flag, _)) =
+            lengths.into_iter().find(|(_, metres)| metres.is_some_and(|metres| !(1e-3..=1e6).contains(&metres)))
+        {
+            return Err(format!("{flag} must be from 0.001 m to 1,000,000 m"));
+        }
+        if self.height_scale.is_some_and(|scale| !(scale.is_finite() && scale != 0.0)) {
+            return Err("--height-scale must be a number other than 0".into());
+        }
+        self.range.map_or(Ok(()), check_range)
+    }
+}
+
+pub(crate) fn check_range([low, high]: [f64; 2]) -> Result<(), String> {
+    if low < high && (high - low).is_finite() {
+        Ok(())
+    } else {
+        Err("--range must be a lower and then a higher height".into())
+    }
+}
+
+fn reading<'a>(
+    path: &'a Path,
+    options: &'a ImportOptions,
+    progress: &'a Progress,
+    is_mask: bool,
+) -> Result<Reading<'a>, FileError> {
+    let (sidecar, mut report) = (Sidecar::beside(path)?, Report::default());
+    report.notes.extend(
+        sidecar.as_ref().map(|_| format!("its size and range were read from {}", sidecar::path_for(path).display())),
+    );
+    Ok(Reading { path, length: 0, options, sidecar, progress, report, cell_m: None, georeference: None, is_mask })
+}
+
+pub(crate) fn import(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Imported, FileError> {
+    let reading = reading(path, options, progress, false)?;
+    options.check().and_then(|()| reading.import()).map_err(|cause| FileError::new(path, cause))
+}
+
+/// A mask's pixels from 0 to 1, with 0 for no data.
+pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<Grid<f32>, FileError> {
+    let options = ImportOptions { encoding: Some(Encoding::Grey), ..ImportOptions::default() };
+    let mut reading = reading(path, &options, progress, true)?;
+    let Raster { mut grid, values } = reading.raster().map_err(|cause| FileError::new(path, cause))?;
+    let full = match values {
+        Values::Codes(full) | Values::MetresOr(full) if grid.range()[1] > 1.0 => full as f32,
+        _ => 1.0,
+    };
+    grid.samples.iter_mut().for_each(|value| *value = (*value / full).max(0.0));
+    if reading.sidecar.is_some_and(|sidecar| sidecar.flip_z) {
+        grid.flip_rows();
+    }
+    Ok(grid)
+}

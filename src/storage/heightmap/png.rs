@@ -1,0 +1,58 @@
+//! PNG. Gamma and colour profiles are for pictures, and are ignored.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use super::{Encoding, Raster, Reading, Values, colour};
+use crate::terrain::grid::Grid;
+
+/// Deflate cannot do better, so a smaller file cannot hold its pixels.
+const BEST_COMPRESSION: u64 = 1032;
+
+pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, String> {
+    let failed = |error: png::DecodingError| match error {
+        png::DecodingError::IoError(_) => "ends too soon; it may have been truncated".to_owned(),
+        other => format!("is not a valid PNG: {other}"),
+    };
+    let mut decoder = png::Decoder::new(BufReader::with_capacity(1 << 18, file));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    decoder.set_ignore_iccp_chunk(true);
+    decoder.set_ignore_text_chunk(true);
+    let header = decoder.read_header_info().map_err(failed)?;
+    let size = reading.admit(header.width.into(), header.height.into())?;
+    if header.raw_bytes() as u64 / BEST_COMPRESSION > reading.length {
+        return Err(format!("is too short for its {} x {} pixels; it may have been truncated", size.x, size.y));
+    }
+    let mut reader = decoder.read_info().map_err(failed)?;
+    // A grey picture's one transparent value is how GDAL declares no-data.
+    let declares_no_data = reader.info().color_type == png::ColorType::Grayscale && reader.info().trns.is_some();
+    let ((colour, depth), mut bytes) = (reader.output_color_type(), Vec::new());
+    if reader.info().interlaced {
+        reading.progress.report("Reading", 0, 1)?;
+        bytes.resize(reader.output_buffer_size().ok_or("is too large")?, 0);
+        reader.next_frame(&mut bytes).map_err(failed)?;
+    } else {
+        for row in 0..size.y as usize {
+            reading.progress.report("Reading", row, size.y as usize)?;
+            bytes.extend_from_slice(reader.next_row().map_err(failed)?.ok_or("lacks some of its rows")?.data());
+        }
+    }
+    let (codes, full): (Vec<u16>, u16) = match depth {
+        png::BitDepth::Sixteen => {
+            (bytes.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair)).collect(), u16::MAX)
+        }
+        _ => (bytes.iter().map(|&byte| byte.into()).collect(), 255),
+    };
+    let pixels = codes.chunks_exact(colour.samples());
+    if colour.samples() >= 3 {
+        let pixels: Vec<_> =
+            pixels.map(|pixel| [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(full)]).collect();
+        return colour::decode(reading, size, &pixels, full);
+    }
+    if reading.options.encoding.is_some_and(|encoding| encoding != Encoding::Grey) {
+        return Err("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding".into());
+    }
+    let samples =
+        pixels.map(|pixel| if declares_no_data && pixel[1] == 0 { f32::NAN } else { pixel[0].into() }).collect();
+    Ok(Raster { grid: Grid { size, samples }, values: Values::Codes(full.into()) })
+}

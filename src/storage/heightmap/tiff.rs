@@ -1,0 +1,228 @@
+//! TIFF and GeoTIFF: the first band, or an RGB picture.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use glam::{IVec2, dvec2};
+use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
+use tiff::tags::Tag;
+
+use super::geo::{FOOT_M, SURVEY_FOOT_M, Unit, unit_in};
+use super::{Raster, Reading, Values, colour};
+use crate::level::survey::Georeference;
+use crate::terrain::grid::Grid;
+
+type Tiff = Decoder<BufReader<File>>;
+
+const GDAL_METADATA: Tag = Tag::Unknown(42112);
+const MODEL_TYPE: u16 = 1024;
+const RASTER_TYPE: u16 = 1025;
+const PROJECTION: u16 = 3072;
+const LINEAR_UNIT: u16 = 3076;
+const LINEAR_UNIT_SIZE: u16 = 3077;
+const VERTICAL_SYSTEM: u16 = 4096;
+const VERTICAL_UNIT: u16 = 4099;
+
+fn failed(error: tiff::TiffError) -> String {
+    match error {
+        tiff::TiffError::IoError(_) => "is damaged or ends too soon; it may have been truncated".into(),
+        other => format!("is not a TIFF that can be read: {other}"),
+    }
+}
+
+pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, String> {
+    let mut limits = Limits::default();
+    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 31, 1 << 31);
+    let mut tiff = Decoder::new(BufReader::new(file)).map_err(failed)?.with_limits(limits);
+    let (width, height) = tiff.dimensions().map_err(failed)?;
+    let height_unit_m = locate(reading, &mut tiff, dvec2(width.into(), height.into()))?;
+    let size = reading.admit(width.into(), height.into())?;
+
+    let is_picture =
+        matches!(tiff.colortype().map_err(failed)?, tiff::ColorType::RGB(8 | 16) | tiff::ColorType::RGBA(8 | 16));
+    let no_data = tiff
+        .get_tag_ascii_string(Tag::GdalNodata)
+        .ok()
+        .and_then(|text| text.trim().replace(',', ".").parse::<f64>().ok());
+    let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
+    let item = |role: &str| {
+        metadata.split_once(&format!("role=\"{role}\">")).and_then(|(_, rest)| rest.split('<').next()).map(str::trim)
+    };
+    let [scale, offset] = [("scale", 1.0), ("offset", 0.0)]
+        .map(|(role, usual)| item(role).and_then(|text| text.parse().ok()).unwrap_or(usual));
+    let in_feet = item("unittype")
+        .map(str::to_lowercase)
+        .filter(|unit| unit.starts_with("ft") || unit.contains("foot") || unit.contains("feet"));
+    let unit_m =
+        height_unit_m.or(in_feet.map(|unit| if unit.contains("us") { SURVEY_FOOT_M } else { FOOT_M })).unwrap_or(1.0);
+
+    let converted = !is_picture && (scale, offset, unit_m) != (1.0, 0.0, 1.0);
+    let convert = |stored: f64| match no_data {
+        // A float file often declares the value with more digits than it stores.
+        Some(none) if !is_picture && (stored == none || stored == f64::from(none as f32)) => f32::NAN,
+        _ if converted => ((stored * scale + offset) * unit_m) as f32,
+        _ => stored as f32,
+    };
+    let (mut grid, full) = read_band(reading, &mut tiff, size, 0, &convert)?;
+    let mut values = if converted { Values::Metres } else { Values::MetresOr(full) };
+    if is_picture {
+        let [green, blue] =
+            [read_band(reading, &mut tiff, size, 1, &convert)?.0, read_band(reading, &mut tiff, size, 2, &convert)?.0];
+        let pixel =
+            |index: usize| [grid.samples[index] as u16, green.samples[index] as u16, blue.samples[index] as u16, 1];
+        let pixels: Vec<_> = (0..grid.samples.len()).map(pixel).collect();
+        Raster { grid, values } = colour::decode(reading, size, &pixels, full as u16)?;
+    } else if converted {
+        reading.note(format!(
+            "its heights were converted to metres as it declares: (value x {scale} + {offset}) x {unit_m:.6}"
+        ));
+    } else if reading.georeference.is_none() && reading.options.range.is_none() && full > 1.0 {
+        reading.warn(
+            "it has no georeference, and its whole numbers were taken as metres; if they are codes, give --range",
+        );
+    }
+    reading.turn_north_up(&mut grid);
+    Ok(Raster { grid, values })
+}
+
+/// One band, and the greatest value of its type, or 1 for floats.
+fn read_band(
+    reading: &Reading<'_>,
+    tiff: &mut Tiff,
+    size: IVec2,
+    band: usize,
+    convert: &dyn Fn(f64) -> f32,
+) -> Result<(Grid<f32>, f64), String> {
+    let tags = if tiff.get_chunk_type() == ChunkType::Tile {
+        [Tag::TileOffsets, Tag::TileByteCounts]
+    } else {
+        [Tag::StripOffsets, Tag::StripByteCounts]
+    };
+    let [offsets, lengths] =
+        [tiff.get_tag_u64_vec(tags[0]).map_err(failed)?, tiff.get_tag_u64_vec(tags[1]).map_err(failed)?];
+    if offsets.iter().zip(&lengths).any(|(offset, length)| offset.saturating_add(*length) > reading.length) {
+        return Err("ends before its last pixels; it may have been truncated".into());
+    }
+    let number = |tiff: &mut Tiff, tag| tiff.find_tag_unsigned::<u16>(tag).ok().flatten();
+    let (planar, inverted) =
+        (number(tiff, Tag::PlanarConfiguration) == Some(2), number(tiff, Tag::PhotometricInterpretation) == Some(0));
+    let ([width, height], (chunk_width, chunk_height)) =
+        (size.to_array().map(|side| side as usize), tiff.chunk_dimensions());
+    let [chunk_width, chunk_height] = [chunk_width, chunk_height].map(|side| side.max(1) as usize);
+    let across = width.div_ceil(chunk_width);
+    let (chunks, mut samples, mut full) = (across * height.div_ceil(chunk_height), vec![0.0; width * height], 1.0);
+    for chunk in 0..chunks {
+        reading.progress.report("Reading", chunk, chunks)?;
+        let (index, left, top) = (
+            chunk + if planar { band * chunks } else { 0 },
+            chunk % across * chunk_width,
+            chunk / across * chunk_height,
+        );
+        let (columns, rows) = (chunk_width.min(width - left), chunk_height.min(height - top));
+        // A sparse file leaves out the chunks that hold no data.
+        let mut values = vec![f64::NAN; columns * rows];
+        if *lengths.get(index).ok_or("lacks some of its strips or tiles")? > 0 {
+            (values, full) = numbers(tiff.read_chunk(index as u32).map_err(failed)?);
+        }
+        let bands = values.len() / (columns * rows);
+        let first = if planar || bands == 1 { 0 } else { band };
+        if first >= bands {
+            return Err("packs its pixels into fewer than 8 bits, which is too few for heights".into());
+        }
+        for (row, values) in values.chunks_exact(columns * bands).take(rows).enumerate() {
+            for (slot, &value) in
+                samples[(top + row) * width + left..].iter_mut().zip(values.iter().skip(first).step_by(bands))
+            {
+                // The crate turns a white-is-zero picture over, but these are heights.
+                *slot = convert(if inverted { full - value } else { value });
+            }
+        }
+    }
+    Ok((Grid { size, samples }, full))
+}
+
+fn numbers(chunk: DecodingResult) -> (Vec<f64>, f64) {
+    fn widen<T: Into<f64>>(values: Vec<T>, full: impl Into<f64>) -> (Vec<f64>, f64) {
+        (values.into_iter().map(Into::into).collect(), full.into())
+    }
+    match chunk {
+        DecodingResult::U8(values) => widen(values, u8::MAX),
+        DecodingResult::U16(values) => widen(values, u16::MAX),
+        DecodingResult::U32(values) => widen(values, u32::MAX),
+        DecodingResult::I8(values) => widen(values, i8::MAX),
+        DecodingResult::I16(values) => widen(values, i16::MAX),
+        DecodingResult::I32(values) => widen(values, i32::MAX),
+        DecodingResult::F16(values) => widen(values, 1),
+        DecodingResult::F32(values) => widen(values, 1),
+        DecodingResult::F64(values) => (values, 1.0),
+        DecodingResult::U64(values) => (values.into_iter().map(|value| value as f64).collect(), u64::MAX as f64),
+        DecodingResult::I64(values) => (values.into_iter().map(|value| value as f64).collect(), i64::MAX as f64),
+    }
+}
+
+/// Reads the georeference. Returns the metres in a unit of height, if the keys state that.
+fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Result<Option<f64>, String> {
+    let mut numbers = |tag| tiff.get_tag_f64_vec(tag).unwrap_or_default();
+    let (scale, tie, matrix, doubles) = (
+        numbers(Tag::ModelPixelScaleTag),
+        numbers(Tag::ModelTiepointTag),
+        numbers(Tag::ModelTransformationTag),
+        numbers(Tag::GeoDoubleParamsTag),
+    );
+    let transform = match (&scale[..], &tie[..], &matrix[..]) {
+        ([dx, dy, ..], [column, row, _, x, y, ..], _) => [x - column * dx, *dx, 0.0, y + row * dy, 0.0, -dy],
+        (_, _, [xx, xy, _, x, yx, yy, _, y, ..]) => [*x, *xx, *xy, *y, *yx, *yy],
+        ([dx, dy, ..], ..) => [0.0, *dx, 0.0, 0.0, 0.0, -dy],
+        _ => return Ok(None),
+    };
+    let (keys, text) = (
+        tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default(),
+        tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default(),
+    );
+    let mut entries: Vec<[u16; 4]> = keys.as_chunks().0.iter().skip(1).copied().collect();
+    let key = |wanted| entries.iter().find(|entry| entry[0] == wanted).map(|entry| entry[3]);
+    let length_m = |code| {
+        [(9001, 1.0), (9002, FOOT_M), (9003, SURVEY_FOOT_M), (9036, 1000.0)]
+            .into_iter()
+            .find(|(known, _)| Some(*known) == code)
+            .map(|(_, metres)| metres)
+    };
+    let stated = length_m(key(LINEAR_UNIT)).or_else(|| doubles.get(usize::from(key(LINEAR_UNIT_SIZE)?)).copied());
+    let unit = match (key(MODEL_TYPE), key(PROJECTION)) {
+        (Some(2), _) => Unit::Degree,
+        (_, Some(3857 | 3785)) => Unit::Mercator,
+        // A compound system's name has its vertical part after a plus.
+        (model, _) => stated
+            .map(Unit::Length)
+            .or_else(|| unit_in(text.split(" + ").next()?))
+            .unwrap_or(if model.is_some() { Unit::Length(1.0) } else { Unit::Unstated }),
+    };
+    // The vertical systems in feet that are in common use.
+    let vertical_m = length_m(key(VERTICAL_UNIT)).or(key(VERTICAL_SYSTEM)
+        .and_then(|system| {
+            [(6360, SURVEY_FOOT_M), (5702, SURVEY_FOOT_M), (8228, FOOT_M)].into_iter().find(|it| it.0 == system)
+        })
+        .map(|it| it.1));
+    if matches!(unit, Unit::Length(0.3..0.31))
+        && vertical_m.is_none()
+        && reading.options.height_scale.is_none()
+        && reading.sidecar.is_none()
+    {
+        reading.warn("its cells are in feet; unless it declares otherwise its heights were taken as metres, and --height-scale 0.3048 takes them as feet");
+    }
+
+    // What we keep always has pixels as areas and heights in metres.
+    let at_points = key(RASTER_TYPE) == Some(2);
+    entries.retain(|entry| {
+        vertical_m.is_none_or(|metres| metres == 1.0) || !(VERTICAL_SYSTEM..=VERTICAL_UNIT).contains(&entry[0])
+    });
+    entries.iter_mut().filter(|entry| entry[0] == RASTER_TYPE).for_each(|entry| entry[3] = 1);
+    let keys = keys
+        .first_chunk::<3>()
+        .map(|version| [version, &[entries.len() as u16][..], entries.as_flattened()].concat())
+        .unwrap_or_default();
+    let doubles = doubles.into_iter().map(|number| if number.is_finite() { number } else { 0.0 }).collect();
+    let place = Georeference { transform, keys, doubles, text };
+    reading.locate(if at_points { place.regridded(dvec2(-0.5, -0.5), glam::DVec2::ONE) } else { place }, unit, size)?;
+    Ok(vertical_m)
+}

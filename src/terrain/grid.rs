@@ -1,0 +1,123 @@
+//! Samples in one plain array, as files hold them, and the ways to bring them to another size.
+
+use glam::{DVec2, IVec2, ivec2};
+use rayon::prelude::*;
+
+use super::{SampleRect, TileMap};
+
+/// Row by row from the north-west.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Grid<T> {
+    pub size: IVec2,
+    pub samples: Vec<T>,
+}
+
+impl<T: Copy + Send + Sync> Grid<T> {
+    pub(crate) fn from_fn(size: IVec2, sample: impl Fn(IVec2) -> T + Sync) -> Self {
+        let mut samples = vec![sample(IVec2::ZERO); size.x as usize * size.y as usize];
+        samples.par_chunks_mut(size.x as usize).enumerate().for_each(|(z, row)| {
+            (0..).zip(row).for_each(|(x, slot)| *slot = sample(ivec2(x, z as i32)));
+        });
+        Self { size, samples }
+    }
+
+    /// Outside the grid, the edge repeats.
+    #[inline]
+    pub(crate) fn at(&self, sample: IVec2) -> T {
+        let sample = sample.clamp(IVec2::ZERO, self.size - 1);
+        self.samples[sample.y as usize * self.size.x as usize + sample.x as usize]
+    }
+
+    pub(crate) fn rect(&self) -> SampleRect {
+        SampleRect { min: IVec2::ZERO, max: self.size }
+    }
+
+    /// `rect` may reach outside.
+    pub(crate) fn window(&self, rect: SampleRect) -> Self {
+        Self::from_fn(rect.size(), |sample| self.at(rect.min + sample))
+    }
+
+    /// For classes, which must not be blended. `step` is in old samples for each new one.
+    pub(crate) fn nearest(&self, size: IVec2, step: DVec2) -> Self {
+        Self::from_fn(size, |sample| self.at((sample.as_dvec2() * step).round().as_ivec2()))
+    }
+
+    /// The step that takes this grid's corners to those of one of `size`.
+    pub(crate) fn step_to(&self, size: IVec2) -> DVec2 {
+        (self.size - 1).as_dvec2() / (size - 1).as_dvec2()
+    }
+
+    pub(crate) fn flip_rows(&mut self) {
+        self.samples.reverse();
+        self.flip_columns();
+    }
+
+    pub(crate) fn flip_columns(&mut self) {
+        self.samples.chunks_mut(self.size.x as usize).for_each(<[T]>::reverse);
+    }
+}
+
+impl<T: bytemuck::Pod> Grid<T> {
+    pub(crate) fn of(map: &TileMap<T>, size: IVec2) -> Self {
+        Self { size, samples: map.read(SampleRect { min: IVec2::ZERO, max: size }) }
+    }
+}
+
+impl Grid<f32> {
+    /// The lowest and highest sample that is not NaN.
+    pub(crate) fn range(&self) -> [f32; 2] {
+        self.samples
+            .iter()
+            .fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], &sample| [low.min(sample), high.max(sample)])
+    }
+
+    /// Bilinear when it gets finer, and a mean over each new cell when it gets coarser. A tilted
+    /// plane stays exactly that plane. `step` is in old samples for each new one.
+    pub(crate) fn resampled(&self, size: IVec2, step: DVec2) -> Self {
+        let [columns, rows] = [0, 1].map(|axis| taps(size[axis], self.size[axis], step[axis]));
+        let blend = |taps: &[(i32, f64)], sample: &dyn Fn(i32) -> f32| match taps {
+            [(only, _)] => sample(*only),
+            _ => taps.iter().map(|&(index, weight)| f64::from(sample(index)) * weight).sum::<f64>() as f32,
+        };
+        let narrowed = Self::from_fn(ivec2(size.x, self.size.y), |at| {
+            blend(&columns[at.x as usize], &|x| self.at(ivec2(x, at.y)))
+        });
+        Self::from_fn(size, |at| blend(&rows[at.y as usize], &|z| narrowed.at(ivec2(at.x, z))))
+    }
+
+    /// The central difference, one-sided on the border, for samples `cell_m` apart.
+    pub(crate) fn gradient(&self, sample: IVec2, cell_m: DVec2) -> DVec2 {
+        let (before, after) = ((sample - 1).max(IVec2::ZERO), (sample + 1).min(self.size - 1));
+        let rise = |from: IVec2, to: IVec2| f64::from(self.at(to)) - f64::from(self.at(from));
+        let rises = DVec2::new(
+            rise(sample.with_x(before.x), sample.with_x(after.x)),
+            rise(sample.with_y(before.y), sample.with_y(after.y)),
+        );
+        rises / ((after - before).as_dvec2() * cell_m)
+    }
+}
+
+/// For each new sample along an axis, the old ones that make it, with their weights.
+fn taps(new_count: i32, old_count: i32, step: f64) -> Vec<Vec<(i32, f64)>> {
+    let (last, probes) = (f64::from(old_count - 1), (step - 1e-9).ceil().max(1.0));
+    let for_one = |index: i32| {
+        let centre = (f64::from(index) * step).min(last);
+        // The window narrows at the border rather than lean inward.
+        let width = step.min(2.0 * centre.min(last - centre));
+        let mut taps: Vec<(i32, f64)> = Vec::new();
+        for probe in 0..probes as i32 {
+            let at = centre + width * ((f64::from(probe) + 0.5) / probes - 0.5);
+            for (old, weight) in [(at as i32, 1.0 - at.fract()), (at as i32 + 1, at.fract())]
+                .into_iter()
+                .filter(|(_, weight)| *weight > 1e-9)
+            {
+                match taps.iter_mut().rev().take(2).find(|(known, _)| *known == old) {
+                    Some((_, sum)) => *sum += weight / probes,
+                    None => taps.push((old, weight / probes)),
+                }
+            }
+        }
+        taps
+    };
+    (0..new_count).map(for_one).collect()
+}

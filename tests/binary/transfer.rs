@@ -1,0 +1,182 @@
+//! Import and export against real files, GDAL and the glTF validator.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::corpus::{check_with_engine_rules, corpus};
+use super::{Folder, report_skipped};
+
+impl Folder {
+    /// Runs one of GDAL's programs, and returns what it prints.
+    fn gdal(&self, line: &str) -> String {
+        let mut words = line.split(' ');
+        let output = Command::new(words.next().unwrap()).args(words).current_dir(self.path("")).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn floats(&self, name: &str) -> Vec<f32> {
+        self.read(name).as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect()
+    }
+
+    /// What we read in a file, by way of a level.
+    fn ours(&self, name: &str, flags: &str) -> Vec<f32> {
+        self.run(&format!("import {name} -o it.jarviglevel {flags}"), "");
+        self.run("export it.jarviglevel -o it.r32", "");
+        self.floats("it.r32")
+    }
+
+    fn gdals(&self, name: &str) -> Vec<f32> {
+        self.gdal(&format!("gdal_translate -q -of ENVI -ot Float32 {name} theirs.f32"));
+        self.floats("theirs.f32")
+    }
+}
+
+/// A folder with `a.asc`: 70 x 45 whole heights, 10 m apart.
+fn with_gdal() -> Option<Folder> {
+    if Command::new("gdal_translate").arg("--version").output().is_err() {
+        assert!(std::env::var_os("CI").is_none(), "gdal-bin must be installed");
+        report_skipped("GDAL is not installed");
+        return None;
+    }
+    let (folder, heights) =
+        (Folder::new(), (0..70 * 45).map(|index| format!("{} ", 3 + index % 70 * 2 + index / 70 + index * index % 7)));
+    let grid = format!(
+        "ncols 70\nnrows 45\nxllcorner 500000\nyllcorner 4000000\ncellsize 10\n{}",
+        heights.collect::<String>()
+    );
+    std::fs::write(folder.path("a.asc"), grid).unwrap();
+    Some(folder)
+}
+
+#[test]
+fn every_kind_of_geotiff_reads_as_gdal_reads_it() {
+    let Some(folder) = with_gdal() else { return };
+    let kinds = [
+        "-ot Byte -co COMPRESS=PACKBITS",
+        "-ot Int16 -co COMPRESS=LZW -co PREDICTOR=2 -co ENDIANNESS=BIG",
+        "-ot UInt16 -co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=16 -co COMPRESS=DEFLATE -co PREDICTOR=2",
+        "-ot Int32 -co BIGTIFF=YES -co ENDIANNESS=BIG -co COMPRESS=ZSTD",
+        "-ot Float32 -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16 -co COMPRESS=LZW -co PREDICTOR=3",
+        "-ot Float32 -co COMPRESS=DEFLATE -co PREDICTOR=3 -co ENDIANNESS=BIG",
+        "-ot Float32 -co COMPRESS=DEFLATE -co PREDICTOR=2",
+        "-ot Float64 -co COMPRESS=DEFLATE -co PREDICTOR=3 -co BLOCKYSIZE=7",
+        "-ot Float32 -co NBITS=16",
+        "-ot Float32 -b 1 -b 1 -co INTERLEAVE=BAND -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16",
+        "-ot Int16 -b 1 -b 1 -b 1 -co INTERLEAVE=PIXEL",
+        "-ot UInt16 -co PHOTOMETRIC=MINISWHITE",
+    ];
+    let expected = folder.gdals("a.asc");
+    for kind in kinds {
+        folder.gdal(&format!("gdal_translate -q {kind} a.asc b.tif"));
+        assert!(folder.ours("b.tif", "") == expected, "{kind}");
+    }
+    let spacing = |options: &str| {
+        folder.gdal(&format!("gdal_translate -q {options} a.asc b.tif"));
+        (
+            folder.ours("b.tif", "")[0],
+            folder.json("info it.jarviglevel --json", "")[0]["terrains"][0]["spacing_m"].as_f64().unwrap() as f32,
+        )
+    };
+    assert_eq!(spacing("-a_srs EPSG:2263"), (3.0, 3.048_006));
+    assert_eq!(spacing("-a_srs EPSG:2263+6360"), (0.914_401_8, 3.048_006));
+    assert_eq!(spacing("-a_scale 0.5 -a_offset 100"), (101.5, 10.0));
+    assert_eq!(spacing("-a_ullr 0 0 700 450"), (expected[70 * 44], 10.0));
+}
+
+#[test]
+fn gdal_reads_our_exports_to_the_same_values_in_the_same_place() {
+    let Some(folder) = with_gdal() else { return };
+    folder.gdal("gdal_translate -q -ot Float32 -scale 0 3 0 1 -a_srs EPSG:32633 -mo AREA_OR_POINT=Point a.asc a.tif");
+    let (heights, info) = (folder.ours("a.tif", ""), |name| {
+        serde_json::from_str::<Value>(&folder.gdal(&format!("gdalinfo -json {name}"))).unwrap()
+    });
+    for name in ["out.tif", "out.asc"] {
+        folder.run(&format!("export it.jarviglevel -o {name}"), "");
+        assert!(folder.gdals(name) == heights && info(name)["geoTransform"] == info("a.tif")["geoTransform"], "{name}");
+    }
+    assert_eq!(info("out.tif")["coordinateSystem"], info("a.tif")["coordinateSystem"]);
+    folder.run("export it.jarviglevel -o out.png --range -10,90", "");
+    assert!(
+        folder
+            .gdals("out.png")
+            .iter()
+            .zip(&heights)
+            .all(|(code, height)| (code - (height + 10.0) * 655.35).abs() < 0.51)
+    );
+}
+
+#[test]
+fn the_gltf_validator_passes_our_glb() {
+    let Some(validator) = std::env::var_os("LANDWRIGHT_GLTF_VALIDATOR") else {
+        return report_skipped("LANDWRIGHT_GLTF_VALIDATOR is not set");
+    };
+    let folder = Folder::new();
+    folder.run("new a.jarviglevel --size 64", "");
+    let mut script = vec![
+        json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 20, "strength": 9}),
+        json!({"op": "spawn", "kind": "character"}),
+    ];
+    script.extend(
+        corpus().map(|corpus| json!({"op": "spawn", "model": corpus.join("props/kenney/building-small-a.glb")})),
+    );
+    folder.run(
+        "apply a.jarviglevel - -o a.jarviglevel",
+        &script.iter().map(|line| format!("{line}\n")).collect::<String>(),
+    );
+    for flags in ["", "--simplify 0.1 --props"] {
+        folder.run(&format!("export a.jarviglevel -o a.glb {flags}"), "");
+        let check = "require(process.argv[1]).validateBytes(require('fs').readFileSync('a.glb')).then(report => console.log(JSON.stringify(report.issues)))";
+        let output =
+            Command::new("node").args(["-e", check]).arg(&validator).current_dir(folder.path("")).output().unwrap();
+        let issues: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(issues["numErrors"] == 0 && issues["numWarnings"] == 0, "{issues}");
+    }
+}
+
+#[test]
+fn every_real_heightmap_imports_to_the_values_in_its_manifest() {
+    let (Some(corpus), folder) = (corpus(), Folder::new()) else { return };
+    let manifest: Value =
+        serde_json::from_slice(&std::fs::read(corpus.join("heightmaps/manifest.json")).unwrap()).unwrap();
+    for file in manifest["files"].as_array().unwrap() {
+        let (name, truth) = (file["file"].as_str().unwrap(), &file["truth"]);
+        std::fs::write(folder.path(name), std::fs::read(corpus.join("heightmaps").join(name)).unwrap()).unwrap();
+        let number = |value: &Value| value.as_f64().unwrap();
+        let range = if file["format"] == "PNG 16-bit grey" {
+            "--range 0,65535"
+        } else if file["format"] == "PNG 8-bit grey" {
+            "--range 0,255"
+        } else {
+            ""
+        };
+        let heights = folder.ours(name, &format!("--spacing 1 {range}"));
+        let extremes =
+            [heights.iter().copied().fold(f32::MAX, f32::min), heights.iter().copied().fold(f32::MIN, f32::max)];
+        assert_eq!(extremes, [&truth["min"], &truth["max"]].map(|value| number(value) as f32), "{name}");
+        for sample in truth["samples"].as_array().unwrap() {
+            let index = number(&sample["row"]) * number(&truth["columns"]) + number(&sample["column"]);
+            assert_eq!(heights[index as usize], number(&sample["value"]) as f32, "{name}");
+        }
+
+        let report = folder.run(&format!("import {name} -o it.jarviglevel"), "");
+        assert!(
+            truth["nodata_count"] == 0 || report.contains(&format!("{} no-data", truth["nodata_count"])),
+            "{report}"
+        );
+        let size = &truth["pixel_size"];
+        let cell =
+            ["x", "y"].map(|axis| size["metres_at_centre_wgs84"][axis].as_f64().or(size[axis].as_f64()).unwrap_or(1.0));
+        folder.run("export it.jarviglevel -o it.r32", "");
+        let sidecar: Value = serde_json::from_slice(&folder.read("it.r32.json")).unwrap();
+        for (axis, count) in [(0, "columns"), (1, "rows")] {
+            assert!(
+                (number(&sidecar["size_m"][axis]) - (number(&truth[count]) - 1.0) * cell[axis]).abs()
+                    < cell[axis] * 0.6,
+                "{name}"
+            );
+        }
+        check_with_engine_rules(&folder.path("it.jarviglevel"));
+    }
+}
