@@ -167,13 +167,15 @@ pub(crate) fn entity_with_samples(entity: &Entity, terrain: Option<&Terrain>) ->
     let mut json = entity.json().clone();
     if let Some((terrain, component)) = terrain.zip(component_mut(&mut json, "Terrain")) {
         let (engine, all) = (base64(), terrain.layout.rect());
-        let [mut heights, mut layers] =
-            [4, 1].map(|bytes| String::with_capacity((all.count() * bytes).div_ceil(3) * 4));
-        for band in bands(all) {
-            let bytes: Vec<[u8; 4]> = terrain.heights.read(band).into_iter().map(f32::to_le_bytes).collect();
-            engine.encode_string(bytes.as_flattened(), &mut heights);
-            engine.encode_string(terrain.paint.read(band), &mut layers);
-        }
+        let encoded = |sample_bytes: usize, read: &(dyn Fn(SampleRect) -> Vec<u8> + Sync)| {
+            let mut letters = String::with_capacity((all.count() * sample_bytes).div_ceil(3) * 4);
+            bands(all).for_each(|band| engine.encode_string(read(band), &mut letters));
+            letters
+        };
+        let little_endian =
+            |band| terrain.heights.read(band).into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().into_flattened();
+        let (heights, layers) =
+            rayon::join(|| encoded(4, &little_endian), || encoded(1, &|band| terrain.paint.read(band)));
         component.set("heights", Node::Text(heights.into()));
         component.set("layers", Node::Text(layers.into()));
     }

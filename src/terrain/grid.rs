@@ -34,7 +34,18 @@ impl<T: Copy + Send + Sync> Grid<T> {
 
     /// `rect` may reach outside.
     pub(crate) fn window(&self, rect: SampleRect) -> Self {
-        Self::from_fn(rect.size(), |sample| self.at(rect.min + sample))
+        let (mut samples, width) = (Vec::with_capacity(rect.count()), self.size.x as usize);
+        let [first, end] = [rect.min.x, rect.max.x].map(|x| x.clamp(0, self.size.x) as usize);
+        for z in rect.min.y..rect.max.y {
+            let (row, row_end) = (
+                &self.samples[z.clamp(0, self.size.y - 1) as usize * width..][..width],
+                samples.len() + rect.size().x as usize,
+            );
+            samples.resize(samples.len() + (rect.max.x.min(0) - rect.min.x).max(0) as usize, row[0]);
+            samples.extend_from_slice(&row[first..end]);
+            samples.resize(row_end, row[width - 1]);
+        }
+        Self { size: rect.size(), samples }
     }
 
     /// For classes, which must not be blended. `step` is in old samples for each new one.
@@ -66,9 +77,15 @@ impl<T: bytemuck::Pod> Grid<T> {
 impl Grid<f32> {
     /// The lowest and highest sample that is not NaN.
     pub(crate) fn range(&self) -> [f32; 2] {
-        self.samples
-            .iter()
-            .fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], &sample| [low.min(sample), high.max(sample)])
+        // Lane by lane, which vectorises. A comparison with NaN is false, so NaN is passed over.
+        let (mut lows, mut highs) = ([f32::INFINITY; 64], [f32::NEG_INFINITY; 64]);
+        for run in self.samples.chunks(64) {
+            for ((low, high), &sample) in lows.iter_mut().zip(&mut highs).zip(run) {
+                (*low, *high) =
+                    (if sample < *low { sample } else { *low }, if sample > *high { sample } else { *high });
+            }
+        }
+        [lows.into_iter().fold(f32::INFINITY, f32::min), highs.into_iter().fold(f32::NEG_INFINITY, f32::max)]
     }
 
     /// Bilinear when it gets finer, and a mean over each new cell when it gets coarser. A tilted

@@ -15,7 +15,14 @@ impl Grid<f32> {
     /// Gives each NaN the height of a skin stretched over its hole, so a fill never leaves the range
     /// of what is known. It starts from the same fill at half the resolution. One sample must be known.
     pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), String> {
-        let holes: Vec<_> = self.rect().squares(1).filter(|&sample| self.at(sample).is_nan()).collect();
+        let place = |index: usize| ivec2((index % self.size.x as usize) as i32, (index / self.size.x as usize) as i32);
+        let holes: Vec<_> = self
+            .samples
+            .iter()
+            .enumerate()
+            .filter(|(_, height)| height.is_nan())
+            .map(|(index, _)| place(index))
+            .collect();
         if holes.is_empty() || self.size == IVec2::ONE {
             return Ok(());
         }

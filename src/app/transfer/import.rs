@@ -104,7 +104,9 @@ impl Importing {
                 &[(true, &replacing), (false, "A new terrain")],
             );
         }
-        let (spacing, stepped) = self.imported().map_or((1.0, false), |(it, _)| (it.survey.spacing_m, it.stepped));
+        let (spacing, stepped, likely) = self
+            .imported()
+            .map_or((1.0, false, None), |(it, _)| (it.survey.spacing_m, it.stepped, it.likely_spacing_m));
         let (is, options) =
             (|kinds: &[&str]| kinds.iter().any(|kind| has_extension(&self.path, kind)), &mut self.options);
         optional_number(
@@ -114,6 +116,14 @@ impl Importing {
             spacing,
             0.001,
         );
+        if let Some(metres) = likely {
+            let help = "A guess from how steep the ground is. The true width depends on the tile's zoom and latitude.";
+            if row(ui, "", help, |ui| {
+                ui.button(format!("Try {metres} m, for natural slopes")).on_hover_text(help).clicked()
+            }) {
+                options.spacing = Some(metres);
+            }
+        }
         let mut cell = options.cell.map(Into::into);
         optional(ui, ["Cell size", "--cell", "A pixel's metres along X and Z."], &mut cell, [spacing; 2], 0.001);
         options.cell = cell.map(DVec2::from);

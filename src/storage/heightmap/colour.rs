@@ -56,9 +56,6 @@ pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]]
         let name = if encoding == Encoding::Terrarium { "Terrarium" } else { "Terrain-RGB" };
         reading.note(format!("its colours were recognised as {name}; --encoding overrides that"));
     }
-    if reading.options.spacing.is_none() && reading.cell_m.is_none() {
-        reading.warn("a map tile does not say how wide its pixels are, so they were taken as 1 m; --spacing gives the true width");
-    }
     let samples = pixels.iter().map(|&pixel| if pixel[3] == 0 { f32::NAN } else { encoding.decode(pixel) }).collect();
     Ok(Raster { grid: Grid { size, samples }, values: Values::Metres })
 }

@@ -91,6 +91,8 @@ pub(crate) struct Imported {
     pub report: Report,
     /// Whether the heights came in only 256 steps.
     pub stepped: bool,
+    /// For a map tile, which does not say how wide its pixels are: a spacing at which it looks natural.
+    pub likely_spacing_m: Option<f64>,
 }
 
 impl Imported {
@@ -244,6 +246,12 @@ impl Reading<'_> {
             ));
         }
         heights.fill_holes(self.progress)?;
+        let unscaled = raster.values == Values::Metres
+            && self.cell_m.is_none()
+            && self.options.spacing.is_none()
+            && self.options.cell.is_none();
+        let likely_spacing_m = unscaled.then(|| natural_spacing(&heights));
+        likely_spacing_m.inspect(|metres| self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)")));
         match step_m {
             Some(step_m) if self.options.smooth_steps => heights.smooth_steps(step_m, self.progress)?,
             Some(step_m) => self.warn(format!(
@@ -285,13 +293,15 @@ impl Reading<'_> {
                 padded.x, padded.y
             ));
         }
-        Ok(Imported { survey, report: self.report, stepped: step_m.is_some() })
+        Ok(Imported { survey, report: self.report, stepped: step_m.is_some(), likely_spacing_m })
     }
 
     /// Files often use one of a few values for no-data without declaring it. Ours never do.
     fn drop_placeholders(&mut self, raster: &mut Raster) {
-        let foreign = self.sidecar.is_none() && !matches!(raster.values, Values::Codes(_));
-        let mut found = None;
+        if matches!(raster.values, Values::Codes(_)) {
+            return;
+        }
+        let (foreign, mut found) = (self.sidecar.is_none(), None);
         for value in &mut raster.grid.samples {
             if value.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(value) {
                 found = Some(std::mem::replace(value, f32::NAN));
@@ -301,6 +311,14 @@ impl Reading<'_> {
             self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
         });
     }
+}
+
+/// The whole metres between samples at which the steepest tenth of the ground begins at 27 degrees.
+fn natural_spacing(heights: &Grid<f32>) -> f64 {
+    let places = heights.rect().squares(1).step_by((heights.samples.len() / 50_000) | 1);
+    let mut rises: Vec<_> = places.map(|sample| heights.gradient(sample, DVec2::ONE).length()).collect();
+    rises.sort_by(f64::total_cmp);
+    (rises[rises.len() * 9 / 10] / 0.5).round().max(1.0)
 }
 
 impl ImportOptions {

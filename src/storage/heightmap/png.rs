@@ -26,33 +26,40 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     let mut reader = decoder.read_info().map_err(failed)?;
     // A grey picture's one transparent value is how GDAL declares no-data.
     let declares_no_data = reader.info().color_type == png::ColorType::Grayscale && reader.info().trns.is_some();
-    let ((colour, depth), mut bytes) = (reader.output_color_type(), Vec::new());
+    let (colour, depth) = reader.output_color_type();
+    let (channels, full) = (colour.samples(), if depth == png::BitDepth::Sixteen { u16::MAX } else { 255 });
+    if channels < 3 && reading.options.encoding.is_some_and(|encoding| encoding != Encoding::Grey) {
+        return Err("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding".into());
+    }
+    let (mut codes, mut samples, mut coloured) = (Vec::new(), Vec::new(), Vec::new());
+    let mut take = |bytes: &[u8]| {
+        codes.clear();
+        match full {
+            255 => codes.extend(bytes.iter().map(|&byte| u16::from(byte))),
+            _ => codes.extend(bytes.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair))),
+        }
+        let pixels = codes.chunks_exact(channels);
+        match channels {
+            1 => samples.extend(codes.iter().map(|&code| f32::from(code))),
+            2 => samples
+                .extend(pixels.map(|pixel| if declares_no_data && pixel[1] == 0 { f32::NAN } else { pixel[0].into() })),
+            _ => coloured
+                .extend(pixels.map(|pixel| [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(full)])),
+        }
+    };
     if reader.info().interlaced {
         reading.progress.report("Reading", 0, 1)?;
-        bytes.resize(reader.output_buffer_size().ok_or("is too large")?, 0);
+        let mut bytes = vec![0; reader.output_buffer_size().ok_or("is too large")?];
         reader.next_frame(&mut bytes).map_err(failed)?;
+        take(&bytes);
     } else {
         for row in 0..size.y as usize {
             reading.progress.report("Reading", row, size.y as usize)?;
-            bytes.extend_from_slice(reader.next_row().map_err(failed)?.ok_or("lacks some of its rows")?.data());
+            take(reader.next_row().map_err(failed)?.ok_or("lacks some of its rows")?.data());
         }
     }
-    let (codes, full): (Vec<u16>, u16) = match depth {
-        png::BitDepth::Sixteen => {
-            (bytes.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair)).collect(), u16::MAX)
-        }
-        _ => (bytes.iter().map(|&byte| byte.into()).collect(), 255),
-    };
-    let pixels = codes.chunks_exact(colour.samples());
-    if colour.samples() >= 3 {
-        let pixels: Vec<_> =
-            pixels.map(|pixel| [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(full)]).collect();
-        return colour::decode(reading, size, &pixels, full);
+    match channels {
+        1 | 2 => Ok(Raster { grid: Grid { size, samples }, values: Values::Codes(full.into()) }),
+        _ => colour::decode(reading, size, &coloured, full),
     }
-    if reading.options.encoding.is_some_and(|encoding| encoding != Encoding::Grey) {
-        return Err("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding".into());
-    }
-    let samples =
-        pixels.map(|pixel| if declares_no_data && pixel[1] == 0 { f32::NAN } else { pixel[0].into() }).collect();
-    Ok(Raster { grid: Grid { size, samples }, values: Values::Codes(full.into()) })
 }

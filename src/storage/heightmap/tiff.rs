@@ -109,6 +109,8 @@ fn read_band(
     let ([width, height], (chunk_width, chunk_height)) =
         (size.to_array().map(|side| side as usize), tiff.chunk_dimensions());
     let [chunk_width, chunk_height] = [chunk_width, chunk_height].map(|side| side.max(1) as usize);
+    let may_be_swapped =
+        number(tiff, Tag::Predictor) == Some(3) && tiff.byte_order() == tiff::tags::ByteOrder::BigEndian;
     let across = width.div_ceil(chunk_width);
     let (chunks, mut samples, mut full) = (across * height.div_ceil(chunk_height), vec![0.0; width * height], 1.0);
     for chunk in 0..chunks {
@@ -122,7 +124,11 @@ fn read_band(
         // A sparse file leaves out the chunks that hold no data.
         let mut values = vec![f64::NAN; columns * rows];
         if *lengths.get(index).ok_or("lacks some of its strips or tiles")? > 0 {
-            (values, full) = numbers(tiff.read_chunk(index as u32).map_err(failed)?);
+            let mut chunk = tiff.read_chunk(index as u32).map_err(failed)?;
+            if may_be_swapped {
+                unswap(&mut chunk);
+            }
+            (values, full) = numbers(chunk);
         }
         let bands = values.len() / (columns * rows);
         let first = if planar || bands == 1 { 0 } else { band };
@@ -139,6 +145,20 @@ fn read_band(
         }
     }
     Ok((Grid { size, samples }, full))
+}
+
+/// Some releases of libtiff write big-endian floats with the predictor in the wrong order. Such
+/// numbers are absurd, and the right ones are not.
+fn unswap(chunk: &mut DecodingResult) {
+    let DecodingResult::F32(values) = chunk else { return };
+    let swapped = |value: &f32| f32::from_bits(value.to_bits().swap_bytes());
+    let absurd =
+        |value: f32| value != 0.0 && !value.is_nan() && !(1e-12..1e6).contains(&value.abs()) && value.abs() < 3e38;
+    if values.iter().filter(|value| absurd(swapped(value))).count() * 4
+        < values.iter().filter(|&&value| absurd(value)).count()
+    {
+        values.iter_mut().for_each(|value| *value = swapped(value));
+    }
 }
 
 fn numbers(chunk: DecodingResult) -> (Vec<f64>, f64) {
