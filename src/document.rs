@@ -36,7 +36,7 @@ impl Document {
     pub fn apply(&mut self, command: &str) -> Result<Option<String>, Error> {
         match script::parse_line(command).and_then(|command| self.editor.apply(&command)).map_err(refused)? {
             Outcome::Answer(answer) => Ok(Some(answer.to_string())),
-            Outcome::Edited(_) | Outcome::Idle(_) => Ok(None),
+            Outcome::Edited(_) | Outcome::Imported(_) | Outcome::Idle(_) => Ok(None),
         }
     }
 

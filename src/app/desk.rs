@@ -104,18 +104,9 @@ impl Desk {
         lit
     }
 
-    /// Suits the brush, the grid and the flight to ground that is too coarse or too small for them.
     pub(crate) fn fit_tools_to_ground(&mut self) {
-        let Some(layout) =
-            self.terrain().and_then(|id| self.editor.level().terrains().get(&id)).map(|terrain| terrain.layout)
-        else {
-            return;
-        };
-        if self.settings.radius < layout.spacing_m || self.settings.minor > layout.size_m.max_element() / 4.0 {
-            let (settings, round) = (&mut self.settings, 10_f64.powf(layout.spacing_m.log10().round()).clamp(0.1, 1e4));
-            (settings.radius, settings.strength, settings.minor, settings.major) =
-                (round * 10.0, (round * 0.1).min(100.0), round, round * 10.0);
-            settings.own.fly_speed = (round * 30.0).min(*FLY_SPEED_RANGE.end());
+        if let Some(terrain) = self.terrain().and_then(|id| self.editor.level().terrains().get(&id)) {
+            self.settings.fit_to_spacing(terrain.layout.spacing_m);
         }
     }
 
@@ -166,7 +157,7 @@ impl Desk {
     pub(crate) fn run(&mut self, command: &Command) -> bool {
         match self.editor.apply(command) {
             Ok(Outcome::Edited(made)) if !made.is_empty() => self.selection = made.into_iter().collect(),
-            Ok(Outcome::Edited(_) | Outcome::Answer(_)) => {}
+            Ok(Outcome::Edited(_) | Outcome::Imported(_) | Outcome::Answer(_)) => {}
             Ok(Outcome::Idle(reason)) => self.log.tell(reason),
             Err(fault) => {
                 self.log.error(fault);

@@ -101,6 +101,7 @@ fn apply(places: &Places, level: &Path, script: &Path, out: Option<&Path>) -> Re
         match editor.apply(&command).map_err(|fault| FileError::new(source, script::on_line(line, &fault)))? {
             Outcome::Answer(answer) => answers += &format!("{answer}\n"),
             Outcome::Idle(reason) => report("warning", format!("{}: line {line}: {reason}", source.display())),
+            Outcome::Imported(remarks) => remarks.iter().for_each(|remark| report("note", remark)),
             Outcome::Edited(_) => {}
         }
     }

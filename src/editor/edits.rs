@@ -12,7 +12,7 @@ use super::assets::Assets;
 use super::command::{AddTerrain, Command, Several, StrokeCommand};
 use super::settings::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M};
 use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
-use super::transfer::{self, Destination};
+use super::transfer;
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
 use crate::storage::{clipboard, heightmap};
@@ -29,15 +29,6 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
             let plan = TerrainPlan { size_m: *size, spacing_m: *spacing, chunk_m: *chunk, height_m: *height };
             let name = name.clone().unwrap_or_else(|| level.fresh_name("Terrain"));
             return Ok(vec![level.add_terrain(&name, plan, *at)?]);
-        }
-        Command::Import { file, name, replace, options } => {
-            let imported =
-                heightmap::import(file, options, &Default::default()).map_err(|error| Fault::new(error.to_string()))?;
-            let name =
-                name.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into_owned());
-            let destination =
-                replace.clone().map_or(Destination::New(name), |terrain| Destination::Replace(Some(terrain)));
-            return Ok(vec![transfer::receive(level, &imported.survey, &destination)?]);
         }
         Command::Receive(imported, destination) => {
             return Ok(vec![transfer::receive(level, &imported.survey, destination)?]);
@@ -110,6 +101,8 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
             each_joint_under(level, entity, |part| part.posed(part.needs_joint()?.pose(&[])))?
         }
         Command::MirrorPose { entity, swap } => level.mirror_pose(&found(level, entity)?, *swap)?,
+        // The editor reads the file first, and applies a `Receive`.
+        Command::Import { .. } => {}
         Command::Undo {}
         | Command::Redo {}
         | Command::Probe { .. }

@@ -27,11 +27,13 @@ use glam::DVec2;
 use uuid::Uuid;
 
 use crate::level::{Fault, Level};
+use crate::storage::heightmap;
 use crate::terrain::Terrain;
 use crate::tools::stroke::{Brush, Stroke};
 use command::Command;
 use history::History;
 use settings::Workspace;
+use transfer::Destination;
 
 pub(crate) const UNTITLED: &str = "Untitled";
 
@@ -40,6 +42,8 @@ pub(crate) const UNTITLED: &str = "Untitled";
 pub(crate) enum Outcome {
     /// With the entities that it made.
     Edited(Vec<Uuid>),
+    /// With what was inferred about the file.
+    Imported(Vec<String>),
     Answer(serde_json::Value),
     /// It had nothing to do, for this reason.
     Idle(&'static str),
@@ -119,6 +123,19 @@ impl Editor {
         Ok(match command {
             Command::Undo {} => stepped(self.history.undo(&mut self.level), "there is nothing to undo"),
             Command::Redo {} => stepped(self.history.redo(&mut self.level), "there is nothing to redo"),
+            Command::Import { file, name, replace, options } => {
+                let imported = Arc::new(
+                    heightmap::import(file, options, &Default::default())
+                        .map_err(|error| Fault::new(error.to_string()))?,
+                );
+                let name =
+                    name.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+                let destination =
+                    replace.clone().map_or(Destination::New(name), |terrain| Destination::Replace(Some(terrain)));
+                self.apply(&Command::Receive(imported.clone(), destination))?;
+                let remarks = imported.report.notes.iter().chain(&imported.report.warnings);
+                Outcome::Imported(remarks.map(|remark| format!("{}: {remark}", file.display())).collect())
+            }
             edit => {
                 let mut after = self.level.clone();
                 let made = edits::apply(&mut after, &self.assets, edit)?;

@@ -106,6 +106,8 @@ pub(crate) struct OwnSettings {
     pub turn_step_deg: f64,
     pub scale_step: f64,
     pub third_person: bool,
+    /// The power of ten that the brush, the grid and the flight were last set for.
+    ground_scale: f64,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -161,6 +163,7 @@ impl Default for OwnSettings {
             turn_step_deg: 15.0,
             scale_step: 0.1,
             third_person: true,
+            ground_scale: 1.0,
             unknown: Map::new(),
         }
     }
@@ -191,6 +194,17 @@ impl Settings {
         within("strength", self.strength, 0.0..=1e6)?;
         within("landwright > flow", self.own.flow, 0.0..=1.0)?;
         within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)
+    }
+
+    /// On ground of another order of size, the brush, grid and fly speed start from their defaults, scaled.
+    pub(crate) fn fit_to_spacing(&mut self, spacing_m: f64) {
+        let (usual, scale) = (Self::default(), 10_f64.powf((spacing_m * 2.0).log10().floor()).clamp(1.0, 1e4));
+        if std::mem::replace(&mut self.own.ground_scale, scale) != scale {
+            [self.radius, self.minor, self.major] =
+                [usual.radius, usual.minor, usual.major].map(|metres| metres * scale);
+            self.strength = (usual.strength * scale).min(100.0);
+            self.own.fly_speed = (usual.own.fly_speed * scale).min(1e5);
+        }
     }
 
     pub(crate) fn brush(&self, kind: BrushKind) -> Brush {

@@ -254,3 +254,14 @@ fn settings_and_backups_go_to_the_nearest_project_or_to_the_user() {
         .collect();
     assert!(backups.contains(&bytes(&first)) && backups.contains(&bytes(&namesake)));
 }
+
+#[test]
+fn the_tools_are_rescaled_only_for_ground_of_another_order() {
+    let mut settings = Settings::default();
+    settings.radius = 17.0;
+    let radii = [0.25, 4.0, 74.0, 90.0, 1.0].map(|spacing_m| {
+        settings.fit_to_spacing(spacing_m);
+        settings.radius
+    });
+    assert_eq!(radii, [17.0, 17.0, 400.0, 400.0, 4.0]);
+}

@@ -1,0 +1,149 @@
+//! From a file's pixels to square samples in metres, with no holes.
+
+use glam::DVec2;
+
+use super::{Imported, Raster, Reading, Values};
+use crate::level::survey::Survey;
+use crate::terrain::grid::Grid;
+
+const DEFAULT_RANGE_M: [f64; 2] = [0.0, 256.0];
+
+impl Reading<'_> {
+    /// Brings the values to metres. Returns the height of one step, if there are only 256.
+    fn scale(&mut self, Raster { grid, values }: &mut Raster) -> Result<Option<f32>, String> {
+        let range = self.options.range.or(self
+            .sidecar
+            .as_ref()
+            .filter(|sidecar| sidecar.spans_range)
+            .map(|sidecar| sidecar.range_m));
+        let [low, high] = grid.range();
+        let (full, [bottom, top]) = match (*values, range) {
+            (Values::Metres, Some(_)) if self.options.range.is_some() => {
+                return Err("holds metres, so --range does not apply; --height-scale stretches them".into());
+            }
+            (Values::Codes(full) | Values::MetresOr(full), Some(range)) => (full, range),
+            (Values::Codes(full), None) => {
+                self.note(format!("codes 0 to {full} were taken to span 0 m to 256 m; --range sets that"));
+                (full, DEFAULT_RANGE_M)
+            }
+            _ => (1.0, [0.0, 1.0]),
+        };
+        if *values == Values::MetresOr(1.0)
+            && range.is_none()
+            && self.sidecar.is_none()
+            && low < high
+            && low > -0.05
+            && high < 1.05
+        {
+            self.warn("its values span only 0 to 1, and were taken as metres; --range MIN,MAX stretches them");
+        }
+        // Some 16-bit files were only 8-bit ones once.
+        let in_steps = |step: &f32| low < high && grid.samples.iter().all(|code| code.is_nan() || code % step == 0.0);
+        let step = match *values {
+            Values::Codes(255.0) | Values::MetresOr(255.0) => Some(1.0),
+            Values::Codes(65535.0) if self.sidecar.is_none() => [257.0, 256.0].into_iter().find(in_steps),
+            _ => None,
+        };
+        let stretch = self.options.height_scale.unwrap_or(1.0);
+        if (full, bottom, top, stretch) != (1.0, 0.0, 1.0, 1.0) {
+            grid.samples
+                .iter_mut()
+                .for_each(|value| *value = ((bottom + f64::from(*value) / full * (top - bottom)) * stretch) as f32);
+        }
+        Ok(step.map(|step| step * ((top - bottom) / full * stretch).abs() as f32))
+    }
+
+    pub(super) fn import(mut self) -> Result<Imported, String> {
+        let mut raster = self.raster()?;
+        self.drop_placeholders(&mut raster);
+        let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
+        let ((cell, spacing_m, samples), mut heights) = (self.plan(size)?, raster.grid);
+        match heights.samples.iter().filter(|height| height.is_nan()).count() {
+            0 => {}
+            all if all == heights.samples.len() => return Err("holds only no-data".into()),
+            some => self.note(format!(
+                "{some} no-data samples of {} were filled from their surroundings",
+                heights.samples.len()
+            )),
+        }
+        let [low, high] = heights.range();
+        if low.abs().max(high.abs()) > 1e6 {
+            return Err(format!(
+                "its heights run from {low:?} m to {high:?} m, and the limit is 1,000,000 m from zero; --height-scale shrinks them"
+            ));
+        }
+        heights.fill_holes(self.progress)?;
+        let unscaled = raster.values == Values::Metres
+            && self.cell_m.is_none()
+            && self.options.spacing.is_none()
+            && self.options.cell.is_none();
+        let likely_spacing_m = unscaled.then(|| natural_spacing(&heights));
+        likely_spacing_m.inspect(|metres| self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)")));
+        match step_m {
+            Some(step_m) if self.options.smooth_steps => heights.smooth_steps(step_m, self.progress)?,
+            Some(step_m) => self.warn(format!(
+                "it holds 8-bit heights, which show as steps of {step_m:.3} m; --smooth-steps smooths them"
+            )),
+            None => {}
+        }
+
+        let mut georeference = self
+            .sidecar
+            .as_ref()
+            .filter(|sidecar| sidecar.samples == size)
+            .and_then(|it| it.georeference.clone())
+            .or(self.georeference.take());
+        if self.options.flip_z || self.sidecar.as_ref().is_some_and(|sidecar| sidecar.flip_z) {
+            heights.flip_rows();
+        }
+        if cell != DVec2::splat(spacing_m) {
+            self.progress.report("Resampling", 0, 1)?;
+            self.note(format!(
+                "{} x {} pixels of {:.4} m x {:.4} m were resampled to square cells",
+                size.x, size.y, cell.x, cell.y
+            ));
+            heights = heights.resampled(samples, spacing_m / cell);
+            georeference = georeference.map(|place| place.regridded(DVec2::ZERO, spacing_m / cell));
+        }
+        let chunk_quads = self.sidecar.as_ref().map_or(64, |sidecar| sidecar.chunk_quads);
+        let survey = Survey {
+            paint: Grid { size: samples, samples: vec![0; heights.samples.len()] },
+            heights,
+            spacing_m,
+            chunk_quads,
+            georeference,
+        };
+        let padded = survey.layout().map_err(|fault| fault.to_string())?.samples();
+        if padded != samples {
+            self.note(format!(
+                "it is padded to {} x {} samples, to fill whole chunks; exports leave that out",
+                padded.x, padded.y
+            ));
+        }
+        Ok(Imported { survey, report: self.report, stepped: step_m.is_some(), likely_spacing_m })
+    }
+
+    /// Files often use one of a few values for no-data without declaring it. Ours never do.
+    fn drop_placeholders(&mut self, raster: &mut Raster) {
+        if matches!(raster.values, Values::Codes(_)) {
+            return;
+        }
+        let (foreign, mut found) = (self.sidecar.is_none(), None);
+        for value in &mut raster.grid.samples {
+            if value.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(value) {
+                found = Some(std::mem::replace(value, f32::NAN));
+            }
+        }
+        found.into_iter().for_each(|value| {
+            self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
+        });
+    }
+}
+
+/// The whole metres between samples at which the steepest tenth of the ground begins at 27 degrees.
+fn natural_spacing(heights: &Grid<f32>) -> f64 {
+    let places = heights.rect().squares(1).step_by((heights.samples.len() / 50_000) | 1);
+    let mut rises: Vec<_> = places.map(|sample| heights.gradient(sample, DVec2::ONE).length()).collect();
+    rises.sort_by(f64::total_cmp);
+    (rises[rises.len() * 9 / 10] / 0.5).round().max(1.0)
+}
