@@ -24,8 +24,10 @@ pub(crate) enum Dialog {
 
 /// Shows a modal dialog. Returns false once `body` says that it is done, or on Escape.
 pub(crate) fn modal(ctx: &egui::Context, title: &str, width: f32, body: impl FnOnce(&mut Ui) -> bool) -> bool {
+    // Below the popups, or a list that was opened before would reopen behind the dialog.
+    let area = Modal::default_area(Id::unique(title)).order(egui::Order::Middle);
     let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
-    let shown = Modal::new(Id::unique(title)).frame(frame).show(ctx, |ui| {
+    let shown = Modal::new(Id::unique(title)).area(area).frame(frame).show(ctx, |ui| {
         ui.set_width(width.min(ctx.content_rect().width() - 48.0));
         ui.heading(title);
         ui.add_space(8.0);

@@ -149,6 +149,8 @@ pub(crate) fn export(
         })
         .filter(|prop| prop.scale != DVec3::ZERO)
     };
+    let (all, kept) = (ground.layout.rect(), survey.heights.rect());
+    let padding_edited = all != kept && (ground.heights.read(all) != survey.heights.window(all).samples);
     let props = if options.props {
         Stage::new(level, assets).actors.into_iter().filter_map(prop).collect()
     } else {
@@ -162,5 +164,8 @@ pub(crate) fn export(
         progress,
     )?;
     report.warnings.extend(left_out);
+    report.warnings.extend(padding_edited.then(|| {
+        "the padding at +X and +Z differs from the edge, and was left out; to keep it, crop to the whole terrain".into()
+    }));
     Ok(report)
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DQuat, DVec3, dvec3};
+use glam::{DQuat, DVec2, DVec3, dvec3};
 
 use super::View;
 use super::icons::Icon;
@@ -18,6 +18,7 @@ const SELECTED: Ink = [255, 170, 50, 255];
 const BONE: Ink = [110, 220, 255, 200];
 const LIMIT: Ink = [255, 235, 120, 255];
 const SECOND_LIMIT: Ink = [255, 140, 220, 255];
+const PADDING: Ink = [255, 110, 100, 170];
 const CIRCLE: [f64; 2] = [0.0, TAU];
 /// More outlines would only be clutter. The tint still marks the rest.
 const MOST_OUTLINES: usize = 200;
@@ -35,6 +36,11 @@ pub(super) fn lines(level: &Level, stage: &Stage, view: &View) -> Vec<Line> {
                 limits(&mut lines, joint, rest, actor.pose, view.metres_per_point_at(rest.position) * 58.0);
             }
             continue;
+        }
+        if let Some(terrain) =
+            level.terrains().get(&entity.id).filter(|_| view.land().is_some_and(|land| land.show_helpers))
+        {
+            padding_edge(&mut lines, actor, terrain);
         }
         if selected && view.selection.len() <= MOST_OUTLINES {
             match level.terrains().get(&entity.id) {
@@ -60,17 +66,26 @@ pub(super) fn lines(level: &Level, stage: &Stage, view: &View) -> Vec<Line> {
     lines.list
 }
 
+/// A line on the ground through these places.
+fn trace(lines: &mut Lines<'_>, pose: Pose, terrain: &Terrain, places: &[DVec2], ink: Ink) {
+    for pair in places.windows(2) {
+        let places = (0..=128).map(|step| pair[0].lerp(pair[1], f64::from(step) / 128.0));
+        lines.path(places.filter_map(|at| Some(pose.to_outer(dvec3(at.x, terrain.height_at(at)?, at.y)))), ink, 1.5);
+    }
+}
+
 fn terrain_edge(lines: &mut Lines<'_>, pose: Pose, terrain: &Terrain) {
-    let mut corner = terrain.layout.size_m / 2.0;
-    for flip in [[-1.0, 1.0], [1.0, -1.0]].into_iter().cycle().take(4) {
-        let (from, to) = (corner, corner * glam::DVec2::from(flip));
-        let places = (0..=128).map(|step| from.lerp(to, f64::from(step) / 128.0));
-        lines.path(
-            places.filter_map(|at| Some(pose.to_outer(dvec3(at.x, terrain.height_at(at)?, at.y)))),
-            SELECTED,
-            1.5,
-        );
-        corner = to;
+    let corners = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [1.0, 1.0]];
+    trace(lines, pose, terrain, &corners.map(|corner| DVec2::from(corner) * terrain.layout.size_m / 2.0), SELECTED);
+}
+
+/// Where imported ground ends, and what exports leave out begins.
+fn padding_edge(lines: &mut Lines<'_>, actor: &Actor, terrain: &Terrain) {
+    let last = actor.entity.true_samples(&terrain.layout) - 1;
+    for (axis, end) in [(0, last.with_y(0)), (1, last.with_x(0))] {
+        if last[axis] < terrain.layout.quads[axis] {
+            trace(lines, actor.pose, terrain, &[last, end].map(|sample| terrain.layout.position(sample)), PADDING);
+        }
     }
 }
 

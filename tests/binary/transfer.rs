@@ -81,8 +81,31 @@ fn every_kind_of_geotiff_reads_as_gdal_reads_it() {
     };
     assert_eq!(spacing("-a_srs EPSG:2263"), (3.0, 3.048_006));
     assert_eq!(spacing("-a_srs EPSG:2263+6360"), (0.914_401_8, 3.048_006));
+    assert_eq!(spacing("-a_srs EPSG:2263 -co GEOTIFF_VERSION=1.1"), (3.0, 3.048_006));
     assert_eq!(spacing("-a_scale 0.5 -a_offset 100"), (101.5, 10.0));
     assert_eq!(spacing("-a_ullr 0 0 700 450"), (expected[70 * 44], 10.0));
+}
+
+#[test]
+fn no_data_and_cell_size_are_found_wherever_gdal_puts_them() {
+    let Some(folder) = with_gdal() else { return };
+    let said = |file: &str| {
+        let output = folder.output(&format!("import {file} -o it.jarviglevel"), "");
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let cases = [
+        ("gdalwarp -q -dstalpha -te 499990 4000000 500700 4000450 -tr 10 10 a.asc", "alpha.tif", "45 no-data samples"),
+        ("gdal_translate -q -a_nodata 3 -co PROFILE=BASELINE a.asc", "notes.tif", "1 no-data samples"),
+        ("gdal_translate -q -ot Byte -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES a.asc", "mask.tif", "it has a mask"),
+        ("gdal_translate -q -ot UInt16 -co WORLDFILE=YES a.asc", "world.png", "samples 10 m apart"),
+    ];
+    for (line, file, expected) in cases {
+        folder.gdal(&format!("{line} {file}"));
+        assert!(said(file).contains(expected), "{}", said(file));
+    }
+    folder.run("export it.jarviglevel -o out.tif", "");
+    folder.gdal("gdal_translate -q -srcwin 0 0 20 20 a.asc out.tif");
+    assert!(said("out.tif").contains("20 x 20 samples 10 m apart"));
 }
 
 #[test]

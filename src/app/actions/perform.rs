@@ -28,7 +28,21 @@ impl App {
         }
         ctx.request_repaint();
         if let Some(command) = command_for(&action, desk) {
+            let extent = |desk: &Desk| {
+                desk.editor
+                    .level()
+                    .terrains()
+                    .values()
+                    .map(|terrain| terrain.layout.size_m.max_element())
+                    .reduce(f64::max)
+            };
+            let before = extent(desk);
             desk.run(&command);
+            // Undoing an import can leave ground of quite another size.
+            if before.zip(extent(desk)).is_some_and(|(before, after)| before.max(after) > 4.0 * before.min(after)) {
+                desk.fit_tools_to_ground();
+                self.viewport.frame_soon();
+            }
         }
         match action {
             Action::New => self.files.request(Intent::New),

@@ -199,6 +199,15 @@ pub(crate) fn export(
 
     let size = options.preset.map_or(survey.heights.size, |preset| preset.size_for(survey.heights.size));
     let step = survey.heights.step_to(size);
+    if size != survey.heights.size {
+        report.notes.push(format!(
+            "it was resampled from {} x {}, to a size that the engine takes",
+            survey.heights.size.x, survey.heights.size.y
+        ));
+    }
+    if format == Format::Ascii && survey.georeference.as_ref().is_some_and(|place| !place.keys.is_empty()) {
+        report.notes.push("its coordinates are the imported ones; only a GeoTIFF also names their system".into());
+    }
     let sheet = Sheet {
         heights: survey.heights.resampled(size, step),
         paint: survey.paint.nearest(size, step),

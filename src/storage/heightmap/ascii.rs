@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use glam::dvec2;
 
-use super::geo::{Unit, WGS84_KEYS, unit_in};
 use super::{Raster, Reading, Values};
 use crate::level::survey::Georeference;
 use crate::storage::text;
@@ -94,11 +93,9 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Str
             .or(given(&format!("{axis}llcenter")).map(|centre| centre - cell / 2.0))
             .unwrap_or_default()
     };
-    let projection = text::read(&reading.path.with_extension("prj"), text::MEGABYTE).ok();
-    let unit = projection.as_deref().and_then(unit_in).unwrap_or(Unit::Unstated);
     let transform = [corner("x", cell.x), cell.x, 0.0, corner("y", cell.y) + counts.y * cell.y, 0.0, -cell.y];
-    let keys = if unit == Unit::Degree { WGS84_KEYS.into() } else { Vec::new() };
-    reading.locate(Georeference { transform, keys, doubles: Vec::new(), text: String::new() }, unit, counts)?;
+    let place = Georeference { transform, keys: Vec::new(), doubles: Vec::new(), text: String::new() };
+    reading.locate(place, reading.unit_beside(), counts)?;
     let size = reading.admit(counts.x as u64, counts.y as u64)?;
 
     let text = text::read(reading.path, MAX_BYTES).map_err(|error| error.cause)?;

@@ -21,6 +21,12 @@ impl Reading<'_> {
             (Values::Metres, Some(_)) if self.options.range.is_some() => {
                 return Err("holds metres, so --range does not apply; --height-scale stretches them".into());
             }
+            (Values::MetresOr(full @ 2.0..), Some(range)) => {
+                self.warn(format!(
+                    "because of --range, its whole numbers were taken as codes from 0 to {full}, and not as metres"
+                ));
+                (full, range)
+            }
             (Values::Codes(full) | Values::MetresOr(full), Some(range)) => (full, range),
             (Values::Codes(full), None) => {
                 self.note(format!("codes 0 to {full} were taken to span 0 m to 256 m; --range sets that"));
@@ -55,6 +61,13 @@ impl Reading<'_> {
 
     pub(super) fn import(mut self) -> Result<Imported, String> {
         let mut raster = self.raster()?;
+        self.turn_north_up(&mut raster.grid);
+        let record = super::sidecar::path_for(self.path);
+        match self.sidecar.as_ref().map(|sidecar| sidecar.samples) {
+            Some(then) if then == raster.grid.size => self.note(format!("its size and range were read from {}", record.display())),
+            Some(then) => self.warn(format!("{} is for {} x {} pixels, and this file was taken to cover the same ground; if it was cropped, give --spacing", record.display(), then.x, then.y)),
+            None => {}
+        }
         self.drop_placeholders(&mut raster);
         let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
         let ((cell, spacing_m, samples), mut heights) = (self.plan(size)?, raster.grid);

@@ -4,6 +4,7 @@ use glam::{DVec2, dvec2};
 
 use super::Reading;
 use crate::level::survey::Georeference;
+use crate::storage::text;
 use crate::terrain::grid::Grid;
 
 pub(crate) const FOOT_M: f64 = 0.3048;
@@ -45,7 +46,57 @@ pub(crate) fn unit_in(description: &str) -> Option<Unit> {
     }
 }
 
+/// The metres in the unit of an EPSG system that counts in feet.
+pub(crate) fn feet_of(system: u16) -> Option<f64> {
+    let (international, survey) =
+        include_str!("../../../assets/epsg-feet.txt").split_once("[international]")?.1.split_once("[survey]")?;
+    let holds = |codes: &str| {
+        let (first, last) = codes.split_once('-').unwrap_or((codes, codes));
+        first
+            .parse()
+            .ok()
+            .zip(last.parse().ok())
+            .is_some_and(|(first, last): (u16, u16)| (first..=last).contains(&system))
+    };
+    [(international, FOOT_M), (survey, SURVEY_FOOT_M)]
+        .into_iter()
+        .find(|(list, _)| list.split_whitespace().any(holds))
+        .map(|(_, metres)| metres)
+}
+
 impl Reading<'_> {
+    /// The unit that a `.prj` beside the file names.
+    pub(super) fn unit_beside(&self) -> Unit {
+        text::read(&self.path.with_extension("prj"), text::MEGABYTE)
+            .ok()
+            .as_deref()
+            .and_then(unit_in)
+            .unwrap_or(Unit::Unstated)
+    }
+
+    /// For a picture with no georeference of its own: reads a world file beside it, if there is one.
+    pub(super) fn locate_by_world_file(&mut self, extension: &str, size: DVec2) -> Result<(), String> {
+        let Some(path) =
+            [extension, "wld"].map(|it| self.path.with_extension(it)).into_iter().find(|path| path.is_file())
+        else {
+            return Ok(());
+        };
+        let text = text::read(&path, text::MEGABYTE).map_err(|error| error.to_string())?;
+        let numbers: Option<Vec<f64>> =
+            text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect();
+        let Some(&[xx, yx, xy, yy, x, y]) = numbers.as_deref() else {
+            return Err(format!("its world file {} does not hold six numbers", path.display()));
+        };
+        self.note(format!("its cell size and place were read from {}", path.display()));
+        // A world file gives the first pixel's centre.
+        let transform = [x - (xx + xy) / 2.0, xx, xy, y - (yx + yy) / 2.0, yx, yy];
+        self.locate(
+            Georeference { transform, keys: Vec::new(), doubles: Vec::new(), text: String::new() },
+            self.unit_beside(),
+            size,
+        )
+    }
+
     /// Takes the cell size from a file's own place in the world. Call it before `admit`.
     pub(super) fn locate(&mut self, mut place: Georeference, unit: Unit, size: DVec2) -> Result<(), String> {
         let [west, xx, xy, north, yx, yy] = place.transform;
@@ -53,6 +104,20 @@ impl Reading<'_> {
             return Err("its georeference holds a number that is not finite".into());
         }
         let (cell, centre_y) = (dvec2(xx.hypot(yx), xy.hypot(yy)), north + (yx * size.x + yy * size.y) / 2.0);
+        // A file that was replaced or cropped since its export knows better than the record of that.
+        let outdated = |sidecar: &mut super::Sidecar| {
+            let then = sidecar
+                .georeference
+                .as_ref()
+                .map_or(sidecar.cell_m(sidecar.samples).x, |place| place.transform[1].hypot(place.transform[4]));
+            sidecar.samples.as_dvec2() != size || (then / cell.x - 1.0).abs() > 1e-6
+        };
+        if self.sidecar.take_if(outdated).is_some() {
+            self.warn(format!(
+                "{} describes another grid, and was ignored",
+                super::sidecar::path_for(self.path).display()
+            ));
+        }
         let (south, overridden) = (
             north + yy * size.y,
             self.options.spacing.is_some() || self.options.cell.is_some() || self.sidecar.is_some(),
@@ -64,7 +129,6 @@ impl Reading<'_> {
             Unit::Unstated
                 if on_globe && !from_zero && (cell.max_element() <= 0.05 || (west + 180.0).abs() <= cell.x) =>
             {
-                place.keys = WGS84_KEYS.into();
                 Unit::Degree
             }
             Unit::Unstated if on_globe && !from_zero && cell.max_element() < 1.0 && !overridden => {
@@ -73,6 +137,9 @@ impl Reading<'_> {
             }
             stated => stated,
         };
+        if unit == Unit::Degree && place.keys.is_empty() {
+            place.keys = WGS84_KEYS.into();
+        }
         let cell_m = match unit {
             Unit::Degree => cell * metres_per_degree(centre_y),
             Unit::Length(metres) => cell * metres,

@@ -212,10 +212,7 @@ fn reading<'a>(
     progress: &'a Progress,
     is_mask: bool,
 ) -> Result<Reading<'a>, FileError> {
-    let (sidecar, mut report) = (Sidecar::beside(path)?, Report::default());
-    report.notes.extend(
-        sidecar.as_ref().map(|_| format!("its size and range were read from {}", sidecar::path_for(path).display())),
-    );
+    let (sidecar, report) = (Sidecar::beside(path)?, Report::default());
     Ok(Reading { path, length: 0, options, sidecar, progress, report, cell_m: None, georeference: None, is_mask })
 }
 

@@ -19,6 +19,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     decoder.set_ignore_iccp_chunk(true);
     decoder.set_ignore_text_chunk(true);
     let header = decoder.read_header_info().map_err(failed)?;
+    reading.locate_by_world_file("pgw", glam::dvec2(header.width.into(), header.height.into()))?;
     let size = reading.admit(header.width.into(), header.height.into())?;
     if header.raw_bytes() as u64 / BEST_COMPRESSION > reading.length {
         return Err(format!("is too short for its {} x {} pixels; it may have been truncated", size.x, size.y));

@@ -57,6 +57,15 @@ fn infer_order(bytes: &[u8], depth: u64) -> Option<ByteOrder> {
     clearly_less([absurd(&little), absurd(&big)], 0.05).or_else(|| clearly_less([noise(&little), noise(&big)], 0.0))
 }
 
+/// Signed heights that cross zero leap between the ends of the unsigned range, and stay off its middle.
+fn looks_signed(codes: &[f32]) -> bool {
+    let leaps = codes.windows(2).any(|pair| (pair[0] - pair[1]).abs() > 49_152.0);
+    // A plateau of the lowest code and one of the highest are just that.
+    leaps
+        && !codes.iter().any(|code| (24_576.0..40_960.0).contains(code))
+        && codes.iter().any(|code| (40_960.0..65_535.0).contains(code))
+}
+
 /// The row length at which neighbouring rows agree best, if that is clearly better than `assumed`.
 fn likelier_width(values: &[f32], assumed: Option<usize>) -> Option<usize> {
     // A plane, whichever way it tilts, scores zero at its true width.
@@ -102,7 +111,11 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
     let order = stated
         .or_else(|| infer_order(&bytes, depth))
         .ok_or("reads as well, or as badly, in either byte order; give --byte-order le or be")?;
-    let samples = decode(&bytes, depth, order);
+    let mut samples = decode(&bytes, depth, order);
+    if depth == 2 && reading.sidecar.is_none() && looks_signed(&samples) {
+        reading.warn("its values wrap around zero, so they were read as signed, with -32768 as the lowest code");
+        samples.iter_mut().for_each(|code| *code = (*code + 32768.0) % 65536.0);
+    }
     if known.is_none() {
         if let Some(likelier) = likelier_width(&samples, Some(width as usize)) {
             return Err(format!(
@@ -135,7 +148,16 @@ fn suggestion(reading: &Reading<'_>, depth: u64) -> String {
         likelier_width(&values, None)
             .map(|width| format!(" (its rows line up best as {width}x{})", values.len() / width))
     };
-    guess().unwrap_or_default()
+    let square_of = |bytes: u64| {
+        Some((reading.length / bytes).isqrt()).filter(|side| side * side * bytes == reading.length && bytes != depth)
+    };
+    let others = [1, 4]
+        .into_iter()
+        .filter_map(|bytes| square_of(bytes).map(|side| format!("; {side}x{side} would be {}-bit", bytes * 8)));
+    guess()
+        .into_iter()
+        .chain(others.filter(|_| reading.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("raw"))))
+        .collect()
 }
 
 /// The south-west corner that a name such as `N44W072` gives, as longitude and latitude.
@@ -161,6 +183,11 @@ pub(crate) fn read_hgt(reading: &mut Reading<'_>) -> Result<Raster, String> {
         return Err(format!(
             "has {} bytes, which is no SRTM tile such as 1201 x 1201; it may have been truncated",
             reading.length
+        ));
+    }
+    if ![1201, 3601].contains(&height) {
+        reading.warn(format!(
+            "it has {side} x {side} samples, and an SRTM tile has 1201 or 3601 a side; it may have been truncated"
         ));
     }
     let size = IVec2::new(width as i32, height as i32).as_dvec2();

@@ -7,9 +7,10 @@ use glam::{IVec2, dvec2};
 use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::geo::{FOOT_M, SURVEY_FOOT_M, Unit, unit_in};
+use super::geo::{FOOT_M, SURVEY_FOOT_M, Unit, feet_of, unit_in};
 use super::{Raster, Reading, Values, colour};
 use crate::level::survey::Georeference;
+use crate::storage::text;
 use crate::terrain::grid::Grid;
 
 type Tiff = Decoder<BufReader<File>>;
@@ -40,9 +41,14 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
 
     let is_picture =
         matches!(tiff.colortype().map_err(failed)?, tiff::ColorType::RGB(8 | 16) | tiff::ColorType::RGBA(8 | 16));
+    let declared_beside = || {
+        let notes = text::read(&reading.path.with_added_extension("aux.xml"), text::MEGABYTE).ok()?;
+        Some(notes.split_once("<NoDataValue")?.1.split(['>', '<']).nth(1)?.to_owned())
+    };
     let no_data = tiff
         .get_tag_ascii_string(Tag::GdalNodata)
         .ok()
+        .or_else(declared_beside)
         .and_then(|text| text.trim().replace(',', ".").parse::<f64>().ok());
     let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
     let item = |role: &str| {
@@ -81,8 +87,35 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
             "it has no georeference, and its whole numbers were taken as metres; if they are codes, give --range",
         );
     }
-    reading.turn_north_up(&mut grid);
+    let extra = tiff.get_tag_u16_vec(Tag::ExtraSamples).unwrap_or_default();
+    if let (false, Some(index)) = (is_picture, extra.iter().position(|kind| matches!(kind, 1 | 2))) {
+        let (alpha, _) = read_band(reading, &mut tiff, size, 1 + index, &|alpha| alpha as f32)?;
+        grid.samples
+            .iter_mut()
+            .zip(alpha.samples)
+            .filter(|(_, alpha)| *alpha == 0.0)
+            .for_each(|(height, _)| *height = f32::NAN);
+    }
+    if has_mask(&mut tiff) || reading.path.with_added_extension("msk").is_file() {
+        reading.warn(
+            "it has a mask, which is not read, so masked pixels keep their values; declare a no-data value instead",
+        );
+    }
     Ok(Raster { grid, values })
+}
+
+/// GDAL keeps a mask as a further image in the file.
+fn has_mask(tiff: &mut Tiff) -> bool {
+    let mut next = tiff.image_ifd().directory().next();
+    // A damaged file's images may form a ring.
+    (0..64)
+        .map_while(|_| {
+            let directory = tiff.read_directory(next?).ok()?;
+            next = directory.next();
+            Some(tiff.read_directory_tags(&directory).find_tag_unsigned::<u32>(Tag::NewSubfileType).ok().flatten())
+        })
+        .flatten()
+        .any(|kind| kind & 4 != 0)
 }
 
 /// One band, and the greatest value of its type, or 1 for floats.
@@ -193,7 +226,7 @@ fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Resu
         ([dx, dy, ..], [column, row, _, x, y, ..], _) => [x - column * dx, *dx, 0.0, y + row * dy, 0.0, -dy],
         (_, _, [xx, xy, _, x, yx, yy, _, y, ..]) => [*x, *xx, *xy, *y, *yx, *yy],
         ([dx, dy, ..], ..) => [0.0, *dx, 0.0, 0.0, 0.0, -dy],
-        _ => return Ok(None),
+        _ => return reading.locate_by_world_file("tfw", size).map(|()| None),
     };
     let (keys, text) = (
         tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default(),
@@ -207,7 +240,9 @@ fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Resu
             .find(|(known, _)| Some(*known) == code)
             .map(|(_, metres)| metres)
     };
-    let stated = length_m(key(LINEAR_UNIT)).or_else(|| doubles.get(usize::from(key(LINEAR_UNIT_SIZE)?)).copied());
+    let stated = length_m(key(LINEAR_UNIT))
+        .or_else(|| doubles.get(usize::from(key(LINEAR_UNIT_SIZE)?)).copied())
+        .or_else(|| feet_of(key(PROJECTION)?));
     let unit = match (key(MODEL_TYPE), key(PROJECTION)) {
         (Some(2), _) => Unit::Degree,
         (_, Some(3857 | 3785)) => Unit::Mercator,
@@ -217,12 +252,7 @@ fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Resu
             .or_else(|| unit_in(text.split(" + ").next()?))
             .unwrap_or(if model.is_some() { Unit::Length(1.0) } else { Unit::Unstated }),
     };
-    // The vertical systems in feet that are in common use.
-    let vertical_m = length_m(key(VERTICAL_UNIT)).or(key(VERTICAL_SYSTEM)
-        .and_then(|system| {
-            [(6360, SURVEY_FOOT_M), (5702, SURVEY_FOOT_M), (8228, FOOT_M)].into_iter().find(|it| it.0 == system)
-        })
-        .map(|it| it.1));
+    let vertical_m = length_m(key(VERTICAL_UNIT)).or_else(|| feet_of(key(VERTICAL_SYSTEM)?));
     if matches!(unit, Unit::Length(0.3..0.31))
         && vertical_m.is_none()
         && reading.options.height_scale.is_none()

@@ -284,6 +284,10 @@ fn a_headerless_file_is_inferred_or_refused_with_the_flag_to_give() {
         .write("a.r32", land(ivec2(33, 33)).samples.iter().flat_map(|height| height.to_be_bytes()).collect::<Vec<_>>());
     assert_eq!(import(&floats, json!({})).unwrap().survey.heights, land(ivec2(33, 33)));
 
+    let signed = raw("signed.r16", ivec2(65, 65), |code| (code.wrapping_sub(36_000)).to_le_bytes());
+    let heights = import(&signed, json!({"range": [-32768, 32767]})).unwrap().survey.heights;
+    assert!(heights.at(IVec2::ZERO) == 0.0 && heights.range()[0] < -1000.0);
+
     let mut rng = Rng::with_seed(1);
     let cases = [
         (raw("wide.r16", ivec2(90, 50), u16::to_le_bytes), "give --raw-size WxH (its rows line up best as 90x50)"),
