@@ -160,8 +160,11 @@ impl Stage {
 
     /// The nearest shown surface along a ray, be it a mesh or a terrain.
     pub(crate) fn ray(&self, level: &Level, filter: Filter, ray: Ray) -> Option<Hit> {
-        let meshes =
-            self.shown(filter).filter_map(|actor| Some(Hit { entity: actor.entity.id, distance: actor.ray(ray)? }));
+        // The box first: it is at hand, and the role is in memory of its own.
+        let crossed = self.actors.iter().filter(|actor| actor.body.as_ref().is_some_and(|body| body.bounds.meets(ray)));
+        let meshes = crossed
+            .filter(|actor| filter.shows(actor.entity.role))
+            .filter_map(|actor| Some(Hit { entity: actor.entity.id, distance: actor.ray(ray)? }));
         let ground = level
             .ray_on_ground(ray)
             .filter(|_| filter.terrain)
