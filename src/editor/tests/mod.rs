@@ -265,3 +265,9 @@ fn the_tools_are_rescaled_only_for_ground_of_another_order() {
     });
     assert_eq!(radii, [17.0, 17.0, 400.0, 400.0, 4.0]);
 }
+
+#[test]
+fn a_stored_list_of_recent_levels_still_opens() {
+    let places = Places { current: ".".into(), user: Some("tests/fixtures/user-v1".into()) };
+    assert_eq!(places.recent_levels(), ["levels/hill.jarviglevel", "levels/coast.jarviglevel"].map(Path::new));
+}
