@@ -7,7 +7,6 @@ use super::desk::Desk;
 use super::viewport::Viewport;
 use super::widgets::tool_button;
 use crate::editor::settings::Workspace;
-use crate::terrain::palette;
 
 pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
     use Action::*;
@@ -57,7 +56,14 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport) {
                 item(ui, "Position", format!("{:.2}, {:.2}", hit.point.x, hit.point.z));
                 item(ui, "Height", format!("{:.2} m", terrain.height_at(at).unwrap_or(hit.local.y)));
                 item(ui, "Slope", terrain.slope_at(at).map_or("", |slope| slope.name()).to_owned());
-                item(ui, "Paint", terrain.class_at(at).map(palette::label).unwrap_or_default());
+                item(
+                    ui,
+                    "Paint",
+                    terrain
+                        .class_at(at)
+                        .map(|class| desk.palette_of(Some(hit.terrain)).label(class))
+                        .unwrap_or_default(),
+                );
             }
             None if desk.settings.mode == Workspace::Character => {}
             None => drop(ui.label(RichText::new("Point at the ground to read it").size(12.5).weak())),

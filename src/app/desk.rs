@@ -15,6 +15,7 @@ use crate::editor::settings::{Settings, Workspace};
 use crate::editor::stage::{Filter, Stage};
 use crate::editor::{Editor, Outcome};
 use crate::level::{Entity, Level};
+use crate::terrain::palette::Palette;
 use crate::tools::camera::Camera;
 use crate::tools::stroke::BrushKind;
 
@@ -39,6 +40,10 @@ pub(crate) struct Desk {
 }
 
 impl Desk {
+    pub(crate) fn palette_of(&self, terrain: Option<Uuid>) -> Palette {
+        terrain.and_then(|id| self.editor.level().entity(id)).map(|it| it.record().palette.clone()).unwrap_or_default()
+    }
+
     pub(crate) fn new(editor: Editor) -> Self {
         Self {
             editor,

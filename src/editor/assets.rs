@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use uuid::Uuid;
 
+use super::pictures::Pictures;
 use crate::level::Level;
 use crate::level::components::Shape;
 use crate::level::model::Model;
@@ -55,9 +56,10 @@ pub(crate) struct Assets {
     imports: Mutex<HashMap<PathBuf, (Option<std::time::SystemTime>, Uuid)>>,
     /// Held while a catalog is read, added to and written.
     storing: Mutex<()>,
+    pub pictures: Pictures,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -73,7 +75,7 @@ fn models_of(level: &Level) -> BTreeMap<Uuid, &str> {
 impl Assets {
     /// Takes in a project's catalog, and reads the models that `level` uses. Returns what is amiss.
     pub(crate) fn load(&self, folder: &ContentFolder, level: &Level) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.pictures.load(folder, level);
         for listed in
             Catalog::read(folder).map_err(|error| warnings.push(error.to_string())).iter().flat_map(Catalog::models)
         {
@@ -158,6 +160,7 @@ impl Assets {
     /// Puts the imports, and the models that `level` uses, into a project that lacks them.
     pub(crate) fn store(&self, folder: &ContentFolder, level: &Level) -> Result<(), FileError> {
         let (used, _alone) = (models_of(level), locked(&self.storing));
+        self.pictures.store(folder, level)?;
         let wanted: Vec<_> =
             self.all().into_iter().filter(|asset| asset.glb.is_some() || used.contains_key(&asset.id)).collect();
         if wanted.is_empty() {

@@ -9,6 +9,7 @@ pub(crate) mod command;
 mod edits;
 mod history;
 pub(crate) mod mesher;
+pub(crate) mod pictures;
 pub(crate) mod play;
 pub(crate) mod project;
 mod queries;

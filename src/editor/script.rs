@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::command::Command;
-use crate::level::Fault;
+use crate::level::{Fault, typed};
 use crate::storage::json;
 
 pub(crate) const MAX_SCRIPT_BYTES: u64 = 256 << 20;
@@ -32,7 +32,7 @@ pub(crate) fn parse_line(line: &str) -> Result<Command, Fault> {
         return Err(Fault::at("op", "is missing, or is not text"));
     };
     // serde keeps track of the field at fault only when the tag is outside the fields.
-    json::typed(json!({op: fields})).map_err(|fault| {
+    typed(json!({op: fields})).map_err(|fault| {
         let said = fault.to_string();
         Fault::new(
             said.strip_prefix("unknown variant").map_or_else(|| said.clone(), |rest| format!("unknown op{rest}")),

@@ -95,6 +95,14 @@ pub(crate) struct OwnSettings {
     pub flow: f64,
     pub slope_view: bool,
     pub wireframe: bool,
+    pub contours: bool,
+    /// The height between two contour lines.
+    pub contour_m: f64,
+    pub show_reference: bool,
+    /// Off, the ground is drawn in plain colours, with no shadow of its own, which is quicker.
+    pub ground_detail: bool,
+    /// 1 is a clear day, and 0 is none.
+    pub haze: f64,
     /// Metres a second.
     pub fly_speed: f64,
     pub undo_budget_mb: u32,
@@ -154,6 +162,11 @@ impl Default for OwnSettings {
             flow: 1.0,
             slope_view: false,
             wireframe: false,
+            contours: false,
+            contour_m: 5.0,
+            show_reference: true,
+            ground_detail: true,
+            haze: 1.0,
             fly_speed: 30.0,
             undo_budget_mb: super::history::DEFAULT_BUDGET_MB,
             gizmo: GizmoMode::Move,
@@ -189,9 +202,11 @@ impl Settings {
             ("move_step_m", self.own.move_step_m),
             ("turn_step_deg", self.own.turn_step_deg),
             ("scale_step", self.own.scale_step),
+            ("contour_m", self.own.contour_m),
         ];
         steps.into_iter().try_for_each(|(key, step)| within(key, step, 0.001..=1e6).map(drop))?;
         within("strength", self.strength, 0.0..=1e6)?;
+        within("landwright > haze", self.own.haze, 0.0..=10.0)?;
         within("landwright > flow", self.own.flow, 0.0..=1.0)?;
         within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)
     }

@@ -157,8 +157,9 @@ pub(crate) fn export(
         Vec::new()
     };
     let name = entity.map(|entity| entity.name.clone()).unwrap_or_default();
+    let palette = entity.map(|entity| entity.record().palette.clone()).unwrap_or_default();
     let mut report = export::export(
-        Subject { name, survey, first_at: -ground.layout.size_m / 2.0, material, props },
+        Subject { name, survey, first_at: -ground.layout.size_m / 2.0, material, palette, props },
         path,
         options,
         progress,

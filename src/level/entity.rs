@@ -1,10 +1,13 @@
 //! An entity: its JSON, which is the truth, and the typed views read from it.
 
+use std::sync::Arc;
+
 use serde_json::json;
 use uuid::Uuid;
 
 use super::components::{Light, LightKind, Material, Solid, Transform};
 use super::joint::Joint;
+use super::record::{self, Record};
 use super::schema::{self, Component};
 use super::{Fault, Json, read_name, read_uuid, rules};
 
@@ -35,6 +38,7 @@ pub(crate) struct Entity {
     pub solid: Option<Solid>,
     pub light: Option<Light>,
     pub joint: Option<Joint>,
+    pub(super) record: Option<Arc<Record>>,
 }
 
 impl Entity {
@@ -76,7 +80,9 @@ impl Entity {
         let role = roles.into_iter().find(|(is, _)| *is).map_or(Role::Other, |(_, role)| role);
         let transform = find("Transform").map(Transform::read).unwrap_or_default();
         let joint = find("Joint").map(Joint::read);
-        Ok(Self { json, id, name, parent, role, transform, solid, light, joint })
+        let record = find("Terrain").and_then(|terrain| terrain.get(record::KEY)).map(Record::read).transpose();
+        let record = record.map_err(|fault| fault.inside(record::KEY).inside("Terrain"))?.map(Arc::new);
+        Ok(Self { json, id, name, parent, role, transform, solid, light, joint, record })
     }
 
     pub(crate) fn json(&self) -> &Json {

@@ -4,7 +4,10 @@
 
 use std::borrow::Cow;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use super::Fault;
 
 /// Borrows from a file's text while it is read, so that a terrain's base64 is never copied.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +70,12 @@ impl<'text> Node<'text> {
         } else if let Self::Object(entries) = self {
             entries.push((key.to_owned().into(), value.into()));
         }
+    }
+
+    /// Sets a key, in its place if it has one, and keeps nothing of its old value.
+    pub(crate) fn replace(&mut self, key: &str, value: impl Into<Self>) {
+        self.set(key, Self::Null);
+        self.set(key, value);
     }
 
     pub(crate) fn merge(&mut self, new: Self) {
@@ -159,4 +168,12 @@ impl From<Value> for Node<'_> {
             }
         }
     }
+}
+
+/// Reads a typed value, naming the field that does not fit.
+pub(crate) fn typed<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let place = error.path().to_string();
+        Fault::at(place.trim_matches('.').replace('.', " > "), error.inner().to_string())
+    })
 }

@@ -14,6 +14,7 @@ pub(crate) mod mannequin;
 pub(crate) mod model;
 mod names;
 mod read;
+pub(crate) mod record;
 pub(crate) mod rig;
 pub(crate) mod rules;
 pub(crate) mod schema;
@@ -30,7 +31,7 @@ use uuid::Uuid;
 
 pub(crate) use entity::{Entity, Role, component_mut};
 pub(crate) use ground::{GroundHit, TerrainPlan};
-pub(crate) use json::{Json, Node};
+pub(crate) use json::{Json, Node, typed};
 pub(crate) use read::{MAX_ENTITIES, entity_place};
 pub(crate) use space::{Bounds, Pose, Ray};
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Entity, Fault, Level, Pose, component_mut};
+use super::{Entity, Fault, Level, Pose};
 use crate::terrain::grid::Grid;
 use crate::terrain::{Layout, MAX_QUADS, SampleRect, Terrain};
 
@@ -41,15 +41,6 @@ impl Georeference {
     }
 }
 
-/// A Terrain component's `landwright` key.
-#[derive(Deserialize)]
-struct Record {
-    version: u32,
-    /// Those that are not padding.
-    samples: IVec2,
-    georeference: Option<Georeference>,
-}
-
 /// A terrain's true samples, without the padding that fills its last chunks.
 #[derive(Clone, Debug)]
 pub(crate) struct Survey {
@@ -73,24 +64,15 @@ pub(crate) fn samples_over(extent_m: DVec2, spacing_m: f64) -> Result<IVec2, f64
 }
 
 impl Entity {
-    fn record(&self) -> Option<Record> {
-        serde_json::from_value(self.component("Terrain")?["landwright"].to_value())
-            .ok()
-            .filter(|record: &Record| record.version == 1)
-    }
-
     /// How many of a terrain's samples, from the north-west, are not padding.
     pub(crate) fn true_samples(&self, layout: &Layout) -> IVec2 {
-        self.record().map_or(layout.samples(), |record| record.samples.clamp(IVec2::splat(2), layout.samples()))
+        self.record().samples.map_or(layout.samples(), |samples| samples.clamp(IVec2::splat(2), layout.samples()))
     }
 
     /// For when the grid changes in a way that the record does not follow.
     pub(super) fn without_record(&self) -> Result<Self, Fault> {
-        self.edited(|json| {
-            let record = component_mut(json, "Terrain").and_then(|terrain| terrain.get_mut("landwright"));
-            record
-                .into_iter()
-                .for_each(|record| ["samples", "georeference"].into_iter().for_each(|key| record.remove(key)));
+        self.with_record(|record| {
+            ["samples", "georeference"].into_iter().for_each(|key| record.remove(key));
             Ok(())
         })
     }
@@ -139,7 +121,7 @@ impl Level {
     pub(crate) fn survey(&self, id: Uuid) -> Result<Survey, Fault> {
         let (entity, terrain) = self.terrain_entity(id)?;
         let (size, Layout { spacing_m, chunk_quads, .. }) = (entity.true_samples(&terrain.layout), terrain.layout);
-        let georeference = entity.record().and_then(|record| record.georeference);
+        let georeference = entity.record().georeference.clone();
         Ok(Survey {
             heights: Grid::of(&terrain.heights, size),
             paint: Grid::of(&terrain.paint, size),
@@ -165,14 +147,10 @@ impl Level {
             "chunk_m": layout.size_m.x / f64::from(layout.quads.x / layout.chunk_quads),
             "height_min": (low - room).floor().min(old.limits[0].into()), "height_max": (high + room).ceil().max(old.limits[1].into()),
         });
-        let mut record = json!({"version": 1, "samples": survey.heights.size});
-        survey.georeference.iter().for_each(|place| record["georeference"] = json!(place));
         let mut entity = entity.with_fields("Terrain", &fields.into())?.without_record()?;
         if survey.heights.size != layout.samples() || survey.georeference.is_some() {
-            entity = entity.edited(|json| {
-                component_mut(json, "Terrain")
-                    .into_iter()
-                    .for_each(|terrain| terrain.set("landwright", record.clone()));
+            entity = entity.with_record(|record| {
+                record.merge(json!({"samples": survey.heights.size, "georeference": survey.georeference}).into());
                 Ok(())
             })?;
         }

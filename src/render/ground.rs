@@ -12,7 +12,7 @@ use super::frame::Frustum;
 use super::gpu::{self, Gpu, Pass};
 use crate::editor::mesher::Batch;
 use crate::level::{Bounds, Entity, Level, Pose};
-use crate::terrain::{ChunkKey, ChunkMesh, ChunkVertex, Layout, SampleRect, chunk_indices, palette};
+use crate::terrain::{ChunkKey, ChunkMesh, ChunkVertex, Layout, SampleRect, chunk_indices};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -165,7 +165,7 @@ fn uniform(entity: &Entity, pose: Pose, layout: &Layout, view: &View) -> GroundU
             vec4(1.0, 0.72, 0.2, 1.0)
         },
         palette: std::array::from_fn(|class| {
-            glam::Vec3::from(palette::colour(class as u8, material.base_colour.into())).extend(1.0)
+            glam::Vec3::from(entity.record().palette.colour(class as u8, material.base_colour.into())).extend(1.0)
         }),
     }
 }

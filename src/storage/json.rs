@@ -11,7 +11,7 @@ use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
 use super::FileError;
-use crate::level::{Fault, Node};
+use crate::level::{Fault, Node, typed};
 
 /// The engine's limit.
 const MAX_DEPTH: usize = 64;
@@ -46,14 +46,6 @@ pub(crate) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
             if error.is_syntax() { format!("not valid JSON: {said}") } else { said }
         };
         SyntaxError { line, column, cause }
-    })
-}
-
-/// Reads a typed value, naming the field that does not fit.
-pub(crate) fn typed<T: DeserializeOwned>(value: serde_json::Value) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let place = error.path().to_string();
-        Fault::at(place.trim_matches('.').replace('.', " > "), error.inner().to_string())
     })
 }
 

@@ -26,7 +26,7 @@ pub(crate) fn read(glb: &[u8]) -> Result<Model, String> {
     root.as_object_mut()
         .into_iter()
         .for_each(|root| root.retain(|key, _| !["extensionsRequired", "animations"].contains(&key.as_str())));
-    let root: gltf::json::Root = json::typed(root).map_err(|fault| fault.to_string())?;
+    let root: gltf::json::Root = crate::level::typed(root).map_err(|fault| fault.to_string())?;
     // The crate's own validation panics on this one.
     let attributes =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::ImageEncoder;
 
-use super::{FileError, atomic};
+use super::{FileError, atomic, text};
 use crate::level::model::Texture;
 
 pub(crate) fn write_png(path: &Path, picture: &Texture) -> Result<(), FileError> {
@@ -26,4 +26,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Texture, image::ImageError> {
         image = image.thumbnail(LARGEST, LARGEST);
     }
     Ok(Texture { size: [image.width(), image.height()], pixels: image.into_rgba8().as_raw().as_chunks().0.to_vec() })
+}
+
+/// A picture file's bytes, and its pixels.
+pub(crate) fn read(path: &Path) -> Result<(Vec<u8>, Texture), FileError> {
+    let file = text::read_bytes(path, 64 * text::MEGABYTE)?;
+    let texture = decode(&file).map_err(|error| FileError::new(path, format!("must be a PNG or a JPEG: {error}")))?;
+    Ok((file, texture))
 }

@@ -81,25 +81,26 @@ fn brush(ui: &mut Ui, desk: &mut Desk, entity: Option<&Entity>) {
 }
 
 fn paint_classes(ui: &mut Ui, chosen: &mut u8, base_colour: [f32; 3]) {
+    let palette = palette::Palette::default();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        for class in 0..palette::NAMED_CLASSES {
+        for class in palette.listed() {
             let (rect, response) = ui.allocate_exact_size(vec2(30.0, 20.0), Sense::click());
-            let [red, green, blue] = palette::colour(class, base_colour);
+            let [red, green, blue] = palette.colour(class, base_colour);
             let edge =
                 if class == *chosen { Stroke::new(2.0, Color32::WHITE) } else { Stroke::new(1.0, Color32::BLACK) };
             ui.painter().rect(rect, 4.0, Rgba::from_rgb(red, green, blue), edge, egui::StrokeKind::Middle);
             response.widget_info(|| {
-                egui::WidgetInfo::selected(egui::Role::Button, true, class == *chosen, palette::label(class))
+                egui::WidgetInfo::selected(egui::Role::Button, true, class == *chosen, palette.label(class))
             });
-            if response.on_hover_text(palette::label(class)).clicked() {
+            if response.on_hover_text(palette.label(class)).clicked() {
                 *chosen = class;
             }
         }
     });
     row(ui, "Class", "The number that each painted sample stores, 0 to 255.", |ui| {
         ui.add(egui::DragValue::new(chosen).speed(0.1)).accessible_name("Class");
-        ui.weak(palette::label(*chosen).trim_start_matches(char::is_numeric));
+        ui.weak(palette.label(*chosen).trim_start_matches(char::is_numeric));
     });
 }
 

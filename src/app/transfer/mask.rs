@@ -13,7 +13,6 @@ use crate::app::widgets::{hint, row, slider_row};
 use crate::editor::command::Command;
 use crate::storage::heightmap;
 use crate::terrain::grid::Grid;
-use crate::terrain::palette;
 
 pub(crate) struct Masking {
     job: Option<Job<Arc<Grid<f32>>>>,
@@ -51,7 +50,7 @@ impl Masking {
         hint(ui, "The picture is stretched over the terrain. What is white here is painted.");
         row(ui, "Class", "The class to paint.", |ui| {
             ui.add(egui::DragValue::new(&mut self.class).speed(0.1)).accessible_name("Mask class");
-            ui.weak(palette::label(self.class).trim_start_matches(char::is_numeric));
+            ui.weak(desk.palette_of(desk.terrain()).name(self.class));
         });
         slider_row(ui, "Threshold", "How bright a pixel must be.", &mut self.threshold, 0.0..=1.0, "");
         let chosen = buttons(ui, &["Paint it", "Cancel"], mask.is_none().then_some("The file has not been read yet"));

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2, Vec3, dvec3};
 use super::Subject;
 use crate::level::model::{Model, Part, Vertex};
 use crate::terrain::progress::Progress;
-use crate::terrain::{palette, simplify};
+use crate::terrain::simplify;
 
 /// The UVs run from 0 at the north-west to 1 at the south-east. The colours are the paint's.
 pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress) -> Result<Model, String> {
@@ -32,7 +32,7 @@ pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress
                 position: Vec3::new(at.x as f32, survey.heights.at(sample), at.y as f32),
                 normal: dvec3(0.0 - gradient.x, 1.0, 0.0 - gradient.y).normalize().as_vec3(),
                 uv: (sample.as_vec2() / (size - 1).as_vec2()).into(),
-                colour: palette::colour(survey.paint.at(sample), subject.material.base_colour.into()).into(),
+                colour: subject.palette.colour(survey.paint.at(sample), subject.material.base_colour.into()).into(),
             });
         }
     }

@@ -19,9 +19,10 @@ use super::heightmap::sidecar::{self, Sidecar};
 use super::heightmap::{ByteOrder, Report, check_range};
 use crate::level::components::Material;
 use crate::level::survey::{Georeference, Survey};
+use crate::terrain::SampleRect;
 use crate::terrain::grid::Grid;
+use crate::terrain::palette::Palette;
 use crate::terrain::progress::Progress;
-use crate::terrain::{SampleRect, palette};
 
 const MAX_TILES: i32 = 1024;
 
@@ -133,6 +134,7 @@ pub(crate) struct Subject {
     /// Its first sample's place in its own frame.
     pub first_at: DVec2,
     pub material: Material,
+    pub palette: Palette,
     pub props: Vec<Prop>,
 }
 
@@ -249,7 +251,9 @@ pub(crate) fn export(
         };
         for (place, rect) in tiles(size, options.tile).map_err(failed)? {
             for &class in &layers {
-                let name = class.map_or(String::new(), |class| format!("_{}", palette::label(class).replace(' ', "_")));
+                let name = class.map_or(String::new(), |class| {
+                    format!("_{}", subject.palette.label(class).replace(|letter: char| !letter.is_alphanumeric(), "_"))
+                });
                 let raster = rasters::Raster { sheet: &sheet, rect, about: &describe(rect), progress };
                 batch.add(&suffixed(path, &(name + &place)), raster.about, |out| {
                     raster.write(format, options.map, class, out)
