@@ -1,0 +1,63 @@
+//! A thermal step against a copy, and hydraulic erosion on two threads against one.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use glam::DVec2;
+
+use super::{Benchmark, Failure, race};
+use crate::terrain::Layout;
+use crate::terrain::erosion::{Hydraulic, Thermal};
+use crate::terrain::grid::Grid;
+use crate::terrain::natural::{Landform, Natural};
+use crate::terrain::progress::Progress;
+
+pub(crate) const BENCHMARKS: &[Benchmark] = &[
+    Benchmark {
+        name: "thermal",
+        what: "a step of thermal erosion on 2049 x 2049",
+        baseline: "a memcpy of the field",
+        unit: "us",
+        goal: 4.0,
+        measure: thermal,
+    },
+    Benchmark {
+        name: "hydraulic",
+        what: "hydraulic erosion of 513 x 513 on two threads, for each million samples",
+        baseline: "the same on one thread",
+        unit: "s",
+        // A speed-up of 1.7, cut short so that it prints well.
+        goal: 0.588,
+        measure: hydraulic,
+    },
+];
+
+fn mountains(extent_m: f64) -> Result<Grid<f32>, Failure> {
+    let layout = Layout::new(DVec2::splat(extent_m), 1.0, 64.0)?;
+    let (size_m, height_m) = Landform::Mountains.usual(extent_m);
+    Ok(Natural { kind: Landform::Mountains, seed: 1, size_m, height_m }.heights(&layout, layout.rect()))
+}
+
+fn thermal() -> Result<[f64; 2], Failure> {
+    let (mut heights, progress) = (mountains(2048.0)?, Progress::default());
+    let (from, mut to) = (heights.samples.clone(), heights.samples.clone());
+    let mut step = || drop(black_box(Thermal { steps: 1, ..Thermal::default() }.run(&mut heights, &progress)));
+    Ok(race([&mut step, &mut || black_box(&mut to).copy_from_slice(&from)]))
+}
+
+/// The best of three turns each, because `race` would take too long over runs of a second.
+fn hydraulic() -> Result<[f64; 2], Failure> {
+    if std::thread::available_parallelism()?.get() < 2 {
+        return Err("it needs two cores".into());
+    }
+    let (ground, mut best) = (mountains(512.0)?, [f64::INFINITY; 2]);
+    for _ in 0..3 {
+        for (threads, best) in [2, 1].into_iter().zip(&mut best) {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+            let (mut heights, began) = (ground.clone(), Instant::now());
+            pool.install(|| Hydraulic::default().run(&mut heights, 1.0, &Progress::default()))?;
+            *best = best.min(began.elapsed().as_secs_f64() * 1e6 / heights.samples.len() as f64);
+        }
+    }
+    Ok(best)
+}

@@ -1,0 +1,56 @@
+//! Weathering of plain grids: loose ground that slides, and running water that cuts and fills.
+//!
+//! Every sweep reads only the sweep before it and adds in a fixed order, so the bits do not depend
+//! on the number of threads or on the width of the processor's vectors.
+
+mod drainage;
+mod hydraulic;
+mod sweep;
+mod thermal;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use drainage::drainage;
+pub(crate) use hydraulic::{Hydraulic, weather};
+pub(crate) use thermal::Thermal;
+
+use glam::IVec2;
+
+use super::grid::Grid;
+
+/// What running water leaves behind, for paint. Both have the size of the heights.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Traces {
+    /// The area that drains through a sample, on a log scale. Channels are 128 and up.
+    pub flow: Grid<u8>,
+    /// The depth of settled sediment. Fans and valley floors are 128 and up.
+    pub deposit: Grid<u8>,
+}
+
+fn within(field: &str, value: f32, most: f32) -> Result<(), String> {
+    if (0.0..=most).contains(&value) { Ok(()) } else { Err(format!("{field} must be from 0 to {most}, not {value}")) }
+}
+
+/// The size of a grid over the same ground whose cells are `by` times as wide.
+fn reduced(size: IVec2, by: f64) -> IVec2 {
+    ((size - 1).as_dvec2() / by).round().as_ivec2().max(IVec2::ONE) + 1
+}
+
+/// From -1 to 1, and unrelated from one sample to the next.
+#[inline]
+fn jitter(seed: u64, at: IVec2) -> f32 {
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&(i64::from(at.y) << 32 ^ i64::from(at.x)).to_le_bytes(), seed);
+    (hash >> 40) as f32 / 8_388_608.0 - 1.0
+}
+
+// One instruction each, which `f32::max` and `f32::min` are not. They also settle the sign of a zero.
+#[inline(always)]
+fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}

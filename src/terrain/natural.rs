@@ -1,0 +1,238 @@
+//! Natural ground from a seed.
+//!
+//! A height depends only on its place, so any two windows agree and the ground goes on for ever.
+//! Shapes are worked out with `size_m` as the unit of length and `height_m` as the unit of height.
+
+use fastnoise_lite::{FastNoiseLite, NoiseType};
+use glam::{DVec2, dvec2};
+use serde::{Deserialize, Serialize};
+
+use super::grid::Grid;
+use super::{Layout, SampleRect};
+
+const SEA_FLOOR: f64 = -0.15;
+/// From one octave to the next: about twice as fine, and turned so that their lattices never line up.
+const OCTAVE: DVec2 = dvec2(1.63, 1.21);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Landform {
+    Hills,
+    Mountains,
+    Island,
+    Dunes,
+}
+
+impl Landform {
+    /// The size and height in metres that suit a terrain whose shorter side is `extent_m`.
+    pub(crate) fn usual(self, extent_m: f64) -> (f64, f64) {
+        let (share, most_m, steepness) = match self {
+            Self::Hills => (0.4, 1500.0, 0.14),
+            Self::Mountains => (0.6, 6000.0, 0.3),
+            Self::Island => (1.0, f64::INFINITY, 0.15),
+            Self::Dunes => (0.14, 300.0, 0.14),
+        };
+        let size_m = (extent_m * share).min(most_m);
+        (size_m, (size_m * steepness).min(3000.0))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Natural {
+    pub kind: Landform,
+    pub seed: u64,
+    /// From one hill, massif or dune to the next; for an island, across its sea floor.
+    pub size_m: f64,
+    pub height_m: f64,
+}
+
+impl Natural {
+    pub(crate) fn heights(&self, layout: &Layout, rect: SampleRect) -> Grid<f32> {
+        if rect.count() == 0 {
+            return Grid { size: rect.size(), samples: Vec::new() };
+        }
+        let noise = Noise::new(self.seed);
+        let shape = match self.kind {
+            Landform::Hills => hills,
+            Landform::Mountains => mountains,
+            Landform::Island => island,
+            Landform::Dunes => dunes,
+        };
+        Grid::from_fn(rect.size(), |at| {
+            (shape(&noise, layout.position(rect.min + at) / self.size_m) * self.height_m) as f32
+        })
+    }
+}
+
+fn hills(noise: &Noise, at: DVec2) -> f64 {
+    let at = noise.warped(0, at, 0.7, 0.07);
+    let swell = 0.6 + 0.4 * noise.layered(2, at * 0.9, 3, 0.35);
+    // The zero line of a noise winds as a valley does.
+    let [vale, combe] = [(5, 0.45), (8, 1.3)].map(|(layer, frequency)| {
+        let flank = rounded(noise.layered(layer, at * frequency, 3, 0.35), 0.12);
+        1.6 * flank / (0.4 + flank)
+    });
+    swell * (0.12 + vale * (0.8 + 0.3 * combe)) + (0.004 + 0.014 * vale) * noise.layered(11, at * 5.0, 4, 0.4)
+}
+
+fn mountains(noise: &Noise, at: DVec2) -> f64 {
+    let at = noise.warped(0, at, 0.9, 0.07);
+    // Ridged noise alone rings closed basins. Long valleys through it give the water a way out.
+    let flank = rounded(noise.layered(2, at * 0.42, 3, 0.42), 0.05);
+    let massif = 1.6 * flank / (0.45 + flank);
+    0.04 * (1.0 + noise.at(5, at * 0.2)) + massif * (0.36 + 0.6 * noise.ridged(6, at * 0.95))
+}
+
+fn island(noise: &Noise, at: DVec2) -> f64 {
+    let open_sea = ramp(0.41, 0.495, at.length());
+    if open_sea == 1.0 {
+        return SEA_FLOOR;
+    }
+    let bent = noise.warped(0, at, 1.5, 0.055);
+    // Both are about 1 in the middle. `inland` is 0 at the coast.
+    let body = 1.0 - bent.length() / 0.375;
+    let bays = 0.36 * noise.layered(2, bent * 2.7, 5, 0.42) * ramp(1.0, 0.2, body);
+    let inland = body + bays - 0.25 * ramp(0.36, 0.5, at.length());
+    let shelf = SEA_FLOOR * (0.22 * ramp(0.07, -0.2, inland) + 0.78 * ramp(-0.05, -0.5, inland));
+    let shore = shelf + 0.005 + 0.05 * ramp(-0.03, 0.35, inland);
+    // On some sides the mountains run down to the sea as headlands, and on others they leave a plain.
+    let plain = ramp(-0.7, 0.3, noise.at(8, at * 1.7));
+    let rise = ((0.55 * inland + 0.45 * body + 0.12 - 0.24 * plain) / (1.05 - 0.24 * plain)).max(0.0);
+    let upland = 1.25 * rise * rise / (0.15 + rise) / (0.75 + 0.35 * rise) * ramp(-0.06, 0.16, inland);
+    let ridges = noise.ridged(9, noise.warped(17, at, 4.0, 0.012) * 2.9);
+    let knolls = 0.016 * ramp(0.02, 0.3, inland) * (0.5 + noise.layered(19, at * 9.0, 4, 0.38));
+    let height = shore + knolls + upland * (0.48 + 0.52 * ridges);
+    height + (SEA_FLOOR - height) * open_sea
+}
+
+fn dunes(noise: &Noise, at: DVec2) -> f64 {
+    // The wind blows along x, once turned.
+    let at = dvec2(0.92, -0.39).rotate(at);
+    let train = |layer: usize, at: DVec2| {
+        let sway = 0.5 * noise.at(layer, at * dvec2(0.15, 0.22)) + 0.12 * noise.at(layer + 1, at * dvec2(0.3, 0.75));
+        let along = (at.x + sway).rem_euclid(1.0);
+        // A long back that eases up to the brink, then a straight slip face.
+        let profile = ramp(0.0, 1.0, along).min(rounded(1.0 - along, 0.02) / 0.2);
+        profile * ramp(-1.2, 0.8, noise.at(layer + 2, at * dvec2(0.25, 0.35)))
+    };
+    let (large, crossing) = (train(0, at), train(3, dvec2(1.25, 0.35).rotate(at)));
+    let sand = large + 0.5 * crossing * (1.0 - large) * (1.0 - large);
+    0.08 + 0.08 * noise.at(6, at * 0.2) + sand + 0.05 * (1.0 - sand) * train(7, dvec2(3.4, -0.9).rotate(at))
+}
+
+/// From 0 at `from` to 1 at `to`, level at both ends.
+fn ramp(from: f64, to: f64, value: f64) -> f64 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The absolute value, with its corner rounded over `width`.
+fn rounded(value: f64, width: f64) -> f64 {
+    (value * value + width * width).sqrt() - width
+}
+
+/// Unrelated layers of noise, each from -1 to 1 and with about one swell to a unit.
+struct Noise([(FastNoiseLite, DVec2); 24]);
+
+impl Noise {
+    fn new(seed: u64) -> Self {
+        Self(std::array::from_fn(|layer| {
+            let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&seed.to_le_bytes(), layer as u64);
+            let mut noise = FastNoiseLite::with_seed(hash as i32);
+            noise.set_noise_type(Some(NoiseType::OpenSimplex2));
+            noise.set_frequency(Some(1.0));
+            // Shifted, or every layer would be 0 at the origin.
+            (noise, dvec2(f64::from((hash >> 32) as u16), f64::from((hash >> 48) as u16)) / 1024.0)
+        }))
+    }
+
+    fn at(&self, layer: usize, at: DVec2) -> f64 {
+        let (noise, shift) = &self.0[layer];
+        noise.get_noise_2d(at.x + shift.x, at.y + shift.y).into()
+    }
+
+    /// Takes two layers.
+    fn warped(&self, layer: usize, at: DVec2, frequency: f64, by: f64) -> DVec2 {
+        at + by * dvec2(self.at(layer, at * frequency), self.at(layer + 1, at * frequency))
+    }
+
+    /// Takes a layer for each octave.
+    fn layered(&self, first: usize, mut at: DVec2, octaves: usize, gain: f64) -> f64 {
+        let (mut sum, mut weight) = (0.0, 0.7);
+        for layer in first..first + octaves {
+            sum += weight * self.at(layer, at);
+            (at, weight) = (OCTAVE.rotate(at), weight * gain);
+        }
+        sum
+    }
+
+    /// From 0 to about 1, in eight layers. Each octave grows on the heights of the last, so valleys stay quiet.
+    fn ridged(&self, first: usize, mut at: DVec2) -> f64 {
+        let (mut sum, mut weight, mut rough) = (0.0, 0.58, 1.0);
+        for layer in first..first + 8 {
+            let crest = 1.0 - rounded(self.at(layer, at), 0.03);
+            sum += weight * rough * crest * crest;
+            rough = (0.15 + 1.3 * sum).min(1.0) * (0.5 + 0.5 * crest);
+            (at, weight) = (OCTAVE.rotate(at), weight * 0.42);
+        }
+        sum
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::ivec2;
+
+    use super::*;
+
+    const KINDS: [Landform; 4] = [Landform::Hills, Landform::Mountains, Landform::Island, Landform::Dunes];
+
+    fn square(size_m: f64, spacing_m: f64) -> Layout {
+        Layout::new(DVec2::splat(size_m), spacing_m, 64.0).unwrap()
+    }
+
+    fn usual(kind: Landform, seed: u64) -> Natural {
+        let (size_m, height_m) = kind.usual(1024.0);
+        Natural { kind, seed, size_m, height_m }
+    }
+
+    #[test]
+    fn a_place_has_one_height_in_any_window_of_any_terrain() {
+        let (small, large) = (square(256.0, 16.0), square(512.0, 16.0));
+        for natural in KINDS.map(|kind| usual(kind, 3)) {
+            assert_eq!(natural.heights(&small, small.rect().grown(8)), natural.heights(&large, large.rect()));
+        }
+    }
+
+    #[test]
+    fn heights_span_about_the_height_asked_for_and_follow_the_seed() {
+        let layout = square(1024.0, 16.0);
+        for kind in KINDS {
+            let [one, other] = [1, 1 << 40 | 1].map(|seed| usual(kind, seed).heights(&layout, layout.rect()));
+            let [low, high] = one.range().map(|height| f64::from(height) / kind.usual(1024.0).1);
+            assert!((-0.16..0.2).contains(&low) && (0.6..1.3).contains(&high), "{kind:?}: {low} to {high}");
+            assert!(one != other);
+        }
+    }
+
+    #[test]
+    fn an_island_stands_in_open_sea() {
+        let layout = square(1024.0, 32.0);
+        for seed in 0..20 {
+            let heights = Natural { height_m: 100.0, ..usual(Landform::Island, seed) }.heights(&layout, layout.rect());
+            assert!(heights.at(ivec2(16, 16)) > 20.0);
+            let mut border = (0..33).flat_map(|along| [(along, 0), (along, 32), (0, along), (32, along)]);
+            assert!(border.all(|at| heights.at(at.into()) == -15.0));
+        }
+    }
+
+    /// Levels keep the seed, so a change here reshapes ground that people have saved.
+    #[test]
+    fn each_landform_keeps_its_recorded_height() {
+        let (layout, rect) = (square(1024.0, 1.0), SampleRect { min: ivec2(400, 570), max: ivec2(401, 571) });
+        assert_eq!(
+            KINDS.map(|kind| usual(kind, 1).heights(&layout, rect).samples[0]),
+            [33.65757, 129.1158, 72.71237, 10.0170965]
+        );
+    }
+}
