@@ -4,8 +4,9 @@
 //! Shapes are worked out with `size_m` as the unit of length and `height_m` as the unit of height.
 
 use fastnoise_lite::{FastNoiseLite, NoiseType};
-use glam::{DVec2, dvec2};
+use glam::{DVec2, DVec3, dvec2, dvec3};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::grid::Grid;
 use super::{Layout, SampleRect};
@@ -13,6 +14,8 @@ use super::{Layout, SampleRect};
 const SEA_FLOOR: f64 = -0.15;
 /// From one octave to the next: about twice as fine, and turned so that their lattices never line up.
 const OCTAVE: DVec2 = dvec2(1.63, 1.21);
+/// Of a triangle: the fewest places that give a slope without leaning to one side.
+const CORNERS: [DVec2; 3] = [dvec2(1.0, 0.0), dvec2(-0.5, 0.866), dvec2(-0.5, -0.866)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,22 +68,24 @@ impl Natural {
 }
 
 fn hills(noise: &Noise, at: DVec2) -> f64 {
-    let at = noise.warped(0, at, 0.7, 0.07);
-    let swell = 0.6 + 0.4 * noise.layered(2, at * 0.9, 3, 0.35);
-    // The zero line of a noise winds as a valley does.
-    let [vale, combe] = [(5, 0.45), (8, 1.3)].map(|(layer, frequency)| {
-        let flank = rounded(noise.layered(layer, at * frequency, 3, 0.35), 0.12);
-        1.6 * flank / (0.4 + flank)
-    });
-    swell * (0.12 + vale * (0.8 + 0.3 * combe)) + (0.004 + 0.014 * vale) * noise.layered(11, at * 5.0, 4, 0.4)
+    let swells = |at: DVec2| {
+        // The zero line of a noise winds as a valley does.
+        let flank = rounded(noise.layered(0, at * 0.45, 2, 0.35), 0.15);
+        0.06 + 1.7 * flank / (0.4 + flank) * (0.7 + 0.35 * noise.layered(2, at * 0.9, 2, 0.3))
+    };
+    let height = noise.furrowed(4, at, swells, 2.8, 3).0;
+    height + (0.004 + 0.016 * height) * noise.layered(7, at * 4.0, 5, 0.42)
 }
 
 fn mountains(noise: &Noise, at: DVec2) -> f64 {
-    let at = noise.warped(0, at, 0.9, 0.07);
-    // Ridged noise alone rings closed basins. Long valleys through it give the water a way out.
-    let flank = rounded(noise.layered(2, at * 0.42, 3, 0.42), 0.05);
-    let massif = 1.6 * flank / (0.45 + flank);
-    0.04 * (1.0 + noise.at(5, at * 0.2)) + massif * (0.36 + 0.6 * noise.ridged(6, at * 0.95))
+    let massifs = |at: DVec2| {
+        // Ridged noise alone rings closed basins. Long valleys give the water a way out.
+        let flank = rounded(noise.layered(0, at * 0.5, 3, 0.36), 0.12);
+        let crest = 1.0 - rounded(noise.layered(3, at * 0.8, 2, 0.35), 0.04);
+        0.05 + 0.04 * noise.at(5, at * 0.2) + 1.9 * flank / (0.8 + flank) * (0.52 + 0.45 * crest * crest)
+    };
+    let (height, steepness) = noise.furrowed(6, noise.warped(16, at, 2.5, 0.025), massifs, 4.0, 5);
+    height + 0.008 * steepness * noise.layered(12, at * 14.0, 4, 0.5)
 }
 
 fn island(noise: &Noise, at: DVec2) -> f64 {
@@ -88,20 +93,20 @@ fn island(noise: &Noise, at: DVec2) -> f64 {
     if open_sea == 1.0 {
         return SEA_FLOOR;
     }
-    let bent = noise.warped(0, at, 1.5, 0.055);
+    let bent = noise.warped(0, at, 1.3, 0.07);
     // Both are about 1 in the middle. `inland` is 0 at the coast.
-    let body = 1.0 - bent.length() / 0.375;
-    let bays = 0.36 * noise.layered(2, bent * 2.7, 5, 0.42) * ramp(1.0, 0.2, body);
-    let inland = body + bays - 0.25 * ramp(0.36, 0.5, at.length());
-    let shelf = SEA_FLOOR * (0.22 * ramp(0.07, -0.2, inland) + 0.78 * ramp(-0.05, -0.5, inland));
+    let body = 1.0 - bent.length() / 0.36;
+    let bays = 0.5 * noise.layered(2, bent * 2.6, 5, 0.46) * ramp(1.05, 0.3, body);
+    let inland = body + bays - 0.35 * ramp(0.36, 0.5, at.length());
+    let shelf = SEA_FLOOR * (0.3 * ramp(0.06, -0.2, inland) + 0.7 * ramp(-0.05, -0.6, inland));
     let shore = shelf + 0.005 + 0.05 * ramp(-0.03, 0.35, inland);
     // On some sides the mountains run down to the sea as headlands, and on others they leave a plain.
     let plain = ramp(-0.7, 0.3, noise.at(8, at * 1.7));
-    let rise = ((0.55 * inland + 0.45 * body + 0.12 - 0.24 * plain) / (1.05 - 0.24 * plain)).max(0.0);
-    let upland = 1.25 * rise * rise / (0.15 + rise) / (0.75 + 0.35 * rise) * ramp(-0.06, 0.16, inland);
+    let rise = ((0.5 * inland + 0.5 * body + 0.1 - 0.3 * plain) / (1.05 - 0.3 * plain)).max(0.0);
+    let upland = 1.3 * rise * rise / (0.25 + rise) / (0.75 + 0.3 * rise) * ramp(-0.06, 0.16, inland);
     let ridges = noise.ridged(9, noise.warped(17, at, 4.0, 0.012) * 2.9);
-    let knolls = 0.016 * ramp(0.02, 0.3, inland) * (0.5 + noise.layered(19, at * 9.0, 4, 0.38));
-    let height = shore + knolls + upland * (0.48 + 0.52 * ridges);
+    let knolls = 0.028 * ramp(0.02, 0.3, inland) * (0.5 + noise.layered(19, at * 9.0, 4, 0.38));
+    let height = shore + knolls + upland * (0.55 + 0.45 * ridges);
     height + (SEA_FLOOR - height) * open_sea
 }
 
@@ -118,6 +123,27 @@ fn dunes(noise: &Noise, at: DVec2) -> f64 {
     let (large, crossing) = (train(0, at), train(3, dvec2(1.25, 0.35).rotate(at)));
     let sand = large + 0.5 * crossing * (1.0 - large) * (1.0 - large);
     0.08 + 0.08 * noise.at(6, at * 0.2) + sand + 0.05 * (1.0 - sand) * train(7, dvec2(3.4, -0.9).rotate(at))
+}
+
+/// Waves of length 1 that travel along `across`, and their slope. They restart at scattered points, so
+/// that `across` may turn from place to place.
+fn stripes(at: DVec2, across: DVec2) -> DVec2 {
+    let (home, mut sum) = (at.round(), DVec3::ZERO);
+    let (key, at) = (((home.y as i64) << 32).wrapping_add(home.x as i64), at - home);
+    for (x, z) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
+        let hash = xxh3_64(&key.wrapping_add((z << 32) + x).to_le_bytes());
+        let from = at
+            - dvec2(x as f64, z as f64)
+            - (dvec2(f64::from(hash as u8), f64::from((hash >> 8) as u8)) / 255.0 - 0.5) * 0.6;
+        // No farther than the nine cells are sure to reach.
+        let weight = (1.44 - from.length_squared()).max(0.0);
+        let turns = from.dot(across) + 8.5;
+        let phase = (turns - f64::from(turns as i32)) * 2.0 - 1.0;
+        let zigzag = 1.0 - 2.0 * phase.abs();
+        let wave = dvec3(zigzag * (1.25 - 0.25 * zigzag * zigzag), -4.0 * phase * (1.0 - phase.abs()), 1.0);
+        sum += (weight * weight) * (weight * weight) * wave;
+    }
+    sum.truncate() / sum.z
 }
 
 /// From 0 at `from` to 1 at `to`, level at both ends.
@@ -137,7 +163,7 @@ struct Noise([(FastNoiseLite, DVec2); 24]);
 impl Noise {
     fn new(seed: u64) -> Self {
         Self(std::array::from_fn(|layer| {
-            let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&seed.to_le_bytes(), layer as u64);
+            let hash = xxh3_64_with_seed(&seed.to_le_bytes(), layer as u64);
             let mut noise = FastNoiseLite::with_seed(hash as i32);
             noise.set_noise_type(Some(NoiseType::OpenSimplex2));
             noise.set_frequency(Some(1.0));
@@ -164,6 +190,32 @@ impl Noise {
             (at, weight) = (OCTAVE.rotate(at), weight * gain);
         }
         sum
+    }
+
+    /// `ground` with spurs and side valleys that run down its slopes, and how steep it was, from 0 to 1.
+    /// Each octave follows the slopes that the last one left, so the valleys branch. Takes a layer for each.
+    fn furrowed(
+        &self,
+        first: usize,
+        at: DVec2,
+        ground: impl Fn(DVec2) -> f64,
+        mut frequency: f64,
+        octaves: usize,
+    ) -> (f64, f64) {
+        // A wide step, so that the direction turns gently over a crest.
+        let (mut height, step) = (ground(at), 0.22 / frequency);
+        let mut slope =
+            CORNERS.map(|corner| corner * ground(at + step * corner)).into_iter().sum::<DVec2>() / (1.5 * step);
+        let steepness = |slope: DVec2| slope.length_squared() / (slope.length_squared() + 0.8);
+        let (rough, mut tilt) = (steepness(slope), 2.0 * ramp(-0.1, 0.4, height));
+        for (_, shift) in &self.0[first..first + octaves] {
+            let across = slope.perp() / (slope.length_squared() + 0.1).sqrt();
+            let (wave, size) = (stripes(at * frequency + *shift, across), tilt * steepness(slope));
+            height += size * wave.x / (6.0 * frequency);
+            slope += size * wave.y * across;
+            (frequency, tilt) = (frequency * 2.1, tilt * (0.5 + 0.3 * rough));
+        }
+        (height, rough)
     }
 
     /// From 0 to about 1, in eight layers. Each octave grows on the heights of the last, so valleys stay quiet.
@@ -232,7 +284,7 @@ mod tests {
         let (layout, rect) = (square(1024.0, 1.0), SampleRect { min: ivec2(400, 570), max: ivec2(401, 571) });
         assert_eq!(
             KINDS.map(|kind| usual(kind, 1).heights(&layout, rect).samples[0]),
-            [33.65757, 129.1158, 72.71237, 10.0170965]
+            [19.394598, 32.71091, 62.724342, 10.0170965]
         );
     }
 }

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 
 use super::{Benchmark, Failure, race};
 use crate::terrain::Layout;
@@ -32,16 +32,17 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
     },
 ];
 
-fn mountains(extent_m: f64) -> Result<Grid<f32>, Failure> {
-    let layout = Layout::new(DVec2::splat(extent_m), 1.0, 64.0)?;
-    let (size_m, height_m) = Landform::Mountains.usual(extent_m);
+fn mountains() -> Result<Grid<f32>, Failure> {
+    let layout = Layout::new(DVec2::splat(512.0), 1.0, 64.0)?;
+    let (size_m, height_m) = Landform::Mountains.usual(512.0);
     Ok(Natural { kind: Landform::Mountains, seed: 1, size_m, height_m }.heights(&layout, layout.rect()))
 }
 
 fn thermal() -> Result<[f64; 2], Failure> {
-    let (mut heights, progress) = (mountains(2048.0)?, Progress::default());
+    let (mut heights, progress) = (mountains()?.resampled(IVec2::splat(2049), DVec2::splat(0.25)), Progress::default());
     let (from, mut to) = (heights.samples.clone(), heights.samples.clone());
-    let mut step = || drop(black_box(Thermal { steps: 1, ..Thermal::default() }.run(&mut heights, &progress)));
+    let mut step =
+        || drop(black_box(Thermal { talus: 0.1, steps: 1, ..Thermal::default() }.run(&mut heights, &progress)));
     Ok(race([&mut step, &mut || black_box(&mut to).copy_from_slice(&from)]))
 }
 
@@ -50,7 +51,7 @@ fn hydraulic() -> Result<[f64; 2], Failure> {
     if std::thread::available_parallelism()?.get() < 2 {
         return Err("it needs two cores".into());
     }
-    let (ground, mut best) = (mountains(512.0)?, [f64::INFINITY; 2]);
+    let (ground, mut best) = (mountains()?, [f64::INFINITY; 2]);
     for _ in 0..3 {
         for (threads, best) in [2, 1].into_iter().zip(&mut best) {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;

@@ -6,15 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DVec2, IVec2, ivec2};
+use glam::DVec2;
 
-use super::{jitter, reduced};
+use super::AROUND;
+use super::resize::reduced;
 use crate::terrain::grid::Grid;
 
 /// The flood runs on one core, so larger ground is reduced to about this many samples.
 const MOST_SAMPLES: f64 = 1025.0 * 1025.0;
-const AROUND: [IVec2; 8] =
-    [ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1), ivec2(-1, -1), ivec2(1, -1), ivec2(-1, 1), ivec2(1, 1)];
 
 /// The flow map: 128 where as much drains as from a strip a third of the way across the terrain,
 /// and 20 more for each doubling.
@@ -23,13 +22,13 @@ pub(crate) fn drainage(heights: &Grid<f32>) -> Grid<u8> {
     let ground = heights.resampled(size, heights.step_to(size));
     let area = drained_area(&ground);
     let strip = (size.element_product() as f32).sqrt().max(128.0) / 3.0;
+    let [low, high] = ground.range();
+    let level_below = (0.004 * (high - low) / strip).max(1e-20);
     let flow = Grid::from_fn(size, |at| {
-        // Water crosses level ground by no path in particular.
-        if ground.gradient(at, DVec2::ONE) == DVec2::ZERO {
-            return 0.0;
-        }
+        // Water crosses level ground by no path in particular, so there the map fades.
+        let tilt = (ground.gradient(at, DVec2::ONE).length() as f32 / level_below).min(1.0);
         let near: f32 = AROUND[..4].iter().map(|&step| area.at(at + step)).sum();
-        128.0 + 20.0 * libm::log2f((0.5 * area.at(at) + 0.125 * near) / strip)
+        128.0 + 20.0 * libm::log2f((0.5 * area.at(at) + 0.125 * near) * tilt * tilt / strip + 1e-9)
     });
     let flow = flow.resampled(heights.size, flow.step_to(heights.size));
     Grid::from_fn(heights.size, |at| flow.at(at) as u8)
@@ -79,9 +78,9 @@ fn flood(ground: &Grid<f32>) -> (Grid<u32>, Vec<u32>) {
             if reached.samples.get(next) == Some(&false) {
                 reached.samples[next] = true;
                 if levels.samples[next] <= level {
-                    // An uneven tilt, so that the way across a lake wanders.
-                    let unevenness = jitter(0, ivec2(next as i32, 0));
-                    let tilt = (2.0 + 60.0 * unevenness * unevenness) * step.as_vec2().length();
+                    // A lake is tilted least where it is deepest, so that the river follows its bed.
+                    let shallow = 1.0 / (1.0 + (level - levels.samples[next]) as f32 * 3e-7);
+                    let tilt = (4.0 + 400.0 * shallow) * step.as_vec2().length();
                     levels.samples[next] = level.saturating_add(tilt as u32);
                 }
                 shore.push(entry(levels.samples[next], next));

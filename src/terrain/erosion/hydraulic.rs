@@ -5,12 +5,15 @@
 //! ones. Coarse grids cut the valleys, and fine ones the gullies that feed them. Only the *change* is
 //! handed down, so the ground's own detail is never resampled.
 
-use glam::{DVec2, IVec2, Vec2, ivec2};
+use std::convert::Infallible;
+
+use glam::{DVec2, IVec2, dvec2, ivec2};
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::resize::{between, enlarged, reduced};
 use super::sweep::{Basin, Fields, Rates};
-use super::{Traces, drainage, jitter, max, min, reduced, within};
+use super::{AROUND, Traces, drainage, max, min, within};
 use crate::terrain::grid::Grid;
 use crate::terrain::progress::Progress;
 
@@ -18,7 +21,7 @@ const STAGE: &str = "Hydraulic erosion";
 /// How many cells lie across the valleys that a grid cuts.
 const VALLEY_CELLS: f64 = 6.0;
 /// The most cells along a side that one dab of the brush works on.
-const DAB_CELLS: f64 = 96.0;
+const DAB_CELLS: f64 = 80.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -42,9 +45,26 @@ impl Default for Hydraulic {
 
 /// What one grid hands to the next.
 struct Worn {
+    /// The ground before any erosion.
+    base_m: Grid<f32>,
     change_m: Grid<f32>,
     settled_m: Grid<f32>,
     water: Grid<f32>,
+}
+
+impl Worn {
+    /// The change for finer ground. A cliff too sharp for the coarse grid would be left standing as a
+    /// wall after the ground around it had gone, so detail above `kept_m` wears away with that ground.
+    fn change_on(&self, fine_m: &Grid<f32>, kept_m: f32) -> Grid<f32> {
+        let moved = Grid::from_fn(self.change_m.size, |at| {
+            AROUND.iter().fold(0.0, |most, &step| max(most, self.change_m.at(at + step).abs()))
+        });
+        let [change, coarse, moved] = [&self.change_m, &self.base_m, &moved].map(|field| enlarged(field, fine_m.size));
+        Grid::from_fn(fine_m.size, |at| {
+            let detail = fine_m.at(at) - coarse.at(at);
+            change.at(at) - min(max(detail.abs() - kept_m, 0.0), max(2.0 * moved.at(at), 0.0)).copysign(detail)
+        })
+    }
 }
 
 /// The work on one grid.
@@ -112,20 +132,17 @@ impl Hydraulic {
         }
         let side = f64::from((size - 1).element_product()).sqrt();
         // Over many kilometres the ground has its valleys already, and lacks only the small ones.
-        let usual = (side / 10.0).min((600.0 / spacing_m).max(2.0 * VALLEY_CELLS));
+        let usual = (side / 10.0).min(600.0 / spacing_m).max(3.0 * VALLEY_CELLS);
         let coarsest =
             (self.channel_m.map_or(usual, |width| width / spacing_m) / VALLEY_CELLS).min(side / 12.0).max(1.0);
         let halvings = libm::log2(coarsest).round() as i32;
         let pass = |level: i32| {
             let by = libm::pow(coarsest, f64::from(level) / f64::from(halvings.max(1)));
             let wetting = if level == halvings { 40 } else { 6 };
-            let depth = libm::powf(1.05, (halvings - level) as f32);
-            Pass {
-                size: reduced(size, by),
-                wetting,
-                sweeps: if level == 0 && halvings > 2 { 100.0 } else { 160.0 } as usize,
-                depth,
-            }
+            let depth = libm::powf(0.9, (halvings - level) as f32);
+            // On large ground the last pass is most of the cost, and has only the finest rills left to cut.
+            let sweeps = if level == 0 && halvings > 2 { 100 } else { 160 };
+            Pass { size: reduced(size, by), wetting, sweeps, depth }
         };
         (0..=halvings).rev().map(pass).collect()
     }
@@ -142,8 +159,8 @@ impl Hydraulic {
         let (size, [lowest, _]) = (pass.size, heights.range());
         let seed = self.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ (size.element_sum() as u64) << 8;
         let cell_m = cell_m(heights, size, spacing_m);
-        let base = heights.resampled(size, heights.step_to(size));
-        let slope = typical_slope(&base, cell_m);
+        let base_m = heights.resampled(size, heights.step_to(size));
+        let slope = typical_slope(&base_m, cell_m);
         let unit_m = (cell_m * slope) as f32;
         let scaled = |height: f32| (height - lowest) / unit_m;
         let sea = self.sea_level.map_or(-1e9, scaled);
@@ -151,39 +168,43 @@ impl Hydraulic {
 
         let blank = || Grid::from_fn(size, |_| 0.0);
         let [change_m, settled_m, water] = match before {
-            Some(worn) => [worn.change_m, worn.settled_m, worn.water].map(|coarse| enlarged(&coarse, size)),
+            Some(worn) => {
+                [worn.change_on(&base_m, 0.25 * unit_m), enlarged(&worn.settled_m, size), enlarged(&worn.water, size)]
+            }
             None => [blank(), blank(), blank()],
         };
-        let base = Grid::from_fn(size, |at| scaled(base.at(at)));
+        let base = Grid::from_fn(size, |at| scaled(base_m.at(at)));
         let start = Grid::from_fn(size, |at| max(base.at(at) + change_m.at(at) / unit_m, min(base.at(at), floor)));
         let rimmed = |field: &(dyn Fn(IVec2) -> f32 + Sync)| {
             Grid::from_fn(size + 2, |at| field((at - 1).clamp(IVec2::ZERO, size - 1)))
         };
         let steepness = |ground: &Grid<f32>, at| ground.gradient(at, DVec2::ONE).length() as f32;
-        let amount = min(self.strength, 1.0) * pass.depth * min(pass.sweeps as f32 / 100.0, 1.0);
-        let (k9, k10, k11, k12) = (0.7, 0.5, 1.6, 1.2);
+        let amount = min(self.strength, 1.0) * min(pass.depth, 1.0) * min(pass.sweeps as f32 / 100.0, 1.0);
         let fields = Fields {
             // Even slopes would drain along the grid. Bumps in step with the slope turn the water aside.
             ground: rimmed(&|at| {
-                let bumps = k9 * amount * min(steepness(&start, at), 1.5) * noise(seed, at);
+                let bumps = 0.9 * amount * min(steepness(&start, at), 1.5) * noise(seed, at);
                 start.at(at) + bumps * min(max(start.at(at) - floor, 0.0), 1.0)
             }),
+            // Four times the cells drain through a channel that is twice as many cells wide.
             water: rimmed(&|at| 2.0 * max(water.at(at), 0.0)),
             load: rimmed(&|_| 0.0),
             settled: rimmed(&|at| max(settled_m.at(at), 0.0) / unit_m),
         };
-        let softness = rimmed(&|at| 1.0 + k10 * noise(seed ^ 1, at));
-        // Cliffs that were there before stay.
-        let talus = rimmed(&|at| max(k11, k12 * steepness(&start, at)));
+        let softness = rimmed(&|at| 1.0 + 0.6 * noise(seed ^ 1, at));
+        // Cliffs that were there before stay, and each pass may leave its banks a little steeper.
+        let talus = rimmed(&|at| max(1.5, 1.15 * steepness(&start, at)));
         let mut basin = Basin::new(fields, softness, talus);
 
-        let cut = 0.0018 * self.strength * pass.depth;
+        let cut = 0.002 * self.strength * pass.depth;
         let rates = Rates {
             cut,
-            most_water: 300.0,
+            most_water: 200.0,
             settle: 0.05 * self.deposit,
-            capacity: cut * 70.0 / (0.5 + 0.5 * self.deposit),
+            capacity: cut * 100.0 / (0.5 + 0.5 * self.deposit),
             slide: min(self.strength, 1.0),
+            // A channel one cell wide shows steps, unless a finer grid follows to rework it.
+            widen: if size == heights.size { 0.05 } else { 0.0 },
             floor,
             sea,
         };
@@ -193,6 +214,7 @@ impl Hydraulic {
         }
         let Fields { ground, water, settled, .. } = &basin.now;
         Ok(Worn {
+            base_m,
             change_m: Grid::from_fn(size, |at| (ground.at(at + 1) - base.at(at)) * unit_m),
             settled_m: Grid::from_fn(size, |at| settled.at(at + 1) * unit_m),
             water: water.window(basin.inner()),
@@ -212,23 +234,44 @@ impl Hydraulic {
             if new == old {
                 return old;
             }
-            let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
-            for (x, z) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
-                let near = rough.at(at + ivec2(x, z));
-                (low, high) = (min(low, near), max(high, near));
+            let (mut low, mut high, mut summit) = (f32::INFINITY, f32::NEG_INFINITY, f32::INFINITY);
+            for near in AROUND.map(|step| at + step) {
+                (low, high) = (min(low, rough.at(near)), max(high, rough.at(near)));
+                summit = min(summit, old - heights.at(near));
             }
-            max(min(max(new, low), high), min(old, floor))
+            // A summit may stand out as far as it did.
+            max(min(max(new, low), high + max(summit, 0.0)), min(old, floor))
         })
     }
 }
 
 /// One dab of the erosion brush: the patch, a little more eroded.
 pub(crate) fn weather(patch: &Grid<f32>, spacing_m: f64, seed: u64) -> Grid<f32> {
+    // Entering the pool once is much cheaper than waking it for each short sweep.
+    rayon::scope(|_| dab(patch, spacing_m, seed))
+}
+
+fn dab(patch: &Grid<f32>, spacing_m: f64, seed: u64) -> Grid<f32> {
     let hydraulic = Hydraulic { seed, ..Hydraulic::default() };
     let size = reduced(patch.size, (f64::from(patch.size.max_element() - 1) / DAB_CELLS).max(1.0));
-    let pass = Pass { size, wetting: 20, sweeps: 16, depth: 1.5 };
-    let Ok(worn) = hydraulic.wear(patch, spacing_m, &pass, None, || Ok::<_, std::convert::Infallible>(()));
-    hydraulic.changed(patch, &enlarged(&worn.change_m, patch.size))
+    // A large patch is thinned before it is averaged, which bounds the cost.
+    let thinned = patch.size.min(2 * size - 1);
+    let step = patch.step_to(thinned);
+    let small = Grid::from_fn(thinned, |at| between(at.as_dvec2() * step, |sample| patch.at(sample)));
+    let pass = Pass { size, wetting: 16, sweeps: 16, depth: 3.0 };
+    let cell_m = cell_m(patch, thinned, spacing_m);
+    let Ok(worn) = hydraulic.wear(&small, cell_m, &pass, None, || Ok::<_, Infallible>(()));
+    if size == patch.size {
+        return hydraulic.changed(patch, &worn.change_m);
+    }
+    // An enlarged change is too smooth to make a pit of one sample.
+    let ([lowest, highest], mut weathered) = (small.range(), enlarged(&worn.change_m, patch.size));
+    weathered.samples.par_chunks_mut(1 << 14).zip(patch.samples.par_chunks(1 << 14)).for_each(|(new, old)| {
+        for (new, &old) in new.iter_mut().zip(old) {
+            *new = if *new == 0.0 { old } else { min(max(old + *new, min(old, lowest)), max(old, highest)) };
+        }
+    });
+    weathered
 }
 
 fn cell_m(heights: &Grid<f32>, size: IVec2, spacing_m: f64) -> f64 {
@@ -240,42 +283,24 @@ fn typical_slope(ground: &Grid<f32>, cell_m: f64) -> f64 {
     let row = |z| {
         let slopes = (0..ground.size.x).map(|x| ground.gradient(ivec2(x, z), DVec2::splat(cell_m)).length());
         // Walls would otherwise stand for the whole terrain.
-        slopes.map(|slope| slope.min(2.0)).map(|slope| DVec2::new(slope * slope, slope)).sum()
+        slopes.map(|slope| slope.min(1.0)).map(|slope| DVec2::new(slope * slope, slope)).sum()
     };
     // Added in order, for the same bits on any number of threads.
     let sums: DVec2 = (0..ground.size.y).into_par_iter().map(row).collect::<Vec<DVec2>>().into_iter().sum();
     (sums.x / sums.y.max(1e-12)).max(0.02)
 }
 
-/// About -1 to 1, in blobs a few cells wide that lie askew to the grid.
-fn noise(seed: u64, at: IVec2) -> f32 {
-    let blobs = |turn: Vec2, seed: u64| {
-        let place = turn.rotate(at.as_vec2());
-        let (corner, part) = (place.floor().as_ivec2(), place - place.floor());
-        let row = |z| {
-            let west = jitter(seed, corner + ivec2(0, z));
-            west + (jitter(seed, corner + ivec2(1, z)) - west) * part.x
-        };
-        let north = row(0);
-        north + (row(1) - north) * part.y
-    };
-    0.6 * blobs(Vec2::new(0.45, 0.21), seed) + blobs(Vec2::new(0.11, 0.19), seed ^ 2)
+/// From -1 to 1, and unrelated from one sample to the next.
+#[inline]
+fn jitter(seed: u64, at: IVec2) -> f32 {
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&(i64::from(at.y) << 32 ^ i64::from(at.x)).to_le_bytes(), seed);
+    (hash >> 40) as f32 / 8_388_608.0 - 1.0
 }
 
-/// By Catmull-Rom splines, because straight blending would leave the coarse cells showing as facets.
-fn enlarged(coarse: &Grid<f32>, size: IVec2) -> Grid<f32> {
-    if coarse.size == size {
-        return coarse.clone();
-    }
-    let step = coarse.step_to(size);
-    let along = |grid: &Grid<f32>, size: IVec2, axis: usize| {
-        Grid::from_fn(size, |mut at| {
-            let place = f64::from(at[axis]) * step[axis];
-            at[axis] = place as i32;
-            let (t, unit) = ((place - f64::from(at[axis])) as f32, IVec2::AXES[axis]);
-            let (a, b, c, d) = (grid.at(at - unit), grid.at(at), grid.at(at + unit), grid.at(at + 2 * unit));
-            b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
-        })
-    };
-    along(&along(coarse, ivec2(size.x, coarse.size.y), 0), size, 1)
+/// About -1 to 1, in blobs a few cells wide that lie askew to the grid.
+fn noise(seed: u64, at: IVec2) -> f32 {
+    // Shifted to where `between` works, and by the seed, so that one dab's lattice is not the next one's.
+    let shift = 65_536.0 + dvec2(jitter(seed, IVec2::X).into(), jitter(seed, IVec2::Y).into());
+    let blobs = |turn: DVec2, seed: u64| between(turn.rotate(at.as_dvec2()) + shift, |corner| jitter(seed, corner));
+    0.6 * blobs(dvec2(0.45, 0.21), seed) + blobs(dvec2(0.11, 0.19), seed ^ 2)
 }

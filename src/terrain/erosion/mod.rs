@@ -5,6 +5,7 @@
 
 mod drainage;
 mod hydraulic;
+mod resize;
 mod sweep;
 mod thermal;
 
@@ -15,9 +16,13 @@ pub(crate) use drainage::drainage;
 pub(crate) use hydraulic::{Hydraulic, weather};
 pub(crate) use thermal::Thermal;
 
-use glam::IVec2;
+use glam::{IVec2, ivec2};
 
 use super::grid::Grid;
+
+/// The four sides, then the four corners.
+const AROUND: [IVec2; 8] =
+    [ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1), ivec2(-1, -1), ivec2(1, -1), ivec2(-1, 1), ivec2(1, 1)];
 
 /// What running water leaves behind, for paint. Both have the size of the heights.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,18 +35,6 @@ pub(crate) struct Traces {
 
 fn within(field: &str, value: f32, most: f32) -> Result<(), String> {
     if (0.0..=most).contains(&value) { Ok(()) } else { Err(format!("{field} must be from 0 to {most}, not {value}")) }
-}
-
-/// The size of a grid over the same ground whose cells are `by` times as wide.
-fn reduced(size: IVec2, by: f64) -> IVec2 {
-    ((size - 1).as_dvec2() / by).round().as_ivec2().max(IVec2::ONE) + 1
-}
-
-/// From -1 to 1, and unrelated from one sample to the next.
-#[inline]
-fn jitter(seed: u64, at: IVec2) -> f32 {
-    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&(i64::from(at.y) << 32 ^ i64::from(at.x)).to_le_bytes(), seed);
-    (hash >> 40) as f32 / 8_388_608.0 - 1.0
 }
 
 // One instruction each, which `f32::max` and `f32::min` are not. They also settle the sign of a zero.

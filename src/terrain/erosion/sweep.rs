@@ -26,6 +26,8 @@ pub(super) struct Rates {
     pub capacity: f32,
     /// How fast banks slide and sediment levels out.
     pub slide: f32,
+    /// How far the banks give way as the bed is cut.
+    pub widen: f32,
     /// Nothing is cut below this.
     pub floor: f32,
     pub sea: f32,
@@ -175,7 +177,6 @@ fn gather(
         (&mut new_water[..count], &mut new_load[..count], &mut new_settled[..count]);
     let (ground, water_in, load_in) = (around(blocks[0], count), around(blocks[1], count), around(blocks[2], count));
     let (settled, softness, talus) = (&own[0][..count], &own[1][..count], &own[2][..count]);
-    let (k18, k0, k1, k2, k3, k4) = (0.3, 0.02, 4.0, 0.0, 0.08, 0.3);
     for x in 0..count {
         let (height, talus) = (ground[8][x], talus[x]);
         let (mut water, mut load, mut fall, mut climb, mut slid, mut bend) = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0);
@@ -191,16 +192,20 @@ fn gather(
         let dry = min(max(1.0 + 2.0 * (height - rates.sea), 0.0), 1.0);
         let room = max(height - rates.floor, 0.0);
         let slope = min(fall, room);
-        let spare = rates.capacity * water * slope * min(k18 + slope, 1.0) - load;
-        let power = rates.cut * softness[x] * min(water, rates.most_water).sqrt() * min(slope, 2.0);
+        // What the water can carry falls off quickly on gentle ground, which is where fans form.
+        let spare = rates.capacity * water * slope * min(0.12 + slope, 1.0) - load;
+        // A trickle cuts nothing. If it did, faint slopes would creep over level ground along the diagonals.
+        let power = rates.cut * softness[x] * max(min(water, rates.most_water).sqrt() * min(slope, 2.0) - 0.4, 0.0);
         // Half the drop at most, so that no cell is cut below the one that it drains to.
         let cut = min(min(power, 0.5 * slope), max(spare, 0.0));
-        let laid = min(rates.settle * max(-spare, 0.0), k0 * climb);
-        let loose = min(settled[x] * k1, 1.0);
-        let crept = rates.slide * (0.06 * slid + (k2 * 0.1 + 0.08 * k3 * loose) * bend * min(room + loose, 1.0));
+        // A small part of the rise upstream at most, so that sediment never dams its own river.
+        let laid = min(rates.settle * max(-spare, 0.0), 0.035 * climb);
+        let loose = min(settled[x] * 4.0, 1.0);
+        let creep = (min(rates.widen * cut, 0.05) + 0.004 * loose) * min(room + loose, 1.0);
+        let crept = rates.slide * (0.06 * slid + creep * bend);
         new_ground[x] = height + (laid - cut + max(crept, -room - settled[x]));
         // The sea takes the water, and most of its load.
-        let kept = k4 + (1.0 - k4) * dry;
+        let kept = 0.3 + 0.7 * dry;
         new_water[x] = water * kept;
         // The small loss keeps a dwindling load out of the slow subnormal numbers.
         new_load[x] = max((load + cut - laid) * kept - 1e-6, 0.0);

@@ -143,6 +143,17 @@ fn the_same_hill_erodes_alike_at_any_scale_and_height() {
 }
 
 #[test]
+fn a_sheer_mesa_keeps_its_top_and_leaves_no_wall_at_its_old_edge() {
+    let start = Grid::from_fn(IVec2::splat(97), |at| if (at - 48).length_squared() < 900 { 20.0 } else { 0.0 });
+    let after = washed(Hydraulic { channel_m: Some(24.0), ..Hydraulic::default() }, start).0;
+    assert_eq!(after.at(IVec2::splat(48)), 20.0);
+    for at in places(&after) {
+        let outward = (at - 48).as_vec2().normalize_or_zero().round().as_ivec2();
+        assert!(after.at(at + outward) - after.at(at) < 3.0, "a wall at {at}");
+    }
+}
+
+#[test]
 fn nothing_is_cut_below_the_sea() {
     let start = cone(65, 32.0);
     let (after, traces) =
