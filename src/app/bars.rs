@@ -2,18 +2,19 @@
 
 use egui::{Align, Layout, RichText, Ui};
 
-use super::actions::{Action, GIZMOS, LAND_TOOLS, Switch};
+use super::actions::{Action, GIZMOS, LAND_TOOLS, MORE_BRUSHES, Switch, WORKS};
 use super::desk::Desk;
 use super::viewport::Viewport;
 use super::widgets::tool_button;
 use crate::editor::settings::Workspace;
+use crate::terrain::features::FeatureKind;
 
 pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
     use Action::*;
     ui.horizontal(|ui| {
         ui.set_height(28.0);
         ui.spacing_mut().item_spacing.x = 2.0;
-        let roomy = ui.available_width() > 1150.0;
+        let roomy = ui.available_width() > 1220.0;
         let group = |ui: &mut Ui, desk: &mut Desk, actions: &[Action], named: bool| {
             actions.iter().for_each(|action| tool_button(ui, desk, action.clone(), named && roomy));
             ui.add(egui::Separator::default().spacing(12.0));
@@ -22,9 +23,10 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         group(ui, desk, &[Undo, Redo], false);
         match desk.settings.mode {
             Workspace::Land => {
-                group(ui, desk, &LAND_TOOLS.map(Take), true);
-                group(ui, desk, &[CreateTerrain, ImportHeights], true);
-                group(ui, desk, &[Toggle(Switch::Overlay), Toggle(Switch::Snap)], false);
+                group(ui, desk, &[CreateTerrain, ImportHeights], false);
+                group(ui, desk, &WORKS.map(Work), true);
+                group(ui, desk, &FeatureKind::ALL.map(Draw), true);
+                group(ui, desk, &[Switch::Overlay, Switch::Contours, Switch::Snap].map(Toggle), false);
             }
             Workspace::Level => {
                 group(ui, desk, &GIZMOS.map(Gizmo), true);
@@ -41,6 +43,14 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         group(ui, desk, &[Frame, TopDown], false);
         tool_button(ui, desk, Play, true);
     });
+    if desk.settings.mode == Workspace::Land {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let roomy = ui.available_width() > 1080.0;
+            let tools = LAND_TOOLS.map(Take).into_iter().chain(MORE_BRUSHES.map(TakeBrush)).chain([Ruler]);
+            tools.for_each(|action| tool_button(ui, desk, action, roomy));
+        });
+    }
 }
 
 pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport) {

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::actions::Action;
 use super::adding::Addition;
+use super::land::{Hand, LandState};
 use super::log::Log;
 use crate::editor::command::Command;
 use crate::editor::settings::{Settings, Workspace};
@@ -28,6 +29,7 @@ pub(crate) struct Desk {
     pub selection: BTreeSet<Uuid>,
     pub camera: Camera,
     pub log: Log,
+    pub land: LandState,
     /// What the next click in the viewport adds.
     pub placing: Option<Addition>,
     /// The camera to go back to from Character, which frames the characters.
@@ -40,10 +42,6 @@ pub(crate) struct Desk {
 }
 
 impl Desk {
-    pub(crate) fn palette_of(&self, terrain: Option<Uuid>) -> Palette {
-        terrain.and_then(|id| self.editor.level().entity(id)).map(|it| it.record().palette.clone()).unwrap_or_default()
-    }
-
     pub(crate) fn new(editor: Editor) -> Self {
         Self {
             editor,
@@ -51,6 +49,7 @@ impl Desk {
             selection: BTreeSet::new(),
             camera: Camera::default(),
             log: Log::default(),
+            land: LandState::default(),
             placing: None,
             camera_outside_character: None,
             requests: Vec::new(),
@@ -63,6 +62,7 @@ impl Desk {
         (self.editor, self.camera, self.field) = (editor, Camera::default(), None);
         (self.placing, self.camera_outside_character) = (None, None);
         self.selection.clear();
+        self.land = LandState::default();
         self.staged.take();
     }
 
@@ -97,6 +97,10 @@ impl Desk {
             .or_else(|| Some(level.find_terrain(None).ok()?.0))
     }
 
+    pub(crate) fn palette_of(&self, terrain: Option<Uuid>) -> Palette {
+        terrain.and_then(|id| self.editor.level().entity(id)).map(|it| it.record().palette.clone()).unwrap_or_default()
+    }
+
     /// The selection, and outside Character the parts that a selected joint carries.
     pub(crate) fn highlighted(&self) -> BTreeSet<Uuid> {
         let (level, mut lit) = (self.editor.level(), self.selection.clone());
@@ -119,7 +123,7 @@ impl Desk {
         if std::mem::replace(&mut self.settings.mode, workspace) == workspace {
             return;
         }
-        self.placing = None;
+        (self.placing, self.land.hand) = (None, None);
         if let Some(camera) = self.camera_outside_character.take() {
             self.camera = camera;
         }
@@ -146,7 +150,8 @@ impl Desk {
 
     /// The brush in hand, which there is only in Land.
     pub(crate) fn brush(&self) -> Option<BrushKind> {
-        self.settings.tool.brush().filter(|_| self.settings.mode == Workspace::Land)
+        let is_free = self.land.work.is_none() && self.land.hand.as_ref().is_none_or(|hand| *hand == Hand::PickHeight);
+        self.settings.brush_kind().filter(|_| self.settings.mode == Workspace::Land && is_free)
     }
 
     /// Steps are notches of the wheel.
@@ -168,6 +173,9 @@ impl Desk {
                 self.log.error(fault);
                 return false;
             }
+        }
+        if self.land.hand == Some(Hand::Extending) && self.chosen_feature().is_none() {
+            self.land.hand = None;
         }
         self.selection.retain(|&id| self.editor.level().entity(id).is_some());
         true

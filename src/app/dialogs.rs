@@ -67,6 +67,7 @@ impl App {
         let desk = &mut self.desk;
         match (self.files.chosen.take(), &mut self.dialog) {
             (Some((Purpose::Export(_), path)), Some(Dialog::Export(exporting))) => exporting.start(ctx, desk, path),
+            (Some((Purpose::Picture(picture), path)), _) => desk.take_picture(ctx, picture, path),
             (Some((Purpose::ImportMask, path)), _) => self.dialog = Some(Dialog::Mask(Masking::new(ctx, desk, path))),
             (Some((Purpose::ImportHeights, path)), _) => {
                 self.dialog = Some(Dialog::Import(Box::new(Importing::new(desk, path))))
@@ -94,7 +95,7 @@ impl App {
             Some(Dialog::CreateTerrain(plan, at)) => modal(ctx, "Create Terrain", 340.0, |ui| {
                 let chosen = create_terrain(ui, plan, at);
                 if chosen == Some(0) && desk.run(&Command::AddTerrain(AddTerrain::new(*plan, *at))) {
-                    desk.settings.tool = Tool::Sculpt;
+                    desk.take_tool(Tool::Sculpt, None);
                     if desk.settings.mode == Workspace::Character {
                         desk.enter(Workspace::Land, self.viewport.aspect());
                     }

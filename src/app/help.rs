@@ -8,6 +8,10 @@ use super::dialogs::buttons;
 const GESTURES: &[(&str, &str)] = &[
     ("Use the tool, or select", "Left click or drag"),
     ("Lower with Sculpt", "Shift + left drag"),
+    ("Pick a height for Set Height", "Ctrl + click"),
+    ("Turn the stamp", "Shift + wheel"),
+    ("Lift a feature's point", "Shift + left drag"),
+    ("Finish drawing a feature", "Enter, or a double click"),
     ("Add to the selection", "Shift or Ctrl + click"),
     ("Add here, in Level", "Right click"),
     ("Cancel", "Escape"),

@@ -83,6 +83,7 @@ impl App {
         let (events, dropped) = ctx.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
         if !dropped.is_empty() && !self.files.is_modal() {
             self.dialog = None;
+            self.desk.cancel_work();
             self.files.take_dropped(dropped.iter().map(|file| file.path().to_owned()).collect(), &self.desk);
         }
         self.viewport.begin_input(ctx, &mut self.desk);

@@ -3,12 +3,14 @@
 use egui::Ui;
 
 use super::App;
-use super::actions::{Action, GIZMOS, LAND_TOOLS, Switch, WORKSPACES};
+use super::actions::{Action, GIZMOS, LAND_TOOLS, MORE_BRUSHES, Switch, WORKS, WORKSPACES};
 use super::adding::Addition;
 use super::desk::Desk;
 use super::files::Files;
+use super::land::PictureUse;
 use super::theme;
 use super::widgets::{menu_item, text_button};
+use crate::terrain::features::FeatureKind;
 
 /// Groups of actions, with a line between them.
 fn items(ui: &mut Ui, desk: &mut Desk, groups: &[&[Action]]) {
@@ -25,7 +27,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 6.0;
         ui.menu_button("File", |ui| {
-            items(ui, desk, &[&[New, NewProject, Open]]);
+            items(ui, desk, &[&[New, NewProject, Open, OpenSample]]);
             recent_levels(ui, desk, files);
             items(ui, desk, &[&[], &[Save, SaveAs], &[ImportHeights, ImportMask, ImportModel, Export], &[Quit]]);
         });
@@ -36,14 +38,27 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
         });
         ui.menu_button("Add", |ui| additions(ui, desk));
         ui.menu_button("Terrain", |ui| {
-            items(ui, desk, &[&[CreateTerrain, Reshape], &LAND_TOOLS.map(Take), &[SmallerBrush, LargerBrush]])
+            items(ui, desk, &[&[CreateTerrain, Reshape], &WORKS.map(Work), &[]]);
+            ui.menu_button("     Brush", |ui| {
+                items(ui, desk, &[&LAND_TOOLS.map(Take), &MORE_BRUSHES.map(TakeBrush), &[SmallerBrush, LargerBrush]])
+            });
+            let changes = [RaiseFeature, LowerFeature, EvenGrade, BakeFeature, DeleteFeature, MergeSculpt];
+            items(ui, desk, &[&[Ruler, ChoosePicture(PictureUse::Reference)], &FeatureKind::ALL.map(Draw), &changes]);
         });
         ui.menu_button("Rig", |ui| {
             let poses = [SetRest, ReturnToRest, MirrorPose, MirrorToOtherSide];
             items(ui, desk, &[&[AddCharacter], &[AddJoint, RemoveJoint], &poses, &Switch::JOINTS.map(Toggle)]);
         });
         ui.menu_button("View", |ui| {
-            let grid = [Switch::Overlay, Switch::WorldUnits, Switch::Snap].map(Toggle);
+            let grid = [
+                Switch::Overlay,
+                Switch::WorldUnits,
+                Switch::Snap,
+                Switch::Contours,
+                Switch::Reference,
+                Switch::GroundDetail,
+            ]
+            .map(Toggle);
             items(
                 ui,
                 desk,

@@ -11,6 +11,7 @@ mod files;
 mod help;
 mod input;
 mod inspector;
+mod land;
 mod launch;
 mod log;
 mod menus;
@@ -19,6 +20,7 @@ mod task;
 mod theme;
 mod transfer;
 mod viewport;
+mod welcome;
 mod widgets;
 
 #[cfg(test)]
@@ -30,7 +32,7 @@ pub(crate) use launch::run;
 pub(crate) use outliner::rows_laid_out;
 
 use crate::editor::project::{Opened, Places};
-use crate::editor::settings::Workspace;
+use crate::editor::settings::{Tool, Workspace};
 use crate::editor::{Editor, UNTITLED};
 use crate::level::{Level, TerrainPlan};
 use desk::Desk;
@@ -45,6 +47,8 @@ pub(crate) struct App {
     dialog: Option<dialogs::Dialog>,
     input: input::Input,
     title: String,
+    /// The sample is on offer.
+    is_new_here: bool,
 }
 
 fn untitled() -> Editor {
@@ -54,6 +58,7 @@ fn untitled() -> Editor {
 impl App {
     fn new(ctx: &egui::Context, render_state: egui_wgpu::RenderState, places: Places, opened: Option<Opened>) -> Self {
         theme::apply(ctx);
+        let places_are_new = places.settings_file(None).is_none_or(|file| !file.exists());
         let mut app = Self {
             desk: Desk::new(untitled()),
             files: Files::new(ctx, places),
@@ -63,6 +68,7 @@ impl App {
             dialog: None,
             input: Default::default(),
             title: String::new(),
+            is_new_here: places_are_new && opened.is_none(),
         };
         app.show_level(opened);
         app
@@ -88,7 +94,22 @@ impl App {
             desk.settings.mode =
                 if desk.editor.level().terrains().is_empty() { Workspace::Level } else { Workspace::Land };
         }
-        desk.fit_tools_to_ground();
+        self.start_over();
+    }
+
+    /// With the Select tool, so that its road and river show their lines, and no grid over the view.
+    fn show_sample(&mut self, editor: Editor) {
+        let desk = &mut self.desk;
+        self.files.now_open(None, desk);
+        desk.replace_editor(editor);
+        desk.log.note("The sample island. Click the road or the river, and drag its points. F5 walks it");
+        desk.take_tool(Tool::Select, None);
+        (desk.settings.mode, desk.settings.grid, self.is_new_here) = (Workspace::Land, false, false);
+        self.start_over();
+    }
+
+    fn start_over(&mut self) {
+        self.desk.fit_tools_to_ground();
         self.viewport.start_over();
         self.outliner = Default::default();
     }
@@ -103,6 +124,13 @@ impl App {
             .size_range(290.0..=520.0)
             .show(ui, |ui| self.inspector.show(ui, desk));
         Panel::left("outliner").default_size(210.0).size_range(150.0..=420.0).show(ui, |ui| {
+            if desk.land.work.is_some() {
+                ui.disable();
+            }
+            if desk.settings.mode == Workspace::Land && desk.terrain().is_some() {
+                let stack = Panel::bottom("stack").resizable(true).default_size(260.0).size_range(60.0..=500.0);
+                stack.frame(egui::Frame::NONE).show(ui, |ui| land::stack_panel::show(ui, desk));
+            }
             if desk.settings.mode == Workspace::Level {
                 let assets = Panel::bottom("assets").resizable(true).default_size(150.0).size_range(60.0..=400.0);
                 assets.frame(egui::Frame::NONE).show(ui, |ui| asset_panel::show(ui, desk));
@@ -151,6 +179,7 @@ impl eframe::App for App {
         self.desk.log.tick(&ctx);
         self.desk.editor.set_undo_budget((self.desk.settings.own.undo_budget_mb as usize) << 20);
         self.handle_input(&ctx);
+        self.desk.poll_relief();
         self.viewport.sync_meshes(&ctx, &self.desk);
 
         if !self.viewport.is_playing() {
@@ -166,6 +195,7 @@ impl eframe::App for App {
         self.poll_files(&ctx);
         self.viewport.sync_meshes(&ctx, &self.desk);
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.desk));
+        self.offer_sample(&ctx);
         self.desk.log.show_notices(&ctx, self.viewport.rect);
         self.input.note_focus(&ctx);
         self.show_title(&ctx);

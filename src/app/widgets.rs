@@ -152,7 +152,7 @@ pub(crate) fn slider_row(
     row(ui, label, help, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 82.0).max(40.0);
         let slider = egui::Slider::new(value, range.clone())
-            .logarithmic(unit == " m" && *range.start() >= 0.0 && *range.end() >= 100.0)
+            .logarithmic(matches!(unit, " m" | " samples") && *range.start() >= 0.0 && *range.end() >= 100.0)
             .smallest_positive(0.01);
         ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
             .accessible_name(format!("{label} slider"))
@@ -169,7 +169,7 @@ pub(crate) const ROW_HEIGHT: f32 = 21.0;
 pub(crate) fn list_row(
     ui: &mut Ui,
     rect: egui::Rect,
-    id: uuid::Uuid,
+    id: impl std::hash::Hash + std::fmt::Debug,
     indent: f32,
     icon: Icon,
     name: &str,

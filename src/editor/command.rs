@@ -9,13 +9,18 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
+use super::landscape::erode::ErodeCommand;
+use super::landscape::features::FeatureCommand;
+use super::landscape::paint::{AutoPaintCommand, SetClass, SetReference};
+use super::landscape::strokes::StrokeCommand;
+use super::landscape::sun::SetSun;
+use super::landscape::{Generate, SetWater};
 use super::transfer::Destination;
 use crate::level::joint::JointKind;
 use crate::level::{Fault, Level, TerrainPlan};
 use crate::storage::heightmap::{ImportOptions, Imported};
 use crate::terrain::grid::Grid;
-use crate::tools::brush::Falloff;
-use crate::tools::stroke::BrushKind;
+use crate::tools::stroke::Brush;
 
 /// `terrain`, `entity` and `parent` are a name or a UUID.
 #[derive(Clone, Debug, Deserialize)]
@@ -36,6 +41,14 @@ pub(crate) enum Command {
     Where {
         entity: String,
     },
+    Measure {
+        terrain: Option<String>,
+        from: DVec2,
+        to: DVec2,
+    },
+    Features {
+        terrain: Option<String>,
+    },
     Copy {
         entity: Several,
     },
@@ -50,6 +63,29 @@ pub(crate) enum Command {
     },
 
     Stroke(StrokeCommand),
+    /// A stroke of the brush in hand.
+    #[serde(skip)]
+    Draw {
+        terrain: Uuid,
+        brush: Brush,
+        points: Vec<DVec2>,
+    },
+    Generate(Generate),
+    Erode(ErodeCommand),
+    AddFeature(FeatureCommand),
+    SetFeature(FeatureCommand),
+    BakeFeature(FeatureCommand),
+    DeleteFeature(FeatureCommand),
+    MergeSculpt {
+        terrain: Option<String>,
+    },
+    SetClass(SetClass),
+    AutoPaint(AutoPaintCommand),
+    SetWater(SetWater),
+    SetSun(SetSun),
+    EvenGrade(FeatureCommand),
+    SetReference(SetReference),
+
     AddTerrain(AddTerrain),
     /// With `replace`, the heights go into that terrain.
     Import {
@@ -224,22 +260,6 @@ pub(crate) struct Spawn {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct StrokeCommand {
-    pub terrain: Option<String>,
-    pub tool: BrushKind,
-    pub points: Vec<DVec2>,
-    pub radius: Option<f64>,
-    pub strength: Option<f64>,
-    #[serde(default)]
-    pub falloff: Falloff,
-    #[serde(default)]
-    pub invert: bool,
-    pub flow: Option<f64>,
-    pub class: Option<u8>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AddTerrain {
     pub name: Option<String>,
@@ -267,6 +287,20 @@ impl Command {
     pub(crate) fn label(&self) -> String {
         let label = match self {
             Self::Stroke(stroke) => stroke.tool.name(),
+            Self::Draw { brush, .. } => brush.kind.name(),
+            Self::Generate(_) => "Generate Ground",
+            Self::Erode(_) => "Erode",
+            Self::AddFeature(_) => "Add Feature",
+            Self::SetFeature(_) => "Edit Feature",
+            Self::BakeFeature(_) => "Bake Feature",
+            Self::DeleteFeature(_) => "Delete Feature",
+            Self::MergeSculpt { .. } => "Merge Sculpting",
+            Self::SetClass(_) => "Edit Palette",
+            Self::AutoPaint(_) => "Auto-Paint",
+            Self::SetSun(_) => "Move Sun",
+            Self::EvenGrade(_) => "Even Grade",
+            Self::SetWater(_) => "Edit Water",
+            Self::SetReference(_) => "Edit Reference Image",
             Self::AddTerrain(_) => "Create Terrain",
             Self::Set { component, .. } => return format!("Edit {component}"),
             Self::SetWorld { .. } | Self::SetStartupCamera { .. } => "Edit World Settings",
@@ -294,6 +328,8 @@ impl Command {
             | Self::Probe { .. }
             | Self::Ray { .. }
             | Self::Where { .. }
+            | Self::Measure { .. }
+            | Self::Features { .. }
             | Self::Copy { .. }
             | Self::Play { .. } => "",
         };

@@ -9,22 +9,38 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::assets::Assets;
-use super::command::{AddTerrain, Command, Several, StrokeCommand};
-use super::settings::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M};
+use super::command::{AddTerrain, Command, Several};
 use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
 use super::transfer;
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
 use crate::storage::{clipboard, heightmap};
-use crate::tools::stroke::{Brush, BrushKind, Stroke};
-
-const MAX_DABS: f64 = 1e6;
+use crate::terrain::Terrain;
 
 /// Returns the entities that it made. After a fault the level may be half changed, so pass a clone.
 pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
     let found = |level: &Level, wanted: &String| level.find(wanted).cloned();
     match command {
-        Command::Stroke(stroke) => draw(level, stroke)?,
+        Command::Stroke(stroke) => stroke.apply(level)?,
+        Command::Draw { terrain, brush, points } => {
+            level.terrain_mut(*terrain).into_iter().for_each(|terrain| brush.draw(terrain, points))
+        }
+        Command::Generate(generate) => generate.apply(level)?,
+        Command::Erode(erode) => erode.apply(level, &Default::default())?,
+        Command::SetSun(sun) => sun.apply(level)?,
+        Command::EvenGrade(feature) => feature.even_grade(level)?,
+        Command::AddFeature(feature) => feature.add(level)?,
+        Command::SetFeature(feature) => feature.set(level)?,
+        Command::BakeFeature(feature) => feature.remove(level, true)?,
+        Command::DeleteFeature(feature) => feature.remove(level, false)?,
+        Command::MergeSculpt { terrain } => {
+            let (id, ..) = level.find_terrain(terrain.as_deref())?;
+            level.terrain_mut(id).into_iter().for_each(Terrain::merge_sculpt);
+        }
+        Command::SetClass(class) => class.apply(level, assets)?,
+        Command::AutoPaint(rules) => rules.apply(level)?,
+        Command::SetWater(water) => water.apply(level)?,
+        Command::SetReference(reference) => reference.apply(level, assets)?,
         Command::AddTerrain(AddTerrain { name, size, spacing, chunk, height, at }) => {
             let plan = TerrainPlan { size_m: *size, spacing_m: *spacing, chunk_m: *chunk, height_m: *height };
             let name = name.clone().unwrap_or_else(|| level.fresh_name("Terrain"));
@@ -108,6 +124,8 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
         | Command::Probe { .. }
         | Command::Ray { .. }
         | Command::Where { .. }
+        | Command::Measure { .. }
+        | Command::Features { .. }
         | Command::Copy { .. }
         | Command::Play { .. } => {}
     }
@@ -165,35 +183,4 @@ pub(crate) fn within(field: &str, value: f64, range: RangeInclusive<f64>) -> Res
         true => Ok(value),
         false => Err(Fault::at(field, format!("must be from {} to {}, not {value:?}", range.start(), range.end()))),
     }
-}
-
-fn draw(level: &mut Level, command: &StrokeCommand) -> Result<(), Fault> {
-    let brush = Brush {
-        kind: command.tool,
-        radius_m: within("radius", command.radius.unwrap_or(DEFAULT_RADIUS_M), 0.001..=1e6)?,
-        strength_m: within("strength", command.strength.unwrap_or(DEFAULT_STRENGTH_M), -1e6..=1e6)? as f32,
-        falloff: command.falloff,
-        flow: within("flow", command.flow.unwrap_or(1.0), 0.0..=1.0)? as f32,
-        class: match (command.tool, command.class) {
-            (BrushKind::Paint, None) => return Err(Fault::at("class", "paint needs one, from 0 to 255")),
-            (_, class) => class.unwrap_or_default(),
-        },
-        invert: command.invert,
-    };
-    let (first, rest) = command.points.split_first().ok_or_else(|| Fault::at("points", "needs at least one [x, z]"))?;
-    for coordinate in command.points.iter().flat_map(|point| point.to_array()) {
-        within("points", coordinate, -1e12..=1e12)?;
-    }
-    let dabs = command.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>() / brush.dab_spacing_m();
-    if dabs > MAX_DABS {
-        let cause =
-            format!("the path takes {dabs:.0} dabs, and the limit is {MAX_DABS}; shorten it or widen the radius");
-        return Err(Fault::at("points", cause));
-    }
-    let (id, ..) = level.find_terrain(command.terrain.as_deref())?;
-    if let Some(terrain) = level.terrain_mut(id) {
-        let mut stroke = Stroke::begin(brush, terrain, *first);
-        rest.iter().for_each(|&point| stroke.move_to(terrain, point));
-    }
-    Ok(())
 }

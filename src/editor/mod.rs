@@ -4,20 +4,24 @@
 //! one step or is cancelled back to where it began.
 
 pub(crate) mod assets;
+pub(crate) mod brush_settings;
 mod collision;
 pub(crate) mod command;
 mod edits;
 mod history;
+pub(crate) mod landscape;
 pub(crate) mod mesher;
 pub(crate) mod pictures;
 pub(crate) mod play;
 pub(crate) mod project;
 mod queries;
+pub(crate) mod sample;
 pub(crate) mod script;
 pub(crate) mod settings;
 pub(crate) mod spawn;
 pub(crate) mod stage;
 pub(crate) mod transfer;
+pub(crate) mod trial;
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -172,8 +176,8 @@ impl Editor {
         self.end_gesture();
         let before = self.level.clone();
         let terrain = self.level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
-        let stroke = Some((id, Stroke::begin(brush, terrain, at)));
-        self.gesture = Some(Gesture { label: brush.kind.name().to_owned(), before, stroke });
+        let label = brush.kind.name().to_owned();
+        self.gesture = Some(Gesture { label, before, stroke: Some((id, Stroke::begin(brush, terrain, at))) });
         Ok(())
     }
 

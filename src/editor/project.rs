@@ -192,6 +192,9 @@ fn unresolved(level: &Level) -> BTreeSet<String> {
                 renderer["mesh"]["name"].brief()
             ));
         }
+        if level.terrains().get(&entity.id).and_then(|it| it.stack.as_ref()).is_some_and(|stack| stack.overruled) {
+            notes.insert(format!("the ground of {:?} was changed by another program. Its heights win, and the features stay editable beneath them", entity.name));
+        }
         texture_sets.extend(entity.solid.as_ref().and_then(|solid| solid.texture_set.as_deref()));
     }
     if !texture_sets.is_empty() {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::assets::Assets;
 use super::command::Command;
 use super::edits::within;
+use super::landscape::{Measure, features};
 use super::play::{Controls, Play};
 use super::spawn::point_of;
 use super::stage::Stage;
@@ -40,6 +41,17 @@ pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Resul
         Command::Where { entity } => {
             let pose = level.pose(level.find(entity)?);
             json!({"position": pose.position, "rotation": pose.rotation})
+        }
+        Command::Measure { terrain, from, to } => {
+            let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
+            let end = |field, at: &glam::DVec2| {
+                let height = terrain.height_at(*at).ok_or_else(|| Fault::at(field, "is outside the terrain"))?;
+                Ok::<_, Fault>(glam::dvec3(at.x, height, at.y))
+            };
+            json!(Measure::between([end("from", from)?, end("to", to)?]))
+        }
+        Command::Features { terrain } => {
+            features::list(level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?.0)
         }
         Command::Copy { entity } => {
             let copies = level.copies(entity.find(level)?, true)?;

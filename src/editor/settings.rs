@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::brush_settings::BrushSettings;
 use super::edits::within;
 use crate::level::Fault;
 use crate::storage::{FileError, json};
@@ -93,6 +94,7 @@ pub(crate) struct OwnSettings {
     version: u32,
     pub paint_class: u8,
     pub flow: f64,
+    pub brush: BrushSettings,
     pub slope_view: bool,
     pub wireframe: bool,
     pub contours: bool,
@@ -160,6 +162,7 @@ impl Default for OwnSettings {
             version: 1,
             paint_class: 1,
             flow: 1.0,
+            brush: BrushSettings::default(),
             slope_view: false,
             wireframe: false,
             contours: false,
@@ -206,6 +209,7 @@ impl Settings {
         ];
         steps.into_iter().try_for_each(|(key, step)| within(key, step, 0.001..=1e6).map(drop))?;
         within("strength", self.strength, 0.0..=1e6)?;
+        self.own.brush.check().map_err(|fault| fault.inside("landwright > brush"))?;
         within("landwright > haze", self.own.haze, 0.0..=10.0)?;
         within("landwright > flow", self.own.flow, 0.0..=1.0)?;
         within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)
@@ -217,20 +221,27 @@ impl Settings {
         if std::mem::replace(&mut self.own.ground_scale, scale) != scale {
             [self.radius, self.minor, self.major] =
                 [usual.radius, usual.minor, usual.major].map(|metres| metres * scale);
+            [self.own.contour_m, self.own.brush.step_m, self.own.brush.size_m] =
+                [usual.own.contour_m, usual.own.brush.step_m, usual.own.brush.size_m].map(|metres| metres * scale);
             self.strength = (usual.strength * scale).min(100.0);
             self.own.fly_speed = (usual.own.fly_speed * scale).min(1e5);
         }
     }
 
+    /// The brush that is chosen, if one is.
+    pub(crate) fn brush_kind(&self) -> Option<BrushKind> {
+        self.own.brush.kind.filter(|_| self.tool == Tool::Sculpt).or(self.tool.brush())
+    }
+
     pub(crate) fn brush(&self, kind: BrushKind) -> Brush {
-        Brush {
+        self.own.brush.complete(Brush {
             kind,
             radius_m: self.radius,
             strength_m: self.strength as f32,
             falloff: self.falloff,
             flow: self.own.flow as f32,
             class: self.own.paint_class,
-            invert: false,
-        }
+            ..Brush::default()
+        })
     }
 }

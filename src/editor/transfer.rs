@@ -15,6 +15,7 @@ use crate::storage::export::{self, ExportOptions, Prop, Subject};
 use crate::storage::heightmap::Report;
 use crate::terrain::grid::Grid;
 use crate::terrain::progress::Progress;
+use crate::terrain::stack::Layer;
 use crate::terrain::{MAX_QUADS, SampleRect};
 
 /// Where imported heights go.
@@ -34,14 +35,13 @@ pub(crate) fn receive(level: &mut Level, survey: &Survey, destination: &Destinat
                 level.east_of_terrains(survey.layout()?.size_m.x),
             );
             let id = level.add_terrain(&level.fresh_name(name), plan, at)?;
-            level.put_survey(id, survey, None).map(|()| id)
+            level.put_survey(id, survey).map(|()| id)
         }
         Destination::Replace(terrain) => {
-            let (id, ..) = level.find_terrain(terrain.as_deref())?;
-            let (old, size) = (level.survey(id)?.paint, survey.heights.size);
-            level
-                .put_survey(id, &Survey { paint: old.nearest(size, old.step_to(size)), ..survey.clone() }, None)
-                .map(|()| id)
+            let (id, _, terrain) = level.find_terrain(terrain.as_deref())?;
+            let (old, size) =
+                (Grid::of(&terrain.layer(Layer::Base).paint, level.survey(id)?.paint.size), survey.heights.size);
+            level.put_survey(id, &Survey { paint: old.nearest(size, old.step_to(size)), ..survey.clone() }).map(|()| id)
         }
     }
 }
@@ -63,15 +63,19 @@ pub(crate) fn paint_mask(
     let mask = mask.resampled(size, mask.step_to(size));
     let paint =
         Grid::from_fn(all.max, |sample| if mask.at(sample) >= threshold { class } else { terrain.paint.get(sample) });
-    level.terrain_mut(id).into_iter().for_each(|terrain| terrain.paint.write(all, &paint.samples));
+    level
+        .terrain_mut(id)
+        .into_iter()
+        .for_each(|terrain| terrain.edit(Layer::Sculpt, |ground| ground.paint.write(all, &paint.samples)));
     Ok(())
 }
 
 /// The same land with more or fewer samples. It stays where it is.
 pub(crate) fn resample(level: &mut Level, terrain: Option<&str>, spacing_m: f64) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
-    let first_at = -terrain.layout.size_m / 2.0;
-    level.put_survey(id, &level.survey(id)?.resampled(within("spacing", spacing_m, 0.001..=1e6)?)?, Some(first_at))
+    let (first_at, spacing_m) = (-terrain.layout.size_m / 2.0, within("spacing", spacing_m, 0.001..=1e6)?);
+    let kept = level.survey(id)?.heights.rect();
+    level.reshape(id, Some(first_at), 1.0, |whole| whole.window(kept).resampled(spacing_m))
 }
 
 /// The same samples over more or less land, about the terrain's centre.
@@ -82,13 +86,15 @@ pub(crate) fn resize(
     height_scale: Option<f64>,
 ) -> Result<(), Fault> {
     let (id, ..) = level.find_terrain(terrain)?;
-    let mut survey = level.survey(id)?;
-    if let Some(width_m) = width_m {
-        survey.spacing_m = within("width", width_m, 0.001..=1e8)? / f64::from(survey.heights.size.x - 1);
-    }
-    let scale = within("height_scale", height_scale.unwrap_or(1.0), -1e6..=1e6)? as f32;
-    survey.heights.samples.iter_mut().for_each(|height| *height *= scale);
-    level.put_survey(id, &survey, None)
+    let kept = level.survey(id)?.heights.rect();
+    let width_m = width_m.map(|width_m| within("width", width_m, 0.001..=1e8)).transpose()?;
+    let scale = within("height_scale", height_scale.unwrap_or(1.0), -1e6..=1e6)?;
+    level.reshape(id, None, scale, |whole| {
+        let mut survey = whole.window(kept);
+        survey.spacing_m = width_m.map_or(survey.spacing_m, |width_m| width_m / f64::from(kept.max.x - 1));
+        survey.heights.samples.iter_mut().for_each(|height| *height *= scale as f32);
+        Ok(survey)
+    })
 }
 
 /// Keeps the samples nearest a rectangle in the terrain's own metres. What it adds repeats the edge.
@@ -102,16 +108,8 @@ pub(crate) fn crop(level: &mut Level, terrain: Option<&str>, min: DVec2, max: DV
         )));
     }
     // The padding counts here, since it may have been sculpted.
-    let whole = Survey {
-        heights: Grid::of(&terrain.heights, layout.samples()),
-        paint: Grid::of(&terrain.paint, layout.samples()),
-        ..level.survey(id)?
-    };
-    level.put_survey(
-        id,
-        &whole.window(SampleRect { min: first.as_ivec2(), max: last.as_ivec2() + 1 }),
-        Some(layout.position(first.as_ivec2())),
-    )
+    let kept = SampleRect { min: first.as_ivec2(), max: last.as_ivec2() + 1 };
+    level.reshape(id, Some(layout.position(kept.min)), 1.0, |whole| Ok(whole.window(kept)))
 }
 
 pub(crate) fn export(

@@ -182,7 +182,7 @@ impl Level {
         Ok(())
     }
 
-    /// Adds an entity, or replaces the one with its id. A terrain follows its component's grid.
+    /// Adds an entity, or replaces the one with its id. A terrain follows its component's grid and features.
     pub(crate) fn put(&mut self, entity: Entity) -> Result<(), Fault> {
         let old = self.ranks.get(&entity.id).copied();
         if old.is_none() && self.entities.size() >= MAX_ENTITIES {
@@ -190,8 +190,12 @@ impl Level {
         }
         if let Some(component) = entity.component("Terrain") {
             let (layout, limits) = rules::terrain_shape(component)?;
-            let terrain = self.terrains.get(&entity.id).map(|old| Terrain { limits, ..old.resampled(layout) });
-            self.terrains.insert(entity.id, terrain.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)));
+            let features = &entity.record().features;
+            let terrain =
+                self.terrains.get(&entity.id).map(|old| Terrain { limits, ..old.resampled(layout, features) });
+            let mut terrain = terrain.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0));
+            terrain.set_features(features);
+            self.terrains.insert(entity.id, terrain);
         }
         let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));
         self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
@@ -222,7 +226,7 @@ impl Level {
         self.header == other.header
             && self.entities.size() == other.entities.size()
             && (self.shares_entities_with(other) || self.entities().zip(other.entities()).all(same))
-            && self.terrain_pairs(other).all(|(ours, theirs)| ours.changes_since(theirs).is_empty())
+            && self.terrain_pairs(other).all(|(ours, theirs)| ours.has_content_of(theirs))
     }
 
     fn terrain_pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Terrain, &'a Terrain)> {

@@ -1,13 +1,16 @@
 //! A Terrain component's `landwright` key: all that we keep about the ground and the engine does not read.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{DVec2, IVec2};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::survey::Georeference;
 use super::{Entity, Fault, Json, component_mut, typed};
+use crate::terrain::features::{Feature, MAX_FEATURES};
+use crate::terrain::natural::Natural;
+use crate::terrain::paint_rules::Rule;
 use crate::terrain::palette::Palette;
 
 pub(crate) const KEY: &str = "landwright";
@@ -32,6 +35,12 @@ pub(crate) struct Reference {
     pub opacity: f64,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AutoPaint {
+    pub rules: Vec<Rule>,
+    pub ragged: f64,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
@@ -41,6 +50,12 @@ pub(crate) struct Record {
     pub palette: Palette,
     pub water: Option<Water>,
     pub reference: Option<Reference>,
+    /// What the base was last generated from.
+    pub natural: Option<Natural>,
+    /// What auto-paint last ran.
+    pub auto_paint: Option<AutoPaint>,
+    #[serde(skip)]
+    pub features: Arc<[Feature]>,
 }
 
 impl Record {
@@ -49,7 +64,9 @@ impl Record {
             let found = json["version"].brief();
             return Err(Fault::at("version", format!("is {found}, and this Landwright reads {VERSION}")));
         }
-        typed(json.to_value())
+        let without_features = json.entries().iter().filter(|(key, _)| key != "features");
+        let record: Self = typed(without_features.map(|(key, value)| (key.as_ref(), value.to_value())).collect())?;
+        Ok(Self { features: read_features(&json["features"])?.into(), ..record })
     }
 
     /// The names of the pictures that it uses.
@@ -57,6 +74,23 @@ impl Record {
         let textures = self.palette.0.iter().filter_map(|class| class.texture.as_deref());
         textures.chain(self.reference.as_ref().map(|reference| reference.picture.as_str()))
     }
+}
+
+fn read_features(list: &Json) -> Result<Vec<Feature>, Fault> {
+    if !matches!(list, Json::Null | Json::List(_)) || list.items().len() > MAX_FEATURES {
+        return Err(Fault::at("features", format!("must be a list of at most {MAX_FEATURES}")));
+    }
+    let mut features: Vec<Feature> = Vec::new();
+    for (index, json) in list.items().iter().enumerate() {
+        let place = json["id"].text().map_or_else(|| format!("features[{index}]"), |id| format!("feature {id:?}"));
+        let mut feature: Feature = typed(json.to_value()).map_err(|fault| fault.inside(&place))?;
+        feature.prepare().map_err(|(field, cause)| Fault::at(field, cause).inside(&place))?;
+        if features.iter().any(|other| other.id == feature.id) {
+            return Err(Fault::at(place, "another feature has this id"));
+        }
+        features.push(feature);
+    }
+    Ok(features)
 }
 
 impl Entity {
@@ -85,4 +119,44 @@ pub(crate) fn edit<T>(component: &mut Json, change: impl FnOnce(&mut Json) -> T)
         component.remove(KEY)
     }
     result
+}
+
+/// How a terrain's own metres change when it is cropped or resized: first the shift, then the scales.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reframing {
+    pub shift: DVec2,
+    pub across: f64,
+    pub up: f64,
+}
+
+impl Reframing {
+    /// Keeps the features, the water and the reference image on the ground that they were on.
+    pub(super) fn apply(self, record: &mut Json) {
+        let features = record.list_mut("features").into_iter().flatten();
+        features.for_each(|feature| self.carry(feature));
+        for key in ["water", "reference"] {
+            record.get_mut(key).into_iter().for_each(|thing| self.carry(thing));
+        }
+    }
+
+    fn carry(self, thing: &mut Json) {
+        let moved = |point: &Json| {
+            let plan = |x, z| (DVec2::new(x, z) + self.shift) * self.across;
+            let space = point.numbers().map(|[x, y, z]| json!([plan(x, z).x, y * self.up, plan(x, z).y]));
+            space.or(point.numbers().map(|[x, z]| json!(plan(x, z)))).map(Json::from)
+        };
+        let Json::Object(entries) = thing else { return };
+        for (key, value) in entries {
+            let scaled = |by: f64| value.number().map(|metres| Json::from(json!(metres * by)));
+            let new = match key.as_ref() {
+                "points" => value.items().iter().map(moved).collect::<Option<_>>().map(Json::List),
+                "centre" | "origin" => moved(value),
+                "width" | "blend" | "radius" | "size" => scaled(self.across),
+                "height" | "level" => scaled(self.up),
+                "depth" => scaled(self.up.abs()),
+                _ => None,
+            };
+            new.into_iter().for_each(|new| value.merge(new));
+        }
+    }
 }

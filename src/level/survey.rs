@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
+use super::record::Reframing;
 use super::{Entity, Fault, Level, Pose};
 use crate::terrain::grid::Grid;
 use crate::terrain::{Layout, MAX_QUADS, SampleRect, Terrain};
@@ -114,7 +115,7 @@ impl Survey {
 }
 
 impl Level {
-    fn terrain_entity(&self, id: Uuid) -> Result<(&Entity, &Terrain), Fault> {
+    pub(crate) fn terrain_entity(&self, id: Uuid) -> Result<(&Entity, &Terrain), Fault> {
         self.entity(id).map(AsRef::as_ref).zip(self.terrains.get(&id)).ok_or_else(|| Fault::new("the terrain is gone"))
     }
 
@@ -131,11 +132,62 @@ impl Level {
         })
     }
 
-    /// Replaces a terrain's ground, padded at +X and +Z. The limits widen to leave room to sculpt.
+    /// Gives a terrain new ground. Its features stay, and its sculpting and what erosion left go.
+    pub(crate) fn put_survey(&mut self, id: Uuid, survey: &Survey) -> Result<(), Fault> {
+        let (entity, layout) = (self.entity_for(id, survey)?, survey.layout()?);
+        let mut terrain = Terrain::flat(layout, [0.0; 2], 0.0);
+        for band in terrain.bands() {
+            terrain.heights.write(band, &survey.heights.window(band).samples);
+            terrain.paint.write(band, &survey.paint.window(band).samples);
+        }
+        self.terrains.insert(id, terrain);
+        self.put(entity.with_record(|record| {
+            record.remove("natural");
+            Ok(())
+        })?)
+    }
+
+    /// Takes every layer of a terrain through `change`, which is given its samples with their padding.
     /// With `first_at`, a place in its old frame, the entity moves so that the first sample stands there.
-    pub(crate) fn put_survey(&mut self, id: Uuid, survey: &Survey, first_at: Option<DVec2>) -> Result<(), Fault> {
-        let ((entity, old), layout, [low, high]) =
-            (self.terrain_entity(id)?, survey.layout()?, survey.heights.range().map(f64::from));
+    /// Without, the same samples cover more or less land, and `change` scales heights by `height_scale`.
+    pub(crate) fn reshape(
+        &mut self,
+        id: Uuid,
+        first_at: Option<DVec2>,
+        height_scale: f64,
+        change: impl Fn(Survey) -> Result<Survey, Fault>,
+    ) -> Result<(), Fault> {
+        let (old, survey) = (self.terrain_entity(id)?.1, self.survey(id)?);
+        let layer =
+            |heights, paint| change(Survey { heights, paint, georeference: survey.georeference.clone(), ..survey });
+        let finished = layer(Grid::of(&old.heights, old.layout.samples()), Grid::of(&old.paint, old.layout.samples()))?;
+        let (mut entity, layout) = (self.entity_for(id, &finished)?, finished.layout()?);
+        let across = if first_at.is_some() { 1.0 } else { layout.spacing_m / old.layout.spacing_m };
+        let centre = first_at.unwrap_or(-old.layout.size_m / 2.0) + layout.size_m / 2.0 / across;
+        if first_at.is_some() {
+            let pose = entity.transform.pose;
+            entity = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(centre)), ..pose })?;
+        }
+        let entity = entity.with_record(|record| {
+            Reframing { shift: -centre, across, up: height_scale }.apply(record);
+            Ok(())
+        })?;
+        // What refuses a change is the grid, which the finished ground has passed with.
+        let regrid = |heights, paint| {
+            let new = layer(heights, paint).unwrap_or_else(|_| finished.clone());
+            (new.heights, new.paint)
+        };
+        self.terrains.insert(id, old.regridded(layout, &entity.record().features, &regrid));
+        self.put(entity)
+    }
+
+    /// Widens a terrain's height limits to hold these heights, with room to sculpt.
+    pub(crate) fn make_room(&mut self, id: Uuid, heights: [f32; 2]) -> Result<(), Fault> {
+        self.put(self.roomy_entity(id, heights)?)
+    }
+
+    fn roomy_entity(&self, id: Uuid, heights: [f32; 2]) -> Result<Entity, Fault> {
+        let ((entity, old), [low, high]) = (self.terrain_entity(id)?, heights.map(f64::from));
         if low.abs().max(high.abs()) > 1e6 {
             return Err(Fault::new(format!(
                 "heights must be within 1,000,000 m of zero, and these run from {low:?} to {high:?}"
@@ -143,9 +195,18 @@ impl Level {
         }
         let room = ((high - low) / 4.0).max(128.0);
         let fields = json!({
+            "height_min": (low - room).floor().min(old.limits[0].into()),
+            "height_max": (high + room).ceil().max(old.limits[1].into()),
+        });
+        entity.with_fields("Terrain", &fields.into())
+    }
+
+    /// The terrain's entity with the grid of a survey, padded at +X and +Z.
+    fn entity_for(&self, id: Uuid, survey: &Survey) -> Result<Entity, Fault> {
+        let (layout, entity) = (survey.layout()?, self.roomy_entity(id, survey.heights.range())?);
+        let fields = json!({
             "width_m": layout.size_m.x, "depth_m": layout.size_m.y, "spacing_m": layout.spacing_m,
             "chunk_m": layout.size_m.x / f64::from(layout.quads.x / layout.chunk_quads),
-            "height_min": (low - room).floor().min(old.limits[0].into()), "height_max": (high + room).ceil().max(old.limits[1].into()),
         });
         let mut entity = entity.with_fields("Terrain", &fields.into())?.without_record()?;
         if survey.heights.size != layout.samples() || survey.georeference.is_some() {
@@ -154,16 +215,6 @@ impl Level {
                 Ok(())
             })?;
         }
-        if let Some(first) = first_at {
-            let (centre, pose) = (first + layout.size_m / 2.0, entity.transform.pose);
-            entity = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(centre)), ..pose })?;
-        }
-        let mut terrain = Terrain::flat(layout, old.limits, 0.0);
-        for band in terrain.bands() {
-            terrain.heights.write(band, &survey.heights.window(band).samples);
-            terrain.paint.write(band, &survey.paint.window(band).samples);
-        }
-        self.terrains.insert(id, terrain);
-        self.put(entity)
+        Ok(entity)
     }
 }

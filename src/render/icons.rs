@@ -4,6 +4,7 @@ use glam::{Vec2, vec2};
 
 use crate::level::components::LightKind;
 use crate::level::{Entity, Role};
+use crate::terrain::features::FeatureKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Icon {
@@ -39,6 +40,23 @@ pub(crate) enum Icon {
     Import,
     Mirror,
     Joint,
+    SetHeight,
+    Ramp,
+    Terrace,
+    Noise,
+    Stamp,
+    Rain,
+    Ruler,
+    Road,
+    River,
+    Pad,
+    Peak,
+    Patch,
+    Dice,
+    Layers,
+    Contours,
+    Up,
+    Down,
     Unknown,
 }
 
@@ -60,6 +78,10 @@ impl Icon {
             (Role::PlayerStart, _) => Self::Flag,
             (Role::Light | Role::Other, _) => Self::Unknown,
         }
+    }
+
+    pub(crate) fn of_feature(kind: FeatureKind) -> Self {
+        [Self::Road, Self::River, Self::Pad, Self::Peak, Self::Patch][kind as usize]
     }
 
     /// Strokes are split by `|`. One is the x and y of its points, or `o` with an arc's centre,
@@ -98,6 +120,23 @@ impl Icon {
             Self::Import => "-9 2 -9 9 9 9 9 2|0 -9 0 4|-4 0 0 4 4 0",
             Self::Mirror => "0 -10 0 10|-3 -6 -3 6 -10 6 -3 -6|3 -6 3 6 10 6 3 -6",
             Self::Joint => "o -2 3 3.5|-3 -0.5 -6 -9|1.5 3.5 10 5",
+            Self::SetHeight => "-10 8 -6 -1 2 -1 5 8|8 -1 8 8|6 -1 10 -1|6 8 10 8|-2 -9 -2 -4|-4.5 -6.5 -2 -4 0.5 -6.5",
+            Self::Ramp => "-10 7 10 7 10 -6 6 -6 -10 7",
+            Self::Terrace => "-10 8 -8 3 -3 3 -1 -2 4 -2 6 -7 10 -7",
+            Self::Noise => "-10 3 -8 -2 -6 4 -3 -5 -1 2 2 -2 4 6 7 -4 10 2",
+            Self::Stamp => "o 0 -6 3.5|-1.5 -2.8 -2 1|1.5 -2.8 2 1|-8 1 8 1 8 5 -8 5 -8 1|-8 9 8 9",
+            Self::Rain => "0 -9 -5 0.5|0 -9 5 0.5|o 0 3 5.6 -26 206",
+            Self::Ruler => "-10 4 4 -10 10 -4 -4 10 -10 4|-6 0 -3 3|-3 -3 -1 -1|0 -6 3 -3",
+            Self::Road => "-9 9 -3 -9|9 9 3 -9|0 -8 0 -5|0 -2 0 2|0 5 0 9",
+            Self::River => "-2 -9 -6 -5 -6 -2 -1 2 -1 5 -6 9|3 -9 0 -5 1 -3 6 1 7 5 4 9",
+            Self::Pad => "-10 2 -2 -4 10 -2 2 5 -10 2|-10 2 -10 5 2 8 10 1 10 -2|2 5 2 8",
+            Self::Peak => "-10 8 0 -8 10 8 -10 8|-4 -1.5 -2 1 1 -2 4 -1",
+            Self::Patch => "-9 -6 6 -9 9 6 -6 9 -9 -6|-5 2 -3 -3 0 3 2 -3 5 1",
+            Self::Dice => "-8 -8 8 -8 8 8 -8 8 -8 -8|o -4 -4 0.8|o 0 0 0.8|o 4 4 0.8",
+            Self::Layers => "-10 8 0 -8 10 8 -10 8|-3.5 -2.5 3.5 -2.5|-7 3 7 3",
+            Self::Contours => "o 2 -1 2|o 1 -0.5 5.5|o 0 0 9",
+            Self::Up => "-6 3 0 -3 6 3",
+            Self::Down => "-6 -3 0 3 6 -3",
             Self::Unknown => "o 0 -4 4.5 180 420|2.2 0 0 1.5 0 4|o 0 8 0.5",
         }
     }

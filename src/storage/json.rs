@@ -11,7 +11,7 @@ use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
 use super::FileError;
-use crate::level::{Fault, Node, typed};
+use crate::level::{Node, typed};
 
 /// The engine's limit.
 const MAX_DEPTH: usize = 64;

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use serde_json::json;
 
-use super::{FileError, json, text};
-use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, rules};
+use super::{FileError, json, layers, text};
+use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, record, rules};
 use crate::terrain::{SampleRect, Terrain};
 
 pub(crate) const EXTENSION: &str = "jarviglevel";
@@ -51,7 +51,10 @@ pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
 fn unwrapped(text: &str) -> Option<String> {
     let (mut mended, mut before) = (String::new(), ["", ""]);
     for piece in text.split_inclusive('"') {
-        if SAMPLE_KEYS.contains(&before[0].trim_end_matches('"')) && before[1].trim_end_matches('"').trim() == ":" {
+        let key = before[0].trim_end_matches('"');
+        if (SAMPLE_KEYS.contains(&key) || key == "samples" || layers::tile_named(key).is_some())
+            && before[1].trim_end_matches('"').trim() == ":"
+        {
             mended.extend(piece.split_ascii_whitespace());
         } else {
             mended.push_str(piece);
@@ -80,13 +83,25 @@ pub(crate) fn read_entities(listed: Vec<Node<'_>>) -> Result<Vec<(Entity, Option
 }
 
 fn read_entity(mut json: Node<'_>) -> Result<(Entity, Option<Terrain>), Fault> {
-    let [heights, layers] =
+    let [heights, classes] =
         SAMPLE_KEYS.map(|key| match component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(key)) {
             Some(Node::Text(encoded)) => std::mem::take(encoded),
             _ => Cow::Borrowed(""),
         });
+    let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(record::KEY)).and_then(|record| {
+        let stored = std::mem::replace(record.get_mut(layers::KEY)?, Node::Null);
+        record.remove(layers::KEY);
+        Some(stored)
+    });
     let entity = Entity::read(json.into_owned())?;
-    let terrain = entity.component("Terrain").map(|component| read_terrain(component, &heights, &layers));
+    let terrain = entity.component("Terrain").map(|component| {
+        layers::read(
+            read_terrain(component, &heights, &classes)?,
+            entity.record(),
+            stored.as_ref().unwrap_or(&Node::Null),
+        )
+        .map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
+    });
     Ok((entity, terrain.transpose().map_err(|fault| fault.inside("Terrain"))?))
 }
 
@@ -174,10 +189,13 @@ pub(crate) fn entity_with_samples(entity: &Entity, terrain: Option<&Terrain>) ->
         };
         let little_endian =
             |band| terrain.heights.read(band).into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().into_flattened();
-        let (heights, layers) =
+        let (heights, classes) =
             rayon::join(|| encoded(4, &little_endian), || encoded(1, &|band| terrain.paint.read(band)));
         component.set("heights", Node::Text(heights.into()));
-        component.set("layers", Node::Text(layers.into()));
+        component.set("layers", Node::Text(classes.into()));
+        if component.get(record::KEY).is_some() || terrain.traces.is_some() {
+            record::edit(component, |record| record.set(layers::KEY, layers::write(terrain).unwrap_or(Node::Null)));
+        }
     }
     json
 }

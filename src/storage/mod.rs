@@ -6,6 +6,7 @@ pub(crate) mod clipboard;
 pub(crate) mod export;
 pub(crate) mod heightmap;
 pub(crate) mod json;
+mod layers;
 pub(crate) mod level_file;
 pub(crate) mod model_file;
 pub(crate) mod model_pack;

@@ -7,7 +7,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::{Mode, Semantic};
 
-use super::{json, model_pack, picture};
+use super::{model_pack, picture};
 use crate::level::components::Material;
 use crate::level::model::{Model, Part, Texture, Vertex};
 

@@ -72,6 +72,12 @@ impl<T: bytemuck::Pod> Grid<T> {
     pub(crate) fn of(map: &TileMap<T>, size: IVec2) -> Self {
         Self { size, samples: map.read(SampleRect { min: IVec2::ZERO, max: size }) }
     }
+
+    pub(crate) fn tiled(&self) -> TileMap<T> {
+        let mut map = TileMap::filled(T::zeroed());
+        map.write_changed(SampleRect { min: IVec2::ZERO, max: self.size }, &self.samples);
+        map
+    }
 }
 
 impl Grid<f32> {

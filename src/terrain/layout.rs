@@ -105,6 +105,13 @@ impl Layout {
         (local + self.size_m / 2.0) / self.spacing_m
     }
 
+    /// The samples in and just around a rectangle of local metres, which may reach far outside.
+    pub(crate) fn samples_between(&self, min: DVec2, max: DVec2) -> SampleRect {
+        let [min, max] =
+            [min, max].map(|at| self.to_grid(at).clamp(DVec2::splat(-2.0), self.samples().as_dvec2() + 1.0));
+        SampleRect { min: min.floor().as_ivec2(), max: max.ceil().as_ivec2() + 1 }.within(self.rect())
+    }
+
     pub(crate) fn contains(&self, local: DVec2) -> bool {
         // A ray's hit on the very edge may round to just outside it.
         local.abs().cmple(self.size_m / 2.0 + dvec2(1e-9, 1e-9)).all()

@@ -3,14 +3,22 @@
 //! Everything here is in terrain-local metres or in sample indices. Where a terrain stands in the
 //! scene is the business of `level`.
 
+pub(crate) mod erosion;
+pub(crate) mod features;
 pub(crate) mod grid;
 mod layout;
 mod mesh;
+pub(crate) mod natural;
+pub(crate) mod noise;
+pub(crate) mod paint_rules;
 pub(crate) mod palette;
 pub(crate) mod progress;
 mod ray;
+pub(crate) mod regrid;
 mod repair;
 pub(crate) mod simplify;
+pub(crate) mod stack;
+pub(crate) mod stamp;
 mod surface;
 mod tiles;
 
@@ -22,37 +30,32 @@ pub(crate) use mesh::{ChunkKey, ChunkMesh, ChunkVertex, chunk_indices};
 pub(crate) use surface::SlopeClass;
 pub(crate) use tiles::{TILE, TileKey, TileMap};
 
+use stack::Stack;
+
 /// A heightfield with a paint class for each sample. A clone shares every tile.
 #[derive(Clone)]
 pub(crate) struct Terrain {
     pub layout: Layout,
     /// What a brush clamps to, lowest first. A file may hold samples outside them.
     pub limits: [f32; 2],
+    /// The finished ground. Write it and `paint` inside [`Self::edit`].
     pub heights: TileMap<f32>,
     pub paint: TileMap<u8>,
+    pub traces: Option<Traces>,
+    /// There is one exactly while the terrain has features.
+    pub stack: Option<Stack>,
+}
+
+/// What hydraulic erosion left behind, from 0 to 255.
+#[derive(Clone)]
+pub(crate) struct Traces {
+    pub flow: TileMap<u8>,
+    pub deposit: TileMap<u8>,
 }
 
 impl Terrain {
     pub(crate) fn flat(layout: Layout, limits: [f32; 2], height: f32) -> Self {
-        Self { layout, limits, heights: TileMap::filled(height), paint: TileMap::filled(0) }
-    }
-
-    /// The same land on another grid: each place keeps its height, and new ground repeats the edge.
-    pub(crate) fn resampled(&self, layout: Layout) -> Self {
-        if layout.same_grid(&self.layout) {
-            return Self { layout, ..self.clone() };
-        }
-        let mut new = Self::flat(layout, self.limits, 0.0);
-        for z in 0..=layout.quads.y {
-            let places = (0..=layout.quads.x).map(|x| self.layout.clamp(layout.position(glam::ivec2(x, z))));
-            let (heights, classes): (Vec<_>, Vec<_>) = places
-                .map(|at| (self.height_at(at).unwrap_or_default() as f32, self.class_at(at).unwrap_or_default()))
-                .unzip();
-            let row = SampleRect::rows(z, z + 1, layout.samples().x);
-            new.heights.write(row, &heights);
-            new.paint.write(row, &classes);
-        }
-        new
+        Self { layout, limits, heights: TileMap::filled(height), paint: TileMap::filled(0), traces: None, stack: None }
     }
 
     /// Whether the two are clones with no write in between. Costs a few pointer comparisons.
@@ -61,6 +64,19 @@ impl Terrain {
             && self.limits == other.limits
             && self.heights.is_clone_of(&other.heights)
             && self.paint.is_clone_of(&other.paint)
+            && alike(&self.traces, &other.traces, |a, b| {
+                a.flow.is_clone_of(&b.flow) && a.deposit.is_clone_of(&b.deposit)
+            })
+            && alike(&self.stack, &other.stack, Stack::is_clone_of)
+    }
+
+    /// Whether every sample of every layer has the same bits in both.
+    pub(crate) fn has_content_of(&self, other: &Self) -> bool {
+        let area = self.layout.rect();
+        let same = |ours: &TileMap<u8>, theirs| ours.changes_since(theirs, area).is_empty();
+        self.changes_since(other).is_empty()
+            && alike(&self.traces, &other.traces, |a, b| same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit))
+            && alike(&self.stack, &other.stack, |ours, theirs| ours.has_content_of(theirs, area))
     }
 
     /// Tight rectangles, at most one a tile and field, around the samples whose bits differ.
@@ -76,7 +92,21 @@ impl Terrain {
 
     /// The memory that this terrain holds and `other` does not share.
     pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
+        let old_traces = other.and_then(|other| other.traces.as_ref());
+        let traces = |traces: &Traces| {
+            traces.flow.bytes_not_in(old_traces.map(|old| &old.flow))
+                + traces.deposit.bytes_not_in(old_traces.map(|old| &old.deposit))
+        };
         self.heights.bytes_not_in(other.map(|other| &other.heights))
             + self.paint.bytes_not_in(other.map(|other| &other.paint))
+            + self.traces.as_ref().map_or(0, traces)
+            + self.stack.as_ref().map_or(0, |stack| stack.bytes_not_in(other.and_then(|other| other.stack.as_ref())))
+    }
+}
+
+fn alike<'a, T>(ours: &'a Option<T>, theirs: &'a Option<T>, same: impl FnOnce(&'a T, &'a T) -> bool) -> bool {
+    match (ours, theirs) {
+        (Some(ours), Some(theirs)) => same(ours, theirs),
+        _ => ours.is_none() && theirs.is_none(),
     }
 }

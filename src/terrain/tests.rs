@@ -164,7 +164,7 @@ fn a_mesh_carries_the_gradient_of_each_sample() {
 #[test]
 fn resampling_keeps_each_place_at_its_height() {
     let plane = shaped(dvec2(16.0, 16.0), 2.0, 8.0, |at| at.x + 2.0 * at.y);
-    let finer = plane.resampled(Layout::new(dvec2(32.0, 16.0), 0.5, 8.0).unwrap());
+    let finer = plane.resampled(Layout::new(dvec2(32.0, 16.0), 0.5, 8.0).unwrap(), &Default::default());
     assert_eq!(finer.height_at(dvec2(1.5, -3.5)), Some(-5.5));
     assert_eq!(finer.height_at(dvec2(15.0, 0.0)), Some(8.0));
 }

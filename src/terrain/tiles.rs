@@ -128,6 +128,25 @@ impl<T: Pod> TileMap<T> {
         }
     }
 
+    /// As [`Self::write`], but a tile that would stay the same stays shared.
+    pub(crate) fn write_changed(&mut self, rect: SampleRect, samples: &[T]) {
+        for key in TileKey::covering(rect) {
+            let (part, columns) = (key.rect().within(rect), columns(key, rect));
+            let new = |z: i32| {
+                let start = (z - rect.min.y) as usize * rect.size().x as usize + (part.min.x - rect.min.x) as usize;
+                &samples[start..][..columns.len()]
+            };
+            let (old, bytes) = (&self.tile(key).rows, bytemuck::cast_slice::<T, u8>);
+            if (part.min.y..part.max.y)
+                .any(|z| bytes(&old[z.rem_euclid(SIDE) as usize][columns.clone()]) != bytes(new(z)))
+            {
+                let rows = self.rows_mut(key);
+                (part.min.y..part.max.y)
+                    .for_each(|z| rows[z.rem_euclid(SIDE) as usize][columns.clone()].copy_from_slice(new(z)));
+            }
+        }
+    }
+
     pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.pages, &other.pages) && Arc::ptr_eq(&self.blank, &other.blank)
     }

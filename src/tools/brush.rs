@@ -22,7 +22,7 @@ pub(crate) enum Falloff {
 impl Falloff {
     /// The weight at a squared distance, given as a share of the squared radius.
     #[inline(always)]
-    fn weight(self, share: f32) -> f32 {
+    pub(super) fn weight(self, share: f32) -> f32 {
         match self {
             Self::Linear => 1.0 - share.sqrt(),
             Self::Smooth => {
@@ -66,11 +66,7 @@ impl Dab {
 
     pub(super) fn apply_with(&self, terrain: &mut Terrain, blend: fn(&mut [[f32; TILE]; TILE], &TileDab<'_>)) {
         let layout = terrain.layout;
-        let corner = |offset: f64| {
-            layout.to_grid(self.centre + offset).clamp(DVec2::splat(-2.0), layout.samples().as_dvec2() + 1.0)
-        };
-        let (min, max) = (corner(-self.radius_m).floor().as_ivec2(), corner(self.radius_m).ceil().as_ivec2() + 1);
-        let reach = SampleRect { min, max }.within(layout.rect());
+        let reach = layout.samples_between(self.centre - self.radius_m, self.centre + self.radius_m);
         if reach.count() == 0 {
             return;
         }
@@ -268,7 +264,7 @@ fn toward(height: f32, target: f32, share: f32) -> f32 {
 
 /// Clamps to the limits, and keeps the old bits where nothing changed: -0.0 + 0.0 is 0.0.
 #[inline(always)]
-fn settle(old: f32, new: f32, [low, high]: [f32; 2]) -> f32 {
+pub(super) fn settle(old: f32, new: f32, [low, high]: [f32; 2]) -> f32 {
     let new = at_most(if new > low { new } else { low }, high);
     if new == old { old } else { new }
 }

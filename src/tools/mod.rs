@@ -3,6 +3,8 @@
 pub(crate) mod brush;
 pub(crate) mod camera;
 pub(crate) mod gizmo;
+mod mask;
+mod shaping;
 pub(crate) mod stroke;
 
 #[cfg(test)]

@@ -2,79 +2,173 @@
 //!
 //! Dabs follow distance along the path and clock time at rest, never frames or mouse events.
 
-use glam::DVec2;
-use serde::Deserialize;
+use glam::{DVec2, dvec2};
+use serde::{Deserialize, Serialize};
 
 use super::brush::{Dab, Effect, Falloff};
-use crate::terrain::Terrain;
+use super::mask::Mask;
+use super::shaping::{self, Spot};
+use crate::terrain::paint_rules::Only;
+use crate::terrain::stack::Layer;
+use crate::terrain::stamp::Stamp;
+use crate::terrain::{SampleRect, Terrain};
 
 const REST_BEFORE_REPEAT_S: f64 = 0.25;
 const REPEATS_PER_SECOND: f64 = 20.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum BrushKind {
+    #[default]
     Sculpt,
     Smooth,
     Flatten,
     Paint,
+    SetHeight,
+    Ramp,
+    Terrace,
+    Noise,
+    Stamp,
+    Erode,
 }
 
 impl BrushKind {
     pub(crate) fn name(self) -> &'static str {
-        ["Sculpt", "Smooth", "Flatten", "Paint"][self as usize]
+        ["Sculpt", "Smooth", "Flatten", "Paint", "Set Height", "Ramp", "Terrace", "Noise", "Stamp", "Erode"]
+            [self as usize]
+    }
+
+    /// Ramp and Stamp are placed whole, and make no dabs along a path.
+    pub(crate) fn is_placed(self) -> bool {
+        matches!(self, Self::Ramp | Self::Stamp)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The coordinates that are mirrored about the terrain's centre.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mirror {
+    #[default]
+    None,
+    X,
+    Z,
+    Xz,
+}
+
+impl Mirror {
+    /// What takes a place to itself and to each of its images.
+    pub(crate) fn flips(self) -> Vec<DVec2> {
+        let [x, z] = [dvec2(-1.0, 1.0), dvec2(1.0, -1.0)];
+        match self {
+            Self::None => vec![DVec2::ONE],
+            Self::X => vec![DVec2::ONE, x],
+            Self::Z => vec![DVec2::ONE, z],
+            Self::Xz => vec![DVec2::ONE, x, z, x * z],
+        }
+    }
+
+    /// Leaves out a flip that gives the same places as another, as on the mirror's own line.
+    fn distinct_flips(self, places: &[DVec2]) -> Vec<DVec2> {
+        let mut flips: Vec<DVec2> = Vec::new();
+        for flip in self.flips() {
+            if !flips.iter().any(|&other| places.iter().all(|&at| at * other == at * flip)) {
+                flips.push(flip);
+            }
+        }
+        flips
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Brush {
     pub kind: BrushKind,
     pub radius_m: f64,
-    /// Metres at the centre of a sculpt dab.
+    /// Metres at the centre of a sculpt or noise dab.
     pub strength_m: f32,
     pub falloff: Falloff,
-    /// The share of the way that a smooth or flatten dab goes.
+    /// The share of the way that a dab goes toward its aim.
     pub flow: f32,
     pub class: u8,
-    /// Sculpt lowers.
+    /// Sculpt, Noise and Stamp go the other way.
     pub invert: bool,
+    /// What Set Height sets, and how tall a stamp is.
+    pub height_m: f32,
+    /// How many samples each way Smooth averages.
+    pub smooth_width: u32,
+    /// The rise of a terrace.
+    pub step_m: f64,
+    /// The width of Noise's bumps.
+    pub size_m: f64,
+    pub seed: u64,
+    pub stamp: Stamp,
+    pub only: Only,
+    pub mirror: Mirror,
+    pub layer: Layer,
 }
 
 impl Brush {
     pub(crate) fn dab_spacing_m(&self) -> f64 {
         self.radius_m / 4.0
     }
+
+    pub(super) fn signed(&self, metres: f32) -> f32 {
+        if self.invert { -metres } else { metres }
+    }
+
+    /// A whole stroke. A ramp runs from the first point to the last, and a stamp is pressed at each.
+    pub(crate) fn draw(&self, terrain: &mut Terrain, points: &[DVec2]) {
+        let Some((&first, rest)) = points.split_first() else { return };
+        let mut stroke = Stroke::at_rest(self.clone(), terrain, first);
+        match self.kind {
+            BrushKind::Ramp => stroke.ramp(terrain, [first, points[points.len() - 1]]),
+            BrushKind::Stamp => stroke.dab(terrain, points),
+            _ => {
+                stroke.dab(terrain, &[first]);
+                rest.iter().for_each(|&point| stroke.move_to(terrain, point));
+            }
+        }
+    }
 }
 
 pub(crate) struct Stroke {
     pub brush: Brush,
-    /// What Flatten moves toward: the height under the first point, before the first dab.
+    /// The brush's layer before the first dab.
+    before: Terrain,
+    /// What Flatten moves toward: the height under the first point.
     level_m: f32,
+    mask: Option<Mask>,
     at: DVec2,
     travelled_m: f64,
     dabs_along: u64,
     repeats: u64,
+    dabs: u64,
 }
 
 impl Stroke {
+    fn at_rest(brush: Brush, terrain: &Terrain, at: DVec2) -> Self {
+        let (before, mask) = (terrain.layer(brush.layer), Mask::new(brush.only, terrain));
+        let level_m = before.height_at(before.layout.clamp(at)).unwrap_or_default() as f32;
+        Self { brush, before, level_m, mask, at, travelled_m: 0.0, dabs_along: 1, repeats: 0, dabs: 0 }
+    }
+
     pub(crate) fn begin(brush: Brush, terrain: &mut Terrain, at: DVec2) -> Self {
-        let level_m = terrain.height_at(terrain.layout.clamp(at)).unwrap_or_default() as f32;
-        let stroke = Self { brush, level_m, at, travelled_m: 0.0, dabs_along: 1, repeats: 0 };
-        stroke.dab(terrain, at);
+        let mut stroke = Self::at_rest(brush, terrain, at);
+        stroke.dab(terrain, &[at]);
         stroke
     }
 
     pub(crate) fn move_to(&mut self, terrain: &mut Terrain, to: DVec2) {
-        let (length, spacing) = (self.at.distance(to), self.brush.dab_spacing_m());
+        let (length, spacing, mut centres) = (self.at.distance(to), self.brush.dab_spacing_m(), Vec::new());
         loop {
             let along = self.dabs_along as f64 * spacing - self.travelled_m;
             // The margin keeps a last dab that rounding in a path of many pieces would lose.
             if length == 0.0 || along > length + spacing * 1e-9 {
                 break;
             }
-            self.dab(terrain, self.at + (to - self.at) / length * along);
+            centres.push(self.at + (to - self.at) / length * along);
             self.dabs_along += 1;
         }
+        self.dab(terrain, &centres);
         self.travelled_m += length;
         self.jump_to(to);
     }
@@ -86,20 +180,67 @@ impl Stroke {
 
     /// Makes the dabs that are due once the pointer has been still for `rested_s`.
     pub(crate) fn rest(&mut self, terrain: &mut Terrain, rested_s: f64) {
-        while REST_BEFORE_REPEAT_S + self.repeats as f64 / REPEATS_PER_SECOND <= rested_s + 1e-6 {
-            self.dab(terrain, self.at);
-            self.repeats += 1;
-        }
+        let due = ((rested_s + 1e-6 - REST_BEFORE_REPEAT_S) * REPEATS_PER_SECOND + 1.0).max(0.0) as u64;
+        let owed = due.saturating_sub(self.repeats);
+        // A dab that outlasts its turn would owe more on every frame, and the window would never catch up.
+        let is_slow = self.brush.kind == BrushKind::Erode || self.brush.radius_m > 128.0 * terrain.layout.spacing_m;
+        self.dab(terrain, &vec![self.at; if is_slow { owed.min(2) } else { owed } as usize]);
+        self.repeats += owed;
     }
 
-    fn dab(&self, terrain: &mut Terrain, centre: DVec2) {
-        let Brush { kind, radius_m, strength_m, falloff, flow, class, invert } = self.brush;
-        let effect = match kind {
-            BrushKind::Sculpt => Effect::Raise { by_m: if invert { -strength_m } else { strength_m } },
-            BrushKind::Smooth => Effect::Smooth { flow },
-            BrushKind::Flatten => Effect::Flatten { to_m: self.level_m, flow },
-            BrushKind::Paint => Effect::Paint { class },
-        };
-        Dab { centre, radius_m, falloff, effect }.apply(terrain);
+    fn dab(&mut self, terrain: &mut Terrain, centres: &[DVec2]) {
+        terrain.edit(self.brush.layer, |ground| {
+            for &centre in centres {
+                for flip in self.brush.mirror.distinct_flips(&[centre]) {
+                    let spot = Spot { brush: &self.brush, centre: centre * flip, flip };
+                    let (reach, before) = (spot.reach(ground), &self.before);
+                    masked(&mut self.mask, ground, reach, |ground| {
+                        apply(spot, ground, before, self.level_m, self.dabs)
+                    });
+                }
+                self.dabs += 1;
+            }
+        });
     }
+
+    fn ramp(&mut self, terrain: &mut Terrain, ends: [DVec2; 2]) {
+        let heights = ends.map(|at| self.before.height_at(self.before.layout.clamp(at)).unwrap_or_default());
+        terrain.edit(self.brush.layer, |ground| {
+            for flip in self.brush.mirror.distinct_flips(&ends) {
+                let ([from, to], radius) = (ends.map(|at| at * flip), self.brush.radius_m);
+                let reach = ground.layout.samples_between(from.min(to) - radius, from.max(to) + radius);
+                let ends = [(from, heights[0]), (to, heights[1])];
+                masked(&mut self.mask, ground, reach, |ground| shaping::ramp(ground, &self.brush, reach, ends));
+            }
+        });
+    }
+}
+
+fn masked(mask: &mut Option<Mask>, ground: &mut Terrain, reach: SampleRect, change: impl FnOnce(&mut Terrain)) {
+    match mask {
+        _ if reach.count() == 0 => {}
+        None => change(ground),
+        Some(mask) => {
+            let old = ground.clone();
+            change(ground);
+            mask.restrain(ground, &old, reach);
+        }
+    }
+}
+
+fn apply(spot: Spot<'_>, ground: &mut Terrain, before: &Terrain, level_m: f32, dab: u64) {
+    let Brush { kind, radius_m, falloff, flow, class, .. } = *spot.brush;
+    let effect = match kind {
+        BrushKind::Sculpt => Effect::Raise { by_m: spot.brush.signed(spot.brush.strength_m) },
+        BrushKind::Smooth if spot.brush.smooth_width > 1 => return spot.smooth_widely(ground),
+        BrushKind::Smooth => Effect::Smooth { flow },
+        BrushKind::Flatten | BrushKind::Ramp => Effect::Flatten { to_m: level_m, flow },
+        BrushKind::SetHeight => Effect::Flatten { to_m: spot.brush.height_m, flow },
+        BrushKind::Paint => Effect::Paint { class },
+        BrushKind::Terrace => return spot.terrace(ground, before),
+        BrushKind::Noise => return spot.roughen(ground),
+        BrushKind::Stamp => return spot.stamp(ground),
+        BrushKind::Erode => return spot.erode(ground, dab),
+    };
+    Dab { centre: spot.centre, radius_m, falloff, effect }.apply(ground);
 }

@@ -83,7 +83,7 @@ fn vector_and_portable_kernels_give_the_same_bits() {
 }
 
 fn brush(kind: BrushKind) -> Brush {
-    Brush { kind, radius_m: 5.0, strength_m: 1.0, falloff: Falloff::Smooth, flow: 1.0, class: 2, invert: false }
+    Brush { kind, radius_m: 5.0, strength_m: 1.0, falloff: Falloff::Smooth, flow: 1.0, class: 2, ..Brush::default() }
 }
 
 fn drag(mut terrain: Terrain, brush: Brush, points: &[DVec2]) -> Terrain {

@@ -1,5 +1,6 @@
 //! Everything that a menu, a button or a shortcut can ask for. All three, and Help, read this table.
 
+mod land;
 mod perform;
 mod switch;
 
@@ -9,9 +10,13 @@ pub(crate) use switch::Switch;
 
 use super::adding::Addition;
 use super::desk::Desk;
+use super::land::work::WorkKind;
+use super::land::{Hand, PictureUse};
 use crate::editor::settings::{Tool, Workspace};
 use crate::render::icons::Icon;
+use crate::terrain::features::FeatureKind;
 use crate::tools::gizmo::GizmoMode;
+use crate::tools::stroke::BrushKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -26,6 +31,19 @@ pub(crate) enum Action {
     Preferences,
     Enter(Workspace),
     Take(Tool),
+    /// A brush that the engine has no word for.
+    TakeBrush(BrushKind),
+    Ruler,
+    Draw(FeatureKind),
+    Work(WorkKind),
+    ChoosePicture(PictureUse),
+    RaiseFeature,
+    LowerFeature,
+    EvenGrade,
+    BakeFeature,
+    DeleteFeature,
+    MergeSculpt,
+    OpenSample,
     SmallerBrush,
     LargerBrush,
     CreateTerrain,
@@ -105,6 +123,10 @@ pub(crate) const WORKSPACES: [Workspace; 3] = [Workspace::Land, Workspace::Level
 pub(crate) const GIZMOS: [GizmoMode; 3] = [GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale];
 pub(crate) const LAND_TOOLS: [Tool; 5] = [Tool::Select, Tool::Sculpt, Tool::Smooth, Tool::Flatten, Tool::Paint];
 
+pub(crate) const MORE_BRUSHES: [BrushKind; 6] =
+    [BrushKind::SetHeight, BrushKind::Ramp, BrushKind::Terrace, BrushKind::Noise, BrushKind::Stamp, BrushKind::Erode];
+pub(crate) const WORKS: [WorkKind; 3] = [WorkKind::Generate, WorkKind::Erode, WorkKind::AutoPaint];
+
 impl Action {
     /// The actions that have shortcuts, in the order that Help lists them.
     pub(crate) fn with_shortcuts() -> Vec<Self> {
@@ -112,7 +134,17 @@ impl Action {
         let mut all = vec![New, Open, Save, SaveAs, ImportHeights, Export, Quit, Undo, Redo];
         all.extend(WORKSPACES.map(Enter));
         all.extend(LAND_TOOLS.map(Take));
-        all.extend([SmallerBrush, LargerBrush, Toggle(Switch::Overlay), Toggle(Switch::Snap), Frame, TopDown]);
+        all.extend(MORE_BRUSHES.map(TakeBrush));
+        all.extend([
+            Ruler,
+            Toggle(Switch::Contours),
+            SmallerBrush,
+            LargerBrush,
+            Toggle(Switch::Overlay),
+            Toggle(Switch::Snap),
+            Frame,
+            TopDown,
+        ]);
         all.extend(GIZMOS.map(Gizmo));
         all.extend([
             Toggle(Switch::LocalAxes),
@@ -167,6 +199,26 @@ impl Action {
                 spec("Paint", "Gives the ground a paint class.").key(Key::Num4).icon(Icon::Paint)
             }
             Self::Take(_) => spec("Select", "Click to select. No brush is in hand.").key(Key::V).icon(Icon::Select),
+            Self::TakeBrush(kind) => land::brush(*kind),
+            Self::Ruler => {
+                spec("Ruler", "Drag on the ground to read distance, rise and grade.").key(Key::U).icon(Icon::Ruler)
+            }
+            Self::Draw(kind) => land::feature(*kind),
+            Self::Work(kind) => land::work(*kind),
+            Self::ChoosePicture(picture) => land::picture(*picture),
+            Self::RaiseFeature => spec("Raise Feature", "Moves it up the stack, over the next one.").icon(Icon::Up),
+            Self::LowerFeature => {
+                spec("Lower Feature", "Moves it down the stack, under the next one.").icon(Icon::Down)
+            }
+            Self::EvenGrade => spec("Even Grade", "Raises or lowers the inner points, for one grade from end to end."),
+            Self::BakeFeature => {
+                spec("Bake Feature", "Makes it part of the base. The ground stays, and the points go.")
+            }
+            Self::DeleteFeature => spec("Delete Feature", "Gives back the ground beneath it."),
+            Self::MergeSculpt => {
+                spec("Merge Sculpt Layer into Base", "The features then cut cleanly through what was sculpted.")
+            }
+            Self::OpenSample => spec("Open Sample", "Builds an eroded island with a road and a river."),
             Self::SmallerBrush => {
                 spec("Smaller brush", "The wheel over the ground does this too.").key(Key::OpenBracket)
             }
@@ -250,7 +302,17 @@ impl Action {
     pub(crate) fn is_on(&self, desk: &mut Desk) -> Option<bool> {
         match *self {
             Self::Enter(workspace) => Some(desk.settings.mode == workspace),
+            Self::Take(Tool::Select) => {
+                Some(desk.brush().is_none() && desk.hand().is_none() && desk.land.work.is_none())
+            }
             Self::Take(tool) => Some(desk.brush() == tool.brush()),
+            Self::TakeBrush(kind) => Some(desk.brush() == Some(kind)),
+            Self::Ruler => Some(matches!(desk.hand(), Some(Hand::Ruler(_)))),
+            Self::Draw(kind) => Some(match desk.hand() {
+                Some(Hand::Drawing(drawn, _)) => *drawn == kind,
+                hand => hand == Some(&Hand::Extending) && desk.chosen_feature().is_some_and(|(_, it)| it.kind == kind),
+            }),
+            Self::Work(kind) => Some(desk.land.work.as_ref().is_some_and(|work| work.kind == kind)),
             Self::Toggle(switch) => Some(*switch.value(&mut desk.settings)),
             Self::TopDown => Some(desk.camera.top_down),
             Self::Gizmo(mode) => Some(desk.settings.own.gizmo == mode),
@@ -263,7 +325,7 @@ impl Action {
         use Action::*;
         let only_in = match self {
             Take(Tool::Select) => None,
-            Take(_) | SmallerBrush | LargerBrush => Some(Workspace::Land),
+            Take(_) | TakeBrush(_) | Ruler | Draw(_) | Work(_) | SmallerBrush | LargerBrush => Some(Workspace::Land),
             Gizmo(_) => Some(Workspace::Level),
             Toggle(switch) => switch.workspace(),
             _ => None,
@@ -275,7 +337,18 @@ impl Action {
                 Enter(workspace).spec().label
             ));
         }
+        let (chosen, features) =
+            (desk.chosen_feature(), desk.ground().map_or(0, |(_, record, _)| record.features.len()));
         let reason = match self {
+            Delete if chosen.is_some() => return None,
+            RaiseFeature | LowerFeature | EvenGrade | BakeFeature | DeleteFeature if chosen.is_none() => {
+                "Choose a feature in Land first"
+            }
+            RaiseFeature if chosen.is_some_and(|(index, _)| index + 1 == features) => "It is on top already",
+            LowerFeature if chosen.is_some_and(|(index, _)| index == 0) => "It is at the bottom already",
+            EvenGrade if chosen.is_some_and(|(_, it)| !it.kind.is_path()) => "Only a road or a river has a grade",
+            BakeFeature if chosen.is_some_and(|(_, it)| !it.enabled) => "It is turned off, so there is nothing to bake",
+            MergeSculpt if features == 0 => "There is a sculpt layer only while there are features",
             Undo if desk.editor.undo_label().is_none() => "There is nothing to undo",
             Redo if desk.editor.history().redo_label().is_none() => "There is nothing to redo",
             Cut | Copy | Duplicate | Delete | Rename | Drop | SelectChildren | Ungroup | AddJoint
@@ -283,7 +356,9 @@ impl Action {
             {
                 "Select something first"
             }
-            ImportMask | Export | Reshape if desk.terrain().is_none() => "The level has no terrain",
+            ImportMask | Export | Reshape | Draw(_) | Work(_) | ChoosePicture(_) if desk.terrain().is_none() => {
+                "The level has no terrain"
+            }
             Ungroup if desk.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
             AddJoint if desk.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",
             RemoveJoint | SetRest | ReturnToRest | MirrorPose | MirrorToOtherSide

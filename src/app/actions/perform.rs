@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::Action;
 use crate::app::App;
@@ -9,9 +10,11 @@ use crate::app::adding::Addition;
 use crate::app::desk::Desk;
 use crate::app::dialogs::Dialog;
 use crate::app::files::{Intent, Purpose};
+use crate::app::land::Hand;
+use crate::app::land::work::Work;
 use crate::editor::Outcome;
 use crate::editor::command::{Command, Place, Several, Thing};
-use crate::editor::settings::Workspace;
+use crate::editor::settings::{Tool, Workspace};
 use crate::level::TerrainPlan;
 use crate::level::joint::JointKind;
 
@@ -21,13 +24,25 @@ impl App {
         if let Some(reason) = action.refusal(desk) {
             return desk.log.warn(reason);
         }
+        // A preview stays only while the view alone changes. Undo takes back the preview, and no more.
+        let was_working = desk.land.work.as_ref().map(|work| work.kind);
+        if !matches!(
+            action,
+            Action::Toggle(_) | Action::Frame | Action::TopDown | Action::Help | Action::Save | Action::SaveAs
+        ) {
+            desk.cancel_work();
+            if was_working.is_some_and(|kind| action == Action::Undo || action == Action::Work(kind)) {
+                return ctx.request_repaint();
+            }
+        }
         if !matches!(action, Action::Toggle(_) | Action::SmallerBrush | Action::LargerBrush) {
             desk.end_field();
             self.viewport.end_edit(desk);
             self.viewport.stop_playing(ctx, desk);
         }
         ctx.request_repaint();
-        if let Some(command) = command_for(&action, desk) {
+        let deletes_in_feature = action == Action::Delete && desk.chosen_feature().is_some();
+        if let Some(command) = command_for(&action, desk).filter(|_| !deletes_in_feature) {
             let extent = |desk: &Desk| {
                 desk.editor
                     .level()
@@ -62,7 +77,16 @@ impl App {
             Action::Preferences => self.dialog = Some(Dialog::Preferences),
             Action::Help => self.dialog = Some(Dialog::Help),
             Action::Enter(workspace) => desk.enter(workspace, self.viewport.aspect()),
-            Action::Take(tool) => desk.settings.tool = tool,
+            Action::Take(tool) => desk.take_tool(tool, None),
+            Action::TakeBrush(kind) => desk.take_tool(Tool::Sculpt, Some(kind)),
+            Action::Ruler => {
+                desk.land.hand = Some(Hand::Ruler(None)).filter(|_| !matches!(desk.hand(), Some(Hand::Ruler(_))))
+            }
+            Action::Draw(kind) => (desk.land.hand, desk.land.feature) = (Some(Hand::Drawing(kind, Vec::new())), None),
+            Action::Work(kind) => (desk.land.work, desk.land.hand) = (Work::new(kind, desk), None),
+            Action::ChoosePicture(picture) => self.files.choose(Purpose::Picture(picture), desk),
+            Action::Delete if deletes_in_feature => desk.delete_in_feature(),
+            Action::OpenSample => self.files.request(Intent::Sample),
             Action::Gizmo(mode) => desk.settings.own.gizmo = mode,
             Action::SmallerBrush => desk.scale_brush(-1.0),
             Action::LargerBrush => desk.scale_brush(1.0),
@@ -121,6 +145,7 @@ impl App {
             models: Vec<crate::editor::assets::ModelSource>,
         }
         let desk = &mut self.desk;
+        desk.cancel_work();
         self.viewport.end_edit(desk);
         let Ok(Copied { entities, models }) = serde_json::from_str(text) else {
             return desk.log.warn("The clipboard holds no entities");
@@ -150,6 +175,15 @@ fn command_for(action: &Action, desk: &Desk) -> Option<Command> {
         Action::Undo => Command::Undo {},
         Action::Redo => Command::Redo {},
         Action::Delete => Command::Delete { entity },
+        Action::RaiseFeature | Action::LowerFeature => {
+            let index =
+                desk.chosen_feature()?.0.checked_add_signed(if *action == Action::RaiseFeature { 1 } else { -1 });
+            Command::SetFeature(desk.feature_command(json!({"index": index}))?)
+        }
+        Action::EvenGrade => Command::EvenGrade(desk.feature_command(json!({}))?),
+        Action::BakeFeature => Command::BakeFeature(desk.feature_command(json!({}))?),
+        Action::DeleteFeature => Command::DeleteFeature(desk.feature_command(json!({}))?),
+        Action::MergeSculpt => Command::MergeSculpt { terrain: desk.terrain().map(|id| id.to_string()) },
         Action::Drop => Command::Drop { entity },
         Action::Ungroup => Command::Regroup { entity, parent: None },
         Action::AddJoint => Command::AddJoint { entity, kind: JointKind::Ball },

@@ -28,6 +28,9 @@ pub(crate) enum Switch {
     AllJoints,
     Limits,
     ThirdPerson,
+    Contours,
+    Reference,
+    GroundDetail,
 }
 
 impl Switch {
@@ -41,7 +44,7 @@ impl Switch {
     /// The one workspace in which it has an effect.
     pub(crate) fn workspace(self) -> Option<Workspace> {
         match self {
-            Self::Snap | Self::ThirdPerson => None,
+            Self::Snap | Self::ThirdPerson | Self::GroundDetail => None,
             Self::LocalAxes => Some(Workspace::Level),
             Self::Joints | Self::AllJoints | Self::Limits => Some(Workspace::Character),
             _ => Some(Workspace::Land),
@@ -67,6 +70,9 @@ impl Switch {
             Self::AllJoints => &mut settings.all_joints,
             Self::Limits => &mut settings.limits,
             Self::ThirdPerson => &mut settings.own.third_person,
+            Self::Contours => &mut settings.own.contours,
+            Self::Reference => &mut settings.own.show_reference,
+            Self::GroundDetail => &mut settings.own.ground_detail,
             Self::VertexDots => &mut settings.vertices,
             Self::ChunkBoundaries => &mut settings.chunks,
             Self::LodBoundaries => &mut settings.lod,
@@ -91,6 +97,15 @@ impl Switch {
             Self::Snap => spec("Snap", "Keeps the brush on the minor grid, and a gizmo to its steps.")
                 .key(Key::X)
                 .icon(Icon::Snap),
+            Self::Contours => {
+                spec("Contour lines", "Lines of equal height. Each fifth is stronger.").key(Key::K).icon(Icon::Contours)
+            }
+            Self::Reference => {
+                spec("Show reference image", "Shows the picture that is laid on the ground for tracing.")
+            }
+            Self::GroundDetail => {
+                spec("Ground detail and shadows", "Off draws the ground in plain colours, which is quicker.")
+            }
             Self::VertexDots => spec("Vertex dots", "A dot on each height sample. They fade with the minor grid."),
             Self::ChunkBoundaries => spec("Chunk boundaries", "The edges of the squares that are meshed together."),
             Self::LodBoundaries => {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use egui::{ScrollArea, TextEdit, Ui};
 
 use crate::app::dialogs::{buttons, modal};
+use crate::app::land::PictureUse;
 use crate::app::task::Task;
 use crate::app::theme;
 use crate::editor::project::has_extension;
@@ -23,6 +24,7 @@ pub(crate) enum Purpose {
     ImportModel,
     ImportHeights,
     ImportMask,
+    Picture(PictureUse),
     Export(Format),
 }
 
@@ -34,6 +36,9 @@ impl Purpose {
             Self::ImportModel => "Import a model",
             Self::ImportHeights => "Import a heightmap",
             Self::ImportMask => "Import a mask",
+            Self::Picture(PictureUse::StampBrush | PictureUse::StampFeature) => "A heightmap for the stamp",
+            Self::Picture(PictureUse::Texture) => "A texture for the class",
+            Self::Picture(PictureUse::Reference) => "A reference image",
             Self::Export(_) => "Export to",
             Self::SaveLevel => "Save the level as",
         }
@@ -46,7 +51,8 @@ impl Purpose {
             Self::SaveLevel => &[level_file::EXTENSION],
             Self::NewProject => &[project_file::EXTENSION],
             Self::ImportModel => &["glb", "gltf"],
-            Self::ImportHeights | Self::ImportMask => heightmap::EXTENSIONS,
+            Self::Picture(PictureUse::Texture | PictureUse::Reference) => &["png", "jpg", "jpeg"],
+            Self::ImportHeights | Self::ImportMask | Self::Picture(_) => heightmap::EXTENSIONS,
             Self::Export(format) => format.extensions(),
         }
     }

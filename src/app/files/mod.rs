@@ -14,6 +14,7 @@ use super::dialogs::{buttons, modal};
 use super::task::Task;
 use crate::editor::assets::Asset;
 use crate::editor::project::{Opened, Places, has_extension};
+use crate::editor::{Editor, sample};
 use crate::level::{Level, TerrainPlan};
 use crate::storage::{FileError, project_file};
 pub(crate) use chooser::Purpose;
@@ -24,6 +25,7 @@ use settings_file::SettingsFile;
 #[derive(Clone, Debug)]
 pub(crate) enum Intent {
     New,
+    Sample,
     Open(PathBuf),
     NewProject(PathBuf),
     Quit,
@@ -42,6 +44,7 @@ enum Prompt {
     Choose(Box<Chooser>),
     Unsaved,
     Opening(Task<Opened>),
+    BuildingSample(Task<Editor>),
     /// Gives each file's model, or why it has none.
     Importing(Task<Vec<Result<Arc<Asset>, FileError>>>),
 }
@@ -206,6 +209,13 @@ impl Files {
                 let open = modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked());
                 self.prompt.take_if(|_| !open);
             }
+            Some(Prompt::BuildingSample(_)) => {
+                let open = modal(ctx, "Building the sample…", 280.0, |ui| {
+                    ui.label("The island is raised, eroded and painted from a script. That takes a few seconds.");
+                    ui.button("Cancel").clicked()
+                });
+                self.prompt.take_if(|_| !open);
+            }
             Some(Prompt::Unsaved) => {
                 let mut answer = None;
                 let open = modal(ctx, "Save your changes?", 340.0, |ui| {
@@ -226,7 +236,10 @@ impl Files {
                 (Choice::Made(path), Purpose::OpenLevel) => self.request(Intent::Open(path)),
                 (Choice::Made(path), Purpose::NewProject) => self.request(Intent::NewProject(path)),
                 (Choice::Made(path), Purpose::ImportModel) => self.import(vec![path], desk),
-                (Choice::Made(path), purpose @ (Purpose::ImportHeights | Purpose::ImportMask | Purpose::Export(_))) => {
+                (
+                    Choice::Made(path),
+                    purpose @ (Purpose::ImportHeights | Purpose::ImportMask | Purpose::Picture(_) | Purpose::Export(_)),
+                ) => {
                     (self.prompt, self.chosen) = (None, Some((purpose, path)));
                 }
                 (Choice::Made(path), Purpose::SaveLevel) => {
@@ -260,14 +273,25 @@ impl App {
                 Err(error) => desk.log.error(error),
             };
         }
+        if let Some(Prompt::BuildingSample(task)) = &files.prompt
+            && let Some(result) = task.finished()
+        {
+            files.prompt = None;
+            return match result {
+                Ok(editor) => self.show_sample(editor),
+                Err(error) => desk.log.error(error),
+            };
+        }
         if files.saving.is_some() || files.prompt.is_some() || files.intent.is_none() {
             return;
         }
         ctx.request_repaint();
+        desk.cancel_work();
         desk.editor.end_gesture();
         match files.intent.take_if(|(_, may_discard)| *may_discard || !desk.editor.is_unsaved()) {
             None => files.prompt = Some(Prompt::Unsaved),
             Some((Intent::New, _)) => self.show_level(None),
+            Some((Intent::Sample, _)) => files.prompt = Some(Prompt::BuildingSample(Task::spawn(ctx, sample::island))),
             Some((Intent::Open(path), _)) => {
                 let places = files.places.clone();
                 files.prompt = Some(Prompt::Opening(Task::spawn(ctx, move || places.open(&path))));

@@ -1,6 +1,6 @@
 //! The inspector: the workspace's own sections, then the selected entity's components.
 
-mod fields;
+pub(super) mod fields;
 mod land;
 mod rig;
 
@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 
 use super::actions::{Action, Switch};
 use super::desk::Desk;
+use super::land::{scenery, work};
 use super::widgets::{hint, number_row, row, section, text_button};
 use crate::editor::command::Command;
 use crate::editor::settings::Workspace;
@@ -25,6 +26,9 @@ pub(crate) struct Inspector {
 
 impl Inspector {
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        if work::show(ui, desk) {
+            return;
+        }
         ui.add_space(4.0);
         ui.strong("Inspector");
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -33,10 +37,14 @@ impl Inspector {
             let entity = desk.selection.first().copied().or(first_terrain).and_then(|id| level.entity(id)).cloned();
             let entity = entity.filter(|entity| desk.settings.mode != Workspace::Character || entity.joint.is_some());
             // What was selected on purpose comes first. In Land it is otherwise the brush that matters.
-            let workspace_first = desk.selection.is_empty() || in_land && desk.brush().is_some();
+            let workspace_first =
+                desk.selection.is_empty() || in_land && (desk.brush().is_some() || desk.chosen_feature().is_some());
             let workspace = |ui: &mut Ui, desk: &mut Desk| match desk.settings.mode {
-                Workspace::Land => land::sections(ui, desk, entity.as_deref()),
-                Workspace::Level => snapping(ui, desk),
+                Workspace::Land => land::sections(ui, desk),
+                Workspace::Level => {
+                    snapping(ui, desk);
+                    section(ui, "Sky and water", false, |ui| scenery::sky_and_water(ui, desk));
+                }
                 Workspace::Character => rig::sections(ui, desk),
             };
             if workspace_first {

@@ -2,6 +2,7 @@
 
 mod files;
 mod land;
+mod landscape;
 mod level;
 mod transfer;
 
@@ -29,6 +30,7 @@ impl Window {
         let mut window = Self::start(tempfile::tempdir().unwrap(), None);
         window.app().desk.replace_editor(Editor::new(level.unwrap()));
         window.app().viewport.start_over();
+        window.app().is_new_here = false;
         window.settle();
         window
     }

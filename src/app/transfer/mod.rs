@@ -5,8 +5,6 @@ mod import;
 mod mask;
 mod reshape;
 
-use std::sync::Arc;
-
 use egui::{Color32, ColorImage, RichText, TextureHandle, Ui, vec2};
 use glam::DVec3;
 
@@ -15,42 +13,13 @@ pub(crate) use import::Importing;
 pub(crate) use mask::Masking;
 pub(crate) use reshape::Reshaping;
 
-use super::task::Task;
+use super::task::Job;
 use super::theme;
 use super::widgets::{number_field, row};
 use crate::storage::heightmap::Report;
 use crate::terrain::grid::Grid;
-use crate::terrain::progress::Progress;
 
 const PREVIEW_POINTS: f32 = 300.0;
-
-/// Background work with a bar. Dropping it cancels the work.
-struct Job<T> {
-    progress: Arc<Progress>,
-    task: Task<T>,
-}
-
-impl<T> Drop for Job<T> {
-    fn drop(&mut self) {
-        self.progress.cancel();
-    }
-}
-
-impl<T: Send + 'static> Job<T> {
-    fn spawn<E: ToString>(ctx: &egui::Context, work: impl FnOnce(&Progress) -> Result<T, E> + Send + 'static) -> Self {
-        let progress = Arc::new(Progress::default());
-        let shared = progress.clone();
-        Self { progress, task: Task::spawn(ctx, move || work(&shared)) }
-    }
-
-    /// The result, once; until then it shows how far the work is.
-    fn poll(job: &mut Option<Self>, ui: &mut Ui) -> Option<Result<T, String>> {
-        let (result, (stage, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
-        ui.add(egui::ProgressBar::new(share).text(stage)).accessible_name("Progress");
-        ui.ctx().request_repaint_after_secs(0.1);
-        result.inspect(|_| *job = None)
-    }
-}
 
 /// Shaded relief from the north-west, tinted by height. The slopes are stretched to be seen at any scale.
 fn relief(heights: &Grid<f32>) -> ColorImage {

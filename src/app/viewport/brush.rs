@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::app::desk::Desk;
 use crate::editor::settings::Settings;
 use crate::level::{GroundHit, Level};
-use crate::tools::stroke::{Brush, BrushKind};
+use crate::tools::stroke::BrushKind;
 
 /// A move is traced in steps of this many points, so that how often the mouse reports hardly matters.
 const TRACE_STEP: f64 = 2.0;
@@ -81,7 +81,7 @@ impl BrushDrag {
         let last = self.contact.replace((hit.point, at));
 
         if self.terrain.replace(hit.terrain).is_none() {
-            let brush = Brush { invert, ..desk.settings.brush(self.kind) };
+            let brush = desk.brush_of(self.kind, invert);
             desk.editor
                 .begin_stroke(desk.settings.mode, hit.terrain, brush, at)
                 .unwrap_or_else(|fault| desk.log.warn(fault));

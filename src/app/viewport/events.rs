@@ -7,12 +7,16 @@ use super::gizmo::Handling;
 use super::navigation::Move;
 use super::{Drag, Viewport};
 use crate::app::desk::Desk;
+use crate::app::land::Hand;
 use crate::editor::settings::Workspace;
+use crate::tools::stroke::BrushKind;
 
 /// A touchpad's scroll, in points, that counts as one notch of a wheel.
 const POINTS_PER_NOTCH: f32 = 40.0;
 /// How far the pointer may stray in a click.
 const CLICK_POINTS: f32 = 4.0;
+/// Generous, since a slow frame may lie between the two presses.
+const DOUBLE_CLICK_S: f64 = 1.5;
 
 impl Viewport {
     /// While this is so, letters fly or walk, and are not shortcuts.
@@ -39,9 +43,12 @@ impl Viewport {
 
     pub(crate) fn end_input(&mut self, ctx: &egui::Context, desk: &mut Desk) {
         self.show_gizmo_drag(desk);
+        self.show_land_drag(desk);
         // A panel's edge reaches a little way into the viewport.
         if self.drag.is_some() && ctx.dragged_id().is_some() {
-            desk.editor.cancel_gesture();
+            if desk.land.work.is_none() {
+                desk.editor.cancel_gesture();
+            }
             self.drag = None;
         }
         if self.flight.is_moving(self.has_the_keys())
@@ -73,10 +80,13 @@ impl Viewport {
             Event::PointerMoved(place) => self.pointer = is_over(place).then_some(place),
             Event::PointerGone if self.drag.is_none() => self.pointer = None,
             Event::PointerButton { pos, button, pressed: true, modifiers } if self.drag.is_none() && is_over(pos) => {
-                (self.pointer, self.pressed_at, self.has_moved) = (Some(pos), pos, false);
+                let now = ctx.input(|input| input.time);
+                let is_double =
+                    pos.distance(self.pressed_at) <= CLICK_POINTS && now - self.pressed_when < DOUBLE_CLICK_S;
+                (self.pointer, self.pressed_at, self.pressed_when, self.has_moved) = (Some(pos), pos, now, false);
                 self.set_modifiers(desk, modifiers);
                 desk.end_field();
-                self.drag = self.press(desk, button, pos, ctx.input(|input| input.time)).map(|drag| (button, drag));
+                self.drag = self.press(desk, button, pos, now, is_double).map(|drag| (button, drag));
             }
             Event::PointerButton { pos, button, pressed: false, .. }
                 if self.drag.as_ref().is_some_and(|(held, _)| *held == button) =>
@@ -108,6 +118,9 @@ impl Viewport {
             }
             Event::Zoom(factor) => self.dolly(desk, 1.0 / f64::from(factor)),
             Event::Key { key: Key::Escape, pressed: true, .. } if keys_free => self.escape(desk),
+            Event::Key { key: Key::Enter, pressed: true, .. } if keys_free => {
+                drop(desk.land.hand.take_if(|hand| *hand == Hand::Extending))
+            }
             Event::Key { key, physical_key, pressed, modifiers, .. } => {
                 // Flying with the button still is no click.
                 self.has_moved |= pressed && self.is_flying();
@@ -125,7 +138,14 @@ impl Viewport {
         }
     }
 
-    fn press(&mut self, desk: &mut Desk, button: PointerButton, place: Pos2, now: f64) -> Option<Drag> {
+    fn press(
+        &mut self,
+        desk: &mut Desk,
+        button: PointerButton,
+        place: Pos2,
+        now: f64,
+        is_double: bool,
+    ) -> Option<Drag> {
         if let Some(camera_move) = self.flight.move_for(button, self.modifiers) {
             self.focus_on_ground(desk, if camera_move == Move::Pan { place } else { self.rect.center() });
             return Some(Drag::Camera(camera_move));
@@ -137,6 +157,9 @@ impl Viewport {
             desk.placing.take_if(|_| !self.modifiers.shift);
             self.add_at(desk, addition, place);
             return None;
+        }
+        if let Some(drag) = self.press_in_land(desk, place, is_double) {
+            return drag;
         }
         let Some(kind) = desk.brush() else {
             let handling = Handling::begin(desk, self.screen(desk), self.inside(place));
@@ -159,7 +182,9 @@ impl Viewport {
             Some((_, Drag::Gizmo(handling))) => handling.move_to(to),
             Some((_, Drag::Camera(camera_move))) => camera_move.apply(&mut desk.camera, to - from, size),
             Some((_, Drag::Brush(drag))) => drag.move_to(desk, to, size, self.modifiers.shift),
-            Some((_, Drag::Select)) | None => {}
+            Some((_, Drag::Point(drag))) if self.has_moved => drag.pointer = Some(to),
+            Some((_, Drag::Pull(_))) => self.pull_to(desk, place),
+            Some((_, Drag::Select | Drag::Point(_))) | None => {}
         }
     }
 
@@ -167,6 +192,9 @@ impl Viewport {
         let moving_camera = matches!(self.drag, Some((_, Drag::Camera(_))));
         if modifiers.alt || modifiers.ctrl || modifiers.command {
             self.dolly(desk, 0.87_f64.powf(notches));
+        } else if desk.brush() == Some(BrushKind::Stamp) && modifiers.shift && !moving_camera {
+            let degrees = &mut desk.settings.own.brush.rotation_deg;
+            *degrees = (*degrees + notches * 15.0 + 180.0).rem_euclid(360.0) - 180.0;
         } else if desk.brush().is_some() && !moving_camera && self.ground_under_pointer(desk).is_some() {
             desk.scale_brush(notches);
         } else {
@@ -174,10 +202,15 @@ impl Viewport {
         }
     }
 
+    /// Gives up the drag, or else the most recent thing that was taken up.
     fn escape(&mut self, desk: &mut Desk) {
-        if self.drag.take_if(|(_, drag)| !matches!(drag, Drag::Camera(_))).is_some() {
+        let dragged = self.drag.take_if(|(_, drag)| !matches!(drag, Drag::Camera(_))).is_some();
+        if desk.land.work.is_some() {
+            desk.cancel_work();
+        } else if dragged {
             desk.editor.cancel_gesture();
-        } else if desk.placing.take().is_none() {
+        } else if desk.placing.take().is_none() && desk.land.hand.take().is_none() && desk.land.feature.take().is_none()
+        {
             desk.selection.clear();
         }
     }
@@ -185,7 +218,8 @@ impl Viewport {
     /// Ends a drag that edits, and keeps what it did.
     pub(crate) fn end_edit(&mut self, desk: &mut Desk) {
         self.show_gizmo_drag(desk);
-        if self.drag.take_if(|(_, drag)| !matches!(drag, Drag::Camera(_))).is_some() {
+        self.show_land_drag(desk);
+        if self.drag.take_if(|(_, drag)| !matches!(drag, Drag::Camera(_))).is_some() && desk.land.work.is_none() {
             desk.editor.end_gesture();
         }
     }

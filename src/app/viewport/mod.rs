@@ -3,6 +3,9 @@
 mod brush;
 mod events;
 mod gizmo;
+mod handles;
+mod land;
+mod land_marks;
 mod navigation;
 mod overlay;
 mod picking;
@@ -20,12 +23,15 @@ use crate::level::{GroundHit, Ray};
 use crate::render::gpu::{Gpu, MAX_SIDE};
 use crate::render::{Cursor, Renderer, View};
 use crate::tools::gizmo::Screen;
+use crate::tools::stroke::BrushKind;
 
 /// What a held button is doing.
 enum Drag {
     Camera(navigation::Move),
     Brush(Box<brush::BrushDrag>),
     Gizmo(Box<gizmo::Handling>),
+    Point(Box<handles::PointDrag>),
+    Pull(Box<land::Pull>),
     /// A click, or a box once it has moved.
     Select,
 }
@@ -45,6 +51,7 @@ pub(crate) struct Viewport {
     modifiers: egui::Modifiers,
     drag: Option<(egui::PointerButton, Drag)>,
     pressed_at: Pos2,
+    pressed_when: f64,
     /// Whether the held button has gone further than a click does.
     has_moved: bool,
     flight: navigation::Flight,
@@ -70,6 +77,7 @@ impl Viewport {
             modifiers: Default::default(),
             drag: None,
             pressed_at: Pos2::ZERO,
+            pressed_when: f64::MIN,
             has_moved: false,
             flight: Default::default(),
             play: None,
@@ -151,9 +159,10 @@ impl Viewport {
     }
 
     fn cursor(&self, desk: &Desk) -> Option<Cursor> {
-        let lowering = desk.brush()? == crate::tools::stroke::BrushKind::Sculpt && self.modifiers.shift;
+        let lowering = matches!(desk.brush()?, BrushKind::Sculpt | BrushKind::Stamp) && self.modifiers.shift;
         let (terrain, at) = match &self.drag {
             Some((_, Drag::Brush(drag))) => drag.place()?,
+            Some((_, Drag::Pull(pull))) => (pull.terrain, pull.ends[1]),
             Some(_) => return None,
             None => self
                 .ground_under_pointer(desk)

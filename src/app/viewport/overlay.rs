@@ -6,11 +6,15 @@ use glam::DVec3;
 use super::{Drag, Viewport};
 use crate::app::adding::Addition;
 use crate::app::desk::Desk;
+use crate::app::land::Hand;
 use crate::app::theme;
 use crate::editor::settings::Workspace;
+use crate::terrain::features::FeatureKind;
+use crate::terrain::paint_rules::Only;
 use crate::tools::gizmo::Change;
+use crate::tools::stroke::BrushKind;
 
-fn caption(painter: &Painter, corner: Align2, at: Pos2, words: String) {
+pub(super) fn caption(painter: &Painter, corner: Align2, at: Pos2, words: String) {
     let text = painter.layout(
         words,
         FontId::proportional(12.0),
@@ -41,6 +45,9 @@ impl Viewport {
             return caption(&painter, Align2::LEFT_BOTTOM, foot, words.to_owned());
         }
         self.paint_gizmo(&painter, desk);
+        if desk.settings.mode == Workspace::Land {
+            self.paint_land_marks(ui, &painter, desk);
+        }
         match (&self.drag, self.pointer) {
             (Some((_, Drag::Select)), Some(pointer)) if self.has_moved => {
                 let (area, edge) = (Rect::from_two_pos(self.pressed_at, pointer), Stroke::new(1.0, Color32::WHITE));
@@ -66,10 +73,12 @@ impl Viewport {
         compass(&painter, desk, self.rect.right_top() + vec2(-44.0, 44.0));
         let tool = match (desk.settings.mode, desk.brush()) {
             (_, Some(kind)) => {
-                format!("Drag: {}    Wheel: radius {:.1} m", kind.name().to_lowercase(), desk.settings.radius)
+                let verb = if kind == BrushKind::Stamp { "Click" } else { "Drag" };
+                format!("{verb}: {}    Wheel: radius {:.1} m", kind.name().to_lowercase(), desk.settings.radius)
             }
             (Workspace::Level, _) => "Click or drag: select    Right click: add".to_owned(),
             (Workspace::Character, _) => "Click a limb, then drag its gizmo".to_owned(),
+            (Workspace::Land, _) if desk.land.work.is_some() || desk.hand().is_some() => "Escape: stop".to_owned(),
             (Workspace::Land, _) => "Click: select".to_owned(),
         };
         caption(
@@ -107,6 +116,21 @@ impl Viewport {
                 .is_none()
                 .then_some("No characters yet: choose Add Character")?,
             Workspace::Land if level.terrains().is_empty() => "No terrain yet: choose Create Terrain",
+            Workspace::Land if desk.land.work.is_some() => "Preview: choose Apply to keep it",
+            Workspace::Land if let Some(hand) = desk.hand() => match hand {
+                Hand::Ruler(_) => "Drag from one place on the ground to another",
+                Hand::PickHeight => "Click the ground whose height you want",
+                Hand::Drawing(FeatureKind::Stamp, _) => "Click where the stamp should stand",
+                Hand::Drawing(kind, _) if kind.is_path() => "Click along its way",
+                Hand::Drawing(..) => "Click its corners",
+                Hand::Extending => "Click to add points. Enter or a double click finishes",
+            },
+            Workspace::Land if desk.chosen_feature().is_some() => {
+                "Drag a point or the line; with Shift, up and down. A small dot makes a new point, and Delete removes one"
+            }
+            Workspace::Land if desk.brush().is_some() && settings.own.brush.only != Only::default() => {
+                "The brush works only within its Limits"
+            }
             Workspace::Land if (settings.own.wireframe || settings.vertices) && points(spacing_m) < 5.0 => {
                 "Triangles and vertex dots show from closer by: Ctrl + wheel zooms in"
             }

@@ -1,6 +1,8 @@
 //! `landwright bench`: each result is a ratio to a baseline measured in the same run.
 
 mod entities;
+mod erosion;
+mod landscape;
 mod terrain;
 mod transfer;
 
@@ -35,7 +37,11 @@ struct Benchmark {
 }
 
 pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> {
-    let all = || terrain::BENCHMARKS.iter().chain(entities::BENCHMARKS).chain(transfer::BENCHMARKS);
+    let all = || {
+        [terrain::BENCHMARKS, erosion::BENCHMARKS, landscape::BENCHMARKS, entities::BENCHMARKS, transfer::BENCHMARKS]
+            .into_iter()
+            .flatten()
+    };
     let chosen: Vec<_> = all().filter(|benchmark| benchmark.name.starts_with(name.unwrap_or_default())).collect();
     if chosen.is_empty() {
         let names: Vec<_> = all().map(|benchmark| benchmark.name).collect();

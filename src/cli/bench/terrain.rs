@@ -48,7 +48,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 ];
 
 /// Every tile is written, so that none is the cheap shared blank.
-fn bumpy(size_m: f64) -> Result<Terrain, Failure> {
+pub(super) fn bumpy(size_m: f64) -> Result<Terrain, Failure> {
     let mut terrain = Terrain::flat(Layout::new(DVec2::splat(size_m), 1.0, 64.0)?, [-256.0, 256.0], 0.0);
     let all = terrain.layout.rect();
     terrain

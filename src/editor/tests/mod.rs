@@ -1,4 +1,6 @@
 mod arranging;
+mod features;
+mod landscape;
 mod playing;
 mod posing;
 

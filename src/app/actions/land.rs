@@ -1,0 +1,57 @@
+//! The names, keys and tooltips of Land's further brushes, its features and its work.
+
+use egui::Key;
+
+use super::{Spec, spec};
+use crate::app::land::PictureUse;
+use crate::app::land::work::WorkKind;
+use crate::render::icons::Icon;
+use crate::terrain::features::FeatureKind;
+use crate::tools::stroke::BrushKind;
+
+pub(super) fn brush(kind: BrushKind) -> Spec {
+    let (help, key, icon) = match kind {
+        BrushKind::SetHeight => {
+            ("Brings the ground to a height that you type, or pick with Ctrl + click.", Key::Num5, Icon::SetHeight)
+        }
+        BrushKind::Ramp => ("Drag from one end to the other, for an even grade between them.", Key::Num6, Icon::Ramp),
+        BrushKind::Terrace => ("Cuts slopes into level steps.", Key::Num7, Icon::Terrace),
+        BrushKind::Noise => ("Roughens the ground.", Key::Num8, Icon::Noise),
+        BrushKind::Stamp => ("Presses in a mountain, a crater or a heightmap of your own.", Key::Num9, Icon::Stamp),
+        _ => ("Wears gullies into the slopes under the brush.", Key::Num0, Icon::Rain),
+    };
+    spec(kind.name(), help).key(key).icon(icon)
+}
+
+pub(super) fn feature(kind: FeatureKind) -> Spec {
+    match kind {
+        FeatureKind::Road => spec("Road", "Click along its way. Its bed is level across, and it stays editable."),
+        FeatureKind::River => spec("River", "Click along its way. Its bed only runs downhill."),
+        FeatureKind::Pad => spec("Pad", "Click its corners, for level ground to build on."),
+        FeatureKind::Stamp => spec("Stamp Feature", "Click to place a stamp that can be moved and changed later."),
+        FeatureKind::Noise => spec("Noise Region", "Click its corners, for rough ground that can be changed later."),
+    }
+    .icon(Icon::of_feature(kind))
+}
+
+pub(super) fn work(kind: WorkKind) -> Spec {
+    match kind {
+        WorkKind::Generate => {
+            spec("Generate…", "Makes hills, mountains, an island or dunes from a seed.").icon(Icon::Dice)
+        }
+        WorkKind::Erode => {
+            spec("Erosion…", "Wears down all of the terrain or a region, by rain or by crumbling.").icon(Icon::Rain)
+        }
+        WorkKind::AutoPaint => spec("Auto-Paint…", "Paints by rules over height, slope and flow.").icon(Icon::Layers),
+    }
+}
+
+pub(super) fn picture(picture: PictureUse) -> Spec {
+    match picture {
+        PictureUse::StampBrush | PictureUse::StampFeature => {
+            spec("Use a Heightmap…", "Any heightmap becomes the stamp's shape.")
+        }
+        PictureUse::Texture => spec("Choose…", "A PNG or JPEG that tiles. It is copied into the project."),
+        PictureUse::Reference => spec("Reference Image…", "Lays a PNG or JPEG on the ground, for tracing."),
+    }
+}

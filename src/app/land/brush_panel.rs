@@ -1,0 +1,130 @@
+//! The settings of the brush in hand.
+
+use egui::Ui;
+
+use super::forms::{Paints, choices, height_bounds, layer_row, list_row, seed_row, span_row};
+use super::{Hand, PictureUse, palette_panel};
+use crate::app::actions::Action;
+use crate::app::desk::{Desk, RADIUS_RANGE_M};
+use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
+use crate::editor::landscape::strokes::MAX_SMOOTH_WIDTH;
+use crate::terrain::paint_rules::{Only, Span};
+use crate::terrain::stamp::Form;
+use crate::tools::brush::Falloff;
+use crate::tools::stroke::{BrushKind, Mirror};
+
+pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
+    use BrushKind::*;
+    let kind = desk.settings.brush_kind().unwrap_or_default();
+    let settings = &mut desk.settings;
+    slider_row(ui, "Radius", "The wheel over the ground changes it too.", &mut settings.radius, RADIUS_RANGE_M, " m");
+    match kind {
+        Sculpt | Noise => {
+            slider_row(ui, "Strength", "Metres at the centre of one dab.", &mut settings.strength, 0.0..=100.0, " m")
+        }
+        Paint | Stamp => {}
+        _ => {
+            let help = "The share of the way that one dab goes at its centre.";
+            slider_row(ui, "Flow", help, &mut settings.own.flow, 0.0..=1.0, "")
+        }
+    }
+    let own = &mut settings.own.brush;
+    match kind {
+        Smooth => {
+            let help = "How many samples each way are averaged. A wide one costs no more.";
+            slider_row(ui, "Width", help, &mut own.smooth_width, 1.0..=MAX_SMOOTH_WIDTH.into(), " samples");
+            own.smooth_width = own.smooth_width.round();
+        }
+        Terrace => slider_row(ui, "Step", "The rise from one terrace to the next.", &mut own.step_m, 0.01..=1e3, " m"),
+        Noise => {
+            slider_row(ui, "Bump size", "The width of the largest bumps.", &mut own.size_m, 0.1..=1e4, " m");
+            seed_row(ui, &mut own.seed);
+        }
+        SetHeight => set_height(ui, desk),
+        Stamp => stamp(ui, desk),
+        Paint => palette_panel::show(ui, desk),
+        Sculpt | Flatten | Ramp | Erode => {}
+    }
+    if !matches!(kind, Paint | Stamp) {
+        let falloffs = [(Falloff::Smooth, "Smooth", "A rounded bell."), (Falloff::Linear, "Linear", "A cone.")];
+        choices(ui, "Falloff", "How a dab weakens toward its rim.", &mut desk.settings.falloff, &falloffs);
+    }
+    let mirrors = [
+        (Mirror::None, "Off", "One stroke."),
+        (Mirror::X, "X", "Also at -X: east and west match."),
+        (Mirror::Z, "Z", "Also at -Z: north and south match."),
+        (Mirror::Xz, "Both", "All four quarters match."),
+    ];
+    choices(
+        ui,
+        "Mirror",
+        "Repeats the stroke about the terrain's centre.",
+        &mut desk.settings.own.brush.mirror,
+        &mirrors,
+    );
+    layer_row(ui, desk);
+    let title = if desk.settings.own.brush.only == Only::default() { "Limits" } else { "Limits (on)" };
+    egui::CollapsingHeader::new(title).id_salt("limits").show_unindented(ui, |ui| limits(ui, desk));
+}
+
+fn set_height(ui: &mut Ui, desk: &mut Desk) {
+    const HELP: &str = "What the ground is set to, in the terrain's own metres.";
+    row(ui, "Height", HELP, |ui| {
+        let field = number_field(&mut desk.settings.own.brush.height_m, -1e6..=1e6).suffix(" m");
+        ui.add(field.min_size(egui::vec2(84.0, 0.0))).accessible_name("Height to set").on_hover_text(HELP);
+        let picking = desk.hand() == Some(&Hand::PickHeight);
+        let pick = ui.add(egui::Button::new("Pick").selected(picking));
+        if pick.on_hover_text("Takes the height from the next click on the ground. Ctrl + click does too.").clicked() {
+            desk.land.hand = (!picking).then_some(Hand::PickHeight);
+        }
+    });
+}
+
+fn stamp(ui: &mut Ui, desk: &mut Desk) {
+    let (radius, own) = (desk.settings.radius, &mut desk.settings.own.brush);
+    let mut height = own.stamp_rise * radius;
+    slider_row(ui, "Height", "At its peak. It grows with the radius.", &mut height, 0.0..=1e4, " m");
+    if height != own.stamp_rise * radius {
+        own.stamp_rise = height / radius;
+    }
+    slider_row(
+        ui,
+        "Rotation",
+        "Clockwise from above. Shift + wheel turns it too.",
+        &mut own.rotation_deg,
+        -180.0..=180.0,
+        "°",
+    );
+    let mut form = Some(own.stamp).filter(|_| desk.land.relief.is_none());
+    shape_row(ui, &mut form, desk.land.relief.as_ref().map(|(name, _)| name.as_str()));
+    if let Some(form) = form {
+        (own.stamp, desk.land.relief) = (form, None);
+    }
+    row(ui, "", "", |ui| text_button(ui, desk, Action::ChoosePicture(PictureUse::StampBrush), 0.0));
+    hint(ui, "Click to press it in. With Shift it digs.");
+}
+
+/// `None` stands for the heightmap, if there is one.
+pub(super) fn shape_row(ui: &mut Ui, form: &mut Option<Form>, heightmap: Option<&str>) {
+    let built_in = Form::ALL.map(|(form, name)| (Some(form), name));
+    let all: Vec<_> = built_in.into_iter().chain(heightmap.map(|name| (None, name))).collect();
+    list_row(ui, "Shape", "A built-in shape, or a heightmap of your own.", form, &all);
+}
+
+fn limits(ui: &mut Ui, desk: &mut Desk) {
+    let (paints, heights) = (Paints::of(desk), height_bounds(desk));
+    let only = &mut desk.settings.own.brush.only;
+    let gentle = Span([Some(0.0), Some(30.0)]);
+    span_row(
+        ui,
+        ["Only on slopes", "Of this steepness, as the stroke finds them.", "°"],
+        &mut only.slope,
+        gentle,
+        0.0..=90.0,
+    );
+    let all = Span([Some(*heights.start()), Some(*heights.end())]);
+    span_row(ui, ["Only at heights", "As the stroke finds them.", " m"], &mut only.height, all, heights);
+    row(ui, "Only on class", "Ground that is painted with this class.", |ui| {
+        paints.list(ui, "Only on class", Some("Any"), &mut only.class)
+    });
+}

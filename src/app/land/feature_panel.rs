@@ -1,0 +1,133 @@
+//! The chosen feature's settings.
+
+use std::ops::RangeInclusive;
+
+use egui::Ui;
+use serde_json::{Value, json};
+
+use super::brush_panel::shape_row;
+use super::forms::{Paints, seed_row};
+use super::{Hand, PictureUse};
+use crate::app::actions::Action;
+use crate::app::desk::Desk;
+use crate::app::inspector::fields;
+use crate::app::widgets::{hint, number_row, row, section, slider_row, text_button};
+use crate::editor::command::Command;
+use crate::terrain::features::{Feature, FeatureKind};
+
+pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
+    let Some(feature) = desk.chosen_feature().map(|(_, feature)| feature.clone()) else { return };
+    section(ui, feature.kind.name(), true, |ui| {
+        let name = row(ui, "Name", "Scripts find a feature by this id.", |ui| {
+            ui.push_id(&feature.id, |ui| fields::text(ui, "Feature name", &feature.id)).inner
+        });
+        if let Some(name) = name.filter(|name| set(desk, json!({"name": name}))) {
+            desk.land.feature = Some(name);
+        }
+        lengths(ui, desk, &feature);
+        let (paints, mut class) = (Paints::of(desk), feature.class);
+        row(ui, "Paints", "The class that it gives the ground.", |ui| {
+            paints.list(ui, "Paints", Some("Nothing"), &mut class)
+        });
+        if class != feature.class {
+            set(desk, json!({"class": class}));
+        }
+        if feature.kind.is_path() {
+            let steepest = feature.course.steepest() * 100.0;
+            row(ui, "Course", "Its length from above, and its steepest grade.", |ui| {
+                ui.label(format!("{:.0} m, at most {steepest:.1}%", feature.course.length_m()))
+            });
+        }
+        point(ui, desk, &feature);
+        ui.horizontal_wrapped(|ui| {
+            let extending = desk.hand() == Some(&Hand::Extending);
+            let add = egui::Button::new("Add Points").selected(extending);
+            if feature.kind != FeatureKind::Stamp
+                && ui.add(add).on_hover_text("Each click adds one after the last.").clicked()
+            {
+                desk.land.hand = (!extending).then_some(Hand::Extending);
+            }
+            if feature.kind == FeatureKind::Road {
+                text_button(ui, desk, Action::EvenGrade, 0.0);
+            }
+            [Action::BakeFeature, Action::DeleteFeature]
+                .into_iter()
+                .for_each(|action| text_button(ui, desk, action, 0.0));
+        });
+        if !feature.enabled {
+            hint(ui, "It is turned off in the stack, so the ground does not show it.");
+        }
+    });
+}
+
+fn set(desk: &mut Desk, fields: Value) -> bool {
+    desk.feature_command(fields).is_some_and(|command| desk.run(&Command::SetFeature(command)))
+}
+
+fn drag(ui: &Ui, desk: &mut Desk, key: &str, value: Value) {
+    if let Some(command) = desk.feature_command(json!({key: value})) {
+        desk.edit_field(ui, ui.scope_id().with(key), &[Command::SetFeature(command)]);
+    }
+}
+
+fn lengths(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
+    let mut length = |ui: &mut Ui, key: &str, label: &str, help: &str, stored: f64, range: RangeInclusive<f64>| {
+        let mut value = stored;
+        match key {
+            "height" => number_row(ui, label, help, &mut value, range, " m"),
+            _ => slider_row(ui, label, help, &mut value, range, if key == "rotation" { "°" } else { " m" }),
+        }
+        if value != stored {
+            drag(ui, desk, key, json!(value));
+        }
+    };
+    let heights = -1e6..=1e6;
+    match feature.kind {
+        FeatureKind::Road => length(ui, "width", "Width", "Of the level bed.", feature.width, 0.1..=1e4),
+        FeatureKind::River => {
+            length(ui, "width", "Width", "From bank to bank.", feature.width, 0.1..=1e4);
+            length(ui, "depth", "Depth", "Of the bed's middle, below its points.", feature.depth, 0.0..=1e3);
+        }
+        FeatureKind::Pad => length(ui, "height", "Height", "Of the level ground.", feature.height, heights),
+        FeatureKind::Stamp => {
+            length(ui, "radius", "Radius", "From its centre to its rim.", feature.radius, 0.1..=1e5);
+            length(ui, "height", "Height", "At its peak. Below zero it digs.", feature.height, heights);
+            length(ui, "rotation", "Rotation", "Clockwise from above.", feature.rotation, -180.0..=180.0);
+        }
+        FeatureKind::Noise => {
+            length(ui, "height", "Height", "Of the largest bumps.", feature.height, heights);
+            length(ui, "size", "Bump size", "The width of the largest bumps.", feature.size, 0.1..=1e4);
+        }
+    }
+    if feature.kind != FeatureKind::Stamp {
+        length(ui, "blend", "Blend", "The distance over which it gives way to the ground.", feature.blend, 0.0..=1e4);
+    }
+    if feature.kind == FeatureKind::Noise {
+        let mut seed = feature.seed as u32;
+        seed_row(ui, &mut seed);
+        if seed != feature.seed as u32 {
+            drag(ui, desk, "seed", json!(seed));
+        }
+    } else if feature.kind == FeatureKind::Stamp {
+        let stored = Some(feature.shape).filter(|_| feature.relief.is_none());
+        let mut form = stored;
+        shape_row(ui, &mut form, feature.relief.as_ref().map(|_| "Heightmap"));
+        if form.is_some() && form != stored {
+            set(desk, json!({"shape": form}));
+        }
+        row(ui, "", "", |ui| text_button(ui, desk, Action::ChoosePicture(PictureUse::StampFeature), 0.0));
+    }
+}
+
+fn point(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
+    let Some(index) = desk.land.point.filter(|&index| index < feature.points.len()) else { return };
+    let mut points = feature.points.clone();
+    for (axis, name) in [(0, "X"), (2, "Z"), (1, "height")].into_iter().take(if feature.kind.is_path() { 3 } else { 2 })
+    {
+        let label = format!("Point {} {name}", index + 1);
+        number_row(ui, &label, "In the terrain's own metres.", &mut points[index][axis], -1e8..=1e8, " m");
+    }
+    if points != feature.points {
+        drag(ui, desk, "points", json!(points));
+    }
+}

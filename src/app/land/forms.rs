@@ -1,0 +1,132 @@
+//! The rows that Land's panels share.
+
+use std::ops::RangeInclusive;
+
+use egui::{Color32, Rgba, Sense, Ui, vec2};
+
+use crate::app::desk::Desk;
+use crate::app::widgets::{number_field, row};
+use crate::terrain::paint_rules::Span;
+use crate::terrain::palette::Palette;
+use crate::terrain::stack::Layer;
+
+/// The desk's palette, with the colour of class 0.
+pub(super) struct Paints(pub Palette, [f32; 3]);
+
+impl Paints {
+    pub(super) fn of(desk: &Desk) -> Self {
+        let look = desk.terrain().and_then(|id| desk.editor.level().entity(id)?.terrain_look());
+        Self(desk.palette_of(desk.terrain()), look.map(|(material, _)| material.base_colour.into()).unwrap_or_default())
+    }
+
+    pub(super) fn linear(&self, class: u8) -> [f32; 3] {
+        self.0.colour(class, self.1)
+    }
+
+    pub(super) fn swatch(&self, class: u8) -> Color32 {
+        let [red, green, blue] = self.linear(class);
+        Rgba::from_rgb(red, green, blue).into()
+    }
+
+    /// A list of the classes. `none` names the choice of no class, where that is one.
+    pub(super) fn list(&self, ui: &mut Ui, label: &str, none: Option<&str>, chosen: &mut Option<u8>) {
+        let name = |class: Option<u8>| class.map_or(none.unwrap_or_default().to_owned(), |class| self.0.label(class));
+        let list = egui::ComboBox::from_id_salt(label).selected_text(name(*chosen)).truncate().height(320.0);
+        let list = list.show_ui(ui, |ui| {
+            for class in none.map(|_| None).into_iter().chain(self.0.listed().map(Some)) {
+                ui.selectable_value(chosen, class, name(class));
+            }
+        });
+        list.response.accessible_name(label);
+        let (rect, _) = ui.allocate_exact_size(vec2(16.0, 16.0), Sense::hover());
+        chosen.map(|class| ui.painter().rect_filled(rect, 3.0, self.swatch(class)));
+    }
+}
+
+/// A few choices side by side, each with its name and its tooltip.
+pub(super) fn choices<T: PartialEq + Copy>(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    value: &mut T,
+    all: &[(T, &str, &str)],
+) {
+    row(ui, label, help, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for &(choice, name, help) in all {
+            ui.selectable_value(value, choice, name).accessible_name(format!("{label}: {name}")).on_hover_text(help);
+        }
+    });
+}
+
+pub(super) fn list_row<T: PartialEq + Copy>(ui: &mut Ui, label: &str, help: &str, value: &mut T, all: &[(T, &str)]) {
+    row(ui, label, help, |ui| {
+        let shown = all.iter().find(|(choice, _)| choice == value).map_or("", |(_, name)| name);
+        let list = egui::ComboBox::from_id_salt(label).selected_text(shown).show_ui(ui, |ui| {
+            all.iter().for_each(|&(choice, name)| drop(ui.selectable_value(value, choice, name)));
+        });
+        list.response.accessible_name(label).on_hover_text(help);
+    });
+}
+
+/// Only where there are features for it to matter.
+pub(super) fn layer_row(ui: &mut Ui, desk: &mut Desk) {
+    if desk.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
+        let layers = [
+            (Layer::Sculpt, "Sculpt layer", "Over the features. It stays when they move."),
+            (Layer::Base, "Base", "Beneath the features, which keep their shape."),
+        ];
+        choices(ui, "Writes to", "Which layer of the stack changes.", &mut desk.settings.own.brush.layer, &layers);
+    }
+}
+
+pub(super) fn seed_row(ui: &mut Ui, seed: &mut u32) {
+    const HELP: &str = "The same seed always gives the same result.";
+    row(ui, "Seed", HELP, |ui| {
+        ui.add(egui::DragValue::new(seed).speed(0.1).min_size(vec2(84.0, 0.0)))
+            .accessible_name("Seed")
+            .on_hover_text(HELP);
+        if ui.button("Next").on_hover_text("Tries another seed.").clicked() {
+            *seed = seed.wrapping_add(1);
+        }
+    });
+}
+
+/// A range that applies only when ticked. An open end shows as that of `bounds`.
+pub(super) fn span_row(
+    ui: &mut Ui,
+    [label, help, unit]: [&str; 3],
+    span: &mut Span,
+    usual: Span,
+    bounds: RangeInclusive<f64>,
+) {
+    row(ui, label, help, |ui| {
+        let mut on = !span.is_open();
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(label).on_hover_text(help).changed() {
+            *span = if on { usual } else { Span::default() };
+        }
+        let ends = [*bounds.start(), *bounds.end()];
+        for (end, name) in ["from", "to"].into_iter().enumerate().filter(|_| on) {
+            let mut value = span.0[end].unwrap_or(ends[end]);
+            let field = number_field(&mut value, -1e6..=1e6).speed((ends[1] - ends[0]) / 300.0).suffix(unit);
+            if ui
+                .add(field.min_size(vec2(58.0, 0.0)))
+                .accessible_name(format!("{label} {name}"))
+                .on_hover_text(help)
+                .changed()
+            {
+                // The other end gives way, so that the two never cross.
+                let (value, other) =
+                    (if unit == " m" { value } else { value.clamp(ends[0], ends[1]) }, span.0[1 - end]);
+                span.0[1 - end] = other.map(|other| if end == 0 { other.max(value) } else { other.min(value) });
+                span.0[end] = Some(value);
+            }
+        }
+    });
+}
+
+/// The lowest and highest ground in whole metres, as the bounds of a range of heights.
+pub(super) fn height_bounds(desk: &Desk) -> RangeInclusive<f64> {
+    let [low, high] = desk.ground().map_or([0.0; 2], |(.., terrain)| terrain.height_range()).map(f64::from);
+    low.floor()..=high.ceil().max(low.floor() + 10.0)
+}

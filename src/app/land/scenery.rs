@@ -1,0 +1,88 @@
+//! The sections for the sun, the haze, the water and the reference image.
+
+use egui::Ui;
+
+use super::PictureUse;
+use crate::app::actions::{Action, Switch};
+use crate::app::desk::Desk;
+use crate::app::widgets::{checkbox, hint, number_field, number_row, row, slider_row, text_button};
+use crate::editor::command::Command;
+use crate::editor::landscape::SetWater;
+use crate::editor::landscape::paint::SetReference;
+use crate::editor::landscape::sun::{SetSun, sun};
+
+pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
+    match sun(desk.editor.level()).map(|(_, angles)| angles.map(|degrees| (degrees * 10.0).round() / 10.0)) {
+        Some(stored) => {
+            let [mut bearing, mut elevation] = stored;
+            slider_row(
+                ui,
+                "Sun bearing",
+                "Where it shines from: 0 is north (-Z), 90 east.",
+                &mut bearing,
+                0.0..=360.0,
+                "°",
+            );
+            slider_row(ui, "Sun height", "Above the horizon.", &mut elevation, 0.0..=89.0, "°");
+            if [bearing, elevation] != stored {
+                let command = Command::SetSun(SetSun { bearing: Some(bearing), elevation: Some(elevation) });
+                desk.edit_field(ui, ui.scope_id().with("sun"), &[command]);
+            }
+        }
+        None => hint(ui, "The level has no directional light. Add one, and it is the sun."),
+    }
+    slider_row(
+        ui,
+        "Haze",
+        "1 is a clear day. It is part of the view, not of the level.",
+        &mut desk.settings.own.haze,
+        0.0..=10.0,
+        "",
+    );
+    if let Some((id, record, terrain)) = desk.ground() {
+        const HELP: &str = "The height of the sea, in the terrain's own metres.";
+        let stored = record.water.map(|water| water.level);
+        let (mut level, mut on) = (stored, stored.is_some());
+        row(ui, "Water level", HELP, |ui| {
+            if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name("Water").on_hover_text(HELP).changed() {
+                level = on.then(|| {
+                    let [low, high] = terrain.height_range().map(f64::from);
+                    if low < 0.0 && high > 0.0 { 0.0 } else { (low + (high - low) / 8.0).ceil() }
+                });
+            }
+            if let Some(level) = &mut level {
+                let field = number_field(level, -1e6..=1e6).speed(0.05).suffix(" m").min_size(egui::vec2(84.0, 0.0));
+                ui.add(field).accessible_name("Water level").on_hover_text(HELP);
+            }
+        });
+        if level != stored {
+            let command = Command::SetWater(SetWater { terrain: Some(id.to_string()), level });
+            desk.edit_field(ui, ui.scope_id().with("water"), &[command]);
+        }
+    }
+    checkbox(ui, desk, Switch::GroundDetail);
+}
+
+pub(crate) fn reference(ui: &mut Ui, desk: &mut Desk) {
+    let stored = desk.ground().and_then(|(_, record, _)| record.reference.clone());
+    let unchanged = SetReference { terrain: desk.terrain().map(|id| id.to_string()), ..Default::default() };
+    ui.horizontal(|ui| {
+        text_button(ui, desk, Action::ChoosePicture(PictureUse::Reference), 0.0);
+        if stored.is_some() && ui.button("Remove").on_hover_text("Takes the image out of the level.").clicked() {
+            desk.run(&Command::SetReference(SetReference { file: Some(None), ..unchanged.clone() }));
+        }
+    });
+    let Some(stored) = stored else { return hint(ui, "A map or a sketch, laid on the ground for tracing.") };
+    checkbox(ui, desk, Switch::Reference);
+    let mut new = stored.clone();
+    slider_row(ui, "Opacity", "How much of the ground it hides.", &mut new.opacity, 0.0..=1.0, "");
+    number_row(ui, "Image width", "The ground that it covers from left to right.", &mut new.width, 0.01..=1e8, " m");
+    number_row(ui, "Image X", "Its centre, in the terrain's own metres.", &mut new.centre.x, -1e8..=1e8, " m");
+    number_row(ui, "Image Z", "Its centre, in the terrain's own metres.", &mut new.centre.y, -1e8..=1e8, " m");
+    slider_row(ui, "Image turn", "Clockwise from above.", &mut new.rotation, -180.0..=180.0, "°");
+    if new != stored {
+        let (centre, [width, rotation, opacity]) = (Some(new.centre), [new.width, new.rotation, new.opacity].map(Some));
+        let command = Command::SetReference(SetReference { centre, width, rotation, opacity, ..unchanged });
+        desk.edit_field(ui, ui.scope_id().with("reference"), &[command]);
+    }
+}

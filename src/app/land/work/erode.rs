@@ -1,0 +1,90 @@
+//! The form for erosion.
+
+use egui::Ui;
+use serde_json::{Value, json};
+
+use crate::app::desk::Desk;
+use crate::app::land::forms::{choices, layer_row, seed_row};
+use crate::app::widgets::{hint, number_row, row, slider_row};
+use crate::editor::landscape::erode::Region;
+use crate::terrain::Terrain;
+use crate::terrain::erosion::{Hydraulic, Thermal};
+
+pub(super) struct Form {
+    hydraulic: bool,
+    pub region: Option<Region>,
+    seed: u32,
+    strength: f64,
+    deposit: f64,
+    /// 0 leaves it to suit the terrain.
+    channel_m: f64,
+    talus_m: f64,
+    rate: f64,
+    steps: f64,
+    spacing_m: f64,
+}
+
+impl Form {
+    pub(super) fn new(terrain: &Terrain) -> Self {
+        let (water, scree, spacing_m) = (Hydraulic::default(), Thermal::default(), terrain.layout.spacing_m);
+        Self {
+            hydraulic: true,
+            region: None,
+            seed: 0,
+            strength: water.strength.into(),
+            deposit: water.deposit.into(),
+            channel_m: 0.0,
+            talus_m: (f64::from(scree.talus) * spacing_m * 1e4).round() / 1e4,
+            rate: scree.rate.into(),
+            steps: scree.steps.into(),
+            spacing_m,
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> Value {
+        let kinds = [
+            (true, "Hydraulic", "Rain cuts branching valleys, and leaves fans of sediment."),
+            (false, "Thermal", "What is too steep crumbles into scree."),
+        ];
+        choices(ui, "Kind", "What wears the ground down.", &mut self.hydraulic, &kinds);
+        let mut line = if self.hydraulic {
+            slider_row(ui, "Strength", "How deep the water cuts.", &mut self.strength, 0.0..=4.0, "");
+            slider_row(ui, "Deposit", "How much of it settles again.", &mut self.deposit, 0.0..=4.0, "");
+            number_row(
+                ui,
+                "Valley size",
+                "Of the largest valleys. 0 suits the terrain.",
+                &mut self.channel_m,
+                0.0..=1e6,
+                " m",
+            );
+            seed_row(ui, &mut self.seed);
+            let channel_m = Some(self.channel_m).filter(|&metres| metres > 0.0);
+            json!({"op": "erode", "kind": "hydraulic", "seed": self.seed, "strength": self.strength, "deposit": self.deposit, "channel_m": channel_m})
+        } else {
+            slider_row(
+                ui,
+                "Talus",
+                "The drop to a neighbouring sample that still holds.",
+                &mut self.talus_m,
+                0.0..=1e3,
+                " m",
+            );
+            hint(ui, &format!("Slopes over {:.0}° slide.", (self.talus_m / self.spacing_m).atan().to_degrees()));
+            slider_row(ui, "Rate", "The share of the excess that slides in a step.", &mut self.rate, 0.0..=1.0, "");
+            slider_row(ui, "Steps", "More steps carry the scree further.", &mut self.steps, 1.0..=2000.0, "");
+            self.steps = self.steps.round();
+            json!({"op": "erode", "kind": "thermal", "talus": self.talus_m, "rate": self.rate, "steps": self.steps})
+        };
+        row(ui, "Where", "Drag a rectangle on the ground to erode only that.", |ui| match self.region {
+            Some(Region { min, max }) => {
+                ui.label(format!("{:.0} x {:.0} m", max.x - min.x, max.y - min.y));
+                self.region.take_if(|_| ui.button("Everywhere").on_hover_text("Drops the region.").clicked());
+            }
+            None => drop(ui.label("Everywhere, or drag a region")),
+        });
+        layer_row(ui, desk);
+        (line["region"], line["layer"]) = (json!(self.region), json!(desk.settings.own.brush.layer));
+        line
+    }
+}

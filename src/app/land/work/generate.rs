@@ -1,0 +1,56 @@
+//! The form for natural ground.
+
+use egui::Ui;
+use serde_json::{Value, json};
+
+use crate::app::desk::Desk;
+use crate::app::land::forms::{list_row, seed_row};
+use crate::app::widgets::{hint, slider_row};
+use crate::level::record::Record;
+use crate::terrain::Terrain;
+use crate::terrain::natural::{Landform, Natural};
+
+const LANDFORMS: [(Landform, &str); 4] = [
+    (Landform::Hills, "Hills"),
+    (Landform::Mountains, "Mountains"),
+    (Landform::Island, "Island"),
+    (Landform::Dunes, "Dunes"),
+];
+
+pub(super) struct Form {
+    natural: Natural,
+    extent_m: f64,
+    sea: bool,
+}
+
+impl Form {
+    pub(super) fn new(record: &Record, terrain: &Terrain) -> Self {
+        let extent_m = terrain.layout.size_m.min_element();
+        let (size_m, height_m) = Landform::Hills.usual(extent_m);
+        let natural = record.natural.unwrap_or(Natural { kind: Landform::Hills, seed: 0, size_m, height_m });
+        Self { natural, extent_m, sea: record.water.is_none() }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Value {
+        let (kind, natural) = (self.natural.kind, &mut self.natural);
+        list_row(ui, "Landform", "What kind of land it is.", &mut natural.kind, &LANDFORMS);
+        if natural.kind != kind {
+            (natural.size_m, natural.height_m) = natural.kind.usual(self.extent_m);
+        }
+        let mut seed = natural.seed as u32;
+        seed_row(ui, &mut seed);
+        natural.seed = seed.into();
+        slider_row(ui, "Size", "The width of its largest forms.", &mut natural.size_m, 1.0..=1e6, " m");
+        slider_row(ui, "Height", "Of its highest ground.", &mut natural.height_m, 0.0..=1e4, " m");
+        let is_island = natural.kind == Landform::Island;
+        if is_island {
+            ui.checkbox(&mut self.sea, "Add the sea").on_hover_text("Sets the water level to 0.");
+        }
+        match desk.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
+            true => hint(ui, "This replaces the base. Features, the sculpt layer and paint stay."),
+            false => hint(ui, "This replaces the heights. Paint stays."),
+        }
+        let Natural { kind, size_m, height_m, .. } = *natural;
+        json!({"op": "generate", "kind": kind, "seed": seed, "size": size_m, "height": height_m, "sea": is_island && self.sea})
+    }
+}

@@ -1,0 +1,155 @@
+//! Generate, Erode and Auto-Paint: each runs in the background and shows its result on the ground,
+//! while the camera stays free. Nothing is kept until Apply.
+
+mod erode;
+mod generate;
+mod rules;
+
+use egui::Ui;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use crate::app::actions::Action;
+use crate::app::desk::Desk;
+use crate::app::task::Job;
+use crate::app::theme;
+use crate::app::widgets::hint;
+use crate::editor::landscape::erode::Region;
+use crate::editor::script;
+use crate::editor::trial::Tried;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WorkKind {
+    Generate,
+    Erode,
+    AutoPaint,
+}
+
+enum Form {
+    Generate(generate::Form),
+    Erode(erode::Form),
+    AutoPaint(rules::Form),
+}
+
+pub(crate) struct Work {
+    pub kind: WorkKind,
+    terrain: Uuid,
+    form: Form,
+    /// What is running, as a script's line.
+    job: Option<(Value, Option<Job<Tried>>)>,
+    /// The line that ran last, and why it failed if it did.
+    shown: Option<(Value, Option<String>)>,
+    /// Apply was chosen before the result was there.
+    applying: bool,
+}
+
+impl Work {
+    pub(crate) fn new(kind: WorkKind, desk: &Desk) -> Option<Self> {
+        let (terrain, record, ground) = desk.ground()?;
+        let form = match kind {
+            WorkKind::Generate => Form::Generate(generate::Form::new(record, ground)),
+            WorkKind::Erode => Form::Erode(erode::Form::new(ground)),
+            WorkKind::AutoPaint => Form::AutoPaint(rules::Form::new(record, ground)),
+        };
+        Some(Self { kind, terrain, form, job: None, shown: None, applying: false })
+    }
+
+    /// Where erosion works, which a drag in the viewport sets.
+    pub(crate) fn region(&self) -> Option<Region> {
+        if let Form::Erode(form) = &self.form { form.region } else { None }
+    }
+
+    pub(crate) fn set_region(&mut self, region: Region) {
+        if let Form::Erode(form) = &mut self.form {
+            form.region = Some(region);
+        }
+    }
+
+    /// Whether the ground shows what the form asks for.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.job.is_none() && self.shown.is_some()
+    }
+
+    /// Returns whether it stays open.
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
+        ui.heading(Action::Work(self.kind).spec().label.trim_end_matches('…'));
+        let mut wanted = Value::Null;
+        egui::ScrollArea::vertical().max_height(ui.available_height() - 100.0).show(ui, |ui| {
+            wanted = match &mut self.form {
+                Form::Generate(form) => form.show(ui, desk),
+                Form::Erode(form) => form.show(ui, desk),
+                Form::AutoPaint(form) => form.show(ui, desk),
+            };
+        });
+        wanted["terrain"] = json!(self.terrain);
+        ui.add_space(8.0);
+        let failure = self.shown.as_ref().filter(|(line, _)| *line == wanted).and_then(|(_, failure)| failure.clone());
+        let mut cancelled = false;
+        ui.horizontal(|ui| {
+            let button = |label| egui::Button::new(label).min_size(egui::vec2(84.0, 26.0));
+            let apply = ui.add_enabled(failure.is_none(), button("Apply").fill(theme::ACCENT));
+            let apply = apply.on_hover_text("Keeps the result, as one undo step.");
+            self.applying |= apply.on_disabled_hover_text(failure.as_deref().unwrap_or_default()).clicked();
+            cancelled = ui.add(button("Cancel")).on_hover_text("Stops, and leaves the ground as it was.").clicked();
+        });
+        self.keep_up(ui, desk, &wanted);
+        match &self.shown {
+            _ if cancelled => desk.editor.cancel_gesture(),
+            Some((line, None)) if *line == wanted && self.applying => desk.editor.end_gesture(),
+            Some((line, Some(failure))) if *line == wanted => {
+                ui.add(egui::Label::new(egui::RichText::new(failure).color(theme::ERROR)).wrap());
+                self.applying = false;
+                return true;
+            }
+            _ => {
+                if self.is_settled() {
+                    hint(ui, "This is a preview. Look around it as usual.");
+                }
+                return true;
+            }
+        }
+        ui.ctx().request_repaint();
+        false
+    }
+
+    /// One job at a time, and the next is for what the form says by then.
+    fn keep_up(&mut self, ui: &mut Ui, desk: &mut Desk, wanted: &Value) {
+        if let Some((line, job)) = &mut self.job {
+            let outdated = line != wanted && self.kind == WorkKind::Erode;
+            if let Some(result) = Job::poll(job, ui) {
+                let failure = result.and_then(|tried| desk.editor.show(tried).map_err(|fault| fault.to_string())).err();
+                failure.iter().for_each(|_| desk.editor.cancel_gesture());
+                self.shown = self.job.take().map(|(line, _)| (line, failure));
+            }
+            self.job.take_if(|_| outdated);
+        }
+        let is_held = self.kind == WorkKind::Erode && ui.input(|input| input.pointer.primary_down());
+        if self.job.is_none() && self.shown.as_ref().is_none_or(|(line, _)| line != wanted) && !is_held {
+            let trial = script::parse_line(&wanted.to_string()).map(|command| desk.editor.trial(command));
+            let job = Job::spawn(ui.ctx(), move |progress| {
+                progress.report("Working", 0, 1)?;
+                trial.and_then(|trial| trial.run(progress)).map_err(|fault| fault.to_string())
+            });
+            self.job = Some((wanted.clone(), Some(job)));
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+/// Takes the inspector's place while there is work. Returns whether there is.
+pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) -> bool {
+    let Some(mut work) = desk.land.work.take() else { return false };
+    ui.add_space(4.0);
+    if work.show(ui, desk) {
+        desk.land.work = Some(work);
+    }
+    true
+}
+
+impl Desk {
+    pub(crate) fn cancel_work(&mut self) {
+        if self.land.work.take().is_some() {
+            self.editor.cancel_gesture();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Land's uses of the left button other than a dabbing brush and selecting.
+
+use egui::Pos2;
+use glam::{DVec2, Vec3Swizzles};
+use uuid::Uuid;
+
+use super::brush::aim;
+use super::handles::PointDrag;
+use super::{Drag, Viewport};
+use crate::app::desk::Desk;
+use crate::app::land::Hand;
+use crate::editor::command::Command;
+use crate::editor::landscape::erode::Region;
+use crate::editor::settings::Workspace;
+use crate::level::{GroundHit, Level};
+use crate::tools::stroke::BrushKind;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Ruler,
+    Region,
+    Placed(BrushKind),
+}
+
+/// A drag from one place on the ground to another, traced on the ground as it was at the press.
+pub(super) struct Pull {
+    pub purpose: Purpose,
+    ground: Level,
+    pub terrain: Uuid,
+    pub ends: [DVec2; 2],
+    /// Whether the level has yet to show these ends.
+    stale: bool,
+}
+
+impl Viewport {
+    /// `None` leaves the press to the brush or the selection.
+    pub(super) fn press_in_land(&mut self, desk: &mut Desk, place: Pos2, is_double: bool) -> Option<Option<Drag>> {
+        if desk.settings.mode != Workspace::Land {
+            return None;
+        }
+        let hit = self.ground_at(desk, place);
+        let own_hit = hit.filter(|hit| Some(hit.terrain) == desk.terrain());
+        let pull = |desk: &Desk, purpose, hit: Option<GroundHit>| {
+            let (ground, hit) = (desk.editor.level().clone(), hit?);
+            let ends = [aim(&ground, &desk.settings, hit); 2];
+            Some(Drag::Pull(Box::new(Pull { purpose, ground, terrain: hit.terrain, ends, stale: true })))
+        };
+        let picks = desk.brush() == Some(BrushKind::SetHeight) && self.modifiers.command;
+        Some(match (desk.hand(), desk.brush()) {
+            _ if desk.land.work.is_some() => pull(desk, Purpose::Region, own_hit),
+            (Some(Hand::Ruler(_)), _) => pull(desk, Purpose::Ruler, hit),
+            (Some(Hand::Extending), _) if is_double => desk.land.hand.take().and(None),
+            (Some(Hand::Drawing(..) | Hand::Extending), _) => {
+                let at = own_hit.map(|hit| aim(desk.editor.level(), &desk.settings, hit));
+                at.into_iter().filter(|_| !is_double).for_each(|at| desk.add_point(at));
+                None
+            }
+            (hand, _) if hand.is_some() || picks => {
+                if let Some(hit) = hit {
+                    (desk.settings.own.brush.height_m, desk.land.hand) = ((hit.local.y * 1e3).round() / 1e3, None);
+                }
+                None
+            }
+            (_, Some(kind)) if kind.is_placed() && desk.filter().terrain => pull(desk, Purpose::Placed(kind), hit),
+            (_, Some(_)) => return None,
+            (_, None) => match PointDrag::begin(desk, self.screen(desk), self.inside(place), self.modifiers.shift) {
+                Some(drag) => drag.map(|drag| Drag::Point(Box::new(drag))),
+                None => return desk.land.feature.take().and(None),
+            },
+        })
+    }
+
+    pub(super) fn pull_to(&mut self, desk: &Desk, place: Pos2) {
+        let ray = self.ray(desk, place);
+        if let Some((_, Drag::Pull(pull))) = &mut self.drag
+            && let Some(hit) = pull.ground.ray_on_terrain(pull.terrain, ray)
+        {
+            let at = aim(&pull.ground, &desk.settings, hit);
+            pull.stale |= std::mem::replace(&mut pull.ends[1], at) != at;
+        }
+    }
+
+    /// Brings the level up to the pointer. Once a frame is enough, since each showing starts afresh.
+    pub(super) fn show_land_drag(&mut self, desk: &mut Desk) {
+        let screen = self.screen(desk);
+        let pull = match &mut self.drag {
+            Some((_, Drag::Point(drag))) => return drag.show(desk, screen).unwrap_or_default(),
+            Some((_, Drag::Pull(pull))) if pull.stale => pull,
+            _ => return,
+        };
+        pull.stale = false;
+        let [from, to] = pull.ends;
+        match pull.purpose {
+            Purpose::Ruler => {
+                let ends = pull.ground.terrain_entity(pull.terrain).ok().map(|(entity, terrain)| {
+                    pull.ends.map(|at| pull.ground.pose(entity).to_outer(super::handles::on_ground(terrain, at)))
+                });
+                desk.land.hand = Some(Hand::Ruler(ends.filter(|ends| ends[0].xz() != ends[1].xz())));
+            }
+            Purpose::Region if self.has_moved => desk
+                .land
+                .work
+                .iter_mut()
+                .for_each(|work| work.set_region(Region { min: from.min(to), max: from.max(to) })),
+            Purpose::Placed(kind) if kind == BrushKind::Stamp || self.has_moved => {
+                let points = if kind == BrushKind::Stamp { vec![to] } else { vec![from, to] };
+                let draw =
+                    Command::Draw { terrain: pull.terrain, brush: desk.brush_of(kind, self.modifiers.shift), points };
+                desk.editor.preview(&[draw]).unwrap_or_else(|fault| desk.log.warn(fault));
+            }
+            Purpose::Region | Purpose::Placed(_) => {}
+        }
+    }
+}

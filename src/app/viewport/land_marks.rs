@@ -1,0 +1,173 @@
+//! What Land paints over the picture: features and their points, the ruler, a region, and mirrored brushes.
+
+use egui::{Align2, Color32, Painter, Pos2, Stroke, Ui, vec2};
+use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
+
+use super::handles::{Grip, Marks, draped, grip_at, on_ground, ring};
+use super::land::Purpose;
+use super::overlay::caption;
+use super::{Drag, Viewport};
+use crate::app::desk::Desk;
+use crate::app::land::Hand;
+use crate::app::theme;
+use crate::editor::landscape::Measure;
+use crate::editor::landscape::erode::Region;
+use crate::level::Pose;
+use crate::terrain::Terrain;
+use crate::terrain::features::{Feature, FeatureKind};
+use crate::tools::gizmo::Screen;
+use crate::tools::stroke::BrushKind;
+
+const CHOSEN: Color32 = Color32::from_rgb(255, 200, 70);
+/// A road that is steeper than this is marked in red.
+const STEEP_GRADE: f64 = 0.15;
+
+/// Paints in a terrain's own metres.
+struct Pen<'a> {
+    painter: &'a Painter,
+    screen: Screen,
+    pose: Pose,
+}
+
+impl Pen<'_> {
+    fn in_window(&self, pixel: DVec2) -> Pos2 {
+        self.painter.clip_rect().min + vec2(pixel.x as f32, pixel.y as f32)
+    }
+
+    fn place(&self, at: DVec3) -> Option<Pos2> {
+        self.screen.camera.project(self.pose.to_outer(at), self.screen.size).map(|pixel| self.in_window(pixel))
+    }
+
+    /// With a dark edge, so that it shows on snow and in shadow alike.
+    fn line(&self, line: &[DVec3], width: f32, colour: Color32) {
+        let Screen { camera, size } = self.screen;
+        let piece = |it: &[DVec3]| camera.project_segment(self.pose.to_outer(it[0]), self.pose.to_outer(it[1]), size);
+        let pieces: Vec<_> = line.windows(2).filter_map(piece).map(|ends| ends.map(|it| self.in_window(it))).collect();
+        for stroke in [Stroke::new(width + 1.5, Color32::from_black_alpha(110)), Stroke::new(width, colour)] {
+            self.painter.extend(pieces.iter().map(|&ends| egui::Shape::line_segment(ends, stroke)));
+        }
+    }
+
+    fn dot(&self, at: DVec3, radius: f32, colour: Color32) {
+        self.place(at).map(|place| self.painter.circle(place, radius, colour, (1.2, Color32::BLACK)));
+    }
+
+    fn measurement(&self, ends: [DVec3; 2]) {
+        self.line(&ends, 1.5, Color32::WHITE);
+        ends.into_iter().for_each(|end| self.dot(end, 4.0, Color32::WHITE));
+        let Measure { distance, run, rise, grade } = Measure::between(ends);
+        let grade = grade.map_or(String::new(), |grade| {
+            format!("\nGrade {:.1}% ({:.1}°)", grade * 100.0, grade.atan().to_degrees())
+        });
+        let words = format!("Distance {distance:.2} m ({run:.2} m level)\nRise {rise:+.2} m{grade}");
+        if let Some(place) = self.place(ends[1]) {
+            let (room, gap) = (self.painter.clip_rect().right() - place.x > 240.0, vec2(20.0, -14.0));
+            match room {
+                true => caption(self.painter, Align2::LEFT_BOTTOM, place + gap, words),
+                false => caption(self.painter, Align2::RIGHT_BOTTOM, place + gap * vec2(-1.0, 1.0), words),
+            }
+        }
+    }
+
+    fn chosen(&self, feature: &Feature, marks: &Marks, point: Option<usize>) {
+        self.line(&marks.line, 2.0, CHOSEN);
+        let (grades, mut labelled): (Vec<_>, Vec<Pos2>) = (feature.course.grades().collect(), Vec::new());
+        for &(grip, at) in &marks.grips {
+            let Grip::After(span) = grip else {
+                self.dot(at, 5.5, if point.map(Grip::Point) == Some(grip) { Color32::WHITE } else { CHOSEN });
+                continue;
+            };
+            self.dot(at, 3.0, theme::TEXT);
+            let has_room = |place: &Pos2| labelled.iter().all(|other| other.distance(*place) > 44.0);
+            if let Some((grade, place)) = grades.get(span).zip(self.place(at).filter(has_room)) {
+                let colour =
+                    if feature.kind == FeatureKind::Road && *grade > STEEP_GRADE { theme::ERROR } else { theme::TEXT };
+                let text = self.painter.layout_no_wrap(
+                    format!("{:.0}%", grade * 100.0),
+                    egui::FontId::proportional(11.0),
+                    colour,
+                );
+                let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, 8.0), text.size());
+                self.painter.rect_filled(rect.expand2(vec2(3.0, 1.0)), 3.0, Color32::from_black_alpha(190));
+                self.painter.galley(rect.min, text, colour);
+                labelled.push(place);
+            }
+        }
+    }
+}
+
+impl Viewport {
+    fn pen<'a>(&self, painter: &'a Painter, desk: &'a Desk, terrain: uuid::Uuid) -> Option<(Pen<'a>, &'a Terrain)> {
+        let (entity, terrain) = desk.editor.level().terrain_entity(terrain).ok()?;
+        Some((Pen { painter, screen: self.screen(desk), pose: desk.editor.level().pose(entity) }, terrain))
+    }
+
+    pub(super) fn paint_land_marks(&self, ui: &Ui, painter: &Painter, desk: &Desk) {
+        if let Some(&Hand::Ruler(Some(ends))) = desk.hand() {
+            Pen { painter, screen: self.screen(desk), pose: Pose::default() }.measurement(ends);
+        }
+        if desk.hand().is_some() && self.pointer.is_some() {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
+        self.paint_brush_marks(painter, desk);
+        let Some((id, record, _)) = desk.ground().filter(|_| desk.filter().terrain) else { return };
+        let Some((pen, terrain)) = self.pen(painter, desk, id) else { return };
+        if let Some(work) = &desk.land.work {
+            if let Some(Region { min, max }) = work.region() {
+                pen.line(&draped(terrain, &[min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)]), 2.0, CHOSEN);
+            }
+            return;
+        }
+        if desk.brush().is_some() || matches!(desk.hand(), Some(Hand::Ruler(_) | Hand::PickHeight)) {
+            return;
+        }
+        let pointer = self.pointer.filter(|_| self.drag.is_none() && desk.hand().is_none());
+        let hovered = pointer.and_then(|pointer| grip_at(desk, pen.screen, self.inside(pointer))).map(|it| &it.0.id);
+        hovered.inspect(|_| ui.ctx().set_cursor_icon(egui::CursorIcon::Grab));
+        let chosen = desk.chosen_feature().map(|(_, feature)| feature);
+        for feature in record.features.iter().filter(|feature| chosen.is_none_or(|chosen| chosen.id != feature.id)) {
+            let strength = if hovered == Some(&feature.id) {
+                1.0
+            } else if feature.enabled {
+                0.6
+            } else {
+                0.25
+            };
+            pen.line(&Marks::of(feature, terrain).line, 1.2, Color32::WHITE.gamma_multiply(strength));
+        }
+        chosen.inspect(|feature| pen.chosen(feature, &Marks::of(feature, terrain), desk.land.point));
+
+        let drawn = match desk.hand() {
+            Some(Hand::Drawing(_, points)) => points.clone(),
+            Some(_) => chosen.and_then(|feature| feature.points.last()).map(|last| last.xz()).into_iter().collect(),
+            None => return,
+        };
+        let pointed = self.ground_under_pointer(desk).filter(|hit| hit.terrain == id).map(|hit| hit.local);
+        let line: Vec<_> = drawn.iter().map(|&at| on_ground(terrain, at)).chain(pointed).collect();
+        pen.line(&line, 1.2, CHOSEN);
+        line.into_iter().for_each(|at| pen.dot(at, 4.0, CHOSEN));
+    }
+
+    fn paint_brush_marks(&self, painter: &Painter, desk: &Desk) -> Option<()> {
+        let (cursor, radius) = (self.cursor(desk)?, desk.settings.radius);
+        let (pen, terrain) = self.pen(painter, desk, cursor.terrain)?;
+        for flip in desk.settings.own.brush.mirror.flips().into_iter().skip(1) {
+            pen.line(&draped(terrain, &ring(cursor.at * flip, radius)), 1.2, CHOSEN);
+        }
+        if desk.brush() == Some(BrushKind::Stamp) {
+            let north =
+                DVec2::from_angle(desk.settings.own.brush.rotation_deg.to_radians()).rotate(DVec2::NEG_Y) * radius;
+            pen.line(
+                &[0.0, 0.25, 0.5, 0.75, 1.0].map(|share| on_ground(terrain, cursor.at + north * share)),
+                1.2,
+                CHOSEN,
+            );
+        }
+        if let Some((_, Drag::Pull(pull))) = &self.drag
+            && pull.purpose == Purpose::Placed(BrushKind::Ramp)
+        {
+            pen.measurement(pull.ends.map(|at| on_ground(terrain, at)));
+        }
+        Some(())
+    }
+}

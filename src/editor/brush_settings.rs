@@ -1,0 +1,77 @@
+//! The brush's settings that the engine's `workspace.json` has no words for.
+
+use serde::{Deserialize, Serialize};
+
+use super::edits::within;
+use super::landscape::strokes::MAX_SMOOTH_WIDTH;
+use crate::level::Fault;
+use crate::terrain::paint_rules::Only;
+use crate::terrain::stack::Layer;
+use crate::terrain::stamp::{Form, Stamp};
+use crate::tools::stroke::{Brush, BrushKind, Mirror};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct BrushSettings {
+    /// In hand in place of Sculpt, which is what the engine takes it for.
+    pub kind: Option<BrushKind>,
+    pub height_m: f64,
+    pub smooth_width: f64,
+    pub step_m: f64,
+    pub size_m: f64,
+    pub seed: u32,
+    pub stamp: Form,
+    /// As a share of the radius, so that the wheel keeps a stamp's proportions.
+    pub stamp_rise: f64,
+    pub rotation_deg: f64,
+    pub only: Only,
+    pub mirror: Mirror,
+    pub layer: Layer,
+}
+
+impl Default for BrushSettings {
+    fn default() -> Self {
+        Self {
+            kind: None,
+            height_m: 10.0,
+            smooth_width: 1.0,
+            step_m: 2.0,
+            size_m: 8.0,
+            seed: 0,
+            stamp: Form::Mountain,
+            stamp_rise: 0.5,
+            rotation_deg: 0.0,
+            only: Only::default(),
+            mirror: Mirror::None,
+            layer: Layer::Sculpt,
+        }
+    }
+}
+
+impl BrushSettings {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        within("height_m", self.height_m, -1e6..=1e6)?;
+        within("smooth_width", self.smooth_width, 1.0..=MAX_SMOOTH_WIDTH.into())?;
+        within("step_m", self.step_m, 0.001..=1e6)?;
+        within("size_m", self.size_m, 0.001..=1e6)?;
+        within("stamp_rise", self.stamp_rise, 0.0..=1e6)?;
+        within("rotation_deg", self.rotation_deg, -360.0..=360.0).map(drop)
+    }
+
+    /// `brush` with these settings too.
+    pub(super) fn complete(&self, brush: Brush) -> Brush {
+        Brush {
+            height_m: if brush.kind == BrushKind::Stamp { self.stamp_rise * brush.radius_m } else { self.height_m }
+                as f32,
+            smooth_width: self.smooth_width.round() as u32,
+            step_m: self.step_m,
+            size_m: self.size_m,
+            seed: self.seed.into(),
+            stamp: Stamp { form: self.stamp, relief: None, rotation_deg: self.rotation_deg },
+            only: self.only,
+            mirror: self.mirror,
+            layer: self.layer,
+            ..brush
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The samples of a terrain that only Landwright reads: the layers of its stack, and what erosion left.
+//!
+//! They stand in the terrain's record under `layers`, a line for each tile that has something to say.
+
+use base64::Engine;
+use bytemuck::Pod;
+use glam::{IVec2, ivec2};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::level_file::base64;
+use crate::level::record::Record;
+use crate::level::{Fault, Json, Node};
+use crate::terrain::stack::Layers;
+use crate::terrain::{Terrain, TileKey, TileMap, Traces};
+
+pub(super) const KEY: &str = "layers";
+
+/// Tells whether these heights are the ones that the layers were saved with.
+fn fingerprint(terrain: &Terrain) -> String {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    for band in terrain.bands() {
+        hasher.update(terrain.heights.read(band).into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().as_flattened());
+    }
+    format!("{:016x}", hasher.digest())
+}
+
+fn grid_of(terrain: &Terrain) -> Json {
+    json!([terrain.layout.samples().x, terrain.layout.samples().y, terrain.layout.spacing_m]).into()
+}
+
+/// Which byte of a sample in memory is its `plane`th, counting from the least.
+fn byte_of<T>(plane: usize) -> usize {
+    if cfg!(target_endian = "little") { plane } else { size_of::<T>() - 1 - plane }
+}
+
+/// The tiles of `map` that differ from those of `usual`.
+fn write_tiles<T: Pod + Send + Sync>(terrain: &Terrain, map: &TileMap<T>, usual: &TileMap<T>) -> Json {
+    let all = terrain.layout.rect();
+    let pack = |key: TileKey| {
+        let [samples, usual] = [map, usual].map(|map| map.read(key.rect().within(all)));
+        let bytes: &[u8] =
+            Some(bytemuck::cast_slice(&samples)).filter(|&it| it != bytemuck::cast_slice::<T, u8>(&usual))?;
+        // Like bytes side by side compress far better than whole samples.
+        let plane = |plane| bytes.iter().skip(byte_of::<T>(plane)).step_by(size_of::<T>()).copied();
+        let planes: Vec<u8> = (0..size_of::<T>()).flat_map(plane).collect();
+        let packed = zstd::bulk::compress(&planes, 3).expect("compressing in memory cannot fail");
+        Some((format!("{},{}", key.0.x, key.0.y).into(), Node::Text(base64().encode(packed).into())))
+    };
+    Node::Object(TileKey::covering(all).collect::<Vec<_>>().into_par_iter().filter_map(pack).collect())
+}
+
+/// A tile's name is its column and row.
+pub(super) fn tile_named(name: &str) -> Option<IVec2> {
+    name.split_once(',').and_then(|(x, z)| Some(ivec2(x.parse().ok()?, z.parse().ok()?)))
+}
+
+fn read_tiles<T: Pod>(
+    terrain: &Terrain,
+    stored: &Node<'_>,
+    field: &str,
+    mut map: TileMap<T>,
+    is_valid: fn(&T) -> bool,
+) -> Result<TileMap<T>, Fault> {
+    if !matches!(stored.get(field), None | Some(Node::Object(_))) {
+        return Err(Fault::at(field, "must be an object of tiles"));
+    }
+    for (name, text) in stored.get(field).map_or(&[][..], Node::entries) {
+        let refuse = |cause: &str| Fault::at(format!("tile {name}"), cause).inside(field);
+        let key = tile_named(name).filter(|key| key.min_element() >= 0 && key.max_element() < 1 << 20);
+        let rect = key.map(|key| TileKey(key).rect().within(terrain.layout.rect())).filter(|rect| rect.count() > 0);
+        let rect = rect.ok_or_else(|| refuse("is not the column and row of a tile of this terrain"))?;
+        let packed = text.text().and_then(|text| base64().decode(text.replace(char::is_whitespace, "")).ok());
+        let length = rect.count() * size_of::<T>();
+        let planes = zstd::bulk::decompress(&packed.ok_or_else(|| refuse("is not base64"))?, length).ok();
+        let planes = planes.filter(|planes| planes.len() == length).ok_or_else(|| refuse("is damaged"))?;
+        let mut samples = vec![T::zeroed(); rect.count()];
+        for (plane, bytes) in planes.chunks(rect.count()).enumerate() {
+            let slots = bytemuck::cast_slice_mut::<T, u8>(&mut samples).iter_mut().skip(byte_of::<T>(plane));
+            slots.step_by(size_of::<T>()).zip(bytes).for_each(|(slot, &byte)| *slot = byte);
+        }
+        if !samples.iter().all(is_valid) {
+            return Err(refuse("holds a height that is not finite"));
+        }
+        map.write(rect, &samples);
+    }
+    Ok(map)
+}
+
+/// `None` for a plain terrain.
+pub(super) fn write(terrain: &Terrain) -> Option<Json> {
+    if terrain.stack.is_none() && terrain.traces.is_none() {
+        return None;
+    }
+    let (mut stored, nothing) = (Node::Object(vec![("grid".into(), grid_of(terrain))]), TileMap::filled(0));
+    if let Some(Layers { base, sculpt, paint, overpainted }) = terrain.stack.as_ref().map(|stack| &stack.layers) {
+        stored.set("fingerprint", json!(fingerprint(terrain)));
+        stored.set("base", write_tiles(terrain, base, &terrain.heights));
+        stored.set("sculpt", write_tiles(terrain, sculpt, &TileMap::filled(0.0)));
+        stored.set("paint", write_tiles(terrain, paint, &terrain.paint));
+        stored.set("overpainted", write_tiles(terrain, overpainted, &nothing));
+    }
+    if let Some(Traces { flow, deposit }) = &terrain.traces {
+        stored.set("flow", write_tiles(terrain, flow, &nothing));
+        stored.set("deposit", write_tiles(terrain, deposit, &nothing));
+    }
+    Some(stored)
+}
+
+/// Puts the layers beneath `finished`, the ground that the engine reads. Where they disagree, it wins.
+pub(super) fn read(mut finished: Terrain, record: &Record, stored: &Node<'_>) -> Result<Terrain, Fault> {
+    // Tiles of another grid are of no place on this one.
+    let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(&finished).numbers();
+    let stored = if fits { stored } else { &Node::Null };
+    let classes = |field, usual| read_tiles(&finished, stored, field, usual, |_: &u8| true);
+    let traces = match stored.get("flow") {
+        Some(_) => Some(Traces {
+            flow: classes("flow", TileMap::filled(0))?,
+            deposit: classes("deposit", TileMap::filled(0))?,
+        }),
+        None => None,
+    };
+    if record.features.is_empty() {
+        finished.traces = traces;
+        return Ok(finished);
+    }
+    let layers = Layers {
+        base: read_tiles(&finished, stored, "base", finished.heights.clone(), |height| height.is_finite())?,
+        sculpt: read_tiles(&finished, stored, "sculpt", TileMap::filled(0.0), |by: &f64| (*by as f32).is_finite())?,
+        paint: classes("paint", finished.paint.clone())?,
+        overpainted: classes("overpainted", TileMap::filled(0))?,
+    };
+    let mut terrain = Terrain { traces, ..finished.with_layers(layers, &record.features) };
+    let composed = terrain.clone();
+    terrain.match_ground(&finished);
+    let is_ours = stored.get("fingerprint").and_then(Node::text) == Some(&fingerprint(&finished));
+    if let Some((stack, composed)) = terrain.stack.as_mut().zip(composed.stack) {
+        stack.overruled = !is_ours || !stack.has_content_of(&composed, finished.layout.rect());
+    }
+    Ok(terrain)
+}

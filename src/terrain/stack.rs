@@ -1,0 +1,249 @@
+//! The layers of a terrain that has features: a base, the features in order, sculpting, and paint.
+//!
+//! A terrain's `heights` and `paint` are always the finished ground, so nothing that reads it knows of
+//! layers. A change to a layer composes only the tiles that it touches again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::features::Feature;
+use super::{SampleRect, Terrain, TileKey, TileMap};
+
+/// Where an edit goes when there are features.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Layer {
+    /// Over the features.
+    #[default]
+    Sculpt,
+    /// Beneath them.
+    Base,
+}
+
+/// All that a stack is made from, besides its features.
+#[derive(Clone)]
+pub(crate) struct Layers {
+    pub base: TileMap<f32>,
+    /// What is added over the features. Wide enough that the sum is exactly the height that a brush left.
+    pub sculpt: TileMap<f64>,
+    pub paint: TileMap<u8>,
+    /// 1 where `paint` was put over a feature's own class.
+    pub overpainted: TileMap<u8>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Stack {
+    features: Arc<[Feature]>,
+    pub layers: Layers,
+    /// The base after the features.
+    shaped: TileMap<f32>,
+    /// The class that the features paint, plus one. 0 where they paint none.
+    covering: TileMap<u16>,
+    /// Whether the file's ground was not what its layers gave.
+    pub overruled: bool,
+}
+
+impl Layers {
+    /// Those of ground that has nothing on top of it.
+    pub(crate) fn beneath(terrain: &Terrain) -> Self {
+        let (base, paint) = (terrain.heights.clone(), terrain.paint.clone());
+        Self { base, sculpt: TileMap::filled(0.0), paint, overpainted: TileMap::filled(0) }
+    }
+}
+
+impl Stack {
+    fn new(layers: Layers) -> Self {
+        let (shaped, covering) = (layers.base.clone(), TileMap::filled(0));
+        Self { features: Arc::default(), shaped, covering, layers, overruled: false }
+    }
+
+    pub(super) fn is_clone_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.layers, &other.layers);
+        ours.base.is_clone_of(&theirs.base)
+            && ours.sculpt.is_clone_of(&theirs.sculpt)
+            && ours.paint.is_clone_of(&theirs.paint)
+            && ours.overpainted.is_clone_of(&theirs.overpainted)
+    }
+
+    pub(crate) fn has_content_of(&self, other: &Self, area: SampleRect) -> bool {
+        let (ours, theirs) = (&self.layers, &other.layers);
+        ours.base.changes_since(&theirs.base, area).is_empty()
+            && ours.sculpt.changes_since(&theirs.sculpt, area).is_empty()
+            && ours.paint.changes_since(&theirs.paint, area).is_empty()
+            && ours.overpainted.changes_since(&theirs.overpainted, area).is_empty()
+    }
+
+    pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
+        self.layers.base.bytes_not_in(other.map(|it| &it.layers.base))
+            + self.layers.sculpt.bytes_not_in(other.map(|it| &it.layers.sculpt))
+            + self.layers.paint.bytes_not_in(other.map(|it| &it.layers.paint))
+            + self.layers.overpainted.bytes_not_in(other.map(|it| &it.layers.overpainted))
+            + self.shaped.bytes_not_in(other.map(|it| &it.shaped))
+            + self.covering.bytes_not_in(other.map(|it| &it.covering))
+    }
+}
+
+/// Tiles, by row and column.
+type Tiles = BTreeSet<(i32, i32)>;
+
+fn tiles_of(rects: impl IntoIterator<Item = SampleRect>) -> Tiles {
+    rects.into_iter().flat_map(TileKey::covering).map(|TileKey(key)| (key.y, key.x)).collect()
+}
+
+impl Terrain {
+    /// Ground composed from its layers.
+    pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
+        let (heights, paint) = (layers.base.clone(), layers.paint.clone());
+        let stack = Stack { features: features.clone(), ..Stack::new(layers) };
+        let mut terrain = Self { heights, paint, stack: Some(stack), ..self.clone() };
+        terrain.compose(&tiles_of([self.layout.rect()]));
+        terrain.stack.take_if(|_| features.is_empty());
+        terrain
+    }
+
+    /// Takes on a level's features. Without any, the sculpting joins the base and the terrain is plain again.
+    pub(crate) fn set_features(&mut self, features: &Arc<[Feature]>) {
+        let old = self.stack.as_ref().map(|stack| stack.features.clone()).unwrap_or_default();
+        let same_first = old.iter().zip(features.iter()).take_while(|(old, new)| old == new).count();
+        let (old, new) = (&old[same_first..], &features[same_first..]);
+        let same_last = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+        let changed = [old, new].map(|list| &list[..list.len() - same_last]);
+        if changed.iter().any(|list| !list.is_empty()) {
+            let enabled = changed.into_iter().flatten().filter(|feature| feature.enabled);
+            let tiles = tiles_of(enabled.flat_map(|feature| feature.footprint(&self.layout)));
+            let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
+            self.stack = Some(Stack { features: features.clone(), ..stack });
+            self.compose(&tiles);
+            self.stack.take_if(|_| features.is_empty());
+        }
+    }
+
+    /// One layer as plain ground: the finished ground, or the base.
+    pub(crate) fn layer(&self, layer: Layer) -> Self {
+        let (heights, paint) = match (&self.stack, layer) {
+            (Some(stack), Layer::Base) => (&stack.layers.base, &stack.layers.paint),
+            _ => (&self.heights, &self.paint),
+        };
+        Self { heights: heights.clone(), paint: paint.clone(), stack: None, traces: self.traces.clone(), ..*self }
+    }
+
+    /// The one way to write samples: `change` sees plain ground, and what it does is kept in `layer`.
+    pub(crate) fn edit<T>(&mut self, layer: Layer, change: impl FnOnce(&mut Self) -> T) -> T {
+        if self.stack.is_none() {
+            return change(self);
+        }
+        let before = self.layer(layer);
+        let mut after = before.clone();
+        let result = change(&mut after);
+        let changes = after.changes_since(&before);
+        self.traces = after.traces.take();
+        match (&mut self.stack, layer) {
+            (Some(stack), Layer::Base) if !changes.is_empty() => {
+                (stack.layers.base, stack.layers.paint) = (after.heights, after.paint);
+                self.compose(&tiles_of(changes));
+            }
+            _ => self.absorb(&after, changes),
+        }
+        result
+    }
+
+    /// Makes the finished ground that of `wanted`, by changing the sculpting and the paint over the features.
+    pub(crate) fn match_ground(&mut self, wanted: &Self) {
+        self.absorb(wanted, wanted.changes_since(self));
+    }
+
+    fn absorb(&mut self, wanted: &Self, changes: Vec<SampleRect>) {
+        let Some(Stack { layers, shaped, covering, .. }) = self.stack.as_mut().filter(|_| !changes.is_empty()) else {
+            return;
+        };
+        for rect in changes {
+            let (heights, old_heights, shaped) =
+                (wanted.heights.read(rect), self.heights.read(rect), shaped.read(rect));
+            let mut sculpt = layers.sculpt.read(rect);
+            for slot in (0..rect.count()).filter(|&slot| heights[slot] != old_heights[slot]) {
+                sculpt[slot] = f64::from(heights[slot]) - f64::from(shaped[slot]);
+            }
+            layers.sculpt.write_changed(rect, &sculpt);
+
+            let (classes, old_classes, covering) =
+                (wanted.paint.read(rect), self.paint.read(rect), covering.read(rect));
+            let (mut paint, mut overpainted) = (layers.paint.read(rect), layers.overpainted.read(rect));
+            for slot in (0..rect.count()).filter(|&slot| classes[slot] != old_classes[slot]) {
+                // Painting a road's own class back on gives the sample back to the road.
+                let is_features = covering[slot] == u16::from(classes[slot]) + 1;
+                overpainted[slot] = u8::from(covering[slot] != 0 && !is_features);
+                paint[slot] = if is_features { paint[slot] } else { classes[slot] };
+            }
+            layers.paint.write_changed(rect, &paint);
+            layers.overpainted.write_changed(rect, &overpainted);
+        }
+        (self.heights, self.paint) = (wanted.heights.clone(), wanted.paint.clone());
+    }
+
+    /// Works a feature into the base. The ground stays as it is: where features beneath overlap it,
+    /// the sculpt layer makes up for the change of order.
+    pub(crate) fn bake(&mut self, feature: &Feature, others: &Arc<[Feature]>) {
+        let finished = self.layer(Layer::Sculpt);
+        let mut baked = self.layer(Layer::Base);
+        baked.set_features(&Arc::from([feature.clone()]));
+        self.edit(Layer::Base, |base| (base.heights, base.paint) = (baked.heights, baked.paint));
+        self.set_features(others);
+        match self.stack {
+            Some(_) => self.match_ground(&finished),
+            None => *self = finished,
+        }
+    }
+
+    /// Moves the sculpting into the base, so that the features cut through it.
+    pub(crate) fn merge_sculpt(&mut self) {
+        if let Some(Stack { layers, features, .. }) = &self.stack {
+            let base = self.with_layers(layers.clone(), &Arc::default());
+            *self = self.with_layers(Layers::beneath(&base), features);
+        }
+    }
+
+    /// The height that the first `count` features leave at a place, before any sculpting.
+    pub(crate) fn height_beneath(&self, count: usize, at: glam::DVec2) -> f64 {
+        let (at, mut ground) = (self.layout.clamp(at), self.layer(Layer::Base));
+        let rect = self.layout.samples_between(at, at);
+        let (mut heights, mut classes) = (ground.heights.read(rect), vec![None; rect.count()]);
+        for feature in self.stack.iter().flat_map(|stack| stack.features.iter().take(count)).filter(|it| it.enabled) {
+            feature.shape(&self.layout, rect, &mut heights, &mut classes);
+        }
+        ground.heights.write(rect, &heights);
+        ground.height_at(at).unwrap_or_default()
+    }
+
+    fn compose(&mut self, tiles: &Tiles) {
+        let (layout, Some(stack)) = (&self.layout, &mut self.stack) else { return };
+        let mut work: BTreeMap<_, Vec<&Feature>> = tiles.iter().map(|&tile| (tile, Vec::new())).collect();
+        for feature in stack.features.iter().filter(|feature| feature.enabled) {
+            for tile in tiles_of(feature.footprint(layout)) {
+                work.entry(tile).and_modify(|features| features.push(feature));
+            }
+        }
+        let layers = &stack.layers;
+        let compose_tile = |((row, column), features): ((i32, i32), Vec<&Feature>)| {
+            let rect = TileKey(glam::ivec2(column, row)).rect().within(layout.rect());
+            let (mut shaped, mut classes) = (layers.base.read(rect), vec![None; rect.count()]);
+            features.iter().for_each(|feature| feature.shape(layout, rect, &mut shaped, &mut classes));
+            let sculpted =
+                |(&height, by): (&f32, f64)| if by == 0.0 { height } else { (f64::from(height) + by) as f32 };
+            let heights: Vec<_> = shaped.iter().zip(layers.sculpt.read(rect)).map(sculpted).collect();
+            let painted = layers.paint.read(rect).into_iter().zip(layers.overpainted.read(rect)).zip(&classes);
+            let paint: Vec<_> =
+                painted.map(|((own, over), class)| class.filter(|_| over == 0).unwrap_or(own)).collect();
+            let covering: Vec<_> = classes.iter().map(|class| class.map_or(0, |class| u16::from(class) + 1)).collect();
+            (rect, shaped, covering, heights, paint)
+        };
+        for (rect, shaped, covering, heights, paint) in work.into_par_iter().map(compose_tile).collect::<Vec<_>>() {
+            stack.shaped.write_changed(rect, &shaped);
+            stack.covering.write_changed(rect, &covering);
+            self.heights.write_changed(rect, &heights);
+            self.paint.write_changed(rect, &paint);
+        }
+    }
+}

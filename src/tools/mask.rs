@@ -1,0 +1,63 @@
+//! Keeps a stroke to the ground that its brush is limited to.
+
+use std::collections::HashSet;
+
+use glam::IVec2;
+
+use super::shaping::box_means;
+use crate::terrain::grid::Grid;
+use crate::terrain::paint_rules::Only;
+use crate::terrain::{SampleRect, Terrain, TileKey, TileMap};
+
+/// Samples over which a change of height fades out, inside the limit, so that it leaves no wall.
+const FEATHER: i32 = 2;
+
+/// Judges the ground as the stroke found it, a tile at a time as the stroke reaches it.
+pub(super) struct Mask {
+    only: Only,
+    ground: Terrain,
+    /// 0 outside the limits, and above 0 inside.
+    shares: TileMap<f32>,
+    judged: HashSet<IVec2>,
+}
+
+impl Mask {
+    pub(super) fn new(only: Only, ground: &Terrain) -> Option<Self> {
+        let mask = || Self { only, ground: ground.clone(), shares: TileMap::filled(0.0), judged: HashSet::new() };
+        (only != Only::default()).then(mask)
+    }
+
+    fn judge(&mut self, key: TileKey) {
+        let all = self.ground.layout.rect();
+        let (tile, around) = (key.rect().within(all), key.rect().grown(FEATHER).within(all));
+        let passes = self.only.passes(&self.ground, around);
+        let means = box_means(&Grid::from_fn(passes.size, |sample| f32::from(passes.at(sample))), FEATHER as u32);
+        let share = |sample: IVec2| match passes.at(sample - around.min) {
+            true => (means.at(sample - around.min) * 2.0 - 1.0).max(0.1),
+            false => 0.0,
+        };
+        self.shares.write(tile, &tile.squares(1).map(share).collect::<Vec<_>>());
+    }
+
+    /// Takes back what a dab did within `rect` that the limits do not allow.
+    pub(super) fn restrain(&mut self, terrain: &mut Terrain, old: &Terrain, rect: SampleRect) {
+        for key in TileKey::covering(rect) {
+            if self.judged.insert(key.0) {
+                self.judge(key);
+            }
+        }
+        let shares = self.shares.read(rect);
+        let (mut heights, mut paint) = (terrain.heights.read(rect), terrain.paint.read(rect));
+        for ((height, old), &share) in heights.iter_mut().zip(old.heights.read(rect)).zip(&shares) {
+            if share < 1.0 {
+                *height = if share == 0.0 || *height == old { old } else { old + (*height - old) * share };
+            }
+        }
+        for ((class, old), _) in paint.iter_mut().zip(old.paint.read(rect)).zip(&shares).filter(|it| *it.1 == 0.0) {
+            *class = old;
+        }
+        *terrain = old.clone();
+        terrain.heights.write_changed(rect, &heights);
+        terrain.paint.write_changed(rect, &paint);
+    }
+}
