@@ -79,7 +79,8 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     // Both sides are drawn, and the one that faces the eye is lit.
     let facet = cross(dpdx(in.offset), dpdy(in.offset));
     let normal = normalize(in.normal) * select(-1.0, 1.0, dot(facet, in.normal) * dot(facet, eye) >= 0.0);
-    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u);
+    let sun = sun_past_terrain(sea_entry(in.offset));
+    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u, 1.0, sun, 1.0);
     var glow = in.emissive.rgb;
     if (in.switches & OWN_MATERIAL) != 0u {
         if texel.a < part.colour.w {
@@ -97,7 +98,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         surface.metallic = 0.0;
         glow = surface.colour * 0.25;
     }
-    var colour = to_screen(shade(surface) + glow);
+    var colour = to_screen(as_seen(shade(surface) + glow, in.offset, sun, 1.0));
     if (in.switches & SELECTED) != 0u {
         colour = mix(colour, vec3f(1.0, 0.62, 0.15), 0.1 + 0.4 * pow(1.0 - saturate(dot(normal, eye)), 3.0));
     }

@@ -12,15 +12,45 @@ fn vertex(@builtin(vertex_index) index: u32) -> Backdrop {
     return Backdrop(vec4f(corner, 0.0, 1.0), (frame.world_from_view * vec4f(in_view, 0.0)).xyz);
 }
 
+// A thin layer overhead, infinitely far, so that it stays put while the eye moves.
+fn clouded(sky: vec3f, direction: vec3f) -> vec3f {
+    let up = max(direction.y, 0.0) + 0.09;
+    let at = direction.xz / up * 0.085;
+    let footprint = 0.085 / (frame.view.y * up * sqrt(up));
+    let banks = grain(SOFT, at + 0.37, footprint);
+    let wisps = grain(SOFT, turned(at) * 0.9, footprint * 4.5);
+    let thickness = banks.x + wisps.w * 0.3 - 0.45;
+    let cover = smoothstep(0.0, 1.5, thickness) * smoothstep(0.01, 0.2, direction.y);
+    let sunward = 1.0 / (1.0 + 4.0 * (1.0 - dot(direction, frame.toward_sun.xyz)));
+    let lit = frame.horizon.rgb * 0.75 + frame.glow.rgb * (0.62 + sunward) * (1.0 - 0.6 * smoothstep(0.7, 2.4, thickness));
+    return mix(sky, lit, cover * 0.85);
+}
+
 @fragment
 fn fragment(in: Backdrop) -> @location(0) vec4f {
-    let up = normalize(in.direction).y;
-    let horizon = mix(frame.upper.rgb, vec3f(dot(frame.upper.rgb, vec3f(0.4))), 0.5);
-    let above = mix(horizon, frame.upper.rgb * frame.upper.rgb * 0.8, sqrt(saturate(up)));
-    // Below the horizon it fades to a dark neutral, against which a terrain's edge is clear.
-    let depths = frame.lower.rgb * 0.06 + frame.upper.rgb * 0.05;
-    let below = mix(depths, horizon, 1.0 / (1.0 + 40.0 * abs(up)));
-    // Brighter than the light that it gives, which at the usual intensity would read as night.
-    let brightness = 0.03 + 0.9 * (1.0 - exp(-7.0 * frame.upper.w));
-    return vec4f(to_screen(select(below, above, up > 0.0) * brightness), 1.0);
+    let direction = normalize(in.direction);
+    let pixel = 1.155 / frame.view.y;
+    let disc = saturate((0.011 - distance(direction, frame.toward_sun.xyz)) / pixel + 0.5);
+    let above = clouded(clear_sky(direction), direction) + frame.sunlight.rgb * disc * 12.0;
+    var below: vec3f;
+    var up = direction.y;
+    if HAS_SEA {
+        let from_top = frame.view.w > 0.0;
+        up = select(in_sea_frame(direction).y, -1.0, from_top);
+        let ahead = direction * max(frame.sea.y, 1e-3) / max(-up, 1e-4);
+        let beside = in.direction * vec3f(frame.view.w, 0.0, frame.view.w);
+        let entry = select(ahead, beside + vec3f(0.0, sea_depth(beside) / max(frame.sea_from_world[1].y, 0.01), 0.0), from_top);
+        below = hazed(water(vec3f(0.0), entry, 1e4, 1.0, 0.0), entry);
+    } else {
+        // It fades to a dark neutral, against which a terrain's edge is clear.
+        let depths = (frame.lower.rgb * 0.07 + frame.upper.rgb * 0.06) * brightness(frame.horizon.rgb);
+        below = mix(depths, clear_sky(direction), 1.0 / (1.0 + 30.0 * abs(up)));
+    }
+    var light = mix(below, above, saturate(up / pixel + 0.5));
+    if HAS_SEA && is_diving() {
+        light = murky(above, direction * 1e5);
+    }
+    // Half a step of dither hides the bands in a slow gradient.
+    let dither = (fract(dot(in.clip.xy, vec2f(0.7549, 0.5698))) - 0.5) / 255.0;
+    return vec4f(to_screen(light) + dither, 1.0);
 }

@@ -93,12 +93,12 @@ impl Mesher {
 }
 
 fn dirty_since(level: &Level, older: &Terrains) -> Dirty {
-    level.terrains().iter().map(|(id, terrain)| (*id, terrain.dirty_chunks(older.get(id)))).collect()
+    level.terrains().iter().map(|(id, terrain)| (*id, terrain.dirty_dressed_chunks(older.get(id)))).collect()
 }
 
 fn build(terrains: &Terrains, dirty: &Dirty, cancelled: &AtomicBool) -> Batch {
     let meshes = |terrain: &Terrain, keys: &BTreeSet<ChunkKey>| {
-        keys.par_iter().filter(|_| !cancelled.load(Ordering::Relaxed)).map(|&key| terrain.mesh(key)).collect()
+        keys.par_iter().filter(|_| !cancelled.load(Ordering::Relaxed)).map(|&key| terrain.dressed_mesh(key)).collect()
     };
     terrains.iter().map(|(id, terrain)| (*id, (terrain.layout, meshes(terrain, &dirty[id])))).collect()
 }

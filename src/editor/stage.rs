@@ -1,5 +1,6 @@
 //! What a workspace shows of a level. It is a filter: nothing here writes to the level.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -7,7 +8,7 @@ use glam::DVec3;
 use super::assets::Assets;
 use super::settings::{Settings, Workspace};
 use crate::level::components::Shape;
-use crate::level::model::{Model, ray_on_triangle};
+use crate::level::model::{Model, Texture, ray_on_triangle};
 use crate::level::{Bounds, Entity, Level, Pose, Ray, Role};
 
 /// Which roles are drawn, and so can be picked.
@@ -58,6 +59,8 @@ pub(crate) struct Actor {
     pub entity: Arc<Entity>,
     pub pose: Pose,
     pub body: Option<Body>,
+    /// Those that a terrain uses, by name.
+    pictures: Option<Arc<BTreeMap<String, Arc<Texture>>>>,
     /// It moves when its parent does.
     carried: bool,
 }
@@ -87,7 +90,13 @@ impl Actor {
             let scale = solid.size * entity.transform.scale;
             Body { bounds: model.bounds.placed(pose, scale), model, scale, stand_in }
         });
-        Self { carried: entity.joint.is_some(), entity, pose, body }
+        let found = entity.record().pictures().filter_map(|name| Some((name.to_owned(), assets.pictures.get(name)?)));
+        let pictures = Some(found.collect::<BTreeMap<_, _>>()).filter(|found| !found.is_empty()).map(Arc::new);
+        Self { carried: entity.joint.is_some(), entity, pose, body, pictures }
+    }
+
+    pub(crate) fn picture(&self, name: &str) -> Option<&Arc<Texture>> {
+        self.pictures.as_ref()?.get(name)
     }
 
     /// The distance along a ray in the scene frame to this actor's triangles.

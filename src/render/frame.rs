@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4, Vec4Swizzles, vec4};
 
-use super::View;
+use super::atmosphere::{self, Atmosphere};
+use super::{View, grain};
 use super::gpu::{self, Gpu};
 use super::shadows::{self, Shadows};
 use crate::editor::settings::Workspace;
@@ -25,6 +26,7 @@ struct FrameUniform {
     lower: Vec4,
     view: Vec4,
     counts: [u32; 4],
+    atmosphere: Atmosphere,
     lights: [[Vec4; 4]; MAX_LIGHTS],
     casters: [[Vec4; 2]; shadows::MAX_CASTERS],
 }
@@ -60,8 +62,17 @@ impl Lighting {
         };
         lights.sort_by(|a, b| order(a).total_cmp(&order(b)));
         lights.truncate(MAX_LIGHTS);
+        if let Some((sun, pose)) = lights.first_mut().filter(|(light, _)| light.kind == LightKind::Directional) {
+            sun.power *= atmosphere::sunlight_tint(pose.rotation * DVec3::Z);
+        }
         let sun = lights.first().filter(|(light, _)| light.kind == LightKind::Directional && light.casts_shadows);
         Self { shadow_rotation: sun.map(|(_, pose)| pose.rotation), lights }
+    }
+
+    /// The way to the strongest sun, and its light after exposure.
+    pub(crate) fn sun(&self) -> Option<(Vec3, Vec3)> {
+        let (light, pose) = self.lights.first().filter(|(light, _)| light.kind == LightKind::Directional)?;
+        Some(((pose.rotation * DVec3::Z).as_vec3(), light.power * self.exposure()))
     }
 
     fn exposure(&self) -> f32 {
@@ -95,14 +106,20 @@ impl FrameBinding {
             ..Default::default()
         });
         let comparing = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let layout = gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Depth), comparing]);
-        let atlas = wgpu::BindingResource::TextureView(&shadow_atlas);
-        let group =
-            gpu.group(&layout, vec![uniform.as_entire_binding(), atlas, wgpu::BindingResource::Sampler(&sampler)]);
+        let layout = gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Depth), comparing, gpu::LAYERS, gpu::FILTERING]);
+        let (grain, tiling) = (grain::upload(gpu), gpu.tiling_sampler());
+        let resources = vec![
+            uniform.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&shadow_atlas),
+            wgpu::BindingResource::Sampler(&sampler),
+            wgpu::BindingResource::TextureView(&grain),
+            wgpu::BindingResource::Sampler(&tiling),
+        ];
+        let group = gpu.group(&layout, resources);
         Self { layout, group, shadow_atlas, uniform }
     }
 
-    pub(crate) fn write(&self, gpu: &Gpu, level: &Level, view: &View, lighting: &Lighting, shadows: &Shadows<'_>) {
+    pub(crate) fn write(&self, gpu: &Gpu, level: &Level, view: &View, lighting: &Lighting, shadows: &Shadows<'_>, atmosphere: Atmosphere) {
         let (camera, size, sky) = (view.camera, view.size.as_vec2(), level.sky());
         let lit = view.land().is_none_or(|land| land.show_lighting);
         let mut uniform = FrameUniform {
@@ -118,6 +135,7 @@ impl FrameBinding {
                 if camera.top_down { camera.distance_m as f32 } else { 0.0 },
             ),
             counts: [lighting.lights.len() as u32, shadows.casters.len() as u32, lit.into(), 0],
+            atmosphere,
             ..Zeroable::zeroed()
         };
         for (index, (slot, (light, pose))) in uniform.lights.iter_mut().zip(&lighting.lights).enumerate() {

@@ -4,6 +4,7 @@ use glam::UVec2;
 use wgpu::util::DeviceExt;
 
 use crate::level::model::Texture;
+use crate::terrain::SampleRect;
 
 /// The largest picture side that every adapter is asked for.
 pub(crate) const MAX_SIDE: u32 = 8192;
@@ -14,6 +15,12 @@ const SAMPLES: u32 = 4;
 
 pub(crate) const ADAPTER_ADVICE: &str = "Landwright needs a Vulkan, Metal, DirectX 12 or OpenGL driver. Update your graphics \
     driver; on Debian or Ubuntu, `sudo apt-get install libvulkan1 mesa-vulkan-drivers` gives one that needs no GPU.";
+
+/// The texts of these files of `assets/shaders`.
+macro_rules! wgsl {
+    ($($name:literal),+) => { &[$(include_str!(concat!("../../assets/shaders/", $name, ".wgsl"))),+][..] };
+}
+pub(super) use wgsl;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GpuError {
@@ -53,9 +60,9 @@ impl Gpu {
         Ok(Self { device, queue })
     }
 
-    /// Compiles `source` after the declarations that all shaders share.
-    pub(super) fn shader(&self, source: &str) -> wgpu::ShaderModule {
-        let source = [include_str!("../../assets/shaders/frame.wgsl"), source].concat();
+    /// Compiles the files of one shader, after the declarations that all share.
+    pub(super) fn shader(&self, files: &[&str]) -> wgpu::ShaderModule {
+        let source = [wgsl!("frame"), files].concat().concat();
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -79,6 +86,37 @@ impl Gpu {
     ) -> wgpu::TextureView {
         let descriptor = wgpu::TextureDescriptor { sample_count: samples, ..texture_descriptor(size, format, usage) };
         self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
+    /// Overwrites a rectangle of a texture from rows that start `stride` texels apart.
+    pub(super) fn write_texels<T: bytemuck::Pod>(
+        &self,
+        texture: &wgpu::TextureView,
+        rect: SampleRect,
+        texels: &[T],
+        stride: i32,
+    ) {
+        let (origin, size) = (rect.min.as_uvec2(), rect.size().as_uvec2());
+        let origin = wgpu::Origin3d { x: origin.x, y: origin.y, z: 0 };
+        let bytes_per_row = Some(stride as u32 * size_of::<T>() as u32);
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { origin, ..texture.texture().as_image_copy() },
+            bytemuck::cast_slice(texels),
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
+            wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        );
+    }
+
+    /// Repeats, and blends between texels and between mips.
+    pub(super) fn tiling_sampler(&self) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        })
     }
 
     /// Bindings are numbered in order, from 0.
@@ -109,6 +147,7 @@ impl Gpu {
         pass: Pass,
         bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
         buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+        constants: &[(&str, f64)],
     ) -> wgpu::RenderPipeline {
         let (shadow, overlay) = (pass == Pass::Shadow, pass == Pass::Overlay);
         let [vertex, fragment] = if shadow { ["shadow_vertex", "shadow_fragment"] } else { ["vertex", "fragment"] };
@@ -117,6 +156,7 @@ impl Gpu {
             [Some(wgpu::ColorTargetState { format: COLOUR_FORMAT, blend, write_mask: wgpu::ColorWrites::ALL })];
         let topology =
             if overlay { wgpu::PrimitiveTopology::TriangleStrip } else { wgpu::PrimitiveTopology::TriangleList };
+        let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
@@ -124,13 +164,13 @@ impl Gpu {
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(vertex),
-                compilation_options: Default::default(),
+                compilation_options: options.clone(),
                 buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: Some(fragment),
-                compilation_options: Default::default(),
+                compilation_options: options,
                 targets: if shadow { &[] } else { &colour },
             }),
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
@@ -153,6 +193,16 @@ pub(super) const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
     has_dynamic_offset: false,
     min_binding_size: None,
 };
+
+pub(super) const FILTERING: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+pub(super) const PICTURE: wgpu::BindingType = sampled(wgpu::TextureSampleType::Float { filterable: true });
+pub(super) const LAYERS: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Float { filterable: true },
+    view_dimension: wgpu::TextureViewDimension::D2Array,
+    multisampled: false,
+};
+/// For a texture that is written piece by piece.
+pub(super) const WRITTEN: wgpu::TextureUsages = wgpu::TextureUsages::TEXTURE_BINDING.union(wgpu::TextureUsages::COPY_DST);
 
 pub(super) const fn sampled(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
     wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }

@@ -81,9 +81,9 @@ pub(super) struct LinePass(wgpu::RenderPipeline);
 impl LinePass {
     pub(crate) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Self {
         let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Unorm8x4, 2 => Float32];
-        let shader = gpu.shader(include_str!("../../assets/shaders/lines.wgsl"));
+        let shader = gpu.shader(gpu::wgsl!("lines"));
         let streams = [gpu::stream::<Line>(wgpu::VertexStepMode::Instance, &attributes)];
-        Self(gpu.pipeline(&shader, Pass::Overlay, &[Some(frame_layout)], &streams))
+        Self(gpu.pipeline(&shader, Pass::Overlay, &[Some(frame_layout)], &streams, &[]))
     }
 
     pub(crate) fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, lines: &[Line]) {

@@ -1,16 +1,25 @@
 //! Draws a described [`View`] into a texture. It owns every GPU object, and knows no egui.
 //!
 //! A frame is the sun's shadow tiles, then one multisampled pass: props, ground, sky and lines.
+//! Haze and the sea have no geometry: each shader lays them over its own fragments.
 //! Depth is reversed, and the eye is subtracted in f64 before anything is narrowed to f32.
 
+mod aids;
+mod atmosphere;
 mod frame;
 pub(crate) mod gpu;
+mod grain;
 mod ground;
 mod helpers;
 pub(crate) mod icons;
 pub(crate) mod lines;
+mod mips;
+mod noise;
+mod paint;
 mod props;
+mod relief;
 mod shadows;
+mod variants;
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -27,6 +36,7 @@ use crate::level::Level;
 use crate::level::model::Texture;
 use crate::tools::camera::Camera;
 use gpu::{Gpu, GpuError, Targets};
+use variants::{Features, Variants};
 
 /// Where the brush is, in a terrain's local X and Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +84,8 @@ pub(crate) struct Counts {
     pub chunks: usize,
     pub prop_draws: usize,
     pub casters: usize,
+    /// Of terrain shadow, worked out and uploaded again.
+    pub shadow_samples: usize,
 }
 
 pub(crate) struct Renderer {
@@ -81,7 +93,7 @@ pub(crate) struct Renderer {
     frame: frame::FrameBinding,
     ground: ground::Ground,
     props: props::Props,
-    sky: wgpu::RenderPipeline,
+    sky: Variants,
     lines: lines::LinePass,
     targets: Targets,
     pub counts: Counts,
@@ -90,11 +102,12 @@ pub(crate) struct Renderer {
 impl Renderer {
     pub(crate) fn new(gpu: Gpu) -> Self {
         let frame = frame::FrameBinding::new(&gpu);
-        let sky = gpu.shader(include_str!("../../assets/shaders/sky.wgsl"));
+        let sky = gpu.shader(gpu::wgsl!("light", "air", "sea", "sky"));
+        let relief_layout = relief::layout(&gpu);
         Self {
-            ground: ground::Ground::new(&gpu, &frame.layout),
-            props: props::Props::new(&gpu, &frame.layout),
-            sky: gpu.pipeline(&sky, gpu::Pass::Solid, &[Some(&frame.layout)], &[]),
+            ground: ground::Ground::new(&gpu, &frame.layout, &relief_layout),
+            props: props::Props::new(&gpu, &frame.layout, &relief_layout),
+            sky: Variants::new(sky, &[&frame.layout], &[]),
             lines: lines::LinePass::new(&gpu, &frame.layout),
             targets: Targets::new(&gpu, UVec2::ONE),
             counts: Counts::default(),
@@ -116,19 +129,25 @@ impl Renderer {
         }
         let lighting = frame::Lighting::new(stage, view);
         let shadows = shadows::Shadows::new(stage, view, lighting.shadow_rotation);
-        self.frame.write(gpu, level, view, &lighting, &shadows);
+        let sites = self.ground.sites(level, view);
+        let atmosphere = atmosphere::Atmosphere::new(level.sky(), &sites, view, &lighting);
+        self.frame.write(gpu, level, view, &lighting, &shadows, atmosphere);
+        let shadow_samples = self.ground.prepare(gpu, &sites, stage, view, lighting.shadow_rotation);
+        let features = Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
         let frustum = frame::Frustum::new(view);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.props.draw_shadows(gpu, &mut encoder, &self.frame.shadow_atlas, &shadows);
         let mut pass = self.targets.begin(&mut encoder);
         pass.set_bind_group(0, &self.frame.group, &[]);
+        pass.set_bind_group(2, self.ground.nearest_relief(&sites), &[]);
         self.counts = Counts {
-            prop_draws: self.props.draw(gpu, &mut pass, stage, view, &frustum),
-            chunks: self.ground.draw(gpu, &mut pass, level, view, &frustum),
+            prop_draws: self.props.draw(gpu, &mut pass, stage, view, &frustum, features),
+            chunks: self.ground.draw(gpu, &mut pass, &sites, view, &frustum, features),
             casters: shadows.casters.len(),
+            shadow_samples,
         };
-        pass.set_pipeline(&self.sky);
+        pass.set_pipeline(self.sky.with(gpu, Features { casters: false, ..features }));
         pass.draw(0..3, 0..1);
         self.lines.draw(gpu, &mut pass, &helpers::lines(level, stage, view));
         drop(pass);

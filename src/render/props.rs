@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat4, UVec2, Vec3, Vec4, vec4};
-use wgpu::util::DeviceExt;
+use glam::{DAffine3, DMat4, Vec3, Vec4, vec4};
 use wgpu::{BindingResource, BufferUsages, VertexStepMode};
 
-use super::View;
+use super::variants::{Features, Variants};
+use super::{View, mips};
 use super::frame::Frustum;
 use super::gpu::{self, Gpu, Pass};
 use super::shadows::{Shadows, TILE_TEXELS};
@@ -57,7 +57,7 @@ struct GpuPart {
 type Uploaded<Source, Copy> = HashMap<usize, (Weak<Source>, Copy)>;
 
 pub(crate) struct Props {
-    pipeline: wgpu::RenderPipeline,
+    pipelines: Variants,
     shadow_pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
@@ -67,28 +67,20 @@ pub(crate) struct Props {
 }
 
 impl Props {
-    pub(crate) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Self {
-        let filtering = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        let layout =
-            gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Float { filterable: true }), filtering]);
-        let corner = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x3];
-        let instance = wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32];
+    pub(crate) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout, relief_layout: &wgpu::BindGroupLayout) -> Self {
+        let layout = gpu.layout(&[gpu::UNIFORM, gpu::PICTURE, gpu::FILTERING]);
+        const CORNER: &[wgpu::VertexAttribute] =
+            &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x3];
+        const INSTANCE: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32];
         let streams = [
-            gpu::stream::<Vertex>(VertexStepMode::Vertex, &corner),
-            gpu::stream::<Instance>(VertexStepMode::Instance, &instance),
+            gpu::stream::<Vertex>(VertexStepMode::Vertex, CORNER),
+            gpu::stream::<Instance>(VertexStepMode::Instance, INSTANCE),
         ];
-        let shader = gpu.shader(include_str!("../../assets/shaders/props.wgsl"));
+        let shader = gpu.shader(gpu::wgsl!("light", "air", "sea", "relief", "props"));
         Self {
-            pipeline: gpu.pipeline(&shader, Pass::Solid, &[Some(frame_layout), Some(&layout)], &streams),
-            shadow_pipeline: gpu.pipeline(&shader, Pass::Shadow, &[None, Some(&layout)], &streams),
-            sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: wgpu::AddressMode::Repeat,
-                address_mode_v: wgpu::AddressMode::Repeat,
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..Default::default()
-            }),
+            shadow_pipeline: gpu.pipeline(&shader, Pass::Shadow, &[None, Some(&layout)], &streams, &[]),
+            pipelines: Variants::new(shader, &[frame_layout, &layout, relief_layout], &streams),
+            sampler: gpu.tiling_sampler(),
             layout,
             white: Arc::new(Texture { size: [1, 1], pixels: vec![[255; 4]] }),
             models: HashMap::new(),
@@ -104,6 +96,7 @@ impl Props {
         stage: &Stage,
         view: &View,
         frustum: &Frustum,
+        features: Features,
     ) -> usize {
         self.models.retain(|_, (source, _)| source.strong_count() > 0);
         self.textures.retain(|_, (source, _)| source.strong_count() > 0);
@@ -121,7 +114,7 @@ impl Props {
             return 0;
         }
         let instances: Vec<_> = groups.iter().flat_map(|(_, instances)| instances).copied().collect();
-        pass.set_pipeline(&self.pipeline);
+        pass.set_pipeline(self.pipelines.with(gpu, features));
         pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
         let mut end = 0;
         let draw = |(model, instances): (&Arc<Model>, Vec<Instance>)| {
@@ -192,7 +185,7 @@ impl Props {
         let (_, texture) = self
             .textures
             .entry(Arc::as_ptr(texture).addr())
-            .or_insert_with(|| (Arc::downgrade(texture), upload_texture(gpu, texture)));
+            .or_insert_with(|| (Arc::downgrade(texture), mips::upload_picture(gpu, texture)));
         let resources = vec![
             uniform.as_entire_binding(),
             BindingResource::TextureView(texture),
@@ -204,28 +197,4 @@ impl Props {
             material: gpu.group(&self.layout, resources),
         }
     }
-}
-
-/// With smaller copies, each a mean of four pixels, against shimmer in the distance.
-fn upload_texture(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
-    let (mut pixels, mut size, mut start, mut levels) = (texture.pixels.clone(), UVec2::from(texture.size), 0, 1);
-    while size.min_element() > 1 {
-        let (half, width, next_start) = (size / 2, size.x as usize, pixels.len());
-        for at in (0..half.y as usize).flat_map(|y| (0..half.x as usize).map(move |x| start + 2 * (y * width + x))) {
-            let four = [at, at + 1, at + width, at + width + 1].map(|index| pixels[index]);
-            pixels.push(std::array::from_fn(|channel| {
-                (four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() / 4) as u8
-            }));
-        }
-        (size, start, levels) = (half, next_start, levels + 1);
-    }
-    let base = gpu::texture_descriptor(
-        texture.size.into(),
-        wgpu::TextureFormat::Rgba8UnormSrgb,
-        wgpu::TextureUsages::TEXTURE_BINDING,
-    );
-    let descriptor = wgpu::TextureDescriptor { mip_level_count: levels, ..base };
-    gpu.device
-        .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), pixels.as_flattened())
-        .create_view(&Default::default())
 }

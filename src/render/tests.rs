@@ -1,3 +1,5 @@
+mod look;
+
 use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, dvec3, uvec2};

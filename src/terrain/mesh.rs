@@ -1,9 +1,12 @@
 //! Chunk meshes, built on the CPU from a copy of the terrain.
 
+mod blend;
+
 use std::collections::BTreeSet;
 
 use glam::{IVec2, Vec2, ivec2};
 
+use super::surface::OPENNESS_REACH;
 use super::{Layout, SampleRect, SlopeClass, Terrain};
 
 /// A chunk's column and row.
@@ -15,7 +18,7 @@ pub(crate) struct ChunkKey(pub [i32; 2]);
 pub(crate) struct ChunkVertex {
     pub height: f32,
     pub gradient: [f32; 2],
-    /// From the lowest byte up: column and row within the chunk, paint class, slope class.
+    /// From the lowest byte up: column and row within the chunk, openness in 255ths, slope class.
     pub packed: u32,
 }
 
@@ -26,6 +29,8 @@ pub(crate) struct ChunkMesh {
     pub rect: SampleRect,
     pub height_range: [f32; 2],
     pub vertices: Vec<ChunkVertex>,
+    /// One for each cell, in a dressed mesh.
+    pub blends: Vec<blend::CellBlend>,
 }
 
 impl Layout {
@@ -59,13 +64,36 @@ impl Terrain {
         changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect.grown(1))).collect()
     }
 
+    /// The same for dressed meshes, which read further.
+    pub(crate) fn dirty_dressed_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
+        let mut dirty = self.dirty_chunks(shown);
+        if let Some(shown) = shown.filter(|shown| shown.layout.same_meshes(&self.layout)) {
+            let area = self.layout.rect();
+            let heights = self.heights.changes_since(&shown.heights, area).into_iter().map(|it| it.grown(OPENNESS_REACH));
+            let paint = self.paint.changes_since(&shown.paint, area).into_iter().map(|it| it.grown(blend::REACH));
+            dirty.extend(heights.chain(paint).flat_map(|rect| self.layout.chunks_on(rect)));
+        }
+        dirty
+    }
+
+    /// A mesh with all that drawing needs: its openness and its paint.
+    pub(crate) fn dressed_mesh(&self, key: ChunkKey) -> ChunkMesh {
+        let mut mesh = self.mesh(key);
+        let gradients: Vec<_> = mesh.vertices.iter().map(|vertex| Vec2::from(vertex.gradient)).collect();
+        for (vertex, openness) in mesh.vertices.iter_mut().zip(self.openness_over(mesh.rect, &gradients)) {
+            vertex.packed |= ((openness * 255.0 + 0.5) as u32) << 16;
+        }
+        ChunkMesh { blends: self.blends(mesh.rect), ..mesh }
+    }
+
+    /// The shape alone.
     pub(crate) fn mesh(&self, key: ChunkKey) -> ChunkMesh {
         let side = self.layout.mesh_quads();
         let min = IVec2::from(key.0) * side;
         let rect = SampleRect { min, max: min + side + 1 }.within(self.layout.rect());
         let heights = self.heights.read(rect.grown(1));
         let (mut vertices, height_range) =
-            inner_vertices(&heights, &self.paint.read(rect), rect.size().x as usize, self.layout.spacing_m as f32);
+            inner_vertices(&heights, rect.size(), self.layout.spacing_m as f32);
 
         // On the terrain's border the difference is one-sided.
         let (size, last) = (rect.size(), self.layout.quads);
@@ -76,35 +104,36 @@ impl Terrain {
         for sample in border {
             let at = sample - min;
             let vertex = &mut vertices[(at.y * size.x + at.x) as usize];
-            *vertex = ChunkVertex::new(vertex.height, self.gradient(sample), vertex.packed & 0xff_ffff);
+            *vertex = ChunkVertex::new(vertex.height, self.gradient(sample), vertex.packed & 0xffff);
         }
-        ChunkMesh { key, rect, height_range, vertices }
+        ChunkMesh { key, rect, height_range, vertices, blends: Vec::new() }
     }
 }
 
 impl ChunkVertex {
     #[inline(always)]
-    fn new(height: f32, gradient: Vec2, place_and_paint: u32) -> Self {
+    fn new(height: f32, gradient: Vec2, place: u32) -> Self {
         Self {
             height,
             gradient: gradient.to_array(),
-            packed: place_and_paint | (SlopeClass::of(gradient) as u32) << 24,
+            packed: place | (SlopeClass::of(gradient) as u32) << 24,
         }
     }
 }
 
-/// `heights` has a border of one sample around the `width` columns of `paint`.
+/// `heights` has a border of one sample around `size` samples.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn inner_vertices(heights: &[f32], paint: &[u8], width: usize, spacing_m: f32) -> (Vec<ChunkVertex>, [f32; 2]) {
-    let mut vertices = vec![bytemuck::Zeroable::zeroed(); paint.len()];
+fn inner_vertices(heights: &[f32], size: IVec2, spacing_m: f32) -> (Vec<ChunkVertex>, [f32; 2]) {
+    let width = size.x as usize;
+    let mut vertices = vec![bytemuck::Zeroable::zeroed(); width * size.y as usize];
     let (mut lows, mut highs) = (vec![f32::MAX; width], vec![f32::MIN; width]);
     let (stride, run) = (width + 2, 2.0 * spacing_m);
-    for (z, (row, paint)) in vertices.chunks_exact_mut(width).zip(paint.chunks_exact(width)).enumerate() {
+    for (z, row) in vertices.chunks_exact_mut(width).enumerate() {
         let line = |down: usize, right: usize| &heights[(z + down) * stride + right..][..width];
         let (north, west, centre, east, south) = (line(0, 1), line(1, 0), line(1, 1), line(1, 2), line(2, 1));
         for x in 0..width {
             let gradient = Vec2::new((east[x] - west[x]) / run, (south[x] - north[x]) / run);
-            row[x] = ChunkVertex::new(centre[x], gradient, x as u32 | (z as u32) << 8 | u32::from(paint[x]) << 16);
+            row[x] = ChunkVertex::new(centre[x], gradient, x as u32 | (z as u32) << 8);
         }
         for ((low, high), &height) in lows.iter_mut().zip(&mut highs).zip(centre) {
             (*low, *high) = (low.min(height), high.max(height));

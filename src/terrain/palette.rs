@@ -18,13 +18,13 @@ pub(crate) enum Finish {
 /// Linear colours. Class 0 draws in the terrain's own base colour.
 const USUAL: [(&str, [f32; 3], Finish); 8] = [
     ("grass", [0.42, 0.48, 0.3], Finish::Grass),
-    ("dirt", [0.3, 0.16, 0.07], Finish::Dirt),
-    ("rock", [0.22, 0.23, 0.26], Finish::Rock),
-    ("sand", [0.85, 0.66, 0.3], Finish::Sand),
-    ("snow", [0.92, 0.95, 1.0], Finish::Snow),
-    ("road", [0.045, 0.045, 0.05], Finish::Road),
-    ("forest", [0.04, 0.2, 0.05], Finish::Grass),
-    ("clay", [0.62, 0.14, 0.06], Finish::Dirt),
+    ("dirt", [0.2, 0.135, 0.08], Finish::Dirt),
+    ("rock", [0.215, 0.2, 0.18], Finish::Rock),
+    ("sand", [0.6, 0.5, 0.33], Finish::Sand),
+    ("snow", [0.88, 0.9, 0.94], Finish::Snow),
+    ("road", [0.075, 0.074, 0.075], Finish::Road),
+    ("forest", [0.075, 0.115, 0.06], Finish::Grass),
+    ("clay", [0.36, 0.15, 0.08], Finish::Dirt),
 ];
 
 /// What a level says about one class. What it leaves out is as usual.

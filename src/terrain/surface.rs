@@ -31,6 +31,15 @@ impl SlopeClass {
 
 const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)];
 
+/// How many samples along X or Z a height can change the openness.
+pub(super) const OPENNESS_REACH: i32 = 14;
+
+/// The twelve places, in samples. Each is a whole number along at least one axis.
+fn openness_offsets() -> impl Iterator<Item = DVec2> {
+    const ARMS: [DVec2; 3] = [dvec2(2.0, 0.0), dvec2(5.0, 3.0), dvec2(8.0, 13.856)];
+    ARMS.into_iter().flat_map(|arm| [arm, arm.perp(), -arm, -arm.perp()])
+}
+
 impl Terrain {
     /// The cell under a place, and how far across it the place is.
     fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
@@ -88,14 +97,39 @@ impl Terrain {
     /// How open the sky is, from 0.25 to 1. Each of twelve places, out to 16 samples, closes it by
     /// the sine of its angle above the tangent plane.
     pub(crate) fn openness_at(&self, local: DVec2) -> Option<f64> {
-        const ARMS: [DVec2; 3] = [dvec2(2.0, 0.0), dvec2(5.0, 3.0), dvec2(8.0, 13.856)];
         let (height, normal) = (self.height_at(local)?, self.normal_at(local)?);
-        let offsets = ARMS.into_iter().flat_map(|arm| [arm, arm.perp(), -arm, -arm.perp()]);
-        let closed = offsets.map(|offset| offset * self.layout.spacing_m).filter_map(|offset| {
+        let closed = openness_offsets().map(|offset| offset * self.layout.spacing_m).filter_map(|offset| {
             let rise = self.height_at(local + offset)? - height;
             Some(dvec3(offset.x, rise, offset.y).normalize().dot(normal).max(0.0))
         });
         Some((1.0 - closed.sum::<f64>() / 12.0).clamp(0.25, 1.0))
+    }
+
+    /// [`Self::openness_at`] for each sample of a rectangle, given their gradients.
+    pub(super) fn openness_over(&self, rect: SampleRect, gradients: &[Vec2]) -> Vec<f32> {
+        let wide = rect.grown(OPENNESS_REACH).within(self.layout.rect());
+        let (heights, mut closed) = (self.heights.read(wide), vec![0.0_f32; rect.count()]);
+        let index = |of: SampleRect, at: IVec2| ((at.y - of.min.y) * of.size().x + at.x - of.min.x) as usize;
+        // Level ground is common, and wholly open.
+        let level = heights.iter().all(|&height| height == heights[0]);
+        for offset in openness_offsets().filter(|_| !level) {
+            let (before, after) = (offset.floor().as_ivec2(), offset.ceil().as_ivec2());
+            let (share, run) = (offset.fract_gl().max_element() as f32, (offset * self.layout.spacing_m).as_vec2());
+            // The samples for which this place is on the terrain.
+            let part = rect.within(SampleRect { min: -before, max: self.layout.samples() - after });
+            let width = part.size().x as usize;
+            for first in (part.min.y..part.max.y).map(|z| ivec2(part.min.x, z)).filter(|_| width > 0) {
+                let [own, near, far] = [IVec2::ZERO, before, after].map(|by| &heights[index(wide, first + by)..][..width]);
+                let start = index(rect, first);
+                let (closed, gradients) = (&mut closed[start..][..width], &gradients[start..][..width]);
+                for x in 0..width {
+                    let rise = near[x] - own[x] + (far[x] - near[x]) * share;
+                    closed[x] += (rise - gradients[x].dot(run)).max(0.0) / (run.length_squared() + rise * rise).sqrt();
+                }
+            }
+        }
+        let open = |(closed, gradient): (f32, &Vec2)| 1.0 - closed / (12.0 * (1.0 + gradient.length_squared()).sqrt());
+        closed.into_iter().zip(gradients).map(|sample| open(sample).clamp(0.25, 1.0)).collect()
     }
 
     /// The Einstein detail at a place and level. Its settings are only stored, so there is none.

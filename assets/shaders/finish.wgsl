@@ -1,0 +1,125 @@
+// The ground's colour and bump: the finishes, and the class textures.
+
+@group(1) @binding(2) var class_textures: texture_2d_array<f32>;
+
+// A place on the ground, in the terrain's frame.
+struct Spot {
+    // From the eye.
+    local: vec3f,
+    // From the terrain's corner, in samples. Broad patterns use it, and so keep to the terrain's scale.
+    grid: vec3f,
+    normal: vec3f,
+    openness: f32,
+    // A pixel's width in metres.
+    footprint: f32,
+}
+
+struct Finish {
+    colour: vec3f,
+    // Without the detail.
+    plain: vec3f,
+    normal: vec3f,
+    gloss: f32,
+}
+
+// One of the three planes that a pattern is projected from.
+struct Plane {
+    axes: mat2x3f,
+    is_side: bool,
+    share: f32,
+}
+
+// The two planes that face the ground best. The third's weight is taken off both, so none pops in.
+fn planes_for(normal: vec3f) -> array<Plane, 2> {
+    var weights = normal * normal * vec3f(1.3, 1.0, 1.3);
+    weights -= min(weights.x, min(weights.y, weights.z));
+    let no_top = weights.y == 0.0;
+    let along_x = !no_top && weights.x > weights.z;
+    let pair = vec2f(select(weights.y, weights.x, no_top), select(weights.z, weights.x, along_x)) + 1e-3;
+    let sharp = pair * pair * pair;
+    let share = sharp.x / (sharp.x + sharp.y);
+    let x = vec3f(1.0, 0.0, 0.0);
+    let z = vec3f(0.0, 0.0, 1.0);
+    let down = vec3f(0.0, -1.0, 0.0);
+    return array(
+        Plane(mat2x3f(select(x, z, no_top), select(z, down, no_top)), no_top, share),
+        Plane(mat2x3f(select(x, z, along_x), down), true, 1.0 - share),
+    );
+}
+
+struct Pattern {
+    tone: f32,
+    hue: f32,
+    slope: vec3f,
+}
+
+fn projected(planes: array<Plane, 2>, layer: i32, at: vec3f, footprint: f32) -> Pattern {
+    let side_layer = select(layer, CLIFF, layer == ROCK);
+    let a = grain(select(layer, side_layer, planes[0].is_side), at * planes[0].axes, footprint) * planes[0].share;
+    let b = grain(side_layer, at * planes[1].axes, footprint) * planes[1].share;
+    return Pattern(a.x + b.x, a.w + b.w, planes[0].axes * a.yz + planes[1].axes * b.yz);
+}
+
+// `colour` stands for a class that has no texture.
+fn textured(planes: array<Plane, 2>, kind: i32, colour: vec3f, spot: Spot) -> vec3f {
+    let layer = max(kind - FIRST_TEXTURE, 0);
+    let placing = ground.paint.textures[layer];
+    let at = spot.local * placing.w + placing.xyz;
+    let level = log2(spot.footprint * placing.w * f32(textureDimensions(class_textures).x));
+    let texel = textureSampleLevel(class_textures, tiling, at * planes[0].axes, layer, level).rgb * planes[0].share
+        + textureSampleLevel(class_textures, tiling, at * planes[1].axes, layer, level).rgb * planes[1].share;
+    return select(colour, texel, kind >= FIRST_TEXTURE);
+}
+
+fn finish_at(spot: Spot) -> Finish {
+    let in_samples = spot.footprint / ground.eye.w;
+    if !HAS_DETAIL {
+        let blend = blend_at(spot.grid.xz, vec2f(0.0), in_samples);
+        return Finish(blend.colours * blend.shares, blend.colours * blend.shares, spot.normal, 0.3);
+    }
+    let metres = spot.local + ground.pattern.xyz;
+    // These are projected from above, so they give way on steep ground.
+    let level = smoothstep(0.2, 0.7, spot.normal.y);
+    let broad = grain(SOFT, turned(spot.grid.xz) / 2870.0, max(in_samples, 1.2) / 574.0);
+    let fray = grain(SOFT, turned(spot.grid.zx + spot.grid.y * 0.4) / 67.0, in_samples / 13.4);
+    var blend = blend_at(spot.grid.xz, (fray.xw + fray.yz * 0.35 + broad.yz * 0.4) * mix(0.4, 1.0, level), in_samples);
+    let plain = blend.colours * blend.shares;
+
+    // Only the leading finish is sampled. It fades out where another takes the lead.
+    let top = max(blend.shares.x, max(blend.shares.y, blend.shares.z));
+    let leader = select(select(blend.kinds.z, blend.kinds.y, blend.shares.y == top), blend.kinds.x, blend.shares.x == top);
+    let lead = saturate(share_of(blend, leader) * 5.0 - 2.5) * f32(leader < FIRST_TEXTURE);
+    let is_rock = leader == ROCK;
+    let planes = planes_for(spot.normal);
+    let per_metre = select(1777.0, 560.0, is_rock) * REPEATS;
+    let near = projected(planes, min(leader, ROAD), metres * per_metre, spot.footprint * per_metre);
+    let per_sample = select(1.0 / 43.0, 1.0 / 61.0, is_rock);
+    let bent = spot.grid + broad.wxw * vec3f(1.0, 0.7, -1.0);
+    let far = projected(planes, select(SOFT, ROCK, is_rock), bent * per_sample, in_samples * per_sample);
+
+    let grass = share_of(blend, GRASS);
+    let dirt = share_of(blend, DIRT);
+    let rock = share_of(blend, ROCK);
+    let sand = share_of(blend, SAND);
+    let snow = share_of(blend, SNOW);
+    let road = share_of(blend, ROAD);
+    // How much the tone varies at four scales, from the finest.
+    let contrast = grass * vec4f(0.3, 0.08, 0.09, 0.09) + dirt * vec4f(0.17, 0.08, 0.1, 0.08) + rock * vec4f(0.17, 0.03, 0.22, 0.12)
+        + sand * vec4f(0.05, 0.02, 0.03, 0.04) + snow * vec4f(0.015, 0.0, 0.01, 0.01) + road * vec4f(0.15, 0.04, 0.05, 0.04);
+    let tone = dot(contrast, vec4f(near.tone * lead, fray.x * level, far.tone * lead, broad.x));
+    // Warm against cool. Grass dries on slopes and is lush in hollows.
+    let dryness = broad.w * 0.6 + far.hue * 0.45 * lead + fray.w * 0.25 + near.hue * 0.6 * lead;
+    let lie = (1.0 - spot.normal.y) * 3.0 - (1.0 - spot.openness) * 9.0;
+    let hue = grass * (dryness + lie) * vec3f(0.2, 0.07, 0.06)
+        + (dirt * 0.8 + rock + sand * 0.35 + road * 0.25) * dryness * vec3f(0.06, 0.0, -0.08);
+    let bump = grass * vec2f(0.2, 0.05) + dirt * vec2f(0.2, 0.08) + rock * vec2f(0.24, 0.34)
+        + sand * vec2f(0.08, 0.02) + snow * vec2f(0.07, 0.04) + road * vec2f(0.07, 0.0);
+    let slope = (near.slope * bump.x + far.slope * bump.y) * lead + vec3f(broad.y, 0.0, broad.z) * 0.025 * (grass + dirt) * level;
+
+    if HAS_TEXTURES {
+        blend.colours[0] = textured(planes, blend.kinds.x, blend.colours[0], spot);
+        blend.colours[1] = textured(planes, blend.kinds.y, blend.colours[1], spot);
+    }
+    let normal = normalize(spot.normal * (1.0 + dot(slope, spot.normal)) - slope);
+    return Finish(blend.colours * blend.shares * exp(tone + hue), plain, normal, 0.5 - 0.42 * grass - 0.3 * dirt);
+}

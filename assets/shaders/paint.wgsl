@@ -1,0 +1,51 @@
+// Which classes a fragment shows, and how much of each.
+
+struct Paint {
+    // For each class texture, the eye's phase in it and its repeats to a metre.
+    textures: array<vec4f, 16>,
+    // w: the kind, which is a finish, or FIRST_TEXTURE plus a layer.
+    palette: array<vec4f, 256>,
+}
+
+const PLAIN = 0;
+const FIRST_TEXTURE = 16;
+
+// For each cell: three classes' weights at its four corners, and then their numbers.
+@group(1) @binding(1) var cell_blends: texture_2d<u32>;
+
+// Three classes, with shares that sum to 1.
+struct Blend {
+    colours: mat3x3f,
+    kinds: vec3i,
+    shares: vec3f,
+}
+
+fn share_of(blend: Blend, kind: i32) -> f32 {
+    return dot(blend.shares, vec3f(blend.kinds == vec3i(kind)));
+}
+
+// `noise` frays the borders, and `footprint` is a pixel's width in samples.
+fn blend_at(place: vec2f, noise: vec2f, footprint: f32) -> Blend {
+    let cell = clamp(floor(place), vec2f(0.0), ground.material.zw - 1.0);
+    let texel = textureLoad(cell_blends, vec2i(cell), 0);
+    let on = saturate(place - cell);
+    let corners = vec4f(1.0 - on.x, on.x, 1.0 - on.x, on.x) * vec4f(vec2f(1.0 - on.y), on.yy);
+    var weights = corners * mat3x4f(unpack4x8unorm(texel.x), unpack4x8unorm(texel.y), unpack4x8unorm(texel.z));
+    let classes = (vec3u(texel.w) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
+    let first = ground.paint.palette[classes.x];
+    let second = ground.paint.palette[classes.y];
+    let third = ground.paint.palette[classes.z];
+    var blend = Blend(mat3x3f(first.rgb, second.rgb, third.rgb), vec3i(vec3f(first.w, second.w, third.w)), weights);
+
+    // Each class leans on the noise in a direction of its own, so any two interlock.
+    let wild = 1.0 - saturate((share_of(blend, ROAD) + share_of(blend, PLAIN)) * 5.0);
+    let turns = vec3f(classes) * 0.382;
+    let lean = (abs(fract(turns) - 0.5) * noise.x + abs(fract(turns + 0.25) - 0.5) * noise.y) * 4.0 - noise.x - noise.y;
+    let fray = lean * mix(0.025, 0.42, wild);
+    weights *= 1.0 + fray / (1.0 + 0.6 * abs(fray)) * 0.6 + fray * fray * 0.2;
+
+    let softness = mix(0.05, 0.24, wild) + 0.35 * footprint;
+    weights = max(weights - max(max(weights.x, max(weights.y, weights.z)) - softness, 0.0), vec3f(0.0));
+    blend.shares = weights / max(weights.x + weights.y + weights.z, 1e-6);
+    return blend;
+}

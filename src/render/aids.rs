@@ -1,0 +1,90 @@
+//! What Land draws on the ground: the grid, the marks, contours, the reference image and the cursor.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec3, Vec3Swizzles, Vec4, vec4};
+
+use super::gpu::Gpu;
+use super::ground::Site;
+use super::{View, mips};
+use crate::editor::stage::Actor;
+use crate::level::model::Texture;
+
+/// The switches that only the shader's `HAS_MARKS` part reads.
+const MARKS: u32 = 0b1100_1110;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct AidsUniform {
+    switches: [u32; 4],
+    phase: Vec4,
+    sizes: Vec4,
+    cursor: Vec4,
+    rings: Vec4,
+    cursor_colour: Vec4,
+    reference: [Vec4; 2],
+}
+
+impl AidsUniform {
+    pub(super) fn has_marks(&self) -> bool {
+        self.switches[0] & MARKS != 0
+    }
+
+    pub(super) fn has_reference(&self) -> bool {
+        self.sizes.w > 0.0
+    }
+}
+
+/// One terrain's reference image on the GPU.
+pub(super) struct Aids {
+    source: Option<Arc<Texture>>,
+    pub reference: wgpu::TextureView,
+}
+
+impl Aids {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self { source: None, reference: mips::upload_picture(gpu, &Texture { size: [1, 1], pixels: vec![[0; 4]] }) }
+    }
+
+    pub(super) fn update(&mut self, gpu: &Gpu, site: &Site<'_>, terrain: &Actor, view: &View) -> AidsUniform {
+        let Some(settings) = view.land() else { return Zeroable::zeroed() };
+        let (own, eye) = (&settings.own, site.pose.to_local(view.camera.eye).xz());
+        let [minor, major] =
+            [settings.minor, settings.major].map(|spacing| (view.camera.eye.xz() / spacing).fract_gl().as_vec2());
+        let overlay = [settings.world, settings.vertices, settings.chunks, settings.lod]
+            .map(|on| on && settings.show_helpers && settings.grid);
+        let lod_flag = site.entity.terrain_look().is_some_and(|(_, flag)| flag);
+        // In the order of the shader's bits.
+        let switches = overlay.into_iter().chain([lod_flag, own.slope_view, own.wireframe, own.contours]);
+        let cursor = view.cursor.filter(|cursor| settings.show_helpers && cursor.terrain == site.entity.id);
+        let mut uniform = AidsUniform {
+            switches: [(0..).zip(switches).map(|(bit, on)| u32::from(on) << bit).sum(), 0, 0, 0],
+            phase: vec4(minor.x, minor.y, major.x, major.y),
+            sizes: vec4(settings.minor as f32, settings.major as f32, own.contour_m as f32, 0.0),
+            cursor: cursor.map_or(Vec4::ZERO, |cursor| {
+                (cursor.at - eye).extend(settings.radius).extend(settings.strength).as_vec4()
+            }),
+            rings: Vec3::from(settings.falloff.contours()).extend(0.0),
+            cursor_colour: match cursor.is_some_and(|cursor| cursor.lowering) {
+                true => vec4(0.4, 0.75, 1.0, 1.0),
+                false => vec4(1.0, 0.72, 0.2, 1.0),
+            },
+            reference: [Vec4::ZERO; 2],
+        };
+
+        let reference = site.entity.record().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
+        if let Some((reference, picture)) = reference.and_then(|it| Some((it, terrain.picture(&it.picture)?))) {
+            if !self.source.as_ref().is_some_and(|held| Arc::ptr_eq(held, picture)) {
+                *self = Self { source: Some(picture.clone()), reference: mips::upload_picture(gpu, picture) };
+            }
+            // With Z to the south, a turn from X toward Z is clockwise from above.
+            let right = DVec2::from_angle(reference.rotation.to_radians());
+            let depth = reference.width * f64::from(picture.size[1]) / f64::from(picture.size[0]);
+            uniform.reference = [right / reference.width, right.perp() / depth]
+                .map(|axis| axis.extend(axis.dot(eye - reference.centre) + 0.5).extend(0.0).as_vec4());
+            uniform.sizes.w = reference.opacity.clamp(0.0, 1.0) as f32;
+        }
+        uniform
+    }
+}

@@ -1,0 +1,157 @@
+//! A terrain's own sun shadow, as the height of the shadow's top over each sample.
+//!
+//! The samples are swept line by line away from the sun, and each line follows from the one before.
+//! After an edit the sweep goes on only while values change, so it gives the bits of a full one.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, DVec3, IVec2, Mat4, Vec2, Vec3Swizzles, Vec4, dvec3, ivec2};
+use wgpu::BufferUsages;
+
+use super::gpu::{self, Gpu};
+use crate::level::Pose;
+use crate::terrain::{ChunkMesh, Layout, SampleRect};
+
+/// The sun's radius. It is wider than the real one, for soft edges.
+const SUN_RADIANS: f64 = 0.024;
+/// Lines to an upload.
+const BAND: i32 = 64;
+
+struct Sweep {
+    size: IVec2,
+    spacing_m: f64,
+    heights: Vec<f32>,
+    /// Below X the whole sun is hidden, and above Y none of it.
+    tops: Vec<Vec2>,
+    /// The way to the sun that `tops` is for.
+    sun: Option<DVec3>,
+    edited: Vec<SampleRect>,
+}
+
+fn hull(a: Range<i32>, b: Range<i32>) -> Range<i32> {
+    match (a.is_empty(), b.is_empty()) {
+        (true, _) => b,
+        (_, true) => a,
+        _ => a.start.min(b.start)..a.end.max(b.end),
+    }
+}
+
+impl Sweep {
+    fn write(&mut self, mesh: &ChunkMesh) {
+        let (mut changed, width) = (false, mesh.rect.size().x as usize);
+        for (z, row) in (mesh.rect.min.y..).zip(mesh.vertices.chunks_exact(width)) {
+            for (height, vertex) in self.heights[(z * self.size.x + mesh.rect.min.x) as usize..].iter_mut().zip(row) {
+                changed |= std::mem::replace(height, vertex.height) != vertex.height;
+            }
+        }
+        if changed && self.sun.is_some() {
+            self.edited.push(mesh.rect);
+        }
+    }
+
+    /// Catches up with the edits and the sun. Returns rectangles around what it worked out again.
+    fn run(&mut self, sun: DVec3) -> Vec<SampleRect> {
+        let mut edited = std::mem::take(&mut self.edited);
+        if self.sun.replace(sun) != Some(sun) {
+            edited = vec![SampleRect { min: IVec2::ZERO, max: self.size }];
+        }
+        // From here X runs along a line, and Y counts lines.
+        let turned = sun.x.abs() > sun.z.abs();
+        let turn = |at: IVec2| if turned { ivec2(at.y, at.x) } else { at };
+        let (size, strides, flat) = (turn(self.size), turn(ivec2(1, self.size.x)), if turned { sun.zx() } else { sun.xz() });
+        let (sunward, aside) = (if flat.y > 0.0 { 1 } else { -1 }, flat.x / flat.y.abs().max(1e-12));
+        let (shift, share) = (aside.floor() as i32, (aside - aside.floor()) as f32);
+        let elevation = sun.y.atan2(flat.length());
+        let fall = Vec2::from([SUN_RADIANS, -SUN_RADIANS].map(|edge| {
+            ((elevation + edge).clamp(-1.5, 1.55).tan() * aside.hypot(1.0) * self.spacing_m) as f32
+        }));
+
+        let (mut changed, mut bands) = (0..0, vec![0..0; (size.y / BAND + 1) as usize]);
+        for line in (0..size.y).map(|step| if sunward > 0 { size.y - 1 - step } else { step }) {
+            let near = edited.iter().filter(|rect| (turn(rect.min).y - 1..=turn(rect.max).y).contains(&line));
+            let stale = near.map(|rect| turn(rect.min).x..turn(rect.max).x).fold(std::mem::take(&mut changed), hull);
+            if stale.is_empty() {
+                continue;
+            }
+            let stale = (stale.start - 2).max(0)..(stale.end + 2).min(size.x);
+            let is_first = !(0..size.y).contains(&(line + sunward));
+            for x in stale.clone() {
+                let at = (x * strides.x + line * strides.y) as usize;
+                let top_at = |x: i32| {
+                    let from = (x * strides.x + (line + sunward) * strides.y) as usize;
+                    self.tops[from].max(Vec2::splat(self.heights[from]))
+                };
+                let before = match is_first || x + shift < 0 || x + shift + 1 >= size.x {
+                    true => Vec2::splat(self.heights[at]),
+                    false => top_at(x + shift) + (top_at(x + shift + 1) - top_at(x + shift)) * share,
+                };
+                if std::mem::replace(&mut self.tops[at], before - fall) != before - fall {
+                    changed = hull(changed, x..x + 1);
+                }
+            }
+            let band = &mut bands[(line / BAND) as usize];
+            *band = hull(band.clone(), stale);
+        }
+        let rect = |(band, run): (i32, Range<i32>)| SampleRect {
+            min: turn(ivec2(run.start, band * BAND)),
+            max: turn(ivec2(run.end, (band * BAND + BAND).min(size.y))),
+        };
+        (0..).zip(bands).filter(|(_, run)| !run.is_empty()).map(rect).collect()
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ReliefUniform {
+    grid_from_offset: Mat4,
+    extent: Vec4,
+}
+
+pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Float { filterable: false })])
+}
+
+pub(super) struct Relief {
+    sweep: Sweep,
+    texture: wgpu::TextureView,
+    uniform: wgpu::Buffer,
+    pub group: wgpu::BindGroup,
+}
+
+impl Relief {
+    /// It shades nothing until it is updated.
+    pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, size: IVec2, spacing_m: f64) -> Self {
+        let texture = gpu.texture(size.as_uvec2(), wgpu::TextureFormat::Rg32Float, 1, gpu::WRITTEN);
+        let uniform = gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[ReliefUniform::zeroed()]);
+        let group = gpu.group(layout, vec![uniform.as_entire_binding(), wgpu::BindingResource::TextureView(&texture)]);
+        let count = size.element_product() as usize;
+        let (heights, tops) = (vec![0.0; count], vec![Vec2::ZERO; count]);
+        Self { sweep: Sweep { size, spacing_m, heights, tops, sun: None, edited: Vec::new() }, texture, uniform, group }
+    }
+
+    pub(super) fn write(&mut self, mesh: &ChunkMesh) {
+        self.sweep.write(mesh);
+    }
+
+    /// `sun` is the way to the sun in the scene frame, or `None` for no shadow. Returns how many samples it uploaded.
+    pub(super) fn update(&mut self, gpu: &Gpu, layout: &Layout, pose: Pose, eye: DVec3, sun: Option<DVec3>) -> usize {
+        let local_from_offset = DMat4::from_rotation_translation(pose.rotation.inverse(), pose.to_local(eye));
+        let grid_from_local = DMat4::from_scale(dvec3(layout.spacing_m, 1.0, layout.spacing_m).recip())
+            * DMat4::from_translation(dvec3(layout.size_m.x, 0.0, layout.size_m.y) / 2.0);
+        let uniform = ReliefUniform {
+            grid_from_offset: (grid_from_local * local_from_offset).as_mat4(),
+            extent: layout.quads.as_vec2().extend(layout.spacing_m as f32).extend(sun.is_some().into()),
+        };
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+        let Some(sun) = sun else {
+            self.sweep.sun = None;
+            return 0;
+        };
+        let (rects, stride) = (self.sweep.run(pose.rotation.inverse() * sun), self.sweep.size.x);
+        for &rect in &rects {
+            gpu.write_texels(&self.texture, rect, &self.sweep.tops[(rect.min.y * stride + rect.min.x) as usize..], stride);
+        }
+        rects.into_iter().map(SampleRect::count).sum()
+    }
+}
