@@ -76,7 +76,8 @@ fn reference_at(local: vec2f) -> vec4f {
 }
 
 // `lit` is the finished pixel. `paleness` is its brightness without the fine detail, which would make the ink flicker.
-fn with_aids(lit: vec3f, paleness: f32, in: Fragment, offset: vec3f, normal: vec3f) -> vec3f {
+fn with_aids(lit: vec3f, paleness: f32, in: Fragment, normal: vec3f) -> vec3f {
+    let offset = in_world(in.local);
     let from_cursor = distance(in.local.xz, ground.aids.cursor.xy);
     let world_rate = rate_of(offset.xz);
     let place_rate = rate_of(in.place);

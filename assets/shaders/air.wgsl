@@ -12,8 +12,12 @@ fn clear_sky(direction: vec3f) -> vec3f {
     // Half the squared chord, which is small near the sun and 2 opposite it.
     let away = 1.0 - dot(direction, frame.toward_sun.xyz);
     let wide = 1.0 / (1.0 + 5.0 * away);
-    let halo = 0.12 * wide * wide + 0.5 / (1.0 + 220.0 * away) + low * thick * wide * wide * 1.7;
-    return mix(frame.zenith.rgb, frame.horizon.rgb * (1.0 - 0.18 * low * away), thick) + frame.glow.rgb * halo;
+    let halo = 0.08 * wide * wide + 0.4 / (1.0 + 220.0 * away);
+    // Toward a low sun, the thick air has lost its blue.
+    let dusk = saturate(low * sqrt(thick) * (0.25 + 1.5 * wide));
+    let clear = mix(frame.zenith.rgb, frame.horizon.rgb * (1.0 - 0.18 * low * away), thick);
+    let ember = frame.glow.rgb * vec3f(1.0, 0.66, 0.36) * (0.25 + 0.75 * wide) * (0.35 + 0.75 * thick);
+    return mix(clear, ember, dusk) + frame.glow.rgb * halo;
 }
 
 // The haze lies in a layer that thins with height. Blue is scattered first.

@@ -81,19 +81,22 @@ fn finish_at(spot: Spot) -> Finish {
     // These are projected from above, so they give way on steep ground.
     let level = smoothstep(0.2, 0.7, spot.normal.y);
     let broad = grain(SOFT, turned(spot.grid.xz) / 2870.0, max(in_samples, 1.2) / 574.0);
-    let fray = grain(SOFT, turned(spot.grid.zx + spot.grid.y * 0.4) / 67.0, in_samples / 13.4);
-    var blend = blend_at(spot.grid.xz, (fray.xw + fray.yz * 0.35 + broad.yz * 0.4) * mix(0.4, 1.0, level), in_samples);
+    let fray = grain(SOFT, turned(spot.grid.zx + spot.grid.y * 0.4) / 97.0, in_samples / 19.4);
+    var blend = blend_at(spot.grid.xz, (fray.xw + fray.yz * 0.7 + broad.yz * 0.5) * mix(0.4, 1.0, level), in_samples);
     let plain = blend.colours * blend.shares;
 
-    // Only the leading finish is sampled. It fades out where another takes the lead.
+    // Only the leading finish is sampled. A change of fine pattern goes unseen, but the broad one must fade.
     let top = max(blend.shares.x, max(blend.shares.y, blend.shares.z));
     let leader = select(select(blend.kinds.z, blend.kinds.y, blend.shares.y == top), blend.kinds.x, blend.shares.x == top);
-    let lead = saturate(share_of(blend, leader) * 5.0 - 2.5) * f32(leader < FIRST_TEXTURE);
+    let lead = saturate(abs(share_of(blend, ROCK) - 0.5) * 4.0);
     let is_rock = leader == ROCK;
     let planes = planes_for(spot.normal);
-    let per_metre = select(1777.0, 560.0, is_rock) * REPEATS;
-    let near = projected(planes, min(leader, ROAD), metres * per_metre, spot.footprint * per_metre);
-    let per_sample = select(1.0 / 43.0, 1.0 / 61.0, is_rock);
+    let per_metre = select(select(1500.0, 1050.0, leader == GRASS), 560.0, is_rock) * REPEATS;
+    var near = projected(planes, min(leader, ROAD), (metres + broad.wxw * vec3f(0.5, 0.2, -0.5) * min(ground.eye.w, 1.0)) * per_metre, spot.footprint * per_metre);
+    // A fine pattern repeats so often that it must go sooner.
+    let close = saturate(1.3 - spot.footprint * per_metre * select(70.0, 30.0, is_rock));
+    near = Pattern(near.tone * close, near.hue * close * close, near.slope * close);
+    let per_sample = select(1.0 / 67.0, 1.0 / 73.0, is_rock);
     let bent = spot.grid + broad.wxw * vec3f(1.0, 0.7, -1.0);
     let far = projected(planes, select(SOFT, ROCK, is_rock), bent * per_sample, in_samples * per_sample);
 
@@ -103,18 +106,21 @@ fn finish_at(spot: Spot) -> Finish {
     let sand = share_of(blend, SAND);
     let snow = share_of(blend, SNOW);
     let road = share_of(blend, ROAD);
+    // Clumps of coarser growth, which give a hillside its scale from the air.
+    let scrub = smoothstep(0.5, 1.3, far.tone * -0.55 * lead + fray.x * -0.65 * level + broad.x * -0.3 + broad.y * 0.2);
     // How much the tone varies at four scales, from the finest.
-    let contrast = grass * vec4f(0.3, 0.08, 0.09, 0.09) + dirt * vec4f(0.17, 0.08, 0.1, 0.08) + rock * vec4f(0.17, 0.03, 0.22, 0.12)
-        + sand * vec4f(0.05, 0.02, 0.03, 0.04) + snow * vec4f(0.015, 0.0, 0.01, 0.01) + road * vec4f(0.15, 0.04, 0.05, 0.04);
-    let tone = dot(contrast, vec4f(near.tone * lead, fray.x * level, far.tone * lead, broad.x));
+    let contrast = grass * vec4f(0.4, 0.1, 0.09, 0.07) + dirt * vec4f(0.17, 0.08, 0.1, 0.08) + rock * vec4f(0.2, 0.06, 0.22, 0.1)
+        + sand * vec4f(0.05, 0.02, 0.03, 0.04) + snow * vec4f(0.015, 0.0, 0.01, 0.01) + road * vec4f(0.17, 0.06, 0.07, 0.05);
+    let tone = dot(contrast, vec4f(near.tone, fray.x * level, far.tone * lead, broad.x))
+        - grass * 0.3 * scrub;
     // Warm against cool. Grass dries on slopes and is lush in hollows.
-    let dryness = broad.w * 0.6 + far.hue * 0.45 * lead + fray.w * 0.25 + near.hue * 0.6 * lead;
-    let lie = (1.0 - spot.normal.y) * 3.0 - (1.0 - spot.openness) * 9.0;
-    let hue = grass * (dryness + lie) * vec3f(0.2, 0.07, 0.06)
-        + (dirt * 0.8 + rock + sand * 0.35 + road * 0.25) * dryness * vec3f(0.06, 0.0, -0.08);
-    let bump = grass * vec2f(0.2, 0.05) + dirt * vec2f(0.2, 0.08) + rock * vec2f(0.24, 0.34)
+    let dryness = broad.w * 0.5 + far.hue * 0.45 * lead + fray.w * 0.25 + near.hue * 0.6;
+    let lie = 0.7 + (1.0 - spot.normal.y) * 2.5 - min((1.0 - spot.openness) * 9.0, 1.5);
+    let hue = grass * (dryness + lie - scrub) * vec3f(0.17, 0.06, 0.0)
+        + (dirt * 0.5 + rock * 0.7 + sand * 0.35 + road * 0.25) * dryness * vec3f(0.06, 0.0, -0.08);
+    let bump = grass * vec2f(0.15, 0.07) + dirt * vec2f(0.15, 0.07) + rock * vec2f(0.25, 0.27)
         + sand * vec2f(0.08, 0.02) + snow * vec2f(0.07, 0.04) + road * vec2f(0.07, 0.0);
-    let slope = (near.slope * bump.x + far.slope * bump.y) * lead + vec3f(broad.y, 0.0, broad.z) * 0.025 * (grass + dirt) * level;
+    let slope = near.slope * bump.x + far.slope * bump.y * lead + vec3f(broad.y, 0.0, broad.z) * 0.035 * (grass + dirt) * level;
 
     if HAS_TEXTURES {
         blend.colours[0] = textured(planes, blend.kinds.x, blend.colours[0], spot);

@@ -81,7 +81,9 @@ fn toward_eye(offset: vec3f) -> vec3f {
 
 // Tone, slope across, slope down and hue, each in deviations. `footprint` is a pixel's width in repeats.
 fn grain(layer: i32, at: vec2f, footprint: f32) -> vec4f {
-    return textureSampleLevel(grain_layers, tiling, at, layer, log2(footprint * 512.0)) * 6.0 - 3.0;
+    // It is gone before its repeats are small enough to be seen as a pattern.
+    let strength = saturate(1.4 - footprint * 20.0);
+    return (textureSampleLevel(grain_layers, tiling, at, layer, log2(footprint * 512.0)) * 6.0 - 3.0) * strength;
 }
 
 // By 37 degrees and five times finer, so that two uses of one layer do not line up.

@@ -98,7 +98,7 @@ fn encoded(linear: vec3f) -> vec3f {
 
 // Tone maps and encodes as sRGB. Like film it has a slight toe, and each channel saturates by itself.
 fn to_screen(light: vec3f) -> vec3f {
-    let exposed = clamp(light, vec3f(0.0), vec3f(1e4)) * 1.9;
-    let toed = exposed * (exposed + 0.05) / (exposed + 0.085);
+    let exposed = clamp(light, vec3f(0.0), vec3f(1e4)) * 2.35;
+    let toed = exposed * (exposed + 0.06) / (exposed + 0.12);
     return encoded(1.0 - 1.0 / (1.0 + toed * (1.0 + 0.45 * toed)));
 }

@@ -24,6 +24,12 @@ fn share_of(blend: Blend, kind: i32) -> f32 {
     return dot(blend.shares, vec3f(blend.kinds == vec3i(kind)));
 }
 
+// Shares for those within `softness` of the heaviest.
+fn sharpened(weights: vec3f, softness: f32) -> vec3f {
+    let kept = max(weights - max(max(weights.x, max(weights.y, weights.z)) - softness, 0.0), vec3f(0.0));
+    return kept / max(kept.x + kept.y + kept.z, 1e-6);
+}
+
 // `noise` frays the borders, and `footprint` is a pixel's width in samples.
 fn blend_at(place: vec2f, noise: vec2f, footprint: f32) -> Blend {
     let cell = clamp(floor(place), vec2f(0.0), ground.material.zw - 1.0);
@@ -37,15 +43,21 @@ fn blend_at(place: vec2f, noise: vec2f, footprint: f32) -> Blend {
     let third = ground.paint.palette[classes.z];
     var blend = Blend(mat3x3f(first.rgb, second.rgb, third.rgb), vec3i(vec3f(first.w, second.w, third.w)), weights);
 
+    // A road is weighed against all the rest together, or it would bulge where they meet.
+    let is_road = blend.kinds == vec3i(ROAD);
+    let road = share_of(blend, ROAD);
+    let paved = saturate(0.5 + (road - 0.5 + noise.x * 0.014) / (0.05 + 0.25 * min(footprint, 3.0)));
+
     // Each class leans on the noise in a direction of its own, so any two interlock.
-    let wild = 1.0 - saturate((share_of(blend, ROAD) + share_of(blend, PLAIN)) * 5.0);
+    let wild = 1.0 - saturate(share_of(blend, PLAIN) * 5.0 + road * 2.0);
     let turns = vec3f(classes) * 0.382;
     let lean = (abs(fract(turns) - 0.5) * noise.x + abs(fract(turns + 0.25) - 0.5) * noise.y) * 4.0 - noise.x - noise.y;
-    let fray = lean * mix(0.025, 0.42, wild);
+    let fray = lean * mix(0.025, 0.6, wild);
     weights *= 1.0 + fray / (1.0 + 0.6 * abs(fray)) * 0.6 + fray * fray * 0.2;
 
-    let softness = mix(0.05, 0.24, wild) + 0.35 * footprint;
-    weights = max(weights - max(max(weights.x, max(weights.y, weights.z)) - softness, 0.0), vec3f(0.0));
-    blend.shares = weights / max(weights.x + weights.y + weights.z, 1e-6);
+    let softness = mix(0.05, 0.2, wild) + 0.18 * footprint;
+    let roads = sharpened(select(vec3f(0.0), blend.shares, is_road), 0.05 + 0.25 * footprint) * paved;
+    let shares = roads + sharpened(select(weights, vec3f(0.0), is_road), softness) * (1.0 - paved);
+    blend.shares = shares / max(shares.x + shares.y + shares.z, 1e-6);
     return blend;
 }

@@ -3,7 +3,7 @@
 // For a metre of water.
 const ABSORBED = vec3f(0.3, 0.062, 0.05);
 const SHALLOW_WATER = vec3f(0.012, 0.2, 0.21);
-const DEEP_WATER = vec3f(0.004, 0.034, 0.085);
+const DEEP_WATER = vec3f(0.003, 0.03, 0.062);
 
 fn in_sea_frame(direction: vec3f) -> vec3f {
     return (frame.sea_from_world * vec4f(direction, 0.0)).xyz;
@@ -41,13 +41,13 @@ fn water(bed: vec3f, entry: vec3f, depth: f32, sun: f32, bed_share: f32) -> vec3
     let at = in_sea_frame(entry).xz + frame.sea.xz;
     let pixel_m = select(length(entry), frame.view.w, frame.view.w > 0.0) * 1.155 / frame.view.y;
     let footprint = pixel_m * inverseSqrt(max(eye.y, 1e-4));
-    let ripples = grain(WAVES, at * 293.0 * REPEATS, footprint * 293.0 * REPEATS);
-    let swell = grain(WAVES, turned(at) * 5.0 * REPEATS, footprint * 25.0 * REPEATS);
-    let wind = grain(SOFT, at * 2.0 * REPEATS, footprint * 2.0 * REPEATS).x;
+    let ripples = grain(WAVES, at * 293.0 * REPEATS, footprint * 293.0 * REPEATS) * saturate(1.2 - footprint * 1.5);
+    let swell = grain(WAVES, turned(at) * 7.0 * REPEATS, footprint * 35.0 * REPEATS);
+    let wind = grain(WAVES, at * 5.0 * REPEATS, footprint * 5.0 * REPEATS);
 
     let shallow = depth / frame.sea.w;
-    let open = mix(1.0, smoothstep(-1.0, 3.0, shallow), bed_share) * (1.0 + 0.2 * wind);
-    let slope = (ripples.yz * 0.055 + swell.yz * 0.04) * open;
+    let open = mix(1.0, smoothstep(-1.0, 3.0, shallow), bed_share) * (1.0 + 0.25 * wind.w);
+    let slope = (ripples.yz * 0.06 + swell.yz * 0.032 + wind.yz * 0.012) * open;
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
 
     // Refraction keeps the path steep, however low the eye is.
@@ -68,12 +68,12 @@ fn water(bed: vec3f, entry: vec3f, depth: f32, sun: f32, bed_share: f32) -> vec3
     let spread = 0.0012 + 0.014 * blurred * blurred;
     let off = (1.0 - dot(normal, halfway)) * 2.0 / spread;
     let glint = 1.0 / (1.0 + off * (1.0 + off * (0.5 + 0.17 * off))) / (4.0 * PI * spread * max(facing, 0.15));
-    colour += frame.sunlight.rgb * sun * glint * 0.6 * (0.02 + 0.98 * fifth_power(saturate(1.0 - dot(eye, halfway))));
+    colour += frame.sunlight.rgb * sun * glint * 0.3 * (0.02 + 0.98 * fifth_power(saturate(1.0 - dot(eye, halfway))));
 
     // A wash along the shore, and a broken line of surf further out.
     let shore = shallow + 0.07 * swell.w;
     let surf = max(1.0 - shore / 0.3, 0.55 - 2.5 * abs(shore - 0.62) + 0.12 * swell.x);
-    let foam = saturate(surf * 0.9 + (ripples.x * 0.3 - 0.1) * saturate(surf * 3.0)) * bed_share;
+    let foam = saturate(surf * 0.9 + (ripples.x * 0.2 + swell.x * 0.12 - 0.1) * saturate(surf * 3.0)) * bed_share;
     colour = mix(colour, light * 0.85, foam * 0.8);
     return mix(bed, colour, max(smoothstep(0.0, 0.05 + pixel_m * 0.05, depth), (1.0 - bed_share) * f32(depth > 0.0)));
 }

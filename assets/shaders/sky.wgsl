@@ -15,14 +15,14 @@ fn vertex(@builtin(vertex_index) index: u32) -> Backdrop {
 // A thin layer overhead, infinitely far, so that it stays put while the eye moves.
 fn clouded(sky: vec3f, direction: vec3f) -> vec3f {
     let up = max(direction.y, 0.0) + 0.09;
-    let at = direction.xz / up * 0.085;
-    let footprint = 0.085 / (frame.view.y * up * sqrt(up));
+    let at = direction.xz / up * 0.15;
+    let footprint = 0.15 / (frame.view.y * up * sqrt(up));
     let banks = grain(SOFT, at + 0.37, footprint);
     let wisps = grain(SOFT, turned(at) * 0.9, footprint * 4.5);
-    let thickness = banks.x + wisps.w * 0.3 - 0.45;
-    let cover = smoothstep(0.0, 1.5, thickness) * smoothstep(0.01, 0.2, direction.y);
+    let thickness = banks.x + wisps.w * 0.3 - 0.55;
+    let cover = smoothstep(0.0, 1.7, thickness) * smoothstep(0.01, 0.2, direction.y);
     let sunward = 1.0 / (1.0 + 4.0 * (1.0 - dot(direction, frame.toward_sun.xyz)));
-    let lit = frame.horizon.rgb * 0.75 + frame.glow.rgb * (0.62 + sunward) * (1.0 - 0.6 * smoothstep(0.7, 2.4, thickness));
+    let lit = frame.horizon.rgb * 0.6 + frame.glow.rgb * (0.5 + 0.6 * sunward) * (1.0 - 0.6 * smoothstep(0.7, 2.4, thickness));
     return mix(sky, lit, cover * 0.85);
 }
 
@@ -31,7 +31,8 @@ fn fragment(in: Backdrop) -> @location(0) vec4f {
     let direction = normalize(in.direction);
     let pixel = 1.155 / frame.view.y;
     let disc = saturate((0.011 - distance(direction, frame.toward_sun.xyz)) / pixel + 0.5);
-    let above = clouded(clear_sky(direction), direction) + frame.sunlight.rgb * disc * 12.0;
+    let flare = 1.0 / (1.0 + 1100.0 * (1.0 - dot(direction, frame.toward_sun.xyz)));
+    let above = clouded(clear_sky(direction), direction) + frame.sunlight.rgb * (disc * 12.0 + flare * flare * 0.9);
     var below: vec3f;
     var up = direction.y;
     if HAS_SEA {

@@ -21,9 +21,11 @@ struct Fragment {
     @location(0) local: vec3f,
     @location(1) place: vec2f,
     @location(2) height: f32,
-    @location(3) gradient: vec2f,
-    @location(4) openness: f32,
-    @location(5) @interpolate(flat, either) slope: u32,
+    @location(3) @interpolate(flat, either) slope: u32,
+    // Shading reads these, which stay inside a sliver of a triangle. The aids need the others' even derivatives.
+    @location(4) @interpolate(perspective, centroid) inside: vec3f,
+    @location(5) @interpolate(perspective, centroid) gradient: vec2f,
+    @location(6) @interpolate(perspective, centroid) openness: f32,
 }
 
 @vertex
@@ -33,7 +35,7 @@ fn vertex(@location(0) shape: vec3f, @location(1) bytes: vec4u, @location(2) fir
     let across = vec2f(place - ground.whole.xy) * ground.eye.w;
     let local = vec3f(across.x, shape.x, across.y) - ground.eye.xyz;
     let clip = frame.clip_from_offset * (ground.world_from_local * vec4f(local, 1.0));
-    return Fragment(clip, local, vec2f(place), shape.x, shape.yz, f32(bytes.z) / 255.0, bytes.w);
+    return Fragment(clip, local, vec2f(place), shape.x, bytes.w, local, shape.yz, f32(bytes.z) / 255.0);
 }
 
 fn in_world(local: vec3f) -> vec3f {
@@ -46,40 +48,51 @@ fn bed_share(place: vec2f) -> f32 {
     return inset.x * inset.y;
 }
 
+// Twelve places find only the nearest of what closes the sky, so their effect is strengthened.
+// Faces turned from the sun look at sunlit land, whose light keeps their shape readable.
+fn sky_share(openness: f32, normal: vec3f) -> f32 {
+    let bounced = max(-dot(normal.xz, frame.toward_sun.xz), 0.0) * (1.0 - frame.toward_sun.w);
+    return openness * openness * openness * (1.0 + 1.1 * bounced);
+}
+
 @fragment
 fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(0) vec4f {
-    let offset = in_world(in.local);
+    let offset = in_world(in.inside);
     let upward = normalize(vec3f(-in.gradient.x, 1.0, -in.gradient.y));
     let normal = in_world(upward);
     // Between the pixel's short and long side: the long one would blur, and the short one shimmer.
     let pixel_m = select(length(offset), frame.view.w, frame.view.w > 0.0) * 1.155 / frame.view.y;
-    let footprint = pixel_m * inverseSqrt(max(abs(dot(normal, toward_eye(offset))), 0.01));
+    let facing = max(abs(dot(normal, toward_eye(offset))), 0.01);
+    let footprint = 0.8 * pixel_m * pow(facing, -0.62);
     let openness = clamp(in.openness, 0.25, 1.0);
-    let grid = vec3f(in.place.x, in.height / ground.eye.w, in.place.y);
-    var finish = finish_at(Spot(in.local, grid, upward, openness, footprint));
+    let grid = (in.inside + ground.eye.xyz) / ground.eye.w + vec3f(vec3i(ground.whole.x, 0, ground.whole.y));
+    var finish = finish_at(Spot(in.inside, grid, upward, openness, footprint));
     if is_on(SLOPE_VIEW) {
         finish = Finish(slope_colour(in.slope), slope_colour(in.slope), upward, 0.3);
     }
 
     var sun = 1.0;
-    var shown = 1.0;
-    var dry = 1.0;
-    if HAS_SEA {
-        let depth = sea_depth(offset);
-        shown = bed_share(in.place) * f32(from_above);
-        dry = mix(1.0, 0.62, smoothstep(-0.45, -0.1, depth)) * select(1.0, 0.45, depth > 0.0);
-        finish.colour *= mix(1.0, 0.7, smoothstep(-0.45, -0.1, depth));
-    }
     if HAS_DETAIL {
         sun = sun_past_terrain(sea_entry(offset));
     }
-    if HAS_SEA && sea_depth(offset) > 0.0 {
-        sun = mix(1.0, sun, shown);
+    var shown = 1.0;
+    if HAS_SEA {
+        let depth = sea_depth(offset);
+        shown = bed_share(grid.xz) * f32(from_above);
+        // The shore is wet a little way up.
+        finish.colour *= mix(1.0, 0.7, smoothstep(-0.45, -0.1, depth));
+        if depth > 0.0 {
+            sun = mix(1.0, sun, shown);
+            finish.plain *= exp(-0.4 * depth / frame.sea.w);
+        }
     }
-    // Twelve places find only the nearest of what closes the sky, so their effect is strengthened.
-    let sky = openness * openness * openness;
-    let surface = Surface(offset, in_world(finish.normal), finish.colour, ground.material.x, ground.material.y, true, sky, sun, mix(finish.gloss, 1.0, ground.material.x));
+    let bumped = in_world(finish.normal);
+    // Seen along the ground, bumps would catch the sun in hard specks.
+    let gloss = mix(finish.gloss * min(facing * facing * 3.0, 1.0), 1.0, ground.material.x);
+    let surface = Surface(offset, bumped, finish.colour, ground.material.x, ground.material.y, true, sky_share(openness, bumped), sun, gloss);
     let lit = to_screen(as_seen(shade(surface), offset, sun, shown));
-    let paleness = brightness(finish.plain) * dry * (0.14 + brightness(frame.sunlight.rgb) / PI * sun * max(dot(normal, frame.toward_sun.xyz), 0.0));
-    return vec4f(with_aids(lit, select(paleness, brightness(finish.plain) * dry * 0.6, frame.counts.z == 0u), in, offset, normal), 1.0);
+
+    let sunlit = brightness(frame.sunlight.rgb) / PI * sun * max(dot(normal, frame.toward_sun.xyz), 0.0);
+    let paleness = brightness(finish.plain) * select(0.14 + sunlit, 0.6, frame.counts.z == 0u);
+    return vec4f(with_aids(lit, paleness, in, normal), 1.0);
 }

@@ -47,13 +47,13 @@ impl Atmosphere {
         // Brighter than the light that it gives, which at the usual intensity would read as night.
         let peak = sky.upper.max_element().max(1e-6);
         let (hue, bright) = (sky.upper / peak, peak * day * (0.03 + 0.9 * (1.0 - (-7.0 * sky.intensity).exp())));
-        let horizon = (hue.powf(1.35) * 1.2).lerp(hue * vec3(1.0, 0.62, 0.5), low);
+        let horizon = (hue.powf(1.5) * vec3(1.0, 1.14, 1.15)).lerp(hue * vec3(1.0, 0.62, 0.5), low);
         let glow = sunlight / sunlight.max_element().max(2.5) * vec3(1.0, 1.0 - 0.2 * low, 1.0 - 0.45 * low);
 
         let mut atmosphere = Self {
             toward_sun: toward_sun.extend(low),
             sunlight: (sunlight * (1.0 + toward_sun.y * 20.0).clamp(0.0, 1.0)).extend(0.0),
-            zenith: (hue.powf(5.0 - 1.5 * low) * bright * (0.66 - 0.36 * low)).extend(0.0),
+            zenith: (hue.powf(5.0 - 1.5 * low) * vec3(0.7, 1.0, 1.0) * bright * (0.58 - 0.32 * low)).extend(0.0),
             horizon: (horizon * bright).extend(0.0),
             glow: (glow * day * day).extend(0.0),
             haze: haze(sites, view),

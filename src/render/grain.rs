@@ -21,6 +21,7 @@ const LAYERS: [fn() -> Layer; 9] = [soft, grass, dirt, rock, sand, snow, road, c
 
 pub(super) fn upload(gpu: &Gpu) -> wgpu::TextureView {
     static CHAINS: LazyLock<Vec<Vec<[u8; 4]>>> = LazyLock::new(|| {
+        if let Ok(dir) = std::env::var("LW_GRAIN") { return (0..9).map(|i| mips::chain(&Texture { size: [512; 2], pixels: std::fs::read(format!("{dir}/{i}.raw")).unwrap().as_chunks().0.to_vec() })).collect(); } // TEMP
         // Not on rayon's threads, which a long job may be holding.
         std::thread::scope(|scope| {
             let jobs = LAYERS.map(|layer| scope.spawn(move || mips::chain(&packed(layer()))));
@@ -100,15 +101,15 @@ fn dirt() -> Layer {
 
 /// Slabs of three sizes. Only some of their joints have opened into cracks.
 fn broken(seed: u32, cells: IVec2) -> Layer {
-    let (bend, open) = ([0, 1].map(|axis| clouds(seed + axis, [7, 7], 6, 0.55)), clouds(seed + 2, [9, 9], 3, 0.6));
-    let warp = |at: usize| vec2(bend[0][at], bend[1][at]) * 0.09 / cells.as_vec2();
+    let (bend, open) = ([0, 1].map(|axis| clouds(seed + axis, [7, 7], 6, 0.5)), clouds(seed + 2, [9, 9], 3, 0.6));
+    let warp = |at: usize| vec2(bend[0][at], bend[1][at]) * 0.075 / cells.as_vec2();
     let [large, middle, small] = [1, 3, 8].map(|times| slabs(seed + times as u32, cells * times, warp));
-    let rough = clouds(seed + 3, [10, 10], 6, 0.85);
+    let rough = clouds(seed + 3, [10, 10], 6, 0.8);
     let crack = |inset: f32, width: f32, open: f32| (1.0 - inset / width).max(0.0) * open.clamp(0.0, 1.0);
-    let cracks = field(|at| crack(large[at].inset, 0.05, open[at] + 0.3) + 0.6 * crack(middle[at].inset, 0.1, -open[at]));
+    let cracks = field(|at| crack(large[at].inset, 0.06, open[at] - 0.1) + 0.6 * crack(middle[at].inset, 0.12, -open[at] - 0.2));
     [
-        field(|at| large[at].shade * 0.6 + middle[at].shade * 0.6 + small[at].shade * 0.4 + rough[at] * 0.3 - cracks[at] * 1.3),
-        field(|at| large[at].height + middle[at].height * 0.27 + small[at].height * 0.07 + rough[at] * 0.02),
+        field(|at| large[at].shade * 0.6 + middle[at].shade * 0.6 + small[at].shade * 0.4 + rough[at] * 0.3 + large[at].height * 0.4 + middle[at].height * 0.3 - cracks[at] * 0.9),
+        field(|at| large[at].height + middle[at].height * 0.3 + small[at].height * 0.08 + rough[at] * 0.035),
         field(|at| large[at].shade + middle[at].shade + bend[0][at] * 0.4 + rough[at] * 0.2),
     ]
 }
@@ -129,8 +130,8 @@ fn cliff() -> Layer {
 }
 
 fn sand() -> Layer {
-    let (bend, calm, grains) = (clouds(41, [7, 7], 3, 0.4), clouds(42, [5, 5], 2, 0.5), clouds(43, [120, 120], 3, 1.3));
-    let ripples = field(|at| (place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 2.6).sin() * (0.7 + 0.3 * calm[at]).max(0.0));
+    let (bend, calm, grains) = (clouds(41, [11, 11], 3, 0.4), clouds(42, [5, 5], 2, 0.5), clouds(43, [120, 120], 3, 1.3));
+    let ripples = field(|at| (place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 1.5).sin() * (0.7 + 0.08 * calm[at]).max(0.0));
     let mut layer = [field(|at| grains[at] + ripples[at] * 0.4), field(|at| ripples[at] + grains[at] * 0.1), calm];
     strew(&mut layer, 44, 200, 3.5);
     layer

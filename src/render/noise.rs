@@ -91,18 +91,25 @@ pub(super) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Ve
     let slab = |texel: usize| {
         let at = (place(texel) + warp(texel) + 1.0).fract() * cells.as_vec2();
         let corner = (at.as_ivec2().min(cells - 1)).dot(ivec2(1, stride));
-        let (mut nearest, mut first, mut second) = (0, f32::MAX, f32::MAX);
+        let (mut first, mut second) = ((f32::MAX, 0), (f32::MAX, 0));
         for row in 0..3 {
             for site in (corner + row * stride) as usize..(corner + row * stride + 3) as usize {
-                let gap = sites[site].0.distance_squared(at);
-                second = second.min(gap.max(first));
-                if gap < first {
-                    (nearest, first) = (site, gap);
+                let found = (sites[site].0.distance_squared(at), site);
+                if found.0 < first.0 {
+                    (first, second) = (found, first);
+                } else if found.0 < second.0 {
+                    second = found;
                 }
             }
         }
-        let (centre, tilt, lift, shade) = sites[nearest];
-        Slab { height: tilt.dot(at - centre) + lift * 0.3, shade, inset: second.sqrt() - first.sqrt() }
+        let [own, other] = [first.1, second.1].map(|site| {
+            let (centre, tilt, lift, shade) = sites[site];
+            vec2(tilt.dot(at - centre) + lift * 0.3, shade)
+        });
+        // A step from slab to slab is a ledge with some width, or its bump would draw as a thin line.
+        let inset = second.0.sqrt() - first.0.sqrt();
+        let Vec2 { x: height, y: shade } = own.lerp(other, (0.5 - inset * 2.2).max(0.0));
+        Slab { height, shade, inset }
     };
     (0..SIDE * SIDE).map(slab).collect()
 }

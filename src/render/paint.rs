@@ -84,7 +84,7 @@ impl Paint {
 fn among_blades(colour: Vec3) -> Vec3 {
     let peak = colour.max_element().max(1e-6);
     let hue = (colour / peak).max(Vec3::splat(0.6));
-    colour * hue.powf(2.2) / (1.0 + 3.2 * peak)
+    colour * hue.powf(1.7) / (1.0 + 3.0 * peak)
 }
 
 /// Stretched to one layer's size. It wraps, so a picture that tiled still does.

@@ -18,12 +18,12 @@ pub(crate) enum Finish {
 /// Linear colours. Class 0 draws in the terrain's own base colour.
 const USUAL: [(&str, [f32; 3], Finish); 8] = [
     ("grass", [0.42, 0.48, 0.3], Finish::Grass),
-    ("dirt", [0.2, 0.135, 0.08], Finish::Dirt),
-    ("rock", [0.215, 0.2, 0.18], Finish::Rock),
+    ("dirt", [0.2, 0.145, 0.085], Finish::Dirt),
+    ("rock", [0.25, 0.228, 0.195], Finish::Rock),
     ("sand", [0.6, 0.5, 0.33], Finish::Sand),
     ("snow", [0.88, 0.9, 0.94], Finish::Snow),
-    ("road", [0.075, 0.074, 0.075], Finish::Road),
-    ("forest", [0.075, 0.115, 0.06], Finish::Grass),
+    ("road", [0.085, 0.082, 0.08], Finish::Road),
+    ("forest", [0.062, 0.095, 0.045], Finish::Grass),
     ("clay", [0.36, 0.15, 0.08], Finish::Dirt),
 ];
 
