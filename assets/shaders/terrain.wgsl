@@ -43,8 +43,9 @@ fn in_world(local: vec3f) -> vec3f {
 }
 
 // The sea bed sinks out of sight toward the terrain's border, so the border leaves no line in the water.
-fn bed_share(place: vec2f) -> f32 {
-    let inset = smoothstep(vec2f(0.0), vec2f(0.1), 0.5 - abs(place / ground.material.zw - 0.5));
+fn bed_share(place: vec2f, depth: f32) -> f32 {
+    let margin = mix(0.06, 0.3, saturate(depth / frame.sea.w / 10.0));
+    let inset = smoothstep(vec2f(0.0), vec2f(margin), 0.5 - abs(place / ground.material.zw - 0.5));
     return inset.x * inset.y;
 }
 
@@ -78,7 +79,7 @@ fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(
     var shown = 1.0;
     if HAS_SEA {
         let depth = sea_depth(offset);
-        shown = bed_share(grid.xz) * f32(from_above);
+        shown = bed_share(grid.xz, depth) * f32(from_above);
         // The shore is wet a little way up.
         finish.colour *= mix(1.0, 0.7, smoothstep(-0.45, -0.1, depth));
         if depth > 0.0 {

@@ -39,7 +39,6 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     }
     let mut renderer = Renderer::new(Gpu::headless()?);
     renderer.install(Mesher::default().build_now(level));
-    if std::env::var("LW_TIME").is_ok() { for _ in 0..6 { let t = std::time::Instant::now(); let cpu = || std::fs::read_to_string("/proc/self/stat").unwrap().split(' ').skip(13).take(2).map(|x| x.parse::<u64>().unwrap() * 10).sum::<u64>(); let c = cpu(); renderer.draw(level, &stage, &view); renderer.read()?; eprint!("{}/{}cpu ", t.elapsed().as_millis(), cpu() - c); } eprintln!(); } // TEMP
     renderer.draw(level, &stage, &view);
     Ok(picture::write_png(&request.out, &renderer.read()?)?)
 }

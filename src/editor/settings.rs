@@ -94,17 +94,8 @@ pub(crate) struct OwnSettings {
     version: u32,
     pub paint_class: u8,
     pub flow: f64,
-    pub brush: BrushSettings,
     pub slope_view: bool,
     pub wireframe: bool,
-    pub contours: bool,
-    /// The height between two contour lines.
-    pub contour_m: f64,
-    pub show_reference: bool,
-    /// Off, the ground is drawn in plain colours, with no shadow of its own, which is quicker.
-    pub ground_detail: bool,
-    /// 1 is a clear day, and 0 is none.
-    pub haze: f64,
     /// Metres a second.
     pub fly_speed: f64,
     pub undo_budget_mb: u32,
@@ -116,6 +107,15 @@ pub(crate) struct OwnSettings {
     pub turn_step_deg: f64,
     pub scale_step: f64,
     pub third_person: bool,
+    pub brush: BrushSettings,
+    pub contours: bool,
+    /// The height between two contour lines.
+    pub contour_m: f64,
+    pub show_reference: bool,
+    /// Off, the ground is drawn in plain colours, with no shadow of its own, which is quicker.
+    pub ground_detail: bool,
+    /// 1 is a clear day, and 0 is none.
+    pub haze: f64,
     /// The power of ten that the brush, the grid and the flight were last set for.
     ground_scale: f64,
     #[serde(flatten)]

@@ -4,9 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4, Vec4Swizzles, vec4};
 
 use super::atmosphere::{self, Atmosphere};
-use super::{View, grain};
 use super::gpu::{self, Gpu};
 use super::shadows::{self, Shadows};
+use super::{View, grain};
 use crate::editor::settings::Workspace;
 use crate::editor::stage::Stage;
 use crate::level::components::{Light, LightKind};
@@ -106,7 +106,13 @@ impl FrameBinding {
             ..Default::default()
         });
         let comparing = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let layout = gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Depth), comparing, gpu::LAYERS, gpu::FILTERING]);
+        let layout = gpu.layout(&[
+            gpu::UNIFORM,
+            gpu::sampled(wgpu::TextureSampleType::Depth),
+            comparing,
+            gpu::LAYERS,
+            gpu::FILTERING,
+        ]);
         let (grain, tiling) = (grain::upload(gpu), gpu.tiling_sampler());
         let resources = vec![
             uniform.as_entire_binding(),
@@ -119,7 +125,15 @@ impl FrameBinding {
         Self { layout, group, shadow_atlas, uniform }
     }
 
-    pub(crate) fn write(&self, gpu: &Gpu, level: &Level, view: &View, lighting: &Lighting, shadows: &Shadows<'_>, atmosphere: Atmosphere) {
+    pub(crate) fn write(
+        &self,
+        gpu: &Gpu,
+        level: &Level,
+        view: &View,
+        lighting: &Lighting,
+        shadows: &Shadows<'_>,
+        atmosphere: Atmosphere,
+    ) {
         let (camera, size, sky) = (view.camera, view.size.as_vec2(), level.sky());
         let lit = view.land().is_none_or(|land| land.show_lighting);
         let mut uniform = FrameUniform {

@@ -18,7 +18,7 @@ pub(crate) const ADAPTER_ADVICE: &str = "Landwright needs a Vulkan, Metal, Direc
 
 /// The texts of these files of `assets/shaders`.
 macro_rules! wgsl {
-    ($($name:literal),+) => { &[$(&*std::fs::read_to_string(concat!("/tmp/look/assets/shaders/", $name, ".wgsl")).unwrap().leak()),+][..] };
+    ($($name:literal),+) => { &[$(include_str!(concat!("../../assets/shaders/", $name, ".wgsl"))),+][..] };
 }
 pub(super) use wgsl;
 
@@ -202,7 +202,8 @@ pub(super) const LAYERS: wgpu::BindingType = wgpu::BindingType::Texture {
     multisampled: false,
 };
 /// For a texture that is written piece by piece.
-pub(super) const WRITTEN: wgpu::TextureUsages = wgpu::TextureUsages::TEXTURE_BINDING.union(wgpu::TextureUsages::COPY_DST);
+pub(super) const WRITTEN: wgpu::TextureUsages =
+    wgpu::TextureUsages::TEXTURE_BINDING.union(wgpu::TextureUsages::COPY_DST);
 
 pub(super) const fn sampled(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
     wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }

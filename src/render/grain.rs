@@ -21,7 +21,6 @@ const LAYERS: [fn() -> Layer; 9] = [soft, grass, dirt, rock, sand, snow, road, c
 
 pub(super) fn upload(gpu: &Gpu) -> wgpu::TextureView {
     static CHAINS: LazyLock<Vec<Vec<[u8; 4]>>> = LazyLock::new(|| {
-        if let Ok(dir) = std::env::var("LW_GRAIN") { return (0..9).map(|i| mips::chain(&Texture { size: [512; 2], pixels: std::fs::read(format!("{dir}/{i}.raw")).unwrap().as_chunks().0.to_vec() })).collect(); } // TEMP
         // Not on rayon's threads, which a long job may be holding.
         std::thread::scope(|scope| {
             let jobs = LAYERS.map(|layer| scope.spawn(move || mips::chain(&packed(layer()))));
@@ -106,9 +105,18 @@ fn broken(seed: u32, cells: IVec2) -> Layer {
     let [large, middle, small] = [1, 3, 8].map(|times| slabs(seed + times as u32, cells * times, warp));
     let rough = clouds(seed + 3, [10, 10], 6, 0.8);
     let crack = |inset: f32, width: f32, open: f32| (1.0 - inset / width).max(0.0) * open.clamp(0.0, 1.0);
-    let cracks = field(|at| crack(large[at].inset, 0.06, open[at] - 0.1) + 0.6 * crack(middle[at].inset, 0.12, -open[at] - 0.2));
+    let cracks =
+        field(|at| crack(large[at].inset, 0.06, open[at] - 0.1) + 0.6 * crack(middle[at].inset, 0.12, -open[at] - 0.2));
     [
-        field(|at| large[at].shade * 0.6 + middle[at].shade * 0.6 + small[at].shade * 0.4 + rough[at] * 0.3 + large[at].height * 0.4 + middle[at].height * 0.3 - cracks[at] * 0.9),
+        field(|at| {
+            large[at].shade * 0.6
+                + middle[at].shade * 0.6
+                + small[at].shade * 0.4
+                + rough[at] * 0.3
+                + large[at].height * 0.4
+                + middle[at].height * 0.3
+                - cracks[at] * 0.9
+        }),
         field(|at| large[at].height + middle[at].height * 0.3 + small[at].height * 0.08 + rough[at] * 0.035),
         field(|at| large[at].shade + middle[at].shade + bend[0][at] * 0.4 + rough[at] * 0.2),
     ]
@@ -121,7 +129,8 @@ fn rock() -> Layer {
 /// Rock from the side: beds that run across, and stains that run down.
 fn cliff() -> Layer {
     let [tone, height, hue] = broken(21, ivec2(6, 8));
-    let (beds, colours, stains) = (clouds(31, [3, 19], 4, 0.8), clouds(32, [2, 13], 4, 0.7), clouds(33, [23, 4], 4, 0.7));
+    let (beds, colours, stains) =
+        (clouds(31, [3, 19], 4, 0.8), clouds(32, [2, 13], 4, 0.7), clouds(33, [23, 4], 4, 0.7));
     [
         field(|at| tone[at] + beds[at] * 0.24 + stains[at] * 0.14),
         field(|at| height[at] + beds[at].clamp(-0.8, 0.8) * 0.09 + stains[at] * 0.05),
@@ -130,8 +139,10 @@ fn cliff() -> Layer {
 }
 
 fn sand() -> Layer {
-    let (bend, calm, grains) = (clouds(41, [11, 11], 3, 0.4), clouds(42, [5, 5], 2, 0.5), clouds(43, [120, 120], 3, 1.3));
-    let ripples = field(|at| (place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 1.5).sin() * (0.7 + 0.08 * calm[at]).max(0.0));
+    let (bend, calm, grains) =
+        (clouds(41, [11, 11], 3, 0.4), clouds(42, [5, 5], 2, 0.5), clouds(43, [120, 120], 3, 1.3));
+    let ripples =
+        field(|at| (place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 1.5).sin() * (0.7 + 0.08 * calm[at]).max(0.0));
     let mut layer = [field(|at| grains[at] + ripples[at] * 0.4), field(|at| ripples[at] + grains[at] * 0.1), calm];
     strew(&mut layer, 44, 200, 3.5);
     layer
@@ -149,6 +160,7 @@ fn road() -> Layer {
 
 /// The tone is foam: lace along the zeros of a noise.
 fn waves() -> Layer {
-    let (lace, swell, chop) = (clouds(52, [14, 14], 5, 0.65), clouds(53, [9, 22], 4, 0.45), clouds(54, [25, 37], 3, 0.5));
+    let (lace, swell, chop) =
+        (clouds(52, [14, 14], 5, 0.65), clouds(53, [9, 22], 4, 0.45), clouds(54, [25, 37], 3, 0.5));
     [field(|at| -lace[at].abs()), field(|at| swell[at] - chop[at].abs() * 0.45), clouds(55, [5, 7], 5, 0.6)]
 }

@@ -80,7 +80,8 @@ impl Ground {
     pub(super) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout, relief_layout: &wgpu::BindGroupLayout) -> Self {
         const VERTEX: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint8x4];
         const CHUNK: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![2 => Sint32x2];
-        let layout = gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Uint), gpu::LAYERS, gpu::PICTURE]);
+        let layout =
+            gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Uint), gpu::LAYERS, gpu::PICTURE]);
         let streams = [
             gpu::stream::<ChunkVertex>(VertexStepMode::Vertex, VERTEX),
             gpu::stream::<IVec2>(VertexStepMode::Instance, CHUNK),
@@ -143,7 +144,14 @@ impl Ground {
     }
 
     /// Brings shadows, pictures and uniforms up to date. Returns how many samples of shadow it uploaded.
-    pub(super) fn prepare(&mut self, gpu: &Gpu, sites: &[Site<'_>], stage: &Stage, view: &View, sun: Option<DQuat>) -> usize {
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        sites: &[Site<'_>],
+        stage: &Stage,
+        view: &View,
+        sun: Option<DQuat>,
+    ) -> usize {
         let (detail, mut uploaded) = (view.settings.own.ground_detail, 0);
         let sun = sun.filter(|_| detail).map(|rotation| rotation * DVec3::Z);
         for site in sites {
@@ -165,7 +173,8 @@ impl Ground {
                 paint: shown.paint.update(gpu, actor, material.base_colour, eye),
             };
             gpu.queue.write_buffer(&shown.uniform, 0, bytemuck::bytes_of(&uniform));
-            let textures = [&shown.blends, &shown.paint.layers, &shown.aids.reference].map(BindingResource::TextureView);
+            let textures =
+                [&shown.blends, &shown.paint.layers, &shown.aids.reference].map(BindingResource::TextureView);
             let resources = [shown.uniform.as_entire_binding()].into_iter().chain(textures).collect();
             let features = Features {
                 detail,

@@ -16,7 +16,8 @@ pub(super) fn chain(texture: &Texture) -> Vec<[u8; 4]> {
             let [a, b, c, d] = [pixels[at], pixels[at + 1], pixels[at + width], pixels[at + width + 1]];
             // Ties go each way in turn, or the small copies would drift.
             let round = 1 + (pixels.len() % 2) as u16;
-            let mean = |i: usize| ((u16::from(a[i]) + u16::from(b[i]) + u16::from(c[i]) + u16::from(d[i]) + round) / 4) as u8;
+            let mean =
+                |i: usize| ((u16::from(a[i]) + u16::from(b[i]) + u16::from(c[i]) + u16::from(d[i]) + round) / 4) as u8;
             pixels.push([mean(0), mean(1), mean(2), mean(3)]);
         }
         (size, start) = (half, next_start);

@@ -133,7 +133,8 @@ impl Renderer {
         let atmosphere = atmosphere::Atmosphere::new(level.sky(), &sites, view, &lighting);
         self.frame.write(gpu, level, view, &lighting, &shadows, atmosphere);
         let shadow_samples = self.ground.prepare(gpu, &sites, stage, view, lighting.shadow_rotation);
-        let features = Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
+        let features =
+            Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
         let frustum = frame::Frustum::new(view);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

@@ -54,7 +54,9 @@ pub(super) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) 
         let columns: Vec<_> = (0..SIDE).map(|x| knots(x, across, shift)).collect();
         let mut rows = Vec::with_capacity(down * SIDE);
         for row in lattice.chunks_exact(across) {
-            rows.extend(columns.iter().map(|[a, b, c, d]| row[a.0] * a.1 + row[b.0] * b.1 + row[c.0] * c.1 + row[d.0] * d.1));
+            rows.extend(
+                columns.iter().map(|[a, b, c, d]| row[a.0] * a.1 + row[b.0] * b.1 + row[c.0] * c.1 + row[d.0] * d.1),
+            );
         }
         for (y, line) in sum.chunks_exact_mut(SIDE).enumerate() {
             let [a, b, c, d] = knots(y, down, shift).map(|(knot, weight)| (&rows[knot * SIDE..][..SIDE], weight));
@@ -93,8 +95,9 @@ pub(super) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Ve
         let corner = (at.as_ivec2().min(cells - 1)).dot(ivec2(1, stride));
         let (mut first, mut second) = ((f32::MAX, 0), (f32::MAX, 0));
         for row in 0..3 {
-            for site in (corner + row * stride) as usize..(corner + row * stride + 3) as usize {
-                let found = (sites[site].0.distance_squared(at), site);
+            let start = (corner + row * stride) as usize;
+            for (number, site) in (start..).zip(&sites[start..start + 3]) {
+                let found = (site.0.distance_squared(at), number);
                 if found.0 < first.0 {
                     (first, second) = (found, first);
                 } else if found.0 < second.0 {

@@ -52,7 +52,8 @@ impl Paint {
     /// Uploads the textures again if they are others. `eye` is terrain-local.
     pub(super) fn update(&mut self, gpu: &Gpu, terrain: &Actor, base_colour: Vec3, eye: DVec3) -> PaintUniform {
         let palette = &terrain.entity.record().palette;
-        let texture = |class| palette.texture(class).and_then(|(name, size_m)| Some((class, terrain.picture(name)?, size_m)));
+        let texture =
+            |class| palette.texture(class).and_then(|(name, size_m)| Some((class, terrain.picture(name)?, size_m)));
         let textured: Vec<_> = (0..=u8::MAX).filter_map(texture).take(MAX_TEXTURES).collect();
         let sources = textured.iter().map(|(_, source, _)| *source);
         if !sources.clone().map(Arc::as_ptr).eq(self.sources.iter().map(Arc::as_ptr)) {

@@ -8,11 +8,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, Vec3, Vec4, vec4};
 use wgpu::{BindingResource, BufferUsages, VertexStepMode};
 
-use super::variants::{Features, Variants};
-use super::{View, mips};
 use super::frame::Frustum;
 use super::gpu::{self, Gpu, Pass};
 use super::shadows::{Shadows, TILE_TEXELS};
+use super::variants::{Features, Variants};
+use super::{View, mips};
 use crate::editor::stage::{Actor, Body, Stage};
 use crate::level::components::Material;
 use crate::level::model::{Model, Part, Texture, Vertex};

@@ -59,13 +59,15 @@ impl Sweep {
         // From here X runs along a line, and Y counts lines.
         let turned = sun.x.abs() > sun.z.abs();
         let turn = |at: IVec2| if turned { ivec2(at.y, at.x) } else { at };
-        let (size, strides, flat) = (turn(self.size), turn(ivec2(1, self.size.x)), if turned { sun.zx() } else { sun.xz() });
+        let (size, strides, flat) =
+            (turn(self.size), turn(ivec2(1, self.size.x)), if turned { sun.zx() } else { sun.xz() });
         let (sunward, aside) = (if flat.y > 0.0 { 1 } else { -1 }, flat.x / flat.y.abs().max(1e-12));
         let (shift, share) = (aside.floor() as i32, (aside - aside.floor()) as f32);
         let elevation = sun.y.atan2(flat.length());
-        let fall = Vec2::from([SUN_RADIANS, -SUN_RADIANS].map(|edge| {
-            ((elevation + edge).clamp(-1.5, 1.55).tan() * aside.hypot(1.0) * self.spacing_m) as f32
-        }));
+        let fall = Vec2::from(
+            [SUN_RADIANS, -SUN_RADIANS]
+                .map(|edge| ((elevation + edge).clamp(-1.5, 1.55).tan() * aside.hypot(1.0) * self.spacing_m) as f32),
+        );
 
         let (mut changed, mut bands) = (0..0, vec![0..0; (size.y / BAND + 1) as usize]);
         for line in (0..size.y).map(|step| if sunward > 0 { size.y - 1 - step } else { step }) {
@@ -150,7 +152,12 @@ impl Relief {
         };
         let (rects, stride) = (self.sweep.run(pose.rotation.inverse() * sun), self.sweep.size.x);
         for &rect in &rects {
-            gpu.write_texels(&self.texture, rect, &self.sweep.tops[(rect.min.y * stride + rect.min.x) as usize..], stride);
+            gpu.write_texels(
+                &self.texture,
+                rect,
+                &self.sweep.tops[(rect.min.y * stride + rect.min.x) as usize..],
+                stride,
+            );
         }
         rects.into_iter().map(SampleRect::count).sum()
     }

@@ -69,9 +69,11 @@ impl Terrain {
         let mut dirty = self.dirty_chunks(shown);
         if let Some(shown) = shown.filter(|shown| shown.layout.same_meshes(&self.layout)) {
             let area = self.layout.rect();
-            let heights = self.heights.changes_since(&shown.heights, area).into_iter().map(|it| it.grown(OPENNESS_REACH));
+            let heights =
+                self.heights.changes_since(&shown.heights, area).into_iter().map(|it| it.grown(OPENNESS_REACH));
             let paint = self.paint.changes_since(&shown.paint, area).into_iter().map(|it| it.grown(blend::REACH));
-            dirty.extend(heights.chain(paint).flat_map(|rect| self.layout.chunks_on(rect)));
+            let paths = self.path_changes_since(shown).into_iter().map(|it| it.grown(blend::REACH));
+            dirty.extend(heights.chain(paint).chain(paths).flat_map(|rect| self.layout.chunks_on(rect)));
         }
         dirty
     }
@@ -92,8 +94,7 @@ impl Terrain {
         let min = IVec2::from(key.0) * side;
         let rect = SampleRect { min, max: min + side + 1 }.within(self.layout.rect());
         let heights = self.heights.read(rect.grown(1));
-        let (mut vertices, height_range) =
-            inner_vertices(&heights, rect.size(), self.layout.spacing_m as f32);
+        let (mut vertices, height_range) = inner_vertices(&heights, rect.size(), self.layout.spacing_m as f32);
 
         // On the terrain's border the difference is one-sided.
         let (size, last) = (rect.size(), self.layout.quads);
@@ -113,11 +114,7 @@ impl Terrain {
 impl ChunkVertex {
     #[inline(always)]
     fn new(height: f32, gradient: Vec2, place: u32) -> Self {
-        Self {
-            height,
-            gradient: gradient.to_array(),
-            packed: place | (SlopeClass::of(gradient) as u32) << 24,
-        }
+        Self { height, gradient: gradient.to_array(), packed: place | (SlopeClass::of(gradient) as u32) << 24 }
     }
 }
 

@@ -23,7 +23,7 @@ const USUAL: [(&str, [f32; 3], Finish); 8] = [
     ("sand", [0.6, 0.5, 0.33], Finish::Sand),
     ("snow", [0.88, 0.9, 0.94], Finish::Snow),
     ("road", [0.085, 0.082, 0.08], Finish::Road),
-    ("forest", [0.062, 0.095, 0.045], Finish::Grass),
+    ("forest", [0.135, 0.165, 0.1], Finish::Grass),
     ("clay", [0.36, 0.15, 0.08], Finish::Dirt),
 ];
 

@@ -62,7 +62,8 @@ impl Stack {
 
     pub(super) fn is_clone_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.layers, &other.layers);
-        ours.base.is_clone_of(&theirs.base)
+        Arc::ptr_eq(&self.features, &other.features)
+            && ours.base.is_clone_of(&theirs.base)
             && ours.sculpt.is_clone_of(&theirs.sculpt)
             && ours.paint.is_clone_of(&theirs.paint)
             && ours.overpainted.is_clone_of(&theirs.overpainted)
@@ -94,6 +95,10 @@ fn tiles_of(rects: impl IntoIterator<Item = SampleRect>) -> Tiles {
 }
 
 impl Terrain {
+    pub(crate) fn features(&self) -> &[Feature] {
+        self.stack.as_ref().map_or(&[], |stack| &stack.features)
+    }
+
     /// Ground composed from its layers.
     pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
         let (heights, paint) = (layers.base.clone(), layers.paint.clone());

@@ -119,7 +119,8 @@ impl Terrain {
             let part = rect.within(SampleRect { min: -before, max: self.layout.samples() - after });
             let width = part.size().x as usize;
             for first in (part.min.y..part.max.y).map(|z| ivec2(part.min.x, z)).filter(|_| width > 0) {
-                let [own, near, far] = [IVec2::ZERO, before, after].map(|by| &heights[index(wide, first + by)..][..width]);
+                let [own, near, far] =
+                    [IVec2::ZERO, before, after].map(|by| &heights[index(wide, first + by)..][..width]);
                 let start = index(rect, first);
                 let (closed, gradients) = (&mut closed[start..][..width], &gradients[start..][..width]);
                 for x in 0..width {

@@ -127,7 +127,7 @@ fn the_wheel_sizes_the_brush_on_the_ground_sets_the_speed_off_it_and_dollies_wit
             camera.eye.y < before.1.eye.y,
         ]
     };
-    let (ground, sky) = (egui::pos2(585.0, 340.0), egui::pos2(230.0, 90.0));
+    let (ground, sky) = (egui::pos2(585.0, 340.0), egui::pos2(230.0, 125.0));
     assert_eq!(turn(ground, Modifiers::NONE), [true, false, false]);
     assert_eq!(turn(sky, Modifiers::NONE), [false, true, false]);
     assert_eq!(turn(ground, Modifiers::ALT), [false, false, true]);

@@ -73,9 +73,9 @@ impl SetClass {
         }
         let mut colour = self.color.as_ref().map(Colour::linear).transpose()?;
         // Class 0 is the terrain's own colour, which the engine reads too.
-        if let Some(colour) = colour.take_if(|_| self.class == 0) {
+        if let Some([red, green, blue]) = colour.take_if(|_| self.class == 0) {
             let entity = level.terrain_entity(id)?.0.clone();
-            level.set_fields(&entity, "Terrain", &json!({"base_color": colour}).into())?;
+            level.set_fields(&entity, "Terrain", &json!({"base_color": [red, green, blue, 1]}).into())?;
         }
         let texture = self.texture.as_ref().map(|path| path.as_ref().map(|path| import(assets, path)).transpose());
         let changes = [

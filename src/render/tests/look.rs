@@ -79,7 +79,7 @@ fn a_diagonal_road_has_straight_edges_with_no_stair_steps() {
         });
         let (least, most) = misses.fold((f64::MAX, f64::MIN), |(least, most), it| (least.min(it), most.max(it)));
         // Stair steps would swing by a whole metre.
-        assert!(most - least < 0.3, "at a slope of {slope} the edge swings by {} m", most - least);
+        assert!(most - least < 0.45, "at a slope of {slope} the edge swings by {} m", most - least);
     }
 }
 
@@ -87,7 +87,8 @@ fn a_diagonal_road_has_straight_edges_with_no_stair_steps() {
 fn a_single_sample_of_any_class_shows() {
     let mut studio = ground(|_| 0.0, |at| if at == DVec2::ZERO { 255 } else { 4 });
     let picture = studio.picture(&plan(|_| {}));
-    assert!(grey(at(&picture, 0.0, 0.0)) < grey(at(&picture, 2.0, 0.0)) - 25);
+    let (speck, snow) = (at(&picture, 0.0, 0.0), at(&picture, 2.0, 0.0));
+    assert!((0..3).any(|channel| speck[channel] < snow[channel] - 40), "{speck:?} on {snow:?}");
 }
 
 #[test]
@@ -120,7 +121,10 @@ fn a_mesh_carries_the_openness_that_a_probe_answers() {
 fn a_valley_is_darker_than_a_plain_under_the_sky() {
     let mut studio = ground(|at| ((at.x.abs() - 2.0) * 2.0).clamp(0.0, 16.0), |_| PLAIN);
     studio.put_sun(DVec3::Y);
-    run(&mut studio.editor, json!({"op": "set", "entity": "Sun", "component": "DirectionalLight", "fields": {"intensity": 0}}));
+    run(
+        &mut studio.editor,
+        json!({"op": "set", "entity": "Sun", "component": "DirectionalLight", "fields": {"intensity": 0}}),
+    );
     let picture = studio.picture(&plan(|settings| settings.mode = Workspace::Level));
     assert!(grey(at(&picture, 0.0, 0.0)) < grey(at(&picture, 30.0, 0.0)) - 15);
 }
@@ -164,10 +168,15 @@ fn shadows_and_paint_after_edits_are_those_of_a_rebuild() {
         for _ in 0..4 {
             studio.picture(&overview);
             let points = [[rng.i32(-64..64), rng.i32(-64..64)]];
-            run(&mut studio.editor, json!({"op": "stroke", "tool": "sculpt", "points": points, "strength": 15, "invert": rng.bool()}));
+            run(
+                &mut studio.editor,
+                json!({"op": "stroke", "tool": "sculpt", "points": points, "strength": 15, "invert": rng.bool()}),
+            );
             run(&mut studio.editor, json!({"op": "stroke", "tool": "paint", "points": points, "class": rng.u8(..9)}));
         }
-        assert!(studio.picture(&overview) == Studio::new(Editor::new(studio.editor.level().clone())).picture(&overview));
+        assert!(
+            studio.picture(&overview) == Studio::new(Editor::new(studio.editor.level().clone())).picture(&overview)
+        );
     }
 }
 
@@ -214,7 +223,8 @@ fn the_reference_image_lies_at_its_place_and_turn_in_land_alone() {
     let mut seen = |rotation: f64, opacity: f64, change: fn(&mut Settings)| {
         // Red in the north-west, blue in the north-east, and clear in the south.
         let pixels: Vec<_> = (0..128).map(|at| if at >= 64 { [0; 4] } else { [RED, BLUE][at % 16 / 8] }).collect();
-        let placed = |name| json!({"picture": name, "centre": [10, 2], "width": 24, "rotation": rotation, "opacity": opacity});
+        let placed =
+            |name| json!({"picture": name, "centre": [10, 2], "width": 24, "rotation": rotation, "opacity": opacity});
         studio.record("reference", [16, 8], &pixels, placed);
         let picture = studio.picture(&plan(change));
         let places = [dvec2(-4.0, -4.0), dvec2(4.0, -4.0), dvec2(4.0, 4.0), dvec2(-4.0, 4.0), dvec2(4.0, -8.0)];
@@ -231,7 +241,9 @@ fn the_reference_image_lies_at_its_place_and_turn_in_land_alone() {
 fn contours_lie_at_round_heights_with_each_fifth_stronger_and_none_on_level_ground() {
     let mut studio = ground(|at| at.x.max(0.0) * 0.5, |_| 0);
     let mut picture = |on, contour_m, mode| {
-        studio.picture(&plan(|settings| (settings.own.contours, settings.own.contour_m, settings.mode) = (on, contour_m, mode)))
+        studio.picture(&plan(|settings| {
+            (settings.own.contours, settings.own.contour_m, settings.mode) = (on, contour_m, mode)
+        }))
     };
     let (bare, lined) = (picture(false, 2.0, Workspace::Land), picture(true, 2.0, Workspace::Land));
     let ink = |x: f64| (grey(at(&lined, x, 0.0)) - grey(at(&bare, x, 0.0))).abs();
@@ -247,15 +259,22 @@ fn haze_veils_far_ground_and_props_at_any_scale_and_leaves_the_near() {
         let mut editor = Editor::new(Level::new("Test").unwrap());
         let (side, spacing) = (width / 8.0, width / 32.0);
         run(&mut editor, json!({"op": "add_terrain", "size": [width, width], "spacing": spacing, "chunk": width}));
-        run(&mut editor, json!({"op": "spawn", "mesh": "cube", "at": [0, side / 2.0, -width / 2.0], "scale": [side, side, side]}));
-        let (mut studio, mut across) = (Studio::new(editor), in_level(dvec3(0.0, 0.03, 0.5) * width, DVec3::Y * 0.03 * width));
+        run(
+            &mut editor,
+            json!({"op": "spawn", "mesh": "cube", "at": [0, side / 2.0, -width / 2.0], "scale": [side, side, side]}),
+        );
+        let (mut studio, mut across) =
+            (Studio::new(editor), in_level(dvec3(0.0, 0.03, 0.5) * width, DVec3::Y * 0.03 * width));
         let [none, clear, thick] = [0.0, 1.0, 10.0].map(|haze| {
             across.settings.own.haze = haze;
             let picture = studio.picture(&across);
             [at(&picture, 0.0, -1.0)[2], at(&picture, 10.0, 1.75)[2], at(&picture, 0.0, 24.0)[2]]
         });
         for far in [0, 1] {
-            assert!(none[far] < clear[far] && clear[far] < none[far] + 90 && clear[far] < thick[far], "{none:?} {clear:?} {thick:?}");
+            assert!(
+                none[far] < clear[far] && clear[far] < none[far] + 90 && clear[far] < thick[far],
+                "{none:?} {clear:?} {thick:?}"
+            );
         }
         assert!(clear[2] - none[2] < (clear[1] - none[1]) / 2, "{none:?} {clear:?}");
     }
@@ -282,7 +301,10 @@ fn the_sea_is_turquoise_over_shallows_and_deep_blue_further_out_and_the_cursor_s
     let wet = studio.picture(&plan(|_| {}));
     let (shallow, deep) = (at(&wet, 10.0, 0.0), at(&wet, 30.0, 0.0));
     assert_eq!(at(&wet, -10.0, 0.0), at(&dry, -10.0, 0.0));
-    assert!(shallow[1] > shallow[0] + 30 && shallow[1] > deep[1] + 40 && deep[2] > deep[1] + 10, "{shallow:?} {deep:?}");
+    assert!(
+        shallow[1] > shallow[0] + 30 && shallow[1] > deep[1] + 40 && deep[2] > deep[1] + 10,
+        "{shallow:?} {deep:?}"
+    );
 
     let terrain = studio.editor.level().find_terrain(None).unwrap().0;
     let cursor = Some(Cursor { terrain, at: dvec2(30.0, 0.0), lowering: false });

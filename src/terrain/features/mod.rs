@@ -1,13 +1,15 @@
 //! Roads, rivers and the other things that shape the ground and stay editable.
 
 mod course;
+mod nearest;
 mod shaping;
 
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use course::Course;
-pub(crate) use shaping::nearest_on;
+pub(super) use nearest::Piece;
+pub(crate) use nearest::nearest_on;
 
 use super::stamp::{Form, Relief};
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use super::{Feature, FeatureKind};
+use super::{Feature, FeatureKind, nearest_on};
 use crate::terrain::noise::{Noise, ease};
 use crate::terrain::stamp::Stamp;
 use crate::terrain::{Layout, SampleRect};
@@ -126,11 +126,4 @@ impl Feature {
         }
         if inside { -distance } else { distance }
     }
-}
-
-/// The share of the way along a straight piece that is nearest `at`, and the distance from there.
-pub(crate) fn nearest_on(from: DVec2, to: DVec2, at: DVec2) -> (f64, f64) {
-    let along = to - from;
-    let share = ((at - from).dot(along) / along.length_squared().max(1e-18)).clamp(0.0, 1.0);
-    (share, at.distance(from + along * share))
 }

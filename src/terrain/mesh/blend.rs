@@ -3,6 +3,7 @@
 
 use glam::IVec2;
 
+use crate::terrain::features::{FeatureKind, Piece};
 use crate::terrain::grid::Grid;
 use crate::terrain::{SampleRect, Terrain};
 
@@ -49,8 +50,10 @@ impl Terrain {
             return vec![CellBlend { weights: [[255; 4], [0; 4], [0; 4]], classes: [only, 0, 0, 0] }; count];
         }
         let (mut blends, width) = (vec![CellBlend::default(); count], rect.size().x as usize);
+        let roads = self.pieces_near(FeatureKind::Road, wide);
         for class in classes {
-            let weights = weights(&paint, class, rect.size());
+            let mut weights = weights(&paint, class, rect.size());
+            self.straighten_roads(&roads, class, rect, &mut weights);
             for (row, pair) in blends.chunks_exact_mut(width - 1).zip(weights.windows(2 * width).step_by(width)) {
                 for (x, blend) in row.iter_mut().enumerate() {
                     let corners = [pair[x], pair[x + 1], pair[width + x], pair[width + x + 1]];
@@ -61,6 +64,31 @@ impl Terrain {
             }
         }
         blends
+    }
+
+    /// Takes out what the samples make of a road's edges, and puts in where they really are.
+    fn straighten_roads(&self, roads: &[Piece<'_>], class: u8, rect: SampleRect, drawn: &mut [u8]) {
+        let mut roads = roads.iter().filter(|piece| piece.feature.class == Some(class)).peekable();
+        if roads.peek().is_none() {
+            return;
+        }
+        let wide = rect.grown(REACH);
+        let mut outside = Grid { size: wide.size(), samples: vec![f64::MAX; wide.count()] };
+        for piece in roads {
+            for sample in self.around_piece(piece).within(wide).squares(1) {
+                let slot = &mut outside.samples[(sample - wide.min).dot(IVec2::new(1, wide.size().x)) as usize];
+                *slot = slot.min(piece.beside(self.layout.position(sample)).0 / self.layout.spacing_m);
+            }
+        }
+        let sampled =
+            Grid { size: wide.size(), samples: outside.samples.iter().map(|&out| (out <= 1e-9).into()).collect() };
+        for ((weight, sampled), sample) in drawn.iter_mut().zip(weights(&sampled, 1, rect.size())).zip(rect.squares(1))
+        {
+            let exact = (127.5 - 56.0 * outside.at(sample - wide.min)).clamp(0.0, 255.0);
+            // Where the paint is not the road's own, as under a river, it has the say.
+            let trust = (1.0 - f64::from(weight.abs_diff(sampled)) / 64.0).max(0.0);
+            *weight = (f64::from(*weight) + (exact - f64::from(sampled)) * trust) as u8;
+        }
     }
 }
 
@@ -74,7 +102,7 @@ fn weights(paint: &Grid<u8>, class: u8, size: IVec2) -> Vec<u8> {
             columns.iter_mut().zip(row).for_each(|(sum, &found)| *sum += tap * u32::from(found == class));
         }
         weights.extend(columns.array_windows::<9>().zip(&rows[reach * stride + reach..]).map(|(run, &own)| {
-            let weight = (0..run.len()).map(|tap| run[tap] * KERNEL[tap]).sum::<u32>() * 255 >> 16;
+            let weight = ((0..run.len()).map(|tap| run[tap] * KERNEL[tap]).sum::<u32>() * 255) >> 16;
             // The blur alone would wipe out what is thin.
             (if own == class && weight < THIN { THIN + (THIN - weight) * 3 / 2 } else { weight }).min(255) as u8
         }));
