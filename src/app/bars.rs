@@ -25,7 +25,8 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
             Workspace::Land => {
                 group(ui, desk, &[CreateTerrain, ImportHeights], false);
                 group(ui, desk, &WORKS.map(Work), true);
-                group(ui, desk, &FeatureKind::ALL.map(Draw), true);
+                FeatureKind::ALL[..3].iter().for_each(|&kind| tool_button(ui, desk, Draw(kind), roomy));
+                group(ui, desk, &[FeatureKind::Stamp, FeatureKind::Noise].map(Draw), false);
                 group(ui, desk, &[Switch::Overlay, Switch::Contours, Switch::Snap].map(Toggle), false);
             }
             Workspace::Level => {

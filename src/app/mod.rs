@@ -106,6 +106,7 @@ impl App {
         desk.take_tool(Tool::Select, None);
         (desk.settings.mode, desk.settings.grid, self.is_new_here) = (Workspace::Land, false, false);
         self.start_over();
+        self.viewport.look_from(&mut self.desk, crate::editor::sample::view());
     }
 
     fn start_over(&mut self) {

@@ -1,7 +1,10 @@
 //! The sample island, which is a script like any other.
 
+use glam::dvec3;
+
 use super::{Editor, script};
 use crate::level::{Fault, Level, TerrainPlan};
+use crate::tools::camera::Camera;
 
 const SCRIPT: &str = include_str!("../../assets/island.jsonl");
 
@@ -11,5 +14,10 @@ pub(crate) fn island() -> Result<Editor, Fault> {
     for (line, command) in script::parse(SCRIPT)? {
         editor.apply(&command).map_err(|fault| script::on_line(line, &fault))?;
     }
-    Ok(Editor::new(editor.level))
+    Ok(Editor { assets: editor.assets, ..Editor::new(editor.level) })
+}
+
+/// From over the sea, with the road and the river in front.
+pub(crate) fn view() -> Camera {
+    Camera::looking(dvec3(130.0, 190.0, 610.0), dvec3(0.0, 10.0, 170.0))
 }

@@ -26,6 +26,7 @@ pub(crate) struct Inspector {
 
 impl Inspector {
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        ui.set_min_width(ui.available_width());
         if work::show(ui, desk) {
             return;
         }

@@ -153,6 +153,11 @@ impl Viewport {
         desk.camera.frame(selected.unwrap_or_else(|| stage.overview(level, desk.filter())), self.aspect());
     }
 
+    /// In place of any framing that is due.
+    pub(crate) fn look_from(&mut self, desk: &mut Desk, camera: crate::tools::camera::Camera) {
+        (desk.camera, self.wants_framing) = (camera, false);
+    }
+
     /// Frames the selection in the next picture.
     pub(crate) fn frame_soon(&mut self) {
         self.wants_framing = true;
