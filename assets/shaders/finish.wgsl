@@ -109,18 +109,18 @@ fn finish_at(spot: Spot) -> Finish {
     // Clumps of coarser growth, which give a hillside its scale from the air.
     let scrub = smoothstep(0.5, 1.3, far.tone * -0.55 * lead + fray.x * -0.65 * level + broad.x * -0.3 + broad.y * 0.2);
     // How much the tone varies at four scales, from the finest.
-    let contrast = grass * vec4f(0.4, 0.1, 0.09, 0.07) + dirt * vec4f(0.17, 0.08, 0.1, 0.08) + rock * vec4f(0.2, 0.06, 0.22, 0.1)
+    let contrast = grass * vec4f(0.4, 0.09, 0.045, 0.03) + dirt * vec4f(0.17, 0.08, 0.1, 0.08) + rock * vec4f(0.2, 0.06, 0.22, 0.1)
         + sand * vec4f(0.05, 0.02, 0.03, 0.04) + snow * vec4f(0.015, 0.0, 0.01, 0.01) + road * vec4f(0.17, 0.06, 0.07, 0.05);
     let tone = dot(contrast, vec4f(near.tone, fray.x * level, far.tone * lead, broad.x))
-        - grass * 0.16 * scrub;
+        - grass * 0.09 * scrub;
     // Warm against cool. Grass dries on slopes and is lush in hollows.
-    let dryness = broad.w * 0.5 + far.hue * 0.45 * lead + fray.w * 0.25 + near.hue * 0.6;
+    let dryness = broad.w * 0.3 + far.hue * 0.28 * lead + fray.w * 0.25 + near.hue * 0.6;
     let lie = 0.7 + (1.0 - spot.normal.y) * 2.5 - min((1.0 - spot.openness) * 9.0, 1.5);
     let hue = grass * (dryness + lie - 0.6 * scrub) * vec3f(0.17, 0.06, 0.0)
         + (dirt * 0.5 + rock * 0.7 + sand * 0.35 + road * 0.25) * dryness * vec3f(0.06, 0.0, -0.08);
     let bump = grass * vec2f(0.15, 0.07) + dirt * vec2f(0.15, 0.07) + rock * vec2f(0.25, 0.27)
         + sand * vec2f(0.08, 0.02) + snow * vec2f(0.07, 0.04) + road * vec2f(0.07, 0.0);
-    let slope = near.slope * bump.x + far.slope * bump.y * lead + vec3f(broad.y, 0.0, broad.z) * 0.035 * (grass + dirt) * level;
+    let slope = near.slope * bump.x + far.slope * bump.y * lead + vec3f(broad.y, 0.0, broad.z) * 0.015 * (grass + dirt) * level;
 
     if HAS_TEXTURES {
         blend.colours[0] = textured(planes, blend.kinds.x, blend.colours[0], spot);

@@ -63,6 +63,8 @@ impl Desk {
         (self.placing, self.camera_outside_character) = (None, None);
         self.selection.clear();
         self.land = LandState::default();
+        // They were set for other ground, and here would only make the brush seem broken.
+        self.settings.own.brush.only = Default::default();
         self.staged.take();
     }
 

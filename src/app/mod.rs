@@ -49,6 +49,8 @@ pub(crate) struct App {
     title: String,
     /// The sample is on offer.
     is_new_here: bool,
+    /// The tool and the grid switch that the sample put aside.
+    before_sample: Option<(Tool, bool)>,
 }
 
 fn untitled() -> Editor {
@@ -69,6 +71,7 @@ impl App {
             input: Default::default(),
             title: String::new(),
             is_new_here: places_are_new && opened.is_none(),
+            before_sample: None,
         };
         app.show_level(opened);
         app
@@ -77,6 +80,9 @@ impl App {
     /// Puts a level on the desk, or a new one, with the settings of its project.
     fn show_level(&mut self, opened: Option<Opened>) {
         let desk = &mut self.desk;
+        if let Some(before) = self.before_sample.take() {
+            (desk.settings.tool, desk.settings.grid) = before;
+        }
         self.files.now_open(opened.as_ref().map(|opened| opened.path.as_path()), desk);
         match opened {
             Some(opened) => {
@@ -103,6 +109,7 @@ impl App {
         self.files.now_open(None, desk);
         desk.replace_editor(editor);
         desk.log.note("The sample island. Click the road or the river, and drag its points. F5 walks it");
+        self.before_sample.get_or_insert((desk.settings.tool, desk.settings.grid));
         desk.take_tool(Tool::Select, None);
         (desk.settings.mode, desk.settings.grid, self.is_new_here) = (Workspace::Land, false, false);
         self.start_over();

@@ -76,6 +76,7 @@ pub(crate) fn tool_button(ui: &mut Ui, desk: &mut Desk, action: Action, named: b
 
 pub(crate) fn text_button(ui: &mut Ui, desk: &mut Desk, action: Action, min_width: f32) {
     let button = Button::new(action.spec().label).selected(action.is_on(desk).unwrap_or_default());
+    let button = button.wrap_mode(egui::TextWrapMode::Extend);
     offer(ui, desk, action, |ui, _| ui.add(button.min_size(vec2(min_width, 0.0))));
 }
 
@@ -150,16 +151,18 @@ pub(crate) fn slider_row(
     unit: &str,
 ) {
     row(ui, label, help, |ui| {
-        ui.spacing_mut().slider_width = (ui.available_width() - 82.0).max(40.0);
-        let slider = egui::Slider::new(value, range.clone())
-            .logarithmic(matches!(unit, " m" | " samples") && *range.start() >= 0.0 && *range.end() >= 100.0)
-            .smallest_positive(0.01);
-        ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
-            .accessible_name(format!("{label} slider"))
-            .on_hover_text(help);
-        ui.add(number_field(value, range).suffix(unit).min_size(vec2(72.0, 0.0)))
-            .accessible_name(label)
-            .on_hover_text(help);
+        // The number first, and the slider in what is left, so that a long number does not widen the panel.
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            ui.add(number_field(value, range.clone()).suffix(unit).min_size(vec2(72.0, 0.0)))
+                .accessible_name(label)
+                .on_hover_text(help);
+            ui.spacing_mut().slider_width = (ui.available_width() - 2.0).max(10.0);
+            let is_wide = *range.start() >= 0.0 && *range.end() >= 100.0 && unit != "°";
+            let slider = egui::Slider::new(value, range).logarithmic(is_wide).smallest_positive(0.01);
+            ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
+                .accessible_name(format!("{label} slider"))
+                .on_hover_text(help);
+        });
     });
 }
 

@@ -173,7 +173,11 @@ impl From<Value> for Node<'_> {
 /// Reads a typed value, naming the field that does not fit.
 pub(crate) fn typed<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
     serde_path_to_error::deserialize(value).map_err(|error| {
+        let cause = error.inner().to_string().replace("expected u8", "expected a whole number from 0 to 255");
+        let cause = ["u32", "u64"].iter().fold(cause, |cause, kind| {
+            cause.replace(&format!("expected {kind}"), "expected a whole number, 0 or more")
+        });
         let place = error.path().to_string();
-        Fault::at(place.trim_matches('.').replace('.', " > "), error.inner().to_string())
+        Fault::at(place.trim_matches('.').replace('.', " > "), cause)
     })
 }

@@ -126,6 +126,13 @@ impl Terrain {
         }
     }
 
+    /// Where erosion goes unless it is told: beneath the features, which it would spoil, unless there is sculpting to wear down.
+    pub(crate) fn layer_to_erode(&self) -> Layer {
+        let is_sculpted =
+            |stack: &Stack| self.bands().any(|band| stack.layers.sculpt.read(band).iter().any(|&by| by != 0.0));
+        if self.stack.as_ref().is_some_and(is_sculpted) { Layer::Sculpt } else { Layer::Base }
+    }
+
     /// One layer as plain ground: the finished ground, or the base.
     pub(crate) fn layer(&self, layer: Layer) -> Self {
         let (heights, paint) = match (&self.stack, layer) {

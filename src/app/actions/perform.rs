@@ -26,14 +26,11 @@ impl App {
         }
         // A preview stays only while the view alone changes. Undo takes back the preview, and no more.
         let was_working = desk.land.work.as_ref().map(|work| work.kind);
-        if !matches!(
-            action,
-            Action::Toggle(_) | Action::Frame | Action::TopDown | Action::Help | Action::Save | Action::SaveAs
-        ) {
+        if was_working.is_some_and(|kind| action == Action::Undo || action == Action::Work(kind)) {
             desk.cancel_work();
-            if was_working.is_some_and(|kind| action == Action::Undo || action == Action::Work(kind)) {
-                return ctx.request_repaint();
-            }
+            return ctx.request_repaint();
+        } else if !matches!(action, Action::Toggle(_) | Action::Frame | Action::TopDown | Action::Help) {
+            desk.leave_work();
         }
         if !matches!(action, Action::Toggle(_) | Action::SmallerBrush | Action::LargerBrush) {
             desk.end_field();
@@ -145,7 +142,7 @@ impl App {
             models: Vec<crate::editor::assets::ModelSource>,
         }
         let desk = &mut self.desk;
-        desk.cancel_work();
+        desk.leave_work();
         self.viewport.end_edit(desk);
         let Ok(Copied { entities, models }) = serde_json::from_str(text) else {
             return desk.log.warn("The clipboard holds no entities");

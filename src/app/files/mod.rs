@@ -286,7 +286,7 @@ impl App {
             return;
         }
         ctx.request_repaint();
-        desk.cancel_work();
+        desk.leave_work();
         desk.editor.end_gesture();
         match files.intent.take_if(|(_, may_discard)| *may_discard || !desk.editor.is_unsaved()) {
             None => files.prompt = Some(Prompt::Unsaved),

@@ -7,7 +7,7 @@ use super::component_fields;
 use crate::app::actions::{Action, Switch};
 use crate::app::desk::Desk;
 use crate::app::dialogs::layout_fields;
-use crate::app::land::{brush_panel, feature_panel, scenery};
+use crate::app::land::{Hand, brush_panel, feature_panel, scenery};
 use crate::app::widgets::{checkbox, hint, number_row, row, section, text_button};
 use crate::editor::command::Command;
 use crate::editor::settings::Tool;
@@ -22,6 +22,10 @@ pub(crate) fn sections(ui: &mut Ui, desk: &mut Desk) {
     }
     match desk.chosen_feature() {
         Some(_) => feature_panel::show(ui, desk),
+        None if matches!(desk.hand(), Some(Hand::Drawing(..))) => {
+            hint(ui, "Its width and other settings show here once it has enough points.")
+        }
+        None if matches!(desk.hand(), Some(Hand::Ruler(_))) => {}
         None => section(ui, "Brush", true, |ui| brush_panel::show(ui, desk)),
     }
     section(ui, "Sky and water", false, |ui| scenery::sky_and_water(ui, desk));

@@ -32,7 +32,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
     match kind {
         Smooth => {
             let help = "How many samples each way are averaged. A wide one costs no more.";
-            slider_row(ui, "Width", help, &mut own.smooth_width, 1.0..=MAX_SMOOTH_WIDTH.into(), " samples");
+            slider_row(ui, "Samples wide", help, &mut own.smooth_width, 1.0..=MAX_SMOOTH_WIDTH.into(), "");
             own.smooth_width = own.smooth_width.round();
         }
         Terrace => slider_row(ui, "Step", "The rise from one terrace to the next.", &mut own.step_m, 0.01..=1e3, " m"),
@@ -62,7 +62,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
         &mut desk.settings.own.brush.mirror,
         &mirrors,
     );
-    layer_row(ui, desk);
+    desk.settings.own.brush.layer = layer_row(ui, desk, desk.settings.own.brush.layer);
     let title = if desk.settings.own.brush.only == Only::default() { "Limits" } else { "Limits (on)" };
     egui::CollapsingHeader::new(title).id_salt("limits").show_unindented(ui, |ui| limits(ui, desk));
 }

@@ -38,8 +38,9 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
                 ui.label(format!("{:.0} m, at most {steepest:.1}%", feature.course.length_m()))
             });
         }
+        earthwork(ui, desk, &feature);
         point(ui, desk, &feature);
-        ui.horizontal_wrapped(|ui| {
+        ui.horizontal(|ui| {
             let extending = desk.hand() == Some(&Hand::Extending);
             let add = egui::Button::new("Add Points").selected(extending);
             if feature.kind != FeatureKind::Stamp
@@ -50,6 +51,8 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
             if feature.kind == FeatureKind::Road {
                 text_button(ui, desk, Action::EvenGrade, 0.0);
             }
+        });
+        ui.horizontal(|ui| {
             [Action::BakeFeature, Action::DeleteFeature]
                 .into_iter()
                 .for_each(|action| text_button(ui, desk, action, 0.0));
@@ -58,6 +61,17 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
             hint(ui, "It is turned off in the stack, so the ground does not show it.");
         }
     });
+}
+
+fn earthwork(ui: &mut Ui, desk: &Desk, feature: &Feature) {
+    let (Some((.., terrain)), Some((index, _))) = (desk.ground(), desk.chosen_feature()) else { return };
+    let places = feature.course.line.iter().step_by(feature.course.line.len() / 64 + 1);
+    let gaps: Vec<_> = places.map(|at| at.y - terrain.height_beneath(index, glam::dvec2(at.x, at.z))).collect();
+    if !gaps.is_empty() {
+        let [cut, fill] = [-1.0, 1.0].map(|way| gaps.iter().map(|gap| gap * way).fold(0.0, f64::max));
+        let help = "The most that its course is below and above the ground. A wider blend eases the sides.";
+        row(ui, "Earthwork", help, |ui| ui.label(format!("{cut:.1} m cut, {fill:.1} m fill")));
+    }
 }
 
 fn set(desk: &mut Desk, fields: Value) -> bool {

@@ -19,6 +19,10 @@ impl Paints {
         Self(desk.palette_of(desk.terrain()), look.map(|(material, _)| material.base_colour.into()).unwrap_or_default())
     }
 
+    pub(super) fn name(&self, class: u8) -> String {
+        Some(self.0.name(class)).filter(|name| !name.is_empty()).map_or_else(|| format!("class {class}"), str::to_owned)
+    }
+
     pub(super) fn linear(&self, class: u8) -> [f32; 3] {
         self.0.colour(class, self.1)
     }
@@ -70,14 +74,15 @@ pub(super) fn list_row<T: PartialEq + Copy>(ui: &mut Ui, label: &str, help: &str
 }
 
 /// Only where there are features for it to matter.
-pub(super) fn layer_row(ui: &mut Ui, desk: &mut Desk) {
+pub(super) fn layer_row(ui: &mut Ui, desk: &Desk, mut layer: Layer) -> Layer {
     if desk.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
         let layers = [
             (Layer::Sculpt, "Sculpt layer", "Over the features. It stays when they move."),
             (Layer::Base, "Base", "Beneath the features, which keep their shape."),
         ];
-        choices(ui, "Writes to", "Which layer of the stack changes.", &mut desk.settings.own.brush.layer, &layers);
+        choices(ui, "Writes to", "Which layer of the stack changes.", &mut layer, &layers);
     }
+    layer
 }
 
 pub(super) fn seed_row(ui: &mut Ui, seed: &mut u32) {

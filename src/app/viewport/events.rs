@@ -119,7 +119,10 @@ impl Viewport {
             Event::Zoom(factor) => self.dolly(desk, 1.0 / f64::from(factor)),
             Event::Key { key: Key::Escape, pressed: true, .. } if keys_free => self.escape(desk),
             Event::Key { key: Key::Enter, pressed: true, .. } if keys_free => {
-                drop(desk.land.hand.take_if(|hand| *hand == Hand::Extending))
+                if let Some(Hand::Drawing(kind, _)) = desk.hand() {
+                    desk.log.warn(format!("A {} needs at least {} points", kind.name(), kind.fewest_points()));
+                }
+                desk.land.hand.take_if(|hand| *hand == Hand::Extending);
             }
             Event::Key { key, physical_key, pressed, modifiers, .. } => {
                 // Flying with the button still is no click.

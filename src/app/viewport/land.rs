@@ -49,7 +49,13 @@ impl Viewport {
         Some(match (desk.hand(), desk.brush()) {
             _ if desk.land.work.is_some() => pull(desk, Purpose::Region, own_hit),
             (Some(Hand::Ruler(_)), _) => pull(desk, Purpose::Ruler, hit),
-            (Some(Hand::Extending), _) if is_double => desk.land.hand.take().and(None),
+            (Some(Hand::Extending), _) if is_double || self.closes_outline(desk, place) => {
+                desk.land.hand.take().and(None)
+            }
+            (Some(Hand::Drawing(..) | Hand::Extending), _) if own_hit.is_none() => {
+                desk.log.warn("A point must be on the terrain");
+                None
+            }
             (Some(Hand::Drawing(..) | Hand::Extending), _) => {
                 let at = own_hit.map(|hit| aim(desk.editor.level(), &desk.settings, hit));
                 at.into_iter().filter(|_| !is_double).for_each(|at| desk.add_point(at));
@@ -68,6 +74,12 @@ impl Viewport {
                 None => return desk.land.feature.take().and(None),
             },
         })
+    }
+
+    /// Whether a click is on the first corner of the polygon that is being drawn.
+    fn closes_outline(&self, desk: &Desk, place: Pos2) -> bool {
+        let under = super::handles::grip_at(desk, self.screen(desk), self.inside(place));
+        under.is_some_and(|(feature, grip, _)| grip == super::handles::Grip::Point(0) && !feature.kind.is_path())
     }
 
     pub(super) fn pull_to(&mut self, desk: &Desk, place: Pos2) {

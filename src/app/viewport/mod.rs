@@ -150,7 +150,11 @@ impl Viewport {
         let roomy =
             |bounds: crate::level::Bounds| if bounds.half().max_element() < 20.0 { bounds.grown(1.8) } else { bounds };
         let selected = stage.bounds(level, |entity| framed.contains(&entity.id)).map(roomy);
-        desk.camera.frame(selected.unwrap_or_else(|| stage.overview(level, desk.filter())), self.aspect());
+        let feature = desk.chosen_feature().zip(desk.ground()).and_then(|((_, feature), (id, _, terrain))| {
+            let line = crate::level::Bounds::of(handles::Marks::of(feature, terrain).line)?;
+            Some(line.grown(1.3).placed(level.pose(level.entity(id)?), glam::DVec3::ONE))
+        });
+        desk.camera.frame(feature.or(selected).unwrap_or_else(|| stage.overview(level, desk.filter())), self.aspect());
     }
 
     /// In place of any framing that is due.

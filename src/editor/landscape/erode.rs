@@ -31,8 +31,7 @@ pub(crate) struct ErodeCommand {
     terrain: Option<String>,
     kind: Kind,
     region: Option<Region>,
-    #[serde(default)]
-    layer: Layer,
+    layer: Option<Layer>,
     #[serde(flatten)]
     settings: Map<String, Value>,
 }
@@ -50,9 +49,9 @@ impl Region {
 impl ErodeCommand {
     pub(in crate::editor) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (entity, before) = level.terrain_entity(level.find_terrain(self.terrain.as_deref())?.0)?;
-        let all = before.layout.rect();
+        let (all, layer) = (before.layout.rect(), self.layer.unwrap_or_else(|| before.layer_to_erode()));
         let rect = self.region.map_or(Ok(all), |region| region.samples(before))?;
-        let old = Grid { size: rect.size(), samples: before.layer(self.layer).heights.read(rect) };
+        let old = Grid { size: rect.size(), samples: before.layer(layer).heights.read(rect) };
         let (mut new, mut traces) = (old.clone(), before.traces.clone());
         match self.kind {
             Kind::Thermal => {
@@ -76,7 +75,7 @@ impl ErodeCommand {
             }
         }
         let id = entity.id;
-        super::edit_ground(level, id, self.layer, |ground| {
+        super::edit_ground(level, id, layer, |ground| {
             ground.heights.write_changed(rect, &new.samples);
             ground.traces = traces;
         });

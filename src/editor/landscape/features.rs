@@ -71,12 +71,28 @@ impl FeatureCommand {
                 ("name", _) => stored.set("id", value.clone()),
                 ("points", _) => {
                     let points: Vec<Point> = typed(value.clone()).map_err(|fault| fault.inside(key))?;
-                    let store = |point| match point {
-                        Point::Space(point) if kind.is_path() => json!(point),
-                        Point::Plan([x, z]) if kind.is_path() => json!([x, ground(terrain, beneath, x, z), z]),
-                        Point::Plan([x, z]) | Point::Space([x, _, z]) => json!([x, z]),
+                    let plan = |index: usize| match points[index.min(points.len() - 1)] {
+                        Point::Plan([x, z]) | Point::Space([x, _, z]) => dvec2(x, z),
                     };
-                    stored.set(key, points.into_iter().take(10_000).map(store).collect::<Value>());
+                    // A river takes the lowest ground near its point, so that it cuts and seldom has to fill.
+                    let lowest = |index: usize| {
+                        let toward = |other: usize| {
+                            (1..=8).map(move |step| plan(index).lerp(plan(other), f64::from(step) / 16.0))
+                        };
+                        let around = toward(index.saturating_sub(1))
+                            .chain(toward(index + 1))
+                            .filter(|_| kind == FeatureKind::River);
+                        around
+                            .chain([plan(index)])
+                            .map(|at| ground(terrain, beneath, at.x, at.y))
+                            .fold(f64::MAX, f64::min)
+                    };
+                    let store = |(index, point): (usize, &Point)| match *point {
+                        Point::Space(point) if kind.is_path() => json!(point),
+                        Point::Plan([x, z]) if kind.is_path() => json!([x, lowest(index), z]),
+                        _ => json!(plan(index)),
+                    };
+                    stored.set(key, points.iter().enumerate().take(1001).map(store).collect::<Value>());
                 }
                 ("file", FeatureKind::Stamp) => {
                     let path = Path::new(value.as_str().ok_or_else(|| Fault::at(key, "must be a file's name"))?);
@@ -115,7 +131,10 @@ impl FeatureCommand {
                 Point::Plan([x, z]) => ground(terrain, index, x, z),
                 Point::Space([_, y, _]) => y,
             };
-            feature.set("height", json!(points.iter().map(height).sum::<f64>() / points.len() as f64));
+            feature.set(
+                "height",
+                json!((points.iter().map(height).sum::<f64>() / points.len() as f64 * 100.0).round() / 100.0),
+            );
         }
         feature.merge(self.stored_fields(kind, terrain, index)?);
         edit_features(level, id, |features| features.insert(index, feature))

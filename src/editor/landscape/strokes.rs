@@ -38,8 +38,7 @@ pub(crate) struct StrokeCommand {
     size: Option<f64>,
     #[serde(default)]
     seed: u64,
-    #[serde(default)]
-    shape: Form,
+    shape: Option<Form>,
     file: Option<PathBuf>,
     #[serde(default)]
     rotation: f64,
@@ -53,6 +52,18 @@ pub(crate) struct StrokeCommand {
 
 impl StrokeCommand {
     fn brush(&self) -> Result<Brush, Fault> {
+        use BrushKind::{Noise, SetHeight, Smooth, Stamp as Stamping, Terrace};
+        let own = [
+            ("height", self.height.is_some(), &[SetHeight, Stamping][..]),
+            ("width", self.width.is_some(), &[Smooth]),
+            ("step", self.step.is_some(), &[Terrace]),
+            ("size", self.size.is_some(), &[Noise]),
+            ("shape", self.shape.is_some(), &[Stamping]),
+            ("file", self.file.is_some(), &[Stamping]),
+        ];
+        if let Some((field, ..)) = own.into_iter().find(|(_, given, tools)| *given && !tools.contains(&self.tool)) {
+            return Err(Fault::at(field, format!("is not a field of {}", self.tool.name())));
+        }
         let radius_m = within("radius", self.radius.unwrap_or(DEFAULT_RADIUS_M), 0.001..=1e8)?;
         let relief =
             self.file.as_deref().map(read_relief).transpose().map_err(|error| Fault::new(error.to_string()))?;
@@ -75,7 +86,11 @@ impl StrokeCommand {
             step_m: within("step", self.step.unwrap_or(2.0), 0.001..=1e6)?,
             size_m: within("size", self.size.unwrap_or(8.0), 0.001..=1e6)?,
             seed: self.seed,
-            stamp: Stamp { form: self.shape, relief, rotation_deg: within("rotation", self.rotation, -360.0..=360.0)? },
+            stamp: Stamp {
+                form: self.shape.unwrap_or_default(),
+                relief,
+                rotation_deg: within("rotation", self.rotation, -360.0..=360.0)?,
+            },
             only: self.only,
             mirror: self.mirror,
             layer: self.layer,

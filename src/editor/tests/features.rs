@@ -287,3 +287,14 @@ fn a_released_stack_opens_whole() {
     run(&mut editor, json!({"op": "set_feature", "id": "pad", "height": 6}));
     assert_eq!(height(&editor, 5.0, 5.0), 7.0);
 }
+
+#[test]
+fn erosion_spares_a_road_unless_told_otherwise() {
+    let mut editor = with_terrain(128.0, 32.0);
+    run(&mut editor, json!({"op": "generate", "kind": "mountains"}));
+    run(&mut editor, json!({"op": "add_feature", "id": "r", "kind": "road", "points": [[-40, 9, 0], [40, 9, 0]]}));
+    run(&mut editor, json!({"op": "erode", "kind": "hydraulic"}));
+    assert_eq!([height(&editor, 0.0, -2.0), height(&editor, 30.0, 2.0)], [9.0; 2]);
+    run(&mut editor, json!({"op": "erode", "kind": "hydraulic", "layer": "sculpt"}));
+    assert_ne!([height(&editor, 0.0, -2.0), height(&editor, 30.0, 2.0)], [9.0; 2]);
+}

@@ -79,7 +79,8 @@ fn every_brush_stays_within_its_radius_its_limits_and_its_mirror() {
     let tools = ["sculpt", "smooth", "flatten", "paint", "set_height", "ramp", "terrace", "noise", "stamp", "erode"];
     for tool in tools {
         let (before, mut editor) = (cone(), cone());
-        let fields = json!({"points": [[25, 8], [35, 8]], "radius": 14, "class": 2, "height": 3, "mirror": "x", "only": {"height": [null, 15]}});
+        let height = ["set_height", "stamp"].contains(&tool).then_some(3);
+        let fields = json!({"points": [[25, 8], [35, 8]], "radius": 14, "class": 2, "height": height, "mirror": "x", "only": {"height": [null, 15]}});
         stroke(&mut editor, tool, fields);
         let (old, new, mut changed) = (ground(&before), ground(&editor), [0, 0]);
         for sample in old.layout.rect().squares(1) {

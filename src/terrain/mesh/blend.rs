@@ -51,8 +51,17 @@ impl Terrain {
         }
         let (mut blends, width) = (vec![CellBlend::default(); count], rect.size().x as usize);
         let roads = self.pieces_near(FeatureKind::Road, wide);
-        for class in classes {
-            let mut weights = weights(&paint, class, rect.size());
+        let all: Vec<_> = classes.iter().map(|&class| weights(&paint, class, rect.size())).collect();
+        let own = self.paint.read(rect);
+        let own_weight = |(slot, class): (usize, &u8)| all[classes.partition_point(|other| other < class)][slot];
+        let own_weights: Vec<_> = own.iter().enumerate().map(own_weight).collect();
+        for (&class, mut weights) in classes.iter().zip(all) {
+            // What a thin class has gained at its own samples, the others give up.
+            for ((weight, _), taken) in
+                weights.iter_mut().zip(&own).zip(&own_weights).filter(|((_, own), _)| **own != class)
+            {
+                *weight = (*weight).min(255 - taken);
+            }
             self.straighten_roads(&roads, class, rect, &mut weights);
             for (row, pair) in blends.chunks_exact_mut(width - 1).zip(weights.windows(2 * width).step_by(width)) {
                 for (x, blend) in row.iter_mut().enumerate() {

@@ -9,6 +9,7 @@ use crate::app::widgets::{hint, number_row, row, slider_row};
 use crate::editor::landscape::erode::Region;
 use crate::terrain::Terrain;
 use crate::terrain::erosion::{Hydraulic, Thermal};
+use crate::terrain::stack::Layer;
 
 pub(super) struct Form {
     hydraulic: bool,
@@ -22,6 +23,7 @@ pub(super) struct Form {
     rate: f64,
     steps: f64,
     spacing_m: f64,
+    layer: Layer,
 }
 
 impl Form {
@@ -38,10 +40,11 @@ impl Form {
             rate: scree.rate.into(),
             steps: scree.steps.into(),
             spacing_m,
+            layer: terrain.layer_to_erode(),
         }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> Value {
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Value {
         let kinds = [
             (true, "Hydraulic", "Rain cuts branching valleys, and leaves fans of sediment."),
             (false, "Thermal", "What is too steep crumbles into scree."),
@@ -58,6 +61,9 @@ impl Form {
                 0.0..=1e6,
                 " m",
             );
+            if self.channel_m == 0.0 {
+                hint(ui, "At 0, the valleys suit the terrain's size.");
+            }
             seed_row(ui, &mut self.seed);
             let channel_m = Some(self.channel_m).filter(|&metres| metres > 0.0);
             json!({"op": "erode", "kind": "hydraulic", "seed": self.seed, "strength": self.strength, "deposit": self.deposit, "channel_m": channel_m})
@@ -83,8 +89,11 @@ impl Form {
             }
             None => drop(ui.label("Everywhere, or drag a region")),
         });
-        layer_row(ui, desk);
-        (line["region"], line["layer"]) = (json!(self.region), json!(desk.settings.own.brush.layer));
+        self.layer = layer_row(ui, desk, self.layer);
+        if self.layer == Layer::Sculpt {
+            hint(ui, "This wears down roads and pads too. To spare them, merge the sculpt layer into the base first.");
+        }
+        (line["region"], line["layer"]) = (json!(self.region), json!(self.layer));
         line
     }
 }

@@ -23,10 +23,15 @@ pub(super) struct Form {
     sea: bool,
 }
 
+/// To the decimetre, which reads well.
+fn usual(kind: Landform, extent_m: f64) -> (f64, f64) {
+    <[f64; 2]>::from(kind.usual(extent_m)).map(|metres| (metres * 10.0).ceil() / 10.0).into()
+}
+
 impl Form {
     pub(super) fn new(record: &Record, terrain: &Terrain) -> Self {
         let extent_m = terrain.layout.size_m.min_element();
-        let (size_m, height_m) = Landform::Hills.usual(extent_m);
+        let (size_m, height_m) = usual(Landform::Hills, extent_m);
         let natural = record.natural.unwrap_or(Natural { kind: Landform::Hills, seed: 0, size_m, height_m });
         Self { natural, extent_m, sea: record.water.is_none() }
     }
@@ -35,7 +40,7 @@ impl Form {
         let (kind, natural) = (self.natural.kind, &mut self.natural);
         list_row(ui, "Landform", "What kind of land it is.", &mut natural.kind, &LANDFORMS);
         if natural.kind != kind {
-            (natural.size_m, natural.height_m) = natural.kind.usual(self.extent_m);
+            (natural.size_m, natural.height_m) = usual(natural.kind, self.extent_m);
         }
         let mut seed = natural.seed as u32;
         seed_row(ui, &mut seed);

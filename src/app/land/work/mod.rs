@@ -1,5 +1,5 @@
 //! Generate, Erode and Auto-Paint: each runs in the background and shows its result on the ground,
-//! while the camera stays free. Nothing is kept until Apply.
+//! while the camera stays free. Apply keeps it, and Cancel drops it.
 
 mod erode;
 mod generate;
@@ -147,6 +147,20 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) -> bool {
 }
 
 impl Desk {
+    /// For going on to something else. A result that is on show is kept, since undo can still take it back.
+    pub(crate) fn leave_work(&mut self) {
+        if let Some(work) = self.land.work.take() {
+            let name = Action::Work(work.kind).spec().label.trim_end_matches('…');
+            if work.job.is_none() && matches!(work.shown, Some((_, None))) {
+                self.editor.end_gesture();
+                self.log.tell(format!("{name} was applied. Undo takes it back"));
+            } else {
+                self.editor.cancel_gesture();
+                self.log.tell(format!("{name} had no result yet, and was cancelled"));
+            }
+        }
+    }
+
     pub(crate) fn cancel_work(&mut self) {
         if self.land.work.take().is_some() {
             self.editor.cancel_gesture();

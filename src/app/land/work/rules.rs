@@ -62,7 +62,7 @@ impl Form {
         hint(ui, "Each rule paints over those above it. Click one to change it.");
         for (index, rule) in rules.iter_mut().enumerate() {
             let (is_open, name) =
-                (self.open == Some(index), format!("{} {}", paints.0.label(rule.class), summary(rule)));
+                (self.open == Some(index), format!("{}. {} {}", index + 1, paints.name(rule.class), summary(rule)));
             let button = egui::Button::new((egui::RichText::new("     "), &name, egui::Atom::grow())).selected(is_open);
             let response =
                 ui.add(button.truncate().min_size(egui::vec2(ui.available_width(), 22.0))).accessible_name(&name);
