@@ -84,7 +84,7 @@ fn with_aids(lit: vec3f, paleness: f32, in: Fragment, normal: vec3f) -> vec3f {
     let place_from_pixels = mat2x2f(dpdx(in.place), dpdy(in.place));
     let other_rates = rate_of(vec2f(from_cursor, in.place.x - in.place.y));
     let height_rate = rate_of(vec2f(in.height)).x;
-    let ground_px = max(min(place_rate.x, place_rate.y) * ground.eye.w, 1e-9);
+    let ground_px = max(min(place_rate.x, place_rate.y) * ground.site.eye.w, 1e-9);
 
     var colour = lit;
     var is_pale = paleness > 0.17;
@@ -132,8 +132,8 @@ fn with_aids(lit: vec3f, paleness: f32, in: Fragment, normal: vec3f) -> vec3f {
         let dot_cover = line_cover(length(sideways) / max(abs(determinant(place_from_pixels)), 1e-18), 4.0 * minor_reach * room_for(place_rate * 1.5));
         colour = mix(colour, vec3f(1.0, 0.93, 0.35), dot_cover);
     }
-    let in_chunks = in.place / f32(ground.whole.z);
-    let chunk_rate = place_rate / f32(ground.whole.z);
+    let in_chunks = in.place / f32(ground.site.whole.z);
+    let chunk_rate = place_rate / f32(ground.site.whole.z);
     let chunk_width = 2.0 * major_reach * room_for(chunk_rate);
     if HAS_MARKS && is_on(CHUNK_EDGES) {
         colour = mix(colour, vec3f(0.15, 0.78, 1.0), lines_cover(in_chunks, chunk_rate, chunk_width));

@@ -12,6 +12,8 @@ struct Spot {
     openness: f32,
     // A pixel's width in metres.
     footprint: f32,
+    // On a cliff's face, whatever the paint.
+    is_rock: bool,
 }
 
 struct Finish {
@@ -72,9 +74,9 @@ fn textured(planes: array<Plane, 2>, kind: i32, colour: vec3f, spot: Spot) -> ve
 }
 
 fn finish_at(spot: Spot) -> Finish {
-    let in_samples = spot.footprint / ground.eye.w;
+    let in_samples = spot.footprint / ground.site.eye.w;
     if !HAS_DETAIL {
-        let blend = blend_at(spot.grid.xz, vec2f(0.0), in_samples);
+        let blend = blend_at(spot.grid.xz, vec2f(0.0), in_samples, spot.is_rock);
         return Finish(blend.colours * blend.shares, blend.colours * blend.shares, spot.normal, 0.3);
     }
     let metres = spot.local + ground.pattern.xyz;
@@ -82,7 +84,7 @@ fn finish_at(spot: Spot) -> Finish {
     let level = smoothstep(0.2, 0.7, spot.normal.y);
     let broad = grain(SOFT, turned(spot.grid.xz) / 2870.0, max(in_samples, 1.2) / 574.0);
     let fray = grain(SOFT, turned(spot.grid.zx + spot.grid.y * 0.4) / 97.0, in_samples / 19.4);
-    var blend = blend_at(spot.grid.xz, (fray.xw + fray.yz * 0.7 + broad.yz * 0.5) * mix(0.4, 1.0, level), in_samples);
+    var blend = blend_at(spot.grid.xz, (fray.xw + fray.yz * 0.7 + broad.yz * 0.5) * mix(0.4, 1.0, level), in_samples, spot.is_rock);
     let plain = blend.colours * blend.shares;
 
     // Only the leading finish is sampled. A change of fine pattern goes unseen, but the broad one must fade.
@@ -92,7 +94,7 @@ fn finish_at(spot: Spot) -> Finish {
     let is_rock = leader == ROCK;
     let planes = planes_for(spot.normal);
     let per_metre = select(select(1500.0, 1050.0, leader == GRASS), 560.0, is_rock) * REPEATS;
-    var near = projected(planes, min(leader, ROAD), (metres + broad.wxw * vec3f(0.5, 0.2, -0.5) * min(ground.eye.w, 1.0)) * per_metre, spot.footprint * per_metre);
+    var near = projected(planes, min(leader, ROAD), (metres + broad.wxw * vec3f(0.5, 0.2, -0.5) * min(ground.site.eye.w, 1.0)) * per_metre, spot.footprint * per_metre);
     // A fine pattern repeats so often that it must go sooner.
     let close = saturate(1.3 - spot.footprint * per_metre * select(70.0, 30.0, is_rock));
     near = Pattern(near.tone * close, near.hue * close * close, near.slope * close);

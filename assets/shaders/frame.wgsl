@@ -10,6 +10,7 @@ override HAS_DETAIL = false;
 override HAS_TEXTURES = false;
 override HAS_REFERENCE = false;
 override HAS_MARKS = false;
+override HAS_DECALS = false;
 
 // The layers of the grain. A finish has the number of its layer.
 const SOFT = 0;

@@ -1,29 +1,10 @@
 // Meshes, drawn instanced, and their shadow maps.
 
-struct PartMaterial {
-    // w: the alpha below which the texture has a hole.
-    colour: vec4f,
-    emissive: vec4f,
-    // Metallic and roughness.
-    finish: vec4f,
-}
-
-@group(1) @binding(0) var<uniform> part: PartMaterial;
-@group(1) @binding(1) var part_texture: texture_2d<f32>;
-@group(1) @binding(2) var part_sampler: sampler;
-
 const RECEIVES_SHADOWS = 1u;
 const OWN_MATERIAL = 2u;
 const SELECTED = 4u;
 const STAND_IN = 8u;
 const NO_TEXTURE_SET = 16u;
-
-struct Corner {
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
-    @location(3) colour: vec3f,
-}
 
 struct Instance {
     // The rows of the matrix from the model to an offset from the eye, or to a shadow tile.

@@ -1,46 +1,4 @@
-// The ground: its vertices, and the steps from paint to pixel.
-
-struct Ground {
-    world_from_local: mat4x4f,
-    // xy: the sample nearest the eye. z: quads to a chunk.
-    whole: vec4i,
-    // The eye's offset from that sample, and the spacing.
-    eye: vec4f,
-    // The eye's phase in the patterns.
-    pattern: vec4f,
-    // Metallic, roughness, and the quads along X and Z.
-    material: vec4f,
-    aids: Aids,
-    paint: Paint,
-}
-
-@group(1) @binding(0) var<uniform> ground: Ground;
-
-struct Fragment {
-    @builtin(position) clip: vec4f,
-    @location(0) local: vec3f,
-    @location(1) place: vec2f,
-    @location(2) height: f32,
-    @location(3) @interpolate(flat, either) slope: u32,
-    // Shading reads these, which stay inside a sliver of a triangle. The aids need the others' even derivatives.
-    @location(4) @interpolate(perspective, centroid) inside: vec3f,
-    @location(5) @interpolate(perspective, centroid) gradient: vec2f,
-    @location(6) @interpolate(perspective, centroid) openness: f32,
-}
-
-@vertex
-fn vertex(@location(0) shape: vec3f, @location(1) bytes: vec4u, @location(2) first_sample: vec2i) -> Fragment {
-    // Whole numbers up to here, so that two chunks put a shared vertex in exactly one place.
-    let place = first_sample + vec2i(bytes.xy);
-    let across = vec2f(place - ground.whole.xy) * ground.eye.w;
-    let local = vec3f(across.x, shape.x, across.y) - ground.eye.xyz;
-    let clip = frame.clip_from_offset * (ground.world_from_local * vec4f(local, 1.0));
-    return Fragment(clip, local, vec2f(place), shape.x, bytes.w, local, shape.yz, f32(bytes.z) / 255.0);
-}
-
-fn in_world(local: vec3f) -> vec3f {
-    return (ground.world_from_local * vec4f(local, 0.0)).xyz;
-}
+// The ground, in the steps from paint to pixel.
 
 // The sea bed sinks out of sight toward the terrain's border, so the border leaves no line in the water.
 fn bed_share(place: vec2f, depth: f32) -> f32 {
@@ -59,22 +17,29 @@ fn sky_share(openness: f32, normal: vec3f) -> f32 {
 @fragment
 fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(0) vec4f {
     let offset = in_world(in.inside);
-    let upward = normalize(vec3f(-in.gradient.x, 1.0, -in.gradient.y));
+    // In Flat View a cliff is a wall with two sides.
+    let upward = normalize(in.normal) * select(1.0, -1.0, IS_CLIFF && !from_above);
+    let is_rock = IS_CLIFF && in.is_rock != 0u;
     let normal = in_world(upward);
     // Between the pixel's short and long side: the long one would blur, and the short one shimmer.
     let pixel_m = select(length(offset), frame.view.w, frame.view.w > 0.0) * 1.155 / frame.view.y;
     let facing = max(abs(dot(normal, toward_eye(offset))), 0.01);
     let footprint = 0.8 * pixel_m * pow(facing, -0.62);
     let openness = clamp(in.openness, 0.25, 1.0);
-    let grid = (in.inside + ground.eye.xyz) / ground.eye.w + vec3f(vec3i(ground.whole.x, 0, ground.whole.y));
-    var finish = finish_at(Spot(in.inside, grid, upward, openness, footprint));
+    let grid = (in.inside + ground.site.eye.xyz) / ground.site.eye.w + vec3f(vec3i(ground.site.whole.x, 0, ground.site.whole.y));
+    var finish = finish_at(Spot(in.inside, grid, upward, openness, footprint, is_rock));
+    if HAS_DECALS && !is_rock {
+        // They keep a little of the ground's grain.
+        let grain = mix(1.0, brightness(finish.colour) / max(brightness(finish.plain), 1e-4), 0.3);
+        finish.colour = with_decals(finish.colour / grain, in.decals, in.inside.xz, footprint) * grain;
+    }
     if is_on(SLOPE_VIEW) {
         finish = Finish(slope_colour(in.slope), slope_colour(in.slope), upward, 0.3);
     }
 
     var sun = 1.0;
     if HAS_DETAIL {
-        sun = sun_past_terrain(sea_entry(offset));
+        sun = sun_past_terrain(sea_entry(select(offset, in_world(in.lit_at), IS_CLIFF)));
     }
     var shown = 1.0;
     if HAS_SEA {

@@ -4,6 +4,9 @@ use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
 use crate::editor::command::{Command, Place, Spawn, Thing};
+use crate::editor::following::Placing;
+use crate::level::placement::Placer;
+use crate::level::stock::Stock;
 use crate::render::icons::Icon;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +15,7 @@ pub(crate) enum Addition {
     Shape(&'static str, &'static str),
     Thing(Thing),
     Model(Uuid),
+    Stock(Stock),
     Terrain,
 }
 
@@ -31,8 +35,13 @@ impl Addition {
         Self::Thing(Thing::DirectionalLight),
         Self::Thing(Thing::ReflectionProbe),
     ];
-    pub(crate) const OTHERS: [Self; 4] =
-        [Self::Thing(Thing::Camera), Self::Thing(Thing::PlayerStart), Self::Thing(Thing::Character), Self::Terrain];
+    pub(crate) const OTHERS: [Self; 5] = [
+        Self::Thing(Thing::Camera),
+        Self::Thing(Thing::PlayerStart),
+        Self::Thing(Thing::Character),
+        Self::Thing(Thing::Decal),
+        Self::Terrain,
+    ];
     /// Those on the tool bar.
     pub(crate) const HANDY: [Self; 6] =
         [Self::SHAPES[0], Self::LIGHTS[0], Self::LIGHTS[1], Self::OTHERS[0], Self::OTHERS[1], Self::OTHERS[2]];
@@ -42,28 +51,34 @@ impl Addition {
             Self::Shape(label, _) => label,
             Self::Thing(thing) => thing.name(),
             Self::Model(_) => "Model",
+            Self::Stock(stock) => stock.name(),
             Self::Terrain => "Terrain…",
         }
     }
 
     pub(crate) fn icon(self) -> Icon {
         match self {
-            Self::Shape(..) | Self::Model(_) => Icon::Cube,
+            Self::Shape(..) | Self::Model(_) | Self::Stock(_) => Icon::Cube,
             Self::Thing(thing) => {
-                [Icon::Sun, Icon::Bulb, Icon::Spot, Icon::Probe, Icon::Camera, Icon::Flag, Icon::Person][thing as usize]
+                [Icon::Sun, Icon::Bulb, Icon::Spot, Icon::Probe, Icon::Camera, Icon::Flag, Icon::Person, Icon::Decal]
+                    [thing as usize]
             }
             Self::Terrain => Icon::Terrain,
         }
     }
 
-    /// Stands it at a point, for a viewer who faces `yaw`. A terrain needs its dialog first.
-    pub(crate) fn command(self, at: DVec3, yaw: f64) -> Option<Command> {
+    /// Stands it at a point, for a viewer who faces `yaw`. What is put `on_ground` follows it.
+    /// A terrain needs its dialog first.
+    pub(crate) fn command(self, at: DVec3, yaw: f64, on_ground: bool) -> Option<Command> {
         let mut spawn = Spawn { at: Some(Place::Scene((at * 1e3).round() / 1e3)), stand: true, ..Spawn::default() };
+        let kind = if self == Self::Stock(Stock::House) { Placer::Base } else { Placer::Surface };
+        spawn.placement = on_ground.then_some(Placing { kind: Some(kind), ..Default::default() });
         // Whole degrees read well in the inspector.
         let facing = |yaw: f64| Some(DQuat::from_rotation_y(yaw.to_degrees().round().to_radians()));
         match self {
             Self::Shape(_, mesh) => spawn.mesh = Some(mesh.into()),
             Self::Model(id) => spawn.model = Some(id.to_string()),
+            Self::Stock(stock) => spawn.model = Some(stock.name().into()),
             Self::Thing(thing @ Thing::Character) => {
                 (spawn.kind, spawn.rotation) = (Some(thing), facing(yaw + std::f64::consts::PI))
             }

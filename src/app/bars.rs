@@ -41,13 +41,14 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
                 group(ui, desk, &[Toggle(Switch::Snap)], false);
             }
         }
-        group(ui, desk, &[Frame, TopDown], false);
+        let views = [Frame, TopDown, Toggle(Switch::FlatView)];
+        group(ui, desk, &views[..if desk.settings.mode == Workspace::Character { 2 } else { 3 }], false);
         tool_button(ui, desk, Play, true);
     });
     if desk.settings.mode == Workspace::Land {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            let roomy = ui.available_width() > 1080.0;
+            let roomy = ui.available_width() > 1120.0;
             let tools = LAND_TOOLS.map(Take).into_iter().chain(MORE_BRUSHES.map(TakeBrush)).chain([Ruler]);
             tools.for_each(|action| tool_button(ui, desk, action, roomy));
         });

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use glam::{DVec2, DVec3};
 use uuid::Uuid;
 
 use super::actions::Action;
@@ -15,7 +16,7 @@ use crate::editor::command::Command;
 use crate::editor::settings::{Settings, Workspace};
 use crate::editor::stage::{Filter, Stage};
 use crate::editor::{Editor, Outcome};
-use crate::level::{Entity, Level};
+use crate::level::{Entity, Level, Pose};
 use crate::terrain::palette::Palette;
 use crate::tools::camera::Camera;
 use crate::tools::stroke::BrushKind;
@@ -66,11 +67,12 @@ impl Desk {
         // They were set for other ground, and here would only make the brush seem broken.
         self.settings.own.brush.only = Default::default();
         self.staged.take();
+        self.editor.is_flat = self.settings.is_flat();
     }
 
-    /// Resolved again only when an entity has changed, and so never during a stroke.
+    /// As it is drawn. It is resolved again only when an entity has changed.
     pub(crate) fn stage(&self) -> Arc<Stage> {
-        let (level, mut staged) = (self.editor.level(), self.staged.borrow_mut());
+        let (level, mut staged) = (&*self.editor.drawn(), self.staged.borrow_mut());
         let (from, stage) =
             staged.get_or_insert_with(|| (level.clone(), Arc::new(Stage::new(level, &self.editor.assets))));
         if !from.shares_entities_with(level) {
@@ -78,6 +80,33 @@ impl Desk {
             from.clone_from(level);
         }
         stage.clone()
+    }
+
+    /// Where an entity is drawn.
+    pub(crate) fn drawn_pose(&self, entity: &Entity) -> Pose {
+        self.editor.drawn().drawn_pose(entity, self.editor.level().pose(entity))
+    }
+
+    /// Follows the Flat View switch. What stands on the ground moves at once, and so does the camera, which
+    /// keeps the same place in view from as far away.
+    pub(crate) fn follow_flat_view(&mut self) {
+        if self.editor.is_flat != self.settings.is_flat() {
+            let ahead = self.editor.drawn().ray_on_ground(self.camera.ray(DVec2::splat(0.5), DVec2::ONE));
+            let looked_at =
+                ahead.map(|hit| hit.point).or_else(|| self.editor.drawn().ground_under(self.camera.pivot()));
+            self.editor.is_flat ^= true;
+            self.camera.eye +=
+                looked_at.and_then(|from| Some(self.editor.drawn().ground_under(from)? - from)).unwrap_or_default();
+            let floor = self.editor.drawn().ground_under(self.camera.eye).filter(|_| !self.camera.top_down);
+            self.camera.eye.y = floor.map_or(self.camera.eye.y, |floor| self.camera.eye.y.max(floor.y + 1.0));
+            self.restage();
+        }
+    }
+
+    /// A place that was picked in the view, as high over the stored ground as it is over the drawn.
+    pub(crate) fn stored_place(&self, at: DVec3) -> DVec3 {
+        let grounds = self.editor.level().ground_under(at).zip(self.editor.drawn().ground_under(at));
+        grounds.map_or(at, |(stored, drawn)| at + (stored - drawn))
     }
 
     /// For when a model has arrived that an entity was waiting for.
@@ -126,6 +155,7 @@ impl Desk {
             return;
         }
         (self.placing, self.land.hand) = (None, None);
+        self.follow_flat_view();
         if let Some(camera) = self.camera_outside_character.take() {
             self.camera = camera;
         }

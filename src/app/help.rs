@@ -9,6 +9,8 @@ const GESTURES: &[(&str, &str)] = &[
     ("Use the tool, or select", "Left click or drag"),
     ("Lower with Sculpt", "Shift + left drag"),
     ("Pick a height for Set Height", "Ctrl + click"),
+    ("Erase scatter, or dig with Cliff", "Shift + left drag"),
+    ("Make entities of scatter", "Ctrl + click"),
     ("Turn the stamp", "Shift + wheel"),
     ("Lift a feature's point", "Shift + left drag"),
     ("Finish drawing a feature", "Enter, or a double click"),

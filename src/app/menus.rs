@@ -10,6 +10,7 @@ use super::files::Files;
 use super::land::PictureUse;
 use super::theme;
 use super::widgets::{menu_item, text_button};
+use crate::level::stock::Stock;
 use crate::terrain::features::FeatureKind;
 
 /// Groups of actions, with a line between them.
@@ -29,7 +30,11 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
         ui.menu_button("File", |ui| {
             items(ui, desk, &[&[New, NewProject, Open, OpenSample]]);
             recent_levels(ui, desk, files);
-            items(ui, desk, &[&[], &[Save, SaveAs], &[ImportHeights, ImportMask, ImportModel, Export], &[Quit]]);
+            items(
+                ui,
+                desk,
+                &[&[], &[Save, SaveAs], &[ImportHeights, ImportMask, ImportModel, Export, ExportMinimap], &[Quit]],
+            );
         });
         ui.menu_button("Edit", |ui| {
             items(ui, desk, &[&[Undo, Redo], &[]]);
@@ -42,6 +47,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
             ui.menu_button("     Brush", |ui| {
                 items(ui, desk, &[&LAND_TOOLS.map(Take), &MORE_BRUSHES.map(TakeBrush), &[SmallerBrush, LargerBrush]])
             });
+            ui.menu_button("     Scatter", |ui| items(ui, desk, &[&[FillScatter, ClearScatter, ConvertScatter]]));
             let changes = [RaiseFeature, LowerFeature, EvenGrade, BakeFeature, DeleteFeature, MergeSculpt];
             items(ui, desk, &[&[Ruler, ChoosePicture(PictureUse::Reference)], &FeatureKind::ALL.map(Draw), &changes]);
         });
@@ -65,7 +71,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
                 &[
                     &WORKSPACES.map(Enter),
                     &[Play, Toggle(Switch::ThirdPerson)],
-                    &[Frame, TopDown],
+                    &[Frame, TopDown, Toggle(Switch::FlatView), Toggle(Switch::Minimap)],
                     &grid,
                     &Switch::DEBUG.map(Toggle),
                 ],
@@ -100,13 +106,14 @@ fn recent_levels(ui: &mut Ui, desk: &mut Desk, files: &Files) {
 }
 
 fn additions(ui: &mut Ui, desk: &mut Desk) {
-    let models: Vec<_> = desk.editor.assets.all();
+    let models: Vec<_> = desk.editor.assets.imported();
     for (title, group) in [("Shape", &Addition::SHAPES[..]), ("Light", &Addition::LIGHTS)] {
         ui.menu_button(format!("     {title}"), |ui| {
             group.iter().for_each(|&addition| menu_item(ui, desk, Action::Add(addition)))
         });
     }
     ui.menu_button("     Model", |ui| {
+        items(ui, desk, &[&Stock::ALL.map(|stock| Action::Add(Addition::Stock(stock))), &[]]);
         egui::ScrollArea::vertical().show(ui, |ui| {
             let chosen = models.iter().filter(|asset| ui.button(format!("     {}", asset.name)).clicked());
             desk.requests.extend(chosen.map(|asset| Action::Add(Addition::Model(asset.id))));

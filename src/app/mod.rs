@@ -15,6 +15,7 @@ mod land;
 mod launch;
 mod log;
 mod menus;
+mod minimap;
 mod outliner;
 mod task;
 mod theme;
@@ -44,6 +45,7 @@ pub(crate) struct App {
     viewport: viewport::Viewport,
     outliner: outliner::Outliner,
     inspector: inspector::Inspector,
+    minimap: minimap::Minimap,
     dialog: Option<dialogs::Dialog>,
     input: input::Input,
     title: String,
@@ -67,6 +69,7 @@ impl App {
             viewport: viewport::Viewport::new(render_state),
             outliner: Default::default(),
             inspector: Default::default(),
+            minimap: Default::default(),
             dialog: None,
             input: Default::default(),
             title: String::new(),
@@ -107,6 +110,7 @@ impl App {
     fn show_sample(&mut self, editor: Editor) {
         let desk = &mut self.desk;
         self.files.now_open(None, desk);
+        (desk.settings.own.flat_view, desk.settings.show_props) = (false, true);
         desk.replace_editor(editor);
         desk.log.note("The sample island. Click the road or the river, and drag its points. F5 walks it");
         self.before_sample.get_or_insert((desk.settings.tool, desk.settings.grid));
@@ -132,11 +136,15 @@ impl App {
             .size_range(290.0..=520.0)
             .show(ui, |ui| self.inspector.show(ui, desk));
         Panel::left("outliner").default_size(210.0).size_range(150.0..=420.0).show(ui, |ui| {
+            if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && desk.terrain().is_some() {
+                let aspect = self.viewport.aspect();
+                Panel::bottom("minimap").frame(egui::Frame::NONE).show(ui, |ui| self.minimap.show(ui, desk, aspect));
+            }
             if desk.land.work.is_some() {
                 ui.disable();
             }
             if desk.settings.mode == Workspace::Land && desk.terrain().is_some() {
-                let stack = Panel::bottom("stack").resizable(true).default_size(260.0).size_range(60.0..=500.0);
+                let stack = Panel::bottom("stack").resizable(true).default_size(170.0).size_range(60.0..=500.0);
                 stack.frame(egui::Frame::NONE).show(ui, |ui| land::stack_panel::show(ui, desk));
             }
             if desk.settings.mode == Workspace::Level {
@@ -186,7 +194,9 @@ impl eframe::App for App {
         let ctx = ui.ctx().clone();
         self.desk.log.tick(&ctx);
         self.desk.editor.set_undo_budget((self.desk.settings.own.undo_budget_mb as usize) << 20);
+        self.desk.follow_flat_view();
         self.handle_input(&ctx);
+        self.desk.editor.follow_stroke();
         self.desk.poll_relief();
         self.viewport.sync_meshes(&ctx, &self.desk);
 
@@ -201,6 +211,7 @@ impl eframe::App for App {
             ctx.request_repaint();
         }
         self.poll_files(&ctx);
+        self.desk.follow_flat_view();
         self.viewport.sync_meshes(&ctx, &self.desk);
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.desk));
         self.offer_sample(&ctx);

@@ -20,7 +20,8 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     if request.settings.is_none() {
         settings.mode = Workspace::Level;
     }
-    let (level, mut camera) = (editor.level(), Camera::default());
+    let level = &if settings.is_flat() { editor.level().flattened() } else { editor.level().clone() };
+    let mut camera = Camera::default();
     let stage = Stage::new(level, &editor.assets);
     match request.eye.zip(request.target) {
         Some((eye, target)) if eye == target => return Err("--eye and --target are the same point".into()),

@@ -9,11 +9,12 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use uuid::Uuid;
 
 use super::pictures::Pictures;
-use crate::level::Level;
 use crate::level::components::Shape;
 use crate::level::model::Model;
+use crate::level::stock::Stock;
+use crate::level::{Fault, Level};
 use crate::storage::catalog::{self, Catalog, ContentFolder};
-use crate::storage::{FileError, model_file, model_pack};
+use crate::storage::{FileError, export, model_file, model_pack};
 
 pub(crate) struct Asset {
     pub id: Uuid,
@@ -51,6 +52,9 @@ pub(crate) struct ModelSource {
 #[derive(Default)]
 pub(crate) struct Assets {
     shapes: Mutex<HashMap<Shape, Arc<Model>>>,
+    stock: Mutex<HashMap<(Stock, bool), Arc<Model>>>,
+    /// The built-in models that have become assets, for an entity to name.
+    stocked: Mutex<HashMap<Stock, Uuid>>,
     library: Mutex<HashMap<Uuid, Arc<Asset>>>,
     /// Each imported file's asset, with the time that the file had.
     imports: Mutex<HashMap<PathBuf, (Option<std::time::SystemTime>, Uuid)>>,
@@ -69,7 +73,8 @@ fn models_of(level: &Level) -> BTreeMap<Uuid, &str> {
         Shape::Asset(id) => Some((id, entity.component("MeshRenderer")?["mesh"]["name"].text()?)),
         _ => None,
     });
-    used.collect()
+    let species = level.placed_terrains().into_iter().flat_map(|(entity, ..)| &entity.record().scatter);
+    used.chain(species.filter_map(|species| Some((species.model.parse().ok()?, species.name.as_str())))).collect()
 }
 
 impl Assets {
@@ -108,7 +113,10 @@ impl Assets {
 
     /// Takes in a pasted model. If its file has gone, a stand-in shows that.
     pub(crate) fn adopt(&self, ModelSource { id, name, file }: ModelSource) {
-        if self.asset(id).is_none()
+        // A built-in model has its name for a file.
+        if let Some(stock) = Stock::named(&file) {
+            self.stock_asset(stock).ok();
+        } else if self.asset(id).is_none()
             && let Ok((glb, model)) = read_model(file.as_ref())
         {
             let asset = Asset {
@@ -130,6 +138,14 @@ impl Assets {
         all
     }
 
+    /// Those that are not a built-in model.
+    pub(crate) fn imported(&self) -> Vec<Arc<Asset>> {
+        let is_stock = |asset: &Asset| {
+            Stock::named(&asset.name).is_some_and(|stock| self.stock(stock, false).triangle_count() == asset.triangles)
+        };
+        self.all().into_iter().filter(|asset| !is_stock(asset)).collect()
+    }
+
     /// The id follows from the contents, so a model imported twice, or by two people, is one asset.
     pub(crate) fn import(&self, path: &Path) -> Result<Arc<Asset>, FileError> {
         let source = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -139,22 +155,58 @@ impl Assets {
             return Ok(asset);
         }
         let (glb, model) = read_model(path)?;
-        let id = uuid::Builder::from_custom_bytes(
-            ((u128::from(catalog::fingerprint(&glb)) << 64) | glb.len() as u128).to_be_bytes(),
-        )
-        .into_uuid();
         let name = path.file_stem().map_or("Model".into(), |stem| stem.to_string_lossy().into_owned());
-        locked(&self.imports).insert(source.clone(), (modified, id));
-        let asset = Arc::new(Asset {
-            id,
-            name,
-            triangles: model.triangle_count(),
-            source,
-            glb: Some(glb),
-            model: Ok(Arc::new(model)).into(),
-        });
-        locked(&self.library).insert(id, asset.clone());
+        let asset = self.add(name, source.clone(), glb, Arc::new(model));
+        locked(&self.imports).insert(source, (modified, asset.id));
         Ok(asset)
+    }
+
+    fn add(&self, name: String, source: PathBuf, glb: Vec<u8>, model: Arc<Model>) -> Arc<Asset> {
+        let bytes = ((u128::from(catalog::fingerprint(&glb)) << 64) | glb.len() as u128).to_be_bytes();
+        let (id, triangles) = (uuid::Builder::from_custom_bytes(bytes).into_uuid(), model.triangle_count());
+        let asset = Arc::new(Asset { id, name, triangles, source, glb: Some(glb), model: Ok(model).into() });
+        locked(&self.library).insert(id, asset.clone());
+        asset
+    }
+
+    /// The model that a script means. A built-in one becomes an asset like any other, since the engine needs its file.
+    pub(crate) fn find(&self, wanted: &str) -> Result<Arc<Asset>, Fault> {
+        let listed = || self.all().into_iter().find(|asset| asset.name == wanted && !Path::new(wanted).is_file());
+        match (Stock::named(wanted), wanted.parse().ok().and_then(|id| self.asset(id))) {
+            (Some(stock), _) => self.stock_asset(stock).map_err(|error| Fault::new(error.to_string())),
+            (_, Some(asset)) => Ok(asset),
+            _ => listed().map_or_else(|| self.import(wanted.as_ref()), Ok).map_err(|error| {
+                let names = Stock::ALL.map(|stock| stock.name().to_lowercase()).join(", ");
+                let is_a_word = Path::new(wanted).extension().is_none();
+                Fault::new(if is_a_word {
+                    format!("{error}; the built-in models are {names}")
+                } else {
+                    error.to_string()
+                })
+            }),
+        }
+    }
+
+    fn stock_asset(&self, stock: Stock) -> std::io::Result<Arc<Asset>> {
+        if let Some(asset) = locked(&self.stocked).get(&stock).and_then(|&id| self.asset(id)) {
+            return Ok(asset);
+        }
+        let model = self.stock(stock, false);
+        let asset = self.add(stock.name().into(), stock.name().into(), export::glb_of(stock.name(), &model)?, model);
+        locked(&self.stocked).insert(stock, asset.id);
+        Ok(asset)
+    }
+
+    pub(crate) fn stock(&self, stock: Stock, afar: bool) -> Arc<Model> {
+        locked(&self.stock).entry((stock, afar)).or_insert_with(|| Arc::new(stock.model(afar))).clone()
+    }
+
+    /// A species' mesh from nearby and from afar, unless its file is missing.
+    pub(crate) fn scattered(&self, model: &str) -> Option<[Arc<Model>; 2]> {
+        match Stock::named(model) {
+            Some(stock) => Some([false, true].map(|afar| self.stock(stock, afar))),
+            None => self.model(Shape::Asset(model.parse().ok()?)).map(|model| [model.clone(), model]),
+        }
     }
 
     /// Puts the imports, and the models that `level` uses, into a project that lacks them.

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::edits::within;
-use super::landscape::strokes::MAX_SMOOTH_WIDTH;
+use super::landscape::strokes::{DEFAULT_CLIFF_M, MAX_SMOOTH_WIDTH, MAX_TIERS};
 use crate::level::Fault;
 use crate::terrain::paint_rules::Only;
 use crate::terrain::stack::Layer;
 use crate::terrain::stamp::{Form, Stamp};
+use crate::tools::sowing::Sowing;
 use crate::tools::stroke::{Brush, BrushKind, Mirror};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,11 @@ pub(crate) struct BrushSettings {
     pub only: Only,
     pub mirror: Mirror,
     pub layer: Layer,
+    pub cliff_m: f64,
+    pub tiers: u8,
+    /// What the Cliff brush paints its rim with, unless that is the class named for it.
+    pub rim_class: Option<u8>,
+    pub scatter: Sowing,
 }
 
 impl Default for BrushSettings {
@@ -44,6 +50,10 @@ impl Default for BrushSettings {
             only: Only::default(),
             mirror: Mirror::None,
             layer: Layer::Sculpt,
+            cliff_m: DEFAULT_CLIFF_M,
+            tiers: 1,
+            rim_class: None,
+            scatter: Sowing::default(),
         }
     }
 }
@@ -54,6 +64,9 @@ impl BrushSettings {
         within("smooth_width", self.smooth_width, 1.0..=MAX_SMOOTH_WIDTH.into())?;
         within("step_m", self.step_m, 0.001..=1e6)?;
         within("size_m", self.size_m, 0.001..=1e6)?;
+        within("cliff_m", self.cliff_m, 0.001..=1e6)?;
+        within("tiers", self.tiers.into(), 1.0..=MAX_TIERS.into())?;
+        self.scatter.check().map_err(|fault| fault.inside("scatter"))?;
         within("stamp_rise", self.stamp_rise, 0.0..=1e6)?;
         within("rotation_deg", self.rotation_deg, -360.0..=360.0).map(drop)
     }
@@ -71,6 +84,9 @@ impl BrushSettings {
             only: self.only,
             mirror: self.mirror,
             layer: self.layer,
+            cliff_m: self.cliff_m,
+            tiers: self.tiers,
+            sowing: self.scatter.clone(),
             ..brush
         }
     }

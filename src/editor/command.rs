@@ -9,9 +9,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
+use super::decals::SetDecal;
+use super::following::{Placing, SetPlacement};
 use super::landscape::erode::ErodeCommand;
 use super::landscape::features::FeatureCommand;
 use super::landscape::paint::{AutoPaintCommand, SetClass, SetReference};
+use super::landscape::scatter::{ConvertScatter, ScatterCommand};
 use super::landscape::strokes::StrokeCommand;
 use super::landscape::sun::SetSun;
 use super::landscape::{Generate, SetWater};
@@ -49,6 +52,13 @@ pub(crate) enum Command {
     Features {
         terrain: Option<String>,
     },
+    Scattered {
+        terrain: Option<String>,
+    },
+    /// Changes what is drawn, and not the level.
+    FlatView {
+        on: bool,
+    },
     Copy {
         entity: Several,
     },
@@ -85,6 +95,10 @@ pub(crate) enum Command {
     SetSun(SetSun),
     EvenGrade(FeatureCommand),
     SetReference(SetReference),
+    Scatter(ScatterCommand),
+    ConvertScatter(ConvertScatter),
+    SetPlacement(SetPlacement),
+    SetDecal(SetDecal),
 
     AddTerrain(AddTerrain),
     /// With `replace`, the heights go into that terrain.
@@ -240,6 +254,7 @@ pub(crate) enum Thing {
     Camera,
     PlayerStart,
     Character,
+    Decal,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -248,7 +263,7 @@ pub(crate) struct Spawn {
     pub name: Option<String>,
     /// A builtin's name.
     pub mesh: Option<String>,
-    /// A file, or the UUID of a model in the catalog.
+    /// A built-in model's name, the UUID or name of one in the catalog, or a file.
     pub model: Option<String>,
     pub kind: Option<Thing>,
     pub at: Option<Place>,
@@ -257,6 +272,8 @@ pub(crate) struct Spawn {
     pub scale: Option<DVec3>,
     /// Lifts it to stand on `at`, rather than be centred there.
     pub stand: bool,
+    #[serde(deserialize_with = "Placing::read")]
+    pub placement: Option<Placing>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -301,6 +318,11 @@ impl Command {
             Self::EvenGrade(_) => "Even Grade",
             Self::SetWater(_) => "Edit Water",
             Self::SetReference(_) => "Edit Reference Image",
+            Self::Scatter(scatter) if scatter.erase => "Erase Scatter",
+            Self::Scatter(_) => "Scatter",
+            Self::ConvertScatter(_) => "Convert Scatter",
+            Self::SetPlacement(_) => "Edit Placement",
+            Self::SetDecal(_) => "Edit Decal",
             Self::AddTerrain(_) => "Create Terrain",
             Self::Set { component, .. } => return format!("Edit {component}"),
             Self::SetWorld { .. } | Self::SetStartupCamera { .. } => "Edit World Settings",
@@ -330,6 +352,8 @@ impl Command {
             | Self::Where { .. }
             | Self::Measure { .. }
             | Self::Features { .. }
+            | Self::Scattered { .. }
+            | Self::FlatView { .. }
             | Self::Copy { .. }
             | Self::Play { .. } => "",
         };

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::assets::Assets;
 use super::command::{AddTerrain, Command, Several};
 use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
-use super::transfer;
+use super::{following, transfer};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
 use crate::storage::{clipboard, heightmap};
@@ -19,9 +19,15 @@ use crate::terrain::Terrain;
 
 /// Returns the entities that it made. After a fault the level may be half changed, so pass a clone.
 pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
+    let before = level.clone();
+    let made = change(level, assets, command)?;
+    following::follow(level, &before, assets).map(|_| made)
+}
+
+fn change(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
     let found = |level: &Level, wanted: &String| level.find(wanted).cloned();
     match command {
-        Command::Stroke(stroke) => stroke.apply(level)?,
+        Command::Stroke(stroke) => stroke.apply(level, assets)?,
         Command::Draw { terrain, brush, points } => {
             level.terrain_mut(*terrain).into_iter().for_each(|terrain| brush.draw(terrain, points))
         }
@@ -41,6 +47,10 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
         Command::AutoPaint(rules) => rules.apply(level)?,
         Command::SetWater(water) => water.apply(level)?,
         Command::SetReference(reference) => reference.apply(level, assets)?,
+        Command::Scatter(scatter) => scatter.apply(level, assets)?,
+        Command::ConvertScatter(convert) => return convert.apply(level, assets),
+        Command::SetPlacement(placement) => placement.apply(level)?,
+        Command::SetDecal(decal) => decal.apply(level, assets)?,
         Command::AddTerrain(AddTerrain { name, size, spacing, chunk, height, at }) => {
             let plan = TerrainPlan { size_m: *size, spacing_m: *spacing, chunk_m: *chunk, height_m: *height };
             let name = name.clone().unwrap_or_else(|| level.fresh_name("Terrain"));
@@ -126,6 +136,8 @@ pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Re
         | Command::Where { .. }
         | Command::Measure { .. }
         | Command::Features { .. }
+        | Command::Scattered { .. }
+        | Command::FlatView { .. }
         | Command::Copy { .. }
         | Command::Play { .. } => {}
     }

@@ -7,7 +7,9 @@ pub(crate) mod assets;
 pub(crate) mod brush_settings;
 mod collision;
 pub(crate) mod command;
+pub(crate) mod decals;
 mod edits;
+pub(crate) mod following;
 mod history;
 pub(crate) mod landscape;
 pub(crate) mod mesher;
@@ -26,6 +28,7 @@ pub(crate) mod trial;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -34,7 +37,7 @@ use uuid::Uuid;
 use crate::level::{Fault, Level};
 use crate::storage::heightmap;
 use crate::terrain::Terrain;
-use crate::tools::stroke::{Brush, Stroke};
+use crate::tools::stroke::{Brush, BrushKind, Stroke};
 use command::Command;
 use history::History;
 use settings::Workspace;
@@ -57,7 +60,8 @@ pub(crate) enum Outcome {
 struct Gesture {
     label: String,
     before: Level,
-    stroke: Option<(Uuid, Stroke)>,
+    /// With its terrain, and the level as it was when what stands on that was last settled.
+    stroke: Option<(Uuid, Stroke, Level)>,
 }
 
 pub(crate) struct Editor {
@@ -67,16 +71,45 @@ pub(crate) struct Editor {
     history: History,
     gesture: Option<Gesture>,
     pub assets: Arc<assets::Assets>,
+    /// Flat View is on.
+    pub is_flat: bool,
 }
 
 impl Editor {
     pub(crate) fn new(level: Level) -> Self {
         let assets = Arc::default();
-        Self { saved: level.clone(), level, history: History::default(), gesture: None, assets }
+        Self { saved: level.clone(), level, history: History::default(), gesture: None, assets, is_flat: false }
     }
 
     pub(crate) fn level(&self) -> &Level {
         &self.level
+    }
+
+    /// The level as it is drawn, for meshes, picking and the camera.
+    pub(crate) fn drawn(&self) -> Cow<'_, Level> {
+        self.as_drawn(&self.level)
+    }
+
+    pub(crate) fn as_drawn<'a>(&self, level: &'a Level) -> Cow<'a, Level> {
+        if self.is_flat { Cow::Owned(level.flattened()) } else { Cow::Borrowed(level) }
+    }
+
+    /// Why a brush cannot be used now.
+    pub(crate) fn check_brush(&self, kind: BrushKind) -> Result<(), Fault> {
+        match self.is_flat && kind.changes_heights() {
+            true => {
+                Err(Fault::new(format!("{} changes heights, which Flat View hides. Turn Flat View off", kind.name())))
+            }
+            false => Ok(()),
+        }
+    }
+
+    fn check(&self, command: &Command) -> Result<(), Fault> {
+        match command {
+            Command::Stroke(stroke) => self.check_brush(stroke.tool),
+            Command::Draw { brush, .. } => self.check_brush(brush.kind),
+            _ => Ok(()),
+        }
     }
 
     /// The level without the gesture that is under way.
@@ -120,14 +153,19 @@ impl Editor {
 
     /// A command that fails changes nothing.
     pub(crate) fn apply(&mut self, command: &Command) -> Result<Outcome, Fault> {
-        if let Some(answer) = queries::answer(&self.level, &self.assets, command)? {
+        if let Some(answer) = queries::answer(self, command)? {
             return Ok(Outcome::Answer(answer));
         }
+        self.check(command)?;
         self.end_gesture();
         let stepped = |done, why_not| if done { Outcome::Edited(Vec::new()) } else { Outcome::Idle(why_not) };
         Ok(match command {
             Command::Undo {} => stepped(self.history.undo(&mut self.level), "there is nothing to undo"),
             Command::Redo {} => stepped(self.history.redo(&mut self.level), "there is nothing to redo"),
+            Command::FlatView { on } => {
+                self.is_flat = *on;
+                Outcome::Edited(Vec::new())
+            }
             Command::Import { file, name, replace, options } => {
                 let imported = Arc::new(
                     heightmap::import(file, options, &Default::default())
@@ -156,6 +194,7 @@ impl Editor {
         let before = self.settled_level().clone();
         let mut after = before.clone();
         for command in commands {
+            self.check(command)?;
             edits::apply(&mut after, &self.assets, command)?;
         }
         self.gesture = Some(Gesture { label: first.label(), before, stroke: None });
@@ -167,28 +206,44 @@ impl Editor {
         &mut self,
         workspace: Workspace,
         id: Uuid,
-        brush: Brush,
+        mut brush: Brush,
         at: DVec2,
     ) -> Result<(), Fault> {
         if workspace != Workspace::Land {
             return Err(Fault::new(format!("{} works only in the Land workspace", brush.kind.name())));
         }
+        self.check_brush(brush.kind)?;
         self.end_gesture();
-        let before = self.level.clone();
-        let terrain = self.level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
-        let label = brush.kind.name().to_owned();
-        self.gesture = Some(Gesture { label, before, stroke: Some((id, Stroke::begin(brush, terrain, at))) });
+        let mut after = self.level.clone();
+        landscape::strokes::prepare(&mut after, id, &mut brush, &self.assets)?;
+        let (label, terrain) = (brush.kind.name().to_owned(), after.terrain_mut(id));
+        let stroke = Stroke::begin(brush, terrain.ok_or_else(|| Fault::new("the terrain is gone"))?, at);
+        let before = std::mem::replace(&mut self.level, after);
+        self.gesture = Some(Gesture { label, stroke: Some((id, stroke, before.clone())), before });
         Ok(())
     }
 
     /// The stroke under way, and the terrain that it writes.
     pub(crate) fn stroke_mut(&mut self) -> Option<(&mut Stroke, &mut Terrain)> {
-        let (id, stroke) = self.gesture.as_mut()?.stroke.as_mut()?;
+        let (id, stroke, _) = self.gesture.as_mut()?.stroke.as_mut()?;
         Some((stroke, self.level.terrain_mut(*id)?))
+    }
+
+    /// Brings along what stands on the ground that the stroke has changed. Once a frame is enough.
+    pub(crate) fn follow_stroke(&mut self) {
+        if let Some((.., settled)) = self.gesture.as_mut().and_then(|gesture| gesture.stroke.as_mut()) {
+            // Only a height beyond what a Transform holds can fail, and that entity then stays put.
+            following::follow(&mut self.level, settled, &self.assets).ok();
+            settled.clone_from(&self.level);
+        }
     }
 
     /// A gesture that changed nothing leaves no step.
     pub(crate) fn end_gesture(&mut self) {
+        self.follow_stroke();
+        if let Some((id, ..)) = self.gesture.as_ref().and_then(|gesture| gesture.stroke.as_ref()) {
+            landscape::scatter::prune(&mut self.level, *id).ok();
+        }
         match self.gesture.take() {
             Some(gesture) if self.level.has_content_of(&gesture.before) => self.level = gesture.before,
             Some(gesture) => self.history.record(gesture.label, gesture.before, self.level.clone()),

@@ -1,9 +1,9 @@
-//! The pictures of a project: the textures of paint classes, and reference images.
+//! The pictures of a project: the textures of paint classes, decals, and reference images.
 //!
 //! A level names them, and they are kept in `Content/Textures`. Like a model, an imported picture
 //! stays in memory until the level is saved.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -22,7 +22,7 @@ struct Picture {
 pub(crate) struct Pictures(Mutex<HashMap<String, Picture>>);
 
 fn used(level: &Level) -> impl Iterator<Item = &str> {
-    level.terrains().keys().filter_map(|&id| level.entity(id)).flat_map(|entity| entity.record().pictures())
+    level.entities().flat_map(|entity| entity.pictures()).collect::<BTreeSet<_>>().into_iter()
 }
 
 /// A name from a level is never a path.

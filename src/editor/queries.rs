@@ -2,18 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::assets::Assets;
+use super::Editor;
 use super::command::Command;
 use super::edits::within;
-use super::landscape::{Measure, features};
+use super::landscape::{Measure, features, scatter};
 use super::play::{Controls, Play};
 use super::spawn::point_of;
 use super::stage::Stage;
-use crate::level::{Fault, Level, Pose, Ray};
+use crate::level::{Fault, Pose, Ray};
 use crate::storage::clipboard;
 
 /// `None` for a command that is not a query.
-pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Result<Option<Value>, Fault> {
+pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>, Fault> {
+    let (level, assets) = (editor.level(), &editor.assets);
     Ok(Some(match command {
         Command::Probe { terrain, at } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
@@ -23,6 +24,7 @@ pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Resul
                 "slope": terrain.slope_at(*at),
                 "class": terrain.class_at(*at),
                 "openness": terrain.openness_at(*at),
+                "water": terrain.water_at(*at),
             })
         }
         Command::Ray { terrain, from, dir } => {
@@ -30,8 +32,8 @@ pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Resul
             let direction = (*dir / dir.abs().max_element()).try_normalize();
             let ray = Ray { from: *from, direction: direction.ok_or_else(|| Fault::at("dir", "must not be zero"))? };
             let hit = match terrain {
-                Some(wanted) => level.ray_on_terrain(level.find_terrain(Some(wanted))?.0, ray),
-                None => level.ray_on_ground(ray),
+                Some(wanted) => editor.drawn().ray_on_terrain(level.find_terrain(Some(wanted))?.0, ray),
+                None => editor.drawn().ray_on_ground(ray),
             };
             hit.map_or(
                 json!({"hit": null}),
@@ -39,8 +41,13 @@ pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Resul
             )
         }
         Command::Where { entity } => {
-            let pose = level.pose(level.find(entity)?);
-            json!({"position": pose.position, "rotation": pose.rotation})
+            let (entity, describe) =
+                (level.find(entity)?, |it: Pose| json!({"position": it.position, "rotation": it.rotation}));
+            let mut answer = describe(level.pose(entity));
+            if editor.is_flat {
+                answer["drawn"] = describe(editor.drawn().drawn_pose(entity, level.pose(entity)));
+            }
+            answer
         }
         Command::Measure { terrain, from, to } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
@@ -53,6 +60,7 @@ pub(crate) fn answer(level: &Level, assets: &Assets, command: &Command) -> Resul
         Command::Features { terrain } => {
             features::list(level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?.0)
         }
+        Command::Scattered { terrain } => scatter::count(level.find_terrain(terrain.as_deref())?.2),
         Command::Copy { entity } => {
             let copies = level.copies(entity.find(level)?, true)?;
             let models: std::collections::BTreeSet<_> =

@@ -116,6 +116,9 @@ pub(crate) struct OwnSettings {
     pub ground_detail: bool,
     /// 1 is a clear day, and 0 is none.
     pub haze: f64,
+    pub flat_view: bool,
+    pub show_scatter: bool,
+    pub minimap: bool,
     /// The power of ten that the brush, the grid and the flight were last set for.
     ground_scale: f64,
     #[serde(flatten)]
@@ -170,6 +173,9 @@ impl Default for OwnSettings {
             show_reference: true,
             ground_detail: true,
             haze: 1.0,
+            flat_view: false,
+            show_scatter: true,
+            minimap: true,
             fly_speed: 30.0,
             undo_budget_mb: super::history::DEFAULT_BUDGET_MB,
             gizmo: GizmoMode::Move,
@@ -223,9 +229,15 @@ impl Settings {
                 [usual.radius, usual.minor, usual.major].map(|metres| metres * scale);
             [self.own.contour_m, self.own.brush.step_m, self.own.brush.size_m] =
                 [usual.own.contour_m, usual.own.brush.step_m, usual.own.brush.size_m].map(|metres| metres * scale);
+            self.own.brush.cliff_m = usual.own.brush.cliff_m * scale;
             self.strength = (usual.strength * scale).min(100.0);
             self.own.fly_speed = (usual.own.fly_speed * scale).min(1e5);
         }
+    }
+
+    /// Character shows no ground.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.own.flat_view && self.mode != Workspace::Character
     }
 
     /// The brush that is chosen, if one is.

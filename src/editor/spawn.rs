@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::assets::Assets;
 use super::command::{Place, Spawn, Thing};
+use super::following::{Placing, underside};
 use super::stage::{Actor, Stage};
 use crate::level::mannequin::mannequin;
 use crate::level::schema::new_component;
@@ -15,8 +16,16 @@ use crate::level::{Entity, Fault, Level, Pose, Ray, Role};
 
 impl Thing {
     pub(crate) fn name(self) -> &'static str {
-        ["Directional Light", "Point Light", "Spot Light", "Reflection Probe", "Camera", "Player Start", "Mannequin"]
-            [self as usize]
+        [
+            "Directional Light",
+            "Point Light",
+            "Spot Light",
+            "Reflection Probe",
+            "Camera",
+            "Player Start",
+            "Mannequin",
+            "Decal",
+        ][self as usize]
     }
 
     /// Its component, how far it looks down, and how high it stands over the ground.
@@ -32,7 +41,7 @@ impl Thing {
             ),
             Self::ReflectionProbe => ("ReflectionProbe", json!({}), 0.0, 1.5),
             Self::Camera => ("Camera", json!({}), 0.0, 1.7),
-            Self::PlayerStart | Self::Character => ("PlayerStart", json!({}), 0.0, 0.0),
+            Self::PlayerStart | Self::Character | Self::Decal => ("PlayerStart", json!({}), 0.0, 0.0),
         }
     }
 }
@@ -81,10 +90,7 @@ pub(crate) fn spawn(level: &mut Level, assets: &Assets, command: &Spawn) -> Resu
             )
         }
         (None, Some(model), None) => {
-            let listed = model.parse().ok().and_then(|id| assets.asset(id));
-            let asset = listed
-                .map_or_else(|| assets.import(model.as_ref()), Ok)
-                .map_err(|error| Fault::new(error.to_string()))?;
+            let asset = assets.find(model)?;
             asset.model().map_err(Fault::new)?;
             let material = json!({"scheme": "jarvig.mesh", "name": asset.name, "base_color": [1, 1, 1, 1], "metallic": 1, "roughness": 1});
             // A model's origin is where its maker meant the ground to be.
@@ -103,7 +109,14 @@ pub(crate) fn spawn(level: &mut Level, assets: &Assets, command: &Spawn) -> Resu
             let root = level.find(&root.to_string())?.clone();
             let hips = root.transform.pose.position;
             level.place(&root, Pose { position: at + hips, rotation: turn(command)? })?;
+            if let Some(placing) = command.placement {
+                level.put(placing.onto(level.find(&root.id.to_string())?, hips.y)?)?;
+            }
             return Ok(root.id);
+        }
+        (None, None, Some(Thing::Decal)) => {
+            let entity = Entity::new(&name(Thing::Decal.name()), None, vec![new_component("Transform", json!({}))])?;
+            (entity.with_extra("decal", json!(super::decals::NEW))?, 0.0, Some(0.0))
         }
         (None, None, Some(thing)) => {
             let (component, fields, tilt, lift_m) = thing.recipe();
@@ -111,15 +124,18 @@ pub(crate) fn spawn(level: &mut Level, assets: &Assets, command: &Spawn) -> Resu
         }
         _ => return Err(Fault::new("spawn needs exactly one of mesh, model and kind")),
     };
-    let entity = entity.with_fields("Transform", &json!({"scale": command.scale.unwrap_or(DVec3::ONE)}).into())?;
+    let scale = command.scale.unwrap_or(if entity.decal().is_some() { DVec3::new(8.0, 1.0, 8.0) } else { DVec3::ONE });
+    let entity = entity.with_fields("Transform", &json!({"scale": scale}).into())?;
     let mut pose = Pose { position: at, rotation: turn(command)? * DQuat::from_rotation_x(-tilt) };
     if command.stand {
         let body = || Actor::new(entity.clone().into(), pose, assets).body;
         // A floor gets a finger's width, or it would flicker against level ground.
         pose.position.y += lift_m.or_else(|| Some((at.y - body()?.bounds.min.y).max(0.02))).unwrap_or_default();
     }
-    let id = entity.id;
-    level.put(entity.posed(pose)?)?;
+    let (id, entity) = (entity.id, entity.posed(pose)?);
+    // A decal lies on the ground whatever its height, and its icon should be there too.
+    let placing = command.placement.or(entity.decal().map(|_| Default::default()));
+    level.put(placing.map_or_else(|| Ok(entity.clone()), |placing| placing.onto(&entity, pose.position.y - at.y))?)?;
     Ok(id)
 }
 
@@ -155,7 +171,13 @@ pub(crate) fn drop_to_ground(level: &mut Level, assets: &Assets, ids: &BTreeSet<
         let down = Ray { from: from.with_y(from.y.max(bottom) + 0.01), direction: DVec3::NEG_Y };
         let ground = level.ray_on_ground(down).or_else(|| level.ray_on_ground(Ray { direction: DVec3::Y, ..down }));
         let props = others.iter().filter_map(|other| other.ray_on_top(down)).map(|distance| down.at(distance).y);
-        if let Some(rest) = props.chain(ground.map(|hit| hit.point.y)).reduce(f64::max) {
+        let (prop, ground) = (props.reduce(f64::max), ground.map(|hit| hit.point.y));
+        if actor.entity.placement().is_some() && actor.entity.joint.is_none() && ground > prop {
+            // Its placer says which ground it stands on.
+            let standing = Placing { offset: Some(underside(&actor.entity, assets).1), ..Default::default() };
+            level.put(standing.onto(&actor.entity, 0.0)?)?;
+            dropped += 1;
+        } else if let Some(rest) = prop.into_iter().chain(ground).reduce(f64::max) {
             level.place(&actor.entity, Pose { position: from + DVec3::Y * (rest - bottom), ..actor.pose })?;
             dropped += 1;
         }

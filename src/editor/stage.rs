@@ -10,6 +10,7 @@ use super::settings::{Settings, Workspace};
 use crate::level::components::Shape;
 use crate::level::model::{Model, Texture, ray_on_triangle};
 use crate::level::{Bounds, Entity, Level, Pose, Ray, Role};
+use crate::terrain::dressing::Species;
 
 /// Which roles are drawn, and so can be picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +60,10 @@ pub(crate) struct Actor {
     pub entity: Arc<Entity>,
     pub pose: Pose,
     pub body: Option<Body>,
-    /// Those that a terrain uses, by name.
+    /// Those that a terrain or a decal uses, by name.
     pictures: Option<Arc<BTreeMap<String, Arc<Texture>>>>,
+    /// For each of a terrain's species, its mesh from nearby and from afar.
+    scattered: Option<Arc<[[Arc<Model>; 2]]>>,
     /// It moves when its parent does.
     carried: bool,
 }
@@ -90,9 +93,18 @@ impl Actor {
             let scale = solid.size * entity.transform.scale;
             Body { bounds: model.bounds.placed(pose, scale), model, scale, stand_in }
         });
-        let found = entity.record().pictures().filter_map(|name| Some((name.to_owned(), assets.pictures.get(name)?)));
+        let found = entity.pictures().filter_map(|name| Some((name.to_owned(), assets.pictures.get(name)?)));
         let pictures = Some(found.collect::<BTreeMap<_, _>>()).filter(|found| !found.is_empty()).map(Arc::new);
-        Self { carried: entity.joint.is_some(), entity, pose, body, pictures }
+        let meshes = |species: &Species| {
+            assets.scattered(&species.model).unwrap_or_else(|| [(); 2].map(|()| assets.builtin(Shape::Unknown)))
+        };
+        let scattered =
+            Some(&entity.record().scatter).filter(|all| !all.is_empty()).map(|all| all.iter().map(meshes).collect());
+        Self { carried: entity.joint.is_some(), entity, pose, body, pictures, scattered }
+    }
+
+    pub(crate) fn scattered(&self, model: &str) -> Option<&[Arc<Model>; 2]> {
+        self.scattered.as_ref()?.get(self.entity.record().scatter.iter().position(|species| species.model == model)?)
     }
 
     pub(crate) fn picture(&self, name: &str) -> Option<&Arc<Texture>> {
@@ -147,7 +159,8 @@ impl Stage {
 
     /// Catches up with an edit. Actors before and after the changed ones are kept.
     pub(crate) fn update(&mut self, level: &Level, assets: &Assets) {
-        let (entities, mut poses) = (Vec::from_iter(level.entities()), level.poses());
+        let (entities, mut stored) = (Vec::from_iter(level.entities()), level.poses());
+        let mut poses = |entity: &Entity| level.drawn_pose(entity, stored(entity));
         let same = |(actor, entity): &(&Actor, &&Arc<Entity>)| Arc::ptr_eq(&actor.entity, entity);
         let head = self.actors.iter().zip(&entities).take_while(same).count();
         let tail = self.actors[head..].iter().rev().zip(entities[head..].iter().rev()).take_while(same).count();

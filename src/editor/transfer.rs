@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use super::assets::Assets;
 use super::edits::within;
+use super::project::has_extension;
 use super::stage::Stage;
 use crate::level::survey::Survey;
 use crate::level::{Fault, Level, TerrainPlan};
@@ -156,8 +157,18 @@ pub(crate) fn export(
     };
     let name = entity.map(|entity| entity.name.clone()).unwrap_or_default();
     let palette = entity.map(|entity| entity.record().palette.clone()).unwrap_or_default();
+    let mut scattered = std::collections::HashMap::new();
+    for species in &ground.dressing.species {
+        match assets.scattered(&species.model) {
+            Some([model, _]) => drop(scattered.insert(species.model.clone(), model)),
+            None if has_extension(path, "glb") => {
+                left_out.push(format!("the scattered {:?} was left out, because its mesh is missing", species.name))
+            }
+            None => {}
+        }
+    }
     let mut report = export::export(
-        Subject { name, survey, first_at: -ground.layout.size_m / 2.0, material, palette, props },
+        Subject { name, survey, material, palette, props, terrain: ground.clone(), scattered },
         path,
         options,
         progress,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::assets::Assets;
 use super::command::Command;
-use super::{Editor, Gesture, edits};
+use super::{Editor, Gesture, edits, following};
 use crate::level::{Fault, Level};
 use crate::terrain::progress::Progress;
 
@@ -25,7 +25,10 @@ impl Trial {
     pub(crate) fn run(self, progress: &Progress) -> Result<Tried, Fault> {
         let mut after = self.before.clone();
         match &self.command {
-            Command::Erode(erode) => erode.apply(&mut after, progress)?,
+            Command::Erode(erode) => {
+                erode.apply(&mut after, progress)?;
+                following::follow(&mut after, &self.before, &self.assets)?;
+            }
             other => drop(edits::apply(&mut after, &self.assets, other)?),
         }
         Ok(Tried { label: self.command.label(), before: self.before, after })

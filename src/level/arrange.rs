@@ -142,6 +142,7 @@ impl Level {
             self.ranks.remove_mut(&entity.id);
             self.names.remove_mut(&(entity.name.clone(), entity.id));
             self.terrains.remove(&entity.id);
+            self.followers.replace(Some(&entity), None);
             self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
         }
         Ok(())

@@ -6,6 +6,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::components::{Light, LightKind, Material, Solid, Transform};
+use super::extras::Extras;
 use super::joint::Joint;
 use super::record::{self, Record};
 use super::schema::{self, Component};
@@ -39,6 +40,7 @@ pub(crate) struct Entity {
     pub light: Option<Light>,
     pub joint: Option<Joint>,
     pub(super) record: Option<Arc<Record>>,
+    pub(super) extras: Option<Arc<Extras>>,
 }
 
 impl Entity {
@@ -82,7 +84,9 @@ impl Entity {
         let joint = find("Joint").map(Joint::read);
         let record = find("Terrain").and_then(|terrain| terrain.get(record::KEY)).map(Record::read).transpose();
         let record = record.map_err(|fault| fault.inside(record::KEY).inside("Terrain"))?.map(Arc::new);
-        Ok(Self { json, id, name, parent, role, transform, solid, light, joint, record })
+        let extras = json.get(record::KEY).map(Extras::read).transpose();
+        let extras = extras.map_err(|fault| fault.inside(record::KEY))?.map(Arc::new);
+        Ok(Self { json, id, name, parent, role, transform, solid, light, joint, record, extras })
     }
 
     pub(crate) fn json(&self) -> &Json {

@@ -125,7 +125,7 @@ impl Level {
     /// A terrain's box in the scene frame.
     pub(crate) fn terrain_bounds(&self, id: Uuid) -> Option<Bounds> {
         let terrain = self.terrains.get(&id)?;
-        let ([low, high], half) = (terrain.height_range(), terrain.layout.size_m / 2.0);
+        let ([low, high], half) = (terrain.drawn_range(), terrain.layout.size_m / 2.0);
         let local = Bounds { min: dvec3(-half.x, low.into(), -half.y), max: dvec3(half.x, high.into(), half.y) };
         Some(local.placed(self.pose(self.entity(id)?), DVec3::ONE))
     }

@@ -6,13 +6,16 @@
 pub(crate) mod arrange;
 pub(crate) mod components;
 mod entity;
+pub(crate) mod extras;
 pub(crate) mod fields;
+mod followers;
 mod ground;
 pub(crate) mod joint;
 mod json;
 pub(crate) mod mannequin;
 pub(crate) mod model;
 mod names;
+pub(crate) mod placement;
 mod read;
 pub(crate) mod record;
 pub(crate) mod rig;
@@ -20,6 +23,7 @@ pub(crate) mod rules;
 pub(crate) mod schema;
 mod shapes;
 mod space;
+pub(crate) mod stock;
 pub(crate) mod survey;
 
 use std::collections::{BTreeMap, HashMap};
@@ -86,6 +90,7 @@ pub(crate) struct Level {
     names: RedBlackTreeSetSync<(String, Uuid)>,
     /// One for each entity with a Terrain component, on that component's grid.
     terrains: BTreeMap<Uuid, Terrain>,
+    followers: followers::Followers,
     /// A running total of the JSON put in or taken out, from which undo reckons what a step holds.
     churn_bytes: usize,
 }
@@ -195,6 +200,7 @@ impl Level {
                 self.terrains.get(&entity.id).map(|old| Terrain { limits, ..old.resampled(layout, features) });
             let mut terrain = terrain.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0));
             terrain.set_features(features);
+            terrain.dressing = entity.record().dressing();
             self.terrains.insert(entity.id, terrain);
         }
         let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));
@@ -202,6 +208,7 @@ impl Level {
         if let Some(old) = self.entities.get(&rank).filter(|old| old.name != entity.name) {
             self.names.remove_mut(&(old.name.clone(), old.id));
         }
+        self.followers.replace(self.entities.get(&rank).map(Arc::as_ref), Some(&entity));
         self.names.insert_mut((entity.name.clone(), entity.id));
         self.ranks.insert_mut(entity.id, rank);
         self.entities.insert_mut(rank, Arc::new(entity));

@@ -63,10 +63,6 @@ impl Model {
 }
 
 /// How many lengths of the ray's direction away it meets a triangle, from either side.
-pub(crate) fn ray_on_triangle(ray: Ray, [a, b, c]: [DVec3; 3]) -> Option<f64> {
-    let (normal, offset) = ((b - a).cross(c - a), ray.from - a);
-    let (approach, across) = (-ray.direction.dot(normal), offset.cross(ray.direction));
-    let (u, v, distance) =
-        ((c - a).dot(across) / approach, (a - b).dot(across) / approach, offset.dot(normal) / approach);
-    (u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && distance >= 0.0).then_some(distance)
+pub(crate) fn ray_on_triangle(ray: Ray, corners: [DVec3; 3]) -> Option<f64> {
+    crate::terrain::ray_on_triangle(ray.from, ray.direction, corners)
 }

@@ -41,6 +41,7 @@ impl Level {
             ranks: rpds::HashTrieMap::new_sync(),
             names: rpds::RedBlackTreeSet::new_sync(),
             terrains: BTreeMap::new(),
+            followers: Default::default(),
             churn_bytes: 0,
         };
         for (index, (entity, terrain)) in entities.into_iter().enumerate() {
@@ -51,6 +52,7 @@ impl Level {
             level.terrains.extend(terrain.map(|terrain| (entity.id, terrain)));
             level.put(entity)?;
         }
+        level.take_unsettled();
         level.check_parents()?;
         let settings = header.get_mut("world_settings").ok_or_else(|| Fault::at("world_settings", "is missing"))?;
         level.check_world(settings).map_err(|fault| fault.inside("world_settings"))?;

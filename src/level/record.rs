@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::survey::Georeference;
 use super::{Entity, Fault, Json, component_mut, typed};
+use crate::terrain::dressing::{Dressing, Species};
 use crate::terrain::features::{Feature, MAX_FEATURES};
 use crate::terrain::natural::Natural;
 use crate::terrain::paint_rules::Rule;
@@ -54,23 +55,35 @@ pub(crate) struct Record {
     pub natural: Option<Natural>,
     /// What auto-paint last ran.
     pub auto_paint: Option<AutoPaint>,
+    /// The models that are scattered on it.
+    pub scatter: Vec<Species>,
     #[serde(skip)]
     pub features: Arc<[Feature]>,
 }
 
+pub(super) fn check_version(json: &Json) -> Result<(), Fault> {
+    match json["version"].number() {
+        Some(VERSION) => Ok(()),
+        _ => Err(Fault::at("version", format!("is {}, and this Landwright reads {VERSION}", json["version"].brief()))),
+    }
+}
+
 impl Record {
     pub(super) fn read(json: &Json) -> Result<Self, Fault> {
-        if json["version"].number() != Some(VERSION) {
-            let found = json["version"].brief();
-            return Err(Fault::at("version", format!("is {found}, and this Landwright reads {VERSION}")));
-        }
+        check_version(json)?;
         let without_features = json.entries().iter().filter(|(key, _)| key != "features");
         let record: Self = typed(without_features.map(|(key, value)| (key.as_ref(), value.to_value())).collect())?;
+        if let Some(entry) = record.palette.0.iter().find(|entry| entry.cliff_step.is_some_and(|step| step <= 0.0)) {
+            return Err(Fault::at(format!("palette > class {} > cliff_step", entry.class), "must be more than 0"));
+        }
         Ok(Self { features: read_features(&json["features"])?.into(), ..record })
     }
 
-    /// The names of the pictures that it uses.
-    pub(crate) fn pictures(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn dressing(&self) -> Arc<Dressing> {
+        Dressing::new(&self.palette, self.water.map(|water| water.level), &self.scatter)
+    }
+
+    pub(super) fn pictures(&self) -> impl Iterator<Item = &str> {
         let textures = self.palette.0.iter().filter_map(|class| class.texture.as_deref());
         textures.chain(self.reference.as_ref().map(|reference| reference.picture.as_str()))
     }
@@ -106,7 +119,7 @@ impl Entity {
     }
 }
 
-/// Changes a Terrain component's record. One that is left with nothing to say is taken out.
+/// Changes the `landwright` key of a Terrain component or an entity. One that is left with nothing to say is taken out.
 pub(crate) fn edit<T>(component: &mut Json, change: impl FnOnce(&mut Json) -> T) -> T {
     let mut record = component.get(KEY).cloned().unwrap_or_else(|| json!({"version": VERSION}).into());
     let result = change(&mut record);

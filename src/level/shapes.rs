@@ -42,7 +42,7 @@ impl Shape {
 
 impl Part {
     /// A flat convex polygon, anticlockwise from its front.
-    fn facet(&mut self, corners: &[Vec3]) {
+    pub(super) fn facet(&mut self, corners: &[Vec3]) {
         let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() else { return };
         let first = self.vertices.len() as u32;
         let uvs = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];

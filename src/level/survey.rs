@@ -132,10 +132,12 @@ impl Level {
         })
     }
 
-    /// Gives a terrain new ground. Its features stay, and its sculpting and what erosion left go.
+    /// Gives a terrain new ground. Its features and scatter stay, and its sculpting and what erosion left go.
     pub(crate) fn put_survey(&mut self, id: Uuid, survey: &Survey) -> Result<(), Fault> {
         let (entity, layout) = (self.entity_for(id, survey)?, survey.layout()?);
-        let mut terrain = Terrain::flat(layout, [0.0; 2], 0.0);
+        let old = self.terrain_entity(id)?.1;
+        let scatter = old.scatter.carried(&old.layout, &layout, |at| at);
+        let mut terrain = Terrain { scatter, ..Terrain::flat(layout, [0.0; 2], 0.0) };
         for band in terrain.bands() {
             terrain.heights.write(band, &survey.heights.window(band).samples);
             terrain.paint.write(band, &survey.paint.window(band).samples);
@@ -177,7 +179,8 @@ impl Level {
             let new = layer(heights, paint).unwrap_or_else(|_| finished.clone());
             (new.heights, new.paint)
         };
-        self.terrains.insert(id, old.regridded(layout, &entity.record().features, &regrid));
+        self.terrains
+            .insert(id, old.regridded(layout, &entity.record().features, |at| (at - centre) * across, &regrid));
         self.put(entity)
     }
 

@@ -7,6 +7,7 @@ use super::View;
 use super::frame::Lighting;
 use super::ground::Site;
 use crate::level::components::Sky;
+use crate::level::record::Water;
 
 /// Every pattern in metres repeats a whole number of times in this, so the eye's place can wrap.
 const PATTERN_M: f64 = 4096.0;
@@ -59,7 +60,7 @@ impl Atmosphere {
             haze: haze(sites, view),
             ..Zeroable::zeroed()
         };
-        if let Some((site, water)) = sites.iter().find_map(|site| Some((site, site.entity.record().water?))) {
+        if let Some((site, water)) = sea_of(sites, view) {
             let eye = site.pose.to_local(view.camera.eye);
             let phase = pattern_phase(eye);
             atmosphere.sea_from_world = Mat4::from_quat(site.pose.rotation.inverse().as_quat());
@@ -75,12 +76,18 @@ impl Atmosphere {
     }
 }
 
+/// The nearest water level. In Flat View the chunks lay it on the plane instead.
+pub(super) fn sea_of<'a>(sites: &'a [Site<'a>], view: &View) -> Option<(&'a Site<'a>, Water)> {
+    sites.iter().find_map(|site| Some((site, site.entity.record().water?))).filter(|_| !view.settings.is_flat())
+}
+
 /// It thins out with the size of the ground, so that a valley and a country both show depth and both stay visible.
 fn haze(sites: &[Site<'_>], view: &View) -> Vec4 {
     let wanted = !view.camera.top_down && view.land().is_none_or(|land| land.show_lighting);
     let width_m = sites.iter().map(|site| site.layout.size_m.max_element()).fold(0.0, f64::max);
     let floor = |site: &Site<'_>| {
-        let lowest = site.entity.record().water.map_or(site.lowest_m, |water| water.level);
+        let lowest =
+            site.entity.record().water.filter(|_| !view.settings.is_flat()).map_or(site.lowest_m, |water| water.level);
         site.pose.to_outer(DVec3::Y * lowest).y
     };
     let floor = sites.iter().map(floor).reduce(f64::min).unwrap_or(view.camera.eye.y);

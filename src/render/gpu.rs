@@ -39,6 +39,8 @@ pub(crate) struct Gpu {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
     Solid,
+    /// Blended, and hidden by what is solid.
+    Glaze,
     /// Blended strips over everything.
     Overlay,
     /// Depth only, from the entry points named `shadow_`.
@@ -151,7 +153,7 @@ impl Gpu {
     ) -> wgpu::RenderPipeline {
         let (shadow, overlay) = (pass == Pass::Shadow, pass == Pass::Overlay);
         let [vertex, fragment] = if shadow { ["shadow_vertex", "shadow_fragment"] } else { ["vertex", "fragment"] };
-        let blend = overlay.then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let blend = (overlay || pass == Pass::Glaze).then_some(wgpu::BlendState::ALPHA_BLENDING);
         let colour =
             [Some(wgpu::ColorTargetState { format: COLOUR_FORMAT, blend, write_mask: wgpu::ColorWrites::ALL })];
         let topology =
@@ -176,7 +178,7 @@ impl Gpu {
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: if shadow { SHADOW_FORMAT } else { DEPTH_FORMAT },
-                depth_write_enabled: Some(!overlay),
+                depth_write_enabled: Some(blend.is_none()),
                 depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                 stencil: Default::default(),
                 bias: Default::default(),

@@ -3,21 +3,23 @@
 use std::collections::{BTreeMap, HashMap};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DQuat, DVec3, IVec2, Mat4, Vec3Swizzles, Vec4, dvec3, vec4};
+use glam::{DQuat, DVec3, IVec2, Mat4, Vec3Swizzles, Vec4, vec4};
 use uuid::Uuid;
 use wgpu::{BindingResource, BufferUsages, VertexStepMode};
 
 use super::aids::{Aids, AidsUniform};
-use super::frame::Frustum;
-use super::gpu::{self, Gpu};
+use super::chunk::{Chunk, Grove};
+use super::decals::{DecalUniform, Decals, MAX_DECALS};
+use super::gpu::{self, Gpu, Pass};
 use super::paint::{Paint, PaintUniform};
 use super::relief::Relief;
 use super::variants::{Features, Variants};
-use super::{View, atmosphere};
+use super::{Scene, View, atmosphere};
 use crate::editor::mesher::Batch;
 use crate::editor::stage::Stage;
-use crate::level::{Bounds, Entity, Level, Pose};
-use crate::terrain::{ChunkKey, ChunkMesh, ChunkVertex, Layout, SampleRect, chunk_indices};
+use crate::level::record::Water;
+use crate::level::{Entity, Level, Pose};
+use crate::terrain::{ChunkKey, ChunkVertex, CliffVertex, Layout, SampleRect, WaterVertex, chunk_indices};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,6 +31,7 @@ struct GroundUniform {
     material: Vec4,
     aids: AidsUniform,
     paint: PaintUniform,
+    decals: [DecalUniform; MAX_DECALS],
 }
 
 /// A terrain that the view shows.
@@ -37,19 +40,23 @@ pub(super) struct Site<'a> {
     pub pose: Pose,
     pub layout: Layout,
     pub lowest_m: f64,
+    /// Whether the water level reaches its border, and so goes on beyond it.
+    pub has_coast: bool,
 }
 
-struct Chunk {
-    vertices: wgpu::Buffer,
-    rect: SampleRect,
-    /// In terrain-local metres.
-    bounds: Bounds,
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ChunkInstance {
+    first_sample: IVec2,
+    decals: [u32; 4],
 }
 
-impl Drop for Chunk {
-    fn drop(&mut self) {
-        self.vertices.destroy();
-    }
+/// What of the chunks one call draws.
+#[derive(Clone, Copy)]
+pub(super) enum Coat {
+    Plain,
+    Cliffs,
+    Water,
 }
 
 struct ShownTerrain {
@@ -60,13 +67,20 @@ struct ShownTerrain {
     relief: Relief,
     paint: Paint,
     aids: Aids,
+    decals: Decals,
     uniform: wgpu::Buffer,
+    /// The start of the same uniform, for scatter.
+    site_group: wgpu::BindGroup,
+    /// The lowest sample on the terrain's border, for each chunk that has some.
+    shores: BTreeMap<ChunkKey, f32>,
     /// For the frame that was last prepared.
     prepared: Option<(wgpu::BindGroup, Features)>,
 }
 
 pub(crate) struct Ground {
-    pipelines: Variants,
+    /// For each [`Coat`].
+    pipelines: [Variants; 3],
+    pub(super) site_layout: wgpu::BindGroupLayout,
     layout: wgpu::BindGroupLayout,
     relief_layout: wgpu::BindGroupLayout,
     /// For props where there is no terrain.
@@ -78,17 +92,33 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub(super) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout, relief_layout: &wgpu::BindGroupLayout) -> Self {
-        const VERTEX: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint8x4];
-        const CHUNK: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![2 => Sint32x2];
-        let layout =
-            gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Uint), gpu::LAYERS, gpu::PICTURE]);
-        let streams = [
-            gpu::stream::<ChunkVertex>(VertexStepMode::Vertex, VERTEX),
-            gpu::stream::<IVec2>(VertexStepMode::Instance, CHUNK),
-        ];
-        let shader = gpu.shader(gpu::wgsl!("light", "air", "sea", "relief", "paint", "finish", "aids", "terrain"));
+        use wgpu::vertex_attr_array as attributes;
+        const PLAIN: &[wgpu::VertexAttribute] = &attributes![0 => Float32x3, 1 => Uint8x4];
+        const CLIFF: &[wgpu::VertexAttribute] = &attributes![0 => Float32x4, 1 => Sint32x2, 2 => Uint8x4];
+        const WATER: &[wgpu::VertexAttribute] = &attributes![0 => Float32x3, 1 => Float32x4, 2 => Uint8x4];
+        const CHUNK: &[wgpu::VertexAttribute] = &attributes![8 => Sint32x2, 9 => Uint32x4];
+        let blends = gpu::sampled(wgpu::TextureSampleType::Uint);
+        let layout = gpu.layout(&[gpu::UNIFORM, blends, gpu::LAYERS, gpu::PICTURE, gpu::LAYERS]);
+        let shared = gpu::wgsl!("light", "air", "sea", "relief", "paint", "finish", "aids", "decal", "site", "ground");
+        let coat = |files: &[&'static str], pass, vertices| {
+            let streams = [vertices, gpu::stream::<ChunkInstance>(VertexStepMode::Instance, CHUNK)];
+            Variants::new(&[shared, files].concat(), pass, &[frame_layout, &layout, relief_layout], &streams)
+        };
         Self {
-            pipelines: Variants::new(shader, &[frame_layout, &layout, relief_layout], &streams),
+            pipelines: [
+                coat(
+                    gpu::wgsl!("plain", "terrain"),
+                    Pass::Solid,
+                    gpu::stream::<ChunkVertex>(VertexStepMode::Vertex, PLAIN),
+                ),
+                coat(
+                    gpu::wgsl!("cliff", "terrain"),
+                    Pass::Solid,
+                    gpu::stream::<CliffVertex>(VertexStepMode::Vertex, CLIFF),
+                ),
+                coat(gpu::wgsl!("river"), Pass::Glaze, gpu::stream::<WaterVertex>(VertexStepMode::Vertex, WATER)),
+            ],
+            site_layout: gpu.layout(&[gpu::UNIFORM]),
             no_relief: Relief::new(gpu, relief_layout, IVec2::splat(2), 1.0),
             relief_layout: relief_layout.clone(),
             layout,
@@ -100,28 +130,37 @@ impl Ground {
     pub(super) fn install(&mut self, gpu: &Gpu, batch: Batch) {
         self.terrains.retain(|id, shown| batch.get(id).is_some_and(|(layout, _)| layout.same_meshes(&shown.layout)));
         for (id, (layout, meshes)) in batch {
-            let shown = self.terrains.entry(id).or_insert_with(|| ShownTerrain {
-                layout,
-                chunks: BTreeMap::new(),
-                blends: gpu.texture(layout.quads.as_uvec2(), wgpu::TextureFormat::Rgba32Uint, 1, gpu::WRITTEN),
-                relief: Relief::new(gpu, &self.relief_layout, layout.samples(), layout.spacing_m),
-                paint: Paint::new(gpu, Vec::new()),
-                aids: Aids::new(gpu),
-                uniform: gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[GroundUniform::zeroed()]),
-                prepared: None,
+            let shown = self.terrains.entry(id).or_insert_with(|| {
+                let uniform = gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[GroundUniform::zeroed()]);
+                ShownTerrain {
+                    layout,
+                    chunks: BTreeMap::new(),
+                    blends: gpu.texture(layout.quads.as_uvec2(), wgpu::TextureFormat::Rgba32Uint, 1, gpu::WRITTEN),
+                    relief: Relief::new(gpu, &self.relief_layout, layout.samples(), layout.spacing_m),
+                    paint: Paint::new(gpu, Vec::new()),
+                    aids: Aids::new(gpu),
+                    decals: Decals::new(gpu, Vec::new()),
+                    site_group: gpu.group(&self.site_layout, vec![uniform.as_entire_binding()]),
+                    uniform,
+                    shores: BTreeMap::new(),
+                    prepared: None,
+                }
             });
             shown.layout = layout;
             for mesh in meshes {
+                let rect = mesh.rect;
                 shown.relief.write(&mesh);
-                let ChunkMesh { key, rect, height_range: [low, high], vertices, blends } = mesh;
-                gpu.write_texels(&shown.blends, SampleRect { max: rect.max - 1, ..rect }, &blends, rect.size().x - 1);
+                gpu.write_texels(
+                    &shown.blends,
+                    SampleRect { max: rect.max - 1, ..rect },
+                    &mesh.blends,
+                    rect.size().x - 1,
+                );
                 self.indices
                     .entry(rect.size())
                     .or_insert_with(|| gpu.buffer(BufferUsages::INDEX, &chunk_indices(rect.size())));
-                let (first, last) = (layout.position(rect.min), layout.position(rect.max - 1));
-                let bounds =
-                    Bounds { min: dvec3(first.x, low.into(), first.y), max: dvec3(last.x, high.into(), last.y) };
-                shown.chunks.insert(key, Chunk { vertices: gpu.buffer(BufferUsages::VERTEX, &vertices), rect, bounds });
+                shown.shores.extend(mesh.lowest_on_border(&layout).map(|height| (mesh.key, height)));
+                shown.chunks.insert(mesh.key, Chunk::new(gpu, &layout, &mesh));
             }
         }
     }
@@ -133,7 +172,14 @@ impl Ground {
             .filter_map(|(entity, pose, _)| {
                 let shown = self.terrains.get(&entity.id)?;
                 let lowest_m = shown.chunks.values().map(|chunk| chunk.bounds.min.y).reduce(f64::min)?;
-                Some(Site { entity, pose, layout: shown.layout, lowest_m })
+                let is_under = |water: Water| shown.shores.values().any(|&height| f64::from(height) < water.level);
+                Some(Site {
+                    entity,
+                    pose,
+                    layout: shown.layout,
+                    lowest_m,
+                    has_coast: entity.record().water.is_some_and(is_under),
+                })
             })
             .collect();
         sites.sort_by_cached_key(|site| {
@@ -159,7 +205,7 @@ impl Ground {
             let actor = stage.actors.iter().find(|actor| actor.entity.id == site.entity.id);
             let Some((actor, (material, _))) = actor.zip(site.entity.terrain_look()) else { continue };
             let (layout, eye) = (&site.layout, site.pose.to_local(view.camera.eye));
-            uploaded += shown.relief.update(gpu, layout, site.pose, view.camera.eye, sun);
+            uploaded += shown.relief.update(gpu, layout, site.pose, view.camera.eye, sun, view.shows_scatter());
 
             let nearest = layout.to_grid(layout.clamp(eye.xz())).round().as_ivec2();
             let beside = (eye.xz() - layout.position(nearest)).as_vec2();
@@ -171,16 +217,18 @@ impl Ground {
                 material: vec4(material.metallic, material.roughness, layout.quads.x as f32, layout.quads.y as f32),
                 aids: shown.aids.update(gpu, site, actor, view),
                 paint: shown.paint.update(gpu, actor, material.base_colour, eye),
+                decals: shown.decals.update(gpu, site, stage, view),
             };
             gpu.queue.write_buffer(&shown.uniform, 0, bytemuck::bytes_of(&uniform));
-            let textures =
-                [&shown.blends, &shown.paint.layers, &shown.aids.reference].map(BindingResource::TextureView);
+            let textures = [&shown.blends, &shown.paint.layers, &shown.aids.reference, &shown.decals.pictures]
+                .map(BindingResource::TextureView);
             let resources = [shown.uniform.as_entire_binding()].into_iter().chain(textures).collect();
             let features = Features {
                 detail,
                 textures: detail && shown.paint.has_textures(),
                 reference: uniform.aids.has_reference(),
                 marks: uniform.aids.has_marks(),
+                decals: !shown.decals.is_empty(),
                 ..Features::default()
             };
             shown.prepared = Some((gpu.group(&self.layout, resources), features));
@@ -194,35 +242,57 @@ impl Ground {
         &nearest.map_or(&self.no_relief, |shown| &shown.relief).group
     }
 
-    /// Returns how many chunks it drew.
-    pub(super) fn draw(
-        &mut self,
-        gpu: &Gpu,
+    /// A terrain's scatter. It binds that terrain's shadow and place.
+    pub(super) fn groves<'a>(
+        &'a self,
         pass: &mut wgpu::RenderPass<'_>,
-        sites: &[Site<'_>],
-        view: &View,
-        frustum: &Frustum,
-        Features { sea, casters, .. }: Features,
-    ) -> usize {
-        let mut drawn = 0;
-        for &Site { entity, pose, .. } in sites {
+        id: Uuid,
+    ) -> impl Iterator<Item = &'a Grove> + use<'a> {
+        let shown = self.terrains.get(&id).inspect(|shown| {
+            pass.set_bind_group(2, &shown.relief.group, &[]);
+            pass.set_bind_group(3, &shown.site_group, &[]);
+        });
+        shown.into_iter().flat_map(|shown| shown.chunks.values()).flat_map(|chunk| &chunk.groves)
+    }
+
+    /// Returns how many chunks it drew.
+    pub(super) fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, scene: &Scene<'_>, coat: Coat) -> usize {
+        let (Features { sea, casters, .. }, mut drawn) = (scene.features, 0);
+        for &Site { entity, pose, .. } in scene.sites {
             let Some(shown) = self.terrains.get(&entity.id) else { continue };
-            let mut seen: Vec<_> =
-                shown.chunks.values().filter(|chunk| frustum.sees(chunk.bounds.placed(pose, DVec3::ONE))).collect();
+            let buffers = |chunk: &'_ Chunk| match coat {
+                Coat::Plain => Some((
+                    chunk.vertices.clone(),
+                    chunk.indices.clone().or_else(|| self.indices.get(&chunk.rect.size()).cloned()),
+                )),
+                Coat::Cliffs => chunk.cliffs.clone().map(|vertices| (vertices, None)),
+                Coat::Water => chunk.water.clone().map(|[vertices, indices]| (vertices, Some(indices))),
+            };
+            let in_view =
+                shown.chunks.values().filter(|chunk| scene.frustum.sees(chunk.bounds.placed(pose, DVec3::ONE)));
+            let mut seen: Vec<_> = in_view.filter_map(|chunk| Some((chunk, buffers(chunk)?))).collect();
             let Some((group, features)) = shown.prepared.as_ref().filter(|_| !seen.is_empty()) else { continue };
             // Near first, so that hidden ground is not shaded.
-            let eye = pose.to_local(view.camera.eye);
-            seen.sort_by_cached_key(|chunk| chunk.bounds.centre().distance(eye) as u64);
-            let first_samples: Vec<_> = seen.iter().map(|chunk| chunk.rect.min).collect();
-            pass.set_pipeline(self.pipelines.with(gpu, Features { sea, casters, ..*features }));
+            let eye = pose.to_local(scene.view.camera.eye);
+            seen.sort_by_cached_key(|(chunk, _)| chunk.bounds.centre().distance(eye) as u64);
+            let instance =
+                |chunk: &Chunk| ChunkInstance { first_sample: chunk.rect.min, decals: shown.decals.mask(chunk.bounds) };
+            let instances: Vec<_> = seen.iter().map(|(chunk, _)| instance(chunk)).collect();
+            pass.set_pipeline(self.pipelines[coat as usize].with(gpu, Features { sea, casters, ..*features }));
             pass.set_bind_group(1, group, &[]);
             pass.set_bind_group(2, &shown.relief.group, &[]);
-            pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &first_samples).slice(..));
-            for (instance, chunk) in (0..).zip(&seen) {
-                let indices = &self.indices[&chunk.rect.size()];
-                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
-                pass.set_vertex_buffer(0, chunk.vertices.slice(..));
-                pass.draw_indexed(0..(indices.size() / 2) as u32, 0, instance..instance + 1);
+            pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
+            for (instance, (_, (vertices, indices))) in (0..).zip(&seen) {
+                pass.set_vertex_buffer(0, vertices.slice(..));
+                match indices {
+                    None => pass
+                        .draw(0..(vertices.size() as usize / size_of::<CliffVertex>()) as u32, instance..instance + 1),
+                    Some(indices) if indices.size() > 0 => {
+                        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+                        pass.draw_indexed(0..(indices.size() / 2) as u32, 0, instance..instance + 1);
+                    }
+                    Some(_) => {}
+                }
             }
             drawn += seen.len();
         }

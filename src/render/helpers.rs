@@ -70,7 +70,11 @@ pub(super) fn lines(level: &Level, stage: &Stage, view: &View) -> Vec<Line> {
 fn trace(lines: &mut Lines<'_>, pose: Pose, terrain: &Terrain, places: &[DVec2], ink: Ink) {
     for pair in places.windows(2) {
         let places = (0..=128).map(|step| pair[0].lerp(pair[1], f64::from(step) / 128.0));
-        lines.path(places.filter_map(|at| Some(pose.to_outer(dvec3(at.x, terrain.height_at(at)?, at.y)))), ink, 1.5);
+        lines.path(
+            places.filter_map(|at| Some(pose.to_outer(dvec3(at.x, terrain.drawn_height_at(at)?, at.y)))),
+            ink,
+            1.5,
+        );
     }
 }
 
@@ -97,6 +101,10 @@ fn outline(lines: &mut Lines<'_>, actor: &Actor, handy_m: f64) {
     let range_m = entity.light.map(|light| f64::from(light.range_m)).filter(|&range| range > 0.0);
     if let Some(body) = &actor.body {
         box_edges(lines, body.model.bounds.corners().map(|corner| pose.to_outer(corner * body.scale)));
+    } else if entity.decal().is_some() {
+        let half = entity.transform.scale / 2.0;
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+        lines.path(corners.map(|(x, z)| pose.to_outer(dvec3(x, 0.0, z) * half)), SELECTED, 1.0);
     } else if let Some(light) = entity.light.filter(|light| light.kind == LightKind::Spot) {
         cone(lines, pose.position, ahead, light.cone_radians[1].into(), range_m.unwrap_or(handy_m), SELECTED);
     } else if let Some(degrees) = number("Camera", "vertical_fov_deg") {

@@ -1,6 +1,7 @@
 //! Uploads pictures with their smaller copies, against shimmer in the distance.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2, Vec4, vec2};
+use rayon::prelude::*;
 use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureViewDimension};
 
@@ -50,4 +51,27 @@ fn upload(
     gpu.device
         .create_texture_with_data(&gpu.queue, &descriptor, order, pixels.as_flattened())
         .create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })
+}
+
+/// Stretched to one layer's size. It wraps, so a picture that tiled still does.
+pub(super) fn squared(source: &Texture, side: u32) -> Texture {
+    let [width, height] = source.size.map(|side| side as usize);
+    let step = vec2(width as f32, height as f32) / side as f32;
+    let texel = |x: usize, y: usize| Vec4::from(source.pixels[y % height * width + x % width].map(f32::from));
+    let between = |at: Vec2| {
+        let at = at - 0.5 + vec2(width as f32, height as f32);
+        let (x, y, share) = (at.x as usize, at.y as usize, at.fract());
+        texel(x, y).lerp(texel(x + 1, y), share.x).lerp(texel(x, y + 1).lerp(texel(x + 1, y + 1), share.x), share.y)
+    };
+    // Each probe covers two texels a side, and a picture has at most four to one of ours.
+    let probes: &[Vec2] = match step.max_element() > 2.0 {
+        true => &[vec2(0.25, 0.25), vec2(0.75, 0.25), vec2(0.25, 0.75), vec2(0.75, 0.75)],
+        false => &[vec2(0.5, 0.5)],
+    };
+    let pixel = |index: u32| {
+        let corner = vec2((index % side) as f32, (index / side) as f32);
+        let sum: Vec4 = probes.iter().map(|&probe| between((corner + probe) * step)).sum();
+        (sum / probes.len() as f32 + 0.5).to_array().map(|channel| channel as u8)
+    };
+    Texture { size: [side; 2], pixels: (0..side * side).into_par_iter().map(pixel).collect() }
 }

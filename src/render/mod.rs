@@ -1,11 +1,13 @@
 //! Draws a described [`View`] into a texture. It owns every GPU object, and knows no egui.
 //!
-//! A frame is the sun's shadow tiles, then one multisampled pass: props, ground, sky and lines.
+//! A frame is the sun's shadow tiles, then one multisampled pass: props, scatter, ground, rivers, sky and lines.
 //! Haze and the sea have no geometry: each shader lays them over its own fragments.
 //! Depth is reversed, and the eye is subtracted in f64 before anything is narrowed to f32.
 
 mod aids;
 mod atmosphere;
+mod chunk;
+mod decals;
 mod frame;
 pub(crate) mod gpu;
 mod grain;
@@ -18,6 +20,7 @@ mod noise;
 mod paint;
 mod props;
 mod relief;
+mod scatter;
 mod shadows;
 mod variants;
 
@@ -36,6 +39,7 @@ use crate::level::Level;
 use crate::level::model::Texture;
 use crate::tools::camera::Camera;
 use gpu::{Gpu, GpuError, Targets};
+use ground::Coat;
 use variants::{Features, Variants};
 
 /// Where the brush is, in a terrain's local X and Z.
@@ -68,6 +72,10 @@ impl View {
         if self.playing { Filter::ALL } else { Filter::of(&self.settings) }
     }
 
+    fn shows_scatter(&self) -> bool {
+        self.land().is_none_or(|land| land.own.show_scatter)
+    }
+
     fn metres_per_point_at(&self, point: glam::DVec3) -> f64 {
         self.camera.view_height_at(point) / f64::from(self.size.y as f32 / self.pixels_per_point)
     }
@@ -78,12 +86,22 @@ impl View {
     }
 }
 
+/// What the passes of one frame share.
+struct Scene<'a> {
+    view: &'a View,
+    stage: &'a Stage,
+    sites: &'a [ground::Site<'a>],
+    frustum: frame::Frustum,
+    features: Features,
+}
+
 /// What the last frame drew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Counts {
     pub chunks: usize,
     pub prop_draws: usize,
     pub casters: usize,
+    pub scattered: usize,
     /// Of terrain shadow, worked out and uploaded again.
     pub shadow_samples: usize,
 }
@@ -93,6 +111,7 @@ pub(crate) struct Renderer {
     frame: frame::FrameBinding,
     ground: ground::Ground,
     props: props::Props,
+    scatter: scatter::ScatterPass,
     sky: Variants,
     lines: lines::LinePass,
     targets: Targets,
@@ -102,12 +121,15 @@ pub(crate) struct Renderer {
 impl Renderer {
     pub(crate) fn new(gpu: Gpu) -> Self {
         let frame = frame::FrameBinding::new(&gpu);
-        let sky = gpu.shader(gpu::wgsl!("light", "air", "sea", "sky"));
+        let sky = gpu::wgsl!("light", "air", "sea", "sky");
         let relief_layout = relief::layout(&gpu);
+        let ground = ground::Ground::new(&gpu, &frame.layout, &relief_layout);
+        let props = props::Props::new(&gpu, &frame.layout, &relief_layout);
         Self {
-            ground: ground::Ground::new(&gpu, &frame.layout, &relief_layout),
-            props: props::Props::new(&gpu, &frame.layout, &relief_layout),
-            sky: Variants::new(sky, &[&frame.layout], &[]),
+            scatter: scatter::ScatterPass::new([&frame.layout, &props.layout, &relief_layout, &ground.site_layout]),
+            ground,
+            props,
+            sky: Variants::new(sky, gpu::Pass::Solid, &[&frame.layout], &[]),
             lines: lines::LinePass::new(&gpu, &frame.layout),
             targets: Targets::new(&gpu, UVec2::ONE),
             counts: Counts::default(),
@@ -135,7 +157,7 @@ impl Renderer {
         let shadow_samples = self.ground.prepare(gpu, &sites, stage, view, lighting.shadow_rotation);
         let features =
             Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
-        let frustum = frame::Frustum::new(view);
+        let scene = Scene { view, stage, sites: &sites, frustum: frame::Frustum::new(view), features };
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.props.draw_shadows(gpu, &mut encoder, &self.frame.shadow_atlas, &shadows);
@@ -143,12 +165,17 @@ impl Renderer {
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_bind_group(2, self.ground.nearest_relief(&sites), &[]);
         self.counts = Counts {
-            prop_draws: self.props.draw(gpu, &mut pass, stage, view, &frustum, features),
-            chunks: self.ground.draw(gpu, &mut pass, &sites, view, &frustum, features),
+            prop_draws: self.props.draw(gpu, &mut pass, stage, view, &scene.frustum, features),
+            scattered: self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene),
+            chunks: self.ground.draw(gpu, &mut pass, &scene, Coat::Plain),
             casters: shadows.casters.len(),
             shadow_samples,
         };
-        pass.set_pipeline(self.sky.with(gpu, Features { casters: false, ..features }));
+        self.ground.draw(gpu, &mut pass, &scene, Coat::Cliffs);
+        self.ground.draw(gpu, &mut pass, &scene, Coat::Water);
+        // A lake does not go on beyond its terrain.
+        let sea = atmosphere::sea_of(&sites, view).is_some_and(|(site, _)| site.has_coast);
+        pass.set_pipeline(self.sky.with(gpu, Features { sea, ..Features::default() }));
         pass.draw(0..3, 0..1);
         self.lines.draw(gpu, &mut pass, &helpers::lines(level, stage, view));
         drop(pass);

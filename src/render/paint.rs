@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec2, Vec3, Vec4, vec2};
+use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::gpu::Gpu;
@@ -37,7 +37,10 @@ impl Paint {
     pub(super) fn new(gpu: &Gpu, sources: Vec<Arc<Texture>>) -> Self {
         let (side, chains) = match sources.is_empty() {
             true => (1, vec![vec![[255; 4]]]),
-            false => (TEXTURE_SIDE, sources.par_iter().map(|source| mips::chain(&squared(source))).collect()),
+            false => (
+                TEXTURE_SIDE,
+                sources.par_iter().map(|source| mips::chain(&mips::squared(source, TEXTURE_SIDE))).collect(),
+            ),
         };
         let linear = |byte: u8| ((f32::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
         let means = chains.iter().filter_map(|chain| chain.last()).map(|mean| Vec4::from(mean.map(linear)).truncate());
@@ -86,27 +89,4 @@ fn among_blades(colour: Vec3) -> Vec3 {
     let peak = colour.max_element().max(1e-6);
     let hue = (colour / peak).max(Vec3::splat(0.6));
     colour * hue.powf(1.7) / (1.0 + 3.0 * peak)
-}
-
-/// Stretched to one layer's size. It wraps, so a picture that tiled still does.
-fn squared(source: &Texture) -> Texture {
-    let [width, height] = source.size.map(|side| side as usize);
-    let step = vec2(width as f32, height as f32) / TEXTURE_SIDE as f32;
-    let texel = |x: usize, y: usize| Vec4::from(source.pixels[y % height * width + x % width].map(f32::from));
-    let between = |at: Vec2| {
-        let at = at - 0.5 + vec2(width as f32, height as f32);
-        let (x, y, share) = (at.x as usize, at.y as usize, at.fract());
-        texel(x, y).lerp(texel(x + 1, y), share.x).lerp(texel(x, y + 1).lerp(texel(x + 1, y + 1), share.x), share.y)
-    };
-    // Each probe covers two texels a side, and a picture has at most four to one of ours.
-    let probes: &[Vec2] = match step.max_element() > 2.0 {
-        true => &[vec2(0.25, 0.25), vec2(0.75, 0.25), vec2(0.25, 0.75), vec2(0.75, 0.75)],
-        false => &[vec2(0.5, 0.5)],
-    };
-    let pixel = |index: u32| {
-        let corner = vec2((index % TEXTURE_SIDE) as f32, (index / TEXTURE_SIDE) as f32);
-        let sum: Vec4 = probes.iter().map(|&probe| between((corner + probe) * step)).sum();
-        (sum / probes.len() as f32 + 0.5).to_array().map(|channel| channel as u8)
-    };
-    Texture { size: [TEXTURE_SIDE; 2], pixels: (0..TEXTURE_SIDE * TEXTURE_SIDE).into_par_iter().map(pixel).collect() }
 }

@@ -56,10 +56,13 @@ struct GpuPart {
 /// GPU copies by the address of their source. The weak pointer keeps the address from being reused.
 type Uploaded<Source, Copy> = HashMap<usize, (Weak<Source>, Copy)>;
 
+pub(super) const CORNER: &[wgpu::VertexAttribute] =
+    &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x3];
+
 pub(crate) struct Props {
     pipelines: Variants,
     shadow_pipeline: wgpu::RenderPipeline,
-    layout: wgpu::BindGroupLayout,
+    pub(super) layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
     white: Arc<Texture>,
     models: Uploaded<Model, Vec<GpuPart>>,
@@ -69,17 +72,15 @@ pub(crate) struct Props {
 impl Props {
     pub(crate) fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout, relief_layout: &wgpu::BindGroupLayout) -> Self {
         let layout = gpu.layout(&[gpu::UNIFORM, gpu::PICTURE, gpu::FILTERING]);
-        const CORNER: &[wgpu::VertexAttribute] =
-            &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x3];
         const INSTANCE: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32];
         let streams = [
             gpu::stream::<Vertex>(VertexStepMode::Vertex, CORNER),
             gpu::stream::<Instance>(VertexStepMode::Instance, INSTANCE),
         ];
-        let shader = gpu.shader(gpu::wgsl!("light", "air", "sea", "relief", "props"));
+        let files = gpu::wgsl!("light", "air", "sea", "relief", "part", "props");
         Self {
-            shadow_pipeline: gpu.pipeline(&shader, Pass::Shadow, &[None, Some(&layout)], &streams, &[]),
-            pipelines: Variants::new(shader, &[frame_layout, &layout, relief_layout], &streams),
+            shadow_pipeline: gpu.pipeline(&gpu.shader(files), Pass::Shadow, &[None, Some(&layout)], &streams, &[]),
+            pipelines: Variants::new(files, Pass::Solid, &[frame_layout, &layout, relief_layout], &streams),
             sampler: gpu.tiling_sampler(),
             layout,
             white: Arc::new(Texture { size: [1, 1], pixels: vec![[255; 4]] }),
@@ -152,7 +153,8 @@ impl Props {
         }
     }
 
-    fn draw_model(
+    /// Returns how many draw calls it made.
+    pub(super) fn draw_model(
         &mut self,
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass<'_>,

@@ -22,6 +22,9 @@ struct Sweep {
     size: IVec2,
     spacing_m: f64,
     heights: Vec<f32>,
+    /// The top of the scatter over each sample. It is empty until there is any.
+    crowns: Vec<f32>,
+    has_crowns: bool,
     /// Below X the whole sun is hidden, and above Y none of it.
     tops: Vec<Vec2>,
     /// The way to the sun that `tops` is for.
@@ -44,6 +47,14 @@ impl Sweep {
             for (height, vertex) in self.heights[(z * self.size.x + mesh.rect.min.x) as usize..].iter_mut().zip(row) {
                 changed |= std::mem::replace(height, vertex.height) != vertex.height;
             }
+        }
+        if !mesh.dress.crowns.is_empty() && self.crowns.is_empty() {
+            self.crowns = vec![f32::MIN; self.heights.len()];
+        }
+        for (index, sample) in mesh.rect.squares(1).enumerate().take(self.crowns.len()) {
+            let crown = mesh.dress.crowns.get(index).copied().unwrap_or(f32::MIN);
+            changed |=
+                std::mem::replace(&mut self.crowns[(sample.y * self.size.x + sample.x) as usize], crown) != crown;
         }
         if changed && self.sun.is_some() {
             self.edited.push(mesh.rect);
@@ -82,7 +93,8 @@ impl Sweep {
                 let at = (x * strides.x + line * strides.y) as usize;
                 let top_at = |x: i32| {
                     let from = (x * strides.x + (line + sunward) * strides.y) as usize;
-                    self.tops[from].max(Vec2::splat(self.heights[from]))
+                    let crown = self.crowns.get(from).copied().filter(|_| self.has_crowns).unwrap_or(f32::MIN);
+                    self.tops[from].max(Vec2::splat(self.heights[from].max(crown)))
                 };
                 let before = match is_first || x + shift < 0 || x + shift + 1 >= size.x {
                     true => Vec2::splat(self.heights[at]),
@@ -129,7 +141,21 @@ impl Relief {
         let group = gpu.group(layout, vec![uniform.as_entire_binding(), wgpu::BindingResource::TextureView(&texture)]);
         let count = size.element_product() as usize;
         let (heights, tops) = (vec![0.0; count], vec![Vec2::ZERO; count]);
-        Self { sweep: Sweep { size, spacing_m, heights, tops, sun: None, edited: Vec::new() }, texture, uniform, group }
+        Self {
+            sweep: Sweep {
+                size,
+                spacing_m,
+                heights,
+                crowns: Vec::new(),
+                has_crowns: true,
+                tops,
+                sun: None,
+                edited: Vec::new(),
+            },
+            texture,
+            uniform,
+            group,
+        }
     }
 
     pub(super) fn write(&mut self, mesh: &ChunkMesh) {
@@ -137,7 +163,18 @@ impl Relief {
     }
 
     /// `sun` is the way to the sun in the scene frame, or `None` for no shadow. Returns how many samples it uploaded.
-    pub(super) fn update(&mut self, gpu: &Gpu, layout: &Layout, pose: Pose, eye: DVec3, sun: Option<DVec3>) -> usize {
+    pub(super) fn update(
+        &mut self,
+        gpu: &Gpu,
+        layout: &Layout,
+        pose: Pose,
+        eye: DVec3,
+        sun: Option<DVec3>,
+        has_crowns: bool,
+    ) -> usize {
+        if std::mem::replace(&mut self.sweep.has_crowns, has_crowns) != has_crowns {
+            self.sweep.sun = None;
+        }
         let local_from_offset = DMat4::from_rotation_translation(pose.rotation.inverse(), pose.to_local(eye));
         let grid_from_local = DMat4::from_scale(dvec3(layout.spacing_m, 1.0, layout.spacing_m).recip())
             * DMat4::from_translation(dvec3(layout.size_m.x, 0.0, layout.size_m.y) / 2.0);

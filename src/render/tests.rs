@@ -1,3 +1,4 @@
+mod dressing;
 mod look;
 
 use std::sync::LazyLock;
@@ -24,7 +25,8 @@ impl Studio {
     }
 
     pub(crate) fn picture(&mut self, view: &View) -> Vec<[u8; 4]> {
-        let level = self.editor.level();
+        self.editor.is_flat = view.settings.is_flat();
+        let level = &*self.editor.drawn();
         self.renderer.install(self.mesher.build_now(level));
         self.renderer.draw(level, &Stage::new(level, &self.editor.assets), view);
         self.renderer.read().unwrap().pixels

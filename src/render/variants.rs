@@ -15,10 +15,13 @@ pub(super) struct Features {
     pub reference: bool,
     /// The aids that start off: contours, dots, chunk and LOD marks, and the wireframe.
     pub marks: bool,
+    pub decals: bool,
 }
 
 pub(super) struct Variants {
-    shader: wgpu::ShaderModule,
+    files: Vec<&'static str>,
+    pass: Pass,
+    shader: Option<wgpu::ShaderModule>,
     layouts: Vec<wgpu::BindGroupLayout>,
     streams: Vec<Option<wgpu::VertexBufferLayout<'static>>>,
     built: HashMap<Features, wgpu::RenderPipeline>,
@@ -26,12 +29,13 @@ pub(super) struct Variants {
 
 impl Variants {
     pub(super) fn new(
-        shader: wgpu::ShaderModule,
+        files: &[&'static str],
+        pass: Pass,
         layouts: &[&wgpu::BindGroupLayout],
         streams: &[Option<wgpu::VertexBufferLayout<'static>>],
     ) -> Self {
         let layouts = layouts.iter().copied().cloned().collect();
-        Self { shader, layouts, streams: streams.to_vec(), built: HashMap::new() }
+        Self { files: files.to_vec(), pass, shader: None, layouts, streams: streams.to_vec(), built: HashMap::new() }
     }
 
     /// Compiles it on first use.
@@ -44,10 +48,17 @@ impl Variants {
                 ("HAS_TEXTURES", features.textures),
                 ("HAS_REFERENCE", features.reference),
                 ("HAS_MARKS", features.marks),
+                ("HAS_DECALS", features.decals),
             ];
             let layouts: Vec<_> = self.layouts.iter().map(Some).collect();
             let constants = constants.map(|(name, on)| (name, f64::from(on)));
-            gpu.pipeline(&self.shader, Pass::Solid, &layouts, &self.streams, &constants)
+            gpu.pipeline(
+                self.shader.get_or_insert_with(|| gpu.shader(&self.files)),
+                self.pass,
+                &layouts,
+                &self.streams,
+                &constants,
+            )
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The samples of a terrain that only Landwright reads: the layers of its stack, and what erosion left.
+//! The samples of a terrain that only Landwright reads: the layers of its stack, what erosion left, and its scatter.
 //!
 //! They stand in the terrain's record under `layers`, a line for each tile that has something to say.
 
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::level_file::base64;
+use super::scatter;
 use crate::level::record::Record;
 use crate::level::{Fault, Json, Node};
 use crate::terrain::stack::Layers;
@@ -89,7 +90,7 @@ fn read_tiles<T: Pod>(
 
 /// `None` for a plain terrain.
 pub(super) fn write(terrain: &Terrain) -> Option<Json> {
-    if terrain.stack.is_none() && terrain.traces.is_none() {
+    if terrain.stack.is_none() && terrain.traces.is_none() && terrain.scatter.count() == 0 {
         return None;
     }
     let (mut stored, nothing) = (Node::Object(vec![("grid".into(), grid_of(terrain))]), TileMap::filled(0));
@@ -104,11 +105,15 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
         stored.set("flow", write_tiles(terrain, flow, &nothing));
         stored.set("deposit", write_tiles(terrain, deposit, &nothing));
     }
+    if terrain.scatter.count() > 0 {
+        stored.set(scatter::KEY, scatter::write(terrain));
+    }
     Some(stored)
 }
 
 /// Puts the layers beneath `finished`, the ground that the engine reads. Where they disagree, it wins.
 pub(super) fn read(mut finished: Terrain, record: &Record, stored: &Node<'_>) -> Result<Terrain, Fault> {
+    finished.scatter = scatter::read(stored, record, &finished.layout).map_err(|fault| fault.inside(scatter::KEY))?;
     // Tiles of another grid are of no place on this one.
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(&finished).numbers();
     let stored = if fits { stored } else { &Node::Null };

@@ -12,6 +12,7 @@ pub(crate) mod model_file;
 pub(crate) mod model_pack;
 pub(crate) mod picture;
 pub(crate) mod project_file;
+mod scatter;
 pub(crate) mod text;
 
 #[cfg(test)]

@@ -21,6 +21,10 @@ impl<T: Copy + Send + Sync> Grid<T> {
         Self { size, samples }
     }
 
+    pub(crate) fn map<New>(&self, change: impl Fn(T) -> New) -> Grid<New> {
+        Grid { size: self.size, samples: self.samples.iter().copied().map(change).collect() }
+    }
+
     /// Outside the grid, the edge repeats.
     #[inline]
     pub(crate) fn at(&self, sample: IVec2) -> T {
@@ -46,6 +50,13 @@ impl<T: Copy + Send + Sync> Grid<T> {
             samples.resize(row_end, row[width - 1]);
         }
         Self { size: rect.size(), samples }
+    }
+
+    /// `samples` hold `rect` row by row.
+    pub(crate) fn write(&mut self, rect: SampleRect, samples: &[T]) {
+        for (z, row) in (rect.min.y..).zip(samples.chunks(rect.size().x as usize)) {
+            self.samples[(z * self.size.x + rect.min.x) as usize..][..row.len()].copy_from_slice(row);
+        }
     }
 
     /// For classes, which must not be blended. `step` is in old samples for each new one.

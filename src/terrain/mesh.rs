@@ -1,10 +1,13 @@
 //! Chunk meshes, built on the CPU from a copy of the terrain.
 
 mod blend;
+mod dress;
 
 use std::collections::BTreeSet;
 
 use glam::{IVec2, Vec2, ivec2};
+
+pub(crate) use dress::{CliffVertex, WaterVertex};
 
 use super::surface::OPENNESS_REACH;
 use super::{Layout, SampleRect, SlopeClass, Terrain};
@@ -31,6 +34,7 @@ pub(crate) struct ChunkMesh {
     pub vertices: Vec<ChunkVertex>,
     /// One for each cell, in a dressed mesh.
     pub blends: Vec<blend::CellBlend>,
+    pub dress: dress::Dress,
 }
 
 impl Layout {
@@ -54,10 +58,17 @@ impl Layout {
 }
 
 impl Terrain {
+    /// Whether the same samples give the same meshes in both.
+    fn meshes_like(&self, other: &Self) -> bool {
+        self.layout.same_meshes(&other.layout)
+            && self.is_flattened == other.is_flattened
+            && self.dressing.shapes_like(&other.dressing)
+    }
+
     /// The chunks whose meshes differ from those of `shown`; all of them if nothing is shown.
     pub(crate) fn dirty_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
         let changes = match shown {
-            Some(shown) if shown.layout.same_meshes(&self.layout) => self.changes_since(shown),
+            Some(shown) if self.meshes_like(shown) => self.changes_since(shown),
             _ => vec![self.layout.rect()],
         };
         // A normal reads one sample further.
@@ -67,25 +78,36 @@ impl Terrain {
     /// The same for dressed meshes, which read further.
     pub(crate) fn dirty_dressed_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
         let mut dirty = self.dirty_chunks(shown);
-        if let Some(shown) = shown.filter(|shown| shown.layout.same_meshes(&self.layout)) {
+        if let Some(shown) = shown.filter(|shown| self.meshes_like(shown)) {
             let area = self.layout.rect();
             let heights =
                 self.heights.changes_since(&shown.heights, area).into_iter().map(|it| it.grown(OPENNESS_REACH));
-            let paint = self.paint.changes_since(&shown.paint, area).into_iter().map(|it| it.grown(blend::REACH));
-            let paths = self.path_changes_since(shown).into_iter().map(|it| it.grown(blend::REACH));
-            dirty.extend(heights.chain(paint).chain(paths).flat_map(|rect| self.layout.chunks_on(rect)));
+            let crowns = if self.scatter.count() > 0 { dress::CROWN_REACH + 2 } else { 0 };
+            let paint = self.paint.changes_since(&shown.paint, area).into_iter().chain(self.path_changes_since(shown));
+            let paint = paint.map(|it| it.grown(blend::REACH.max(crowns)));
+            let scatter = self.scatter.changes_since(&shown.scatter).map(|it| it.grown(dress::CROWN_REACH + 1));
+            dirty.extend(heights.chain(paint).chain(scatter).flat_map(|rect| self.layout.chunks_on(rect)));
         }
         dirty
     }
 
-    /// A mesh with all that drawing needs: its openness and its paint.
+    /// A mesh with all that drawing needs: its openness, its paint, and what is on it.
     pub(crate) fn dressed_mesh(&self, key: ChunkKey) -> ChunkMesh {
         let mut mesh = self.mesh(key);
+        // The ground beside a cliff is shaded as if it ended there.
+        for cell in self.broken_cells(SampleRect { min: mesh.rect.min - 1, ..mesh.rect }) {
+            for sample in (SampleRect { min: cell, max: cell + 2 }).within(mesh.rect).squares(1) {
+                mesh.regrade(sample, self.drawn_gradient(sample));
+            }
+        }
         let gradients: Vec<_> = mesh.vertices.iter().map(|vertex| Vec2::from(vertex.gradient)).collect();
         for (vertex, openness) in mesh.vertices.iter_mut().zip(self.openness_over(mesh.rect, &gradients)) {
             vertex.packed |= ((openness * 255.0 + 0.5) as u32) << 16;
         }
-        ChunkMesh { blends: self.blends(mesh.rect), ..mesh }
+        let dress = self.dress(&mesh);
+        let heights = dress.cliffs.iter().map(|it| it.height).chain(dress.water_heights());
+        let height_range = heights.fold(mesh.height_range, |[low, high], height| [low.min(height), high.max(height)]);
+        ChunkMesh { blends: self.blends(mesh.rect), dress, height_range, ..mesh }
     }
 
     /// The shape alone.
@@ -93,21 +115,44 @@ impl Terrain {
         let side = self.layout.mesh_quads();
         let min = IVec2::from(key.0) * side;
         let rect = SampleRect { min, max: min + side + 1 }.within(self.layout.rect());
-        let heights = self.heights.read(rect.grown(1));
-        let (mut vertices, height_range) = inner_vertices(&heights, rect.size(), self.layout.spacing_m as f32);
+        let heights = self.drawn_heights().read(rect.grown(1));
+        let (vertices, height_range) = inner_vertices(&heights, rect.size(), self.layout.spacing_m as f32);
 
         // On the terrain's border the difference is one-sided.
-        let (size, last) = (rect.size(), self.layout.quads);
-        let columns = [0, last.x].into_iter().filter(|x| (rect.min.x..rect.max.x).contains(x));
-        let rows = [0, last.y].into_iter().filter(|z| (rect.min.y..rect.max.y).contains(z));
-        let border = (columns.flat_map(|x| (rect.min.y..rect.max.y).map(move |z| ivec2(x, z))))
-            .chain(rows.flat_map(|z| (rect.min.x..rect.max.x).map(move |x| ivec2(x, z))));
-        for sample in border {
-            let at = sample - min;
-            let vertex = &mut vertices[(at.y * size.x + at.x) as usize];
-            *vertex = ChunkVertex::new(vertex.height, self.gradient(sample), vertex.packed & 0xffff);
-        }
-        ChunkMesh { key, rect, height_range, vertices, blends: Vec::new() }
+        let mut mesh = ChunkMesh { key, rect, height_range, vertices, blends: Vec::new(), dress: Default::default() };
+        border_of(rect, &self.layout).for_each(|sample| mesh.regrade(sample, self.drawn_gradient(sample)));
+        mesh
+    }
+}
+
+/// The samples of `rect` on the terrain's border.
+fn border_of(rect: SampleRect, layout: &Layout) -> impl Iterator<Item = IVec2> + use<> {
+    let last = layout.quads;
+    let sides =
+        [(IVec2::ZERO, last.with_y(0)), (IVec2::ZERO, last.with_x(0)), (last.with_y(0), last), (last.with_x(0), last)];
+    sides.into_iter().flat_map(move |(min, max)| SampleRect { min, max: max + 1 }.within(rect).squares(1))
+}
+
+impl ChunkMesh {
+    fn slot(&self, sample: IVec2) -> usize {
+        (sample - self.rect.min).dot(ivec2(1, self.rect.size().x)) as usize
+    }
+
+    fn regrade(&mut self, sample: IVec2, gradient: Vec2) {
+        let (slot, old) = (self.slot(sample), self.vertices[self.slot(sample)]);
+        self.vertices[slot] = ChunkVertex::new(old.height, gradient, old.packed & 0xffff);
+    }
+
+    /// The lowest of its samples that lie on the terrain's border.
+    pub(crate) fn lowest_on_border(&self, layout: &Layout) -> Option<f32> {
+        border_of(self.rect, layout).map(|sample| self.vertices[self.slot(sample)].height).reduce(f32::min)
+    }
+
+    /// Those of the ground that no cliff splits, unless that is all of it.
+    pub(crate) fn own_indices(&self) -> Option<Vec<u16>> {
+        let mut is_split = vec![false; self.vertices.len() * self.dress.split.len().min(1)];
+        self.dress.split.iter().for_each(|&cell| is_split[self.slot(cell)] = true);
+        (!is_split.is_empty()).then(|| cell_indices(self.rect.size(), |first| !is_split[first]))
     }
 }
 
@@ -141,7 +186,12 @@ fn inner_vertices(heights: &[f32], size: IVec2, spacing_m: f32) -> (Vec<ChunkVer
 
 /// Two triangles a cell, facing up. Each starts at the cell's own sample, which holds its slope class.
 pub(crate) fn chunk_indices(samples: IVec2) -> Vec<u16> {
+    cell_indices(samples, |_| true)
+}
+
+/// For the cells whose first vertex is `wanted`.
+fn cell_indices(samples: IVec2, wanted: impl Fn(usize) -> bool) -> Vec<u16> {
     let (width, depth) = (samples.x as u16, samples.y as u16);
-    let cells = (0..depth - 1).flat_map(|z| (0..width - 1).map(move |x| z * width + x));
+    let cells = (0..depth - 1).flat_map(|z| (0..width - 1).map(move |x| z * width + x)).filter(|&at| wanted(at.into()));
     cells.flat_map(|at| [at, at + width + 1, at + 1, at, at + width, at + width + 1]).collect()
 }

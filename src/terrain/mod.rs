@@ -3,6 +3,10 @@
 //! Everything here is in terrain-local metres or in sample indices. Where a terrain stands in the
 //! scene is the business of `level`.
 
+pub(crate) mod chart;
+pub(crate) mod cliffs;
+mod drawn;
+pub(crate) mod dressing;
 pub(crate) mod erosion;
 pub(crate) mod features;
 pub(crate) mod grid;
@@ -16,20 +20,27 @@ pub(crate) mod progress;
 mod ray;
 pub(crate) mod regrid;
 mod repair;
+pub(crate) mod scatter;
 pub(crate) mod simplify;
 pub(crate) mod stack;
 pub(crate) mod stamp;
 mod surface;
 mod tiles;
+mod water;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub(crate) use layout::{Layout, LayoutError, MAX_QUADS, SampleRect};
-pub(crate) use mesh::{ChunkKey, ChunkMesh, ChunkVertex, chunk_indices};
+pub(crate) use mesh::{ChunkKey, ChunkMesh, ChunkVertex, CliffVertex, WaterVertex, chunk_indices};
+pub(crate) use ray::ray_on_triangle;
 pub(crate) use surface::SlopeClass;
 pub(crate) use tiles::{TILE, TileKey, TileMap};
 
+use std::sync::Arc;
+
+use dressing::Dressing;
+use scatter::Scatter;
 use stack::Stack;
 
 /// A heightfield with a paint class for each sample. A clone shares every tile.
@@ -44,6 +55,10 @@ pub(crate) struct Terrain {
     pub traces: Option<Traces>,
     /// There is one exactly while the terrain has features.
     pub stack: Option<Stack>,
+    pub scatter: Scatter,
+    pub dressing: Arc<Dressing>,
+    /// Only in a copy that Flat View draws.
+    pub is_flattened: bool,
 }
 
 /// What hydraulic erosion left behind, from 0 to 255.
@@ -55,13 +70,26 @@ pub(crate) struct Traces {
 
 impl Terrain {
     pub(crate) fn flat(layout: Layout, limits: [f32; 2], height: f32) -> Self {
-        Self { layout, limits, heights: TileMap::filled(height), paint: TileMap::filled(0), traces: None, stack: None }
+        Self {
+            layout,
+            limits,
+            heights: TileMap::filled(height),
+            paint: TileMap::filled(0),
+            traces: None,
+            stack: None,
+            scatter: Scatter::default(),
+            dressing: Arc::default(),
+            is_flattened: false,
+        }
     }
 
     /// Whether the two are clones with no write in between. Costs a few pointer comparisons.
     pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
         self.layout == other.layout
             && self.limits == other.limits
+            && self.is_flattened == other.is_flattened
+            && (Arc::ptr_eq(&self.dressing, &other.dressing) || self.dressing == other.dressing)
+            && self.scatter.is_clone_of(&other.scatter)
             && self.heights.is_clone_of(&other.heights)
             && self.paint.is_clone_of(&other.paint)
             && alike(&self.traces, &other.traces, |a, b| {
@@ -75,6 +103,7 @@ impl Terrain {
         let area = self.layout.rect();
         let same = |ours: &TileMap<u8>, theirs| ours.changes_since(theirs, area).is_empty();
         self.changes_since(other).is_empty()
+            && (self.scatter.is_clone_of(&other.scatter) || self.scatter == other.scatter)
             && alike(&self.traces, &other.traces, |a, b| same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit))
             && alike(&self.stack, &other.stack, |ours, theirs| ours.has_content_of(theirs, area))
     }
@@ -90,6 +119,17 @@ impl Terrain {
         changes
     }
 
+    /// Rectangles around all that something could stand on differently: ground, cliffs and water.
+    pub(crate) fn footing_changes_since(&self, older: &Self) -> Vec<SampleRect> {
+        if !self.layout.same_grid(&older.layout) || !self.dressing.shapes_like(&older.dressing) {
+            return vec![self.layout.rect()];
+        }
+        let (area, has_cliffs) = (self.layout.rect(), self.dressing.has_cliffs());
+        let samples =
+            if has_cliffs { self.changes_since(older) } else { self.heights.changes_since(&older.heights, area) };
+        samples.into_iter().map(|rect| rect.grown(2)).chain(self.path_changes_since(older)).collect()
+    }
+
     /// The memory that this terrain holds and `other` does not share.
     pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
         let old_traces = other.and_then(|other| other.traces.as_ref());
@@ -100,6 +140,7 @@ impl Terrain {
         self.heights.bytes_not_in(other.map(|other| &other.heights))
             + self.paint.bytes_not_in(other.map(|other| &other.paint))
             + self.traces.as_ref().map_or(0, traces)
+            + self.scatter.bytes_not_in(other.map(|other| &other.scatter))
             + self.stack.as_ref().map_or(0, |stack| stack.bytes_not_in(other.and_then(|other| other.stack.as_ref())))
     }
 }

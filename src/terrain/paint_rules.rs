@@ -53,6 +53,12 @@ pub(crate) struct Only {
 }
 
 impl Only {
+    pub(crate) fn holds_at(&self, terrain: &Terrain, at: glam::DVec2) -> bool {
+        self.class.is_none_or(|class| terrain.class_at(at) == Some(class))
+            && self.height.holds(|| terrain.height_at(at).unwrap_or_default())
+            && self.slope.holds(|| terrain.normal_at(at).map_or(0.0, |up| degrees(dvec2(up.x, up.z) / up.y)))
+    }
+
     /// Whether each sample of `rect` passes.
     pub(crate) fn passes(&self, terrain: &Terrain, rect: SampleRect) -> Grid<bool> {
         let around = rect.grown(1).within(terrain.layout.rect());

@@ -15,6 +15,9 @@ pub(crate) enum Finish {
     Road,
 }
 
+/// The class that a cliff's faces are drawn as.
+pub(crate) const ROCK: u8 = 2;
+
 /// Linear colours. Class 0 draws in the terrain's own base colour.
 const USUAL: [(&str, [f32; 3], Finish); 8] = [
     ("grass", [0.42, 0.48, 0.3], Finish::Grass),
@@ -74,6 +77,11 @@ impl Palette {
     pub(crate) fn texture(&self, class: u8) -> Option<(&str, f32)> {
         let entry = self.entry(class)?;
         Some((entry.texture.as_deref()?, entry.texture_size.unwrap_or(4.0)))
+    }
+
+    /// By class.
+    pub(crate) fn colours(&self, base_colour: [f32; 3]) -> Vec<[f32; 3]> {
+        (0..=u8::MAX).map(|class| self.colour(class, base_colour)).collect()
     }
 
     pub(crate) fn colour(&self, class: u8, base_colour: [f32; 3]) -> [f32; 3] {

@@ -55,7 +55,7 @@ struct TileRoofs<'a> {
 
 impl<'a> TileRoofs<'a> {
     fn new(terrain: &'a Terrain, key: IVec2) -> Self {
-        let tile = |step: IVec2| terrain.heights.tile(TileKey(key + step));
+        let tile = |step: IVec2| terrain.drawn_heights().tile(TileKey(key + step));
         Self {
             own: Roofs::of(tile(IVec2::ZERO)),
             east: &Roofs::of(tile(IVec2::X)).first_column,
@@ -177,7 +177,11 @@ impl Terrain {
                     continue;
                 }
                 let mut cells = ray.crossings(1, block, BLOCK as i32);
-                if let Some(hit) = cells.find_map(|cell| ray.meets_cell(self.corners(cell.square), cell, &mut side)) {
+                let meets = |cell: Crossing| match self.is_split(cell.square) {
+                    true => self.hits_in_split(cell.square, from, direction).reduce(f64::min),
+                    false => ray.meets_cell(self.drawn_corners(cell.square), cell, &mut side),
+                };
+                if let Some(hit) = cells.find_map(meets) {
                     return Some(hit);
                 }
             }
@@ -200,4 +204,13 @@ impl Terrain {
         }
         (enter <= leave && leave.is_finite()).then_some(Crossing { square: IVec2::ZERO, enter, leave })
     }
+}
+
+/// How many lengths of `direction` away a ray meets a triangle, from either side.
+pub(crate) fn ray_on_triangle(from: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<f64> {
+    let (normal, offset) = ((b - a).cross(c - a), from - a);
+    let (approach, across) = (-direction.dot(normal), offset.cross(direction));
+    let (u, v, distance) =
+        ((c - a).dot(across) / approach, (a - b).dot(across) / approach, offset.dot(normal) / approach);
+    (u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && distance >= 0.0).then_some(distance)
 }

@@ -13,8 +13,14 @@ use super::{Layout, Terrain, TileMap, Traces};
 pub(crate) type Regrid<'a> = &'a dyn Fn(Grid<f32>, Grid<u8>) -> (Grid<f32>, Grid<u8>);
 
 impl Terrain {
-    /// `features` are as they stand on the new grid.
-    pub(crate) fn regridded(&self, layout: Layout, features: &Arc<[Feature]>, regrid: Regrid<'_>) -> Self {
+    /// `features` are as they stand on the new grid, and `moved` takes a place there.
+    pub(crate) fn regridded(
+        &self,
+        layout: Layout,
+        features: &Arc<[Feature]>,
+        moved: impl Fn(DVec2) -> DVec2,
+        regrid: Regrid<'_>,
+    ) -> Self {
         let size = self.layout.samples();
         let carry = |heights: Grid<f32>, classes: &TileMap<u8>| {
             let (heights, classes) = regrid(heights, Grid::of(classes, size));
@@ -24,7 +30,8 @@ impl Terrain {
         let (heights, paint) = carry(Grid::of(&base.heights, size), &base.paint);
         let trace = |map| carry(Grid::from_fn(size, |_| 0.0), map).1;
         let traces = self.traces.as_ref().map(|it| Traces { flow: trace(&it.flow), deposit: trace(&it.deposit) });
-        let plain = Self { layout, limits: self.limits, heights: heights.tiled(), paint, traces, stack: None };
+        let scatter = self.scatter.carried(&self.layout, &layout, moved);
+        let plain = Self { layout, heights: heights.tiled(), paint, traces, stack: None, scatter, ..self.clone() };
         let Some(Layers { sculpt, overpainted, .. }) = self.stack.as_ref().map(|stack| &stack.layers) else {
             return plain;
         };
@@ -38,7 +45,7 @@ impl Terrain {
         if layout.same_grid(&self.layout) {
             return Self { layout, ..self.clone() };
         }
-        self.regridded(layout, features, &|heights, paint| {
+        self.regridded(layout, features, |at| at, &|heights, paint| {
             let old =
                 Self { heights: heights.tiled(), paint: paint.tiled(), ..Self::flat(self.layout, self.limits, 0.0) };
             let place = |sample: IVec2| -> DVec2 { self.layout.clamp(layout.position(sample)) };

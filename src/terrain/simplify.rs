@@ -15,9 +15,9 @@ use super::progress::Progress;
 type Patch = [IVec2; 2];
 
 /// Triangles that face up, by their samples. With no `error_m`, two for each cell.
-pub(crate) fn triangles(
+pub(crate) fn triangles<Class: Copy + PartialEq + Send + Sync>(
     heights: &Grid<f32>,
-    paint: &Grid<u8>,
+    paint: &Grid<Class>,
     error_m: Option<f64>,
     progress: &Progress,
 ) -> Result<Vec<[IVec2; 3]>, String> {
@@ -84,7 +84,13 @@ fn cut([min, max]: Patch) -> Vec<Patch> {
         .collect()
 }
 
-fn fits([min, max]: Patch, heights: &Grid<f32>, paint: &Grid<u8>, used: &Grid<bool>, error_m: f64) -> bool {
+fn fits<Class: Copy + PartialEq + Send + Sync>(
+    [min, max]: Patch,
+    heights: &Grid<f32>,
+    paint: &Grid<Class>,
+    used: &Grid<bool>,
+    error_m: f64,
+) -> bool {
     // A strip has no middle sample to fan from, and a single cell is exact.
     if (max - min).min_element() == 1 {
         return max - min == IVec2::ONE;

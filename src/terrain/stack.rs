@@ -139,7 +139,7 @@ impl Terrain {
             (Some(stack), Layer::Base) => (&stack.layers.base, &stack.layers.paint),
             _ => (&self.heights, &self.paint),
         };
-        Self { heights: heights.clone(), paint: paint.clone(), stack: None, traces: self.traces.clone(), ..*self }
+        Self { heights: heights.clone(), paint: paint.clone(), stack: None, ..self.clone() }
     }
 
     /// The one way to write samples: `change` sees plain ground, and what it does is kept in `layer`.

@@ -1,4 +1,4 @@
-//! What the ground answers at a place. Each query is `None` outside the terrain.
+//! What the stored ground answers at a place. Each query is `None` outside the terrain.
 
 use glam::{DVec2, DVec3, IVec2, Vec2, dvec2, dvec3, ivec2};
 use serde::Serialize;
@@ -29,7 +29,7 @@ impl SlopeClass {
     }
 }
 
-const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)];
+pub(super) const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)];
 
 /// How many samples along X or Z a height can change the openness.
 pub(super) const OPENNESS_REACH: i32 = 14;
@@ -42,7 +42,7 @@ fn openness_offsets() -> impl Iterator<Item = DVec2> {
 
 impl Terrain {
     /// The cell under a place, and how far across it the place is.
-    fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
+    pub(super) fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
         self.layout.contains(local).then(|| {
             let grid = self.layout.to_grid(local).clamp(DVec2::ZERO, self.layout.quads.as_dvec2());
             // A sample's own position must answer that sample, even where the spacing is 0.1.
@@ -52,20 +52,11 @@ impl Terrain {
         })
     }
 
-    /// A cell's heights at (0, 0), (1, 0), (0, 1) and (1, 1).
-    pub(super) fn corners(&self, cell: IVec2) -> [f64; 4] {
-        CORNERS.map(|corner| f64::from(self.heights.get(cell + corner)))
-    }
-
     /// The bilinear height, which gameplay reads.
     pub(crate) fn height_at(&self, local: DVec2) -> Option<f64> {
         let (cell, across) = self.cell_at(local)?;
-        Some(self.corners(cell).iter().zip(bilinear(across)).map(|(height, weight)| height * weight).sum())
-    }
-
-    /// The height of the triangles on screen. It differs from `height_at` inside a twisted cell.
-    pub(crate) fn drawn_height_at(&self, local: DVec2) -> Option<f64> {
-        self.cell_at(local).map(|(cell, across)| on_triangles(self.corners(cell), across))
+        let weighted = |(corner, weight): (&IVec2, f64)| f64::from(self.heights.get(cell + *corner)) * weight;
+        Some(CORNERS.iter().zip(bilinear(across)).map(weighted).sum())
     }
 
     /// The central difference at a sample, one-sided on the border.
@@ -105,10 +96,10 @@ impl Terrain {
         Some((1.0 - closed.sum::<f64>() / 12.0).clamp(0.25, 1.0))
     }
 
-    /// [`Self::openness_at`] for each sample of a rectangle, given their gradients.
+    /// [`Self::openness_at`] for each drawn sample of a rectangle, given their gradients.
     pub(super) fn openness_over(&self, rect: SampleRect, gradients: &[Vec2]) -> Vec<f32> {
         let wide = rect.grown(OPENNESS_REACH).within(self.layout.rect());
-        let (heights, mut closed) = (self.heights.read(wide), vec![0.0_f32; rect.count()]);
+        let (heights, mut closed) = (self.drawn_heights().read(wide), vec![0.0_f32; rect.count()]);
         let index = |of: SampleRect, at: IVec2| ((at.y - of.min.y) * of.size().x + at.x - of.min.x) as usize;
         // Level ground is common, and wholly open.
         let level = heights.iter().all(|&height| height == heights[0]);
@@ -152,7 +143,7 @@ impl Terrain {
     }
 }
 
-fn bilinear(across: DVec2) -> [f64; 4] {
+pub(super) fn bilinear(across: DVec2) -> [f64; 4] {
     let back = 1.0 - across;
     [back.x * back.y, across.x * back.y, back.x * across.y, across.x * across.y]
 }

@@ -4,7 +4,9 @@ pub(crate) mod brush;
 pub(crate) mod camera;
 pub(crate) mod gizmo;
 mod mask;
+mod plateau;
 mod shaping;
+pub(crate) mod sowing;
 pub(crate) mod stroke;
 
 #[cfg(test)]

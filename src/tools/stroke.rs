@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::brush::{Dab, Effect, Falloff};
 use super::mask::Mask;
+use super::plateau;
 use super::shaping::{self, Spot};
+use super::sowing::{self, Disc, Sowing};
 use crate::terrain::paint_rules::Only;
 use crate::terrain::stack::Layer;
 use crate::terrain::stamp::Stamp;
@@ -30,12 +32,30 @@ pub(crate) enum BrushKind {
     Noise,
     Stamp,
     Erode,
+    Cliff,
+    Scatter,
 }
 
 impl BrushKind {
     pub(crate) fn name(self) -> &'static str {
-        ["Sculpt", "Smooth", "Flatten", "Paint", "Set Height", "Ramp", "Terrace", "Noise", "Stamp", "Erode"]
-            [self as usize]
+        [
+            "Sculpt",
+            "Smooth",
+            "Flatten",
+            "Paint",
+            "Set Height",
+            "Ramp",
+            "Terrace",
+            "Noise",
+            "Stamp",
+            "Erode",
+            "Cliff",
+            "Scatter",
+        ][self as usize]
+    }
+
+    pub(crate) fn changes_heights(self) -> bool {
+        !matches!(self, Self::Paint | Self::Scatter)
     }
 
     /// Ramp and Stamp are placed whole, and make no dabs along a path.
@@ -89,7 +109,7 @@ pub(crate) struct Brush {
     /// The share of the way that a dab goes toward its aim.
     pub flow: f32,
     pub class: u8,
-    /// Sculpt, Noise and Stamp go the other way.
+    /// Sculpt, Noise, Stamp and Cliff go the other way, and Scatter erases.
     pub invert: bool,
     /// What Set Height sets, and how tall a stamp is.
     pub height_m: f32,
@@ -101,6 +121,10 @@ pub(crate) struct Brush {
     pub size_m: f64,
     pub seed: u64,
     pub stamp: Stamp,
+    /// The height of each of a plateau's tiers.
+    pub cliff_m: f64,
+    pub tiers: u8,
+    pub sowing: Sowing,
     pub only: Only,
     pub mirror: Mirror,
     pub layer: Layer,
@@ -182,6 +206,10 @@ impl Stroke {
     pub(crate) fn rest(&mut self, terrain: &mut Terrain, rested_s: f64) {
         let due = ((rested_s + 1e-6 - REST_BEFORE_REPEAT_S) * REPEATS_PER_SECOND + 1.0).max(0.0) as u64;
         let owed = due.saturating_sub(self.repeats);
+        if matches!(self.brush.kind, BrushKind::Cliff | BrushKind::Scatter) {
+            // A second dab in one place would change nothing.
+            return;
+        }
         // A dab that outlasts its turn would owe more on every frame, and the window would never catch up.
         let is_slow = self.brush.kind == BrushKind::Erode || self.brush.radius_m > 128.0 * terrain.layout.spacing_m;
         self.dab(terrain, &vec![self.at; if is_slow { owed.min(2) } else { owed } as usize]);
@@ -189,11 +217,15 @@ impl Stroke {
     }
 
     fn dab(&mut self, terrain: &mut Terrain, centres: &[DVec2]) {
+        if self.brush.kind == BrushKind::Scatter {
+            return centres.iter().for_each(|&centre| self.sow(terrain, centre));
+        }
         terrain.edit(self.brush.layer, |ground| {
             for &centre in centres {
                 for flip in self.brush.mirror.distinct_flips(&[centre]) {
                     let spot = Spot { brush: &self.brush, centre: centre * flip, flip };
-                    let (reach, before) = (spot.reach(ground), &self.before);
+                    let rim = if self.brush.kind == BrushKind::Cliff { plateau::RIM } else { 0 };
+                    let (reach, before) = (spot.reach(ground).grown(rim).within(ground.layout.rect()), &self.before);
                     masked(&mut self.mask, ground, reach, |ground| {
                         apply(spot, ground, before, self.level_m, self.dabs)
                     });
@@ -201,6 +233,17 @@ impl Stroke {
                 self.dabs += 1;
             }
         });
+    }
+
+    fn sow(&self, terrain: &mut Terrain, centre: DVec2) {
+        let Brush { ref sowing, radius_m, only, seed, mirror, invert, .. } = self.brush;
+        for disc in mirror.distinct_flips(&[centre]).into_iter().map(|flip| Disc { centre: centre * flip, radius_m }) {
+            if invert {
+                sowing::erase(terrain, disc, &sowing.models, only)
+            } else {
+                sowing.sow(terrain, disc, only, seed)
+            }
+        }
     }
 
     fn ramp(&mut self, terrain: &mut Terrain, ends: [DVec2; 2]) {
@@ -241,6 +284,8 @@ fn apply(spot: Spot<'_>, ground: &mut Terrain, before: &Terrain, level_m: f32, d
         BrushKind::Noise => return spot.roughen(ground),
         BrushKind::Stamp => return spot.stamp(ground),
         BrushKind::Erode => return spot.erode(ground, dab),
+        BrushKind::Cliff => return spot.plateau(ground, before, level_m),
+        BrushKind::Scatter => return,
     };
     Dab { centre: spot.centre, radius_m, falloff, effect }.apply(ground);
 }

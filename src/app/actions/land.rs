@@ -18,6 +18,8 @@ pub(super) fn brush(kind: BrushKind) -> Spec {
         BrushKind::Terrace => ("Cuts slopes into level steps.", Key::Num7, Icon::Terrace),
         BrushKind::Noise => ("Roughens the ground.", Key::Num8, Icon::Noise),
         BrushKind::Stamp => ("Presses in a mountain, a crater or a heightmap of your own.", Key::Num9, Icon::Stamp),
+        BrushKind::Cliff => ("Raises a plateau with rock faces. Shift digs.", Key::H, Icon::Cliff),
+        BrushKind::Scatter => ("Plants trees, rocks or your own models. Shift erases them.", Key::B, Icon::Tree),
         _ => ("Wears gullies into the slopes under the brush.", Key::Num0, Icon::Rain),
     };
     spec(kind.name(), help).key(key).icon(icon)
@@ -52,6 +54,9 @@ pub(super) fn picture(picture: PictureUse) -> Spec {
             spec("Use a Heightmap…", "Any heightmap becomes the stamp's shape.")
         }
         PictureUse::Texture => spec("Choose…", "A PNG or JPEG that tiles. It is copied into the project."),
+        PictureUse::Decal => {
+            spec("Choose…", "A PNG, which may be partly clear, or a JPEG. It is copied into the project.")
+        }
         PictureUse::Reference => spec("Reference Image…", "Lays a PNG or JPEG on the ground, for tracing."),
     }
 }

@@ -43,6 +43,10 @@ pub(crate) enum Action {
     BakeFeature,
     DeleteFeature,
     MergeSculpt,
+    FillScatter,
+    ClearScatter,
+    ConvertScatter,
+    ExportMinimap,
     OpenSample,
     SmallerBrush,
     LargerBrush,
@@ -123,8 +127,16 @@ pub(crate) const WORKSPACES: [Workspace; 3] = [Workspace::Land, Workspace::Level
 pub(crate) const GIZMOS: [GizmoMode; 3] = [GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale];
 pub(crate) const LAND_TOOLS: [Tool; 5] = [Tool::Select, Tool::Sculpt, Tool::Smooth, Tool::Flatten, Tool::Paint];
 
-pub(crate) const MORE_BRUSHES: [BrushKind; 6] =
-    [BrushKind::SetHeight, BrushKind::Ramp, BrushKind::Terrace, BrushKind::Noise, BrushKind::Stamp, BrushKind::Erode];
+pub(crate) const MORE_BRUSHES: [BrushKind; 8] = [
+    BrushKind::SetHeight,
+    BrushKind::Ramp,
+    BrushKind::Terrace,
+    BrushKind::Noise,
+    BrushKind::Stamp,
+    BrushKind::Erode,
+    BrushKind::Cliff,
+    BrushKind::Scatter,
+];
 pub(crate) const WORKS: [WorkKind; 3] = [WorkKind::Generate, WorkKind::Erode, WorkKind::AutoPaint];
 
 impl Action {
@@ -138,6 +150,8 @@ impl Action {
         all.extend([
             Ruler,
             Toggle(Switch::Contours),
+            Toggle(Switch::FlatView),
+            Toggle(Switch::Minimap),
             SmallerBrush,
             LargerBrush,
             Toggle(Switch::Overlay),
@@ -218,7 +232,17 @@ impl Action {
             Self::MergeSculpt => {
                 spec("Merge Sculpt Layer into Base", "The features then cut cleanly through what was sculpted.")
             }
-            Self::OpenSample => spec("Open Sample", "Builds an eroded island with a road and a river."),
+            Self::FillScatter => spec("Fill", "Scatters the chosen models over all ground within the brush's limits."),
+            Self::ClearScatter => {
+                spec("Erase All", "Erases the chosen models from all ground within the brush's limits.")
+            }
+            Self::ConvertScatter => {
+                spec("Convert to Entities", "Makes an entity of every instance of the chosen models.")
+            }
+            Self::ExportMinimap => {
+                spec("Export Minimap…", "Writes it as a PNG, with a pixel for each sample.").icon(Icon::Save)
+            }
+            Self::OpenSample => spec("Open Sample", "Builds an eroded island with a road, a river, cliffs and woods."),
             Self::SmallerBrush => {
                 spec("Smaller brush", "The wheel over the ground does this too.").key(Key::OpenBracket)
             }
@@ -337,9 +361,23 @@ impl Action {
                 Enter(workspace).spec().label
             ));
         }
+        let brush = match *self {
+            Take(tool) => tool.brush(),
+            TakeBrush(kind) => Some(kind),
+            _ => None,
+        };
+        if let Some(fault) = brush.and_then(|kind| desk.editor.check_brush(kind).err()) {
+            return Some(fault.to_string());
+        }
         let (chosen, features) =
             (desk.chosen_feature(), desk.ground().map_or(0, |(_, record, _)| record.features.len()));
         let reason = match self {
+            Work(WorkKind::Generate | WorkKind::Erode) if desk.editor.is_flat => {
+                "It changes heights, which Flat View hides. Turn Flat View off"
+            }
+            FillScatter | ClearScatter | ConvertScatter if desk.settings.own.brush.scatter.models.is_empty() => {
+                "Choose a model for the Scatter brush first"
+            }
             Delete if chosen.is_some() => return None,
             RaiseFeature | LowerFeature | EvenGrade | BakeFeature | DeleteFeature if chosen.is_none() => {
                 "Choose a feature in Land first"
@@ -356,7 +394,10 @@ impl Action {
             {
                 "Select something first"
             }
-            ImportMask | Export | Reshape | Draw(_) | Work(_) | ChoosePicture(_) if desk.terrain().is_none() => {
+            ImportMask | Export | ExportMinimap | FillScatter | ClearScatter | ConvertScatter | Reshape | Draw(_)
+            | Work(_) | ChoosePicture(_)
+                if desk.terrain().is_none() =>
+            {
                 "The level has no terrain"
             }
             Ungroup if desk.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",

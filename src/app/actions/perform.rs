@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Action;
+use super::{Action, Switch};
 use crate::app::App;
 use crate::app::adding::Addition;
 use crate::app::desk::Desk;
@@ -12,6 +12,7 @@ use crate::app::dialogs::Dialog;
 use crate::app::files::{Intent, Purpose};
 use crate::app::land::Hand;
 use crate::app::land::work::Work;
+use crate::app::transfer::Exporting;
 use crate::editor::Outcome;
 use crate::editor::command::{Command, Place, Several, Thing};
 use crate::editor::settings::{Tool, Workspace};
@@ -49,7 +50,8 @@ impl App {
                     .reduce(f64::max)
             };
             let before = extent(desk);
-            desk.run(&command);
+            // New entities should not seem to vanish.
+            desk.settings.show_props |= desk.run(&command) && action == Action::ConvertScatter;
             // Undoing an import can leave ground of quite another size.
             if before.zip(extent(desk)).is_some_and(|(before, after)| before.max(after) > 4.0 * before.min(after)) {
                 desk.fit_tools_to_ground();
@@ -87,10 +89,23 @@ impl App {
             Action::Gizmo(mode) => desk.settings.own.gizmo = mode,
             Action::SmallerBrush => desk.scale_brush(-1.0),
             Action::LargerBrush => desk.scale_brush(1.0),
-            Action::Toggle(switch) => switch.flip(&mut desk.settings),
+            Action::Toggle(switch) => {
+                if switch == Switch::FlatView {
+                    self.viewport.end_edit(desk);
+                    self.viewport.stop_playing(ctx, desk);
+                }
+                switch.flip(&mut desk.settings);
+                desk.follow_flat_view();
+            }
+            Action::ExportMinimap => self.dialog = Some(Dialog::Export(Box::new(Exporting::minimap()))),
             Action::Frame => self.viewport.frame(desk),
             Action::TopDown => self.viewport.toggle_top_down(desk),
-            Action::Play => self.viewport.play(ctx, desk),
+            Action::Play => {
+                // The player walks the real ground.
+                desk.settings.own.flat_view = false;
+                desk.follow_flat_view();
+                self.viewport.play(ctx, desk);
+            }
             Action::CreateTerrain => {
                 let plan = TerrainPlan::default();
                 self.dialog = Some(Dialog::CreateTerrain(plan, desk.editor.level().east_of_terrains(plan.size_m.x)));
@@ -150,7 +165,7 @@ impl App {
         if desk.run(&Command::Paste {
             entities,
             models,
-            at: self.viewport.surface_under_pointer(desk).map(Place::Scene),
+            at: self.viewport.surface_under_pointer(desk).map(|at| Place::Scene(desk.stored_place(at))),
         }) && desk.selected().all(|entity| !desk.filter().shows(entity.role))
         {
             desk.enter(Workspace::Level, self.viewport.aspect());
@@ -181,6 +196,10 @@ fn command_for(action: &Action, desk: &Desk) -> Option<Command> {
         Action::BakeFeature => Command::BakeFeature(desk.feature_command(json!({}))?),
         Action::DeleteFeature => Command::DeleteFeature(desk.feature_command(json!({}))?),
         Action::MergeSculpt => Command::MergeSculpt { terrain: desk.terrain().map(|id| id.to_string()) },
+        Action::FillScatter | Action::ClearScatter => {
+            Command::Scatter(desk.scatter_command(*action == Action::ClearScatter))
+        }
+        Action::ConvertScatter => Command::ConvertScatter(desk.convert_command(None)),
         Action::Drop => Command::Drop { entity },
         Action::Ungroup => Command::Regroup { entity, parent: None },
         Action::AddJoint => Command::AddJoint { entity, kind: JointKind::Ball },

@@ -31,20 +31,31 @@ pub(crate) enum Switch {
     Contours,
     Reference,
     GroundDetail,
+    FlatView,
+    Minimap,
+    Scatter,
 }
 
 impl Switch {
     pub(crate) const DEBUG: [Self; 5] =
         [Self::VertexDots, Self::ChunkBoundaries, Self::LodBoundaries, Self::SlopeView, Self::Wireframe];
-    pub(crate) const VISIBILITY: [Self; 7] =
-        [Self::Terrain, Self::Helpers, Self::Lighting, Self::Characters, Self::Props, Self::Gameplay, Self::FullLevel];
+    pub(crate) const VISIBILITY: [Self; 8] = [
+        Self::Terrain,
+        Self::Helpers,
+        Self::Lighting,
+        Self::Characters,
+        Self::Props,
+        Self::Gameplay,
+        Self::FullLevel,
+        Self::Scatter,
+    ];
 
     pub(crate) const JOINTS: [Self; 3] = [Self::Joints, Self::AllJoints, Self::Limits];
 
     /// The one workspace in which it has an effect.
     pub(crate) fn workspace(self) -> Option<Workspace> {
         match self {
-            Self::Snap | Self::ThirdPerson | Self::GroundDetail => None,
+            Self::Snap | Self::ThirdPerson | Self::GroundDetail | Self::FlatView | Self::Minimap => None,
             Self::LocalAxes => Some(Workspace::Level),
             Self::Joints | Self::AllJoints | Self::Limits => Some(Workspace::Character),
             _ => Some(Workspace::Land),
@@ -73,6 +84,9 @@ impl Switch {
             Self::Contours => &mut settings.own.contours,
             Self::Reference => &mut settings.own.show_reference,
             Self::GroundDetail => &mut settings.own.ground_detail,
+            Self::FlatView => &mut settings.own.flat_view,
+            Self::Minimap => &mut settings.own.minimap,
+            Self::Scatter => &mut settings.own.show_scatter,
             Self::VertexDots => &mut settings.vertices,
             Self::ChunkBoundaries => &mut settings.chunks,
             Self::LodBoundaries => &mut settings.lod,
@@ -106,6 +120,13 @@ impl Switch {
             Self::GroundDetail => {
                 spec("Ground detail and shadows", "Off draws the ground in plain colours, which is quicker.")
             }
+            Self::FlatView => {
+                spec("Flat View", "Draws the ground as a plane, for laying out a plan. No height changes.")
+                    .key(Key::P)
+                    .icon(Icon::Plan)
+            }
+            Self::Minimap => spec("Minimap", "The terrain from above, under the outliner.").key(Key::N),
+            Self::Scatter => spec("Scattered models", "Shows the trees and rocks of the Scatter brush."),
             Self::VertexDots => spec("Vertex dots", "A dot on each height sample. They fade with the minor grid."),
             Self::ChunkBoundaries => spec("Chunk boundaries", "The edges of the squares that are meshed together."),
             Self::LodBoundaries => {

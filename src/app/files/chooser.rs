@@ -39,6 +39,7 @@ impl Purpose {
             Self::Picture(PictureUse::StampBrush | PictureUse::StampFeature) => "A heightmap for the stamp",
             Self::Picture(PictureUse::Texture) => "A texture for the class",
             Self::Picture(PictureUse::Reference) => "A reference image",
+            Self::Picture(PictureUse::Decal) => "An image for the decal",
             Self::Export(_) => "Export to",
             Self::SaveLevel => "Save the level as",
         }
@@ -51,7 +52,7 @@ impl Purpose {
             Self::SaveLevel => &[level_file::EXTENSION],
             Self::NewProject => &[project_file::EXTENSION],
             Self::ImportModel => &["glb", "gltf"],
-            Self::Picture(PictureUse::Texture | PictureUse::Reference) => &["png", "jpg", "jpeg"],
+            Self::Picture(PictureUse::Texture | PictureUse::Reference | PictureUse::Decal) => &["png", "jpg", "jpeg"],
             Self::ImportHeights | Self::ImportMask | Self::Picture(_) => heightmap::EXTENSIONS,
             Self::Export(format) => format.extensions(),
         }

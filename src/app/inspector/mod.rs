@@ -3,6 +3,7 @@
 pub(super) mod fields;
 mod land;
 mod rig;
+mod standing;
 
 use std::sync::Arc;
 
@@ -81,6 +82,7 @@ impl Inspector {
         if entity.joint.is_some() {
             rig::joint(ui, desk, entity);
         }
+        standing::decal(ui, desk, entity);
         for (index, json) in entity.components().iter().enumerate() {
             let name = json["type"].text().unwrap_or_default();
             ui.push_id(index, |ui| match Component::named(name) {
@@ -92,6 +94,9 @@ impl Inspector {
                 Some(known) if name == "Terrain" => land::terrain(ui, desk, entity, known, &mut self.resize),
                 Some(known) => section(ui, name, true, |ui| component(ui, desk, entity, known)),
             });
+            if name == "Transform" {
+                standing::placement(ui, desk, entity);
+            }
         }
         if entity.joint.is_none() && !matches!(entity.role, Role::World | Role::Terrain) {
             text_button(ui, desk, Action::AddJoint, 0.0);

@@ -3,11 +3,11 @@
 use egui::Ui;
 
 use super::forms::{Paints, choices, height_bounds, layer_row, list_row, seed_row, span_row};
-use super::{Hand, PictureUse, palette_panel};
+use super::{Hand, PictureUse, palette_panel, scatter_panel};
 use crate::app::actions::Action;
 use crate::app::desk::{Desk, RADIUS_RANGE_M};
 use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
-use crate::editor::landscape::strokes::MAX_SMOOTH_WIDTH;
+use crate::editor::landscape::strokes::{MAX_SMOOTH_WIDTH, MAX_TIERS};
 use crate::terrain::paint_rules::{Only, Span};
 use crate::terrain::stamp::Form;
 use crate::tools::brush::Falloff;
@@ -22,7 +22,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
         Sculpt | Noise => {
             slider_row(ui, "Strength", "Metres at the centre of one dab.", &mut settings.strength, 0.0..=100.0, " m")
         }
-        Paint | Stamp => {}
+        Paint | Stamp | Cliff | Scatter => {}
         _ => {
             let help = "The share of the way that one dab goes at its centre.";
             slider_row(ui, "Flow", help, &mut settings.own.flow, 0.0..=1.0, "")
@@ -43,9 +43,11 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
         SetHeight => set_height(ui, desk),
         Stamp => stamp(ui, desk),
         Paint => palette_panel::show(ui, desk),
+        Cliff => cliff(ui, desk),
+        Scatter => scatter_panel::show(ui, desk),
         Sculpt | Flatten | Ramp | Erode => {}
     }
-    if !matches!(kind, Paint | Stamp) {
+    if !matches!(kind, Paint | Stamp | Cliff | Scatter) {
         let falloffs = [(Falloff::Smooth, "Smooth", "A rounded bell."), (Falloff::Linear, "Linear", "A cone.")];
         choices(ui, "Falloff", "How a dab weakens toward its rim.", &mut desk.settings.falloff, &falloffs);
     }
@@ -62,9 +64,23 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
         &mut desk.settings.own.brush.mirror,
         &mirrors,
     );
-    desk.settings.own.brush.layer = layer_row(ui, desk, desk.settings.own.brush.layer);
+    if kind != Scatter {
+        desk.settings.own.brush.layer = layer_row(ui, desk, desk.settings.own.brush.layer);
+    }
     let title = if desk.settings.own.brush.only == Only::default() { "Limits" } else { "Limits (on)" };
     egui::CollapsingHeader::new(title).id_salt("limits").show_unindented(ui, |ui| limits(ui, desk));
+}
+
+fn cliff(ui: &mut Ui, desk: &mut Desk) {
+    let (paints, own) = (Paints::of(desk), &mut desk.settings.own.brush);
+    slider_row(ui, "Cliff height", "Plateaus lie at whole multiples of this.", &mut own.cliff_m, 0.1..=1e3, " m");
+    let mut tiers = own.tiers.into();
+    slider_row(ui, "Tiers", "How many plateaus one stroke stacks.", &mut tiers, 1.0..=MAX_TIERS.into(), "");
+    own.tiers = tiers.round() as u8;
+    row(ui, "Rim class", "Painted along the edge, and given a cliff step if it needs one.", |ui| {
+        paints.list(ui, "Rim class", Some("Its own"), &mut own.rim_class)
+    });
+    hint(ui, "It goes up from where the drag begins. With Shift it digs.");
 }
 
 fn set_height(ui: &mut Ui, desk: &mut Desk) {

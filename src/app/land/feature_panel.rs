@@ -32,6 +32,15 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
         if class != feature.class {
             set(desk, json!({"class": class}));
         }
+        if feature.kind == FeatureKind::River {
+            const HELP: &str = "Off leaves a dry bed.";
+            let tick = |ui: &mut Ui| {
+                ui.add(egui::Checkbox::without_text(&mut { feature.water })).accessible_name("Holds water")
+            };
+            if row(ui, "Holds water", HELP, tick).on_hover_text(HELP).changed() {
+                set(desk, json!({"water": !feature.water}));
+            }
+        }
         if feature.kind.is_path() {
             let steepest = feature.course.steepest() * 100.0;
             row(ui, "Course", "Its length from above, and its steepest grade.", |ui| {

@@ -48,7 +48,7 @@ impl Paints {
 }
 
 /// A few choices side by side, each with its name and its tooltip.
-pub(super) fn choices<T: PartialEq + Copy>(
+pub(crate) fn choices<T: PartialEq + Copy>(
     ui: &mut Ui,
     label: &str,
     help: &str,
@@ -63,7 +63,7 @@ pub(super) fn choices<T: PartialEq + Copy>(
     });
 }
 
-pub(super) fn list_row<T: PartialEq + Copy>(ui: &mut Ui, label: &str, help: &str, value: &mut T, all: &[(T, &str)]) {
+pub(crate) fn list_row<T: PartialEq + Copy>(ui: &mut Ui, label: &str, help: &str, value: &mut T, all: &[(T, &str)]) {
     row(ui, label, help, |ui| {
         let shown = all.iter().find(|(choice, _)| choice == value).map_or("", |(_, name)| name);
         let list = egui::ComboBox::from_id_salt(label).selected_text(shown).show_ui(ui, |ui| {
@@ -71,6 +71,27 @@ pub(super) fn list_row<T: PartialEq + Copy>(ui: &mut Ui, label: &str, help: &str
         });
         list.response.accessible_name(label).on_hover_text(help);
     });
+}
+
+/// A tick, and with it metres. The words are the tick's name, the row's, and the tooltip.
+pub(super) fn optional_length(
+    ui: &mut Ui,
+    [tick, label, help]: [&str; 3],
+    mut value: Option<f64>,
+    usual: impl FnOnce() -> f64,
+    least: f64,
+) -> Option<f64> {
+    row(ui, label, help, |ui| {
+        let mut on = value.is_some();
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(tick).on_hover_text(help).changed() {
+            value = on.then(usual);
+        }
+        if let Some(metres) = &mut value {
+            let field = number_field(metres, least..=1e6).speed(0.05).suffix(" m").min_size(vec2(84.0, 0.0));
+            ui.add(field).accessible_name(label).on_hover_text(help);
+        }
+    });
+    value
 }
 
 /// Only where there are features for it to matter.

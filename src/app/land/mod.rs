@@ -2,8 +2,9 @@
 
 pub(crate) mod brush_panel;
 pub(crate) mod feature_panel;
-mod forms;
+pub(crate) mod forms;
 mod palette_panel;
+mod scatter_panel;
 pub(crate) mod scenery;
 pub(crate) mod stack_panel;
 pub(crate) mod work;
@@ -17,9 +18,11 @@ use uuid::Uuid;
 use super::desk::Desk;
 use super::task::Task;
 use crate::editor::command::Command;
+use crate::editor::decals::SetDecal;
 use crate::editor::landscape::features::{FeatureCommand, defaults};
 use crate::editor::landscape::paint::{SetClass, SetReference};
 use crate::editor::landscape::read_relief;
+use crate::editor::landscape::strokes::rim_class;
 use crate::editor::settings::{Tool, Workspace};
 use crate::level::record::Record;
 use crate::terrain::Terrain;
@@ -47,6 +50,7 @@ pub(crate) enum PictureUse {
     StampFeature,
     Texture,
     Reference,
+    Decal,
 }
 
 #[derive(Default)]
@@ -76,6 +80,10 @@ impl Desk {
     pub(crate) fn brush_of(&self, kind: BrushKind, invert: bool) -> Brush {
         let mut brush = Brush { invert, ..self.settings.brush(kind) };
         brush.stamp.relief = self.land.relief.as_ref().map(|(_, relief)| relief.clone());
+        if kind == BrushKind::Cliff {
+            brush.class =
+                self.settings.own.brush.rim_class.unwrap_or_else(|| rim_class(&self.palette_of(self.terrain())));
+        }
         brush
     }
 
@@ -163,6 +171,11 @@ impl Desk {
                     texture: Some(Some(path)),
                     ..Default::default()
                 }));
+            }
+            PictureUse::Decal => {
+                let entity =
+                    self.selected().find(|it| it.decal().is_some()).map(|it| it.id.to_string()).unwrap_or_default();
+                self.run(&Command::SetDecal(SetDecal { entity, image: Some(Some(path)), ..Default::default() }));
             }
             PictureUse::Reference => {
                 let reference = SetReference { terrain, file: Some(Some(path)), ..Default::default() };

@@ -3,11 +3,11 @@
 use egui::{Color32, Sense, Stroke, Ui, vec2};
 
 use super::PictureUse;
-use super::forms::{Paints, list_row};
+use super::forms::{Paints, list_row, optional_length};
 use crate::app::actions::Action;
 use crate::app::desk::Desk;
 use crate::app::inspector::fields;
-use crate::app::widgets::{number_row, row, text_button};
+use crate::app::widgets::{number_row, rounded, row, text_button};
 use crate::editor::command::Command;
 use crate::editor::landscape::paint::{Colour, SetClass};
 use crate::terrain::palette::Finish;
@@ -56,6 +56,14 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
             desk.edit_field(ui, ui.scope_id(), &[Command::SetClass(SetClass { color, ..edit(class) })]);
         }
     });
+    const CLIFFS: &str = "Ground of this class breaks into rock where two samples differ by more than this.";
+    let stored = paints.0.entry(class).and_then(|entry| entry.cliff_step).map(f64::from);
+    let usual = desk.ground().map_or(1.0, |(.., terrain)| terrain.layout.spacing_m) * 1.5;
+    let step = optional_length(ui, ["Cliffs", "Cliff step", CLIFFS], stored, || usual, 0.001);
+    if step != stored {
+        let command = Command::SetClass(SetClass { cliff_step: Some(step.map(rounded)), ..edit(class) });
+        desk.edit_field(ui, ui.scope_id().with("cliffs"), &[command]);
+    }
     let texture = paints.0.texture(class);
     if texture.is_none() {
         let mut finish = paints.0.finish(class);

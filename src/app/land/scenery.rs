@@ -3,9 +3,10 @@
 use egui::Ui;
 
 use super::PictureUse;
+use super::forms::optional_length;
 use crate::app::actions::{Action, Switch};
 use crate::app::desk::Desk;
-use crate::app::widgets::{checkbox, hint, number_field, number_row, row, slider_row, text_button};
+use crate::app::widgets::{checkbox, hint, number_row, slider_row, text_button};
 use crate::editor::command::Command;
 use crate::editor::landscape::SetWater;
 use crate::editor::landscape::paint::SetReference;
@@ -40,21 +41,13 @@ pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
         "",
     );
     if let Some((id, record, terrain)) = desk.ground() {
-        const HELP: &str = "The height of the sea, in the terrain's own metres.";
+        const HELP: &str = "The height of the sea and of lakes, in the terrain's own metres.";
         let stored = record.water.map(|water| water.level);
-        let (mut level, mut on) = (stored, stored.is_some());
-        row(ui, "Water level", HELP, |ui| {
-            if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name("Water").on_hover_text(HELP).changed() {
-                level = on.then(|| {
-                    let [low, high] = terrain.height_range().map(f64::from);
-                    if low < 0.0 && high > 0.0 { 0.0 } else { (low + (high - low) / 8.0).ceil() }
-                });
-            }
-            if let Some(level) = &mut level {
-                let field = number_field(level, -1e6..=1e6).speed(0.05).suffix(" m").min_size(egui::vec2(84.0, 0.0));
-                ui.add(field).accessible_name("Water level").on_hover_text(HELP);
-            }
-        });
+        let usual = || {
+            let [low, high] = terrain.height_range().map(f64::from);
+            if low < 0.0 && high > 0.0 { 0.0 } else { (low + (high - low) / 8.0).ceil() }
+        };
+        let level = optional_length(ui, ["Water", "Water level", HELP], stored, usual, -1e6);
         if level != stored {
             let command = Command::SetWater(SetWater { terrain: Some(id.to_string()), level });
             desk.edit_field(ui, ui.scope_id().with("water"), &[command]);

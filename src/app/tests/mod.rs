@@ -1,5 +1,6 @@
 //! Drives the real app with injected input, and no X server.
 
+mod dressing;
 mod files;
 mod land;
 mod landscape;

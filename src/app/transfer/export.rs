@@ -14,7 +14,7 @@ use crate::editor::transfer;
 use crate::storage::export::{ExportOptions, Format, Map, Preset};
 use crate::storage::heightmap::Report;
 
-const FORMATS: [(Format, &str); 8] = [
+const FORMATS: [(Format, &str); 9] = [
     (Format::Png, "PNG, 16-bit"),
     (Format::R16, "RAW, 16-bit"),
     (Format::R32, "RAW, float"),
@@ -23,6 +23,7 @@ const FORMATS: [(Format, &str); 8] = [
     (Format::Ascii, "ASCII grid"),
     (Format::Glb, "GLB mesh"),
     (Format::Obj, "OBJ mesh"),
+    (Format::Csv, "CSV of the scatter"),
 ];
 
 pub(crate) struct Exporting {
@@ -39,6 +40,10 @@ impl Default for Exporting {
 }
 
 impl Exporting {
+    pub(crate) fn minimap() -> Self {
+        Self { options: ExportOptions { map: Map::Minimap, ..Default::default() }, ..Self::default() }
+    }
+
     pub(crate) fn start(&mut self, ctx: &egui::Context, desk: &Desk, path: PathBuf) {
         let (level, assets, options) = (desk.editor.level().clone(), desk.editor.assets.clone(), self.options.clone());
         self.job = desk.terrain().map(|id| {
@@ -101,6 +106,7 @@ impl Exporting {
             (Map::Masks, "A mask for each class"),
             (Map::Normals, "Normal map"),
             (Map::Slope, "Slope map"),
+            (Map::Minimap, "Minimap"),
         ];
         one_of(ui, ["Content", "", "What to write."], &mut options.map, &maps);
 
@@ -117,6 +123,9 @@ impl Exporting {
         one_of(ui, ["Format", "", "Float formats keep every bit."], &mut self.format, &formats);
 
         let format = self.format;
+        if format == Format::Csv || options.map == Map::Minimap {
+            return *options = ExportOptions { map: options.map, ..Default::default() };
+        }
         options.range.take_if(|_| !format.holds_codes() || options.map != Map::Heights);
         options.tile.take_if(|_| format.is_mesh() || options.preset.is_some());
         options.simplify.take_if(|_| !format.is_mesh());

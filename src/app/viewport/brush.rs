@@ -41,7 +41,15 @@ pub(crate) struct BrushDrag {
 
 impl BrushDrag {
     pub(crate) fn new(desk: &Desk, kind: BrushKind, pointer: DVec2, now: f64) -> Self {
-        Self { kind, ground: desk.editor.level().clone(), terrain: None, pointer, contact: None, now, still_since: now }
+        Self {
+            kind,
+            ground: desk.editor.drawn().into_owned(),
+            terrain: None,
+            pointer,
+            contact: None,
+            now,
+            still_since: now,
+        }
     }
 
     pub(crate) fn place(&self) -> Option<(Uuid, DVec2)> {

@@ -136,7 +136,9 @@ impl Viewport {
 
     fn set_modifiers(&mut self, desk: &mut Desk, modifiers: egui::Modifiers) {
         self.modifiers = modifiers;
-        if let Some((stroke, _)) = desk.editor.stroke_mut() {
+        // These two would undo their own stroke.
+        let turns = |kind| !matches!(kind, BrushKind::Cliff | BrushKind::Scatter);
+        if let Some((stroke, _)) = desk.editor.stroke_mut().filter(|(stroke, _)| turns(stroke.brush.kind)) {
             stroke.brush.invert = modifiers.shift;
         }
     }
@@ -172,6 +174,9 @@ impl Viewport {
             desk.log.warn("The terrain is hidden, so the brush has nothing to work on. Turn it on under Visibility");
             return None;
         }
+        desk.editor.check_brush(kind).map_err(|fault| desk.log.warn(fault)).ok()?;
+        // What is planted should be seen.
+        desk.settings.own.show_scatter |= kind == BrushKind::Scatter;
         let mut drag = BrushDrag::new(desk, kind, self.inside(place), now);
         drag.touch(desk, self.size(), self.modifiers.shift);
         Some(Drag::Brush(Box::new(drag)))

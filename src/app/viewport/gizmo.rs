@@ -42,8 +42,8 @@ fn gizmo(desk: &Desk) -> Option<Gizmo> {
     let mode = if desk.settings.mode == Workspace::Level { own.gizmo } else { GizmoMode::Move };
     let first = movers.first().filter(|_| mode != GizmoMode::Scale || movers.iter().any(|entity| scales(entity)))?;
     let rotation =
-        if own.gizmo_local || mode == GizmoMode::Scale { level.pose(first).rotation } else { DQuat::IDENTITY };
-    let origin = movers.iter().map(|entity| level.pose(entity).position).sum::<DVec3>() / movers.len() as f64;
+        if own.gizmo_local || mode == GizmoMode::Scale { desk.drawn_pose(first).rotation } else { DQuat::IDENTITY };
+    let origin = movers.iter().map(|entity| desk.drawn_pose(entity).position).sum::<DVec3>() / movers.len() as f64;
     Some(Gizmo { mode, origin, axes: DVec3::AXES.map(|axis| rotation * axis).into() })
 }
 
@@ -54,14 +54,14 @@ fn movers(desk: &Desk) -> Vec<Arc<Entity>> {
     movers
 }
 
-/// Scale sizes an entity's own mesh, so it means nothing without one.
+/// Scale sizes an entity's own mesh or decal, so it means nothing without one.
 fn scales(entity: &Entity) -> bool {
-    entity.solid.is_some() && entity.role != Role::Terrain
+    (entity.solid.is_some() || entity.decal().is_some()) && entity.role != Role::Terrain
 }
 
 /// The nearest crossing of the move grid, as high over the ground as `at` is.
 pub(crate) fn snapped_on_ground(desk: &Desk, at: DVec3) -> DVec3 {
-    let (step, level) = (desk.settings.own.move_step_m, desk.editor.settled_level());
+    let (step, level) = (desk.settings.own.move_step_m, &desk.editor.as_drawn(desk.editor.settled_level()));
     let to = ((at / step).round() * step).with_y(at.y);
     to + DVec3::Y * rise(level, at, to)
 }
@@ -107,7 +107,7 @@ impl Handling {
 
     /// The centre handle follows the pointer over the ground, where there is ground to follow.
     fn over_ground(&self, desk: &Desk, screen: Screen, pointer: DVec2) -> Option<Change> {
-        let (level, origin) = (desk.editor.settled_level(), self.drag.gizmo.origin);
+        let (level, origin) = (desk.editor.as_drawn(desk.editor.settled_level()), self.drag.gizmo.origin);
         let applies =
             (self.drag.gizmo.mode, self.drag.handle) == (GizmoMode::Move, Handle::Centre) && desk.filter().terrain;
         let under =
@@ -122,7 +122,9 @@ impl Handling {
     }
 
     fn command(&self, desk: &Desk, change: Change, (entity, pose): &(Arc<Entity>, Pose)) -> Option<Command> {
-        let (level, origin, id) = (desk.editor.settled_level(), self.drag.gizmo.origin, entity.id.to_string());
+        let (level, id) = (desk.editor.settled_level(), entity.id.to_string());
+        // In Flat View the gizmo is drawn elsewhere.
+        let origin = self.subjects.iter().map(|(_, pose)| pose.position).sum::<DVec3>() / self.subjects.len() as f64;
         let joint = entity.joint.as_ref().filter(|_| self.posing);
         Some(match (change, joint, self.drag.handle) {
             (Change::Turn { axis, radians }, Some(joint), _) if joint.kind == JointKind::Ball => {
@@ -141,7 +143,10 @@ impl Handling {
             }
             (Change::Move(offset), _, handle) => {
                 let mut position = pose.position + offset;
-                if handle == Handle::Centre && self.subjects.len() > 1 && entity.role != Role::Terrain {
+                if handle == Handle::Centre
+                    && (self.subjects.len() > 1 || desk.editor.is_flat)
+                    && entity.role != Role::Terrain
+                {
                     // Each keeps its own height over the ground.
                     position.y = pose.position.y + rise(level, pose.position, position);
                 }

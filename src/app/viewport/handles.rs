@@ -10,7 +10,7 @@ use crate::editor::command::Command;
 use crate::editor::landscape::features::FeatureCommand;
 use crate::level::{Level, Pose};
 use crate::terrain::Terrain;
-use crate::terrain::features::{Feature, FeatureKind, nearest_on};
+use crate::terrain::features::{Course, Feature, FeatureKind, nearest_on};
 use crate::tools::gizmo::Screen;
 
 /// How near, in points, the pointer must be to take hold.
@@ -32,7 +32,7 @@ pub(super) struct Marks {
 }
 
 pub(super) fn on_ground(terrain: &Terrain, at: DVec2) -> DVec3 {
-    DVec3::new(at.x, terrain.height_at(terrain.layout.clamp(at)).unwrap_or_default(), at.y)
+    DVec3::new(at.x, terrain.drawn_height_at(terrain.layout.clamp(at)).unwrap_or_default(), at.y)
 }
 
 /// A closed line through `corners` that lies on the ground.
@@ -54,7 +54,9 @@ impl Marks {
         let place = |at| on_ground(terrain, at);
         let (line, points, between): (_, Vec<_>, Vec<_>) = match feature.kind {
             FeatureKind::Road | FeatureKind::River => {
-                let (line, marks) = (feature.course.line.clone(), &feature.course.marks);
+                let drawn = |&at: &DVec3| if terrain.is_flattened { place(at.xz()) } else { at };
+                let (line, marks): (Vec<_>, _) =
+                    (feature.course.line.iter().map(drawn).collect(), &feature.course.marks);
                 let between = marks.windows(2).map(|span| line[(span[0] + span[1]) / 2]).collect();
                 (line.clone(), marks.iter().map(|&mark| line[mark]).collect(), between)
             }
@@ -89,7 +91,8 @@ impl Marks {
 
 /// The feature under the pointer, the part of it, and where that is.
 pub(super) fn grip_at(desk: &Desk, screen: Screen, pointer: DVec2) -> Option<(&Feature, Grip, DVec3)> {
-    let (id, record, terrain) = desk.ground()?;
+    let ((id, record, _), drawn) = (desk.ground()?, desk.editor.drawn());
+    let terrain = drawn.terrains().get(&id)?;
     let pose = desk.editor.level().pose(desk.editor.level().entity(id)?);
     let under = |feature: &Feature| {
         Marks::of(feature, terrain).under(pose, screen, pointer, desk.land.feature.as_ref() == Some(&feature.id))
@@ -128,14 +131,17 @@ impl PointDrag {
         let point = match grip {
             Grip::Point(point) => Some(point),
             Grip::After(point) => {
-                feature.points.insert(point + 1, (held * 100.0).round() / 100.0);
+                // On the course itself, wherever that is drawn.
+                let Course { line, marks } = &feature.course;
+                let at = marks.get(point..point + 2).map_or(held, |span| line[span[0].midpoint(span[1])]);
+                feature.points.insert(point + 1, (at * 100.0).round() / 100.0);
                 Some(point + 1)
             }
             Grip::Whole => None,
         };
         desk.land.point = point;
         let off = Command::SetFeature(FeatureCommand::new(terrain, &feature.id, json!({"enabled": false})));
-        let ground = desk.editor.trial(off).run(&Default::default()).ok()?.after;
+        let ground = desk.editor.as_drawn(&desk.editor.trial(off).run(&Default::default()).ok()?.after).into_owned();
         // A click between two points makes one there.
         let moved = matches!(grip, Grip::After(_)).then_some(pointer);
         Some(Some(Self { terrain, ground, feature, index, point, held, pressed_at: pointer, lifts, pointer: moved }))

@@ -41,7 +41,7 @@ impl Viewport {
         let hit = self.ground_at(desk, place);
         let own_hit = hit.filter(|hit| Some(hit.terrain) == desk.terrain());
         let pull = |desk: &Desk, purpose, hit: Option<GroundHit>| {
-            let (ground, hit) = (desk.editor.level().clone(), hit?);
+            let (ground, hit) = (desk.editor.drawn().into_owned(), hit?);
             let ends = [aim(&ground, &desk.settings, hit); 2];
             Some(Drag::Pull(Box::new(Pull { purpose, ground, terrain: hit.terrain, ends, stale: true })))
         };
@@ -59,6 +59,11 @@ impl Viewport {
             (Some(Hand::Drawing(..) | Hand::Extending), _) => {
                 let at = own_hit.map(|hit| aim(desk.editor.level(), &desk.settings, hit));
                 at.into_iter().filter(|_| !is_double).for_each(|at| desk.add_point(at));
+                None
+            }
+            (None, Some(BrushKind::Scatter)) if self.modifiers.command => {
+                let command = own_hit.map(|hit| Command::ConvertScatter(desk.convert_command(Some(hit.local.xz()))));
+                desk.settings.show_props |= command.is_some_and(|command| desk.run(&command));
                 None
             }
             (hand, _) if hand.is_some() || picks => {

@@ -97,9 +97,10 @@ impl Pen<'_> {
 }
 
 impl Viewport {
-    fn pen<'a>(&self, painter: &'a Painter, desk: &'a Desk, terrain: uuid::Uuid) -> Option<(Pen<'a>, &'a Terrain)> {
-        let (entity, terrain) = desk.editor.level().terrain_entity(terrain).ok()?;
-        Some((Pen { painter, screen: self.screen(desk), pose: desk.editor.level().pose(entity) }, terrain))
+    fn pen<'a>(&self, painter: &'a Painter, desk: &Desk, terrain: uuid::Uuid) -> Option<(Pen<'a>, Terrain)> {
+        let drawn = desk.editor.drawn();
+        let (entity, terrain) = drawn.terrain_entity(terrain).ok()?;
+        Some((Pen { painter, screen: self.screen(desk), pose: desk.editor.level().pose(entity) }, terrain.clone()))
     }
 
     pub(super) fn paint_land_marks(&self, ui: &Ui, painter: &Painter, desk: &Desk) {
@@ -111,7 +112,7 @@ impl Viewport {
         }
         self.paint_brush_marks(painter, desk);
         let Some((id, record, _)) = desk.ground().filter(|_| desk.filter().terrain) else { return };
-        let Some((pen, terrain)) = self.pen(painter, desk, id) else { return };
+        let Some((pen, ref terrain)) = self.pen(painter, desk, id) else { return };
         if let Some(work) = &desk.land.work {
             if let Some(Region { min, max }) = work.region() {
                 pen.line(&draped(terrain, &[min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)]), 2.0, CHOSEN);
@@ -150,7 +151,7 @@ impl Viewport {
 
     fn paint_brush_marks(&self, painter: &Painter, desk: &Desk) -> Option<()> {
         let (cursor, radius) = (self.cursor(desk)?, desk.settings.radius);
-        let (pen, terrain) = self.pen(painter, desk, cursor.terrain)?;
+        let (pen, ref terrain) = self.pen(painter, desk, cursor.terrain)?;
         for flip in desk.settings.own.brush.mirror.flips().into_iter().skip(1) {
             pen.line(&draped(terrain, &ring(cursor.at * flip, radius)), 1.2, CHOSEN);
         }

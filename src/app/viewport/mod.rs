@@ -101,16 +101,16 @@ impl Viewport {
             self.drawn = None;
         }
         let ctx = ctx.clone();
-        self.mesher.start(desk.editor.level(), move || ctx.request_repaint());
+        self.mesher.start(&desk.editor.drawn(), move || ctx.request_repaint());
     }
 
     pub(crate) fn build_meshes_now(&mut self, desk: &Desk) {
-        self.renderer.install(self.mesher.build_now(desk.editor.level()));
+        self.renderer.install(self.mesher.build_now(&desk.editor.drawn()));
         self.drawn = None;
     }
 
     pub(crate) fn chunks_waiting(&self, desk: &Desk) -> usize {
-        self.mesher.waiting(desk.editor.level())
+        self.mesher.waiting(&desk.editor.drawn())
     }
 
     fn size(&self) -> DVec2 {
@@ -135,7 +135,7 @@ impl Viewport {
     }
 
     fn ground_at(&self, desk: &Desk, place: Pos2) -> Option<GroundHit> {
-        desk.editor.level().ray_on_ground(self.ray(desk, place)).filter(|_| desk.filter().terrain)
+        desk.editor.drawn().ray_on_ground(self.ray(desk, place)).filter(|_| desk.filter().terrain)
     }
 
     pub(crate) fn ground_under_pointer(&self, desk: &Desk) -> Option<GroundHit> {
@@ -143,7 +143,7 @@ impl Viewport {
     }
 
     pub(crate) fn frame(&mut self, desk: &mut Desk) {
-        let (stage, level) = (desk.stage(), desk.editor.level());
+        let (stage, level) = (desk.stage(), &desk.editor.drawn().into_owned());
         let framed: std::collections::BTreeSet<_> =
             level.with_descendants(desk.selection.clone()).iter().map(|entity| entity.id).collect();
         // Something small is framed with a little of what is around it.
@@ -168,7 +168,9 @@ impl Viewport {
     }
 
     fn cursor(&self, desk: &Desk) -> Option<Cursor> {
-        let lowering = matches!(desk.brush()?, BrushKind::Sculpt | BrushKind::Stamp) && self.modifiers.shift;
+        let lowering =
+            matches!(desk.brush()?, BrushKind::Sculpt | BrushKind::Stamp | BrushKind::Cliff | BrushKind::Scatter)
+                && self.modifiers.shift;
         let (terrain, at) = match &self.drag {
             Some((_, Drag::Brush(drag))) => drag.place()?,
             Some((_, Drag::Pull(pull))) => (pull.terrain, pull.ends[1]),
@@ -204,7 +206,8 @@ impl Viewport {
         let stage = self.play.as_mut().map_or_else(|| desk.stage(), |playing| playing.direct(desk, &mut view));
         // New heights show when their chunks do, so a change of samples alone is no reason to draw.
         if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || of.as_ptr() != Arc::as_ptr(&stage)) {
-            let (picture, device) = (self.renderer.draw(desk.editor.level(), &stage, &view), &self.render_state.device);
+            let (picture, device) =
+                (self.renderer.draw(&desk.editor.drawn(), &stage, &view), &self.render_state.device);
             let (mut textures, filter) = (self.render_state.renderer.write(), wgpu::FilterMode::Nearest);
             match self.texture {
                 Some(id) => textures.update_egui_texture_from_wgpu_texture(device, picture, filter, id),

@@ -14,6 +14,8 @@ use crate::terrain::paint_rules::Only;
 use crate::tools::gizmo::Change;
 use crate::tools::stroke::BrushKind;
 
+const FLAT: &str = "Flat View: the heights are hidden, and stay as they are. P goes back";
+
 pub(super) fn caption(painter: &Painter, corner: Align2, at: Pos2, words: String) {
     let text = painter.layout(
         words,
@@ -108,6 +110,7 @@ impl Viewport {
             .and_then(|hit| level.terrains().get(&hit.terrain))
             .map_or(1.0, |terrain| terrain.layout.spacing_m);
         let words = match settings.mode {
+            Workspace::Level if desk.editor.is_flat => FLAT,
             Workspace::Level => return None,
             Workspace::Character => desk
                 .stage()
@@ -128,6 +131,7 @@ impl Viewport {
             Workspace::Land if desk.chosen_feature().is_some() => {
                 "Drag a point or the line; with Shift, up and down. A small dot makes a new point, and Delete removes one"
             }
+            Workspace::Land if desk.editor.is_flat => FLAT,
             Workspace::Land if desk.brush().is_some() && settings.own.brush.only != Only::default() => {
                 "The brush works only within its Limits"
             }

@@ -20,7 +20,7 @@ const JOINT_REACH_POINTS: f64 = 7.0;
 impl Viewport {
     pub(super) fn surface_at(&self, desk: &Desk, place: Pos2, filter: Filter) -> Option<DVec3> {
         let ray = self.ray(desk, place);
-        desk.stage().ray(desk.editor.level(), filter, ray).map(|hit| ray.at(hit.distance))
+        desk.stage().ray(&desk.editor.drawn(), filter, ray).map(|hit| ray.at(hit.distance))
     }
 
     pub(crate) fn surface_under_pointer(&self, desk: &Desk) -> Option<DVec3> {
@@ -44,7 +44,7 @@ impl Viewport {
             .stage()
             .shown(Filter { characters: false, ..Filter::ALL })
             .filter_map(|actor| actor.ray_on_top(ray))
-            .chain(desk.editor.level().ray_on_ground(ray).map(|hit| hit.distance))
+            .chain(desk.editor.drawn().ray_on_ground(ray).map(|hit| hit.distance))
             .reduce(f64::min);
         let to_plane = Some(-ray.from.y / ray.direction.y)
             .filter(|&distance| distance > 0.0 && ray.at(distance).distance(pivot) < 4.0 * desk.camera.distance_m);
@@ -56,7 +56,8 @@ impl Viewport {
         if desk.settings.own.gizmo_snap {
             at = super::gizmo::snapped_on_ground(desk, at);
         }
-        match addition.command(at, desk.camera.yaw) {
+        let on_ground = desk.editor.drawn().ground_under(at).is_some_and(|ground| ground.distance(at) < 1e-3);
+        match addition.command(desk.stored_place(at), desk.camera.yaw, on_ground) {
             Some(command) => drop(desk.run(&command)),
             None => self.wants_terrain_at = Some(at),
         }
@@ -108,7 +109,7 @@ impl Viewport {
         if let Some((_, id)) = stage.shown(desk.filter()).filter_map(marker).min_by(|a, b| a.0.total_cmp(&b.0)) {
             return Some(id);
         }
-        let entity = level.entity(stage.ray(level, desk.filter(), self.ray(desk, place))?.entity)?;
+        let entity = level.entity(stage.ray(&desk.editor.drawn(), desk.filter(), self.ray(desk, place))?.entity)?;
         // A limb that is fixed stands for the joint that moves it.
         let mover =
             level.carriers(entity).find(|link| link.joint.as_ref().is_none_or(|joint| joint.kind != JointKind::Fixed));

@@ -1,4 +1,4 @@
-//! That a feature costs by its own area, and a wide Smooth no more than a narrow one.
+//! That a feature and a dab among objects cost by their own area, and a wide Smooth no more than a narrow one.
 
 use std::hint::black_box;
 
@@ -9,6 +9,7 @@ use super::terrain::bumpy;
 use super::{Benchmark, Failure, race};
 use crate::editor::{Editor, script};
 use crate::level::{Level, TerrainPlan};
+use crate::tools::sowing::Sowing;
 use crate::tools::stroke::{Brush, BrushKind};
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
@@ -19,6 +20,30 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         unit: "us",
         goal: 1.5,
         measure: || Ok(race([&mut road_drag(2048.0)?, &mut road_drag(512.0)?])),
+    },
+    Benchmark {
+        name: "scatter-dab",
+        what: "erasing and replanting a radius of 16 m among 200,000 instances, with dirty marking",
+        baseline: "the same among 3,000, as dense",
+        unit: "us",
+        goal: 1.5,
+        measure: || Ok(race([&mut scatter_dab(2048.0)?, &mut scatter_dab(256.0)?])),
+    },
+    Benchmark {
+        name: "scatter-sculpt",
+        what: "a sculpt dab of radius 16 m under 200,000 instances, with its chunks and their instances rebuilt",
+        baseline: "the same under 3,000, as dense",
+        unit: "us",
+        goal: 1.5,
+        measure: || Ok(race([&mut sculpt_under(forest(2048.0)?, true)?, &mut sculpt_under(forest(256.0)?, true)?])),
+    },
+    Benchmark {
+        name: "placers",
+        what: "that dab among 16,384 entities with placers, which it carries along",
+        baseline: "the same among 256, as dense",
+        unit: "us",
+        goal: 1.5,
+        measure: || Ok(race([&mut sculpt_under(town(2048.0)?, false)?, &mut sculpt_under(town(256.0)?, false)?])),
     },
     Benchmark {
         name: "smooth-width",
@@ -52,4 +77,52 @@ fn smoothing(smooth_width: u32) -> Result<impl FnMut(), Failure> {
     let mut terrain = bumpy(512.0)?;
     let brush = Brush { kind: BrushKind::Smooth, radius_m: 128.0, flow: 0.001, smooth_width, ..Brush::default() };
     Ok(move || brush.draw(&mut terrain, &[DVec2::ZERO]))
+}
+
+fn level_after(size_m: f64, lines: impl IntoIterator<Item = serde_json::Value>) -> Result<Level, Failure> {
+    let mut editor =
+        Editor::new(Level::with_terrain("Bench", TerrainPlan { size_m: DVec2::splat(size_m), ..Default::default() })?);
+    for line in lines {
+        editor.apply(&script::parse_line(&line.to_string())?)?;
+    }
+    Ok(editor.level().clone())
+}
+
+fn forest(size_m: f64) -> Result<Level, Failure> {
+    level_after(size_m, [json!({"op": "scatter", "models": ["pine"], "density": 4.77, "spacing": 0})])
+}
+
+fn town(size_m: f64) -> Result<Level, Failure> {
+    let along = move || (0..size_m as i32 / 16).map(move |index| f64::from(index) * 16.0 - size_m / 2.0);
+    let house = |x, z| json!({"op": "spawn", "mesh": "cube", "at": [x, z], "scale": [6, 3, 4], "placement": "base"});
+    level_after(size_m, along().flat_map(|z| along().map(move |x| house(x, z))))
+}
+
+fn scatter_dab(size_m: f64) -> Result<impl FnMut(), Failure> {
+    let shown = forest(size_m)?.find_terrain(None)?.2.clone();
+    let sowing = Sowing { density: 4.77, ..Sowing::default() };
+    let brushes = [true, false].map(|invert| Brush {
+        kind: BrushKind::Scatter,
+        radius_m: 16.0,
+        invert,
+        sowing: sowing.clone(),
+        ..Brush::default()
+    });
+    Ok(move || {
+        let mut terrain = shown.clone();
+        brushes.iter().for_each(|brush| brush.draw(&mut terrain, &[DVec2::ZERO]));
+        black_box(terrain.dirty_dressed_chunks(Some(&shown)));
+    })
+}
+
+fn sculpt_under(level: Level, meshes: bool) -> Result<impl FnMut(), Failure> {
+    let (id, _, shown) = level.find_terrain(None)?;
+    let dab = [script::parse_line(r#"{"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 16}"#)?];
+    let (shown, mut editor) = (shown.clone(), Editor::new(level));
+    Ok(move || {
+        black_box(editor.preview(&dab).is_ok());
+        let terrain = &editor.level().terrains()[&id];
+        let dirty = terrain.dirty_dressed_chunks(Some(&shown));
+        dirty.into_iter().filter(|_| meshes).for_each(|key| drop(black_box(terrain.dressed_mesh(key))));
+    })
 }

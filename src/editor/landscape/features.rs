@@ -25,7 +25,7 @@ pub(crate) struct FeatureCommand {
 pub(crate) fn defaults(kind: FeatureKind) -> Value {
     match kind {
         FeatureKind::Road => json!({"width": 6, "blend": 8, "class": 5}),
-        FeatureKind::River => json!({"width": 8, "blend": 8, "depth": 1.5, "class": 3}),
+        FeatureKind::River => json!({"width": 8, "blend": 8, "depth": 1.5, "class": 3, "water": true}),
         FeatureKind::Pad => json!({"height": 0, "blend": 8, "class": null}),
         FeatureKind::Stamp => {
             json!({"shape": "hill", "radius": 48, "height": 24, "rotation": 0, "class": null, "relief": null})

@@ -3,6 +3,7 @@
 pub(crate) mod erode;
 pub(crate) mod features;
 pub(crate) mod paint;
+pub(crate) mod scatter;
 pub(crate) mod strokes;
 pub(crate) mod sun;
 
@@ -23,7 +24,7 @@ use crate::terrain::stack::Layer;
 use crate::terrain::stamp::Relief;
 
 /// Tells a field that is null, which clears something, from one that is left out.
-fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(source: D) -> Result<Option<Option<T>>, D::Error> {
+pub(super) fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(source: D) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(source).map(Some)
 }
 

@@ -25,7 +25,7 @@ pub(crate) enum Colour {
 }
 
 impl Colour {
-    fn linear(&self) -> Result<[f64; 3], Fault> {
+    pub(in crate::editor) fn linear(&self) -> Result<[f64; 3], Fault> {
         match self {
             &(Self::Linear([red, green, blue]) | Self::WithAlpha([red, green, blue, _])) => {
                 let share = |value| within("color", value, 0.0..=1.0);
@@ -45,7 +45,7 @@ impl Colour {
     }
 }
 
-fn import(assets: &Assets, path: &Path) -> Result<String, Fault> {
+pub(in crate::editor) fn import(assets: &Assets, path: &Path) -> Result<String, Fault> {
     assets.pictures.import(path).map_err(|error| Fault::new(error.to_string()))
 }
 

@@ -3,6 +3,8 @@ mod features;
 mod landscape;
 mod playing;
 mod posing;
+mod scattering;
+mod standing;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -9,7 +9,7 @@ use crate::storage::picture::write_png;
 const WIDTH: usize = 320;
 
 /// 128 m of ground with these heights and classes.
-fn ground(height: impl Fn(DVec2) -> f64, class: impl Fn(DVec2) -> u8) -> Studio {
+pub(super) fn ground(height: impl Fn(DVec2) -> f64, class: impl Fn(DVec2) -> u8) -> Studio {
     let mut level = with_terrain(128.0, 32.0).level().clone();
     let terrain = level.terrain_mut(level.find_terrain(None).unwrap().0).unwrap();
     for sample in terrain.layout.rect().squares(1) {
@@ -47,19 +47,19 @@ impl Studio {
 }
 
 /// Land from straight above, with no grid, at four pixels a metre.
-fn plan(change: impl FnOnce(&mut Settings)) -> View {
+pub(super) fn plan(change: impl FnOnce(&mut Settings)) -> View {
     let mut view = view(DVec3::Y * 25.0 * 3_f64.sqrt(), DVec3::ZERO, change);
     (view.camera.top_down, view.settings.grid) = (true, false);
     view
 }
 
 /// The pixel of a [`plan`] at a place.
-fn at(picture: &[[u8; 4]], x: f64, z: f64) -> [i32; 3] {
+pub(super) fn at(picture: &[[u8; 4]], x: f64, z: f64) -> [i32; 3] {
     let [red, green, blue, _] = picture[(100.0 + 4.0 * z) as usize * WIDTH + (160.0 + 4.0 * x) as usize];
     [red, green, blue].map(i32::from)
 }
 
-fn grey(pixel: [i32; 3]) -> i32 {
+pub(super) fn grey(pixel: [i32; 3]) -> i32 {
     pixel.iter().sum::<i32>() / 3
 }
 

@@ -1,4 +1,4 @@
-//! The ground and its props as one GLB. Props with one model share its data.
+//! The ground, its scatter and its props as one GLB. Props with one model share its data.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -13,6 +13,7 @@ use crate::level::components::Material;
 use crate::level::model::{Model, Part, Texture, Vertex};
 use crate::storage::{model_pack, picture};
 use crate::terrain::progress::Progress;
+use crate::terrain::scatter::Planted;
 
 pub(crate) struct Prop {
     pub name: String,
@@ -115,23 +116,62 @@ impl Document {
         Ok(self.add("materials", material))
     }
 
-    fn node(&mut self, prop: &Prop) -> io::Result<usize> {
+    fn mesh(&mut self, prop: &Prop) -> io::Result<usize> {
         let mut primitives = Vec::new();
         for part in prop.model.parts.iter().filter(|part| !part.indices.is_empty()) {
             let mut primitive = self.geometry(part);
             primitive["material"] = json!(self.material(prop, part)?);
             primitives.push(primitive);
         }
-        let (mesh, rotation) = (
-            self.add("meshes", json!({"primitives": primitives})),
-            prop.pose.rotation.normalize().to_array().map(|part| part.clamp(-1.0, 1.0)),
-        );
-        Ok(push(
-            &mut self.lists,
-            "nodes",
-            json!({"name": prop.name, "mesh": mesh, "translation": prop.pose.position, "rotation": rotation, "scale": prop.scale}),
-        ))
+        Ok(self.add("meshes", json!({"primitives": primitives})))
     }
+
+    fn node(&mut self, prop: &Prop) -> io::Result<usize> {
+        let mut node = placed(self.mesh(prop)?, prop.pose, prop.scale);
+        node["name"] = json!(prop.name);
+        Ok(push(&mut self.lists, "nodes", node))
+    }
+
+    /// One node, with a child for each instance.
+    fn grove(&mut self, name: &str, model: &Arc<Model>, grove: &[Planted]) -> io::Result<usize> {
+        let mesh = self.mesh(&Prop::of(name, model))?;
+        let child = |it: &Planted| placed(mesh, Pose { position: it.at, rotation: it.rotation }, DVec3::splat(it.size));
+        let children: Vec<_> = grove.iter().map(|planted| push(&mut self.lists, "nodes", child(planted))).collect();
+        Ok(push(&mut self.lists, "nodes", json!({"name": name, "children": children})))
+    }
+
+    fn finish(self, nodes: Vec<usize>, out: &mut dyn Write) -> io::Result<()> {
+        let mut root = json!({"asset": {"version": "2.0", "generator": "Landwright"}, "scene": 0, "scenes": [{"nodes": nodes}], "buffers": [{"byteLength": self.binary.len()}]});
+        self.lists.into_iter().for_each(|(name, list)| root[name] = list);
+        model_pack::join(&root, &self.binary, out)
+    }
+}
+
+impl Prop {
+    /// A model as it is.
+    fn of(name: &str, model: &Arc<Model>) -> Self {
+        let material = Material { base_colour: Vec3::ONE, metallic: 1.0, roughness: 1.0, emissive: Vec3::ZERO };
+        Self {
+            name: name.into(),
+            model: model.clone(),
+            pose: Pose::default(),
+            scale: DVec3::ONE,
+            material,
+            own_material: true,
+        }
+    }
+}
+
+fn placed(mesh: usize, pose: Pose, scale: DVec3) -> Value {
+    let rotation = pose.rotation.normalize().to_array().map(|part| part.clamp(-1.0, 1.0));
+    json!({"mesh": mesh, "translation": pose.position, "rotation": rotation, "scale": scale})
+}
+
+/// A file of one model.
+pub(crate) fn glb_of(name: &str, model: &Arc<Model>) -> io::Result<Vec<u8>> {
+    let (mut document, mut bytes) = (Document::default(), Vec::new());
+    let node = document.node(&Prop::of(name, model))?;
+    document.finish(vec![node], &mut bytes).map(|()| bytes)
 }
 
 fn push(lists: &mut serde_json::Map<String, Value>, list: &str, item: Value) -> usize {
@@ -144,20 +184,20 @@ fn push(lists: &mut serde_json::Map<String, Value>, list: &str, item: Value) -> 
 pub(crate) fn write(subject: &Subject, ground: Model, progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
     // The vertices hold the ground's colours.
     let material = Material { base_colour: Vec3::ONE, ..subject.material };
-    let ground = Prop {
-        name: subject.name.clone(),
-        model: Arc::new(ground),
-        pose: Pose::default(),
-        scale: DVec3::ONE,
-        material,
-        own_material: false,
-    };
+    let ground = Prop { material, own_material: false, ..Prop::of(&subject.name, &Arc::new(ground)) };
     let (mut document, mut nodes) = (Document::default(), Vec::new());
     for prop in std::iter::once(&ground).chain(&subject.props) {
         progress.report("Writing", nodes.len(), subject.props.len() + 1).map_err(io::Error::other)?;
         nodes.push(document.node(prop)?);
     }
-    let mut root = json!({"asset": {"version": "2.0", "generator": "Landwright"}, "scene": 0, "scenes": [{"nodes": nodes}], "buffers": [{"byteLength": document.binary.len()}]});
-    document.lists.into_iter().for_each(|(name, list)| root[name] = list);
-    model_pack::join(&root, &document.binary, out)
+    for (species, grove) in subject.terrain.planted(subject.cells()) {
+        nodes.extend(
+            subject
+                .scattered
+                .get(&species.model)
+                .map(|model| document.grove(&species.name, model, &grove))
+                .transpose()?,
+        );
+    }
+    document.finish(nodes, out)
 }

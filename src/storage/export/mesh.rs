@@ -1,19 +1,29 @@
-//! The ground as one mesh in its own frame, and OBJ.
+//! The ground and its cliffs as one mesh in its own frame, and OBJ.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use glam::{DVec2, IVec2, Vec3, dvec3};
+use glam::{DVec2, IVec2, dvec3};
 
 use super::Subject;
 use crate::level::model::{Model, Part, Vertex};
+use crate::terrain::cliffs::{self, Corner, FINE, Face};
+use crate::terrain::palette::ROCK;
 use crate::terrain::progress::Progress;
-use crate::terrain::simplify;
+use crate::terrain::{SampleRect, simplify};
 
 /// The UVs run from 0 at the north-west to 1 at the south-east. The colours are the paint's.
 pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress) -> Result<Model, String> {
     let (survey, size) = (&subject.survey, subject.survey.heights.size);
-    let triangles = simplify::triangles(&survey.heights, &survey.paint, error_m, progress)?;
     let slot = |sample: IVec2| (sample.y * size.x + sample.x) as usize;
+    // Simplifying keeps the borders of paint, so a class of its own keeps each corner of a cliff.
+    let (split, mut kept) = (subject.terrain.broken_cells(subject.cells()), survey.paint.map(u16::from));
+    for corner in split.iter().flat_map(|&cell| SampleRect { min: cell, max: cell + 2 }.squares(1)) {
+        kept.samples[slot(corner)] = 256 + (corner.x % 2 + corner.y % 2 * 2) as u16;
+    }
+    let (mut triangles, is_split) =
+        (simplify::triangles(&survey.heights, &kept, error_m, progress)?, HashSet::<_>::from_iter(&split));
+    triangles.retain(|[a, b, c]| !is_split.contains(&a.min(*b).min(*c)));
     let mut numbers = vec![u32::MAX; survey.heights.samples.len()];
     triangles.as_flattened().iter().for_each(|&sample| numbers[slot(sample)] = 0);
 
@@ -24,20 +34,49 @@ pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress
         }
         if numbers[slot(sample)] == 0 {
             numbers[slot(sample)] = part.vertices.len() as u32;
-            let (at, gradient) = (
-                subject.first_at + sample.as_dvec2() * survey.spacing_m,
-                survey.heights.gradient(sample, DVec2::splat(survey.spacing_m)),
-            );
-            part.vertices.push(Vertex {
-                position: Vec3::new(at.x as f32, survey.heights.at(sample), at.y as f32),
-                normal: dvec3(0.0 - gradient.x, 1.0, 0.0 - gradient.y).normalize().as_vec3(),
-                uv: (sample.as_vec2() / (size - 1).as_vec2()).into(),
-                colour: subject.palette.colour(survey.paint.at(sample), subject.material.base_colour.into()).into(),
-            });
+            let corner = Corner { at: sample * FINE, height: survey.heights.at(sample), home: sample };
+            part.vertices.push(ground_vertex(subject, corner));
         }
     }
     part.indices = triangles.as_flattened().iter().map(|&sample| numbers[slot(sample)]).collect();
+    let first = part.vertices.len() as u32;
+    part.vertices.extend(
+        split
+            .iter()
+            .flat_map(|&cell| subject.terrain.cliff_faces(cell))
+            .flat_map(|face| cliff_vertices(subject, &face)),
+    );
+    part.indices.extend(first..part.vertices.len() as u32);
     Ok(Model::new(vec![part]))
+}
+
+fn ground_vertex(subject: &Subject, corner: Corner) -> Vertex {
+    let (survey, terrain) = (&subject.survey, &subject.terrain);
+    let gradient = match terrain.dressing.has_cliffs() {
+        true => terrain.drawn_gradient(corner.home).as_dvec2(),
+        false => survey.heights.gradient(corner.home, DVec2::splat(survey.spacing_m)),
+    };
+    Vertex {
+        position: corner.place(&terrain.layout).as_vec3(),
+        normal: dvec3(0.0 - gradient.x, 1.0, 0.0 - gradient.y).normalize().as_vec3(),
+        uv: (corner.at.as_vec2() / FINE as f32 / subject.cells().max.as_vec2()).into(),
+        colour: subject.palette.colour(survey.paint.at(corner.home), subject.material.base_colour.into()).into(),
+    }
+}
+
+/// On rock the UVs count repeats of its texture, along the face and down the real drop.
+fn cliff_vertices(subject: &Subject, face: &Face) -> [Vertex; 3] {
+    let (normal, repeat_m) =
+        (face.normal(&subject.terrain.layout).as_vec3(), subject.palette.texture(ROCK).map_or(4.0, |it| it.1));
+    face.corners.map(|corner| ground_vertex(subject, corner)).map(|vertex| match face.part {
+        cliffs::Part::Ground => vertex,
+        cliffs::Part::Lip => Vertex { normal, ..vertex },
+        cliffs::Part::Rock => {
+            let along = if normal.x.abs() > normal.z.abs() { vertex.position.z } else { vertex.position.x };
+            let uv = [along / repeat_m, -vertex.position.y / repeat_m];
+            Vertex { normal, uv, colour: subject.palette.colour(ROCK, [0.0; 3]).into(), ..vertex }
+        }
+    })
 }
 
 /// With colours after the positions, in sRGB, as Blender and MeshLab read them.

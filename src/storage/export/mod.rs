@@ -4,13 +4,16 @@ mod glb;
 mod mesh;
 mod presets;
 mod rasters;
+mod table;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
-pub(crate) use glb::Prop;
+pub(crate) use glb::{Prop, glb_of};
 pub(crate) use presets::Preset;
 
 use super::FileError;
@@ -18,11 +21,12 @@ use super::atomic::Staged;
 use super::heightmap::sidecar::{self, Sidecar};
 use super::heightmap::{ByteOrder, Report, check_range};
 use crate::level::components::Material;
+use crate::level::model::Model;
 use crate::level::survey::{Georeference, Survey};
-use crate::terrain::SampleRect;
 use crate::terrain::grid::Grid;
 use crate::terrain::palette::Palette;
 use crate::terrain::progress::Progress;
+use crate::terrain::{SampleRect, Terrain};
 
 const MAX_TILES: i32 = 1024;
 
@@ -36,11 +40,13 @@ pub(crate) enum Format {
     Ascii,
     Glb,
     Obj,
+    /// The scatter's transforms.
+    Csv,
 }
 
 impl Format {
     /// Each with its extensions, the usual one first.
-    pub(crate) const ALL: [(Self, &'static [&'static str]); 8] = [
+    pub(crate) const ALL: [(Self, &'static [&'static str]); 9] = [
         (Self::Png, &["png"]),
         (Self::R16, &["r16", "raw"]),
         (Self::R32, &["r32"]),
@@ -49,6 +55,7 @@ impl Format {
         (Self::Ascii, &["asc"]),
         (Self::Glb, &["glb"]),
         (Self::Obj, &["obj"]),
+        (Self::Csv, &["csv"]),
     ];
 
     pub(crate) fn extensions(self) -> &'static [&'static str] {
@@ -83,6 +90,7 @@ pub(crate) enum Map {
     Masks,
     Normals,
     Slope,
+    Minimap,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -102,7 +110,12 @@ impl ExportOptions {
     pub(crate) fn check(&self, format: Format) -> Result<(), String> {
         let heights = self.map == Map::Heights;
         let cause = match self.preset {
-            _ if !heights && format != Format::Png => "masks, normals and slope are written as .png",
+            _ if !heights && format != Format::Png => "masks, normals, slope and the minimap are written as .png",
+            _ if (format == Format::Csv || self.map == Map::Minimap)
+                && *self != (Self { map: self.map, ..Self::default() }) =>
+            {
+                "the scatter's .csv and the minimap take no other option"
+            }
             _ if self.range.is_some() && (format.is_mesh() || !heights) => "--range applies only to a heightmap",
             _ if self.simplify.is_some() && !format.is_mesh() => "--simplify applies only to .glb and .obj",
             _ if self.simplify.is_some_and(|metres| !(0.0..=1e6).contains(&metres)) => "--simplify must be 0 m or more",
@@ -131,11 +144,20 @@ impl ExportOptions {
 pub(crate) struct Subject {
     pub name: String,
     pub survey: Survey,
-    /// Its first sample's place in its own frame.
-    pub first_at: DVec2,
     pub material: Material,
     pub palette: Palette,
     pub props: Vec<Prop>,
+    /// For its cliffs, water and scatter.
+    pub terrain: Terrain,
+    /// The mesh of each species that has one.
+    pub scattered: HashMap<String, Arc<Model>>,
+}
+
+impl Subject {
+    /// The cells that are not padding.
+    fn cells(&self) -> SampleRect {
+        SampleRect { min: IVec2::ZERO, max: self.survey.heights.size - 1 }
+    }
 }
 
 /// The ground as the files will hold it.
@@ -184,6 +206,14 @@ pub(crate) fn export(
 ) -> Result<Report, FileError> {
     let failed = |cause| FileError::new(path, cause);
     let format = Format::of(path).and_then(|format| options.check(format).map(|()| format)).map_err(failed)?;
+    if format == Format::Csv || options.map == Map::Minimap {
+        let (staged, what) =
+            if format == Format::Csv { table::stage(&subject, path)? } else { rasters::stage_minimap(&subject, path)? };
+        progress.report("Writing", 1, 1).map_err(failed)?;
+        return staged
+            .commit()
+            .map(|()| Report { notes: vec![format!("wrote {}: {what}", path.display())], ..Report::default() });
+    }
     let (survey, mut report, mut batch) = (&subject.survey, Report::default(), Batch { staged: Vec::new(), progress });
     let [low, high] = survey.heights.range().map(f64::from);
     let range_m = options.range.unwrap_or([low, if high > low { high } else { low + 1.0 }]);

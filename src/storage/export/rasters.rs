@@ -1,14 +1,19 @@
 //! Heightmaps, masks, and normal and slope maps.
 
 use std::io::{self, Cursor, Write};
+use std::path::Path;
 
 use glam::{DVec3, IVec2};
 use tiff::encoder::colortype::Gray32Float;
 use tiff::tags::Tag;
 
 use super::{Format, Map, Sheet};
+use crate::level::model::Texture;
+use crate::storage::atomic::Staged;
 use crate::storage::heightmap::sidecar::Sidecar;
+use crate::storage::{FileError, picture};
 use crate::terrain::SampleRect;
+use crate::terrain::chart::Chart;
 use crate::terrain::grid::Grid;
 use crate::terrain::progress::Progress;
 
@@ -61,7 +66,7 @@ impl Raster<'_> {
             (_, Format::Exr) => exr(&floats(), out),
             (_, Format::Tiff) => out.write_all(&self.tiff(&floats()).map_err(io::Error::other)?),
             (_, Format::Ascii) => self.ascii(&floats(), out),
-            (_, Format::Png | Format::Glb | Format::Obj) => {
+            (_, Format::Png | Format::Glb | Format::Obj | Format::Csv) => {
                 self.png(&self.pixels(|at| code(share(at)).to_be_bytes()), out)
             }
         }
@@ -153,4 +158,15 @@ fn exr(heights: &Grid<f32>, out: &mut dyn Write) -> io::Result<()> {
     );
     image.write().to_buffered(&mut file).map_err(io::Error::other)?;
     out.write_all(file.get_ref())
+}
+
+/// A pixel to a sample. With what the file holds, in words.
+pub(super) fn stage_minimap(subject: &super::Subject, path: &Path) -> Result<(Staged, String), FileError> {
+    let (rect, colours) = (subject.survey.heights.rect(), subject.palette.colours(subject.material.base_colour.into()));
+    let map =
+        Texture { size: rect.max.as_uvec2().into(), pixels: Chart::new(&subject.terrain).picture(0, rect, &colours) };
+    Ok((
+        Staged::new(path, |out| picture::encode_png(&map, out))?,
+        format!("a map of {} x {} pixels", rect.max.x, rect.max.y),
+    ))
 }

@@ -59,6 +59,10 @@ fn read_points<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<DVec3>, D::Er
     Ok(Vec::deserialize(source)?.into_iter().map(place).collect())
 }
 
+fn wet() -> bool {
+    true
+}
+
 /// As a level stores it, in terrain-local metres. Each kind reads only some of the fields.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Feature {
@@ -75,6 +79,9 @@ pub(crate) struct Feature {
     pub class: Option<u8>,
     #[serde(default)]
     pub depth: f64,
+    /// Whether a river holds any.
+    #[serde(default = "wet")]
+    pub water: bool,
     #[serde(default)]
     pub height: f64,
     #[serde(default)]

@@ -13,6 +13,8 @@ const MARGIN: i32 = 3;
 pub(in crate::terrain) struct Piece<'a> {
     pub feature: &'a Feature,
     pub ends: [DVec3; 2],
+    /// From the start of the course.
+    pub along_m: f64,
 }
 
 impl Piece<'_> {
@@ -35,7 +37,12 @@ impl Terrain {
     /// Those of the enabled features of one kind that come near `rect`.
     pub(in crate::terrain) fn pieces_near(&self, kind: FeatureKind, rect: SampleRect) -> Vec<Piece<'_>> {
         let paths = self.features().iter().filter(|feature| feature.enabled && feature.kind == kind);
-        paths.flat_map(pieces).filter(|piece| self.around_piece(piece).within(rect).count() > 0).collect()
+        let [min, max] = [rect.min - MARGIN - 1, rect.max + MARGIN].map(|sample| self.layout.position(sample));
+        let is_near = |piece: &Piece<'_>| {
+            let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.width / 2.0);
+            (from.min(to) - half).cmple(max).all() && (from.max(to) + half).cmpge(min).all()
+        };
+        paths.flat_map(pieces).filter(is_near).collect()
     }
 
     /// Where the roads and rivers are not those of `older`.
@@ -51,7 +58,11 @@ impl Terrain {
 }
 
 fn pieces(feature: &Feature) -> impl Iterator<Item = Piece<'_>> {
-    feature.course.line.array_windows().map(move |&ends| Piece { feature, ends })
+    feature.course.line.array_windows::<2>().scan(0.0, move |travelled, &ends| {
+        let along_m = *travelled;
+        *travelled += ends[0].xz().distance(ends[1].xz());
+        Some(Piece { feature, ends, along_m })
+    })
 }
 
 /// The share of the way along a straight piece that is nearest `at`, and the distance from there.

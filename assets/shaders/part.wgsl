@@ -1,0 +1,20 @@
+// One material of a model, and a corner of its triangles.
+
+struct PartMaterial {
+    // w: the alpha below which the texture has a hole.
+    colour: vec4f,
+    emissive: vec4f,
+    // Metallic and roughness.
+    finish: vec4f,
+}
+
+@group(1) @binding(0) var<uniform> part: PartMaterial;
+@group(1) @binding(1) var part_texture: texture_2d<f32>;
+@group(1) @binding(2) var part_sampler: sampler;
+
+struct Corner {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec3f,
+}

@@ -1,0 +1,55 @@
+// The water of rivers, and in Flat View all water. It is blended over its bed.
+
+struct Stream {
+    @builtin(position) clip: vec4f,
+    @location(0) local: vec3f,
+    @location(1) place: vec2f,
+    // Its height, its depth and its grade.
+    @location(2) body: vec3f,
+    // Metres along it and across it, and the way that it runs.
+    @location(3) course: vec4f,
+}
+
+@vertex
+fn vertex(@location(0) body: vec3f, @location(1) course: vec4f, @location(2) bytes: vec4u, chunk: Chunk) -> Stream {
+    let at = placed(chunk, vec2i(bytes.xy), vec2f(0.0), body.x);
+    return Stream(at.clip, at.local, at.place, body, course);
+}
+
+@fragment
+fn fragment(in: Stream) -> @location(0) vec4f {
+    let offset = in_world(in.local);
+    let eye = toward_eye(offset);
+    let pixel_m = select(length(offset), frame.view.w, frame.view.w > 0.0) * 1.155 / frame.view.y;
+    let footprint = pixel_m * inverseSqrt(max(abs(eye.y), 1e-3));
+    // Ripples are drawn out along the stream, and break white where it falls fast.
+    let rush = smoothstep(0.03, 0.3, in.body.z);
+    let ripples = grain(WAVES, in.course.xy * vec2f(0.035, 0.09), footprint * 0.07);
+    let streaks = grain(SOFT, in.course.xy * vec2f(0.012, 0.11), footprint * 0.04);
+    let heading = normalize(in.course.zw + 1e-6);
+    let tilt = (ripples.yz * vec2f(0.04, 0.06) + streaks.yz * vec2f(0.0, 0.03)) * (1.0 + 1.5 * rush);
+    let slope = heading * tilt.x + vec2f(-heading.y, heading.x) * tilt.y;
+    let normal = in_world(normalize(vec3f(-slope.x, 1.0, -slope.y)));
+
+    var sun = 1.0;
+    if HAS_DETAIL {
+        sun = sun_past_terrain(offset);
+    }
+    let depth = max(in.body.y, 0.0) / sqrt(max(ground.site.eye.w / 2.0, 1.0));
+    let light = daylight(sun);
+    let body = mix(DEEP_WATER, SHALLOW_WATER * vec3f(2.2, 0.52, 0.42), exp(-0.3 * depth)) * light;
+    let mirrored = reflect(-eye, normal);
+    let mirror = 0.03 + 0.45 * fifth_power(saturate(1.0 - dot(normal, eye)));
+    var colour = mix(body, clear_sky(normalize(vec3f(mirrored.x, abs(mirrored.y) + 0.12, mirrored.z))), mirror);
+    colour *= 1.0 + 0.07 * streaks.x + 0.05 * ripples.x;
+    colour += frame.sunlight.rgb * sun * 0.25 * pow(saturate(dot(mirrored, frame.toward_sun.xyz)), 160.0);
+    let wash = 0.25 * saturate(1.0 - depth / 0.2) + 0.6 * rush;
+    let foam = saturate(wash + (streaks.x * 0.3 + ripples.x * 0.15 - 0.15) * saturate(wash * 3.0));
+    colour = mix(colour, light * 0.85, foam * 0.85);
+
+    var on_water: Fragment;
+    on_water.local = in.local;
+    on_water.place = in.place;
+    let cover = max(1.0 - exp(-2.2 * depth * (2.0 - abs(eye.y))), foam * smoothstep(0.0, 0.08, depth));
+    return vec4f(with_aids(to_screen(hazed(colour, offset)), 0.0, on_water, in_world(vec3f(0.0, 1.0, 0.0))), cover);
+}

@@ -1,0 +1,106 @@
+//! The Scatter brush's models and settings.
+
+use egui::Ui;
+
+use super::forms::seed_row;
+use crate::app::actions::Action;
+use crate::app::desk::Desk;
+use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
+use crate::editor::landscape::scatter::{ConvertScatter, ScatterCommand};
+use crate::level::stock::Stock;
+
+impl Desk {
+    /// The brush's settings, for the whole terrain.
+    pub(crate) fn scatter_command(&self, erase: bool) -> ScatterCommand {
+        let (brush, sowing) = (&self.settings.own.brush, self.settings.own.brush.scatter.clone());
+        ScatterCommand {
+            terrain: self.terrain().map(|id| id.to_string()),
+            models: sowing.models,
+            erase,
+            density: Some(sowing.density),
+            spacing: Some(sowing.spacing),
+            size: Some(sowing.size),
+            turn: Some(sowing.turn),
+            lean: Some(sowing.lean),
+            seed: brush.seed.into(),
+            only: brush.only,
+            ..Default::default()
+        }
+    }
+
+    /// Under the brush at a place, or else everywhere.
+    pub(crate) fn convert_command(&self, at: Option<glam::DVec2>) -> ConvertScatter {
+        let ScatterCommand { terrain, models, .. } = self.scatter_command(false);
+        ConvertScatter { terrain, models, at, radius: Some(self.settings.radius) }
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+    models(ui, desk);
+    let sowing = &mut desk.settings.own.brush.scatter;
+    slider_row(
+        ui,
+        "Density",
+        "Tries to each 100 square metres. Spacing turns some down.",
+        &mut sowing.density,
+        0.01..=400.0,
+        " /100 m²",
+    );
+    slider_row(ui, "Spacing", "The least distance to any other instance.", &mut sowing.spacing, 0.0..=1e3, " m");
+    const SIZE: &str = "Each gets a size between these, where 1 is the model's own.";
+    row(ui, "Size", SIZE, |ui| {
+        for (end, name) in ["Size from", "Size to"].into_iter().enumerate() {
+            let field = number_field(&mut sowing.size[end], 0.01..=65.0).min_size(egui::vec2(58.0, 0.0));
+            ui.add(field).accessible_name(name).on_hover_text(SIZE);
+            // The other end gives way, so that the two never cross.
+            let [least, most] = sowing.size;
+            sowing.size = if end == 0 { [least, most.max(least)] } else { [least.min(most), most] };
+        }
+    });
+    slider_row(ui, "Random turn", "The range that each is turned within.", &mut sowing.turn, 0.0..=360.0, "°");
+    slider_row(ui, "Lean", "0 is upright, and 1 tilts with the ground.", &mut sowing.lean, 0.0..=1.0, "");
+    seed_row(ui, &mut desk.settings.own.brush.seed);
+    ui.horizontal_wrapped(|ui| {
+        [Action::FillScatter, Action::ClearScatter, Action::ConvertScatter]
+            .into_iter()
+            .for_each(|it| text_button(ui, desk, it, 0.0));
+    });
+    let count = desk.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
+    hint(
+        ui,
+        &format!(
+            "Shift erases the chosen models, and Ctrl + click makes entities of them. The terrain has {count} instances."
+        ),
+    );
+}
+
+fn models(ui: &mut Ui, desk: &mut Desk) {
+    let mut all: Vec<_> = Stock::ALL.map(|stock| (stock.name().to_lowercase(), stock.name().to_owned())).into();
+    let imported = desk.editor.assets.imported().into_iter().map(|asset| (asset.id.to_string(), asset.name.clone()));
+    let scattered = desk
+        .ground()
+        .into_iter()
+        .flat_map(|(_, record, _)| &record.scatter)
+        .map(|it| (it.model.clone(), it.name.clone()));
+    for model in imported.chain(scattered) {
+        all.extend(Some(model).filter(|new| all.iter().all(|old| old.0 != new.0)));
+    }
+    let chosen = &mut desk.settings.own.brush.scatter.models;
+    // The settings may be from another level.
+    chosen.retain(|model| all.iter().any(|(known, _)| known == model));
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for (model, name) in all {
+            let button = egui::Button::new(&name).selected(chosen.contains(&model));
+            let button = ui.add(button).accessible_name(format!("Scatter {name}"));
+            if button.on_hover_text("Adds it to the mix, or takes it out. Imported models are listed too.").clicked() {
+                if chosen.contains(&model) {
+                    chosen.retain(|other| *other != model)
+                } else {
+                    chosen.push(model)
+                }
+                chosen.sort();
+            }
+        }
+    });
+}

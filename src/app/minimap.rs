@@ -1,0 +1,152 @@
+//! The minimap: the desk's terrain from above, as it is stored, with the camera on it.
+
+use egui::{Color32, ColorImage, Pos2, Rect, Sense, Shape, TextureHandle, TextureOptions, Ui, vec2};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
+
+use super::actions::Action;
+use super::desk::Desk;
+use super::theme;
+use super::widgets::tool_button;
+use crate::level::Pose;
+use crate::terrain::chart::{Chart, at_level};
+use crate::terrain::{Layout, SampleRect};
+
+const HELP: &str = "Click or drag to go there. The wheel zooms.";
+const LONGEST_SIDE: f32 = 190.0;
+
+/// The picture of one zoom level.
+struct Sheet {
+    texture: TextureHandle,
+    level: usize,
+    size: IVec2,
+    colours: Vec<[f32; 3]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Minimap {
+    chart: Option<Chart>,
+    sheet: Option<Sheet>,
+    /// How many times it is doubled.
+    zoom: f64,
+    /// What is in the middle, in the terrain's own metres. It follows the camera, except during a drag.
+    centre: DVec2,
+}
+
+impl Minimap {
+    pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, aspect: f64) {
+        let Some((id, _, terrain)) = desk.ground() else { return };
+        let (layout, level) = (terrain.layout, desk.editor.level());
+        let frame = level.entity(id).map(|entity| level.pose(entity)).unwrap_or_default();
+        ui.horizontal(|ui| {
+            ui.strong("Minimap");
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                tool_button(ui, desk, Action::ExportMinimap, false)
+            });
+        });
+        let side = ui.available_width();
+        let (room, response) = ui.allocate_exact_size(vec2(side, side.min(LONGEST_SIDE)), Sense::click_and_drag());
+        ui.add_space(4.0);
+        if response.hovered() {
+            let most = (f64::from(layout.quads.max_element()) / 32.0).log2().max(0.0);
+            self.zoom = (self.zoom + f64::from(ui.input(|input| input.smooth_scroll_delta.y)) / 100.0).clamp(0.0, most);
+        }
+        let room_size = dvec2(room.width().into(), room.height().into()).max(DVec2::ONE);
+        let per_metre = (room_size / layout.size_m).min_element() * self.zoom.exp2();
+        if !response.is_pointer_button_down_on() && !response.clicked() {
+            let slack = ((layout.size_m - room_size / per_metre) / 2.0).max(DVec2::ZERO);
+            self.centre = frame.to_local(looked_at(desk)).xz().clamp(-slack, slack);
+        }
+        let centre = self.centre;
+        let on_map = |at: DVec2| room.center() + egui::Vec2::from(((at - centre) * per_metre).as_vec2().to_array());
+        if let Some(pointer) = response.interact_pointer_pos() {
+            let gap = pointer - room.center();
+            go_to(desk, frame, layout.clamp(centre + dvec2(gap.x.into(), gap.y.into()) / per_metre));
+        }
+
+        let painter = ui.painter_at(room);
+        painter.rect_filled(room, 3.0, theme::CHROME);
+        if let Some(sheet) = self.catch_up(ui, desk, per_metre * layout.spacing_m * f64::from(ui.pixels_per_point())) {
+            let (all, whole) = (
+                Rect::from_two_pos(on_map(-layout.size_m / 2.0), on_map(layout.size_m / 2.0)),
+                covered(sheet, &layout),
+            );
+            painter.image(sheet.texture.id(), all, whole, Color32::WHITE);
+        }
+        paint_camera(&painter, desk, aspect, |point| on_map(frame.to_local(point).xz()));
+        response.accessible_name("Minimap picture").on_hover_text(HELP);
+    }
+
+    /// Uploads only what has changed, at the coarsest level that has a texel for each pixel.
+    fn catch_up(&mut self, ui: &Ui, desk: &Desk, pixels_per_sample: f64) -> Option<&Sheet> {
+        let (id, record, terrain) = desk.ground()?;
+        let colours = record.palette.colours(desk.editor.level().entity(id)?.terrain_look()?.0.base_colour.into());
+        let chart = self.chart.get_or_insert_with(|| Chart::new(terrain));
+        let changes = chart.update(terrain);
+        let (level, size) = chart.sizes().enumerate().take(1 + (-pixels_per_sample.log2()).max(0.0) as usize).last()?;
+        let image = |rect: SampleRect| {
+            let pixels = chart.picture(level, rect, &colours);
+            ColorImage::from_rgba_premultiplied(rect.size().to_array().map(|side| side as usize), pixels.as_flattened())
+        };
+        let all = SampleRect { min: IVec2::ZERO, max: size };
+        match self.sheet.as_mut().filter(|sheet| (sheet.level, sheet.size) == (level, size) && sheet.colours == colours)
+        {
+            // Shading reads one texel further.
+            Some(sheet) => {
+                changes.into_iter().map(|rect| at_level(rect, level).grown(1).within(all)).for_each(|rect| {
+                    sheet.texture.set_partial(
+                        rect.min.to_array().map(|at| at as usize),
+                        image(rect),
+                        TextureOptions::LINEAR,
+                    )
+                })
+            }
+            None => {
+                let texture = ui.ctx().load_texture("minimap", image(all), TextureOptions::LINEAR);
+                self.sheet = Some(Sheet { texture, level, size, colours });
+            }
+        }
+        self.sheet.as_ref()
+    }
+}
+
+/// The part of a sheet from the terrain's first sample to its last.
+fn covered(sheet: &Sheet, layout: &Layout) -> Rect {
+    let share =
+        |sample: IVec2| Pos2::from(((sample.as_vec2() + 0.5) / (sheet.size * (1 << sheet.level)).as_vec2()).to_array());
+    Rect::from_min_max(share(IVec2::ZERO), share(layout.quads))
+}
+
+/// The drawn ground in the middle of the view, or else that under the eye.
+fn looked_at(desk: &Desk) -> DVec3 {
+    let (level, camera) = (desk.editor.drawn(), desk.camera);
+    let ahead = level.ray_on_ground(camera.ray(DVec2::splat(0.5), DVec2::ONE)).map(|hit| hit.point);
+    ahead.or_else(|| level.ground_under(camera.eye)).unwrap_or(camera.pivot())
+}
+
+/// The camera keeps its direction and its distance, and stays out of the ground.
+fn go_to(desk: &mut Desk, frame: Pose, at: DVec2) {
+    let (level, from) = (desk.editor.drawn(), looked_at(desk));
+    let Some(to) = level.ground_under(frame.to_outer(DVec3::ZERO.with_xz(at))) else { return };
+    let eye = desk.camera.eye + to - from;
+    let floor = level.ground_under(eye).filter(|_| !desk.camera.top_down).map_or(f64::MIN, |ground| ground.y + 1.7);
+    desk.camera.eye = eye.with_y(eye.y.max(floor));
+}
+
+/// A wedge from the eye, or from above the rectangle that is in view.
+fn paint_camera(painter: &egui::Painter, desk: &Desk, aspect: f64, on_map: impl Fn(DVec3) -> Pos2) {
+    let (camera, room, ink) = (desk.camera, painter.clip_rect().shrink(4.0), Color32::from_rgb(255, 214, 90));
+    if camera.top_down {
+        let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|it| DVec2::from(it) * dvec2(aspect, 1.0));
+        let outline = corners.map(|corner| on_map(camera.ray(corner, dvec2(aspect, 1.0)).from));
+        painter.add(Shape::closed_line(outline.into(), (1.5, ink)));
+        return;
+    }
+    let (eye, half) = (room.clamp(on_map(camera.eye)), (aspect * 0.577).atan());
+    let edge = |turn: f64| {
+        let way = glam::DQuat::from_rotation_y(camera.yaw + turn * half) * DVec3::NEG_Z * camera.distance_m;
+        eye + (on_map(camera.eye + way) - on_map(camera.eye)).normalized() * 34.0
+    };
+    let wedge = [eye].into_iter().chain([1.0, 0.5, 0.0, -0.5, -1.0].map(edge)).collect();
+    painter.add(Shape::convex_polygon(wedge, ink.gamma_multiply(0.3), (1.0, ink)));
+    painter.circle(eye, 3.5, ink, (1.0, Color32::BLACK));
+}

@@ -1,0 +1,66 @@
+//! Cliffs, placers, scatter, Flat View and the minimap in the window.
+
+use super::*;
+use crate::app::actions::Action;
+use crate::app::adding::Addition;
+use crate::level::stock::Stock;
+
+impl Window {
+    /// Stored and drawn.
+    fn house_heights(&self) -> [f64; 2] {
+        let (stage, house) = (self.desk().stage(), self.desk().editor.level().find("House").unwrap());
+        [house.transform.pose, stage.actors.iter().find(|actor| actor.entity.id == house.id).unwrap().pose]
+            .map(|it| it.position.y)
+    }
+}
+
+#[test]
+fn a_house_on_a_plateau_follows_a_stroke_its_undo_and_flat_view() {
+    let mut window = Window::new();
+    window.key(Modifiers::NONE, Key::H);
+    window.app().desk.settings.radius = 14.0;
+    window.click_at(window.at(0.0, 0.0));
+    window.app().desk.requests.push(Action::Add(Addition::Stock(Stock::House)));
+    window.settle();
+    window.click_at(window.at(0.0, -20.0));
+    assert_eq!(window.house_heights(), [4.0; 2]);
+
+    window.key(Modifiers::COMMAND, Key::Num1);
+    window.key(Modifiers::NONE, Key::Num1);
+    window.frame([Event::PointerMoved(window.at(0.0, -20.0)), left(window.at(0.0, -20.0), true)]);
+    window.frame([]);
+    assert!(window.house_heights()[1] > 4.1, "it follows while the button is still down");
+    window.frame([left(window.at(0.0, -20.0), false)]);
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.house_heights(), [4.0; 2]);
+
+    let (before, eye) = (window.desk().editor.level().clone(), window.desk().camera.eye);
+    window.key(Modifiers::NONE, Key::P);
+    assert_eq!(window.house_heights(), [4.0, 0.0]);
+    assert!((eye.y - window.desk().camera.eye.y - 4.0).abs() < 1e-6);
+    window.stroke();
+    assert!(window.last_log().contains("Flat View") && window.desk().editor.level().is_clone_of(&before));
+}
+
+#[test]
+fn the_scatter_brush_plants_and_with_shift_erases() {
+    let mut window = Window::new();
+    window.key(Modifiers::NONE, Key::B);
+    window.app().desk.settings.radius = 15.0;
+    window.click("Scatter Oak");
+    window.click_at(window.at(0.0, 0.0));
+    window.settle();
+    assert!(window.terrain().dressing.species.len() == 2 && window.app().viewport.renderer.counts.scattered > 8);
+    window.drag(PointerButton::Primary, Modifiers::SHIFT, window.at(0.0, 0.0), window.at(8.0, 0.0));
+    assert!(window.terrain().scatter.count() == 0 && window.terrain().dressing.species.is_empty());
+}
+
+#[test]
+fn a_click_on_the_minimap_goes_there() {
+    let mut window = Window::new();
+    let map = window.harness.get_by_label("Minimap picture").rect();
+    window.click_at(map.center() + vec2(0.25, -0.125) * map.height());
+    let Desk { camera, editor, .. } = window.desk();
+    let seen = editor.level().ray_on_ground(camera.ray(glam::DVec2::splat(0.5), glam::DVec2::ONE)).unwrap().point;
+    assert!(seen.distance(glam::dvec3(16.0, 0.0, -8.0)) < 0.5, "{seen}");
+}

@@ -1,0 +1,90 @@
+//! One chunk's buffers. They are made together and freed together.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec2, Vec3Swizzles, dvec3};
+use wgpu::{Buffer, BufferUsages};
+
+use super::gpu::Gpu;
+use crate::level::Bounds;
+use crate::terrain::dressing::Species;
+use crate::terrain::scatter::Planted;
+use crate::terrain::{ChunkMesh, Layout, SampleRect};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct GroveInstance {
+    cell: IVec2,
+    place: [f32; 4],
+    rotation: [f32; 4],
+    look: [f32; 2],
+}
+
+/// The instances of one model.
+pub(super) struct Grove {
+    pub model: String,
+    pub instances: Buffer,
+    pub count: u32,
+    /// In terrain-local metres.
+    pub bounds: Bounds,
+    /// Of its largest instance.
+    pub extent_m: f64,
+}
+
+pub(super) struct Chunk {
+    pub rect: SampleRect,
+    /// In terrain-local metres.
+    pub bounds: Bounds,
+    pub vertices: Buffer,
+    /// Where cliffs split some of its cells. It may be empty.
+    pub indices: Option<Buffer>,
+    pub cliffs: Option<Buffer>,
+    /// Vertices and indices.
+    pub water: Option<[Buffer; 2]>,
+    pub groves: Vec<Grove>,
+}
+
+impl Grove {
+    fn new(gpu: &Gpu, layout: &Layout, species: &Species, planted: &[Planted]) -> Option<Self> {
+        let instance = |it: &Planted| GroveInstance {
+            cell: it.cell,
+            place: (layout.to_grid(it.at.xz()) - it.cell.as_dvec2()).extend(it.at.y).extend(it.size).as_vec4().into(),
+            rotation: it.rotation.as_quat().into(),
+            look: [species.radius * it.size, (it.at.x * 7.31 + it.at.z * 3.77).rem_euclid(2.0) - 1.0]
+                .map(|it| it as f32),
+        };
+        let extent_m = planted.iter().map(|it| it.size).fold(0.0, f64::max) * species.height.max(2.0 * species.radius);
+        let feet = Bounds::of(planted.iter().map(|it| it.at))?;
+        Some(Self {
+            model: species.model.clone(),
+            instances: gpu.buffer(BufferUsages::VERTEX, &planted.iter().map(instance).collect::<Vec<_>>()),
+            count: planted.len() as u32,
+            bounds: Bounds::around(feet.centre(), feet.half() + DVec3::splat(extent_m)),
+            extent_m,
+        })
+    }
+}
+
+impl Chunk {
+    pub(super) fn new(gpu: &Gpu, layout: &Layout, mesh: &ChunkMesh) -> Self {
+        let (&ChunkMesh { rect, height_range: [low, high], .. }, dress) = (mesh, &mesh.dress);
+        let (first, last) = (layout.position(rect.min), layout.position(rect.max - 1));
+        let water =
+            || [gpu.buffer(BufferUsages::VERTEX, &dress.water), gpu.buffer(BufferUsages::INDEX, &dress.water_indices)];
+        Self {
+            rect,
+            bounds: Bounds { min: dvec3(first.x, low.into(), first.y), max: dvec3(last.x, high.into(), last.y) },
+            vertices: gpu.buffer(BufferUsages::VERTEX, &mesh.vertices),
+            indices: mesh.own_indices().map(|indices| gpu.buffer(BufferUsages::INDEX, &indices)),
+            cliffs: (!dress.cliffs.is_empty()).then(|| gpu.buffer(BufferUsages::VERTEX, &dress.cliffs)),
+            water: (!dress.water_indices.is_empty()).then(water),
+            groves: dress.groves.iter().filter_map(|(species, all)| Grove::new(gpu, layout, species, all)).collect(),
+        }
+    }
+}
+
+impl Drop for Chunk {
+    fn drop(&mut self) {
+        let own = self.indices.iter().chain(&self.cliffs).chain(self.water.iter().flatten());
+        own.chain([&self.vertices]).chain(self.groves.iter().map(|grove| &grove.instances)).for_each(Buffer::destroy);
+    }
+}

@@ -1,0 +1,69 @@
+//! A terrain's scatter in its file: for each model, a line for each tile, with eight bytes to an instance.
+
+use base64::Engine;
+use glam::DVec2;
+
+use super::layers::tile_named;
+use super::level_file::base64;
+use crate::level::record::Record;
+use crate::level::{Fault, Json, Node};
+use crate::terrain::scatter::{Instance, MAX_INSTANCES, Scatter};
+use crate::terrain::{Layout, Terrain, TileKey};
+
+pub(super) const KEY: &str = "scatter";
+
+fn bytes_of(&Instance { x, z, size, turn, lean }: &Instance) -> [u8; 8] {
+    (u64::from(x) | u64::from(z) << 16 | u64::from(size) << 32 | u64::from(turn) << 48 | u64::from(lean) << 56)
+        .to_le_bytes()
+}
+
+fn instance_of(bytes: &[u8; 8]) -> Instance {
+    let pair = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
+    Instance { x: pair(0), z: pair(2), size: pair(4), turn: bytes[6], lean: bytes[7] }
+}
+
+pub(super) fn write(terrain: &Terrain) -> Json {
+    let tiles = |model: &str| {
+        let plots = terrain.scatter.plots(terrain.layout.rect()).filter(|plot| plot.1 == model);
+        let line = |(TileKey(key), _, instances): (_, _, &[Instance])| {
+            let text = base64().encode(instances.iter().flat_map(bytes_of).collect::<Vec<_>>());
+            (format!("{},{}", key.x, key.y).into(), Node::Text(text.into()))
+        };
+        Node::Object(plots.map(line).collect())
+    };
+    Node::Object(terrain.dressing.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model))).collect())
+}
+
+/// If another program has changed the grid, each instance keeps its place in metres.
+pub(super) fn read(layers: &Node<'_>, record: &Record, layout: &Layout) -> Result<Scatter, Fault> {
+    let mut scatter = Scatter::default();
+    let models = match layers.get(KEY) {
+        None => return Ok(scatter),
+        Some(Node::Object(models)) => models,
+        Some(_) => return Err(Fault::new("must be an object of models")),
+    };
+    let grid = layers
+        .get("grid")
+        .and_then(Node::numbers)
+        .and_then(|[x, z, spacing_m]| Layout::new((DVec2::new(x, z) - 1.0) * spacing_m, spacing_m, spacing_m).ok());
+    let saved = grid.ok_or_else(|| Fault::new("has no valid grid beside it"))?;
+    for (model, tiles) in models {
+        if record.scatter.iter().all(|species| species.model != *model) || !matches!(tiles, Node::Object(_)) {
+            return Err(Fault::at(model, "must be an object of tiles, and listed in the record's own scatter"));
+        }
+        for (name, text) in tiles.entries() {
+            let refuse = |cause: &str| Fault::at(format!("tile {name}"), cause).inside(model);
+            let key = tile_named(name).filter(|key| key.min_element() >= 0 && key.cmplt((saved.quads + 63) / 64).all());
+            let key = TileKey(key.ok_or_else(|| refuse("is not the column and row of a tile of this terrain"))?);
+            let bytes = text.text().and_then(|text| base64().decode(text.replace(char::is_whitespace, "")).ok());
+            let bytes =
+                bytes.filter(|bytes| bytes.len() % 8 == 0).ok_or_else(|| refuse("is not base64 of whole instances"))?;
+            if scatter.count() + bytes.len() / 8 > MAX_INSTANCES {
+                return Err(Fault::new(format!("holds more than {MAX_INSTANCES} instances")));
+            }
+            scatter.edit(key, model, |instances| instances.extend(bytes.as_chunks().0.iter().map(instance_of)));
+        }
+    }
+    let fits = saved.quads == layout.quads && saved.spacing_m == layout.spacing_m;
+    Ok(if fits { scatter } else { scatter.carried(&saved, layout, |at| at) })
+}

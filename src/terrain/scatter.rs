@@ -1,0 +1,193 @@
+//! Scattered models. An instance stores no height: it is read from the drawn ground whenever it is
+//! needed, so an instance always follows. One on a road, a cliff or in water is hidden, not removed,
+//! and is back when they move away.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec2, DVec3, IVec2, ivec2};
+
+use super::dressing::Species;
+use super::features::FeatureKind;
+use super::{Layout, SampleRect, TILE, Terrain, TileKey};
+
+pub(crate) const MAX_INSTANCES: usize = 2_000_000;
+/// Steps of an instance's place to a sample.
+const FINE: f64 = 1024.0;
+/// How far an instance stays from the edge of a road, in samples.
+const VERGE: f64 = 0.75;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Instance {
+    /// Within its tile, in 1024ths of a sample.
+    pub z: u16,
+    pub x: u16,
+    /// In thousandths.
+    pub size: u16,
+    /// In 256ths of a turn.
+    pub turn: u8,
+    /// From 0, upright, to 255, along the ground's normal.
+    pub lean: u8,
+}
+
+impl Instance {
+    /// This one at a place, with the tile of that. `None` outside the terrain.
+    pub(crate) fn put_at(self, layout: &Layout, at: DVec2) -> Option<(TileKey, Self)> {
+        let fine = (layout.to_grid(at) * FINE).round();
+        let key = TileKey::of((fine / FINE).as_ivec2());
+        let inside = fine - key.rect().min.as_dvec2() * FINE;
+        let fits = fine.cmpge(DVec2::ZERO).all() && fine.cmplt(layout.quads.as_dvec2() * FINE).all();
+        fits.then_some((key, Self { x: inside.x as u16, z: inside.y as u16, ..self }))
+    }
+
+    fn grid(self, key: TileKey) -> DVec2 {
+        key.rect().min.as_dvec2() + DVec2::new(self.x.into(), self.z.into()) / FINE
+    }
+
+    pub(crate) fn place(self, layout: &Layout, key: TileKey) -> DVec2 {
+        self.grid(key) * layout.spacing_m - layout.size_m / 2.0
+    }
+}
+
+/// By column, then by model. The instances of each are in order.
+type Row = BTreeMap<(i32, String), Arc<[Instance]>>;
+
+/// A clone shares all that it does not change.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Scatter {
+    rows: Arc<BTreeMap<i32, Arc<Row>>>,
+    count: usize,
+}
+
+/// A model's instances in one tile.
+pub(crate) type Plot<'a> = (TileKey, &'a str, &'a [Instance]);
+
+impl Scatter {
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rows, &other.rows) || self.count + other.count == 0
+    }
+
+    /// Those of the tiles that `rect` touches.
+    pub(crate) fn plots(&self, rect: SampleRect) -> impl Iterator<Item = Plot<'_>> {
+        let (first, last) = (TileKey::of(rect.min).0, TileKey::of(rect.max.max(rect.min + 1) - 1).0);
+        self.rows.range(first.y..=last.y).flat_map(move |(&z, row)| {
+            let plots = row.range((first.x, String::new())..(last.x + 1, String::new()));
+            plots.map(move |((x, model), instances)| (TileKey(ivec2(*x, z)), model.as_str(), &**instances))
+        })
+    }
+
+    /// Changes a model's instances in one tile.
+    pub(crate) fn edit(&mut self, TileKey(key): TileKey, model: &str, change: impl FnOnce(&mut Vec<Instance>)) {
+        let slot = (key.x, model.to_owned());
+        let old = self.rows.get(&key.y).and_then(|row| row.get(&slot)).cloned().unwrap_or_default();
+        let mut new = old.to_vec();
+        change(&mut new);
+        new.sort();
+        if *new != *old {
+            self.count = self.count + new.len() - old.len();
+            let rows = Arc::make_mut(&mut self.rows);
+            let row = Arc::make_mut(rows.entry(key.y).or_default());
+            if new.is_empty() {
+                row.remove(&slot)
+            } else {
+                row.insert(slot, new.into())
+            };
+            rows.retain(|_, row| !row.is_empty());
+        }
+    }
+
+    /// Adds instances, each with its tile and its model.
+    pub(crate) fn add<'a>(&mut self, new: impl IntoIterator<Item = (TileKey, &'a str, Instance)>) {
+        let mut plots: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        new.into_iter().for_each(|(key, model, it)| plots.entry((key.0.to_array(), model)).or_default().push(it));
+        for ((key, model), new) in plots {
+            self.edit(TileKey(key.into()), model, |instances| instances.extend(new));
+        }
+    }
+
+    /// The tiles that the two do not share, with how many instances this one has there.
+    fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (TileKey, usize)> {
+        let rows: BTreeSet<_> =
+            self.rows.keys().chain(other.rows.keys()).filter(|_| !self.is_clone_of(other)).collect();
+        rows.into_iter().flat_map(move |z| {
+            let rows = [self, other].map(|scatter| scatter.rows.get(z));
+            let differ = rows[0].map(Arc::as_ptr) != rows[1].map(Arc::as_ptr);
+            let slots: BTreeSet<_> = rows.into_iter().flatten().filter(|_| differ).flat_map(|row| row.keys()).collect();
+            slots.into_iter().filter_map(move |slot| {
+                let [ours, theirs] = rows.map(|row| row?.get(slot));
+                let plot = (TileKey(ivec2(slot.0, *z)), ours.map_or(0, |instances| instances.len()));
+                (ours.map(Arc::as_ptr) != theirs.map(Arc::as_ptr)).then_some(plot)
+            })
+        })
+    }
+
+    pub(super) fn changes_since<'a>(&'a self, older: &'a Self) -> impl Iterator<Item = SampleRect> {
+        self.unshared(older).map(|(key, _)| key.rect())
+    }
+
+    pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
+        let plots = |other| self.unshared(other).map(|(_, count)| count * size_of::<Instance>() + TILE).sum();
+        plots(other.unwrap_or(&Self::default()))
+    }
+
+    /// On another grid. `moved` takes a place in the old terrain's metres to the new one's.
+    pub(crate) fn carried(&self, from: &Layout, to: &Layout, moved: impl Fn(DVec2) -> DVec2) -> Self {
+        let (mut carried, moved) = (Self::default(), &moved);
+        carried.add(self.plots(from.rect()).flat_map(|(key, model, instances)| {
+            let put = instances.iter().filter_map(move |it| it.put_at(to, moved(it.place(from, key))));
+            put.map(move |(key, instance)| (key, model, instance))
+        }));
+        carried
+    }
+}
+
+/// An instance as it is drawn, in the terrain's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Planted {
+    pub cell: IVec2,
+    pub at: DVec3,
+    pub rotation: DQuat,
+    pub size: f64,
+}
+
+impl Terrain {
+    /// The instances in these cells that show, for each species that has any.
+    pub(crate) fn planted(&self, cells: SampleRect) -> Vec<(&Species, Vec<Planted>)> {
+        let mut groves: Vec<_> = self.dressing.species.iter().map(|species| (species, Vec::new())).collect();
+        for (key, model, instances) in self.scatter.plots(cells) {
+            let Some((_, grove)) = groves.iter_mut().find(|(species, _)| species.model == model) else { continue };
+            let plant = self.planter(key.rect().within(cells));
+            grove.extend(instances.iter().filter_map(|&instance| plant(key, instance)));
+        }
+        groves.retain(|(_, grove)| !grove.is_empty());
+        groves
+    }
+
+    /// What stands an instance on the ground, if it is in these cells and shows.
+    pub(crate) fn planter(&self, cells: SampleRect) -> impl Fn(TileKey, Instance) -> Option<Planted> {
+        let (roads, rivers) = (self.pieces_near(FeatureKind::Road, cells), self.rivers_near(cells));
+        move |key, instance| {
+            let (cell, at) = (instance.grid(key).as_ivec2(), instance.place(&self.layout, key));
+            let is_hidden = cell.cmplt(cells.min).any()
+                || cell.cmpge(cells.max).any()
+                || self.dressing.roads.contains(&self.class_at(at)?)
+                || self.broken_edges(cell) != 0
+                || roads.iter().any(|road| road.beside(at).0 < VERGE * self.layout.spacing_m)
+                || self.water_among(&rivers, at).is_some_and(|water| water.depth > -0.1);
+            if is_hidden {
+                return None;
+            }
+            let lean = f64::from(instance.lean) / 255.0;
+            let up = if lean > 0.0 { DVec3::Y.lerp(self.drawn_normal_at(at)?, lean).normalize() } else { DVec3::Y };
+            let (sine, cosine) = libm::sincos(f64::from(instance.turn) / 512.0 * TAU);
+            let rotation = DQuat::from_rotation_arc(DVec3::Y, up) * DQuat::from_xyzw(0.0, sine, 0.0, cosine);
+            let at = DVec3::new(at.x, self.drawn_height_at(at)?, at.y);
+            Some(Planted { cell, at, rotation, size: f64::from(instance.size) / 1e3 })
+        }
+    }
+}
