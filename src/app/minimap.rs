@@ -141,7 +141,7 @@ fn paint_camera(painter: &egui::Painter, desk: &Desk, aspect: f64, on_map: impl 
         painter.add(Shape::closed_line(outline.into(), (1.5, ink)));
         return;
     }
-    let (eye, half) = (room.clamp(on_map(camera.eye)), (aspect * 0.577).atan());
+    let (eye, half) = (on_map(camera.eye).max(room.min).min(room.max), (aspect * 0.577).atan());
     let edge = |turn: f64| {
         let way = glam::DQuat::from_rotation_y(camera.yaw + turn * half) * DVec3::NEG_Z * camera.distance_m;
         eye + (on_map(camera.eye + way) - on_map(camera.eye)).normalized() * 34.0

@@ -138,7 +138,10 @@ impl App {
         Panel::left("outliner").default_size(210.0).size_range(150.0..=420.0).show(ui, |ui| {
             if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && desk.terrain().is_some() {
                 let aspect = self.viewport.aspect();
-                Panel::bottom("minimap").frame(egui::Frame::NONE).show(ui, |ui| self.minimap.show(ui, desk, aspect));
+                Panel::bottom("minimap")
+                    .default_size(230.0)
+                    .frame(egui::Frame::NONE)
+                    .show(ui, |ui| self.minimap.show(ui, desk, aspect));
             }
             if desk.land.work.is_some() {
                 ui.disable();

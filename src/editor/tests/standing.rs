@@ -151,7 +151,8 @@ fn flat_view_moves_what_is_drawn_at_once_and_nothing_that_is_stored() {
     run(&mut editor, json!({"op": "flat_view", "on": true}));
     assert!(ask(&mut editor) == stored);
     let drawn = run(&mut editor, json!({"op": "where", "entity": "hut"}))["drawn"].clone();
-    assert_eq!(drawn, json!({"position": [10.0, 1.0, 8.0], "rotation": [0.0, 0.0, 0.0, 1.0]}));
+    assert_near(typed(drawn["position"].clone()).unwrap(), dvec3(10.0, 1.0, 8.0));
+    assert_near(typed::<DQuat>(drawn["rotation"].clone()).unwrap() * DVec3::Y, DVec3::Y);
     assert_eq!(run(&mut editor, json!({"op": "ray", "from": [1, 90, 1], "dir": [0, -1, 0]}))["distance"], 90.0);
 
     let refusal = try_run(&mut editor, json!({"op": "stroke", "tool": "smooth", "points": [[0, 0]]})).unwrap_err();

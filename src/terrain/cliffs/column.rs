@@ -72,9 +72,12 @@ impl Column {
         self
     }
 
-    /// As tall as it was, with its foot on Flat View's plane.
+    /// As tall as it was, from its foot on Flat View's plane.
     pub(super) fn on_plane(mut self) -> Self {
-        let foot = self.ends()[0].height.min(self.ends()[1].height);
+        if self.rise() < 0.0 {
+            self.corners.reverse();
+        }
+        let foot = self.corners[0].height;
         self.corners.iter_mut().for_each(|corner| corner.height = PLANE_M + (corner.height - foot));
         self
     }

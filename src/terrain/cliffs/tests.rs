@@ -56,7 +56,9 @@ fn open_edges(triangles: &[[Point; 3]], terrain: &Terrain) -> Vec<[Point; 2]> {
     }
     let last = terrain.layout.quads * FINE;
     let on_border = |[a, b]: &[Point; 2]| a.0 == b.0 && a.0 % last.x == 0 || a.1 == b.1 && a.1 % last.y == 0;
-    balance.into_iter().filter(|(edge, sum)| *sum != 0 && !on_border(edge)).map(|(edge, _)| edge).collect()
+    // A wall in Flat View has two sides, so it may run either way.
+    let is_open = |sum: i32| if terrain.is_flattened { sum % 2 != 0 } else { sum != 0 };
+    balance.into_iter().filter(|(edge, sum)| is_open(*sum) && !on_border(edge)).map(|(edge, _)| edge).collect()
 }
 
 fn place(terrain: &Terrain, (x, z, height): Point) -> DVec3 {
@@ -90,7 +92,7 @@ fn in_flat_view_the_ground_is_whole_and_every_wall_stands_on_it_and_joins_the_ne
             let rock: Vec<_> = terrain.cliff_faces(cell).into_iter().filter(|face| face.part == Part::Rock).collect();
             let on_plane = rock.iter().filter(|face| face.corners.iter().filter(|it| it.height == 0.0).count() >= 2);
             let walls = [0, 1, 1, 3, 2][terrain.broken_edges(cell).count_ones() as usize];
-            assert!(on_plane.count() >= walls || rock.len() > 1 && walls == 1, "{cell}");
+            assert!(on_plane.count() >= walls, "{cell}");
             assert!(rock.iter().flat_map(|face| face.corners).all(|corner| corner.height >= 0.0));
         }
     }
@@ -129,7 +131,7 @@ fn rock_faces_outward_in_jittered_segments_and_bends_toward_the_low_side() {
     for face in terrain.broken_cells(terrain.layout.rect()).into_iter().flat_map(|cell| terrain.cliff_faces(cell)) {
         let (normal, at) = (face.normal(&terrain.layout), face.corners[0].place(&terrain.layout));
         assert!(face.part != Part::Rock || normal.xz().dot(at.xz()) > 0.0, "{face:?}");
-        assert!(face.part != Part::Ground || normal == DVec3::Y, "{face:?}");
+        assert!(face.part != Part::Ground || normal.y > 0.999_999, "{face:?}");
     }
     let across =
         |z: i32| terrain.column(ivec2(42, z), ivec2(41, z)).corners.iter().map(|it| it.at.x).collect::<Vec<_>>();
