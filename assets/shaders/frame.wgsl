@@ -61,6 +61,7 @@ struct Frame {
     // w: how low it stands, from 0 to 1.
     toward_sun: vec4f,
     sunlight: vec4f,
+    // w: how much surf the water has.
     zenith: vec4f,
     horizon: vec4f,
     glow: vec4f,

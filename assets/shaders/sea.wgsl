@@ -11,7 +11,8 @@ fn in_sea_frame(direction: vec3f) -> vec3f {
 
 // Negative above the water.
 fn sea_depth(offset: vec3f) -> f32 {
-    return -in_sea_frame(offset).y - frame.sea.y;
+    // Ground at exactly the water level stays dry, and does not flicker.
+    return -in_sea_frame(offset).y - frame.sea.y - 2e-6 * length(offset);
 }
 
 fn is_diving() -> bool {
@@ -71,10 +72,10 @@ fn water(bed: vec3f, entry: vec3f, depth: f32, sun: f32, bed_share: f32) -> vec3
     colour += frame.sunlight.rgb * sun * glint * 0.3 * (0.02 + 0.98 * fifth_power(saturate(1.0 - dot(eye, halfway))));
 
     // A wash along the shore, and a broken line of surf further out.
-    let shore = shallow + 0.07 * swell.w;
+    let shore = shallow / frame.zenith.w + 0.07 * swell.w;
     let surf = max(1.0 - shore / 0.3, 0.55 - 2.5 * abs(shore - 0.62) + 0.12 * swell.x);
     let foam = saturate(surf * 0.9 + (ripples.x * 0.2 + swell.x * 0.12 - 0.1) * saturate(surf * 3.0)) * bed_share;
-    colour = mix(colour, light * 0.85, foam * 0.8);
+    colour = mix(colour, light * 0.85, foam * (0.2 + 0.6 * frame.zenith.w));
     return mix(bed, colour, max(smoothstep(0.0, 0.05 + pixel_m * 0.05, depth), (1.0 - bed_share) * f32(depth > 0.0)));
 }
 

@@ -67,12 +67,11 @@ impl Addition {
         }
     }
 
-    /// Stands it at a point, for a viewer who faces `yaw`. What is put `on_ground` follows it.
+    /// Stands it at a point, for a viewer who faces `yaw`.
     /// A terrain needs its dialog first.
-    pub(crate) fn command(self, at: DVec3, yaw: f64, on_ground: bool) -> Option<Command> {
+    pub(crate) fn command(self, at: DVec3, yaw: f64, placer: Option<Placer>) -> Option<Command> {
         let mut spawn = Spawn { at: Some(Place::Scene((at * 1e3).round() / 1e3)), stand: true, ..Spawn::default() };
-        let kind = if self == Self::Stock(Stock::House) { Placer::Base } else { Placer::Surface };
-        spawn.placement = on_ground.then_some(Placing { kind: Some(kind), ..Default::default() });
+        spawn.placement = placer.map(|kind| Placing { kind: Some(kind), ..Default::default() });
         // Whole degrees read well in the inspector.
         let facing = |yaw: f64| Some(DQuat::from_rotation_y(yaw.to_degrees().round().to_radians()));
         match self {

@@ -132,7 +132,7 @@ fn go_to(desk: &mut Desk, frame: Pose, at: DVec2) {
     desk.camera.eye = eye.with_y(eye.y.max(floor));
 }
 
-/// A wedge from the eye, or from above the rectangle that is in view.
+/// A wedge from the eye and a ring on what it looks at, or from above the rectangle that is in view.
 fn paint_camera(painter: &egui::Painter, desk: &Desk, aspect: f64, on_map: impl Fn(DVec3) -> Pos2) {
     let (camera, room, ink) = (desk.camera, painter.clip_rect().shrink(4.0), Color32::from_rgb(255, 214, 90));
     if camera.top_down {
@@ -142,11 +142,15 @@ fn paint_camera(painter: &egui::Painter, desk: &Desk, aspect: f64, on_map: impl 
         return;
     }
     let (eye, half) = (on_map(camera.eye).max(room.min).min(room.max), (aspect * 0.577).atan());
+    let seen = on_map(looked_at(desk)).max(room.min).min(room.max);
+    let reach = eye.distance(seen).clamp(10.0, 26.0);
+    painter.extend(Shape::dashed_line(&[eye, seen], (1.0, ink), 3.0, 3.0));
+    painter.circle_stroke(seen, 4.0, (1.5, ink));
     let edge = |turn: f64| {
         let way = glam::DQuat::from_rotation_y(camera.yaw + turn * half) * DVec3::NEG_Z * camera.distance_m;
-        eye + (on_map(camera.eye + way) - on_map(camera.eye)).normalized() * 34.0
+        eye + (on_map(camera.eye + way) - on_map(camera.eye)).normalized() * reach
     };
     let wedge = [eye].into_iter().chain([1.0, 0.5, 0.0, -0.5, -1.0].map(edge)).collect();
-    painter.add(Shape::convex_polygon(wedge, ink.gamma_multiply(0.3), (1.0, ink)));
+    painter.add(Shape::convex_polygon(wedge, ink.gamma_multiply(0.15), (1.0, ink)));
     painter.circle(eye, 3.5, ink, (1.0, Color32::BLACK));
 }

@@ -11,7 +11,7 @@ use super::edits::within;
 use super::landscape::given;
 use super::landscape::paint::{Colour, import};
 use crate::level::extras::Decal;
-use crate::level::{Fault, Level};
+use crate::level::{Entity, Fault, Level};
 
 pub(super) const NEW: Decal = Decal { color: DVec3::new(0.75, 0.16, 0.03), opacity: 0.85, round: true, picture: None };
 
@@ -29,10 +29,18 @@ pub(crate) struct SetDecal {
 
 impl SetDecal {
     pub(super) fn apply(&self, level: &mut Level, assets: &Assets) -> Result<(), Fault> {
-        let entity = level.find(&self.entity)?;
+        let mut entity = Entity::clone(level.find(&self.entity)?);
         let mut old = entity.decal().cloned().ok_or_else(|| Fault::at(&entity.name, "is not a decal"))?;
         if let Some(image) = &self.image {
             let picture = image.as_ref().map(|path| import(assets, path)).transpose()?;
+            // It keeps its width, and takes the picture's shape.
+            if let Some([width, height]) =
+                picture.as_ref().and_then(|name| Some(assets.pictures.get(name)?.size.map(f64::from)))
+            {
+                let scale = entity.transform.scale;
+                entity = entity
+                    .with_fields("Transform", &json!({"scale": scale.with_z(scale.x * height / width)}).into())?;
+            }
             // A first picture shows as it is.
             old = match (&old.picture, &picture) {
                 (None, Some(_)) => Decal { color: DVec3::ONE, opacity: 1.0, round: false, picture },

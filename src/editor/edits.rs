@@ -193,6 +193,14 @@ fn foot_of(copies: &[Loose], assets: &Assets) -> Option<DVec3> {
 pub(crate) fn within(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fault> {
     match range.contains(&value) {
         true => Ok(value),
-        false => Err(Fault::at(field, format!("must be from {} to {}, not {value:?}", range.start(), range.end()))),
+        false => Err(Fault::at(
+            field,
+            format!(
+                "must be from {} to {}, not {}",
+                range.start(),
+                range.end(),
+                format!("{value:?}").trim_end_matches(".0")
+            ),
+        )),
     }
 }

@@ -118,7 +118,8 @@ impl Placing {
     }
 }
 
-fn stood_upright(entity: &Entity) -> Result<Entity, Fault> {
+/// Without the tilt that its placer gave it.
+pub(crate) fn stood_upright(entity: &Entity) -> Result<Entity, Fault> {
     entity.carried_to(Pose { rotation: entity.upright(), ..entity.transform.pose })
 }
 

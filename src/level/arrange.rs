@@ -64,6 +64,13 @@ impl Level {
         {
             edited = edited.without_record()?;
         }
+        if component == "Transform"
+            && changes.get("rotation").is_some()
+            && entity.placement().is_some_and(|it| it.rotation.is_some())
+        {
+            // What is typed is the rotation before the ground tilts it.
+            edited = edited.with_extra("placement", json!({"rotation": edited.transform.pose.rotation}))?;
+        }
         if let (Some(old), Some(new), "Transform" | "Joint") = (&entity.joint, &edited.joint, component) {
             edited = edited.posed(new.clamp(new.rest.carry(old.rest.relative(edited.transform.pose))))?;
         }

@@ -66,6 +66,7 @@ impl Atmosphere {
             atmosphere.sea_from_world = Mat4::from_quat(site.pose.rotation.inverse().as_quat());
             // Coarse ground has no gentle beaches, so its water is clearer.
             let clarity = site.layout.spacing_m.max(1.0).sqrt() as f32;
+            atmosphere.zenith.w = if site.has_coast { 1.0 } else { 0.1 };
             atmosphere.sea = vec4(phase.x, (eye.y - water.level) as f32, phase.z, clarity);
         }
         atmosphere

@@ -27,11 +27,22 @@ pub(crate) struct Sowing {
     pub turn: f64,
     /// From 0, upright, to 1, along the ground's normal.
     pub lean: f64,
+    /// The least and most X and Z of each prop, which it plants around.
+    #[serde(skip)]
+    pub props: Vec<[DVec2; 2]>,
 }
 
 impl Default for Sowing {
     fn default() -> Self {
-        Self { models: vec!["pine".into()], density: 3.0, spacing: 2.0, size: [0.7, 1.3], turn: 360.0, lean: 0.0 }
+        Self {
+            models: vec!["pine".into()],
+            density: 3.0,
+            spacing: 2.0,
+            size: [0.7, 1.3],
+            turn: 360.0,
+            lean: 0.0,
+            props: Vec::new(),
+        }
     }
 }
 
@@ -103,8 +114,12 @@ impl Sowing {
         }
         let seed = xxh3_64_with_seed(self.models.join(" ").as_bytes(), seed);
         let [first, last] = [rect.min, rect.max].map(|it| square(layout.position(it), self.pitch_m()));
-        let mut new = Vec::new();
+        let (mut new, mut props) = (Vec::new(), Vec::new());
         for [x, z] in (first[1]..=last[1]).flat_map(|z| (first[0]..=last[0]).map(move |x| [x, z])) {
+            if x == first[0] {
+                let [north, south] = [z - 1, z + 2].map(|row| row as f64 * self.pitch_m());
+                props = self.props.iter().filter(|[min, max]| min.y < south && max.y > north).collect();
+            }
             let bits = xxh3_128_with_seed([x, z].map(i64::to_le_bytes).as_flattened(), seed);
             let draw = |index: u32| f64::from((bits >> (16 * index)) as u16) / 65536.0;
             let instance = Instance {
@@ -124,6 +139,7 @@ impl Sowing {
             if terrain.scatter.count() + new.len() < MAX_INSTANCES
                 && crowd.has_room(at)
                 && is_dry()
+                && !props.iter().any(|[min, max]| at.cmpgt(*min).all() && at.cmplt(*max).all())
                 && only.holds_at(terrain, at)
             {
                 crowd.add(at);

@@ -50,8 +50,10 @@ impl App {
                     .reduce(f64::max)
             };
             let before = extent(desk);
-            // New entities should not seem to vanish.
-            desk.settings.show_props |= desk.run(&command) && action == Action::ConvertScatter;
+            match command {
+                Command::Scatter(_) | Command::ConvertScatter(_) => desk.run_scatter(&command),
+                _ => drop(desk.run(&command)),
+            }
             // Undoing an import can leave ground of quite another size.
             if before.zip(extent(desk)).is_some_and(|(before, after)| before.max(after) > 4.0 * before.min(after)) {
                 desk.fit_tools_to_ground();

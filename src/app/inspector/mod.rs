@@ -113,7 +113,9 @@ fn component(ui: &mut Ui, desk: &mut Desk, entity: &Entity, known: &Component) {
         "inner_radians" | "outer_radians" => light == Some(LightKind::Spot),
         _ => !for_engine(field),
     };
-    component_fields(ui, desk, entity, known, applies);
+    let upright = entity.placement().filter(|it| known.name == "Transform" && it.rotation.is_some());
+    let upright = upright.and_then(|_| crate::editor::following::stood_upright(entity).ok());
+    component_fields(ui, desk, upright.as_ref().unwrap_or(entity), known, applies);
     if known.name == "Transform" && entity.joint.is_some() && !is_rig_root(desk, entity) {
         hint(ui, "The joint limits these. To move the part itself, change its rest position.");
     }

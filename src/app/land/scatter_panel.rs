@@ -6,6 +6,7 @@ use super::forms::seed_row;
 use crate::app::actions::Action;
 use crate::app::desk::Desk;
 use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
+use crate::editor::command::Command;
 use crate::editor::landscape::scatter::{ConvertScatter, ScatterCommand};
 use crate::level::stock::Stock;
 
@@ -25,6 +26,24 @@ impl Desk {
             seed: brush.seed.into(),
             only: brush.only,
             ..Default::default()
+        }
+    }
+
+    /// Says what came of it, since that may all be out of view.
+    pub(crate) fn run_scatter(&mut self, command: &Command) {
+        let count = |desk: &Self| desk.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
+        let (before, converts) = (count(self), matches!(command, Command::ConvertScatter(_)));
+        if self.run(command) {
+            // New entities should not seem to vanish.
+            self.settings.show_props |= converts;
+            let done = if converts {
+                "made into entities"
+            } else if count(self) < before {
+                "erased"
+            } else {
+                "planted"
+            };
+            self.log.tell(format!("{} instances were {done}", count(self).abs_diff(before)));
         }
     }
 
@@ -69,7 +88,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     hint(
         ui,
         &format!(
-            "Shift erases the chosen models, and Ctrl + click makes entities of them. The terrain has {count} instances."
+            "Shift erases the chosen models, and Ctrl + click makes entities of them. The terrain has {count} instances, with any that roads and water hide."
         ),
     );
 }

@@ -45,7 +45,13 @@ pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
         let stored = record.water.map(|water| water.level);
         let usual = || {
             let [low, high] = terrain.height_range().map(f64::from);
-            if low < 0.0 && high > 0.0 { 0.0 } else { (low + (high - low) / 8.0).ceil() }
+            if low < 0.0 && high > 0.0 {
+                0.0
+            } else if high - low < 1.0 {
+                low.floor() - 1.0
+            } else {
+                (low + (high - low) / 8.0).ceil()
+            }
         };
         let level = optional_length(ui, ["Water", "Water level", HELP], stored, usual, -1e6);
         if level != stored {

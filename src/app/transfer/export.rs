@@ -102,7 +102,7 @@ impl Exporting {
             &presets,
         );
         let maps = [
-            (Map::Heights, "Heights, or a mesh"),
+            (Map::Heights, "Heights, mesh or scatter"),
             (Map::Masks, "A mask for each class"),
             (Map::Normals, "Normal map"),
             (Map::Slope, "Slope map"),

@@ -95,9 +95,10 @@ fn optional_number(ui: &mut Ui, texts: [&str; 3], value: &mut Option<f64>, usual
 fn one_of<T: PartialEq + Copy>(ui: &mut Ui, [label, flag, help]: [&str; 3], value: &mut T, choices: &[(T, &str)]) {
     row(ui, label, help, |ui| {
         let shown = choices.iter().find(|(choice, _)| choice == value).map_or("", |(_, name)| name);
-        let list = egui::ComboBox::from_id_salt(label).selected_text(shown).width(175.0).show_ui(ui, |ui| {
-            choices.iter().for_each(|&(choice, name)| drop(ui.selectable_value(value, choice, name)));
-        });
+        let list =
+            egui::ComboBox::from_id_salt(label).selected_text(shown).width(175.0).height(320.0).show_ui(ui, |ui| {
+                choices.iter().for_each(|&(choice, name)| drop(ui.selectable_value(value, choice, name)));
+            });
         list.response.accessible_name(label).on_hover_text(help);
         ui.label(RichText::new(flag).small().color(theme::MUTED));
     });

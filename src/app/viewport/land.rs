@@ -63,7 +63,7 @@ impl Viewport {
             }
             (None, Some(BrushKind::Scatter)) if self.modifiers.command => {
                 let command = own_hit.map(|hit| Command::ConvertScatter(desk.convert_command(Some(hit.local.xz()))));
-                desk.settings.show_props |= command.is_some_and(|command| desk.run(&command));
+                command.iter().for_each(|command| desk.run_scatter(command));
                 None
             }
             (hand, _) if hand.is_some() || picks => {

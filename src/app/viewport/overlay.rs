@@ -9,6 +9,7 @@ use crate::app::desk::Desk;
 use crate::app::land::Hand;
 use crate::app::theme;
 use crate::editor::settings::Workspace;
+use crate::level::Role;
 use crate::terrain::features::FeatureKind;
 use crate::terrain::paint_rules::Only;
 use crate::tools::gizmo::Change;
@@ -94,6 +95,26 @@ impl Viewport {
             .for_each(|words| caption(&painter, Align2::LEFT_TOP, self.rect.min + vec2(14.0, 12.0), words));
     }
 
+    /// About paint that would take a cliff away, or a selection that Land hides.
+    fn land_warning(&self, desk: &Desk) -> Option<String> {
+        let (class, radius) = (desk.settings.own.paint_class, desk.settings.radius);
+        let flattens = self.cursor(desk).filter(|_| desk.brush() == Some(BrushKind::Paint)).is_some_and(|cursor| {
+            desk.editor.level().terrains().get(&cursor.terrain).is_some_and(|terrain| {
+                let reach = radius.min(128.0 * terrain.layout.spacing_m);
+                let under = terrain.layout.samples_between(cursor.at - reach, cursor.at + reach);
+                terrain.dressing.cliff_step(class).is_infinite() && !terrain.broken_cells(under).is_empty()
+            })
+        });
+        if flattens {
+            return Some(
+                "This class has no cliffs, so it turns these into slopes. Tick its Cliff step to keep them".into(),
+            );
+        }
+        let hidden =
+            desk.selected().find(|it| it.role == Role::Prop && !desk.filter().props && desk.hand().is_none())?;
+        Some(format!("Land hides {}. Tick Props under Visibility to see it here", hidden.name))
+    }
+
     /// What a click will do that is unusual, or why there may seem to be nothing to see.
     fn advice(&self, desk: &Desk) -> Option<String> {
         if let Some(addition) = desk.placing {
@@ -109,6 +130,11 @@ impl Viewport {
         let spacing_m = looked_at
             .and_then(|hit| level.terrains().get(&hit.terrain))
             .map_or(1.0, |terrain| terrain.layout.spacing_m);
+        if let Some(words) =
+            self.land_warning(desk).filter(|_| settings.mode == Workspace::Land && desk.land.work.is_none())
+        {
+            return Some(words);
+        }
         let words = match settings.mode {
             Workspace::Level if desk.editor.is_flat => FLAT,
             Workspace::Level => return None,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use egui::{Pos2, Ui};
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use uuid::Uuid;
 
 use super::Viewport;
@@ -11,8 +11,11 @@ use crate::app::adding::Addition;
 use crate::app::desk::Desk;
 use crate::editor::settings::Workspace;
 use crate::editor::stage::{Actor, Filter};
-use crate::level::Role;
 use crate::level::joint::JointKind;
+use crate::level::placement::Placer;
+use crate::level::stock::Stock;
+use crate::level::{Pose, Role};
+use crate::terrain::Terrain;
 
 const ICON_REACH_POINTS: f64 = 14.0;
 const JOINT_REACH_POINTS: f64 = 7.0;
@@ -57,7 +60,15 @@ impl Viewport {
             at = super::gizmo::snapped_on_ground(desk, at);
         }
         let on_ground = desk.editor.drawn().ground_under(at).is_some_and(|ground| ground.distance(at) < 1e-3);
-        match addition.command(desk.stored_place(at), desk.camera.yaw, on_ground) {
+        // At a cliff's edge, a building's lowest corner would be at the foot.
+        let is_smooth = |(frame, terrain): (Pose, &Terrain)| {
+            let local = frame.to_local(at).xz();
+            terrain.broken_cells(terrain.layout.samples_between(local - 5.0, local + 5.0)).is_empty()
+        };
+        let sinks =
+            addition == Addition::Stock(Stock::House) && desk.editor.level().terrain_under(at).is_some_and(is_smooth);
+        let placer = on_ground.then_some(if sinks { Placer::Base } else { Placer::Surface });
+        match addition.command(desk.stored_place(at), desk.camera.yaw, placer) {
             Some(command) => drop(desk.run(&command)),
             None => self.wants_terrain_at = Some(at),
         }

@@ -12,6 +12,7 @@ use crate::editor::command::{Place, Spawn};
 use crate::editor::edits::within;
 use crate::editor::following::Placing;
 use crate::editor::spawn::spawn;
+use crate::editor::stage::Stage;
 use crate::level::stock::Stock;
 use crate::level::{Fault, Level, MAX_ENTITIES};
 use crate::terrain::Terrain;
@@ -21,6 +22,8 @@ use crate::terrain::scatter::MAX_INSTANCES;
 use crate::tools::sowing::{self, Disc, Sowing};
 use crate::tools::stroke::{Brush, BrushKind, Mirror};
 
+/// How far from a prop nothing is planted.
+const CLEARING_M: f64 = 1.5;
 const MAX_SPECIES: usize = 256;
 /// For one dab or fill.
 const MAX_TRIES: f64 = 4.0 * MAX_INSTANCES as f64;
@@ -29,7 +32,9 @@ impl Sowing {
     pub(in crate::editor) fn check(&self) -> Result<(), Fault> {
         within("density", self.density, 0.0001..=10_000.0)?;
         within("spacing", self.spacing, 0.0..=1e5)?;
-        within("size", self.size[1], within("size", self.size[0], 0.01..=65.0)?..=65.0)?;
+        if within("size", self.size[0], 0.01..=65.0)? > within("size", self.size[1], 0.01..=65.0)? {
+            return Err(Fault::at("size", "must be [least, most]"));
+        }
         within("turn", self.turn, 0.0..=360.0)?;
         within("lean", self.lean, 0.0..=1.0).map(drop)
     }
@@ -72,6 +77,10 @@ pub(super) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &A
     } else if terrain.scatter.count() >= MAX_INSTANCES {
         return Err(full());
     }
+    let (frame, stage) = (level.pose(level.terrain_entity(id)?.0), Stage::new(level, assets));
+    let bodies = stage.actors.iter().filter_map(|actor| Some((actor.body.as_ref()?, frame.relative(actor.pose))));
+    let boxes = bodies.map(|(body, pose)| body.model.bounds.placed(pose, body.scale));
+    sowing.props = boxes.map(|bounds| [bounds.min.xz() - CLEARING_M, bounds.max.xz() + CLEARING_M]).collect();
     let mut listed = terrain.dressing.species.clone();
     for model in &mut sowing.models {
         let species = species(assets, model)?;
@@ -133,6 +142,7 @@ impl ScatterCommand {
             size: self.size.unwrap_or(usual.size),
             turn: self.turn.unwrap_or(usual.turn),
             lean: self.lean.unwrap_or(usual.lean),
+            ..usual
         };
         let radius_m = within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?;
         let mut brush = Brush {

@@ -168,8 +168,17 @@ fn a_bad_scatter_is_refused_by_its_field() {
     let said = |fields: Value| try_run(&mut shaped(|_| 0.0), fields).unwrap_err().to_string();
     assert!(said(json!({"op": "scatter"})).starts_with("models: choose"));
     assert!(said(json!({"op": "scatter", "models": ["pien"]})).ends_with("pine, oak, bush, rock, house"));
-    assert!(said(json!({"op": "scatter", "models": ["pine"], "size": [2, 1]})).starts_with("size: must be from 2"));
+    assert!(said(json!({"op": "scatter", "models": ["pine"], "size": [2, 1]})).starts_with("size: must be [least"));
     let mut wide = with_terrain(2048.0, 64.0);
     let refusal = try_run(&mut wide, json!({"op": "scatter", "models": ["pine"], "density": 9000})).unwrap_err();
     assert!(refusal.to_string().starts_with("density: would try"));
+}
+
+#[test]
+fn nothing_is_planted_through_a_prop() {
+    let mut editor = shaped(|_| 0.0);
+    run(&mut editor, json!({"op": "spawn", "mesh": "cube", "at": [10, 0], "scale": [20, 3, 30]}));
+    run(&mut editor, json!({"op": "scatter", "models": ["pine"], "density": 20}));
+    let outside_by = |it: &Planted| ((it.at.xz() - dvec2(10.0, 0.0)).abs() - dvec2(10.0, 15.0)).max_element();
+    assert!((1.5..2.0).contains(&planted(&editor).iter().map(outside_by).fold(f64::MAX, f64::min)));
 }

@@ -55,6 +55,9 @@ fn each_placer_stands_as_it_should_on_a_slope() {
         run(&mut editor, json!({"op": "set_placement", "entity": kind, "offset": 2}));
         assert!(((pose(&editor, kind).position.y - height) * up.y - 2.0).abs() < 1e-6, "{kind}");
     }
+    let askew = DQuat::from_rotation_x(0.3);
+    run(&mut editor, json!({"op": "transform", "entity": "plane", "rotation": askew}));
+    assert!(editor.level().find("plane").unwrap().upright().abs_diff_eq(askew, 1e-9));
     // Turned a quarter, its length lies along Z.
     run(
         &mut editor,
