@@ -26,7 +26,7 @@ const SLOPE_VIEW = 32u;
 const WIREFRAME = 64u;
 const CONTOURS = 128u;
 
-@group(1) @binding(3) var reference_image: texture_2d<f32>;
+@group(1) @binding(2) var reference_image: texture_2d<f32>;
 
 fn is_on(bit: u32) -> bool {
     return (ground.aids.switches.x & bit) != 0u;
@@ -84,7 +84,8 @@ fn with_aids(lit: vec3f, paleness: f32, in: Fragment, normal: vec3f) -> vec3f {
     let place_from_pixels = mat2x2f(dpdx(in.place), dpdy(in.place));
     let other_rates = rate_of(vec2f(from_cursor, in.place.x - in.place.y));
     let height_rate = rate_of(vec2f(in.height)).x;
-    let ground_px = max(min(place_rate.x, place_rate.y) * ground.site.eye.w, 1e-9);
+    let stride = exp2(f32(in.node.z));
+    let ground_px = max(min(place_rate.x, place_rate.y) * stride * ground.site.eye.w, 1e-9);
 
     var colour = lit;
     var is_pale = paleness > 0.17;
@@ -127,16 +128,22 @@ fn with_aids(lit: vec3f, paleness: f32, in: Fragment, normal: vec3f) -> vec3f {
     }
     if HAS_MARKS && is_on(VERTEX_DOTS) {
         // Measured on the screen, so that a dot is round from any angle.
-        let gap = in.place - round(in.place);
+        let gap = in.place - round(in.place * stride) / stride;
         let sideways = vec2f(gap.y, -gap.x) * place_from_pixels;
-        let dot_cover = line_cover(length(sideways) / max(abs(determinant(place_from_pixels)), 1e-18), 4.0 * minor_reach * room_for(place_rate * 1.5));
+        let dot_cover = line_cover(length(sideways) / max(abs(determinant(place_from_pixels)), 1e-18), 4.0 * minor_reach * room_for(place_rate * stride * 1.5));
         colour = mix(colour, vec3f(1.0, 0.93, 0.35), dot_cover);
     }
-    let in_chunks = in.place / f32(ground.site.whole.z);
-    let chunk_rate = place_rate / f32(ground.site.whole.z);
+    let in_chunks = (in.place * stride + vec2f(in.node.xy)) / f32(ground.site.whole.z);
+    let chunk_rate = place_rate * stride / f32(ground.site.whole.z);
     let chunk_width = 2.0 * major_reach * room_for(chunk_rate);
     if HAS_MARKS && is_on(CHUNK_EDGES) {
         colour = mix(colour, vec3f(0.15, 0.78, 1.0), lines_cover(in_chunks, chunk_rate, chunk_width));
+    }
+    if HAS_MARKS && is_on(LOD_MARKS) && in.node.z > 0 {
+        // Full detail keeps its own colour. The coarser levels run from blue through green to red.
+        let tint = saturate(abs(fract(0.7 - 0.13 * f32(in.node.z) + vec3f(0.0, 0.667, 0.333)) * 6.0 - 3.0) - 1.0);
+        let side = f32(ground.site.whole.w);
+        colour = mix(colour, tint, 0.25 + 0.6 * lines_cover(in.place / side, place_rate / side, 1.5));
     }
     if HAS_MARKS && is_on(LOD_MARKS) && all(off_whole(in_chunks + 0.5) < vec2f(0.1)) {
         let ink = select(vec3f(0.5, 0.2, 0.6), vec3f(1.0, 0.55, 1.0), is_on(LOD_FLAG));

@@ -9,7 +9,7 @@ fn vertex(@location(0) shape: vec4f, @location(1) fine: vec2i, @location(2) byte
     out.normal = shape.yzw;
     out.openness = f32(bytes.z) / 255.0;
     // A lip hangs a little below the ground that lights it.
-    out.lit_at = from_eye(ground.site, chunk.first_sample + vec2i(bytes.xy), vec2f(0.0), shape.x + f32(bytes.w == 2u) * 0.3 * ground.site.eye.w);
+    out.lit_at = from_eye(ground.site, chunk.first.xy + vec2i(bytes.xy), vec2f(0.0), shape.x + f32(bytes.w == 2u) * 0.3 * ground.site.eye.w);
     out.is_rock = u32(bytes.w == 1u);
     return out;
 }

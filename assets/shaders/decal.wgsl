@@ -7,7 +7,7 @@ struct Decal {
     colour: vec4f,
 }
 
-@group(1) @binding(4) var decal_pictures: texture_2d_array<f32>;
+@group(1) @binding(3) var decal_pictures: texture_2d_array<f32>;
 
 // `footprint` is a pixel's width in metres.
 fn with_decals(under: vec3f, mask: vec4u, local: vec2f, footprint: f32) -> vec3f {

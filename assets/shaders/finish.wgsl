@@ -1,13 +1,15 @@
 // The ground's colour and bump: the finishes, and the class textures.
 
-@group(1) @binding(2) var class_textures: texture_2d_array<f32>;
+@group(1) @binding(1) var class_textures: texture_2d_array<f32>;
 
 // A place on the ground, in the terrain's frame.
 struct Spot {
     // From the eye.
     local: vec3f,
-    // From the terrain's corner, in samples. Broad patterns use it, and so keep to the terrain's scale.
+    // In samples. Broad patterns use it, and so keep to the terrain's scale. They repeat in 8192.
     grid: vec3f,
+    // In the chunk's own cells, and how many of those a sample is.
+    cell: vec3f,
     normal: vec3f,
     openness: f32,
     // A pixel's width in metres.
@@ -76,15 +78,15 @@ fn textured(planes: array<Plane, 2>, kind: i32, colour: vec3f, spot: Spot) -> ve
 fn finish_at(spot: Spot) -> Finish {
     let in_samples = spot.footprint / ground.site.eye.w;
     if !HAS_DETAIL {
-        let blend = blend_at(spot.grid.xz, vec2f(0.0), in_samples, spot.is_rock);
+        let blend = blend_at(spot.cell.xy, vec2f(0.0), in_samples * spot.cell.z, spot.is_rock);
         return Finish(blend.colours * blend.shares, blend.colours * blend.shares, spot.normal, 0.3);
     }
     let metres = spot.local + ground.pattern.xyz;
     // These are projected from above, so they give way on steep ground.
     let level = smoothstep(0.2, 0.7, spot.normal.y);
-    let broad = grain(SOFT, turned(spot.grid.xz) / 2870.0, max(in_samples, 1.2) / 574.0);
-    let fray = grain(SOFT, turned(spot.grid.zx + spot.grid.y * 0.4) / 97.0, in_samples / 19.4);
-    var blend = blend_at(spot.grid.xz, (fray.xw + fray.yz * 0.7 + broad.yz * 0.5) * mix(0.4, 1.0, level), in_samples, spot.is_rock);
+    let broad = grain(SOFT, turned(spot.grid.xz) * (3.0 / 8192.0), max(in_samples, 1.2) / 574.0);
+    let fray = grain(SOFT, turned(spot.grid.zx + spot.grid.y * 0.4) * (84.0 / 8192.0), in_samples / 19.4);
+    var blend = blend_at(spot.cell.xy, (fray.xw + fray.yz * 0.7 + broad.yz * 0.5) * mix(0.4, 1.0, level), in_samples * spot.cell.z, spot.is_rock);
     let plain = blend.colours * blend.shares;
 
     // Only the leading finish is sampled. A change of fine pattern goes unseen, but the broad one must fade.
@@ -98,7 +100,7 @@ fn finish_at(spot: Spot) -> Finish {
     // A fine pattern repeats so often that it must go sooner.
     let close = saturate(1.3 - spot.footprint * per_metre * select(70.0, 30.0, is_rock));
     near = Pattern(near.tone * close, near.hue * close * close, near.slope * close);
-    let per_sample = select(1.0 / 67.0, 1.0 / 73.0, is_rock);
+    let per_sample = select(122.0, 112.0, is_rock) / 8192.0;
     let bent = spot.grid + broad.wxw * vec3f(1.0, 0.7, -1.0);
     let far = projected(planes, select(SOFT, ROCK, is_rock), bent * per_sample, in_samples * per_sample);
 

@@ -4,8 +4,10 @@ struct Ground {
     site: Site,
     // The eye's phase in the patterns.
     pattern: vec4f,
-    // Metallic, roughness, and the quads along X and Z.
+    // Metallic, roughness, and the phase of the site's sample in the broad patterns.
     material: vec4f,
+    // The terrain's first sample and its last.
+    extent: vec4i,
     aids: Aids,
     paint: Paint,
     decals: array<Decal, 128>,
@@ -14,7 +16,8 @@ struct Ground {
 @group(1) @binding(0) var<uniform> ground: Ground;
 
 struct Chunk {
-    @location(8) first_sample: vec2i,
+    // Its first sample, and its level of detail.
+    @location(8) first: vec3i,
     // A bit for each decal that reaches it.
     @location(9) decals: vec4u,
 }
@@ -22,6 +25,7 @@ struct Chunk {
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) local: vec3f,
+    // In the chunk's own samples.
     @location(1) place: vec2f,
     @location(2) height: f32,
     @location(3) @interpolate(flat, either) slope: u32,
@@ -33,6 +37,9 @@ struct Fragment {
     @location(7) @interpolate(perspective, centroid) lit_at: vec3f,
     @location(8) @interpolate(flat, either) is_rock: u32,
     @location(9) @interpolate(flat, either) decals: vec4u,
+    @location(10) @interpolate(perspective, centroid) cell: vec2f,
+    // The chunk's phase among the stored chunks, and its level of detail.
+    @location(11) @interpolate(flat, either) node: vec3i,
 }
 
 fn in_world(local: vec3f) -> vec3f {
@@ -41,9 +48,11 @@ fn in_world(local: vec3f) -> vec3f {
 
 fn placed(chunk: Chunk, sample: vec2i, beyond: vec2f, height: f32) -> Fragment {
     var out: Fragment;
-    out.local = from_eye(ground.site, chunk.first_sample + sample, beyond, height);
+    out.local = from_eye(ground.site, min(chunk.first.xy + (sample << vec2u(u32(chunk.first.z))), ground.extent.zw), beyond, height);
     out.clip = frame.clip_from_offset * vec4f(in_world(out.local), 1.0);
-    out.place = vec2f(chunk.first_sample + sample) + beyond;
+    out.place = vec2f(sample) + beyond;
+    out.cell = out.place;
+    out.node = vec3i(chunk.first.xy % ground.site.whole.z, chunk.first.z);
     out.height = height;
     out.inside = out.local;
     out.decals = chunk.decals;

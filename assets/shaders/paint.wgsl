@@ -11,8 +11,8 @@ const PLAIN = 0;
 const FIRST_TEXTURE = 16;
 const ALL_ROCK = vec4u(0xffffffffu, 0u, 0u, 2u);
 
-// For each cell: three classes' weights at its four corners, and then their numbers.
-@group(1) @binding(1) var cell_blends: texture_2d<u32>;
+// For each cell of the chunk: three classes' weights at its four corners, and then their numbers.
+@group(3) @binding(0) var cell_blends: texture_2d<u32>;
 
 // Three classes, with shares that sum to 1.
 struct Blend {
@@ -31,9 +31,9 @@ fn sharpened(weights: vec3f, softness: f32) -> vec3f {
     return kept / max(kept.x + kept.y + kept.z, 1e-6);
 }
 
-// `noise` frays the borders, and `footprint` is a pixel's width in samples.
+// `noise` frays the borders, and `footprint` is a pixel's width in cells.
 fn blend_at(place: vec2f, noise: vec2f, footprint: f32, is_rock: bool) -> Blend {
-    let cell = clamp(floor(place), vec2f(0.0), ground.material.zw - 1.0);
+    let cell = clamp(floor(place), vec2f(0.0), vec2f(textureDimensions(cell_blends)) - 1.0);
     let texel = select(textureLoad(cell_blends, vec2i(cell), 0), ALL_ROCK, is_rock);
     let on = saturate(place - cell);
     let corners = vec4f(1.0 - on.x, on.x, 1.0 - on.x, on.x) * vec4f(vec2f(1.0 - on.y), on.yy);

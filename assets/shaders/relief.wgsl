@@ -1,20 +1,23 @@
-// The terrain's own sun shadow.
+// The terrain's own sun shadow, from a fine window about the eye and a coarse one beyond it.
 
-struct Relief {
-    // To samples along X and Z, and the local height in metres.
+struct Window {
+    // To its samples along X and Z, and the local height in metres.
     grid_from_offset: mat4x4f,
     // Quads along X and Z, the spacing, and 1 if there is a shadow.
     extent: vec4f,
+    // The corners within which it is trusted.
+    inner: vec4f,
 }
 
-@group(2) @binding(0) var<uniform> relief: Relief;
+@group(2) @binding(0) var<uniform> relief: array<Window, 2>;
 // Below red the whole sun is hidden, and above green none of it.
-@group(2) @binding(1) var shadow_tops: texture_2d<f32>;
+@group(2) @binding(1) var fine_tops: texture_2d<f32>;
+@group(2) @binding(2) var coarse_tops: texture_2d<f32>;
 
-// The share of the sun that reaches a point.
-fn sun_past_terrain(offset: vec3f) -> f32 {
-    let at = (relief.grid_from_offset * vec4f(offset, 1.0)).xyz;
-    let place = clamp(at.xz, vec2f(0.0), max(relief.extent.xy - 0.001, vec2f(0.0)));
+// `slack` is in metres. Returns the sun's share, and how far the window is trusted here.
+fn sun_in(window: Window, shadow_tops: texture_2d<f32>, offset: vec3f, slack: f32) -> vec2f {
+    let at = (window.grid_from_offset * vec4f(offset, 1.0)).xyz;
+    let place = clamp(at.xz, vec2f(0.0), max(window.extent.xy - 0.001, vec2f(0.0)));
     let cell = vec2i(place);
     // Over the ground's own triangles, so that it does not shade itself inside a twisted cell.
     let across = fract(place);
@@ -23,8 +26,22 @@ fn sun_past_terrain(offset: vec3f) -> f32 {
     let tops = textureLoad(shadow_tops, cell, 0).xy * (1.0 - most)
         + textureLoad(shadow_tops, cell + select(vec2i(0, 1), vec2i(1, 0), across.x > across.y), 0).xy * (most - least)
         + textureLoad(shadow_tops, cell + 1, 0).xy * least;
-    let soft = 0.25 * relief.extent.z;
-    let share = saturate((at.y - tops.x + soft) / max(tops.y - tops.x + soft, 1e-6));
+    let soft = 0.25 * window.extent.z;
+    let share = saturate((at.y - tops.x + soft + slack) / max(tops.y - tops.x + soft, 1e-6));
     let on_terrain = saturate(2.0 - distance(place, at.xz));
-    return mix(1.0, share * share * (3.0 - 2.0 * share), relief.extent.w * on_terrain);
+    let inset = min(at.xz - window.inner.xy, window.inner.zw - at.xz);
+    return vec2f(mix(1.0, share * share * (3.0 - 2.0 * share), window.extent.w * on_terrain), saturate(min(inset.x, inset.y) / 96.0));
+}
+
+// The share of the sun that reaches a point.
+fn sun_past_terrain(offset: vec3f) -> f32 {
+    // Distant ground is drawn up to a pixel off.
+    let slack = select(length(offset), frame.view.w, frame.view.w > 0.0) * 0.6 / frame.view.y;
+    let fine = sun_in(relief[0], fine_tops, offset, slack);
+    if relief[1].extent.w == 0.0 {
+        return mix(1.0, fine.x, fine.y);
+    }
+    // Within the fine window, the coarse one adds only the deep shadows of what is outside it.
+    let coarse = sun_in(relief[1], coarse_tops, offset, slack + fine.y * relief[1].extent.z);
+    return min(mix(1.0, fine.x, fine.y), mix(1.0, coarse.x, coarse.y));
 }

@@ -8,12 +8,13 @@ struct Stream {
     @location(2) body: vec3f,
     // Metres along it and across it, and the way that it runs.
     @location(3) course: vec4f,
+    @location(4) @interpolate(flat, either) node: vec3i,
 }
 
 @vertex
 fn vertex(@location(0) body: vec3f, @location(1) course: vec4f, @location(2) bytes: vec4u, chunk: Chunk) -> Stream {
     let at = placed(chunk, vec2i(bytes.xy), vec2f(0.0), body.x);
-    return Stream(at.clip, at.local, at.place, body, course);
+    return Stream(at.clip, at.local, at.place, body, course, at.node);
 }
 
 @fragment
@@ -50,6 +51,7 @@ fn fragment(in: Stream) -> @location(0) vec4f {
     var on_water: Fragment;
     on_water.local = in.local;
     on_water.place = in.place;
+    on_water.node = in.node;
     let cover = max(1.0 - exp(-2.2 * depth * (2.0 - abs(eye.y))), foam * smoothstep(0.0, 0.08, depth));
     return vec4f(with_aids(to_screen(hazed(colour, offset)), 0.0, on_water, in_world(vec3f(0.0, 1.0, 0.0))), cover);
 }

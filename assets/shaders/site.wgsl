@@ -2,7 +2,7 @@
 
 struct Site {
     world_from_local: mat4x4f,
-    // xy: the sample nearest the eye. z: quads to a chunk.
+    // xy: the sample nearest the eye. z: quads to a stored chunk. w: to a mesh.
     whole: vec4i,
     // The eye's offset from that sample, and the spacing.
     eye: vec4f,

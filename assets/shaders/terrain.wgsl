@@ -1,9 +1,10 @@
 // The ground, in the steps from paint to pixel.
 
 // The sea bed sinks out of sight toward the terrain's border, so the border leaves no line in the water.
-fn bed_share(place: vec2f, depth: f32) -> f32 {
-    let margin = mix(0.06, 0.3, saturate(depth / frame.sea.w / 10.0));
-    let inset = smoothstep(vec2f(0.0), vec2f(margin), 0.5 - abs(place / ground.material.zw - 0.5));
+fn bed_share(from_site: vec2f, depth: f32) -> f32 {
+    let extent = vec4f(ground.extent - ground.site.whole.xyxy);
+    let margin = mix(0.06, 0.3, saturate(depth / frame.sea.w / 10.0)) * min(extent.zw - extent.xy, vec2f(2048.0));
+    let inset = smoothstep(vec2f(0.0), margin, min(from_site - extent.xy, extent.zw - from_site));
     return inset.x * inset.y;
 }
 
@@ -26,8 +27,9 @@ fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(
     let facing = max(abs(dot(normal, toward_eye(offset))), 0.01);
     let footprint = 0.8 * pixel_m * pow(facing, -0.62);
     let openness = clamp(in.openness, 0.25, 1.0);
-    let grid = (in.inside + ground.site.eye.xyz) / ground.site.eye.w + vec3f(vec3i(ground.site.whole.x, 0, ground.site.whole.y));
-    var finish = finish_at(Spot(in.inside, grid, upward, openness, footprint, is_rock));
+    let from_site = (in.inside + ground.site.eye.xyz) / ground.site.eye.w;
+    let grid = from_site + vec3f(ground.material.z, 0.0, ground.material.w);
+    var finish = finish_at(Spot(in.inside, grid, vec3f(in.cell, exp2(-f32(in.node.z))), upward, openness, footprint, is_rock));
     if HAS_DECALS && !is_rock {
         // They keep a little of the ground's grain.
         let grain = mix(1.0, brightness(finish.colour) / max(brightness(finish.plain), 1e-4), 0.3);
@@ -44,7 +46,7 @@ fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(
     var shown = 1.0;
     if HAS_SEA {
         let depth = sea_depth(offset);
-        shown = bed_share(grid.xz, depth) * f32(from_above);
+        shown = bed_share(from_site.xz, depth) * f32(from_above);
         // The shore is wet a little way up.
         finish.colour *= mix(1.0, 0.7, smoothstep(-0.45, -0.1, depth));
         if depth > 0.0 {

@@ -23,7 +23,7 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         group(ui, desk, &[Undo, Redo], false);
         match desk.settings.mode {
             Workspace::Land => {
-                group(ui, desk, &[CreateTerrain, ImportHeights], false);
+                group(ui, desk, &[CreateTerrain, ImportHeights, AddArea], false);
                 group(ui, desk, &WORKS.map(Work), true);
                 FeatureKind::ALL[..3].iter().for_each(|&kind| tool_button(ui, desk, Draw(kind), roomy));
                 group(ui, desk, &[FeatureKind::Stamp, FeatureKind::Noise].map(Draw), false);
@@ -61,7 +61,7 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport) {
         ui.add_space(14.0);
     };
     ui.horizontal(|ui| {
-        let level = desk.editor.level();
+        let level = desk.editor.drawn();
         match viewport.ground_under_pointer(desk).and_then(|hit| Some((hit, level.terrains().get(&hit.terrain)?))) {
             Some((hit, terrain)) => {
                 let at = glam::dvec2(hit.local.x, hit.local.z);

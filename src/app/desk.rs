@@ -31,6 +31,8 @@ pub(crate) struct Desk {
     pub camera: Camera,
     pub log: Log,
     pub land: LandState,
+    /// The budget that the command line gave, which wins over the settings.
+    pub memory_flag: Option<u32>,
     /// What the next click in the viewport adds.
     pub placing: Option<Addition>,
     /// The camera to go back to from Character, which frames the characters.
@@ -52,6 +54,7 @@ impl Desk {
             log: Log::default(),
             land: LandState::default(),
             placing: None,
+            memory_flag: None,
             camera_outside_character: None,
             requests: Vec::new(),
             field: None,
@@ -67,6 +70,7 @@ impl Desk {
         // They were set for other ground, and here would only make the brush seem broken.
         self.settings.own.brush.only = Default::default();
         self.staged.take();
+        self.editor.sights = Some(Default::default());
         self.editor.is_flat = self.settings.is_flat();
     }
 
@@ -105,7 +109,12 @@ impl Desk {
 
     /// A place that was picked in the view, as high over the stored ground as it is over the drawn.
     pub(crate) fn stored_place(&self, at: DVec3) -> DVec3 {
-        let grounds = self.editor.level().ground_under(at).zip(self.editor.drawn().ground_under(at));
+        let grounds = self
+            .editor
+            .is_flat
+            .then(|| self.editor.level().ground_under(at))
+            .flatten()
+            .zip(self.editor.drawn().ground_under(at));
         grounds.map_or(at, |(stored, drawn)| at + (stored - drawn))
     }
 

@@ -9,7 +9,7 @@ use super::theme;
 use super::transfer::{Exporting, Importing, Masking, Reshaping};
 use super::widgets::{hint, number_row};
 use crate::editor::command::{AddTerrain, Command};
-use crate::editor::settings::{Tool, Workspace};
+use crate::editor::settings::{LOD_ERROR_RANGE_PX, MEMORY_RANGE_MB, Tool, Workspace};
 use crate::level::TerrainPlan;
 
 pub(crate) enum Dialog {
@@ -99,7 +99,6 @@ impl App {
                     if desk.settings.mode == Workspace::Character {
                         desk.enter(Workspace::Land, self.viewport.aspect());
                     }
-                    self.viewport.build_meshes_now(desk);
                     self.viewport.frame(desk);
                 }
                 chosen.is_some()
@@ -120,8 +119,10 @@ pub(crate) fn layout_fields(ui: &mut Ui, plan: &mut TerrainPlan) -> Option<Strin
     lengths.into_iter().for_each(|(label, help, value)| number_row(ui, label, help, value, 0.001..=1e8, " m"));
     match plan.layout() {
         Ok(layout) => {
-            let ([x, z], chunks) = (layout.samples().to_array(), (layout.quads / layout.chunk_quads).element_product());
-            hint(ui, &format!("{x} x {z} samples in {chunks} chunk{}", if chunks == 1 { "" } else { "s" }));
+            let ([x, z], chunks) =
+                (layout.samples().to_array(), (layout.quads / layout.chunk_quads).as_dvec2().element_product() as u64);
+            let stored = if layout.quads.max_element() > crate::terrain::MAX_QUADS { ", stored in areas" } else { "" };
+            hint(ui, &format!("{x} x {z} samples in {chunks} chunk{}{stored}", if chunks == 1 { "" } else { "s" }));
             None
         }
         Err(fault) => {
@@ -146,6 +147,16 @@ fn create_terrain(ui: &mut Ui, plan: &mut TerrainPlan, at: &mut glam::DVec3) -> 
 fn preferences(ui: &mut Ui, desk: &mut Desk) -> bool {
     let own = &mut desk.settings.own;
     number_row(ui, "Fly speed", "Shift flies four times as fast.", &mut own.fly_speed, FLY_SPEED_RANGE, " m/s");
+    let help = "The most that distant ground is drawn wrong by. More is quicker.";
+    number_row(ui, "Detail error", help, &mut own.lod_error_px, LOD_ERROR_RANGE_PX, " px");
+    let help = "For the ground of large worlds. Past it, edits and undo go to disk.";
+    let mut memory = f64::from(desk.memory_flag.unwrap_or(own.memory_mb));
+    let before = memory;
+    number_row(ui, "Memory budget", help, &mut memory, 64.0_f64.min(before)..=*MEMORY_RANGE_MB.end(), " MB");
+    if memory != before {
+        (own.memory_mb, desk.memory_flag) = (memory as u32, None);
+    }
+    hint(ui, &format!("Areas and their edits now hold {} MB.", crate::terrain::paging::resident_bytes() >> 20));
     // Taken up on closing, since a half-typed budget would release steps for good.
     let id = ui.scope_id().with("budget");
     let mut budget = ui.data(|data| data.get_temp(id)).unwrap_or(f64::from(own.undo_budget_mb));

@@ -8,7 +8,7 @@ const DISPLAY_ADVICE: &str = "The editor needs a desktop: set DISPLAY or WAYLAND
     Debian or Ubuntu it also needs libx11-6, libx11-xcb1, libxcursor1, libxi6 and libxkbcommon-x11-0. The commands in \
     `landwright --help` need no display.";
 
-pub(crate) fn run(places: Places, opened: Option<Opened>) -> Result<(), String> {
+pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_title("Landwright")
         .with_app_id("landwright")
@@ -19,7 +19,9 @@ pub(crate) fn run(places: Places, opened: Option<Opened>) -> Result<(), String> 
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
         let render_state = context.wgpu_render_state.clone().ok_or("there is no graphics adapter")?;
-        Ok(Box::new(App::new(&context.egui_ctx, render_state, places, opened)) as Box<dyn eframe::App>)
+        let mut app = App::new(&context.egui_ctx, render_state, places, opened);
+        app.desk.memory_flag = memory_mb;
+        Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     eframe::run_native("Landwright", options, Box::new(create)).map_err(|error| match error {
         eframe::Error::Wgpu(_) => format!("no graphics adapter could be used ({error}).\n{ADAPTER_ADVICE}"),

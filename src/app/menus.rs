@@ -43,7 +43,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
         });
         ui.menu_button("Add", |ui| additions(ui, desk));
         ui.menu_button("Terrain", |ui| {
-            items(ui, desk, &[&[CreateTerrain, Reshape], &WORKS.map(Work), &[]]);
+            items(ui, desk, &[&[CreateTerrain, Reshape, AddArea, SplitIntoAreas], &WORKS.map(Work), &[]]);
             ui.menu_button("     Brush", |ui| {
                 items(ui, desk, &[&LAND_TOOLS.map(Take), &MORE_BRUSHES.map(TakeBrush), &[SmallerBrush, LargerBrush]])
             });
@@ -63,6 +63,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
                 Switch::Contours,
                 Switch::Reference,
                 Switch::GroundDetail,
+                Switch::LevelOfDetail,
             ]
             .map(Toggle);
             items(

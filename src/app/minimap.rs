@@ -5,11 +5,12 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
 
 use super::actions::Action;
 use super::desk::Desk;
+use super::streaming::AreaState;
 use super::theme;
 use super::widgets::tool_button;
 use crate::level::Pose;
 use crate::terrain::chart::{Chart, at_level};
-use crate::terrain::{Layout, SampleRect};
+use crate::terrain::{Layout, SampleRect, Terrain};
 
 const HELP: &str = "Click or drag to go there. The wheel zooms.";
 const LONGEST_SIDE: f32 = 190.0;
@@ -34,8 +35,11 @@ pub(crate) struct Minimap {
 
 impl Minimap {
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, aspect: f64) {
-        let Some((id, _, terrain)) = desk.ground() else { return };
-        let (layout, level) = (terrain.layout, desk.editor.level());
+        let Some((id, whole)) = desk.terrain().zip(desk.ground_in_sight()) else { return };
+        // A streamed terrain is shown from its coarse record.
+        let charted = whole.sight.as_ref().map_or(Some(&whole), |sight| sight.far.as_deref());
+        let (layout, level) = (charted.unwrap_or(&whole).layout, desk.editor.level());
+        let ([first, last], size_m) = (layout.bounds_m(), layout.extent_m());
         let frame = level.entity(id).map(|entity| level.pose(entity)).unwrap_or_default();
         ui.horizontal(|ui| {
             ui.strong("Minimap");
@@ -51,10 +55,11 @@ impl Minimap {
             self.zoom = (self.zoom + f64::from(ui.input(|input| input.smooth_scroll_delta.y)) / 100.0).clamp(0.0, most);
         }
         let room_size = dvec2(room.width().into(), room.height().into()).max(DVec2::ONE);
-        let per_metre = (room_size / layout.size_m).min_element() * self.zoom.exp2();
+        let per_metre = (room_size / size_m).min_element() * self.zoom.exp2();
         if !response.is_pointer_button_down_on() && !response.clicked() {
-            let slack = ((layout.size_m - room_size / per_metre) / 2.0).max(DVec2::ZERO);
-            self.centre = frame.to_local(looked_at(desk)).xz().clamp(-slack, slack);
+            let slack = ((size_m - room_size / per_metre) / 2.0).max(DVec2::ZERO);
+            self.centre =
+                frame.to_local(looked_at(desk)).xz().clamp((first + last) / 2.0 - slack, (first + last) / 2.0 + slack);
         }
         let centre = self.centre;
         let on_map = |at: DVec2| room.center() + egui::Vec2::from(((at - centre) * per_metre).as_vec2().to_array());
@@ -65,20 +70,35 @@ impl Minimap {
 
         let painter = ui.painter_at(room);
         painter.rect_filled(room, 3.0, theme::CHROME);
-        if let Some(sheet) = self.catch_up(ui, desk, per_metre * layout.spacing_m * f64::from(ui.pixels_per_point())) {
-            let (all, whole) = (
-                Rect::from_two_pos(on_map(-layout.size_m / 2.0), on_map(layout.size_m / 2.0)),
-                covered(sheet, &layout),
-            );
-            painter.image(sheet.texture.id(), all, whole, Color32::WHITE);
+        let pixels_per_sample = per_metre * layout.spacing_m * f64::from(ui.pixels_per_point());
+        let place_of = |layout: &Layout, cells: SampleRect| {
+            Rect::from_two_pos(on_map(layout.position(cells.min)), on_map(layout.position(cells.max)))
+        };
+        if let Some(sheet) = charted.and_then(|terrain| self.catch_up(ui, desk, terrain, pixels_per_sample)) {
+            let parts = whole.sight.as_ref().map(|sight| &sight.far_parts[..]).filter(|parts| !parts.is_empty());
+            for &part in parts.unwrap_or(&[layout.cells]) {
+                painter.image(sheet.texture.id(), place_of(&layout, part), covered(sheet, part), Color32::WHITE);
+            }
+        }
+        if whole.is_streamed() && desk.settings.own.show_areas {
+            let state_of = desk.area_states(id, &whole);
+            for (key, state) in
+                whole.all_areas().into_iter().map(|key| (key, state_of(key))).filter(|it| it.1 != AreaState::Stored)
+            {
+                painter.rect_filled(
+                    place_of(&whole.layout, whole.cells_in(key)).shrink(0.5),
+                    0.0,
+                    state.colour().gamma_multiply(0.35),
+                );
+            }
         }
         paint_camera(&painter, desk, aspect, |point| on_map(frame.to_local(point).xz()));
         response.accessible_name("Minimap picture").on_hover_text(HELP);
     }
 
     /// Uploads only what has changed, at the coarsest level that has a texel for each pixel.
-    fn catch_up(&mut self, ui: &Ui, desk: &Desk, pixels_per_sample: f64) -> Option<&Sheet> {
-        let (id, record, terrain) = desk.ground()?;
+    fn catch_up(&mut self, ui: &Ui, desk: &Desk, terrain: &Terrain, pixels_per_sample: f64) -> Option<&Sheet> {
+        let (id, record, _) = desk.ground()?;
         let colours = record.palette.colours(desk.editor.level().entity(id)?.terrain_look()?.0.base_colour.into());
         let chart = self.chart.get_or_insert_with(|| Chart::new(terrain));
         let changes = chart.update(terrain);
@@ -109,11 +129,11 @@ impl Minimap {
     }
 }
 
-/// The part of a sheet from the terrain's first sample to its last.
-fn covered(sheet: &Sheet, layout: &Layout) -> Rect {
+/// The part of a sheet that shows some cells.
+fn covered(sheet: &Sheet, cells: SampleRect) -> Rect {
     let share =
         |sample: IVec2| Pos2::from(((sample.as_vec2() + 0.5) / (sheet.size * (1 << sheet.level)).as_vec2()).to_array());
-    Rect::from_min_max(share(IVec2::ZERO), share(layout.quads))
+    Rect::from_min_max(share(cells.min), share(cells.max))
 }
 
 /// The drawn ground in the middle of the view, or else that under the eye.

@@ -17,6 +17,7 @@ mod log;
 mod menus;
 mod minimap;
 mod outliner;
+mod streaming;
 mod task;
 mod theme;
 mod transfer;
@@ -197,11 +198,12 @@ impl eframe::App for App {
         let ctx = ui.ctx().clone();
         self.desk.log.tick(&ctx);
         self.desk.editor.set_undo_budget((self.desk.settings.own.undo_budget_mb as usize) << 20);
+        self.desk.keep_to_memory_budget();
         self.desk.follow_flat_view();
         self.handle_input(&ctx);
         self.desk.editor.follow_stroke();
         self.desk.poll_relief();
-        self.viewport.sync_meshes(&ctx, &self.desk);
+        self.viewport.sync_meshes(&ctx, &mut self.desk);
 
         if !self.viewport.is_playing() {
             self.show_panels(ui);
@@ -215,7 +217,7 @@ impl eframe::App for App {
         }
         self.poll_files(&ctx);
         self.desk.follow_flat_view();
-        self.viewport.sync_meshes(&ctx, &self.desk);
+        self.viewport.sync_meshes(&ctx, &mut self.desk);
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.desk));
         self.offer_sample(&ctx);
         self.desk.log.show_notices(&ctx, self.viewport.rect);

@@ -7,10 +7,13 @@ use glam::{DVec2, DVec3, UVec2};
 
 /// A terrain and level editor. With no command, it opens the editor's window.
 #[derive(Parser)]
-#[command(name = "landwright", version, args_conflicts_with_subcommands = true)]
+#[command(name = "landwright", version)]
 pub(crate) struct Arguments {
     /// The level or project to open
     pub level: Option<PathBuf>,
+    /// Megabytes for the ground of large worlds. Past it, edits and undo go to disk [default: 1024]
+    #[arg(long, value_name = "MB", global = true, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub memory: Option<u32>,
     #[command(subcommand)]
     pub task: Option<Task>,
 }

@@ -11,14 +11,16 @@ pub(crate) fn describe(level: &Level, as_json: bool) -> String {
     for (entity, _, terrain) in level.placed_terrains() {
         let (layout, [low, high]) = (terrain.layout, terrain.height_range());
         let ([width, depth], [x, z], spacing) =
-            (layout.size_m.to_array(), layout.samples().to_array(), layout.spacing_m);
+            (layout.extent_m().to_array(), layout.samples().to_array(), layout.spacing_m);
+        let areas = terrain.is_streamed().then(|| terrain.all_areas().len());
         text += &format!(
-            "terrain {:?}: {width} m x {depth} m, {x} x {z} samples {spacing} m apart, heights {low} m to {high} m\n",
-            entity.name
+            "terrain {:?}: {width} m x {depth} m, {x} x {z} samples {spacing} m apart, heights {low} m to {high} m{}\n",
+            entity.name,
+            areas.map_or(String::new(), |count| format!(", in {count} areas"))
         );
         terrains.push(json!({
             "name": entity.name, "uuid": entity.id, "width_m": width, "depth_m": depth, "spacing_m": spacing,
-            "samples": [x, z], "lowest_m": low, "highest_m": high,
+            "samples": [x, z], "lowest_m": low, "highest_m": high, "areas": areas,
         }));
     }
     let json = json!({"name": level.name(), "format_version": version, "entities": entities, "terrains": terrains});

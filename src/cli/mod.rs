@@ -16,6 +16,7 @@ use crate::editor::project::{Opened, Places, has_extension};
 use crate::editor::{Editor, Outcome, UNTITLED, script};
 use crate::level::{Level, TerrainPlan};
 use crate::storage::{FileError, project_file, text};
+use crate::terrain::paging;
 use arguments::{Arguments, Task};
 
 type Failure = Box<dyn std::error::Error>;
@@ -30,6 +31,7 @@ pub(crate) fn run() -> ExitCode {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     });
+    paging::take_failure().inspect(|failure| report("warning", failure));
     printed.map_or_else(
         |failure| {
             report("error", failure);
@@ -45,7 +47,11 @@ fn report(kind: &str, message: impl std::fmt::Display) {
 
 /// Returns what to print, so that a command that fails prints no half of a result.
 fn perform(arguments: Arguments, places: Places) -> Result<String, Failure> {
+    arguments.memory.inspect(|&megabytes| paging::set_budget_mb(megabytes));
     match arguments.task {
+        Some(_) if let Some(level) = arguments.level => {
+            return Err(FileError::new(&level, "stands before a command; a command comes first").into());
+        }
         None => {
             if let Some(word) = arguments.level.as_ref().filter(|path| path.extension().is_none() && !path.exists()) {
                 return Err(FileError::new(
@@ -55,7 +61,7 @@ fn perform(arguments: Arguments, places: Places) -> Result<String, Failure> {
                 .into());
             }
             let opened = arguments.level.map(|path| places.open(&path)).transpose()?;
-            crate::app::run(places, opened)?;
+            crate::app::run(places, opened, arguments.memory)?;
         }
         Some(Task::New { out, size, spacing, chunk, height }) => {
             let name = out.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());

@@ -39,7 +39,7 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
         }
     }
     let mut renderer = Renderer::new(Gpu::headless()?);
-    renderer.install(Mesher::default().build_now(level));
+    renderer.install(Mesher::default().build_now(level, view.lens()));
     renderer.draw(level, &stage, &view);
     Ok(picture::write_png(&request.out, &renderer.read()?)?)
 }

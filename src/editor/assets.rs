@@ -14,6 +14,7 @@ use crate::level::model::Model;
 use crate::level::stock::Stock;
 use crate::level::{Fault, Level};
 use crate::storage::catalog::{self, Catalog, ContentFolder};
+use crate::storage::world::Ledger;
 use crate::storage::{FileError, export, model_file, model_pack};
 
 pub(crate) struct Asset {
@@ -61,6 +62,7 @@ pub(crate) struct Assets {
     /// Held while a catalog is read, added to and written.
     storing: Mutex<()>,
     pub pictures: Pictures,
+    pub ledger: Ledger,
 }
 
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -13,6 +13,7 @@ use super::decals::SetDecal;
 use super::following::{Placing, SetPlacement};
 use super::landscape::erode::ErodeCommand;
 use super::landscape::features::FeatureCommand;
+use super::landscape::growth::{AddArea, Split};
 use super::landscape::paint::{AutoPaintCommand, SetClass, SetReference};
 use super::landscape::scatter::{ConvertScatter, ScatterCommand};
 use super::landscape::strokes::StrokeCommand;
@@ -22,7 +23,7 @@ use super::transfer::Destination;
 use crate::level::joint::JointKind;
 use crate::level::{Fault, Level, TerrainPlan};
 use crate::storage::heightmap::{ImportOptions, Imported};
-use crate::terrain::grid::Grid;
+use crate::terrain::field::Field;
 use crate::tools::stroke::Brush;
 
 /// `terrain`, `entity` and `parent` are a name or a UUID.
@@ -81,6 +82,8 @@ pub(crate) enum Command {
         points: Vec<DVec2>,
     },
     Generate(Generate),
+    AddArea(AddArea),
+    Split(Split),
     Erode(ErodeCommand),
     AddFeature(FeatureCommand),
     SetFeature(FeatureCommand),
@@ -121,7 +124,7 @@ pub(crate) enum Command {
     #[serde(skip)]
     PaintMask {
         terrain: Option<String>,
-        mask: Arc<Grid<f32>>,
+        mask: Arc<Field<f32>>,
         class: u8,
         threshold: f64,
     },
@@ -306,6 +309,9 @@ impl Command {
             Self::Stroke(stroke) => stroke.tool.name(),
             Self::Draw { brush, .. } => brush.kind.name(),
             Self::Generate(_) => "Generate Ground",
+            Self::AddArea(_) => "Add Area",
+            Self::Split(Split { on: true, .. }) => "Split into Areas",
+            Self::Split(_) => "Join Areas",
             Self::Erode(_) => "Erode",
             Self::AddFeature(_) => "Add Feature",
             Self::SetFeature(_) => "Edit Feature",

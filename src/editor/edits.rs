@@ -16,23 +16,35 @@ use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
 use crate::storage::{clipboard, heightmap};
 use crate::terrain::Terrain;
+use crate::terrain::progress::Progress;
 
 /// Returns the entities that it made. After a fault the level may be half changed, so pass a clone.
 pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
+    apply_watched(level, assets, command, &Progress::default())
+}
+
+pub(super) fn apply_watched(
+    level: &mut Level,
+    assets: &Assets,
+    command: &Command,
+    progress: &Progress,
+) -> Result<Vec<Uuid>, Fault> {
     let before = level.clone();
-    let made = change(level, assets, command)?;
+    let made = change(level, assets, command, progress)?;
     following::follow(level, &before, assets).map(|_| made)
 }
 
-fn change(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
+fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Progress) -> Result<Vec<Uuid>, Fault> {
     let found = |level: &Level, wanted: &String| level.find(wanted).cloned();
     match command {
         Command::Stroke(stroke) => stroke.apply(level, assets)?,
         Command::Draw { terrain, brush, points } => {
             level.terrain_mut(*terrain).into_iter().for_each(|terrain| brush.draw(terrain, points))
         }
-        Command::Generate(generate) => generate.apply(level)?,
-        Command::Erode(erode) => erode.apply(level, &Default::default())?,
+        Command::Generate(generate) => generate.apply(level, progress)?,
+        Command::AddArea(area) => area.apply(level)?,
+        Command::Split(split) => split.apply(level)?,
+        Command::Erode(erode) => erode.apply(level, progress)?,
         Command::SetSun(sun) => sun.apply(level)?,
         Command::EvenGrade(feature) => feature.even_grade(level)?,
         Command::AddFeature(feature) => feature.add(level)?,
@@ -44,7 +56,7 @@ fn change(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<U
             level.terrain_mut(id).into_iter().for_each(Terrain::merge_sculpt);
         }
         Command::SetClass(class) => class.apply(level, assets)?,
-        Command::AutoPaint(rules) => rules.apply(level)?,
+        Command::AutoPaint(rules) => rules.apply(level, progress)?,
         Command::SetWater(water) => water.apply(level)?,
         Command::SetReference(reference) => reference.apply(level, assets)?,
         Command::Scatter(scatter) => scatter.apply(level, assets)?,

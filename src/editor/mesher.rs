@@ -1,31 +1,47 @@
-//! Keeps the chunk meshes in step with the level.
+//! Keeps the chunk meshes in step with the level and the view.
 //!
 //! One job runs at a time, on copies of the terrains. Its batch is installed whole, even if the
 //! level has moved on, since dropping it would freeze the picture during a drag. The next job then
 //! meshes whatever still differs.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::{Arc, LazyLock};
 
-use rayon::prelude::*;
+use glam::{DVec2, DVec3};
 use uuid::Uuid;
 
 use crate::level::Level;
-use crate::terrain::{ChunkKey, ChunkMesh, Layout, Terrain};
+use crate::terrain::Terrain;
+use crate::terrain::detail::{Detail, Focus, Update};
 
-type Terrains = BTreeMap<Uuid, Terrain>;
-type Dirty = BTreeMap<Uuid, BTreeSet<ChunkKey>>;
+/// Its own, so that a brush never queues behind a read from the disk.
+static POOL: LazyLock<rayon::ThreadPool> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("the system starts threads"));
 
-/// Every terrain that exists, with its changed chunks. If the layout's meshes differ, that is all.
-pub(crate) type Batch = BTreeMap<Uuid, (Layout, Vec<ChunkMesh>)>;
+/// How a level is looked at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lens {
+    pub eye: DVec3,
+    pub pixels_per_radian: f64,
+    /// Without it, the level of detail is off.
+    pub error_px: Option<f64>,
+    /// Its terrain, its place on that, and its radius.
+    pub brush: Option<(Uuid, DVec2, f64)>,
+}
+
+type Subjects = BTreeMap<Uuid, (Terrain, Focus)>;
+type Details = BTreeMap<Uuid, Detail>;
+
+/// For every terrain that exists.
+pub(crate) type Batch = BTreeMap<Uuid, Update>;
 
 struct Job {
-    terrains: Terrains,
-    dirty: Dirty,
+    subjects: Subjects,
+    chunks: usize,
     cancelled: Arc<AtomicBool>,
-    result: Receiver<Batch>,
+    result: Receiver<(Batch, Details)>,
 }
 
 impl Drop for Job {
@@ -37,68 +53,86 @@ impl Drop for Job {
 /// Dropping it cancels its job.
 #[derive(Default)]
 pub(crate) struct Mesher {
-    shown: Terrains,
+    shown: Subjects,
+    /// A job has them while it runs.
+    details: Details,
     job: Option<Job>,
 }
 
 impl Mesher {
     /// The finished job's batch, which the caller must install. Call it at a frame boundary.
     pub(crate) fn take_finished(&mut self) -> Option<Batch> {
-        let batch = match self.job.as_ref()?.result.try_recv() {
+        let result = match self.job.as_ref()?.result.try_recv() {
             Err(TryRecvError::Empty) => return None,
             other => other.ok(),
         };
-        let terrains = std::mem::take(&mut self.job.take()?.terrains);
-        batch.inspect(|_| self.shown = terrains)
+        let (subjects, batch) = (std::mem::take(&mut self.job.take()?.subjects), result?);
+        (self.shown, self.details) = (subjects, batch.1);
+        Some(batch.0)
     }
 
     /// Starts on what differs from the picture, unless a job is running. `wake` runs when it ends.
-    pub(crate) fn start(&mut self, level: &Level, wake: impl FnOnce() + Send + 'static) {
-        if self.job.is_some() || self.shows(level) {
+    pub(crate) fn start(&mut self, level: &Level, lens: Lens, wake: impl FnOnce() + Send + 'static) {
+        if self.job.is_some() || self.shows(level, lens) {
             return;
         }
-        let (terrains, dirty) = (level.terrains().clone(), dirty_since(level, &self.shown));
-        let (sender, result) = channel();
-        let cancelled = Arc::new(AtomicBool::new(false));
-        self.job = Some(Job { terrains: terrains.clone(), dirty: dirty.clone(), cancelled: cancelled.clone(), result });
-        rayon::spawn(move || {
-            if sender.send(build(&terrains, &dirty, &cancelled)).is_ok() {
+        let (subjects, mut details) = (subjects(level, lens), std::mem::take(&mut self.details));
+        let ((sender, result), cancelled) = (channel(), Arc::new(AtomicBool::new(false)));
+        let chunks = dirty_since(level, &self.shown).max(1);
+        self.job = Some(Job { subjects: subjects.clone(), chunks, cancelled: cancelled.clone(), result });
+        POOL.spawn(move || {
+            if sender.send((build(&subjects, &mut details, &cancelled), details)).is_ok() {
                 wake();
             }
         });
     }
 
-    /// Catches up on the calling thread.
-    pub(crate) fn build_now(&mut self, level: &Level) -> Batch {
-        self.job = None;
-        let batch = build(level.terrains(), &dirty_since(level, &self.shown), &AtomicBool::new(false));
-        self.shown = level.terrains().clone();
-        batch
+    /// Catches up before it returns.
+    pub(crate) fn build_now(&mut self, level: &Level, lens: Lens) -> Batch {
+        (self.job, self.shown) = (None, subjects(level, lens));
+        build(&self.shown, &mut self.details, &AtomicBool::new(false))
     }
 
-    pub(crate) fn shows(&self, level: &Level) -> bool {
-        let same =
-            |(id, terrain): (&Uuid, &Terrain)| self.shown.get(id).is_some_and(|shown| shown.is_clone_of(terrain));
-        self.shown.len() == level.terrains().len() && level.terrains().iter().all(same)
+    pub(crate) fn shows(&self, level: &Level, lens: Lens) -> bool {
+        let same = |(id, (terrain, focus)): (Uuid, (Terrain, Focus))| {
+            self.shown.get(&id).is_some_and(|shown| focus == shown.1 && terrain.is_clone_of(&shown.0))
+        };
+        self.shown.len() == level.terrains().len() && subjects(level, lens).into_iter().all(same)
     }
 
     /// The chunks in the running job, and those that have changed since it began.
     pub(crate) fn waiting(&self, level: &Level) -> usize {
-        let mut dirty = dirty_since(level, self.job.as_ref().map_or(&self.shown, |job| &job.terrains));
-        for (id, keys) in self.job.iter().flat_map(|job| &job.dirty) {
-            dirty.entry(*id).or_default().extend(keys);
+        match &self.job {
+            Some(job) => job.chunks + dirty_since(level, &job.subjects),
+            None => dirty_since(level, &self.shown),
         }
-        dirty.values().map(BTreeSet::len).sum()
     }
 }
 
-fn dirty_since(level: &Level, older: &Terrains) -> Dirty {
-    level.terrains().iter().map(|(id, terrain)| (*id, terrain.dirty_dressed_chunks(older.get(id)))).collect()
+fn subjects(level: &Level, lens: Lens) -> Subjects {
+    let subject = |(entity, pose, terrain): (&Arc<crate::level::Entity>, crate::level::Pose, &Terrain)| {
+        let (Lens { pixels_per_radian, error_px, .. }, eye) = (lens, pose.to_local(lens.eye));
+        let brush = lens.brush.filter(|(id, ..)| *id == entity.id).map(|(_, at, radius_m)| (at, radius_m));
+        let focus = Focus { eye, pixels_per_radian, error_px, brush }.rounded(&terrain.layout);
+        (entity.id, (Terrain { sight: None, ..terrain.clone() }, focus))
+    };
+    level.placed_terrains().into_iter().map(subject).collect()
 }
 
-fn build(terrains: &Terrains, dirty: &Dirty, cancelled: &AtomicBool) -> Batch {
-    let meshes = |terrain: &Terrain, keys: &BTreeSet<ChunkKey>| {
-        keys.par_iter().filter(|_| !cancelled.load(Ordering::Relaxed)).map(|&key| terrain.dressed_mesh(key)).collect()
+/// Comparing a streamed terrain's samples may read the disk, so there it counts areas by their pointers.
+fn dirty_since(level: &Level, older: &Subjects) -> usize {
+    let count = |(id, terrain): (&Uuid, &Terrain)| match older.get(id).map(|(shown, _)| shown) {
+        Some(shown) if terrain.is_streamed() || shown.is_streamed() => terrain.areas_written_since(shown).len(),
+        None if terrain.is_streamed() => 1,
+        shown => terrain.dirty_dressed_chunks(shown).len(),
     };
-    terrains.iter().map(|(id, terrain)| (*id, (terrain.layout, meshes(terrain, &dirty[id])))).collect()
+    level.terrains().iter().map(count).sum()
+}
+
+fn build(subjects: &Subjects, details: &mut Details, cancelled: &AtomicBool) -> Batch {
+    details.retain(|id, _| subjects.contains_key(id));
+    let update = |(&id, (terrain, focus)): (&Uuid, &(Terrain, Focus))| {
+        (id, details.entry(id).or_insert_with(|| Detail::new(terrain)).update(terrain, focus, cancelled))
+    };
+    subjects.iter().map(update).collect()
 }

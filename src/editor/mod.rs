@@ -29,6 +29,7 @@ pub(crate) mod trial;
 pub(crate) mod tests;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -37,6 +38,7 @@ use uuid::Uuid;
 use crate::level::{Fault, Level};
 use crate::storage::heightmap;
 use crate::terrain::Terrain;
+use crate::terrain::detail::sight::Sight;
 use crate::tools::stroke::{Brush, BrushKind, Stroke};
 use command::Command;
 use history::History;
@@ -73,12 +75,22 @@ pub(crate) struct Editor {
     pub assets: Arc<assets::Assets>,
     /// Flat View is on.
     pub is_flat: bool,
+    /// In the window: what can be read of each streamed terrain without waiting.
+    pub sights: Option<BTreeMap<Uuid, Arc<Sight>>>,
 }
 
 impl Editor {
     pub(crate) fn new(level: Level) -> Self {
         let assets = Arc::default();
-        Self { saved: level.clone(), level, history: History::default(), gesture: None, assets, is_flat: false }
+        Self {
+            saved: level.clone(),
+            level,
+            history: History::default(),
+            gesture: None,
+            assets,
+            is_flat: false,
+            sights: None,
+        }
     }
 
     pub(crate) fn level(&self) -> &Level {
@@ -91,7 +103,11 @@ impl Editor {
     }
 
     pub(crate) fn as_drawn<'a>(&self, level: &'a Level) -> Cow<'a, Level> {
-        if self.is_flat { Cow::Owned(level.flattened()) } else { Cow::Borrowed(level) }
+        let level = if self.is_flat { Cow::Owned(level.flattened()) } else { Cow::Borrowed(level) };
+        match self.sights.as_ref().filter(|_| level.terrains().values().any(Terrain::is_streamed)) {
+            Some(sights) => Cow::Owned(level.sighted(|id, _| sights.get(&id).cloned().unwrap_or_default())),
+            None => level,
+        }
     }
 
     /// Why a brush cannot be used now.
@@ -115,6 +131,10 @@ impl Editor {
     /// The level without the gesture that is under way.
     pub(crate) fn settled_level(&self) -> &Level {
         self.gesture.as_ref().map_or(&self.level, |gesture| &gesture.before)
+    }
+
+    pub(crate) fn saved_level(&self) -> &Level {
+        &self.saved
     }
 
     pub(crate) fn is_unsaved(&self) -> bool {

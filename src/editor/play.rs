@@ -9,6 +9,7 @@ use super::collision::World;
 use super::stage::{Filter, Stage};
 use crate::level::mannequin::{HIP_HEIGHT_M, mannequin};
 use crate::level::{Fault, Level, Pose, Ray, Role};
+use crate::terrain::detail::sight::Sight;
 use crate::tools::camera::Camera;
 
 const STEP_S: f64 = 1.0 / 120.0;
@@ -68,8 +69,11 @@ impl Play {
     }
 
     pub(crate) fn starting_at(level: &Level, stage: Arc<Stage>, start: Pose) -> Self {
-        let bottom =
-            stage.bounds(level, |entity| matches!(entity.role, Role::Terrain | Role::Prop)).map(|bounds| bounds.min.y);
+        let bottom = stage
+            .bounds(&level.sighted(|_, terrain| Sight::within(terrain.limits).into()), |entity| {
+                matches!(entity.role, Role::Terrain | Role::Prop)
+            })
+            .map(|bounds| bounds.min.y);
         let look = Camera { pitch: -0.2, ..Camera::looking(DVec3::ZERO, start.rotation * DVec3::NEG_Z) };
         let mut play = Self {
             level: level.clone(),

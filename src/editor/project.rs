@@ -11,7 +11,6 @@ use super::assets::Assets;
 use super::settings::Settings;
 use crate::level::Level;
 use crate::level::components::Shape;
-use crate::storage::atomic::Staged;
 use crate::storage::catalog::ContentFolder;
 use crate::storage::{FileError, json, level_file, project_file};
 
@@ -51,6 +50,7 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 impl Places {
     pub(crate) fn of_process() -> Self {
         let user = directories::ProjectDirs::from("", "", "Landwright").map(|folders| folders.data_dir().to_owned());
+        user.iter().for_each(|folder| crate::terrain::paging::spill_into(folder.clone()));
         Self { current: std::env::current_dir().unwrap_or_default(), user }
     }
 
@@ -107,9 +107,10 @@ impl Places {
             }
             level => level.to_owned(),
         };
-        let editor = Editor::new(level_file::open(path)?);
-        let mut warnings: Vec<_> =
-            unresolved(editor.level()).into_iter().map(|note| format!("{}: {note}", path.display())).collect();
+        let assets = Assets::default();
+        let (level, mut warnings) = assets.ledger.open(path, self.cache_of(path))?;
+        let editor = Editor { assets: assets.into(), ..Editor::new(level) };
+        warnings.extend(unresolved(editor.level()).into_iter().map(|note| format!("{}: {note}", path.display())));
         warnings.extend(editor.assets.load(&self.content_of(path), editor.level()));
         Ok(Opened { editor, path: self.current.join(path), warnings })
     }
@@ -120,7 +121,7 @@ impl Places {
         if has_extension(path, project_file::EXTENSION) {
             return Err(FileError::new(path, "is a project; name the .jarviglevel to write"));
         }
-        let staged = Staged::new(path, |out| level_file::write(level, out))?;
+        let staged = assets.ledger.stage(level, path, self.cache_of(path))?;
         assets.store(&self.content_of(path), level)?;
         let backup =
             self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
@@ -128,8 +129,11 @@ impl Places {
             .inspect(|backup| make_way(backup, path))
             .and_then(|backup| staged.back_up_old(&backup).err())
             .map(|error| format!("no backup was kept: {error}"));
-        staged.commit()?;
-        Ok(backup.into_iter().collect())
+        Ok(backup.into_iter().chain(staged.commit()?).collect())
+    }
+
+    fn cache_of(&self, level: &Path) -> Option<PathBuf> {
+        Some(self.saved_folder(Some(level))?.join("Cache"))
     }
 
     fn recent_file(&self) -> Option<PathBuf> {

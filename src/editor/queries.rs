@@ -63,6 +63,14 @@ pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>
         Command::Scattered { terrain } => scatter::count(level.find_terrain(terrain.as_deref())?.2),
         Command::Copy { entity } => {
             let copies = level.copies(entity.find(level)?, true)?;
+            if let Some((entity, _)) =
+                copies.iter().find(|(_, terrain)| terrain.as_ref().is_some_and(|it| it.is_streamed()))
+            {
+                return Err(Fault::at(
+                    &entity.name,
+                    "is stored in areas, which the clipboard cannot hold; use Duplicate or Save As",
+                ));
+            }
             let models: std::collections::BTreeSet<_> =
                 copies.iter().filter_map(|(entity, _)| entity.solid.as_ref()?.shape.asset()).collect();
             let mut copied = clipboard::write(&copies);

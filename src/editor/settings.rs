@@ -15,6 +15,8 @@ use crate::tools::stroke::{Brush, BrushKind};
 
 pub(crate) const DEFAULT_RADIUS_M: f64 = 4.0;
 pub(crate) const DEFAULT_STRENGTH_M: f64 = 0.35;
+pub(crate) const LOD_ERROR_RANGE_PX: std::ops::RangeInclusive<f64> = 0.25..=16.0;
+pub(crate) const MEMORY_RANGE_MB: std::ops::RangeInclusive<f64> = 1.0..=1e6;
 const SCHEMA: &str = "jarvig.editor-workspace";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,6 +121,12 @@ pub(crate) struct OwnSettings {
     pub flat_view: bool,
     pub show_scatter: bool,
     pub minimap: bool,
+    /// Off, the ground is drawn with all of its triangles.
+    pub level_of_detail: bool,
+    /// The most that distant ground is drawn wrong by.
+    pub lod_error_px: f64,
+    pub memory_mb: u32,
+    pub show_areas: bool,
     /// The power of ten that the brush, the grid and the flight were last set for.
     ground_scale: f64,
     #[serde(flatten)]
@@ -176,6 +184,10 @@ impl Default for OwnSettings {
             flat_view: false,
             show_scatter: true,
             minimap: true,
+            level_of_detail: true,
+            lod_error_px: 1.0,
+            memory_mb: crate::terrain::paging::DEFAULT_BUDGET_MB,
+            show_areas: false,
             fly_speed: 30.0,
             undo_budget_mb: super::history::DEFAULT_BUDGET_MB,
             gizmo: GizmoMode::Move,
@@ -216,6 +228,8 @@ impl Settings {
         steps.into_iter().try_for_each(|(key, step)| within(key, step, 0.001..=1e6).map(drop))?;
         within("strength", self.strength, 0.0..=1e6)?;
         self.own.brush.check().map_err(|fault| fault.inside("landwright > brush"))?;
+        within("landwright > lod_error_px", self.own.lod_error_px, LOD_ERROR_RANGE_PX)?;
+        within("landwright > memory_mb", self.own.memory_mb.into(), MEMORY_RANGE_MB)?;
         within("landwright > haze", self.own.haze, 0.0..=10.0)?;
         within("landwright > flow", self.own.flow, 0.0..=1.0)?;
         within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, IVec2};
 use uuid::Uuid;
 
 use super::assets::Assets;
 use super::edits::within;
+use super::landscape::each_block;
 use super::project::has_extension;
 use super::stage::Stage;
 use crate::level::survey::Survey;
@@ -14,10 +15,11 @@ use crate::level::{Fault, Level, TerrainPlan};
 use crate::storage::FileError;
 use crate::storage::export::{self, ExportOptions, Prop, Subject};
 use crate::storage::heightmap::Report;
+use crate::terrain::field::Field;
 use crate::terrain::grid::Grid;
 use crate::terrain::progress::Progress;
 use crate::terrain::stack::Layer;
-use crate::terrain::{MAX_QUADS, SampleRect};
+use crate::terrain::{MAX_WORLD_QUADS, SampleRect};
 
 /// Where imported heights go.
 #[derive(Clone, Debug)]
@@ -40,8 +42,9 @@ pub(crate) fn receive(level: &mut Level, survey: &Survey, destination: &Destinat
         }
         Destination::Replace(terrain) => {
             let (id, _, terrain) = level.find_terrain(terrain.as_deref())?;
-            let (old, size) =
-                (Grid::of(&terrain.layer(Layer::Base).paint, level.survey(id)?.paint.size), survey.heights.size);
+            terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
+            let (kept, size) = (level.survey(id)?.paint.rect().moved(terrain.layout.cells.min), survey.heights.size);
+            let old = Field::of(terrain, &terrain.layer(Layer::Base).paint, kept);
             level.put_survey(id, &Survey { paint: old.nearest(size, old.step_to(size)), ..survey.clone() }).map(|()| id)
         }
     }
@@ -51,7 +54,7 @@ pub(crate) fn receive(level: &mut Level, survey: &Survey, destination: &Destinat
 pub(crate) fn paint_mask(
     level: &mut Level,
     terrain: Option<&str>,
-    mask: &Grid<f32>,
+    mask: &Field<f32>,
     class: u8,
     threshold: f64,
 ) -> Result<(), Fault> {
@@ -61,21 +64,44 @@ pub(crate) fn paint_mask(
         terrain.layout.rect(),
         level.entity(id).map_or(terrain.layout.samples(), |entity| entity.true_samples(&terrain.layout)),
     );
-    let mask = mask.resampled(size, mask.step_to(size));
-    let paint =
-        Grid::from_fn(all.max, |sample| if mask.at(sample) >= threshold { class } else { terrain.paint.get(sample) });
+    check_extent(size)?;
+    let (mask, mut paint) = (mask.resampled(size, mask.step_to(size)), terrain.paint.clone());
+    each_block(terrain, all, "Painting", &Progress::default(), |block| {
+        let (mask, old) = (mask.window(block.moved(-all.min)), paint.grid(block));
+        let new = Grid::from_fn(block.size(), |at| if mask.at(at) >= threshold { class } else { old.at(at) });
+        terrain.write_ground(&mut paint, block, &new);
+        Ok(())
+    })?;
     level
         .terrain_mut(id)
         .into_iter()
-        .for_each(|terrain| terrain.edit(Layer::Sculpt, |ground| ground.paint.write(all, &paint.samples)));
+        .for_each(|terrain| terrain.edit(Layer::Sculpt, |ground| ground.paint = paint.clone()));
     Ok(())
+}
+
+/// Areas that lie far apart make a rectangle that is nearly all gap.
+fn check_extent(samples: IVec2) -> Result<(), Fault> {
+    match samples.max_element() - 1 {
+        ..=MAX_WORLD_QUADS => Ok(()),
+        quads => Err(Fault::new(format!(
+            "its areas span {quads} quads, and the limit for this is {MAX_WORLD_QUADS}; crop it first"
+        ))),
+    }
+}
+
+/// For work on all of a terrain as one rectangle. Returns its samples without their padding.
+fn whole_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
+    let terrain = level.terrain_entity(id)?.1;
+    check_extent(terrain.layout.samples())?;
+    terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
+    Ok(level.survey(id)?.heights.rect())
 }
 
 /// The same land with more or fewer samples. It stays where it is.
 pub(crate) fn resample(level: &mut Level, terrain: Option<&str>, spacing_m: f64) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
-    let (first_at, spacing_m) = (-terrain.layout.size_m / 2.0, within("spacing", spacing_m, 0.001..=1e6)?);
-    let kept = level.survey(id)?.heights.rect();
+    let (first_at, spacing_m) = (terrain.layout.bounds_m()[0], within("spacing", spacing_m, 0.001..=1e6)?);
+    let kept = whole_of(level, id)?;
     level.reshape(id, Some(first_at), 1.0, |whole| whole.window(kept).resampled(spacing_m))
 }
 
@@ -87,13 +113,13 @@ pub(crate) fn resize(
     height_scale: Option<f64>,
 ) -> Result<(), Fault> {
     let (id, ..) = level.find_terrain(terrain)?;
-    let kept = level.survey(id)?.heights.rect();
+    let kept = whole_of(level, id)?;
     let width_m = width_m.map(|width_m| within("width", width_m, 0.001..=1e8)).transpose()?;
     let scale = within("height_scale", height_scale.unwrap_or(1.0), -1e6..=1e6)?;
     level.reshape(id, None, scale, |whole| {
         let mut survey = whole.window(kept);
         survey.spacing_m = width_m.map_or(survey.spacing_m, |width_m| width_m / f64::from(kept.max.x - 1));
-        survey.heights.samples.iter_mut().for_each(|height| *height *= scale as f32);
+        survey.heights = survey.heights.map(|height| height * scale as f32);
         Ok(survey)
     })
 }
@@ -102,15 +128,17 @@ pub(crate) fn resize(
 pub(crate) fn crop(level: &mut Level, terrain: Option<&str>, min: DVec2, max: DVec2) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
     let ([first, last], layout) = ([min, max].map(|corner| terrain.layout.to_grid(corner).round()), terrain.layout);
-    let overlaps = first.cmplt(layout.quads.as_dvec2()).all() && last.cmpgt(DVec2::ZERO).all();
-    if !(overlaps && (last - first).min_element() >= 1.0 && (last - first).max_element() <= f64::from(MAX_QUADS)) {
+    let overlaps = first.cmplt(layout.cells.max.as_dvec2()).all() && last.cmpgt(layout.cells.min.as_dvec2()).all();
+    if !(overlaps && (last - first).min_element() >= 1.0 && (last - first).max_element() <= f64::from(MAX_WORLD_QUADS))
+    {
         return Err(Fault::new(format!(
-            "the rectangle must overlap the terrain, and be from 1 to {MAX_QUADS} quads a side"
+            "the rectangle must overlap the terrain, and be from 1 to {MAX_WORLD_QUADS} quads a side"
         )));
     }
     // The padding counts here, since it may have been sculpted.
     let kept = SampleRect { min: first.as_ivec2(), max: last.as_ivec2() + 1 };
-    level.reshape(id, Some(layout.position(kept.min)), 1.0, |whole| Ok(whole.window(kept)))
+    terrain.check_readable(SampleRect { max: kept.max - 1, ..kept }).map_err(Fault::new)?;
+    level.reshape(id, Some(layout.position(kept.min)), 1.0, |whole| Ok(whole.window(kept.moved(-layout.cells.min))))
 }
 
 pub(crate) fn export(
@@ -121,7 +149,8 @@ pub(crate) fn export(
     options: &ExportOptions,
     progress: &Progress,
 ) -> Result<Report, FileError> {
-    let survey = level.survey(terrain).map_err(|fault| FileError::new(path, fault))?;
+    let survey =
+        whole_of(level, terrain).and_then(|_| level.survey(terrain)).map_err(|fault| FileError::new(path, fault))?;
     let (_, frame, ground) =
         level.find_terrain(Some(&terrain.to_string())).map_err(|fault| FileError::new(path, fault))?;
     let (entity, mut left_out) = (level.entity(terrain), Vec::new());
@@ -149,7 +178,10 @@ pub(crate) fn export(
         .filter(|prop| prop.scale != DVec3::ZERO)
     };
     let (all, kept) = (ground.layout.rect(), survey.heights.rect());
-    let padding_edited = all != kept && (ground.heights.read(all) != survey.heights.window(all).samples);
+    let padding = [SampleRect { min: kept.max.with_y(0), ..all }, SampleRect { min: kept.max.with_x(0), ..all }];
+    let differs =
+        |rect: SampleRect| rect.count() > 0 && ground.heights.read(rect) != survey.heights.window(rect).samples;
+    let padding_edited = all.size() != kept.size() && padding.into_iter().any(differs);
     let props = if options.props {
         Stage::new(level, assets).actors.into_iter().filter_map(prop).collect()
     } else {
@@ -174,6 +206,10 @@ pub(crate) fn export(
         progress,
     )?;
     report.warnings.extend(left_out);
+    let has_gaps = !ground.is_solid(all) && !["glb", "obj", "csv"].iter().any(|it| has_extension(path, it));
+    report
+        .warnings
+        .extend(has_gaps.then(|| "its areas do not fill a rectangle; each gap repeats the ground beside it".into()));
     report.warnings.extend(padding_edited.then(|| {
         "the padding at +X and +Z differs from the edge, and was left out; to keep it, crop to the whole terrain".into()
     }));

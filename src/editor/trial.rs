@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::assets::Assets;
 use super::command::Command;
-use super::{Editor, Gesture, edits, following};
+use super::{Editor, Gesture, edits};
 use crate::level::{Fault, Level};
 use crate::terrain::progress::Progress;
 
@@ -24,13 +24,7 @@ pub(crate) struct Tried {
 impl Trial {
     pub(crate) fn run(self, progress: &Progress) -> Result<Tried, Fault> {
         let mut after = self.before.clone();
-        match &self.command {
-            Command::Erode(erode) => {
-                erode.apply(&mut after, progress)?;
-                following::follow(&mut after, &self.before, &self.assets)?;
-            }
-            other => drop(edits::apply(&mut after, &self.assets, other)?),
-        }
+        edits::apply_watched(&mut after, &self.assets, &self.command, progress)?;
         Ok(Tried { label: self.command.label(), before: self.before, after })
     }
 }

@@ -62,6 +62,10 @@ impl Level {
                 .0
                 .same_grid(&terrain.layout)
         {
+            if entity.record().has_grown() {
+                return Err(Fault::new("a terrain that has grown is resized with Crop, Resample or Resize"));
+            }
+            terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
             edited = edited.without_record()?;
         }
         if component == "Transform"

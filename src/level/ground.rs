@@ -10,7 +10,8 @@ use uuid::Uuid;
 use super::names::the_only;
 use super::schema::new_component;
 use super::{Bounds, Entity, Fault, Level, Pose, Ray};
-use crate::terrain::{Layout, Terrain, TileMap};
+use crate::terrain::detail::sight::Sight;
+use crate::terrain::{Layout, MAX_QUADS, Terrain, TileMap};
 
 /// What Create Terrain asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +57,15 @@ impl Level {
         &self.terrains
     }
 
+    /// The level as the window reads it, which never waits for the disk. It is for reading only.
+    pub(crate) fn sighted(&self, sight: impl Fn(Uuid, &Terrain) -> Arc<Sight>) -> Self {
+        let mut level = self.clone();
+        for (&id, terrain) in level.terrains.iter_mut().filter(|(_, terrain)| terrain.is_streamed()) {
+            terrain.sight = Some(sight(id, terrain));
+        }
+        level
+    }
+
     /// For writing samples. The grid and the limits change through the component.
     pub(crate) fn terrain_mut(&mut self, id: Uuid) -> Option<&mut Terrain> {
         self.terrains.get_mut(&id)
@@ -86,7 +96,7 @@ impl Level {
     }
 
     pub(crate) fn add_terrain(&mut self, name: &str, plan: TerrainPlan, at: DVec3) -> Result<Uuid, Fault> {
-        plan.layout()?;
+        let is_sparse = plan.layout()?.quads.max_element() > MAX_QUADS;
         let TerrainPlan { size_m, spacing_m, chunk_m, height_m } = plan;
         let mut fields = json!({"width_m": size_m.x, "depth_m": size_m.y, "spacing_m": spacing_m, "chunk_m": chunk_m});
         if height_m.abs() >= 256.0 {
@@ -96,10 +106,17 @@ impl Level {
         }
         let entity =
             Entity::new(name, None, vec![new_component("Transform", json!({})), new_component("Terrain", fields)])?;
-        let id = entity.id;
+        let (id, entity) = (
+            entity.id,
+            entity.with_record(|record| {
+                record.set("sparse", json!(is_sparse.then_some(true)));
+                Ok(())
+            })?,
+        );
         self.put(entity.with_fields("Transform", &json!({"translation": at}).into())?)?;
         if let Some(terrain) = self.terrain_mut(id) {
             terrain.heights = TileMap::filled(height_m as f32);
+            terrain.page();
         }
         Ok(id)
     }
@@ -125,8 +142,8 @@ impl Level {
     /// A terrain's box in the scene frame.
     pub(crate) fn terrain_bounds(&self, id: Uuid) -> Option<Bounds> {
         let terrain = self.terrains.get(&id)?;
-        let ([low, high], half) = (terrain.drawn_range(), terrain.layout.size_m / 2.0);
-        let local = Bounds { min: dvec3(-half.x, low.into(), -half.y), max: dvec3(half.x, high.into(), half.y) };
+        let ([low, high], [min, max]) = (terrain.drawn_range(), terrain.layout.bounds_m());
+        let local = Bounds { min: dvec3(min.x, low.into(), min.y), max: dvec3(max.x, high.into(), max.y) };
         Some(local.placed(self.pose(self.entity(id)?), DVec3::ONE))
     }
 }

@@ -126,11 +126,15 @@ impl Level {
     /// The lowest version that holds the content. A component that we do not know may need the
     /// version that its file had.
     pub(crate) fn format_version(&self) -> u32 {
+        self.version_for(self.entities())
+    }
+
+    pub(crate) fn version_for<'a>(&self, entities: impl Iterator<Item = &'a Arc<Entity>>) -> u32 {
         let stored = self.header.f64("format_version") as u32;
         let needs = |json: &Json| {
             json["type"].text().and_then(schema::Component::named).map_or(stored, |known| known.since_version)
         };
-        self.entities().flat_map(|entity| entity.components()).map(needs).max().unwrap_or(1)
+        entities.flat_map(|entity| entity.components()).map(needs).max().unwrap_or(1)
     }
 
     pub(crate) fn entities(&self) -> impl ExactSizeIterator<Item = &Arc<Entity>> {
@@ -195,10 +199,16 @@ impl Level {
         }
         if let Some(component) = entity.component("Terrain") {
             let (layout, limits) = rules::terrain_shape(component)?;
-            let features = &entity.record().features;
-            let terrain =
-                self.terrains.get(&entity.id).map(|old| Terrain { limits, ..old.resampled(layout, features) });
-            let mut terrain = terrain.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0));
+            let (features, areas) = (&entity.record().features, entity.record().areas_for(&layout));
+            let layout = areas.as_ref().map_or(layout, |areas| areas.around(layout));
+            let old = self.terrains.get(&entity.id).map(|old| old.resampled(layout, features));
+            let mut terrain = Terrain { limits, ..old.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)) };
+            if areas.is_none() && terrain.is_streamed() {
+                terrain = terrain.unshelved(features);
+            } else if areas.as_ref() != terrain.areas.as_deref() {
+                terrain.areas = areas.map(Arc::new);
+            }
+            terrain.page();
             terrain.set_features(features);
             terrain.dressing = entity.record().dressing();
             self.terrains.insert(entity.id, terrain);

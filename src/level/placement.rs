@@ -130,7 +130,14 @@ impl Level {
         let gap = |(id, terrain)| {
             let (frame, terrain): (Pose, &Terrain) = (self.pose(self.entity(id)?), terrain);
             let local = frame.to_local(point);
-            Some(((local.y - terrain.height_at(local.xz())?).abs(), (frame, terrain)))
+            Some((
+                (local.y
+                    - terrain
+                        .height_at(local.xz())
+                        .or_else(|| terrain.stand_in_at(local.xz())?.height_at(local.xz()))?)
+                .abs(),
+                (frame, terrain),
+            ))
         };
         let under = self.terrains.iter().map(|(id, terrain)| (*id, terrain)).filter_map(gap);
         under.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)

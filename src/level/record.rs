@@ -8,11 +8,13 @@ use serde_json::json;
 
 use super::survey::Georeference;
 use super::{Entity, Fault, Json, component_mut, typed};
+use crate::terrain::areas::Areas;
 use crate::terrain::dressing::{Dressing, Species};
 use crate::terrain::features::{Feature, MAX_FEATURES};
 use crate::terrain::natural::Natural;
 use crate::terrain::paint_rules::Rule;
 use crate::terrain::palette::Palette;
+use crate::terrain::{Layout, MAX_QUADS};
 
 pub(crate) const KEY: &str = "landwright";
 const VERSION: f64 = 1.0;
@@ -57,6 +59,10 @@ pub(crate) struct Record {
     pub auto_paint: Option<AutoPaint>,
     /// The models that are scattered on it.
     pub scatter: Vec<Species>,
+    /// There once it has grown, or was split by choice.
+    pub areas: Option<Areas>,
+    /// It began too large to be whole, and an area that is still as it began has no file.
+    pub sparse: bool,
     #[serde(skip)]
     pub features: Arc<[Feature]>,
 }
@@ -76,7 +82,17 @@ impl Record {
         if let Some(entry) = record.palette.0.iter().find(|entry| entry.cliff_step.is_some_and(|step| step <= 0.0)) {
             return Err(Fault::at(format!("palette > class {} > cliff_step", entry.class), "must be more than 0"));
         }
+        record.areas.as_ref().map_or(Ok(()), Areas::check).map_err(|cause| Fault::at("areas", cause))?;
         Ok(Self { features: read_features(&json["features"])?.into(), ..record })
+    }
+
+    pub(crate) fn has_grown(&self) -> bool {
+        self.areas.as_ref().is_some_and(|areas| !areas.added.is_empty())
+    }
+
+    /// Those of a terrain that is streamed.
+    pub(crate) fn areas_for(&self, layout: &Layout) -> Option<Areas> {
+        self.areas.clone().or_else(|| (layout.quads.max_element() > MAX_QUADS).then(Areas::default))
     }
 
     pub(super) fn dressing(&self) -> Arc<Dressing> {

@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use super::record::Reframing;
 use super::{Entity, Fault, Level, Pose};
-use crate::terrain::grid::Grid;
-use crate::terrain::{Layout, MAX_QUADS, SampleRect, Terrain};
+use crate::terrain::field::Field;
+use crate::terrain::{Layout, MAX_QUADS, MAX_WORLD_QUADS, SampleRect, Terrain};
 
 /// Where a grid of samples lies on the Earth.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,8 +45,8 @@ impl Georeference {
 /// A terrain's true samples, without the padding that fills its last chunks.
 #[derive(Clone, Debug)]
 pub(crate) struct Survey {
-    pub heights: Grid<f32>,
-    pub paint: Grid<u8>,
+    pub heights: Field<f32>,
+    pub paint: Field<u8>,
     pub spacing_m: f64,
     pub chunk_quads: i32,
     pub georeference: Option<Georeference>,
@@ -55,11 +55,11 @@ pub(crate) struct Survey {
 /// How many samples cover `extent_m` at a spacing. Past a terrain's limit, the error is a spacing that fits.
 pub(crate) fn samples_over(extent_m: DVec2, spacing_m: f64) -> Result<IVec2, f64> {
     let quads = (extent_m / spacing_m).round().max(DVec2::ONE);
-    if quads.max_element() <= f64::from(MAX_QUADS) {
+    if quads.max_element() <= f64::from(MAX_WORLD_QUADS) {
         return Ok(quads.as_ivec2() + 1);
     }
     // Three digits, rounded up.
-    let least = extent_m.max_element() / f64::from(MAX_QUADS);
+    let least = extent_m.max_element() / f64::from(MAX_WORLD_QUADS);
     let digit = 10_f64.powf(least.log10().floor() - 2.0);
     Err(((least / digit - 1e-9).ceil() * digit * 1e9).round() / 1e9)
 }
@@ -67,13 +67,15 @@ pub(crate) fn samples_over(extent_m: DVec2, spacing_m: f64) -> Result<IVec2, f64
 impl Entity {
     /// How many of a terrain's samples, from the north-west, are not padding.
     pub(crate) fn true_samples(&self, layout: &Layout) -> IVec2 {
-        self.record().samples.map_or(layout.samples(), |samples| samples.clamp(IVec2::splat(2), layout.samples()))
+        let samples = self.record().samples.filter(|_| !self.record().has_grown());
+        samples.map_or(layout.samples(), |samples| samples.clamp(IVec2::splat(2), layout.samples()))
     }
 
     /// For when the grid changes in a way that the record does not follow.
     pub(super) fn without_record(&self) -> Result<Self, Fault> {
         self.with_record(|record| {
-            ["samples", "georeference"].into_iter().for_each(|key| record.remove(key));
+            let grown = self.record().has_grown().then_some("areas");
+            ["samples", "georeference", "sparse"].into_iter().chain(grown).for_each(|key| record.remove(key));
             Ok(())
         })
     }
@@ -87,7 +89,9 @@ impl Survey {
     /// The smallest layout of whole chunks that holds it.
     pub(crate) fn layout(&self) -> Result<Layout, Fault> {
         let padded = |chunk: i32| (self.heights.size - 2 + chunk) / chunk * chunk;
-        let chunk = if padded(self.chunk_quads).max_element() <= MAX_QUADS { self.chunk_quads } else { 64 };
+        // Padding alone is no reason to split it.
+        let most = if self.heights.size.max_element() <= MAX_QUADS + 1 { MAX_QUADS } else { MAX_WORLD_QUADS };
+        let chunk = if padded(self.chunk_quads).max_element() <= most { self.chunk_quads } else { 64 };
         // To nine digits, so that 640 quads of 0.1 m are 64 m and not 64.00000000000001.
         let metres = |quads: i32| format!("{:.8e}", f64::from(quads) * self.spacing_m).parse().unwrap_or_default();
         Ok(Layout::new(dvec2(metres(padded(chunk).x), metres(padded(chunk).y)), self.spacing_m, metres(chunk))?)
@@ -96,11 +100,12 @@ impl Survey {
     /// The samples in `rect`, where those outside repeat the edge.
     pub(crate) fn window(&self, rect: SampleRect) -> Self {
         let georeference = self.georeference.as_ref().map(|place| place.regridded(rect.min.as_dvec2(), DVec2::ONE));
-        Self { heights: self.heights.window(rect), paint: self.paint.window(rect), georeference, ..*self }
+        Self { heights: self.heights.cropped(rect), paint: self.paint.cropped(rect), georeference, ..*self }
     }
 
     pub(crate) fn resampled(&self, spacing_m: f64) -> Result<Self, Fault> {
-        let too_fine = |fits| Fault::at("spacing", format!("gives more than {MAX_QUADS} quads a side; {fits} m fits"));
+        let too_fine =
+            |fits| Fault::at("spacing", format!("gives more than {MAX_WORLD_QUADS} quads a side; {fits} m fits"));
         let (size, step) =
             (samples_over(self.extent_m(), spacing_m).map_err(too_fine)?, DVec2::splat(spacing_m / self.spacing_m));
         let georeference = self.georeference.as_ref().map(|place| place.regridded(DVec2::ZERO, step));
@@ -122,10 +127,15 @@ impl Level {
     pub(crate) fn survey(&self, id: Uuid) -> Result<Survey, Fault> {
         let (entity, terrain) = self.terrain_entity(id)?;
         let (size, Layout { spacing_m, chunk_quads, .. }) = (entity.true_samples(&terrain.layout), terrain.layout);
-        let georeference = entity.record().georeference.clone();
+        let first = terrain.layout.cells.min;
+        let moved = |place: Georeference| {
+            if first == IVec2::ZERO { place } else { place.regridded(first.as_dvec2(), DVec2::ONE) }
+        };
+        let (georeference, rect) =
+            (entity.record().georeference.clone().map(moved), SampleRect { min: first, max: first + size });
         Ok(Survey {
-            heights: Grid::of(&terrain.heights, size),
-            paint: Grid::of(&terrain.paint, size),
+            heights: Field::of(terrain, &terrain.heights, rect),
+            paint: Field::of(terrain, &terrain.paint, rect),
             spacing_m,
             chunk_quads,
             georeference,
@@ -137,12 +147,8 @@ impl Level {
         let (entity, layout) = (self.entity_for(id, survey)?, survey.layout()?);
         let old = self.terrain_entity(id)?.1;
         let scatter = old.scatter.carried(&old.layout, &layout, |at| at);
-        let mut terrain = Terrain { scatter, ..Terrain::flat(layout, [0.0; 2], 0.0) };
-        for band in terrain.bands() {
-            terrain.heights.write(band, &survey.heights.window(band).samples);
-            terrain.paint.write(band, &survey.paint.window(band).samples);
-        }
-        self.terrains.insert(id, terrain);
+        let (heights, paint) = (survey.heights.tiles(layout.samples()), survey.paint.tiles(layout.samples()));
+        self.terrains.insert(id, Terrain { heights, paint, scatter, ..Terrain::flat(layout, [0.0; 2], 0.0) });
         self.put(entity.with_record(|record| {
             record.remove("natural");
             Ok(())
@@ -162,11 +168,12 @@ impl Level {
         let (old, survey) = (self.terrain_entity(id)?.1, self.survey(id)?);
         let layer =
             |heights, paint| change(Survey { heights, paint, georeference: survey.georeference.clone(), ..survey });
-        let finished = layer(Grid::of(&old.heights, old.layout.samples()), Grid::of(&old.paint, old.layout.samples()))?;
+        let all = old.layout.rect();
+        let finished = layer(Field::of(old, &old.heights, all), Field::of(old, &old.paint, all))?;
         let (mut entity, layout) = (self.entity_for(id, &finished)?, finished.layout()?);
         let across = if first_at.is_some() { 1.0 } else { layout.spacing_m / old.layout.spacing_m };
-        let centre = first_at.unwrap_or(-old.layout.size_m / 2.0) + layout.size_m / 2.0 / across;
-        if first_at.is_some() {
+        let centre = first_at.unwrap_or(old.layout.bounds_m()[0]) + layout.size_m / 2.0 / across;
+        if first_at.is_some() || old.layout.cells != old.layout.home() {
             let pose = entity.transform.pose;
             entity = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(centre)), ..pose })?;
         }

@@ -85,7 +85,7 @@ pub(super) fn sea_of<'a>(sites: &'a [Site<'a>], view: &View) -> Option<(&'a Site
 /// It thins out with the size of the ground, so that a valley and a country both show depth and both stay visible.
 fn haze(sites: &[Site<'_>], view: &View) -> Vec4 {
     let wanted = !view.camera.top_down && view.land().is_none_or(|land| land.show_lighting);
-    let width_m = sites.iter().map(|site| site.layout.size_m.max_element()).fold(0.0, f64::max);
+    let width_m = sites.iter().map(|site| site.layout.extent_m().max_element()).fold(0.0, f64::max);
     let floor = |site: &Site<'_>| {
         let lowest =
             site.entity.record().water.filter(|_| !view.settings.is_flat()).map_or(site.lowest_m, |water| water.level);

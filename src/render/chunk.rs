@@ -31,7 +31,14 @@ pub(super) struct Grove {
 }
 
 pub(super) struct Chunk {
+    /// In the samples of its level.
     pub rect: SampleRect,
+    pub level: u8,
+    /// The lowest of its samples on the terrain's border.
+    pub shore: Option<f32>,
+    /// One texel for each cell.
+    blends: wgpu::TextureView,
+    pub group: wgpu::BindGroup,
     /// In terrain-local metres.
     pub bounds: Bounds,
     pub vertices: Buffer,
@@ -65,13 +72,20 @@ impl Grove {
 }
 
 impl Chunk {
-    pub(super) fn new(gpu: &Gpu, layout: &Layout, mesh: &ChunkMesh) -> Self {
+    pub(super) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout, layout: &Layout, mesh: &ChunkMesh) -> Self {
         let (&ChunkMesh { rect, height_range: [low, high], .. }, dress) = (mesh, &mesh.dress);
-        let (first, last) = (layout.position(rect.min), layout.position(rect.max - 1));
+        let [first, last] = [rect.min, rect.max - 1].map(|at| layout.clamp(layout.at_level(mesh.level).position(at)));
+        let cells = SampleRect { min: IVec2::ZERO, max: rect.size() - 1 };
+        let blends = gpu.texture(cells.max.as_uvec2(), wgpu::TextureFormat::Rgba32Uint, 1, super::gpu::WRITTEN);
+        gpu.write_texels(&blends, cells, &mesh.blends, cells.max.x);
         let water =
             || [gpu.buffer(BufferUsages::VERTEX, &dress.water), gpu.buffer(BufferUsages::INDEX, &dress.water_indices)];
         Self {
             rect,
+            level: mesh.level,
+            shore: mesh.lowest_on_border(layout),
+            group: gpu.group(group_layout, vec![wgpu::BindingResource::TextureView(&blends)]),
+            blends,
             bounds: Bounds { min: dvec3(first.x, low.into(), first.y), max: dvec3(last.x, high.into(), last.y) },
             vertices: gpu.buffer(BufferUsages::VERTEX, &mesh.vertices),
             indices: mesh.own_indices().map(|indices| gpu.buffer(BufferUsages::INDEX, &indices)),
@@ -80,11 +94,20 @@ impl Chunk {
             groves: dress.groves.iter().filter_map(|(species, all)| Grove::new(gpu, layout, species, all)).collect(),
         }
     }
+
+    fn buffers(&self) -> impl Iterator<Item = &Buffer> {
+        let own = self.indices.iter().chain(&self.cliffs).chain(self.water.iter().flatten());
+        own.chain([&self.vertices]).chain(self.groves.iter().map(|grove| &grove.instances))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.buffers().map(Buffer::size).sum::<u64>() as usize + 16 * (self.rect.size() - 1).element_product() as usize
+    }
 }
 
 impl Drop for Chunk {
     fn drop(&mut self) {
-        let own = self.indices.iter().chain(&self.cliffs).chain(self.water.iter().flatten());
-        own.chain([&self.vertices]).chain(self.groves.iter().map(|grove| &grove.instances)).for_each(Buffer::destroy);
+        self.buffers().for_each(Buffer::destroy);
+        self.blends.texture().destroy();
     }
 }

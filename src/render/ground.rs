@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DQuat, DVec3, IVec2, Mat4, Vec3Swizzles, Vec4, vec4};
+use glam::{DQuat, DVec3, IVec2, IVec3, Mat4, Vec3Swizzles, Vec4, vec4};
 use uuid::Uuid;
 use wgpu::{BindingResource, BufferUsages, VertexStepMode};
 
@@ -19,7 +19,11 @@ use crate::editor::mesher::Batch;
 use crate::editor::stage::Stage;
 use crate::level::record::Water;
 use crate::level::{Entity, Level, Pose};
-use crate::terrain::{ChunkKey, ChunkVertex, CliffVertex, Layout, SampleRect, WaterVertex, chunk_indices};
+use crate::terrain::detail::{Node, Update};
+use crate::terrain::{ChunkVertex, CliffVertex, Layout, WaterVertex, chunk_indices};
+
+/// The broad patterns repeat in this many, so that they are as sharp far from the first sample.
+const PATTERN_SAMPLES: i32 = 8192;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,6 +33,7 @@ struct GroundUniform {
     eye: Vec4,
     pattern: Vec4,
     material: Vec4,
+    extent: [IVec2; 2],
     aids: AidsUniform,
     paint: PaintUniform,
     decals: [DecalUniform; MAX_DECALS],
@@ -47,7 +52,7 @@ pub(super) struct Site<'a> {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct ChunkInstance {
-    first_sample: IVec2,
+    first: IVec3,
     decals: [u32; 4],
 }
 
@@ -61,9 +66,7 @@ pub(super) enum Coat {
 
 struct ShownTerrain {
     layout: Layout,
-    chunks: BTreeMap<ChunkKey, Chunk>,
-    /// One texel for each cell.
-    blends: wgpu::TextureView,
+    chunks: BTreeMap<Node, Chunk>,
     relief: Relief,
     paint: Paint,
     aids: Aids,
@@ -71,8 +74,6 @@ struct ShownTerrain {
     uniform: wgpu::Buffer,
     /// The start of the same uniform, for scatter.
     site_group: wgpu::BindGroup,
-    /// The lowest sample on the terrain's border, for each chunk that has some.
-    shores: BTreeMap<ChunkKey, f32>,
     /// For the frame that was last prepared.
     prepared: Option<(wgpu::BindGroup, Features)>,
 }
@@ -83,6 +84,7 @@ pub(crate) struct Ground {
     pub(super) site_layout: wgpu::BindGroupLayout,
     layout: wgpu::BindGroupLayout,
     relief_layout: wgpu::BindGroupLayout,
+    chunk_layout: wgpu::BindGroupLayout,
     /// For props where there is no terrain.
     no_relief: Relief,
     terrains: BTreeMap<Uuid, ShownTerrain>,
@@ -96,13 +98,18 @@ impl Ground {
         const PLAIN: &[wgpu::VertexAttribute] = &attributes![0 => Float32x3, 1 => Uint8x4];
         const CLIFF: &[wgpu::VertexAttribute] = &attributes![0 => Float32x4, 1 => Sint32x2, 2 => Uint8x4];
         const WATER: &[wgpu::VertexAttribute] = &attributes![0 => Float32x3, 1 => Float32x4, 2 => Uint8x4];
-        const CHUNK: &[wgpu::VertexAttribute] = &attributes![8 => Sint32x2, 9 => Uint32x4];
-        let blends = gpu::sampled(wgpu::TextureSampleType::Uint);
-        let layout = gpu.layout(&[gpu::UNIFORM, blends, gpu::LAYERS, gpu::PICTURE, gpu::LAYERS]);
+        const CHUNK: &[wgpu::VertexAttribute] = &attributes![8 => Sint32x3, 9 => Uint32x4];
+        let chunk_layout = gpu.layout(&[gpu::sampled(wgpu::TextureSampleType::Uint)]);
+        let layout = gpu.layout(&[gpu::UNIFORM, gpu::LAYERS, gpu::PICTURE, gpu::LAYERS]);
         let shared = gpu::wgsl!("light", "air", "sea", "relief", "paint", "finish", "aids", "decal", "site", "ground");
         let coat = |files: &[&'static str], pass, vertices| {
             let streams = [vertices, gpu::stream::<ChunkInstance>(VertexStepMode::Instance, CHUNK)];
-            Variants::new(&[shared, files].concat(), pass, &[frame_layout, &layout, relief_layout], &streams)
+            Variants::new(
+                &[shared, files].concat(),
+                pass,
+                &[frame_layout, &layout, relief_layout, &chunk_layout],
+                &streams,
+            )
         };
         Self {
             pipelines: [
@@ -119,50 +126,46 @@ impl Ground {
                 coat(gpu::wgsl!("river"), Pass::Glaze, gpu::stream::<WaterVertex>(VertexStepMode::Vertex, WATER)),
             ],
             site_layout: gpu.layout(&[gpu::UNIFORM]),
-            no_relief: Relief::new(gpu, relief_layout, IVec2::splat(2), 1.0),
+            no_relief: Relief::new(gpu, relief_layout),
             relief_layout: relief_layout.clone(),
             layout,
+            chunk_layout,
             terrains: BTreeMap::new(),
             indices: HashMap::new(),
         }
     }
 
     pub(super) fn install(&mut self, gpu: &Gpu, batch: Batch) {
-        self.terrains.retain(|id, shown| batch.get(id).is_some_and(|(layout, _)| layout.same_meshes(&shown.layout)));
-        for (id, (layout, meshes)) in batch {
+        self.terrains.retain(|id, shown| batch.get(id).is_some_and(|update| update.layout.same_meshes(&shown.layout)));
+        for (id, Update { layout, nodes, meshes, shades, .. }) in batch {
             let shown = self.terrains.entry(id).or_insert_with(|| {
                 let uniform = gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[GroundUniform::zeroed()]);
                 ShownTerrain {
                     layout,
                     chunks: BTreeMap::new(),
-                    blends: gpu.texture(layout.quads.as_uvec2(), wgpu::TextureFormat::Rgba32Uint, 1, gpu::WRITTEN),
-                    relief: Relief::new(gpu, &self.relief_layout, layout.samples(), layout.spacing_m),
+                    relief: Relief::new(gpu, &self.relief_layout),
                     paint: Paint::new(gpu, Vec::new()),
                     aids: Aids::new(gpu),
                     decals: Decals::new(gpu, Vec::new()),
                     site_group: gpu.group(&self.site_layout, vec![uniform.as_entire_binding()]),
                     uniform,
-                    shores: BTreeMap::new(),
                     prepared: None,
                 }
             });
             shown.layout = layout;
+            shown.relief.install(gpu, &self.relief_layout, layout.spacing_m, &shades);
+            shown.chunks.retain(|node, _| nodes.contains(node));
             for mesh in meshes {
-                let rect = mesh.rect;
-                shown.relief.write(&mesh);
-                gpu.write_texels(
-                    &shown.blends,
-                    SampleRect { max: rect.max - 1, ..rect },
-                    &mesh.blends,
-                    rect.size().x - 1,
-                );
-                self.indices
-                    .entry(rect.size())
-                    .or_insert_with(|| gpu.buffer(BufferUsages::INDEX, &chunk_indices(rect.size())));
-                shown.shores.extend(mesh.lowest_on_border(&layout).map(|height| (mesh.key, height)));
-                shown.chunks.insert(mesh.key, Chunk::new(gpu, &layout, &mesh));
+                let size = mesh.rect.size();
+                self.indices.entry(size).or_insert_with(|| gpu.buffer(BufferUsages::INDEX, &chunk_indices(size)));
+                shown.chunks.insert(mesh.node(), Chunk::new(gpu, &self.chunk_layout, &layout, &mesh));
             }
         }
+    }
+
+    /// Of all chunks' buffers and textures.
+    pub(super) fn bytes(&self) -> usize {
+        self.terrains.values().flat_map(|shown| shown.chunks.values()).map(Chunk::bytes).sum()
     }
 
     /// Nearest to the eye first.
@@ -172,7 +175,9 @@ impl Ground {
             .filter_map(|(entity, pose, _)| {
                 let shown = self.terrains.get(&entity.id)?;
                 let lowest_m = shown.chunks.values().map(|chunk| chunk.bounds.min.y).reduce(f64::min)?;
-                let is_under = |water: Water| shown.shores.values().any(|&height| f64::from(height) < water.level);
+                let is_under = |water: Water| {
+                    shown.chunks.values().filter_map(|chunk| chunk.shore).any(|height| f64::from(height) < water.level)
+                };
                 Some(Site {
                     entity,
                     pose,
@@ -209,19 +214,21 @@ impl Ground {
 
             let nearest = layout.to_grid(layout.clamp(eye.xz())).round().as_ivec2();
             let beside = (eye.xz() - layout.position(nearest)).as_vec2();
+            let phase = (nearest & (PATTERN_SAMPLES - 1)).as_vec2();
             let uniform = GroundUniform {
                 world_from_local: Mat4::from_quat(site.pose.rotation.as_quat()),
-                whole: [nearest.x, nearest.y, layout.chunk_quads, 0],
+                whole: [nearest.x, nearest.y, layout.chunk_quads, layout.mesh_quads()],
                 eye: vec4(beside.x, eye.y as f32, beside.y, layout.spacing_m as f32),
                 pattern: atmosphere::pattern_phase(eye).extend(0.0),
-                material: vec4(material.metallic, material.roughness, layout.quads.x as f32, layout.quads.y as f32),
+                material: vec4(material.metallic, material.roughness, phase.x, phase.y),
+                extent: [layout.cells.min, layout.cells.max],
                 aids: shown.aids.update(gpu, site, actor, view),
                 paint: shown.paint.update(gpu, actor, material.base_colour, eye),
                 decals: shown.decals.update(gpu, site, stage, view),
             };
             gpu.queue.write_buffer(&shown.uniform, 0, bytemuck::bytes_of(&uniform));
-            let textures = [&shown.blends, &shown.paint.layers, &shown.aids.reference, &shown.decals.pictures]
-                .map(BindingResource::TextureView);
+            let textures =
+                [&shown.paint.layers, &shown.aids.reference, &shown.decals.pictures].map(BindingResource::TextureView);
             let resources = [shown.uniform.as_entire_binding()].into_iter().chain(textures).collect();
             let features = Features {
                 detail,
@@ -255,9 +262,15 @@ impl Ground {
         shown.into_iter().flat_map(|shown| shown.chunks.values()).flat_map(|chunk| &chunk.groves)
     }
 
-    /// Returns how many chunks it drew.
-    pub(super) fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, scene: &Scene<'_>, coat: Coat) -> usize {
-        let (Features { sea, casters, .. }, mut drawn) = (scene.features, 0);
+    /// Returns how many chunks it drew, and their triangles.
+    pub(super) fn draw(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        scene: &Scene<'_>,
+        coat: Coat,
+    ) -> [usize; 2] {
+        let (Features { sea, casters, .. }, mut drawn, mut corners) = (scene.features, 0, 0);
         for &Site { entity, pose, .. } in scene.sites {
             let Some(shown) = self.terrains.get(&entity.id) else { continue };
             let buffers = |chunk: &'_ Chunk| match coat {
@@ -275,14 +288,20 @@ impl Ground {
             // Near first, so that hidden ground is not shaded.
             let eye = pose.to_local(scene.view.camera.eye);
             seen.sort_by_cached_key(|(chunk, _)| chunk.bounds.centre().distance(eye) as u64);
-            let instance =
-                |chunk: &Chunk| ChunkInstance { first_sample: chunk.rect.min, decals: shown.decals.mask(chunk.bounds) };
+            let instance = |chunk: &Chunk| ChunkInstance {
+                first: (chunk.rect.min << i32::from(chunk.level)).extend(chunk.level.into()),
+                decals: shown.decals.mask(chunk.bounds),
+            };
             let instances: Vec<_> = seen.iter().map(|(chunk, _)| instance(chunk)).collect();
             pass.set_pipeline(self.pipelines[coat as usize].with(gpu, Features { sea, casters, ..*features }));
             pass.set_bind_group(1, group, &[]);
             pass.set_bind_group(2, &shown.relief.group, &[]);
             pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
-            for (instance, (_, (vertices, indices))) in (0..).zip(&seen) {
+            for (instance, (chunk, (vertices, indices))) in (0..).zip(&seen) {
+                pass.set_bind_group(3, &chunk.group, &[]);
+                corners += indices
+                    .as_ref()
+                    .map_or(vertices.size() as usize / size_of::<CliffVertex>(), |it| it.size() as usize / 2);
                 pass.set_vertex_buffer(0, vertices.slice(..));
                 match indices {
                     None => pass
@@ -296,6 +315,6 @@ impl Ground {
             }
             drawn += seen.len();
         }
-        drawn
+        [drawn, corners / 3]
     }
 }

@@ -79,15 +79,15 @@ fn trace(lines: &mut Lines<'_>, pose: Pose, terrain: &Terrain, places: &[DVec2],
 }
 
 fn terrain_edge(lines: &mut Lines<'_>, pose: Pose, terrain: &Terrain) {
-    let corners = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [1.0, 1.0]];
-    trace(lines, pose, terrain, &corners.map(|corner| DVec2::from(corner) * terrain.layout.size_m / 2.0), SELECTED);
+    let [min, max] = terrain.layout.bounds_m();
+    trace(lines, pose, terrain, &[max, min.with_y(max.y), min, max.with_y(min.y), max], SELECTED);
 }
 
 /// Where imported ground ends, and what exports leave out begins.
 fn padding_edge(lines: &mut Lines<'_>, actor: &Actor, terrain: &Terrain) {
     let last = actor.entity.true_samples(&terrain.layout) - 1;
     for (axis, end) in [(0, last.with_y(0)), (1, last.with_x(0))] {
-        if last[axis] < terrain.layout.quads[axis] {
+        if last[axis] < terrain.layout.cells.size()[axis] {
             trace(lines, actor.pose, terrain, &[last, end].map(|sample| terrain.layout.position(sample)), PADDING);
         }
     }

@@ -32,7 +32,7 @@ use std::collections::BTreeSet;
 use glam::{DVec2, UVec2};
 use uuid::Uuid;
 
-use crate::editor::mesher::Batch;
+use crate::editor::mesher::{Batch, Lens};
 use crate::editor::settings::{Settings, Workspace};
 use crate::editor::stage::{Filter, Stage};
 use crate::level::Level;
@@ -68,6 +68,17 @@ impl View {
         Self { camera, size, pixels_per_point: 1.0, settings, cursor: None, selection: BTreeSet::new(), playing: false }
     }
 
+    pub(crate) fn lens(&self) -> Lens {
+        let (camera, own) = (self.camera, &self.settings.own);
+        let pixels_per_radian = f64::from(self.size.y) * camera.distance_m / camera.view_height_at(camera.pivot());
+        Lens {
+            eye: camera.eye,
+            pixels_per_radian: pixels_per_radian.round(),
+            error_px: own.level_of_detail.then_some(own.lod_error_px),
+            brush: self.cursor.map(|cursor| (cursor.terrain, cursor.at, self.settings.radius)),
+        }
+    }
+
     fn filter(&self) -> Filter {
         if self.playing { Filter::ALL } else { Filter::of(&self.settings) }
     }
@@ -99,6 +110,9 @@ struct Scene<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Counts {
     pub chunks: usize,
+    /// Of the ground, its cliffs and its rivers.
+    pub triangles: usize,
+    pub ground_bytes: usize,
     pub prop_draws: usize,
     pub casters: usize,
     pub scattered: usize,
@@ -167,12 +181,13 @@ impl Renderer {
         self.counts = Counts {
             prop_draws: self.props.draw(gpu, &mut pass, stage, view, &scene.frustum, features),
             scattered: self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene),
-            chunks: self.ground.draw(gpu, &mut pass, &scene, Coat::Plain),
             casters: shadows.casters.len(),
             shadow_samples,
+            ground_bytes: self.ground.bytes(),
+            ..Counts::default()
         };
-        self.ground.draw(gpu, &mut pass, &scene, Coat::Cliffs);
-        self.ground.draw(gpu, &mut pass, &scene, Coat::Water);
+        let drawn = [Coat::Plain, Coat::Cliffs, Coat::Water].map(|coat| self.ground.draw(gpu, &mut pass, &scene, coat));
+        (self.counts.chunks, self.counts.triangles) = (drawn[0][0], drawn.iter().map(|[_, triangles]| triangles).sum());
         // A lake does not go on beyond its terrain.
         let sea = atmosphere::sea_of(&sites, view).is_some_and(|(site, _)| site.has_coast);
         pass.set_pipeline(self.sky.with(gpu, Features { sea, ..Features::default() }));

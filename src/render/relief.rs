@@ -11,7 +11,8 @@ use wgpu::BufferUsages;
 
 use super::gpu::{self, Gpu};
 use crate::level::Pose;
-use crate::terrain::{ChunkMesh, Layout, SampleRect};
+use crate::terrain::detail::shade::{Patch, Window};
+use crate::terrain::{Layout, SampleRect};
 
 /// The sun's radius. It is wider than the real one, for soft edges.
 const SUN_RADIANS: f64 = 0.024;
@@ -41,23 +42,29 @@ fn hull(a: Range<i32>, b: Range<i32>) -> Range<i32> {
 }
 
 impl Sweep {
-    fn write(&mut self, mesh: &ChunkMesh) {
-        let (mut changed, width) = (false, mesh.rect.size().x as usize);
-        for (z, row) in (mesh.rect.min.y..).zip(mesh.vertices.chunks_exact(width)) {
-            for (height, vertex) in self.heights[(z * self.size.x + mesh.rect.min.x) as usize..].iter_mut().zip(row) {
-                changed |= std::mem::replace(height, vertex.height) != vertex.height;
-            }
-        }
-        if !mesh.dress.crowns.is_empty() && self.crowns.is_empty() {
+    fn new(size: IVec2, spacing_m: f64) -> Self {
+        let count = size.element_product() as usize;
+        let (heights, tops) = (vec![0.0; count], vec![Vec2::ZERO; count]);
+        Self { size, spacing_m, heights, crowns: Vec::new(), has_crowns: true, tops, sun: None, edited: Vec::new() }
+    }
+
+    fn write(&mut self, rect: SampleRect, Patch { heights, crowns, .. }: &Patch) {
+        if !crowns.is_empty() && self.crowns.is_empty() {
             self.crowns = vec![f32::MIN; self.heights.len()];
         }
-        for (index, sample) in mesh.rect.squares(1).enumerate().take(self.crowns.len()) {
-            let crown = mesh.dress.crowns.get(index).copied().unwrap_or(f32::MIN);
-            changed |=
-                std::mem::replace(&mut self.crowns[(sample.y * self.size.x + sample.x) as usize], crown) != crown;
+        let (mut changed, width, bare) = (false, rect.size().x as usize, vec![f32::MIN; rect.size().x as usize]);
+        for row in 0..rect.size().y as usize {
+            let start = (rect.min.y as usize + row) * self.size.x as usize + rect.min.x as usize;
+            for (old, new) in [(&mut self.heights, heights), (&mut self.crowns, crowns)] {
+                if let Some(old) = old.get_mut(start..start + width) {
+                    let new = new.get(row * width..(row + 1) * width).unwrap_or(&bare);
+                    changed |= old != new;
+                    old.copy_from_slice(new);
+                }
+            }
         }
         if changed && self.sun.is_some() {
-            self.edited.push(mesh.rect);
+            self.edited.push(rect);
         }
     }
 
@@ -117,49 +124,74 @@ impl Sweep {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct ReliefUniform {
+struct WindowUniform {
     grid_from_offset: Mat4,
     extent: Vec4,
+    inner: Vec4,
 }
 
 pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    gpu.layout(&[gpu::UNIFORM, gpu::sampled(wgpu::TextureSampleType::Float { filterable: false })])
+    let tops = gpu::sampled(wgpu::TextureSampleType::Float { filterable: false });
+    gpu.layout(&[gpu::UNIFORM, tops, tops])
+}
+
+struct Pane {
+    window: Window,
+    sweep: Sweep,
+    texture: wgpu::TextureView,
 }
 
 pub(super) struct Relief {
-    sweep: Sweep,
-    texture: wgpu::TextureView,
+    /// The fine one first.
+    panes: Vec<Pane>,
     uniform: wgpu::Buffer,
     pub group: wgpu::BindGroup,
 }
 
+fn tops_texture(gpu: &Gpu, size: IVec2) -> wgpu::TextureView {
+    gpu.texture(size.as_uvec2(), wgpu::TextureFormat::Rg32Float, 1, gpu::WRITTEN)
+}
+
+fn group_of(gpu: &Gpu, layout: &wgpu::BindGroupLayout, uniform: &wgpu::Buffer, panes: &[Pane]) -> wgpu::BindGroup {
+    let textures = [0, 1].map(|index| {
+        panes.get(index).map_or_else(|| tops_texture(gpu, IVec2::splat(2)), |it: &Pane| it.texture.clone())
+    });
+    gpu.group(
+        layout,
+        [uniform.as_entire_binding()]
+            .into_iter()
+            .chain(textures.iter().map(wgpu::BindingResource::TextureView))
+            .collect(),
+    )
+}
+
 impl Relief {
     /// It shades nothing until it is updated.
-    pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, size: IVec2, spacing_m: f64) -> Self {
-        let texture = gpu.texture(size.as_uvec2(), wgpu::TextureFormat::Rg32Float, 1, gpu::WRITTEN);
-        let uniform = gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[ReliefUniform::zeroed()]);
-        let group = gpu.group(layout, vec![uniform.as_entire_binding(), wgpu::BindingResource::TextureView(&texture)]);
-        let count = size.element_product() as usize;
-        let (heights, tops) = (vec![0.0; count], vec![Vec2::ZERO; count]);
-        Self {
-            sweep: Sweep {
-                size,
-                spacing_m,
-                heights,
-                crowns: Vec::new(),
-                has_crowns: true,
-                tops,
-                sun: None,
-                edited: Vec::new(),
-            },
-            texture,
-            uniform,
-            group,
-        }
+    pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
+        let uniform = gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[WindowUniform::zeroed(); 2]);
+        Self { group: group_of(gpu, layout, &uniform, &[]), panes: Vec::new(), uniform }
     }
 
-    pub(super) fn write(&mut self, mesh: &ChunkMesh) {
-        self.sweep.write(mesh);
+    pub(super) fn install(
+        &mut self,
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        spacing_m: f64,
+        shades: &[(Window, Vec<Patch>)],
+    ) {
+        let has_moved = !self.panes.iter().map(|pane| pane.window).eq(shades.iter().map(|(window, _)| *window));
+        let mut old = std::mem::take(&mut self.panes).into_iter();
+        for &(window, ref patches) in shades {
+            let mut pane = old.next().filter(|pane| pane.window == window).unwrap_or_else(|| {
+                let sweep = Sweep::new(window.rect.size(), spacing_m * f64::from(1 << window.level));
+                Pane { window, sweep, texture: tops_texture(gpu, window.rect.size()) }
+            });
+            patches.iter().for_each(|patch| pane.sweep.write(patch.rect.moved(-window.rect.min), patch));
+            self.panes.push(pane);
+        }
+        if has_moved {
+            self.group = group_of(gpu, layout, &self.uniform, &self.panes);
+        }
     }
 
     /// `sun` is the way to the sun in the scene frame, or `None` for no shadow. Returns how many samples it uploaded.
@@ -172,30 +204,38 @@ impl Relief {
         sun: Option<DVec3>,
         has_crowns: bool,
     ) -> usize {
-        if std::mem::replace(&mut self.sweep.has_crowns, has_crowns) != has_crowns {
-            self.sweep.sun = None;
-        }
         let local_from_offset = DMat4::from_rotation_translation(pose.rotation.inverse(), pose.to_local(eye));
-        let grid_from_local = DMat4::from_scale(dvec3(layout.spacing_m, 1.0, layout.spacing_m).recip())
-            * DMat4::from_translation(dvec3(layout.size_m.x, 0.0, layout.size_m.y) / 2.0);
-        let uniform = ReliefUniform {
-            grid_from_offset: (grid_from_local * local_from_offset).as_mat4(),
-            extent: layout.quads.as_vec2().extend(layout.spacing_m as f32).extend(sun.is_some().into()),
-        };
-        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
-        let Some(sun) = sun else {
-            self.sweep.sun = None;
-            return 0;
-        };
-        let (rects, stride) = (self.sweep.run(pose.rotation.inverse() * sun), self.sweep.size.x);
-        for &rect in &rects {
-            gpu.write_texels(
-                &self.texture,
-                rect,
-                &self.sweep.tops[(rect.min.y * stride + rect.min.x) as usize..],
-                stride,
-            );
+        let (mut uniforms, mut uploaded) = ([WindowUniform::zeroed(); 2], 0);
+        for (Pane { window: Window { level, rect }, sweep, texture }, uniform) in
+            self.panes.iter_mut().zip(&mut uniforms)
+        {
+            if std::mem::replace(&mut sweep.has_crowns, has_crowns) != has_crowns || sun.is_none() {
+                sweep.sun = None;
+            }
+            let (own, spacing_m) = (layout.at_level(*level), sweep.spacing_m);
+            let grid_from_local = DMat4::from_scale(dvec3(spacing_m, 1.0, spacing_m).recip())
+                * DMat4::from_translation(DVec3::ZERO.with_xz(-own.position(rect.min)));
+            // At the terrain's own border there is nothing to fade into.
+            let beyond = |is_border: glam::BVec2| Vec2::select(is_border, Vec2::splat(1e6), Vec2::ZERO);
+            let quads = (rect.size() - 1).as_vec2();
+            let (first, last) =
+                (-beyond(rect.min.cmpeq(own.rect().min)), quads + beyond(rect.max.cmpeq(own.rect().max)));
+            *uniform = WindowUniform {
+                grid_from_offset: (grid_from_local * local_from_offset).as_mat4(),
+                extent: quads.extend(spacing_m as f32).extend(sun.is_some().into()),
+                inner: first.extend(last.x).extend(last.y),
+            };
+            for rect in sun.map(|sun| sweep.run(pose.rotation.inverse() * sun)).unwrap_or_default() {
+                gpu.write_texels(
+                    texture,
+                    rect,
+                    &sweep.tops[(rect.min.y * sweep.size.x + rect.min.x) as usize..],
+                    sweep.size.x,
+                );
+                uploaded += rect.count();
+            }
         }
-        rects.into_iter().map(SampleRect::count).sum()
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniforms));
+        uploaded
     }
 }

@@ -27,7 +27,7 @@ impl Studio {
     pub(crate) fn picture(&mut self, view: &View) -> Vec<[u8; 4]> {
         self.editor.is_flat = view.settings.is_flat();
         let level = &*self.editor.drawn();
-        self.renderer.install(self.mesher.build_now(level));
+        self.renderer.install(self.mesher.build_now(level, view.lens()));
         self.renderer.draw(level, &Stage::new(level, &self.editor.assets), view);
         self.renderer.read().unwrap().pixels
     }
@@ -131,6 +131,8 @@ fn edited_chunks_draw_as_a_full_rebuild_does_and_hidden_ones_not_at_all() {
     assert!(differing(&before, &after).len() > 300);
     assert!(after == Studio::new(Editor::new(studio.editor.level().clone())).picture(&overview));
 
+    assert!(studio.renderer.counts.chunks < 16);
+    studio.picture(&view(dvec3(0.0, 150.0, 90.0), DVec3::ZERO, |settings| settings.own.level_of_detail = false));
     assert_eq!(studio.renderer.counts.chunks, 16);
     studio.picture(&view(dvec3(48.0, 5.0, 48.0), dvec3(48.0, 0.0, 48.0), |_| {}));
     assert_eq!(studio.renderer.counts.chunks, 1);

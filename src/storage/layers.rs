@@ -2,6 +2,8 @@
 //!
 //! They stand in the terrain's record under `layers`, a line for each tile that has something to say.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use bytemuck::Pod;
 use glam::{IVec2, ivec2};
@@ -10,10 +12,10 @@ use serde_json::json;
 
 use super::level_file::base64;
 use super::scatter;
-use crate::level::record::Record;
 use crate::level::{Fault, Json, Node};
+use crate::terrain::features::Feature;
 use crate::terrain::stack::Layers;
-use crate::terrain::{Terrain, TileKey, TileMap, Traces};
+use crate::terrain::{Layout, Terrain, TileKey, TileMap, Traces};
 
 pub(super) const KEY: &str = "layers";
 
@@ -46,17 +48,22 @@ fn write_tiles<T: Pod + Send + Sync>(terrain: &Terrain, map: &TileMap<T>, usual:
         let plane = |plane| bytes.iter().skip(byte_of::<T>(plane)).step_by(size_of::<T>()).copied();
         let planes: Vec<u8> = (0..size_of::<T>()).flat_map(plane).collect();
         let packed = zstd::bulk::compress(&planes, 3).expect("compressing in memory cannot fail");
-        Some((format!("{},{}", key.0.x, key.0.y).into(), Node::Text(base64().encode(packed).into())))
+        Some((tile_name(key, &terrain.layout).into(), Node::Text(base64().encode(packed).into())))
     };
     Node::Object(TileKey::covering(all).collect::<Vec<_>>().into_par_iter().filter_map(pack).collect())
 }
 
-/// A tile's name is its column and row.
+/// A tile's name is its column and row in its own file.
+pub(super) fn tile_name(key: TileKey, layout: &Layout) -> String {
+    let IVec2 { x, y } = key.0 - TileKey::of(layout.cells.min).0;
+    format!("{x},{y}")
+}
+
 pub(super) fn tile_named(name: &str) -> Option<IVec2> {
     name.split_once(',').and_then(|(x, z)| Some(ivec2(x.parse().ok()?, z.parse().ok()?)))
 }
 
-fn read_tiles<T: Pod>(
+fn read_tiles<T: Pod + Send + Sync>(
     terrain: &Terrain,
     stored: &Node<'_>,
     field: &str,
@@ -69,7 +76,9 @@ fn read_tiles<T: Pod>(
     for (name, text) in stored.get(field).map_or(&[][..], Node::entries) {
         let refuse = |cause: &str| Fault::at(format!("tile {name}"), cause).inside(field);
         let key = tile_named(name).filter(|key| key.min_element() >= 0 && key.max_element() < 1 << 20);
-        let rect = key.map(|key| TileKey(key).rect().within(terrain.layout.rect())).filter(|rect| rect.count() > 0);
+        let rect = key
+            .map(|key| TileKey(key).rect().moved(terrain.layout.cells.min).within(terrain.layout.rect()))
+            .filter(|rect| rect.count() > 0);
         let rect = rect.ok_or_else(|| refuse("is not the column and row of a tile of this terrain"))?;
         let packed = text.text().and_then(|text| base64().decode(text.replace(char::is_whitespace, "")).ok());
         let length = rect.count() * size_of::<T>();
@@ -112,8 +121,7 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
 }
 
 /// Puts the layers beneath `finished`, the ground that the engine reads. Where they disagree, it wins.
-pub(super) fn read(mut finished: Terrain, record: &Record, stored: &Node<'_>) -> Result<Terrain, Fault> {
-    finished.scatter = scatter::read(stored, record, &finished.layout).map_err(|fault| fault.inside(scatter::KEY))?;
+pub(super) fn read(mut finished: Terrain, features: &Arc<[Feature]>, stored: &Node<'_>) -> Result<Terrain, Fault> {
     // Tiles of another grid are of no place on this one.
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(&finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
@@ -125,7 +133,7 @@ pub(super) fn read(mut finished: Terrain, record: &Record, stored: &Node<'_>) ->
         }),
         None => None,
     };
-    if record.features.is_empty() {
+    if features.is_empty() {
         finished.traces = traces;
         return Ok(finished);
     }
@@ -135,12 +143,12 @@ pub(super) fn read(mut finished: Terrain, record: &Record, stored: &Node<'_>) ->
         paint: classes("paint", finished.paint.clone())?,
         overpainted: classes("overpainted", TileMap::filled(0))?,
     };
-    let mut terrain = Terrain { traces, ..finished.with_layers(layers, &record.features) };
+    let mut terrain = Terrain { traces, ..finished.with_layers(layers, features) };
     let composed = terrain.clone();
     terrain.match_ground(&finished);
     let is_ours = stored.get("fingerprint").and_then(Node::text) == Some(&fingerprint(&finished));
     if let Some((stack, composed)) = terrain.stack.as_mut().zip(composed.stack) {
-        stack.overruled = !is_ours || !stack.has_content_of(&composed, finished.layout.rect());
+        stack.overruled = !is_ours || !stack.layers.changes_since(&composed.layers, &finished).is_empty();
     }
     Ok(terrain)
 }

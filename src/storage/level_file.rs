@@ -3,14 +3,18 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use serde_json::json;
 
-use super::{FileError, json, layers, text};
+use super::{FileError, json, layers, scatter, text};
+use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, record, rules};
-use crate::terrain::{SampleRect, Terrain};
+use crate::terrain::features::Feature;
+use crate::terrain::scatter::Scatter;
+use crate::terrain::{Layout, MAX_QUADS, SampleRect, Terrain};
 
 pub(crate) const EXTENSION: &str = "jarviglevel";
 const MAX_FILE_BYTES: u64 = 1024 * text::MEGABYTE;
@@ -18,13 +22,13 @@ const SAMPLE_KEYS: [&str; 2] = ["heights", "layers"];
 /// Three tiles high: a multiple of three bytes, so that each band is whole base64.
 const BAND_ROWS: i32 = 192;
 
-pub(super) fn base64() -> impl Engine {
+pub(crate) fn base64() -> impl Engine {
     let lenient = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
     base64::engine::Simd::standard(lenient.with_decode_allow_trailing_bits(true))
 }
 
-pub(crate) fn open(path: &Path) -> Result<Level, FileError> {
-    parse(&text::read(path, MAX_FILE_BYTES)?).map_err(|fault| FileError::new(path, fault))
+pub(super) fn read_text(path: &Path) -> Result<String, FileError> {
+    text::read(path, MAX_FILE_BYTES)
 }
 
 /// A level's UUID, if it stands near the top of the file as it usually does.
@@ -34,7 +38,22 @@ pub(crate) fn peek_uuid(path: &Path) -> Option<uuid::Uuid> {
     String::from_utf8_lossy(&head).split_once("\"level_uuid\"")?.1.split('"').nth(1)?.parse().ok()
 }
 
+/// A level that is all in one file.
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
+    parse_with(text, |header, listed| Level::read(header, read_entities(listed)?))
+}
+
+/// `read` is given a level's header and its entities.
+pub(super) fn parse_with<T>(
+    text: &str,
+    read: impl FnOnce(Json, Vec<Node<'_>>) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    let read_level = |mut root: Node<'_>| {
+        let listed = root.list_mut("entities").map(std::mem::take);
+        let header = root.into_owned();
+        Level::check_kind(&header)?;
+        read(header, listed.ok_or_else(|| Fault::at("entities", "must be a list"))?)
+    };
     match json::parse(text) {
         Ok(root) => read_level(root),
         Err(error) => match unwrapped(text).as_deref().map(json::parse) {
@@ -64,13 +83,6 @@ fn unwrapped(text: &str) -> Option<String> {
     (mended.len() < text.len()).then_some(mended)
 }
 
-fn read_level(mut root: Node<'_>) -> Result<Level, Fault> {
-    let listed = root.list_mut("entities").map(std::mem::take);
-    let header = root.into_owned();
-    Level::check_kind(&header)?;
-    Level::read(header, read_entities(listed.ok_or_else(|| Fault::at("entities", "must be a list"))?)?)
-}
-
 pub(crate) fn read_entities(listed: Vec<Node<'_>>) -> Result<Vec<(Entity, Option<Terrain>)>, Fault> {
     if listed.len() > MAX_ENTITIES {
         return Err(Fault::at("entities", format!("there are {}, and the limit is {MAX_ENTITIES}", listed.len())));
@@ -82,36 +94,64 @@ pub(crate) fn read_entities(listed: Vec<Node<'_>>) -> Result<Vec<(Entity, Option
     listed.into_iter().enumerate().map(read).collect()
 }
 
-fn read_entity(mut json: Node<'_>) -> Result<(Entity, Option<Terrain>), Fault> {
-    let [heights, classes] =
-        SAMPLE_KEYS.map(|key| match component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(key)) {
-            Some(Node::Text(encoded)) => std::mem::take(encoded),
-            _ => Cow::Borrowed(""),
+/// A Terrain component's samples, still as text.
+pub(super) struct Encoded<'text> {
+    heights: Cow<'text, str>,
+    classes: Cow<'text, str>,
+    pub layers: Node<'text>,
+}
+
+impl<'text> Encoded<'text> {
+    /// Reads an entity, and sets its samples aside.
+    pub(super) fn take(mut json: Node<'text>) -> Result<(Entity, Self), Fault> {
+        let [heights, classes] =
+            SAMPLE_KEYS.map(|key| match component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(key)) {
+                Some(Node::Text(encoded)) => std::mem::take(encoded),
+                _ => Cow::Borrowed(""),
+            });
+        let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(record::KEY)).and_then(|record| {
+            let stored = std::mem::replace(record.get_mut(layers::KEY)?, Node::Null);
+            record.remove(layers::KEY);
+            Some(stored)
         });
-    let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(record::KEY)).and_then(|record| {
-        let stored = std::mem::replace(record.get_mut(layers::KEY)?, Node::Null);
-        record.remove(layers::KEY);
-        Some(stored)
-    });
-    let entity = Entity::read(json.into_owned())?;
+        Ok((Entity::read(json.into_owned())?, Self { heights, classes, layers: stored.unwrap_or(Node::Null) }))
+    }
+
+    /// Onto flat ground, without its scatter.
+    pub(super) fn decode(&self, flat: Terrain, features: &Arc<[Feature]>) -> Result<Terrain, Fault> {
+        let finished = read_terrain(flat, &self.heights, &self.classes)?;
+        layers::read(finished, features, &self.layers).map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
+    }
+
+    pub(super) fn scatter(&self, entity: &Entity, layout: &Layout) -> Result<Scatter, Fault> {
+        let place = |fault: Fault| fault.inside(scatter::KEY).inside(layers::KEY).inside(record::KEY);
+        scatter::read(&self.layers, entity.record(), layout).map_err(place)
+    }
+}
+
+fn read_entity(json: Node<'_>) -> Result<Loose, Fault> {
+    let (entity, encoded) = Encoded::take(json)?;
     let terrain = entity.component("Terrain").map(|component| {
-        layers::read(
-            read_terrain(component, &heights, &classes)?,
-            entity.record(),
-            stored.as_ref().unwrap_or(&Node::Null),
-        )
-        .map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
+        let (layout, limits) = rules::terrain_shape(component)?;
+        if entity.record().areas_for(&layout).is_some() {
+            let [x, z] = layout.quads.to_array();
+            return Err(Fault::new(format!(
+                "is {x} x {z} quads, or has areas; within one file the limit is {MAX_QUADS} quads a side"
+            )));
+        }
+        let terrain = encoded.decode(Terrain::flat(layout, limits, 0.0), &entity.record().features)?;
+        Ok(Terrain { scatter: encoded.scatter(&entity, &layout)?, ..terrain })
     });
     Ok((entity, terrain.transpose().map_err(|fault| fault.inside("Terrain"))?))
 }
 
-fn read_terrain(component: &Json, heights: &str, layers: &str) -> Result<Terrain, Fault> {
-    let (layout, limits) = rules::terrain_shape(component)?;
-    let mut terrain = Terrain::flat(layout, limits, 0.0);
+fn read_terrain(mut terrain: Terrain, heights: &str, layers: &str) -> Result<Terrain, Fault> {
+    let layout = terrain.layout;
     let read_heights = |band: SampleRect, bytes: &[u8]| {
         let heights: Vec<f32> = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
         if let Some(index) = heights.iter().position(|height| !height.is_finite()) {
-            let (column, row) = (index as i32 % band.max.x, band.min.y + index as i32 / band.max.x);
+            let (column, row) =
+                (index as i32 % band.size().x, band.min.y - layout.cells.min.y + index as i32 / band.size().x);
             return Err(Fault::new(format!(
                 "the sample in column {column}, row {row} is {}, not a finite height",
                 heights[index]
@@ -129,10 +169,6 @@ fn read_terrain(component: &Json, heights: &str, layers: &str) -> Result<Terrain
     Ok(terrain)
 }
 
-fn bands(all: SampleRect) -> impl Iterator<Item = SampleRect> {
-    (0..all.max.y).step_by(BAND_ROWS as usize).map(move |z| SampleRect::rows(z, z + BAND_ROWS, all.max.x).within(all))
-}
-
 /// Checks the length before any memory is taken for samples.
 fn decode_bands(
     encoded: &str,
@@ -147,12 +183,12 @@ fn decode_bands(
     };
     if held_bytes(&encoded) != all.count() * sample_bytes {
         let held = held_bytes(&encoded) as f64 / sample_bytes as f64;
-        let (x, z, count) = (all.max.x, all.max.y, all.count());
+        let (x, z, count) = (all.size().x, all.size().y, all.count());
         return Err(Fault::new(format!("holds {held} samples, but the size and spacing need {x} x {z} = {count}")));
     }
     let (engine, mut bytes) = (base64(), Vec::new());
-    let band_letters = BAND_ROWS as usize * all.max.x as usize * sample_bytes / 3 * 4;
-    for (index, (band, letters)) in bands(all).zip(encoded.as_bytes().chunks(band_letters)).enumerate() {
+    let band_letters = BAND_ROWS as usize * all.size().x as usize * sample_bytes / 3 * 4;
+    for (index, (band, letters)) in all.bands(BAND_ROWS).zip(encoded.as_bytes().chunks(band_letters)).enumerate() {
         bytes.clear();
         if engine.decode_vec(letters, &mut bytes).is_err() || bytes.len() != band.count() * sample_bytes {
             let bad = letters.iter().position(|letter| !letter.is_ascii_alphanumeric() && !b"+/".contains(letter));
@@ -163,17 +199,18 @@ fn decode_bands(
     Ok(())
 }
 
+/// A level that is all in one file.
 pub(crate) fn write(level: &Level, out: &mut dyn Write) -> io::Result<()> {
+    let entities = level.entities().map(|entity| entity_with_samples(entity, level.terrains().get(&entity.id)));
+    write_with(level, entities.collect(), out)
+}
+
+pub(super) fn write_with(level: &Level, entities: Vec<Json>, out: &mut dyn Write) -> io::Result<()> {
     let mut root = level.header().clone();
     if let Some(version) = root.get_mut("format_version") {
         *version = json!(level.format_version()).into();
     }
-    root.set(
-        "entities",
-        Node::List(
-            level.entities().map(|entity| entity_with_samples(entity, level.terrains().get(&entity.id))).collect(),
-        ),
-    );
+    root.set("entities", Node::List(entities));
     json::write(&root, out)
 }
 
@@ -184,7 +221,7 @@ pub(crate) fn entity_with_samples(entity: &Entity, terrain: Option<&Terrain>) ->
         let (engine, all) = (base64(), terrain.layout.rect());
         let encoded = |sample_bytes: usize, read: &(dyn Fn(SampleRect) -> Vec<u8> + Sync)| {
             let mut letters = String::with_capacity((all.count() * sample_bytes).div_ceil(3) * 4);
-            bands(all).for_each(|band| engine.encode_string(read(band), &mut letters));
+            all.bands(BAND_ROWS).for_each(|band| engine.encode_string(read(band), &mut letters));
             letters
         };
         let little_endian =

@@ -14,6 +14,7 @@ pub(crate) mod picture;
 pub(crate) mod project_file;
 mod scatter;
 pub(crate) mod text;
+pub(crate) mod world;
 
 #[cfg(test)]
 pub(crate) mod tests;

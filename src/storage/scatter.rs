@@ -3,7 +3,7 @@
 use base64::Engine;
 use glam::DVec2;
 
-use super::layers::tile_named;
+use super::layers::{tile_name, tile_named};
 use super::level_file::base64;
 use crate::level::record::Record;
 use crate::level::{Fault, Json, Node};
@@ -24,10 +24,10 @@ fn instance_of(bytes: &[u8; 8]) -> Instance {
 
 pub(super) fn write(terrain: &Terrain) -> Json {
     let tiles = |model: &str| {
-        let plots = terrain.scatter.plots(terrain.layout.rect()).filter(|plot| plot.1 == model);
-        let line = |(TileKey(key), _, instances): (_, _, &[Instance])| {
+        let plots = terrain.scatter.plots(terrain.layout.cells).filter(|plot| plot.1 == model);
+        let line = |(key, _, instances): (_, _, &[Instance])| {
             let text = base64().encode(instances.iter().flat_map(bytes_of).collect::<Vec<_>>());
-            (format!("{},{}", key.x, key.y).into(), Node::Text(text.into()))
+            (tile_name(key, &terrain.layout).into(), Node::Text(text.into()))
         };
         Node::Object(plots.map(line).collect())
     };
@@ -61,9 +61,11 @@ pub(super) fn read(layers: &Node<'_>, record: &Record, layout: &Layout) -> Resul
             if scatter.count() + bytes.len() / 8 > MAX_INSTANCES {
                 return Err(Fault::new(format!("holds more than {MAX_INSTANCES} instances")));
             }
-            scatter.edit(key, model, |instances| instances.extend(bytes.as_chunks().0.iter().map(instance_of)));
+            scatter.edit(TileKey(key.0 + TileKey::of(layout.cells.min).0), model, |instances| {
+                instances.extend(bytes.as_chunks().0.iter().map(instance_of))
+            });
         }
     }
-    let fits = saved.quads == layout.quads && saved.spacing_m == layout.spacing_m;
+    let fits = saved.quads == layout.cells.size() && saved.spacing_m == layout.spacing_m;
     Ok(if fits { scatter } else { scatter.carried(&saved, layout, |at| at) })
 }

@@ -37,13 +37,13 @@ impl Chart {
         let sizes = std::iter::successors(Some(terrain.layout.samples()), halved);
         let levels = sizes.map(|size| Grid { size, samples: vec![Texel::default(); size.element_product() as usize] });
         let mut chart = Self { of: terrain.clone(), levels: levels.collect() };
-        chart.survey(&terrain.bands().collect::<Vec<_>>());
+        chart.survey(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
         chart
     }
 
     /// Catches up with the ground. Returns the samples that it read again.
     pub(crate) fn update(&mut self, terrain: &Terrain) -> Vec<SampleRect> {
-        if !terrain.layout.same_grid(&self.of.layout) || !terrain.dressing.shapes_like(&self.of.dressing) {
+        if terrain.layout != self.of.layout || !terrain.dressing.shapes_like(&self.of.dressing) {
             *self = Self::new(terrain);
             return vec![terrain.layout.rect()];
         }
@@ -71,6 +71,7 @@ impl Chart {
             texels
         };
         for (&rect, texels) in rects.iter().zip(rects.par_iter().map(read).collect::<Vec<_>>()) {
+            let rect = rect.moved(-terrain.layout.cells.min);
             self.levels[0].write(rect, &texels);
             for level in 1..self.levels.len() {
                 let (rect, finer) = (at_level(rect, level), &self.levels[level - 1]);

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, IVec2, Vec2, dvec3};
 
+use super::areas::AreaKey;
 use super::cliffs::Part;
 use super::ray::ray_on_triangle;
 use super::surface::{CORNERS, bilinear, on_triangles};
@@ -30,6 +31,17 @@ impl Terrain {
         if self.is_flattened { [PLANE_M; 2] } else { self.height_range() }
     }
 
+    /// The coarse terrain that stands for ground that is out of sight.
+    pub(crate) fn stand_in_at(&self, local: DVec2) -> Option<Self> {
+        let cell = self.layout.to_grid(local).floor().as_ivec2().min(self.layout.cells.max - 1);
+        let has = self.cells_in(AreaKey::of(cell)).holds(cell) && self.known_trouble(AreaKey::of(cell)).is_none();
+        self.stand_in().filter(|_| has)
+    }
+
+    pub(super) fn stand_in(&self) -> Option<Self> {
+        Some(Self { is_flattened: self.is_flattened, ..Self::clone(self.sight.as_ref()?.far.as_ref()?) })
+    }
+
     /// A cell's heights at (0, 0), (1, 0), (0, 1) and (1, 1).
     pub(super) fn drawn_corners(&self, cell: IVec2) -> [f64; 4] {
         CORNERS.map(|corner| f64::from(self.drawn_heights().get(cell + corner)))
@@ -48,6 +60,9 @@ impl Terrain {
 
     /// The height of the triangles on screen. It differs from `height_at` inside a twisted or a split cell.
     pub(crate) fn drawn_height_at(&self, local: DVec2) -> Option<f64> {
+        if !self.is_in_sight(local) {
+            return self.stand_in_at(local)?.drawn_height_at(local);
+        }
         let (cell, across) = self.cell_at(local)?;
         let corners = self.drawn_corners(cell);
         let on_cliff = self.is_split(cell).then(|| {
@@ -62,7 +77,7 @@ impl Terrain {
     pub(crate) fn drawn_gradient(&self, sample: IVec2) -> Vec2 {
         let along = |axis: IVec2| {
             let reach = |to: IVec2| {
-                let to = to.clamp(IVec2::ZERO, self.layout.quads);
+                let to = self.step(sample, to - sample);
                 if to != sample && self.is_broken(sample.min(to), axis) { sample } else { to }
             };
             let (before, after) = (reach(sample - axis), reach(sample + axis));
@@ -74,6 +89,9 @@ impl Terrain {
 
     /// The normal that the ground is shaded with.
     pub(crate) fn drawn_normal_at(&self, local: DVec2) -> Option<DVec3> {
+        if !self.is_in_sight(local) {
+            return self.stand_in_at(local)?.drawn_normal_at(local);
+        }
         let (cell, across) = self.cell_at(local)?;
         let weights = bilinear(if self.is_split(cell) { across.round() } else { across });
         let weighted = |(corner, weight): (&IVec2, f64)| self.drawn_gradient(cell + *corner).as_dvec2() * weight;

@@ -39,6 +39,10 @@ impl Dressing {
         })
     }
 
+    pub(super) fn without_cliffs(&self) -> Arc<Self> {
+        Arc::new(Self { cliff_steps: Vec::new(), ..self.clone() })
+    }
+
     pub(crate) fn has_cliffs(&self) -> bool {
         !self.cliff_steps.is_empty()
     }

@@ -59,9 +59,14 @@ impl<T: Copy + Send + Sync> Grid<T> {
         }
     }
 
-    /// For classes, which must not be blended. `step` is in old samples for each new one.
-    pub(crate) fn nearest(&self, size: IVec2, step: DVec2) -> Self {
-        Self::from_fn(size, |sample| self.at((sample.as_dvec2() * step).round().as_ivec2()))
+    /// Gives each sample that is in none of `parts` the value of the nearest that is.
+    pub(crate) fn fill_outside(&mut self, parts: &[SampleRect]) {
+        let mut is_known = Grid { size: self.size, samples: vec![false; self.samples.len()] };
+        parts.iter().for_each(|&part| is_known.write(part, &vec![true; part.count()]));
+        for (slot, at) in self.rect().squares(1).enumerate().filter(|(slot, _)| !is_known.samples[*slot]) {
+            let nearest = parts.iter().map(|part| part.nearest(at)).min_by_key(|on| (on - at).abs().element_sum());
+            self.samples[slot] = self.at(nearest.unwrap_or(at));
+        }
     }
 
     /// The step that takes this grid's corners to those of one of `size`.
@@ -79,11 +84,7 @@ impl<T: Copy + Send + Sync> Grid<T> {
     }
 }
 
-impl<T: bytemuck::Pod> Grid<T> {
-    pub(crate) fn of(map: &TileMap<T>, size: IVec2) -> Self {
-        Self { size, samples: map.read(SampleRect { min: IVec2::ZERO, max: size }) }
-    }
-
+impl<T: super::Sample> Grid<T> {
     pub(crate) fn tiled(&self) -> TileMap<T> {
         let mut map = TileMap::filled(T::zeroed());
         map.write_changed(SampleRect { min: IVec2::ZERO, max: self.size }, &self.samples);
@@ -108,15 +109,8 @@ impl Grid<f32> {
     /// Bilinear when it gets finer, and a mean over each new cell when it gets coarser. A tilted
     /// plane stays exactly that plane. `step` is in old samples for each new one.
     pub(crate) fn resampled(&self, size: IVec2, step: DVec2) -> Self {
-        let [columns, rows] = [0, 1].map(|axis| taps(size[axis], self.size[axis], step[axis]));
-        let blend = |taps: &[(i32, f64)], sample: &dyn Fn(i32) -> f32| match taps {
-            [(only, _)] => sample(*only),
-            _ => taps.iter().map(|&(index, weight)| f64::from(sample(index)) * weight).sum::<f64>() as f32,
-        };
-        let narrowed = Self::from_fn(ivec2(size.x, self.size.y), |at| {
-            blend(&columns[at.x as usize], &|x| self.at(ivec2(x, at.y)))
-        });
-        Self::from_fn(size, |at| blend(&rows[at.y as usize], &|z| narrowed.at(ivec2(at.x, z))))
+        Resampling::new(self.size, size, step)
+            .window(SampleRect { min: IVec2::ZERO, max: size }, |rect| self.window(rect))
     }
 
     /// The central difference, one-sided on the border, for samples `cell_m` apart.
@@ -128,6 +122,33 @@ impl Grid<f32> {
             rise(sample.with_y(before.y), sample.with_y(after.y)),
         );
         rises / ((after - before).as_dvec2() * cell_m)
+    }
+}
+
+/// The taps along X and Z.
+pub(super) struct Resampling([Vec<Vec<(i32, f64)>>; 2]);
+
+impl Resampling {
+    pub(super) fn new(old_size: IVec2, size: IVec2, step: DVec2) -> Self {
+        Self([0, 1].map(|axis| taps(size[axis], old_size[axis], step[axis])))
+    }
+
+    /// Some of the new samples. `old` is asked once, for the old ones that they need.
+    pub(super) fn window(&self, rect: SampleRect, old: impl FnOnce(SampleRect) -> Grid<f32>) -> Grid<f32> {
+        let [columns, rows] = [0, 1].map(|axis| &self.0[axis][rect.min[axis] as usize..rect.max[axis] as usize]);
+        let span = |taps: &[Vec<(i32, f64)>]| {
+            taps.iter().flatten().fold([i32::MAX, 0], |[low, high], tap| [low.min(tap.0), high.max(tap.0)])
+        };
+        let ([left, right], [top, bottom]) = (span(columns), span(rows));
+        let old = old(SampleRect { min: ivec2(left, top), max: ivec2(right, bottom) + 1 });
+        let blend = |taps: &[(i32, f64)], sample: &dyn Fn(i32) -> f32| match taps {
+            [(only, _)] => sample(*only),
+            _ => taps.iter().map(|&(index, weight)| f64::from(sample(index)) * weight).sum::<f64>() as f32,
+        };
+        let narrowed = Grid::from_fn(ivec2(rect.size().x, old.size.y), |at| {
+            blend(&columns[at.x as usize], &|x| old.at(ivec2(x - left, at.y)))
+        });
+        Grid::from_fn(rect.size(), |at| blend(&rows[at.y as usize], &|z| narrowed.at(ivec2(at.x, z - top))))
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct ChunkVertex {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ChunkMesh {
     pub key: ChunkKey,
+    /// Of detail. Its samples are 2 to this power apart, and `rect` counts in those.
+    pub level: u8,
     /// The samples that it has a vertex for.
     pub rect: SampleRect,
     pub height_range: [f32; 2],
@@ -39,15 +41,14 @@ pub(crate) struct ChunkMesh {
 
 impl Layout {
     /// The side of one mesh. It is the chunk's, unless that would mean a flood of draw calls or a
-    /// huge rebuild for each dab.
+    /// huge rebuild for each dab, or it could not be halved.
     pub(crate) fn mesh_quads(&self) -> i32 {
-        if (32..=128).contains(&self.chunk_quads) { self.chunk_quads } else { 64 }
+        if (32..=128).contains(&self.chunk_quads) && self.chunk_quads % 2 == 0 { self.chunk_quads } else { 64 }
     }
 
     /// The chunks that have a vertex on one of these samples.
     fn chunks_on(&self, samples: SampleRect) -> impl Iterator<Item = ChunkKey> + use<> {
-        let all_cells = SampleRect { min: IVec2::ZERO, max: self.quads };
-        let cells = SampleRect { min: samples.min - 1, max: samples.max }.within(all_cells);
+        let cells = SampleRect { min: samples.min - 1, max: samples.max }.within(self.cells);
         cells.squares(self.mesh_quads()).map(|square| ChunkKey(square.to_array()))
     }
 
@@ -75,20 +76,23 @@ impl Terrain {
         changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect.grown(1))).collect()
     }
 
-    /// The same for dressed meshes, which read further.
-    pub(crate) fn dirty_dressed_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
-        let mut dirty = self.dirty_chunks(shown);
-        if let Some(shown) = shown.filter(|shown| self.meshes_like(shown)) {
-            let area = self.layout.rect();
-            let heights =
-                self.heights.changes_since(&shown.heights, area).into_iter().map(|it| it.grown(OPENNESS_REACH));
-            let crowns = if self.scatter.count() > 0 { dress::CROWN_REACH + 2 } else { 0 };
-            let paint = self.paint.changes_since(&shown.paint, area).into_iter().chain(self.path_changes_since(shown));
-            let paint = paint.map(|it| it.grown(blend::REACH.max(crowns)));
+    /// The samples whose dressed meshes differ from those of `shown`, or `None` for all of them.
+    pub(crate) fn dressed_changes(&self, shown: &Self) -> Option<Vec<SampleRect>> {
+        let crowns = if self.scatter.count() > 0 { dress::CROWN_REACH + 2 } else { 0 };
+        let regrown = self.regrown_since(shown).into_iter().map(|key| key.cells().corners());
+        self.meshes_like(shown).then(|| {
+            let heights = self.heights.changes_since(&shown.heights, self).into_iter().chain(regrown);
+            let paint = self.paint.changes_since(&shown.paint, self).into_iter().chain(self.path_changes_since(shown));
             let scatter = self.scatter.changes_since(&shown.scatter).map(|it| it.grown(dress::CROWN_REACH + 1));
-            dirty.extend(heights.chain(paint).chain(scatter).flat_map(|rect| self.layout.chunks_on(rect)));
-        }
-        dirty
+            let paint = paint.map(|it| it.grown(blend::REACH.max(crowns)));
+            heights.map(|it| it.grown(OPENNESS_REACH)).chain(paint).chain(scatter).collect()
+        })
+    }
+
+    /// The finest chunks that they are in.
+    pub(crate) fn dirty_dressed_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
+        let changes = shown.and_then(|shown| self.dressed_changes(shown)).unwrap_or_else(|| self.parts());
+        changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect)).collect()
     }
 
     /// A mesh with all that drawing needs: its openness, its paint, and what is on it.
@@ -119,7 +123,8 @@ impl Terrain {
         let (vertices, height_range) = inner_vertices(&heights, rect.size(), self.layout.spacing_m as f32);
 
         // On the terrain's border the difference is one-sided.
-        let mut mesh = ChunkMesh { key, rect, height_range, vertices, blends: Vec::new(), dress: Default::default() };
+        let mut mesh =
+            ChunkMesh { key, level: 0, rect, height_range, vertices, blends: Vec::new(), dress: Default::default() };
         border_of(rect, &self.layout).for_each(|sample| mesh.regrade(sample, self.drawn_gradient(sample)));
         mesh
     }
@@ -127,15 +132,38 @@ impl Terrain {
 
 /// The samples of `rect` on the terrain's border.
 fn border_of(rect: SampleRect, layout: &Layout) -> impl Iterator<Item = IVec2> + use<> {
-    let last = layout.quads;
-    let sides =
-        [(IVec2::ZERO, last.with_y(0)), (IVec2::ZERO, last.with_x(0)), (last.with_y(0), last), (last.with_x(0), last)];
+    let SampleRect { min: first, max: last } = layout.cells;
+    let sides = [
+        (first, last.with_y(first.y)),
+        (first, last.with_x(first.x)),
+        (last.with_y(first.y), last),
+        (last.with_x(first.x), last),
+    ];
     sides.into_iter().flat_map(move |(min, max)| SampleRect { min, max: max + 1 }.within(rect).squares(1))
 }
 
 impl ChunkMesh {
     fn slot(&self, sample: IVec2) -> usize {
         (sample - self.rect.min).dot(ivec2(1, self.rect.size().x)) as usize
+    }
+
+    pub(crate) fn node(&self) -> super::detail::Node {
+        super::detail::Node { level: self.level, at: self.key.0 }
+    }
+
+    /// Takes out the cells that are no ground, with all that is on them.
+    pub(super) fn keep_only(&mut self, has: impl Fn(IVec2) -> bool) {
+        let (cells, dress) = (SampleRect { max: self.rect.max - 1, ..self.rect }, &mut self.dress);
+        dress.split.extend(cells.squares(1).filter(|&cell| !has(cell)));
+        let cell_of = |corners: &[CliffVertex; 3]| {
+            cells.min + corners.iter().map(|it| it.at).sum::<IVec2>() / (3 * super::cliffs::FINE)
+        };
+        dress.cliffs = dress.cliffs.as_chunks().0.iter().filter(|it| has(cell_of(it))).flatten().copied().collect();
+        let first_of = |index: u16| {
+            cells.min + ivec2(i32::from(index) % (cells.size().x + 1), i32::from(index) / (cells.size().x + 1))
+        };
+        dress.water_indices =
+            dress.water_indices.chunks(6).filter(|it| has(first_of(it[0]))).flatten().copied().collect();
     }
 
     fn regrade(&mut self, sample: IVec2, gradient: Vec2) {
@@ -145,7 +173,9 @@ impl ChunkMesh {
 
     /// The lowest of its samples that lie on the terrain's border.
     pub(crate) fn lowest_on_border(&self, layout: &Layout) -> Option<f32> {
-        border_of(self.rect, layout).map(|sample| self.vertices[self.slot(sample)].height).reduce(f32::min)
+        border_of(self.rect, &layout.at_level(self.level))
+            .map(|sample| self.vertices[self.slot(sample)].height)
+            .reduce(f32::min)
     }
 
     /// Those of the ground that no cliff splits, unless that is all of it.

@@ -3,17 +3,24 @@
 //! Everything here is in terrain-local metres or in sample indices. Where a terrain stands in the
 //! scene is the business of `level`.
 
+pub(crate) mod areas;
 pub(crate) mod chart;
 pub(crate) mod cliffs;
+pub(crate) mod detail;
+pub(crate) mod digest;
 mod drawn;
 pub(crate) mod dressing;
 pub(crate) mod erosion;
 pub(crate) mod features;
+pub(crate) mod field;
 pub(crate) mod grid;
+mod growing;
 mod layout;
 mod mesh;
 pub(crate) mod natural;
 pub(crate) mod noise;
+pub(crate) mod overview;
+pub(crate) mod paging;
 pub(crate) mod paint_rules;
 pub(crate) mod palette;
 pub(crate) mod progress;
@@ -21,6 +28,7 @@ mod ray;
 pub(crate) mod regrid;
 mod repair;
 pub(crate) mod scatter;
+mod shelving;
 pub(crate) mod simplify;
 pub(crate) mod stack;
 pub(crate) mod stamp;
@@ -31,11 +39,11 @@ mod water;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use layout::{Layout, LayoutError, MAX_QUADS, SampleRect};
+pub(crate) use layout::{Layout, LayoutError, MAX_QUADS, MAX_WORLD_QUADS, SampleRect};
 pub(crate) use mesh::{ChunkKey, ChunkMesh, ChunkVertex, CliffVertex, WaterVertex, chunk_indices};
 pub(crate) use ray::ray_on_triangle;
 pub(crate) use surface::SlopeClass;
-pub(crate) use tiles::{TILE, TileKey, TileMap};
+pub(crate) use tiles::{Sample, TILE, TileKey, TileMap};
 
 use std::sync::Arc;
 
@@ -59,6 +67,11 @@ pub(crate) struct Terrain {
     pub dressing: Arc<Dressing>,
     /// Only in a copy that Flat View draws.
     pub is_flattened: bool,
+    /// There are these exactly while it is streamed.
+    pub areas: Option<Arc<areas::Areas>>,
+    pub shelf: Option<Arc<dyn areas::Shelf>>,
+    /// Only in a copy that the window reads, which then never waits for the disk.
+    pub sight: Option<Arc<detail::sight::Sight>>,
 }
 
 /// What hydraulic erosion left behind, from 0 to 255.
@@ -66,6 +79,12 @@ pub(crate) struct Terrain {
 pub(crate) struct Traces {
     pub flow: TileMap<u8>,
     pub deposit: TileMap<u8>,
+}
+
+impl Traces {
+    pub(crate) fn none() -> Self {
+        Self { flow: TileMap::filled(0), deposit: TileMap::filled(0) }
+    }
 }
 
 impl Terrain {
@@ -80,6 +99,9 @@ impl Terrain {
             scatter: Scatter::default(),
             dressing: Arc::default(),
             is_flattened: false,
+            areas: None,
+            shelf: None,
+            sight: None,
         }
     }
 
@@ -88,6 +110,7 @@ impl Terrain {
         self.layout == other.layout
             && self.limits == other.limits
             && self.is_flattened == other.is_flattened
+            && alike(&self.areas, &other.areas, |ours, theirs| Arc::ptr_eq(ours, theirs) || ours == theirs)
             && (Arc::ptr_eq(&self.dressing, &other.dressing) || self.dressing == other.dressing)
             && self.scatter.is_clone_of(&other.scatter)
             && self.heights.is_clone_of(&other.heights)
@@ -100,22 +123,23 @@ impl Terrain {
 
     /// Whether every sample of every layer has the same bits in both.
     pub(crate) fn has_content_of(&self, other: &Self) -> bool {
-        let area = self.layout.rect();
-        let same = |ours: &TileMap<u8>, theirs| ours.changes_since(theirs, area).is_empty();
+        let same = |ours: &TileMap<u8>, theirs| ours.changes_since(theirs, self).is_empty();
         self.changes_since(other).is_empty()
             && (self.scatter.is_clone_of(&other.scatter) || self.scatter == other.scatter)
             && alike(&self.traces, &other.traces, |a, b| same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit))
-            && alike(&self.stack, &other.stack, |ours, theirs| ours.has_content_of(theirs, area))
+            && alike(&self.stack, &other.stack, |ours, theirs| {
+                ours.layers.changes_since(&theirs.layers, self).is_empty()
+            })
     }
 
     /// Tight rectangles, at most one a tile and field, around the samples whose bits differ.
     pub(crate) fn changes_since(&self, older: &Self) -> Vec<SampleRect> {
-        let area = self.layout.rect();
         if !self.layout.same_grid(&older.layout) {
-            return vec![area];
+            return self.parts();
         }
-        let mut changes = self.heights.changes_since(&older.heights, area);
-        changes.extend(self.paint.changes_since(&older.paint, area));
+        let mut changes = self.heights.changes_since(&older.heights, self);
+        changes.extend(self.paint.changes_since(&older.paint, self));
+        changes.extend(self.regrown_since(older).into_iter().map(|key| key.cells().corners()));
         changes
     }
 
@@ -124,9 +148,9 @@ impl Terrain {
         if !self.layout.same_grid(&older.layout) || !self.dressing.shapes_like(&older.dressing) {
             return vec![self.layout.rect()];
         }
-        let (area, has_cliffs) = (self.layout.rect(), self.dressing.has_cliffs());
+        let has_cliffs = self.dressing.has_cliffs() || !self.regrown_since(older).is_empty();
         let samples =
-            if has_cliffs { self.changes_since(older) } else { self.heights.changes_since(&older.heights, area) };
+            if has_cliffs { self.changes_since(older) } else { self.heights.changes_since(&older.heights, self) };
         samples.into_iter().map(|rect| rect.grown(2)).chain(self.path_changes_since(older)).collect()
     }
 

@@ -62,7 +62,7 @@ impl Only {
     /// Whether each sample of `rect` passes.
     pub(crate) fn passes(&self, terrain: &Terrain, rect: SampleRect) -> Grid<bool> {
         let around = rect.grown(1).within(terrain.layout.rect());
-        let heights = Grid { size: around.size(), samples: terrain.heights.read(around) };
+        let heights = terrain.filled(&terrain.heights, around);
         let paint = Grid { size: rect.size(), samples: terrain.paint.read(rect) };
         Grid::from_fn(rect.size(), |offset| {
             let sample = rect.min - around.min + offset;
@@ -98,29 +98,31 @@ pub(crate) struct Rule {
 }
 
 impl Terrain {
-    /// Erosion's flow map if there is one, and else that of the ground as it is.
-    pub(crate) fn flow(&self) -> Grid<u8> {
-        let size = self.layout.samples();
+    /// Erosion's flow map if there is one, and else that of the ground in and about `rect` as it is.
+    pub(crate) fn flow(&self, rect: SampleRect) -> Grid<u8> {
+        let around = rect.grown(256).within(self.layout.rect());
         match &self.traces {
-            Some(traces) => Grid::of(&traces.flow, size),
-            None => erosion::drainage(&Grid::of(&self.heights, size)),
+            Some(traces) => traces.flow.grid(rect),
+            None => erosion::drainage(&self.filled(&self.heights, around)).window(rect.moved(-around.min)),
         }
     }
 
-    /// `paint` after the rules, of which a later one wins. From 0 to 1, `ragged` makes their borders wander.
-    pub(crate) fn painted_by(&self, paint: &Grid<u8>, rules: &[Rule], ragged: f64) -> Grid<u8> {
-        let (size, cell) = (self.layout.samples(), self.layout.spacing_m);
-        let heights = Grid::of(&self.heights, size);
-        let flow = rules.iter().any(|rule| !rule.flow.is_open()).then(|| self.flow());
-        let deposit = self.traces.as_ref().map(|traces| Grid::of(&traces.deposit, size));
+    /// The `paint` of `rect` after the rules, of which a later one wins. From 0 to 1, `ragged` makes their borders wander.
+    pub(crate) fn painted_by(&self, rect: SampleRect, paint: &Grid<u8>, rules: &[Rule], ragged: f64) -> Grid<u8> {
+        let (around, cell) = (rect.grown(1).within(self.layout.rect()), self.layout.spacing_m);
+        let heights = self.filled(&self.heights, around);
+        let flow = rules.iter().any(|rule| !rule.flow.is_open()).then(|| self.flow(rect));
+        let deposit = self.traces.as_ref().map(|traces| traces.deposit.grid(rect));
         let share = |map: &Option<Grid<u8>>, at: IVec2| map.as_ref().map_or(0.0, |map| f64::from(map.at(at)) / 255.0);
-        let (wander, patch_size) = (Noise::new(1, 9.0, 3), f64::from(size.min_element()) / 16.0);
+        let (wander, patch_size) =
+            (Noise::new(1, 9.0, 3), f64::from((self.layout.quads.min_element() + 1).min(2049)) / 16.0);
         let patches: Vec<_> = rules.iter().map(|rule| Noise::new(u64::from(rule.class) + 2, patch_size, 5)).collect();
-        Grid::from_fn(size, |sample| {
-            let gradient = heights.gradient(sample, dvec2(cell, cell));
-            let off = if ragged > 0.0 { ragged * wander.at(sample.as_dvec2()) } else { 0.0 };
+        Grid::from_fn(rect.size(), |sample| {
+            let (place, own) = ((rect.min + sample).as_dvec2(), sample + rect.min - around.min);
+            let gradient = heights.gradient(own, dvec2(cell, cell));
+            let off = if ragged > 0.0 { ragged * wander.at(place) } else { 0.0 };
             // A height's border moves about as far across the ground on a beach as on a mountain.
-            let height = f64::from(heights.at(sample)) + off * 12.0 * cell * gradient.length();
+            let height = f64::from(heights.at(own)) + off * 12.0 * cell * gradient.length();
             let slope = (degrees(gradient) + off * 10.0).clamp(0.0, 90.0);
             rules.iter().zip(&patches).fold(paint.at(sample), |class, (rule, patches)| {
                 let holds = rule.over.is_none_or(|over| over == class)
@@ -128,7 +130,7 @@ impl Terrain {
                     && rule.slope.holds(|| slope)
                     && rule.flow.holds(|| share(&flow, sample))
                     && rule.deposit.holds(|| share(&deposit, sample))
-                    && rule.patches.is_none_or(|cover| (patches.at(sample.as_dvec2()) + 0.5).clamp(0.0, 0.999) < cover);
+                    && rule.patches.is_none_or(|cover| (patches.at(place) + 0.5).clamp(0.0, 0.999) < cover);
                 if holds { rule.class } else { class }
             })
         })

@@ -7,6 +7,7 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 
+use super::areas::{AREA, AreaKey};
 use super::surface::on_triangles;
 use super::tiles::{Rows, Tile};
 use super::{TILE, Terrain, TileKey};
@@ -46,31 +47,34 @@ fn highest<'a>(heights: impl IntoIterator<Item = &'a f32>) -> f32 {
 }
 
 /// The roofs over the cells of one tile.
-struct TileRoofs<'a> {
-    own: &'a Roofs,
-    east: &'a [f32; BLOCKS],
-    south: &'a [f32; BLOCKS],
+struct TileRoofs {
+    own: [[f32; BLOCKS]; BLOCKS],
+    own_whole: f32,
+    east: [f32; BLOCKS],
+    south: [f32; BLOCKS],
     corner: f32,
 }
 
-impl<'a> TileRoofs<'a> {
-    fn new(terrain: &'a Terrain, key: IVec2) -> Self {
+impl TileRoofs {
+    fn new(terrain: &Terrain, key: IVec2) -> Self {
         let tile = |step: IVec2| terrain.drawn_heights().tile(TileKey(key + step));
+        let own = tile(IVec2::ZERO);
         Self {
-            own: Roofs::of(tile(IVec2::ZERO)),
-            east: &Roofs::of(tile(IVec2::X)).first_column,
-            south: &Roofs::of(tile(IVec2::Y)).first_row,
+            own: Roofs::of(&own).blocks,
+            own_whole: Roofs::of(&own).whole,
+            east: Roofs::of(&tile(IVec2::X)).first_column,
+            south: Roofs::of(&tile(IVec2::Y)).first_row,
             corner: tile(IVec2::ONE).rows[0][0],
         }
     }
 
     fn whole(&self) -> f32 {
-        highest(self.east.iter().chain(self.south)).max(self.own.whole).max(self.corner)
+        highest(self.east.iter().chain(&self.south)).max(self.own_whole).max(self.corner)
     }
 
     fn block(&self, block: IVec2) -> f32 {
         let [x, z] = block.to_array().map(|index| index.rem_euclid(BLOCKS as i32) as usize);
-        let own = self.own.blocks[z][x];
+        let own = self.own[z][x];
         match (x == BLOCKS - 1, z == BLOCKS - 1) {
             (false, false) => own,
             (true, false) => own.max(self.east[z]),
@@ -88,7 +92,7 @@ struct Crossing {
     leave: f64,
 }
 
-/// A ray with X and Z in samples, and Y and distance in metres.
+/// A ray with X and Z in samples from the terrain's north-west corner, and Y and distance in metres.
 #[derive(Clone, Copy)]
 struct GridRay {
     from: DVec2,
@@ -157,31 +161,65 @@ impl Terrain {
             let distance = (self.drawn_height_at(from.xz())? - from.y) / direction.y;
             return (distance >= 0.0).then_some(distance.abs());
         }
+        let cells = self.layout.cells;
         let ray = GridRay {
-            from: self.layout.to_grid(from.xz()),
+            from: self.layout.to_grid(from.xz()) - cells.min.as_dvec2(),
             step: direction.xz() / self.layout.spacing_m,
             height: from.y,
             climb: direction.y,
-            last_cell: self.layout.quads - 1,
+            last_cell: cells.size() - 1,
         };
-        let mut side = 0.0;
-        for tile in ray.crossings(TILE as i32, self.span_of(&ray)?, self.layout.quads.max_element()) {
-            let roofs = TileRoofs::new(self, tile.square);
+        let (span, mut side) = (self.span_of(&ray)?, 0.0);
+        if !self.is_streamed() {
+            return self.ray_over(&ray, (span, cells.size().max_element()), [from, direction], &mut side);
+        }
+        ray.crossings(AREA, span, cells.size().max_element()).find_map(|area| {
+            let (key, start) = (AreaKey::of(cells.min + area.square * AREA), from + direction * area.enter);
+            let outline = self.shelf.as_ref().and_then(|shelf| shelf.outline(key)).filter(|_| !self.is_flattened);
+            if self.cells_in(key).count() == 0
+                || outline.is_some_and(|it| ray.clears(area, it.measure.range[1]) && self.is_untouched(key))
+            {
+                side = 0.0;
+                None
+            } else if self.sight.as_ref().is_some_and(|sight| !sight.near.contains(&key)) {
+                side = 0.0;
+                let hit = area.enter + self.stand_in()?.ray(start, direction)?;
+                (hit <= area.leave && self.stand_in_at((from + direction * hit).xz()).is_some()).then_some(hit)
+            } else {
+                self.ray_over(&ray, (area, AREA), [from, direction], &mut side)
+            }
+        })
+    }
+
+    /// Over one square of cells, given with its side.
+    fn ray_over(
+        &self,
+        ray: &GridRay,
+        (outer, quads): (Crossing, i32),
+        [from, direction]: [DVec3; 2],
+        side: &mut f64,
+    ) -> Option<f64> {
+        let first = self.layout.cells.min;
+        for tile in ray.crossings(TILE as i32, outer, quads) {
+            let roofs = TileRoofs::new(self, tile.square + first / TILE as i32);
             if ray.clears(tile, roofs.whole()) {
-                side = 1.0;
+                *side = 1.0;
                 continue;
             }
             for block in ray.crossings(BLOCK as i32, tile, TILE as i32) {
                 if ray.clears(block, roofs.block(block.square)) {
-                    side = 1.0;
+                    *side = 1.0;
                     continue;
                 }
-                let mut cells = ray.crossings(1, block, BLOCK as i32);
-                let meets = |cell: Crossing| match self.is_split(cell.square) {
-                    true => self.hits_in_split(cell.square, from, direction).reduce(f64::min),
-                    false => ray.meets_cell(self.drawn_corners(cell.square), cell, &mut side),
+                let meets = |crossing: Crossing| match first + crossing.square {
+                    cell if self.is_streamed() && !self.has_cell(cell) => {
+                        *side = 0.0;
+                        None
+                    }
+                    cell if self.is_split(cell) => self.hits_in_split(cell, from, direction).reduce(f64::min),
+                    cell => ray.meets_cell(self.drawn_corners(cell), crossing, side),
                 };
-                if let Some(hit) = cells.find_map(meets) {
+                if let Some(hit) = ray.crossings(1, block, BLOCK as i32).find_map(meets) {
                     return Some(hit);
                 }
             }
@@ -194,7 +232,8 @@ impl Terrain {
         let (mut enter, mut leave) = (0.0_f64, f64::INFINITY);
         for axis in 0..2 {
             // The margin keeps a ray that is aimed at the very edge.
-            let [low, high] = [-1e-9, f64::from(self.layout.quads[axis]) + 1e-9].map(|edge| edge - ray.from[axis]);
+            let [low, high] =
+                [-1e-9, f64::from(self.layout.cells.size()[axis]) + 1e-9].map(|edge| edge - ray.from[axis]);
             if ray.step[axis] != 0.0 {
                 let (a, b) = (low / ray.step[axis], high / ray.step[axis]);
                 (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));

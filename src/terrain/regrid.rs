@@ -5,12 +5,13 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2};
 
 use super::features::Feature;
+use super::field::Field;
 use super::grid::Grid;
 use super::stack::{Layer, Layers};
-use super::{Layout, Terrain, TileMap, Traces};
+use super::{Layout, MAX_QUADS, Terrain, TileMap, Traces};
 
 /// Takes heights and classes of the old grid, and gives them for the new one. Its edge repeats beyond them.
-pub(crate) type Regrid<'a> = &'a dyn Fn(Grid<f32>, Grid<u8>) -> (Grid<f32>, Grid<u8>);
+pub(crate) type Regrid<'a> = &'a dyn Fn(Field<f32>, Field<u8>) -> (Field<f32>, Field<u8>);
 
 impl Terrain {
     /// `features` are as they stand on the new grid, and `moved` takes a place there.
@@ -21,23 +22,37 @@ impl Terrain {
         moved: impl Fn(DVec2) -> DVec2,
         regrid: Regrid<'_>,
     ) -> Self {
-        let size = self.layout.samples();
-        let carry = |heights: Grid<f32>, classes: &TileMap<u8>| {
-            let (heights, classes) = regrid(heights, Grid::of(classes, size));
-            (heights.window(layout.rect()), classes.window(layout.rect()).tiled())
+        let (all, size) = (self.layout.rect(), layout.samples());
+        let carry = |heights: Field<f32>, classes: &TileMap<u8>| {
+            let (heights, classes) = regrid(heights, Field::of(self, classes, all));
+            (heights, classes.tiles(size))
         };
         let base = self.layer(Layer::Base);
-        let (heights, paint) = carry(Grid::of(&base.heights, size), &base.paint);
-        let trace = |map| carry(Grid::from_fn(size, |_| 0.0), map).1;
+        let (heights, paint) = carry(Field::of(self, &base.heights, all), &base.paint);
+        let trace = |map| carry(Field::filled(all.size(), 0.0), map).1;
         let traces = self.traces.as_ref().map(|it| Traces { flow: trace(&it.flow), deposit: trace(&it.deposit) });
         let scatter = self.scatter.carried(&self.layout, &layout, moved);
-        let plain = Self { layout, heights: heights.tiled(), paint, traces, stack: None, scatter, ..self.clone() };
+        let areas = (layout.quads.max_element() > MAX_QUADS).then(Arc::default);
+        let plain = Self {
+            heights: heights.tiles(size),
+            paint,
+            traces,
+            scatter,
+            areas,
+            ..Self::flat(layout, self.limits, 0.0)
+        };
         let Some(Layers { sculpt, overpainted, .. }) = self.stack.as_ref().map(|stack| &stack.layers) else {
             return plain;
         };
-        let (sculpt, overpainted) = carry(Grid::from_fn(size, |sample| sculpt.get(sample) as f32), overpainted);
-        let sculpt = Grid::from_fn(sculpt.size, |sample| f64::from(sculpt.at(sample))).tiled();
-        plain.with_layers(Layers { sculpt, overpainted, ..Layers::beneath(&plain) }, features)
+        // Only where there is ground, which may be far less than the terrain's bounds.
+        let mut narrow = Field::filled(all.size(), 0.0);
+        self.bands()
+            .for_each(|band| narrow.write(band.moved(-all.min), &sculpt.grid(band).map(|by| by as f32).samples));
+        let (sculpt, overpainted) = carry(narrow, overpainted);
+        plain.with_layers(
+            Layers { sculpt: sculpt.map(f64::from).tiles(size), overpainted, ..Layers::beneath(&plain) },
+            features,
+        )
     }
 
     /// The same land on another grid: each place keeps its height, and new ground repeats the edge.
@@ -45,14 +60,23 @@ impl Terrain {
         if layout.same_grid(&self.layout) {
             return Self { layout, ..self.clone() };
         }
-        self.regridded(layout, features, |at| at, &|heights, paint| {
-            let old =
-                Self { heights: heights.tiled(), paint: paint.tiled(), ..Self::flat(self.layout, self.limits, 0.0) };
-            let place = |sample: IVec2| -> DVec2 { self.layout.clamp(layout.position(sample)) };
+        let regrid = |heights: Field<f32>, paint: Field<u8>| {
+            let size = self.layout.samples();
+            let old = Self {
+                heights: heights.tiles(size),
+                paint: paint.tiles(size),
+                ..Self::flat(self.layout, self.limits, 0.0)
+            };
+            let place = |sample: IVec2| self.layout.clamp(layout.position(sample));
             (
-                Grid::from_fn(layout.samples(), |sample| old.height_at(place(sample)).unwrap_or_default() as f32),
-                Grid::from_fn(layout.samples(), |sample| old.class_at(place(sample)).unwrap_or_default()),
+                Field::from_strips(layout.samples(), 64, |band| {
+                    Grid::from_fn(band.size(), |at| old.height_at(place(band.min + at)).unwrap_or_default() as f32)
+                }),
+                Field::from_strips(layout.samples(), 64, |band| {
+                    Grid::from_fn(band.size(), |at| old.class_at(place(band.min + at)).unwrap_or_default())
+                }),
             )
-        })
+        };
+        self.regridded(layout, features, |at| at, &regrid)
     }
 }

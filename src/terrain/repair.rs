@@ -2,9 +2,12 @@
 
 use glam::{DVec2, IVec2, ivec2};
 
+use super::SampleRect;
+use super::field::Field;
 use super::grid::Grid;
 use super::progress::Progress;
 
+const ROUNDS: usize = 48;
 const NEIGHBOURS: [IVec2; 4] = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
 
 impl Grid<f32> {
@@ -55,7 +58,6 @@ impl Grid<f32> {
 
     /// Smooths as far as it can while each sample stays within half a `step` of what the file said.
     pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), String> {
-        const ROUNDS: usize = 48;
         let stored = self.clone();
         for round in 0..ROUNDS {
             progress.report("Smoothing steps", round, ROUNDS)?;
@@ -65,5 +67,55 @@ impl Grid<f32> {
             });
         }
         Ok(())
+    }
+}
+
+/// The most samples that are mended in one piece, and the side of the pieces of what is larger.
+const WHOLE: usize = 4097 * 4097;
+const PIECE: i32 = 1024;
+
+impl Field<f32> {
+    /// `mend` is given each piece with `halo` samples around it, and where that is.
+    fn by_pieces(
+        &mut self,
+        halo: i32,
+        mut mend: impl FnMut(&mut Grid<f32>, SampleRect) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let (old, side) = (self.clone(), if self.rect().count() <= WHOLE { self.size.max_element() } else { PIECE });
+        for piece in
+            old.rect().squares(side).map(|at| SampleRect { min: at * side, max: (at + 1) * side }.within(old.rect()))
+        {
+            let around = piece.grown(halo).within(old.rect());
+            let mut grid = old.window(around);
+            mend(&mut grid, around)?;
+            self.write(piece, &grid.window(piece.moved(-around.min)).samples);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), String> {
+        if self.rect().count() <= WHOLE {
+            return self.by_pieces(0, |grid, _| grid.fill_holes(progress));
+        }
+        // A hole may be wider than a piece, so each piece's rim is first taken from a coarse fill of the whole.
+        let size = self.size.min(IVec2::splat(PIECE));
+        let (step, mut coarse) = (self.step_to(size), self.nearest(size, self.step_to(size)).grid());
+        if coarse.samples.iter().all(|height| height.is_nan()) {
+            coarse.samples.fill(self.range()[0]);
+        }
+        coarse.fill_holes(progress)?;
+        self.by_pieces(64, |grid, around| {
+            let inner = grid.rect().grown(-1);
+            for (at, height) in
+                grid.rect().squares(1).zip(&mut grid.samples).filter(|(at, it)| it.is_nan() && !inner.holds(*at))
+            {
+                *height = coarse.at(((around.min + at).as_dvec2() / step).round().as_ivec2());
+            }
+            grid.fill_holes(progress)
+        })
+    }
+
+    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), String> {
+        self.by_pieces(ROUNDS as i32, |grid, _| grid.smooth_steps(step, progress))
     }
 }

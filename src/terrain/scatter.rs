@@ -35,9 +35,9 @@ impl Instance {
     /// This one at a place, with the tile of that. `None` outside the terrain.
     pub(crate) fn put_at(self, layout: &Layout, at: DVec2) -> Option<(TileKey, Self)> {
         let fine = (layout.to_grid(at) * FINE).round();
-        let key = TileKey::of((fine / FINE).as_ivec2());
+        let key = TileKey::of((fine / FINE).floor().as_ivec2());
         let inside = fine - key.rect().min.as_dvec2() * FINE;
-        let fits = fine.cmpge(DVec2::ZERO).all() && fine.cmplt(layout.quads.as_dvec2() * FINE).all();
+        let fits = layout.cells.holds((fine / FINE).floor().as_ivec2());
         fits.then_some((key, Self { x: inside.x as u16, z: inside.y as u16, ..self }))
     }
 
@@ -46,7 +46,7 @@ impl Instance {
     }
 
     pub(crate) fn place(self, layout: &Layout, key: TileKey) -> DVec2 {
-        self.grid(key) * layout.spacing_m - layout.size_m / 2.0
+        self.grid(key) * layout.spacing_m + layout.origin_m
     }
 }
 
@@ -126,7 +126,7 @@ impl Scatter {
         })
     }
 
-    pub(super) fn changes_since<'a>(&'a self, older: &'a Self) -> impl Iterator<Item = SampleRect> {
+    pub(crate) fn changes_since<'a>(&'a self, older: &'a Self) -> impl Iterator<Item = SampleRect> {
         self.unshared(older).map(|(key, _)| key.rect())
     }
 
@@ -172,7 +172,7 @@ impl Terrain {
     pub(crate) fn planter(&self, cells: SampleRect) -> impl Fn(TileKey, Instance) -> Option<Planted> {
         let (roads, rivers) = (self.pieces_near(FeatureKind::Road, cells), self.rivers_near(cells));
         move |key, instance| {
-            let (cell, at) = (instance.grid(key).as_ivec2(), instance.place(&self.layout, key));
+            let (cell, at) = (instance.grid(key).floor().as_ivec2(), instance.place(&self.layout, key));
             let is_hidden = cell.cmplt(cells.min).any()
                 || cell.cmpge(cells.max).any()
                 || self.dressing.roads.contains(&self.class_at(at)?)

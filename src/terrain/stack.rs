@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::areas::{AreaKey, Shelf};
 use super::features::Feature;
 use super::{SampleRect, Terrain, TileKey, TileMap};
 
@@ -52,6 +53,14 @@ impl Layers {
         let (base, paint) = (terrain.heights.clone(), terrain.paint.clone());
         Self { base, sculpt: TileMap::filled(0.0), paint, overpainted: TileMap::filled(0) }
     }
+
+    pub(crate) fn changes_since(&self, older: &Self, ground: &Terrain) -> Vec<SampleRect> {
+        let paints = [(&self.paint, &older.paint), (&self.overpainted, &older.overpainted)];
+        let mut changes = self.base.changes_since(&older.base, ground);
+        changes.extend(self.sculpt.changes_since(&older.sculpt, ground));
+        changes.extend(paints.into_iter().flat_map(|(new, old)| new.changes_since(old, ground)));
+        changes
+    }
 }
 
 impl Stack {
@@ -69,12 +78,39 @@ impl Stack {
             && ours.overpainted.is_clone_of(&theirs.overpainted)
     }
 
-    pub(crate) fn has_content_of(&self, other: &Self, area: SampleRect) -> bool {
-        let (ours, theirs) = (&self.layers, &other.layers);
-        ours.base.changes_since(&theirs.base, area).is_empty()
-            && ours.sculpt.changes_since(&theirs.sculpt, area).is_empty()
-            && ours.paint.changes_since(&theirs.paint, area).is_empty()
-            && ours.overpainted.changes_since(&theirs.overpainted, area).is_empty()
+    pub(super) fn shelved(ground: &Terrain, shelf: &Arc<dyn Shelf>, features: &Arc<[Feature]>) -> Self {
+        let Self { layers: Layers { base, sculpt, paint, overpainted }, shaped, covering, .. } =
+            Self::new(Layers::beneath(ground));
+        Self {
+            features: features.clone(),
+            layers: Layers {
+                base: base.on_shelf(shelf, "base", |area| Some(&area.stack.as_ref()?.layers.base)),
+                sculpt: sculpt.on_shelf(shelf, "sculpt", |area| Some(&area.stack.as_ref()?.layers.sculpt)),
+                paint: paint.on_shelf(shelf, "base paint", |area| Some(&area.stack.as_ref()?.layers.paint)),
+                overpainted: overpainted
+                    .on_shelf(shelf, "overpainted", |area| Some(&area.stack.as_ref()?.layers.overpainted)),
+            },
+            shaped: shaped.on_shelf(shelf, "shaped", |area| Some(&area.stack.as_ref()?.shaped)),
+            covering: covering.on_shelf(shelf, "covering", |area| Some(&area.stack.as_ref()?.covering)),
+            overruled: false,
+        }
+    }
+
+    pub(super) fn page(&mut self) {
+        let Layers { base, sculpt, paint, overpainted } = &mut self.layers;
+        [base, &mut self.shaped].into_iter().for_each(TileMap::page);
+        [paint, overpainted].into_iter().for_each(TileMap::page);
+        sculpt.page();
+        self.covering.page();
+    }
+
+    pub(super) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
+        self.layers.base.copy_from(&other.layers.base, rect);
+        self.layers.sculpt.copy_from(&other.layers.sculpt, rect);
+        self.layers.paint.copy_from(&other.layers.paint, rect);
+        self.layers.overpainted.copy_from(&other.layers.overpainted, rect);
+        self.shaped.copy_from(&other.shaped, rect);
+        self.covering.copy_from(&other.covering, rect);
     }
 
     pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
@@ -104,7 +140,9 @@ impl Terrain {
         let (heights, paint) = (layers.base.clone(), layers.paint.clone());
         let stack = Stack { features: features.clone(), ..Stack::new(layers) };
         let mut terrain = Self { heights, paint, stack: Some(stack), ..self.clone() };
-        terrain.compose(&tiles_of([self.layout.rect()]));
+        // Elsewhere the base is the ground already.
+        let sculpted = terrain.stack.iter().flat_map(|it| it.layers.sculpt.changes_since(&TileMap::filled(0.0), self));
+        terrain.compose(&tiles_of(features.iter().flat_map(|feature| feature.footprint(&self.layout)).chain(sculpted)));
         terrain.stack.take_if(|_| features.is_empty());
         terrain
     }
@@ -127,9 +165,10 @@ impl Terrain {
     }
 
     /// Where erosion goes unless it is told: beneath the features, which it would spoil, unless there is sculpting to wear down.
-    pub(crate) fn layer_to_erode(&self) -> Layer {
-        let is_sculpted =
-            |stack: &Stack| self.bands().any(|band| stack.layers.sculpt.read(band).iter().any(|&by| by != 0.0));
+    pub(crate) fn layer_to_erode(&self, region: SampleRect) -> Layer {
+        let is_sculpted = |stack: &Stack| {
+            self.bands().any(|band| stack.layers.sculpt.read(band.within(region)).iter().any(|&by| by != 0.0))
+        };
         if self.stack.as_ref().is_some_and(is_sculpted) { Layer::Sculpt } else { Layer::Base }
     }
 
@@ -152,6 +191,7 @@ impl Terrain {
         let result = change(&mut after);
         let changes = after.changes_since(&before);
         self.traces = after.traces.take();
+        self.page();
         match (&mut self.stack, layer) {
             (Some(stack), Layer::Base) if !changes.is_empty() => {
                 (stack.layers.base, stack.layers.paint) = (after.heights, after.paint);
@@ -229,16 +269,24 @@ impl Terrain {
         ground.height_at(at).unwrap_or_default()
     }
 
+    pub(super) fn recompose(&mut self, rect: SampleRect) {
+        self.compose(&tiles_of([rect]));
+    }
+
     fn compose(&mut self, tiles: &Tiles) {
+        self.page();
+        let has_ground =
+            |&&(row, column): &&(i32, i32)| !self.parts_in(TileKey(glam::ivec2(column, row)).rect()).is_empty();
+        let mut work: BTreeMap<_, Vec<&Feature>> =
+            tiles.iter().filter(has_ground).map(|&tile| (tile, Vec::new())).collect();
         let (layout, Some(stack)) = (&self.layout, &mut self.stack) else { return };
-        let mut work: BTreeMap<_, Vec<&Feature>> = tiles.iter().map(|&tile| (tile, Vec::new())).collect();
         for feature in stack.features.iter().filter(|feature| feature.enabled) {
             for tile in tiles_of(feature.footprint(layout)) {
                 work.entry(tile).and_modify(|features| features.push(feature));
             }
         }
         let layers = &stack.layers;
-        let compose_tile = |((row, column), features): ((i32, i32), Vec<&Feature>)| {
+        let compose_tile = |&((row, column), ref features): &((i32, i32), Vec<&Feature>)| {
             let rect = TileKey(glam::ivec2(column, row)).rect().within(layout.rect());
             let (mut shaped, mut classes) = (layers.base.read(rect), vec![None; rect.count()]);
             features.iter().for_each(|feature| feature.shape(layout, rect, &mut shaped, &mut classes));
@@ -251,7 +299,11 @@ impl Terrain {
             let covering: Vec<_> = classes.iter().map(|class| class.map_or(0, |class| u16::from(class) + 1)).collect();
             (rect, shaped, covering, heights, paint)
         };
-        for (rect, shaped, covering, heights, paint) in work.into_par_iter().map(compose_tile).collect::<Vec<_>>() {
+        // Area by area, and in batches, so that a large terrain is never all in memory.
+        let mut work = Vec::from_iter(work);
+        work.sort_by_key(|((row, column), _)| AreaKey::of(TileKey(glam::ivec2(*column, *row)).rect().min));
+        let batches = work.chunks(256).flat_map(|batch| batch.par_iter().map(compose_tile).collect::<Vec<_>>());
+        for (rect, shaped, covering, heights, paint) in batches {
             stack.shaped.write_changed(rect, &shaped);
             stack.covering.write_changed(rect, &covering);
             self.heights.write_changed(rect, &heights);

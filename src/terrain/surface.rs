@@ -3,6 +3,10 @@
 use glam::{DVec2, DVec3, IVec2, Vec2, dvec2, dvec3, ivec2};
 use serde::Serialize;
 
+use super::areas::AreaKey;
+use super::digest::Measure;
+use super::field::Field;
+use super::overview::Overview;
 use super::{SampleRect, TILE, Terrain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -43,13 +47,26 @@ fn openness_offsets() -> impl Iterator<Item = DVec2> {
 impl Terrain {
     /// The cell under a place, and how far across it the place is.
     pub(super) fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
-        self.layout.contains(local).then(|| {
-            let grid = self.layout.to_grid(local).clamp(DVec2::ZERO, self.layout.quads.as_dvec2());
-            // A sample's own position must answer that sample, even where the spacing is 0.1.
-            let grid = DVec2::select((grid - grid.round()).abs().cmplt(DVec2::splat(1e-9)), grid.round(), grid);
-            let cell = grid.as_ivec2().min(self.layout.quads - 1);
-            (cell, grid - cell.as_dvec2())
-        })
+        let cells = Some(self.layout.cells).filter(|_| self.layout.contains(local) && self.is_in_sight(local))?;
+        let grid = self.layout.to_grid(local).clamp(cells.min.as_dvec2(), cells.max.as_dvec2());
+        // A sample's own position must answer that sample, even where the spacing is 0.1.
+        let grid = DVec2::select((grid - grid.round()).abs().cmplt(DVec2::splat(1e-9)), grid.round(), grid);
+        // On the ground's last sample, the cell is the one before.
+        let cells =
+            CORNERS.into_iter().map(|back| grid.floor().as_ivec2() - back).map(|cell| (cell, grid - cell.as_dvec2()));
+        cells.into_iter().find(|&(cell, across)| across.max_element() <= 1.0 && self.has_cell(cell))
+    }
+
+    pub(super) fn is_in_sight(&self, local: DVec2) -> bool {
+        self.sight
+            .as_ref()
+            .is_none_or(|sight| sight.near.contains(&AreaKey::of(self.layout.to_grid(local).floor().as_ivec2())))
+    }
+
+    /// The next sample along an axis, or the same one where the ground ends.
+    pub(super) fn step(&self, sample: IVec2, by: IVec2) -> IVec2 {
+        let has = if self.is_streamed() { self.has_sample(sample + by) } else { self.layout.rect().holds(sample + by) };
+        if has { sample + by } else { sample }
     }
 
     /// The bilinear height, which gameplay reads.
@@ -62,8 +79,8 @@ impl Terrain {
     /// The central difference at a sample, one-sided on the border.
     pub(crate) fn gradient(&self, sample: IVec2) -> Vec2 {
         let along = |axis: IVec2| {
-            let (before, after) = ((sample - axis).max(IVec2::ZERO), (sample + axis).min(self.layout.quads));
-            let run = (after - before).element_sum() as f32 * self.layout.spacing_m as f32;
+            let (before, after) = (self.step(sample, -axis), self.step(sample, axis));
+            let run = (after - before).element_sum().max(1) as f32 * self.layout.spacing_m as f32;
             (self.heights.get(after) - self.heights.get(before)) / run
         };
         Vec2::new(along(IVec2::X), along(IVec2::Y))
@@ -107,7 +124,8 @@ impl Terrain {
             let (before, after) = (offset.floor().as_ivec2(), offset.ceil().as_ivec2());
             let (share, run) = (offset.fract_gl().max_element() as f32, (offset * self.layout.spacing_m).as_vec2());
             // The samples for which this place is on the terrain.
-            let part = rect.within(SampleRect { min: -before, max: self.layout.samples() - after });
+            let part =
+                rect.within(SampleRect { min: self.layout.rect().min - before, max: self.layout.rect().max - after });
             let width = part.size().x as usize;
             for first in (part.min.y..part.max.y).map(|z| ivec2(part.min.x, z)).filter(|_| width > 0) {
                 let [own, near, far] =
@@ -131,15 +149,19 @@ impl Terrain {
 
     /// The lowest and the highest sample.
     pub(crate) fn height_range(&self) -> [f32; 2] {
-        self.bands()
-            .flat_map(|band| self.heights.read(band))
-            .fold([f32::MAX, f32::MIN], |[low, high], height| [low.min(height), high.max(height)])
+        match (&self.sight, &self.areas) {
+            (Some(sight), _) => sight.range.unwrap_or_else(|| {
+                let outlines = self.all_areas().into_iter().filter_map(|key| self.shelf.as_ref()?.outline(key));
+                outlines.map(|it| it.measure).reduce(Measure::union).map_or(self.limits, |all| all.range)
+            }),
+            (_, Some(_)) => Overview::new(self).range(),
+            _ => Field::of(self, &self.heights, self.layout.rect()).range(),
+        }
     }
 
-    /// The terrain in strips one tile high, for passes that should not copy all of it at once.
+    /// The ground in strips one tile high, for passes that should not copy all of it at once.
     pub(crate) fn bands(&self) -> impl Iterator<Item = SampleRect> + use<> {
-        let samples = self.layout.samples();
-        (0..samples.y).step_by(TILE).map(move |z| SampleRect::rows(z, (z + TILE as i32).min(samples.y), samples.x))
+        self.parts().into_iter().flat_map(|part| part.bands(TILE as i32))
     }
 }
 

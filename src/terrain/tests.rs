@@ -32,7 +32,7 @@ fn a_layout_that_does_not_fit_says_what_would() {
     let message = |size, spacing, chunk| Layout::new(DVec2::splat(size), spacing, chunk).unwrap_err().to_string();
     assert!(message(500.0, 1.0, 64.0).ends_with("try a chunk of 50 m"));
     assert!(message(100.0, 3.0, 33.0).ends_with("try 99 m"));
-    assert!(message(4096.0, 1.0, 64.0).ends_with("use at most 2048 m, or a spacing of 2 m"));
+    assert!(message(262144.0, 1.0, 64.0).ends_with("use at most 131072 m, or a spacing of 2 m"));
     assert!(message(f64::NAN, 1.0, 64.0).starts_with("the width must be"));
     assert_eq!(Layout::new(dvec2(25.6, 12.8), 0.1, 6.4).unwrap().quads, ivec2(256, 128));
 }

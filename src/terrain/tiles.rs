@@ -2,15 +2,21 @@
 //!
 //! A map is a table of pages, a page a table of tiles, and each of the three is behind an `Arc`.
 //! A write copies the one path that it touches, so what two clones do not share is what changed.
+//! In a streamed terrain a tile that was never written is the shelf's, and a written one is a page.
 
+use std::any::Any;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use glam::{IVec2, ivec2};
 
-use super::SampleRect;
+use super::areas::{AreaKey, Shelf};
+use super::grid::Grid;
+use super::paging::{self, Pageable};
 use super::ray::Roofs;
+use super::{SampleRect, Terrain};
 
 /// Samples along one side of a tile.
 pub(crate) const TILE: usize = 64;
@@ -56,37 +62,144 @@ impl<T: Copy> Clone for Tile<T> {
     }
 }
 
-type Table<T> = [Option<Arc<T>>; PAGE as usize];
-type Strip<T> = Table<Tile<T>>;
+impl<T: Sample> Pageable for Tile<T> {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+
+    fn contents(&self) -> Option<&[u8]> {
+        Some(bytemuck::bytes_of(&self.rows))
+    }
+}
+
+pub(crate) trait Sample: Pod + Send + Sync {}
+
+impl<T: Pod + Send + Sync> Sample for T {}
+
+#[derive(Clone)]
+enum Entry<T> {
+    Held(Arc<Tile<T>>),
+    Paged(Arc<paging::Page<Tile<T>>>),
+}
+
+impl<T: Sample> Entry<T> {
+    fn address(&self) -> usize {
+        match self {
+            Self::Held(tile) => Arc::as_ptr(tile).addr(),
+            Self::Paged(page) => Arc::as_ptr(page).addr(),
+        }
+    }
+
+    fn tile(&self) -> Cow<'_, Arc<Tile<T>>> {
+        let read = |spilled: Option<std::io::Result<Vec<u8>>>| {
+            // No height at all is better than a wrong one.
+            let bytes = spilled.and_then(Result::ok).expect("an edited tile could not be read back from the disk");
+            Tile { rows: bytemuck::pod_read_unaligned(&bytes), roofs: OnceLock::new() }
+        };
+        match self {
+            Self::Held(tile) => Cow::Borrowed(tile),
+            Self::Paged(page) => Cow::Owned(page.get(read)),
+        }
+    }
+}
+
+type Strip<T> = [Option<Entry<T>>; PAGE as usize];
 /// Shared row by row, so that a write to a full page costs no more than one to a sparse page.
-type Page<T> = Table<Strip<T>>;
+type Page<T> = [Option<Arc<Strip<T>>>; PAGE as usize];
+
+/// Which map of an area on the shelf.
+pub(super) type Pick<T> = fn(&Terrain) -> Option<&TileMap<T>>;
+
+#[derive(Clone)]
+struct Source<T: Sample> {
+    shelf: Arc<dyn Shelf>,
+    field: &'static str,
+    pick: Pick<T>,
+}
 
 /// An endless grid of samples. Only written tiles take memory.
 #[derive(Clone)]
-pub(crate) struct TileMap<T: Pod> {
+pub(crate) struct TileMap<T: Sample> {
     pages: Arc<BTreeMap<[i32; 2], Arc<Page<T>>>>,
-    /// Stands for every tile that was never written.
+    /// Stands for every tile that was never written, here or on the shelf.
     blank: Arc<Tile<T>>,
+    source: Option<Source<T>>,
+    /// Whether what is written may go to disk.
+    is_paged: bool,
 }
 
-impl<T: Pod> TileMap<T> {
+impl<T: Sample> TileMap<T> {
     pub(crate) fn filled(value: T) -> Self {
-        Self { pages: Arc::default(), blank: Arc::new(Tile { rows: [[value; TILE]; TILE], roofs: OnceLock::new() }) }
+        let blank = Arc::new(Tile { rows: [[value; TILE]; TILE], roofs: OnceLock::new() });
+        Self { pages: Arc::default(), blank, source: None, is_paged: false }
     }
 
-    pub(crate) fn tile(&self, key: TileKey) -> &Tile<T> {
+    pub(crate) fn blank(&self) -> T {
+        self.blank.rows[0][0]
+    }
+
+    pub(super) fn page(&mut self) {
+        self.is_paged = true;
+    }
+
+    pub(super) fn on_shelf(&self, shelf: &Arc<dyn Shelf>, field: &'static str, pick: Pick<T>) -> Self {
+        Self {
+            source: Some(Source { shelf: shelf.clone(), field, pick }),
+            is_paged: true,
+            ..Self::filled(self.blank())
+        }
+    }
+
+    pub(super) fn is_field(&self, field: &str) -> bool {
+        self.source.as_ref().is_some_and(|source| source.field == field)
+    }
+
+    fn entry(&self, key: TileKey) -> Option<&Entry<T>> {
         let (page, row, column) = key.path();
-        self.pages.get(&page).and_then(|page| page[row].as_ref()?[column].as_ref()).unwrap_or(&self.blank)
+        self.pages.get(&page)?[row].as_ref()?[column].as_ref()
     }
 
-    pub(crate) fn rows_mut(&mut self, key: TileKey) -> &mut Rows<T> {
+    pub(super) fn is_written(&self, rect: SampleRect) -> bool {
+        !self.pages.is_empty() && TileKey::covering(rect).any(|key| self.entry(key).is_some())
+    }
+
+    /// What keeps the written tiles of `rect` in memory.
+    pub(super) fn hold(&self, rect: SampleRect) -> impl Iterator<Item = Arc<dyn Any + Send + Sync>> {
+        TileKey::covering(rect).filter_map(|key| Some(self.entry(key)?.tile().into_owned() as _))
+    }
+
+    pub(crate) fn tile(&self, key: TileKey) -> Cow<'_, Arc<Tile<T>>> {
+        let shelved = || {
+            let Source { shelf, pick, .. } = self.source.as_ref()?;
+            Some(Cow::Owned(pick(&*shelf.area(AreaKey::of(key.rect().min))?)?.tile(key).into_owned()))
+        };
+        self.entry(key).map(Entry::tile).or_else(shelved).unwrap_or(Cow::Borrowed(&self.blank))
+    }
+
+    fn slot(&mut self, key: TileKey) -> &mut Option<Entry<T>> {
         let (page, row, column) = key.path();
         let page = Arc::make_mut(Arc::make_mut(&mut self.pages).entry(page).or_default());
-        let tile = Arc::make_mut(
-            Arc::make_mut(page[row].get_or_insert_default())[column].get_or_insert_with(|| self.blank.clone()),
-        );
-        tile.roofs.take();
-        &mut tile.rows
+        &mut Arc::make_mut(page[row].get_or_insert_default())[column]
+    }
+
+    pub(crate) fn edit(&mut self, key: TileKey, change: impl FnOnce(&mut Rows<T>)) {
+        let change = |tile: &mut Tile<T>| {
+            tile.roofs.take();
+            change(&mut tile.rows);
+        };
+        let is_paged = self.is_paged;
+        let change = match self.slot(key) {
+            Some(Entry::Held(tile)) if !is_paged => return change(Arc::make_mut(tile)),
+            Some(Entry::Paged(page)) => match page.change(change) {
+                Ok(()) => return,
+                Err(change) => change,
+            },
+            _ => change,
+        };
+        let mut tile = Tile::clone(&self.tile(key));
+        change(&mut tile);
+        *self.slot(key) =
+            Some(if is_paged { Entry::Paged(paging::Page::holding(tile)) } else { Entry::Held(tile.into()) });
     }
 
     pub(crate) fn get(&self, sample: IVec2) -> T {
@@ -96,13 +209,13 @@ impl<T: Pod> TileMap<T> {
 
     pub(crate) fn set(&mut self, sample: IVec2, value: T) {
         let inside = sample.rem_euclid(IVec2::splat(SIDE));
-        self.rows_mut(TileKey::of(sample))[inside.y as usize][inside.x as usize] = value;
+        self.edit(TileKey::of(sample), |rows| rows[inside.y as usize][inside.x as usize] = value);
     }
 
     /// Copies a rectangle out row by row, so that kernels work on a plain slice.
     pub(crate) fn read(&self, rect: SampleRect) -> Vec<T> {
         let mut samples = Vec::with_capacity(rect.count());
-        let mut band: Vec<(&Tile<T>, std::ops::Range<usize>)> = Vec::new();
+        let mut band = Vec::new();
         for z in rect.min.y..rect.max.y {
             let row = z.rem_euclid(SIDE) as usize;
             if row == 0 || z == rect.min.y {
@@ -116,78 +229,114 @@ impl<T: Pod> TileMap<T> {
         samples
     }
 
+    pub(crate) fn grid(&self, rect: SampleRect) -> Grid<T> {
+        Grid { size: rect.size(), samples: self.read(rect) }
+    }
+
+    /// Outside `bounds`, their edge repeats.
+    pub(crate) fn window(&self, bounds: SampleRect, rect: SampleRect) -> Grid<T> {
+        let inside = SampleRect { min: bounds.nearest(rect.min), max: bounds.nearest(rect.max - 1) + 1 };
+        if inside == rect { self.grid(rect) } else { self.grid(inside).window(rect.moved(-inside.min)) }
+    }
+
     /// The reverse of [`Self::read`].
     pub(crate) fn write(&mut self, rect: SampleRect, samples: &[T]) {
-        for key in TileKey::covering(rect) {
-            let (part, columns) = (key.rect().within(rect), columns(key, rect));
-            let rows = self.rows_mut(key);
-            for z in part.min.y..part.max.y {
-                let start = (z - rect.min.y) as usize * rect.size().x as usize + (part.min.x - rect.min.x) as usize;
-                rows[z.rem_euclid(SIDE) as usize][columns.clone()].copy_from_slice(&samples[start..][..columns.len()]);
-            }
-        }
+        self.write_where(rect, samples, false);
     }
 
     /// As [`Self::write`], but a tile that would stay the same stays shared.
     pub(crate) fn write_changed(&mut self, rect: SampleRect, samples: &[T]) {
+        self.write_where(rect, samples, true);
+    }
+
+    fn write_where(&mut self, rect: SampleRect, samples: &[T], only_changed: bool) {
         for key in TileKey::covering(rect) {
             let (part, columns) = (key.rect().within(rect), columns(key, rect));
-            let new = |z: i32| {
+            let mut lines = (part.min.y..part.max.y).map(|z| {
                 let start = (z - rect.min.y) as usize * rect.size().x as usize + (part.min.x - rect.min.x) as usize;
-                &samples[start..][..columns.len()]
-            };
-            let (old, bytes) = (&self.tile(key).rows, bytemuck::cast_slice::<T, u8>);
-            if (part.min.y..part.max.y)
-                .any(|z| bytes(&old[z.rem_euclid(SIDE) as usize][columns.clone()]) != bytes(new(z)))
-            {
-                let rows = self.rows_mut(key);
-                (part.min.y..part.max.y)
-                    .for_each(|z| rows[z.rem_euclid(SIDE) as usize][columns.clone()].copy_from_slice(new(z)));
+                (z.rem_euclid(SIDE) as usize, &samples[start..][..columns.len()])
+            });
+            let bytes = bytemuck::cast_slice::<T, u8>;
+            let differs =
+                |old: &Rows<T>| lines.clone().any(|(row, new)| bytes(&old[row][columns.clone()]) != bytes(new));
+            if !only_changed || differs(&self.tile(key).rows) {
+                self.edit(key, |rows| {
+                    lines.by_ref().for_each(|(row, new)| rows[row][columns.clone()].copy_from_slice(new))
+                });
             }
         }
     }
 
+    pub(super) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
+        self.write_changed(rect, &other.read(rect));
+    }
+
+    /// Whether the tiles that neither has written are the same in both.
+    fn has_ground_of(&self, other: &Self) -> bool {
+        let source = |map: &Self| map.source.as_ref().map(|source| (Arc::as_ptr(&source.shelf).addr(), source.field));
+        bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && source(self) == source(other)
+    }
+
     pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.pages, &other.pages) && Arc::ptr_eq(&self.blank, &other.blank)
+        Arc::ptr_eq(&self.pages, &other.pages) && self.has_ground_of(other)
     }
 
     /// The written tiles that the two maps do not share. A shared page costs one comparison.
-    fn unshared(&self, other: &Self) -> Vec<TileKey> {
+    pub(super) fn unshared(&self, other: &Self) -> Vec<TileKey> {
         let mut keys = Vec::new();
-        for at in self.pages.keys().chain(other.pages.keys()).collect::<BTreeSet<_>>() {
-            for (row, strips) in unshared_slots([self, other].map(|map| map.pages.get(at))) {
-                keys.extend(
-                    unshared_slots(strips).map(|(column, _)| TileKey(IVec2::from(*at) * PAGE + ivec2(column, row))),
-                );
+        for at in self
+            .pages
+            .keys()
+            .chain(other.pages.keys())
+            .filter(|_| !Arc::ptr_eq(&self.pages, &other.pages))
+            .collect::<BTreeSet<_>>()
+        {
+            for (row, strips) in
+                unshared_slots([self, other].map(|map| map.pages.get(at)), |strip| Arc::as_ptr(strip).addr())
+            {
+                let columns = unshared_slots(strips, Entry::address).map(|(column, _)| column);
+                keys.extend(columns.map(|column| TileKey(IVec2::from(*at) * PAGE + ivec2(column, row))));
             }
         }
         keys
     }
 
-    pub(super) fn changes_since(&self, older: &Self, area: SampleRect) -> Vec<SampleRect> {
-        let keys = match Arc::ptr_eq(&self.blank, &older.blank) {
+    /// Within the ground of a terrain.
+    pub(super) fn changes_since(&self, older: &Self, ground: &Terrain) -> Vec<SampleRect> {
+        let mut keys = match self.has_ground_of(older) {
             true => self.unshared(older),
-            false => TileKey::covering(area).collect(),
+            false => ground.parts().into_iter().flat_map(TileKey::covering).collect(),
         };
+        // Area by area, so that each is read once.
+        if self.source.is_some() || older.source.is_some() {
+            keys.sort_by_key(|key| (AreaKey::of(key.rect().min), key.0.to_array()));
+            keys.dedup();
+        }
         let changed = |key: TileKey| {
-            let rect = differing(&self.tile(key).rows, &older.tile(key).rows)?;
-            let origin = key.rect().min;
-            Some(SampleRect { min: rect.min + origin, max: rect.max + origin }.within(area))
+            Some(
+                differing(&self.tile(key).rows, &older.tile(key).rows)?
+                    .moved(key.rect().min)
+                    .within(ground.layout.rect()),
+            )
         };
         keys.into_iter().filter_map(changed).filter(|rect| rect.count() > 0).collect()
     }
 
+    /// Pages are not counted, since they keep to a budget of their own.
     pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
-        let nothing = Self { pages: Arc::default(), blank: self.blank.clone() };
-        self.unshared(other.unwrap_or(&nothing)).len() * (size_of::<Tile<T>>() + size_of::<Strip<T>>())
+        let each = if self.is_paged { 0 } else { size_of::<Tile<T>>() } + size_of::<Strip<T>>() / 2;
+        self.unshared(other.unwrap_or(&Self { pages: Arc::default(), ..self.clone() })).len() * each
     }
 }
 
 /// The slots at which two tables hold different pointers, with both.
-fn unshared_slots<T>(tables: [Option<&Arc<Table<T>>>; 2]) -> impl Iterator<Item = (i32, [Option<&Arc<T>>; 2])> {
+fn unshared_slots<T>(
+    tables: [Option<&Arc<[Option<T>; PAGE as usize]>>; 2],
+    address: fn(&T) -> usize,
+) -> impl Iterator<Item = (i32, [Option<&T>; 2])> {
     let slots = if tables[0].map(Arc::as_ptr) == tables[1].map(Arc::as_ptr) { 0 } else { PAGE };
     let both = move |slot: i32| (slot, tables.map(|table| table?[slot as usize].as_ref()));
-    (0..slots).map(both).filter(|(_, [ours, theirs])| ours.map(Arc::as_ptr) != theirs.map(Arc::as_ptr))
+    (0..slots).map(both).filter(move |(_, [ours, theirs])| ours.map(address) != theirs.map(address))
 }
 
 /// The columns of a tile that lie in `rect`.

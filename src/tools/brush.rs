@@ -90,7 +90,7 @@ impl Dab {
             let (across, down) = (squares(0), squares(1));
             if least(&across) + least(&down) < self.radius_squared() {
                 let job = TileDab { dab: self, origin, across, down, limits: terrain.limits, before: &before };
-                blend(terrain.heights.rows_mut(key), &job);
+                terrain.heights.edit(key, |rows| blend(rows, &job));
             }
         }
         if let Effect::Smooth { flow } = self.effect {
@@ -117,12 +117,12 @@ impl Dab {
 
     /// An edge sample has one pair of opposite neighbours, along the edge. A corner has none.
     fn smooth_border(&self, terrain: &mut Terrain, reach: SampleRect, before: &Patch, flow: f32) {
-        let last = terrain.layout.quads;
+        let SampleRect { min: first, max: last } = terrain.layout.cells;
         let edges = [
-            (ivec2(1, 0), ivec2(last.x, 1), IVec2::X),
-            (ivec2(1, last.y), ivec2(last.x, last.y + 1), IVec2::X),
-            (ivec2(0, 1), ivec2(1, last.y), IVec2::Y),
-            (ivec2(last.x, 1), ivec2(last.x + 1, last.y), IVec2::Y),
+            (ivec2(first.x + 1, first.y), ivec2(last.x, first.y + 1), IVec2::X),
+            (ivec2(first.x + 1, last.y), ivec2(last.x, last.y + 1), IVec2::X),
+            (ivec2(first.x, first.y + 1), ivec2(first.x + 1, last.y), IVec2::Y),
+            (ivec2(last.x, first.y + 1), ivec2(last.x + 1, last.y), IVec2::Y),
         ];
         for (min, max, along) in edges {
             for sample in (SampleRect { min, max }).within(reach).squares(1) {

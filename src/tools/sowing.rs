@@ -138,6 +138,7 @@ impl Sowing {
             let is_dry = || terrain.dressing.water_level.is_none_or(|level| terrain.height_at(at) > Some(level));
             if terrain.scatter.count() + new.len() < MAX_INSTANCES
                 && crowd.has_room(at)
+                && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())
                 && is_dry()
                 && !props.iter().any(|[min, max]| at.cmpgt(*min).all() && at.cmplt(*max).all())
                 && only.holds_at(terrain, at)

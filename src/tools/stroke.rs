@@ -260,12 +260,13 @@ impl Stroke {
 }
 
 fn masked(mask: &mut Option<Mask>, ground: &mut Terrain, reach: SampleRect, change: impl FnOnce(&mut Terrain)) {
+    let around = reach.grown(1).within(ground.layout.rect());
     match mask {
         _ if reach.count() == 0 => {}
-        None => change(ground),
+        None => ground.across_holes(around, change),
         Some(mask) => {
             let old = ground.clone();
-            change(ground);
+            ground.across_holes(around, change);
             mask.restrain(ground, &old, reach);
         }
     }

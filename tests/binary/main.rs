@@ -5,6 +5,7 @@ mod corpus;
 mod transfer;
 #[cfg(target_os = "linux")]
 mod window;
+mod worlds;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -34,6 +34,8 @@ pub(crate) enum Action {
     /// A brush that the engine has no word for.
     TakeBrush(BrushKind),
     Ruler,
+    AddArea,
+    SplitIntoAreas,
     Draw(FeatureKind),
     Work(WorkKind),
     ChoosePicture(PictureUse),
@@ -194,7 +196,9 @@ impl Action {
             Self::Quit => spec("Quit", "Closes Landwright.").ctrl(Key::Q),
             Self::Undo => spec("Undo", "Takes back the last edit.").ctrl(Key::Z).icon(Icon::Undo),
             Self::Redo => spec("Redo", "Makes the undone edit again.").ctrl_shift(Key::Z).ctrl(Key::Y).icon(Icon::Redo),
-            Self::Preferences => spec("Preferences…", "The undo budget and the fly speed."),
+            Self::Preferences => {
+                spec("Preferences…", "The fly speed, the level of detail, and the budgets for memory and undo.")
+            }
             Self::Enter(Workspace::Land) => spec("Land", "Sculpt and paint the ground.").ctrl(Key::Num1),
             Self::Enter(Workspace::Level) => spec("Level", "The whole level, with no Land overlay.").ctrl(Key::Num2),
             Self::Enter(Workspace::Character) => {
@@ -216,6 +220,12 @@ impl Action {
             Self::TakeBrush(kind) => land::brush(*kind),
             Self::Ruler => {
                 spec("Ruler", "Drag on the ground to read distance, rise and grade.").key(Key::U).icon(Icon::Ruler)
+            }
+            Self::AddArea => {
+                spec("Add Area", "Click beyond the edge, to grow the ground by 512 x 512 quads.").icon(Icon::Area)
+            }
+            Self::SplitIntoAreas => {
+                spec("Store in Areas", "Saves the terrain as a file for each 512 x 512 quads, which suits a team.")
             }
             Self::Draw(kind) => land::feature(*kind),
             Self::Work(kind) => land::work(*kind),
@@ -332,6 +342,8 @@ impl Action {
             Self::Take(tool) => Some(desk.brush() == tool.brush()),
             Self::TakeBrush(kind) => Some(desk.brush() == Some(kind)),
             Self::Ruler => Some(matches!(desk.hand(), Some(Hand::Ruler(_)))),
+            Self::AddArea => Some(desk.hand() == Some(&Hand::AddArea)),
+            Self::SplitIntoAreas => Some(desk.ground().is_some_and(|(.., terrain)| terrain.is_streamed())),
             Self::Draw(kind) => Some(match desk.hand() {
                 Some(Hand::Drawing(drawn, _)) => *drawn == kind,
                 hand => hand == Some(&Hand::Extending) && desk.chosen_feature().is_some_and(|(_, it)| it.kind == kind),
@@ -349,7 +361,9 @@ impl Action {
         use Action::*;
         let only_in = match self {
             Take(Tool::Select) => None,
-            Take(_) | TakeBrush(_) | Ruler | Draw(_) | Work(_) | SmallerBrush | LargerBrush => Some(Workspace::Land),
+            Take(_) | TakeBrush(_) | Ruler | AddArea | Draw(_) | Work(_) | SmallerBrush | LargerBrush => {
+                Some(Workspace::Land)
+            }
             Gizmo(_) => Some(Workspace::Level),
             Toggle(switch) => switch.workspace(),
             _ => None,
@@ -394,11 +408,14 @@ impl Action {
             {
                 "Select something first"
             }
-            ImportMask | Export | ExportMinimap | FillScatter | ClearScatter | ConvertScatter | Reshape | Draw(_)
-            | Work(_) | ChoosePicture(_)
+            ImportMask | Export | ExportMinimap | FillScatter | ClearScatter | ConvertScatter | Reshape | AddArea
+            | SplitIntoAreas | Draw(_) | Work(_) | ChoosePicture(_)
                 if desk.terrain().is_none() =>
             {
                 "The level has no terrain"
+            }
+            SplitIntoAreas => {
+                return crate::editor::landscape::growth::Split::refusal(desk.ground()?.2).map(str::to_owned);
             }
             Ungroup if desk.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
             AddJoint if desk.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",

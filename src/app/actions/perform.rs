@@ -15,6 +15,7 @@ use crate::app::land::work::Work;
 use crate::app::transfer::Exporting;
 use crate::editor::Outcome;
 use crate::editor::command::{Command, Place, Several, Thing};
+use crate::editor::landscape::growth::Split;
 use crate::editor::settings::{Tool, Workspace};
 use crate::level::TerrainPlan;
 use crate::level::joint::JointKind;
@@ -83,6 +84,7 @@ impl App {
             Action::Ruler => {
                 desk.land.hand = Some(Hand::Ruler(None)).filter(|_| !matches!(desk.hand(), Some(Hand::Ruler(_))))
             }
+            Action::AddArea => desk.land.hand = Some(Hand::AddArea).filter(|hand| desk.hand() != Some(hand)),
             Action::Draw(kind) => (desk.land.hand, desk.land.feature) = (Some(Hand::Drawing(kind, Vec::new())), None),
             Action::Work(kind) => (desk.land.work, desk.land.hand) = (Work::new(kind, desk), None),
             Action::ChoosePicture(picture) => self.files.choose(Purpose::Picture(picture), desk),
@@ -193,6 +195,10 @@ fn command_for(action: &Action, desk: &Desk) -> Option<Command> {
             let index =
                 desk.chosen_feature()?.0.checked_add_signed(if *action == Action::RaiseFeature { 1 } else { -1 });
             Command::SetFeature(desk.feature_command(json!({"index": index}))?)
+        }
+        Action::SplitIntoAreas => {
+            let (id, _, terrain) = desk.ground()?;
+            Command::Split(Split { terrain: Some(id.to_string()), on: !terrain.is_streamed() })
         }
         Action::EvenGrade => Command::EvenGrade(desk.feature_command(json!({}))?),
         Action::BakeFeature => Command::BakeFeature(desk.feature_command(json!({}))?),

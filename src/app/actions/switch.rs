@@ -34,11 +34,13 @@ pub(crate) enum Switch {
     FlatView,
     Minimap,
     Scatter,
+    LevelOfDetail,
+    Areas,
 }
 
 impl Switch {
-    pub(crate) const DEBUG: [Self; 5] =
-        [Self::VertexDots, Self::ChunkBoundaries, Self::LodBoundaries, Self::SlopeView, Self::Wireframe];
+    pub(crate) const DEBUG: [Self; 6] =
+        [Self::VertexDots, Self::ChunkBoundaries, Self::LodBoundaries, Self::SlopeView, Self::Wireframe, Self::Areas];
     pub(crate) const VISIBILITY: [Self; 8] = [
         Self::Terrain,
         Self::Helpers,
@@ -55,7 +57,13 @@ impl Switch {
     /// The one workspace in which it has an effect.
     pub(crate) fn workspace(self) -> Option<Workspace> {
         match self {
-            Self::Snap | Self::ThirdPerson | Self::GroundDetail | Self::FlatView | Self::Minimap => None,
+            Self::Snap
+            | Self::ThirdPerson
+            | Self::GroundDetail
+            | Self::FlatView
+            | Self::Minimap
+            | Self::LevelOfDetail
+            | Self::Areas => None,
             Self::LocalAxes => Some(Workspace::Level),
             Self::Joints | Self::AllJoints | Self::Limits => Some(Workspace::Character),
             _ => Some(Workspace::Land),
@@ -86,6 +94,8 @@ impl Switch {
             Self::GroundDetail => &mut settings.own.ground_detail,
             Self::FlatView => &mut settings.own.flat_view,
             Self::Minimap => &mut settings.own.minimap,
+            Self::LevelOfDetail => &mut settings.own.level_of_detail,
+            Self::Areas => &mut settings.own.show_areas,
             Self::Scatter => &mut settings.own.show_scatter,
             Self::VertexDots => &mut settings.vertices,
             Self::ChunkBoundaries => &mut settings.chunks,
@@ -126,12 +136,17 @@ impl Switch {
                     .icon(Icon::Plan)
             }
             Self::Minimap => spec("Minimap", "The terrain from above, under the outliner.").key(Key::N),
+            Self::LevelOfDetail => {
+                spec("Level of detail", "Draws distant ground with fewer triangles. Preferences has its error.")
+            }
+            Self::Areas => spec("Areas", "Outlines the areas of a large world: resident, loading, unsaved or on disk."),
             Self::Scatter => spec("Scattered models", "Shows the trees and rocks of the Scatter brush."),
             Self::VertexDots => spec("Vertex dots", "A dot on each height sample. They fade with the minor grid."),
             Self::ChunkBoundaries => spec("Chunk boundaries", "The edges of the squares that are meshed together."),
-            Self::LodBoundaries => {
-                spec("LOD boundaries", "A cross at each chunk's centre, brighter with the LOD flag on.")
-            }
+            Self::LodBoundaries => spec(
+                "LOD boundaries",
+                "Tints each coarser level in use. The cross in a chunk is brighter with the LOD flag on.",
+            ),
             Self::SlopeView => spec("Slope classes", "Green is flat (below 0.25), amber slope (below 1), red cliff."),
             Self::Wireframe => spec("Wireframe", "The edges of the ground's triangles."),
             Self::Terrain => spec("Terrain", "Shows the ground."),

@@ -153,6 +153,6 @@ pub(super) fn span_row(
 
 /// The lowest and highest ground in whole metres, as the bounds of a range of heights.
 pub(super) fn height_bounds(desk: &Desk) -> RangeInclusive<f64> {
-    let [low, high] = desk.ground().map_or([0.0; 2], |(.., terrain)| terrain.height_range()).map(f64::from);
+    let [low, high] = desk.height_range();
     low.floor()..=high.ceil().max(low.floor() + 10.0)
 }

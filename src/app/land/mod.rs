@@ -35,6 +35,8 @@ use crate::tools::stroke::{Brush, BrushKind};
 pub(crate) enum Hand {
     /// With the ends of the last measurement, in the scene frame.
     Ruler(Option<[DVec3; 2]>),
+    /// Each click beyond the edge grows the ground.
+    AddArea,
     /// The next click gives Set Height its height.
     PickHeight,
     /// The points of a new feature, until they are enough for one.

@@ -40,11 +40,11 @@ pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
         0.0..=10.0,
         "",
     );
-    if let Some((id, record, terrain)) = desk.ground() {
+    if let Some((id, record, _)) = desk.ground() {
         const HELP: &str = "The height of the sea and of lakes, in the terrain's own metres.";
         let stored = record.water.map(|water| water.level);
         let usual = || {
-            let [low, high] = terrain.height_range().map(f64::from);
+            let [low, high] = desk.height_range();
             if low < 0.0 && high > 0.0 {
                 0.0
             } else if high - low < 1.0 {

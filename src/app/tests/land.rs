@@ -13,8 +13,8 @@ fn it_starts_in_land_with_sculpt_and_then_draws_nothing_while_idle() {
         (Workspace::Land, Tool::Sculpt, 513)
     );
     assert_eq!(
-        (window.app().title.clone(), window.app().viewport.renderer.counts.chunks),
-        ("Untitled - Landwright".into(), 64)
+        (window.app().title.clone(), window.app().viewport.renderer.counts.chunks > 0),
+        ("Untitled - Landwright".into(), true)
     );
 
     let drawn = window.app().viewport.pictures_drawn;

@@ -32,8 +32,8 @@ pub(crate) struct Importing {
 impl Importing {
     pub(crate) fn new(desk: &Desk, path: PathBuf) -> Self {
         // Level ground has nothing to lose.
-        let ground = desk.terrain().and_then(|id| desk.editor.level().terrains().get(&id));
-        let replace = ground.map(|terrain| terrain.height_range()).is_some_and(|[low, high]| low == high);
+        let replace =
+            desk.ground_in_sight().map(|terrain| terrain.height_range()).is_some_and(|[low, high]| low == high);
         Self { path, options: ImportOptions::default(), read_with: None, job: None, result: None, replace }
     }
 
@@ -52,7 +52,7 @@ impl Importing {
             let (path, options) = (self.path.clone(), self.read_with.insert(self.options.clone()).clone());
             let work = move |progress: &_| {
                 heightmap::import(&path, &options, progress)
-                    .map(|it| (relief(&it.survey.heights), it))
+                    .map(|it| (relief(&it.survey.heights.reduced(1025)), it))
                     .map(|(picture, it)| (Arc::new(it), picture))
             };
             self.job = Some(Job::spawn(ui.ctx(), work));

@@ -12,11 +12,11 @@ use crate::app::theme;
 use crate::app::widgets::{hint, row, slider_row};
 use crate::editor::command::Command;
 use crate::storage::heightmap;
-use crate::terrain::grid::Grid;
+use crate::terrain::field::Field;
 
 pub(crate) struct Masking {
-    job: Option<Job<Arc<Grid<f32>>>>,
-    mask: Option<Result<Arc<Grid<f32>>, String>>,
+    job: Option<Job<Arc<Field<f32>>>>,
+    mask: Option<Result<Arc<Field<f32>>, String>>,
     class: u8,
     threshold: f64,
     /// The preview, with the threshold that it shows.
@@ -36,7 +36,7 @@ impl Masking {
         if let Some(mask) =
             mask.as_ref().filter(|_| self.picture.as_ref().is_none_or(|(shown, _)| *shown != self.threshold))
         {
-            let small = mask.nearest(glam::IVec2::splat(256), mask.step_to(glam::IVec2::splat(256)));
+            let small = mask.nearest(glam::IVec2::splat(256), mask.step_to(glam::IVec2::splat(256))).grid();
             let pixels = small
                 .samples
                 .iter()

@@ -13,7 +13,6 @@ use crate::app::widgets::{hint, number_row};
 use crate::editor::command::Command;
 use crate::level::survey::samples_over;
 use crate::terrain::Layout;
-use crate::terrain::grid::Grid;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -41,10 +40,10 @@ impl Reshaping {
         let (level, id) = (desk.editor.level(), desk.terrain()?);
         let terrain = level.terrains().get(&id)?;
         let (layout, last) = (terrain.layout, level.entity(id)?.true_samples(&terrain.layout) - 1);
-        let (kept, picture) = (
-            [layout.position(glam::IVec2::ZERO), layout.position(last)],
-            relief(&Grid::of(&terrain.heights, layout.samples())),
-        );
+        let far = desk.ground_in_sight().and_then(|it| it.sight?.far.clone());
+        let shown = far.as_deref().or(Some(terrain).filter(|it| !it.is_streamed()))?;
+        let kept = [layout.position(layout.cells.min), layout.position(layout.cells.min + last)];
+        let picture = relief(&shown.heights.grid(shown.layout.rect()));
         let (extent_m, picture) = (kept[1] - kept[0], ctx.load_texture("reshape", picture, Default::default()));
         Some(Self {
             terrain: id,
@@ -86,10 +85,13 @@ impl Reshaping {
     }
 
     fn map(&mut self, ui: &mut Ui) {
-        let (map, size_m) = (preview(ui, Some(&self.picture)), self.layout.size_m);
+        let (map, size_m) = (preview(ui, Some(&self.picture)), self.layout.extent_m());
+        let centre = self.layout.bounds_m()[0] + size_m / 2.0;
         let on_ground = |place: Pos2| {
             let share = (map.rect.clamp(place) - map.rect.center()) / map.rect.size();
-            self.layout.position(self.layout.to_grid(dvec2(share.x.into(), share.y.into()) * size_m).round().as_ivec2())
+            self.layout.position(
+                self.layout.to_grid(centre + dvec2(share.x.into(), share.y.into()) * size_m).round().as_ivec2(),
+            )
         };
         if let Some((from, to)) =
             ui.input(|input| input.pointer.press_origin().zip(input.pointer.latest_pos())).filter(|_| map.dragged())
@@ -97,7 +99,7 @@ impl Reshaping {
             (self.way, self.kept) = (Way::Crop, [on_ground(from.min(to)), on_ground(from.max(to))]);
         }
         if self.way == Way::Crop {
-            let [min, max] = self.kept.map(|at| {
+            let [min, max] = self.kept.map(|at| at - centre).map(|at| {
                 map.rect.center() + vec2((at.x / size_m.x) as f32, (at.y / size_m.y) as f32) * map.rect.size()
             });
             ui.painter_at(map.rect).rect_stroke(
@@ -152,7 +154,7 @@ impl Reshaping {
         let outcome = match samples_over(extent_m, spacing_m) {
             _ if extent_m.min_element() < spacing_m / 2.0 => Err("That leaves no ground".to_owned()),
             Ok(size) => Ok(format!("{} x {} samples over {:.1} m x {:.1} m", size.x, size.y, extent_m.x, extent_m.y)),
-            Err(fits) => Err(format!("That is more than 2048 quads a side; a spacing of {fits} m would fit")),
+            Err(fits) => Err(format!("That is more than 131072 quads a side; a spacing of {fits} m would fit")),
         };
         ui.add_space(6.0);
         outcome.map(|size| words(ui, &size, theme::TEXT)).inspect_err(|why| words(ui, why, theme::WARNING)).err()

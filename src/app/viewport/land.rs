@@ -11,6 +11,7 @@ use crate::app::desk::Desk;
 use crate::app::land::Hand;
 use crate::editor::command::Command;
 use crate::editor::landscape::erode::Region;
+use crate::editor::landscape::growth::AddArea;
 use crate::editor::settings::Workspace;
 use crate::level::{GroundHit, Level};
 use crate::tools::stroke::BrushKind;
@@ -48,6 +49,15 @@ impl Viewport {
         let picks = desk.brush() == Some(BrushKind::SetHeight) && self.modifiers.command;
         Some(match (desk.hand(), desk.brush()) {
             _ if desk.land.work.is_some() => pull(desk, Purpose::Region, own_hit),
+            (Some(Hand::AddArea), _) => {
+                let terrain = desk.terrain().map(|id| id.to_string());
+                match self.area_to_add(desk, place) {
+                    Some(area) => drop(desk.run(&Command::AddArea(AddArea { terrain, area }))),
+                    None if !is_double => desk.log.warn("Click where there is no ground yet"),
+                    None => {}
+                }
+                None
+            }
             (Some(Hand::Ruler(_)), _) => pull(desk, Purpose::Ruler, hit),
             (Some(Hand::Extending), _) if is_double || self.closes_outline(desk, place) => {
                 desk.land.hand.take().and(None)

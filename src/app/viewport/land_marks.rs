@@ -23,10 +23,10 @@ const CHOSEN: Color32 = Color32::from_rgb(255, 200, 70);
 const STEEP_GRADE: f64 = 0.15;
 
 /// Paints in a terrain's own metres.
-struct Pen<'a> {
-    painter: &'a Painter,
+pub(super) struct Pen<'a> {
+    pub painter: &'a Painter,
     screen: Screen,
-    pose: Pose,
+    pub pose: Pose,
 }
 
 impl Pen<'_> {
@@ -34,12 +34,12 @@ impl Pen<'_> {
         self.painter.clip_rect().min + vec2(pixel.x as f32, pixel.y as f32)
     }
 
-    fn place(&self, at: DVec3) -> Option<Pos2> {
+    pub(super) fn place(&self, at: DVec3) -> Option<Pos2> {
         self.screen.camera.project(self.pose.to_outer(at), self.screen.size).map(|pixel| self.in_window(pixel))
     }
 
     /// With a dark edge, so that it shows on snow and in shadow alike.
-    fn line(&self, line: &[DVec3], width: f32, colour: Color32) {
+    pub(super) fn line(&self, line: &[DVec3], width: f32, colour: Color32) {
         let Screen { camera, size } = self.screen;
         let piece = |it: &[DVec3]| camera.project_segment(self.pose.to_outer(it[0]), self.pose.to_outer(it[1]), size);
         let pieces: Vec<_> = line.windows(2).filter_map(piece).map(|ends| ends.map(|it| self.in_window(it))).collect();
@@ -97,7 +97,7 @@ impl Pen<'_> {
 }
 
 impl Viewport {
-    fn pen<'a>(&self, painter: &'a Painter, desk: &Desk, terrain: uuid::Uuid) -> Option<(Pen<'a>, Terrain)> {
+    pub(super) fn pen<'a>(&self, painter: &'a Painter, desk: &Desk, terrain: uuid::Uuid) -> Option<(Pen<'a>, Terrain)> {
         let drawn = desk.editor.drawn();
         let (entity, terrain) = drawn.terrain_entity(terrain).ok()?;
         Some((Pen { painter, screen: self.screen(desk), pose: desk.editor.level().pose(entity) }, terrain.clone()))
@@ -119,7 +119,7 @@ impl Viewport {
             }
             return;
         }
-        if desk.brush().is_some() || matches!(desk.hand(), Some(Hand::Ruler(_) | Hand::PickHeight)) {
+        if desk.brush().is_some() || matches!(desk.hand(), Some(Hand::Ruler(_) | Hand::PickHeight | Hand::AddArea)) {
             return;
         }
         let pointer = self.pointer.filter(|_| self.drag.is_none() && desk.hand().is_none());

@@ -1,5 +1,6 @@
 //! The viewport: the renderer's picture, and the pointer and keys over it.
 
+mod area_marks;
 mod brush;
 mod events;
 mod gizmo;
@@ -17,7 +18,7 @@ use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui};
 use glam::{DVec2, UVec2, dvec2};
 
 use super::desk::Desk;
-use crate::editor::mesher::Mesher;
+use crate::editor::mesher::{Batch, Lens, Mesher};
 use crate::editor::stage::Stage;
 use crate::level::{GroundHit, Ray};
 use crate::render::gpu::{Gpu, MAX_SIDE};
@@ -40,6 +41,8 @@ pub(crate) struct Viewport {
     render_state: egui_wgpu::RenderState,
     pub renderer: Renderer,
     mesher: Mesher,
+    /// Of the last picture. Nothing is meshed before it is known.
+    lens: Option<Lens>,
     texture: Option<TextureId>,
     /// What the texture shows. It is drawn again only when one of them changes.
     drawn: Option<(View, Weak<Stage>)>,
@@ -69,6 +72,7 @@ impl Viewport {
             renderer: Renderer::new(Gpu { device: render_state.device.clone(), queue: render_state.queue.clone() }),
             render_state,
             mesher: Mesher::default(),
+            lens: None,
             texture: None,
             drawn: None,
             pictures_drawn: 0,
@@ -89,23 +93,23 @@ impl Viewport {
 
     /// For another level: cancels the meshing job and drops the old chunks.
     pub(crate) fn start_over(&mut self) {
-        self.mesher = Mesher::default();
+        (self.mesher, self.lens) = (Mesher::default(), None);
         self.renderer.install(Default::default());
         (self.drawn, self.drag, self.play, self.wants_framing) = (None, None, None, true);
     }
 
     /// Swaps in a finished batch, and starts on whatever is still out of date.
-    pub(crate) fn sync_meshes(&mut self, ctx: &egui::Context, desk: &Desk) {
+    pub(crate) fn sync_meshes(&mut self, ctx: &egui::Context, desk: &mut Desk) {
         if let Some(batch) = self.mesher.take_finished() {
-            self.renderer.install(batch);
-            self.drawn = None;
+            self.install(desk, batch);
         }
         let ctx = ctx.clone();
-        self.mesher.start(&desk.editor.drawn(), move || ctx.request_repaint());
+        self.lens.inspect(|&lens| self.mesher.start(&desk.editor.drawn(), lens, move || ctx.request_repaint()));
     }
 
-    pub(crate) fn build_meshes_now(&mut self, desk: &Desk) {
-        self.renderer.install(self.mesher.build_now(&desk.editor.drawn()));
+    fn install(&mut self, desk: &mut Desk, batch: Batch) {
+        desk.take_sights(batch.iter().filter_map(|(id, update)| Some((*id, update.sight.clone()?))).collect());
+        self.renderer.install(batch);
         self.drawn = None;
     }
 
@@ -204,6 +208,9 @@ impl Viewport {
             )
         };
         let stage = self.play.as_mut().map_or_else(|| desk.stage(), |playing| playing.direct(desk, &mut view));
+        if self.lens.replace(view.lens()) != self.lens {
+            self.sync_meshes(ui.ctx(), desk);
+        }
         // New heights show when their chunks do, so a change of samples alone is no reason to draw.
         if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || of.as_ptr() != Arc::as_ptr(&stage)) {
             let (picture, device) =

@@ -47,6 +47,9 @@ impl Viewport {
             let words = "WASD: walk    Shift: run    Space: jump    Mouse or arrows: turn    V: first or third person    Escape: stop";
             return caption(&painter, Align2::LEFT_BOTTOM, foot, words.to_owned());
         }
+        if desk.filter().terrain {
+            self.paint_areas(&painter, desk);
+        }
         self.paint_gizmo(&painter, desk);
         if desk.settings.mode == Workspace::Land {
             self.paint_land_marks(ui, &painter, desk);
@@ -99,11 +102,16 @@ impl Viewport {
     fn land_warning(&self, desk: &Desk) -> Option<String> {
         let (class, radius) = (desk.settings.own.paint_class, desk.settings.radius);
         let flattens = self.cursor(desk).filter(|_| desk.brush() == Some(BrushKind::Paint)).is_some_and(|cursor| {
-            desk.editor.level().terrains().get(&cursor.terrain).is_some_and(|terrain| {
-                let reach = radius.min(128.0 * terrain.layout.spacing_m);
-                let under = terrain.layout.samples_between(cursor.at - reach, cursor.at + reach);
-                terrain.dressing.cliff_step(class).is_infinite() && !terrain.broken_cells(under).is_empty()
-            })
+            desk.editor
+                .level()
+                .terrains()
+                .get(&cursor.terrain)
+                .filter(|terrain| terrain.dressing.has_cliffs())
+                .is_some_and(|terrain| {
+                    let reach = radius.min(128.0 * terrain.layout.spacing_m);
+                    let under = terrain.layout.samples_between(cursor.at - reach, cursor.at + reach);
+                    terrain.dressing.cliff_step(class).is_infinite() && !terrain.broken_cells(under).is_empty()
+                })
         });
         if flattens {
             return Some(
@@ -148,6 +156,7 @@ impl Viewport {
             Workspace::Land if desk.land.work.is_some() => "Preview: choose Apply to keep it",
             Workspace::Land if let Some(hand) = desk.hand() => match hand {
                 Hand::Ruler(_) => "Drag from one place on the ground to another",
+                Hand::AddArea => "Click beyond the edge, where the new ground should be",
                 Hand::PickHeight => "Click the ground whose height you want",
                 Hand::Drawing(FeatureKind::Stamp, _) => "Click where the stamp should stand",
                 Hand::Drawing(kind, _) if kind.is_path() => "Click along its way",

@@ -5,6 +5,7 @@ mod erosion;
 mod landscape;
 mod terrain;
 mod transfer;
+mod world;
 
 use std::time::{Duration, Instant};
 
@@ -38,9 +39,16 @@ struct Benchmark {
 
 pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> {
     let all = || {
-        [terrain::BENCHMARKS, erosion::BENCHMARKS, landscape::BENCHMARKS, entities::BENCHMARKS, transfer::BENCHMARKS]
-            .into_iter()
-            .flatten()
+        [
+            terrain::BENCHMARKS,
+            erosion::BENCHMARKS,
+            landscape::BENCHMARKS,
+            entities::BENCHMARKS,
+            transfer::BENCHMARKS,
+            world::BENCHMARKS,
+        ]
+        .into_iter()
+        .flatten()
     };
     let chosen: Vec<_> = all().filter(|benchmark| benchmark.name.starts_with(name.unwrap_or_default())).collect();
     if chosen.is_empty() {
@@ -63,10 +71,11 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
         };
         let ratio = measured / baseline_measured;
         let verdict = if ratio <= goal { "met" } else { "MISSED" };
-        text += &format!("{name:<14} {ratio:>6.2}x  goal {goal}x, {verdict}\n");
+        text += &format!("{name:<16} {ratio:>6.2}x  goal {goal}x, {verdict}\n");
         text += &format!("    {measured:>10.3} {unit}  {what}\n    {baseline_measured:>10.3} {unit}  {baseline}\n");
         rows.push(Row { name, what, baseline, unit, measured, baseline_measured, ratio, goal, met: ratio <= goal });
     }
+    world::clear_away();
     Ok(if as_json { format!("{}\n", serde_json::json!({"benchmarks": rows})) } else { text })
 }
 

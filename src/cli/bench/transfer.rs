@@ -22,7 +22,15 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "gdal_translate of it to raw f32",
         unit: "ms",
         goal: 1.0,
-        measure: || timed(workshop()?.path(), IMPORT),
+        measure: || timed(workshop(2049)?.path(), IMPORT),
+    },
+    Benchmark {
+        name: "png-import-world",
+        what: "the same of 4097 x 4097, into 64 areas",
+        baseline: "gdal_translate of it to raw f32",
+        unit: "ms",
+        goal: 1.5,
+        measure: || timed(workshop(4097)?.path(), IMPORT),
     },
     Benchmark {
         name: "png-export",
@@ -30,7 +38,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "gdal_translate from raw f32",
         unit: "ms",
         goal: 0.333,
-        measure: || timed(workshop()?.path(), EXPORT),
+        measure: || timed(workshop(2049)?.path(), EXPORT),
     },
     Benchmark {
         name: "png-size",
@@ -58,7 +66,7 @@ fn run(folder: &Path, which: usize, arguments: &str) -> Result<(), Failure> {
 }
 
 /// Hills of all sizes, whose height halves with their width as real ground's does.
-fn hills(sample: IVec2) -> f32 {
+pub(super) fn hills(sample: IVec2) -> f32 {
     let octave = |octave: i32| {
         let at = sample.as_vec2() / (512 >> octave) as f32;
         let corner = |step: IVec2| {
@@ -74,17 +82,17 @@ fn hills(sample: IVec2) -> f32 {
 }
 
 /// A project folder with one ground as a level, as raw f32 with GDAL's header, and as GDAL's PNG.
-fn workshop() -> Result<tempfile::TempDir, Failure> {
+fn workshop(side: i32) -> Result<tempfile::TempDir, Failure> {
     let folder = tempfile::tempdir()?;
     let path = folder.path();
-    let bytes = Grid::from_fn(IVec2::splat(2049), |sample| hills(sample).to_le_bytes()).samples;
+    let bytes = Grid::from_fn(IVec2::splat(side), |sample| hills(sample).to_le_bytes()).samples;
     std::fs::create_dir(path.join("Saved"))?;
     ["ground.r32", "ground.f32"]
         .into_iter()
         .try_for_each(|name| std::fs::write(path.join(name), bytes.as_flattened()))?;
     std::fs::write(
         path.join("ground.hdr"),
-        "ENVI\nsamples = 2049\nlines = 2049\nbands = 1\ndata type = 4\ninterleave = bsq\nbyte order = 0\n",
+        format!("ENVI\nsamples = {side}\nlines = {side}\nbands = 1\ndata type = 4\ninterleave = bsq\nbyte order = 0\n"),
     )?;
     run(path, 1, &EXPORT[1].replace("theirs", "ground"))?;
     run(path, 0, "import ground.r32 -o ground.jarviglevel")?;
@@ -101,7 +109,7 @@ fn timed(folder: &Path, commands: [&str; 2]) -> Result<[f64; 2], Failure> {
 }
 
 fn sizes() -> Result<[f64; 2], Failure> {
-    let folder = workshop()?;
+    let folder = workshop(2049)?;
     run(folder.path(), 0, EXPORT[0])?;
     let megabytes = |name| folder.path().join(name).metadata().map(|file| file.len() as f64 / 1e6);
     Ok([megabytes("ours.png")?, megabytes("ground.png")?])

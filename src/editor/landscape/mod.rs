@@ -2,6 +2,7 @@
 
 pub(crate) mod erode;
 pub(crate) mod features;
+pub(crate) mod growth;
 pub(crate) mod paint;
 pub(crate) mod scatter;
 pub(crate) mod strokes;
@@ -17,11 +18,12 @@ use uuid::Uuid;
 use super::edits::within;
 use crate::level::{Fault, Json, Level};
 use crate::storage::{FileError, heightmap, picture};
-use crate::terrain::Terrain;
 use crate::terrain::grid::Grid;
 use crate::terrain::natural::{Landform, Natural};
+use crate::terrain::progress::Progress;
 use crate::terrain::stack::Layer;
 use crate::terrain::stamp::Relief;
+use crate::terrain::{SampleRect, Terrain};
 
 /// Tells a field that is null, which clears something, from one that is left out.
 pub(super) fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(source: D) -> Result<Option<Option<T>>, D::Error> {
@@ -42,7 +44,22 @@ fn set_in_record(level: &mut Level, id: Uuid, key: &str, value: serde_json::Valu
 fn edit_ground(level: &mut Level, id: Uuid, layer: Layer, change: impl FnOnce(&mut Terrain)) {
     if let Some(terrain) = level.terrain_mut(id) {
         terrain.edit(layer, change);
+        terrain.page();
     }
+}
+
+/// Works through some samples in pieces that fit in memory.
+pub(super) fn each_block(
+    terrain: &Terrain,
+    rect: SampleRect,
+    stage: &'static str,
+    progress: &Progress,
+    mut work: impl FnMut(SampleRect) -> Result<(), String>,
+) -> Result<(), Fault> {
+    let blocks = terrain.blocks(rect);
+    let step =
+        |(done, &block): (usize, &SampleRect)| progress.report(stage, done, blocks.len()).and_then(|()| work(block));
+    blocks.iter().enumerate().try_for_each(step).map_err(Fault::new)
 }
 
 /// Any heightmap that can be imported, or a JPEG, as the shape of a stamp.
@@ -57,7 +74,7 @@ pub(crate) fn read_relief(path: &Path) -> Result<Relief, FileError> {
     let imported = heightmap::import(path, &Default::default(), &Default::default());
     let heights =
         imported.map(|it| it.survey.heights).or_else(|_| heightmap::import_mask(path, &Default::default()))?;
-    Ok(Relief::new(&heights))
+    Ok(Relief::new(&heights.reduced(2049)))
 }
 
 /// Replaces the base with natural ground.
@@ -86,15 +103,20 @@ impl Generate {
         })
     }
 
-    pub(super) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
-        let (natural, all, [low, high]) = (self.natural(terrain)?, terrain.layout.rect(), terrain.limits);
-        let heights = natural.heights(&terrain.layout, all);
-        let range = heights.range();
+        let (natural, [low, high], mut range) = (self.natural(terrain)?, terrain.limits, [f32::MAX, f32::MIN]);
+        let mut heights = terrain.layer(Layer::Base).heights;
+        each_block(terrain, terrain.layout.rect(), "Generating", progress, |block| {
+            let new = natural.heights(&terrain.layout, block);
+            range = [range[0].min(new.range()[0]), range[1].max(new.range()[1])];
+            terrain.write_ground(&mut heights, block, &new);
+            Ok(())
+        })?;
         if range[0] < low || range[1] > high {
             level.make_room(id, range)?;
         }
-        edit_ground(level, id, Layer::Base, |base| (base.heights, base.traces) = (heights.tiled(), None));
+        edit_ground(level, id, Layer::Base, |base| (base.heights, base.traces) = (heights, None));
         if self.sea {
             set_in_record(level, id, "water", json!({"level": 0}))?;
         }

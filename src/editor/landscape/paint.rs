@@ -6,14 +6,14 @@ use glam::DVec2;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{edit_ground, edit_record, given, set_in_record};
+use super::{each_block, edit_ground, edit_record, given, set_in_record};
 use crate::editor::assets::Assets;
 use crate::editor::edits::within;
 use crate::level::record::AutoPaint;
 use crate::level::{Fault, Json, Level};
-use crate::terrain::grid::Grid;
 use crate::terrain::paint_rules::{MAX_RULES, Rule};
 use crate::terrain::palette::Finish;
+use crate::terrain::progress::Progress;
 use crate::terrain::stack::Layer;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -113,7 +113,7 @@ pub(crate) struct AutoPaintCommand {
 
 impl AutoPaintCommand {
     /// It judges the finished ground, and paints beneath the features, so a road keeps its own class.
-    pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(in crate::editor) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
         if !(1..=MAX_RULES).contains(&self.rules.len()) {
             return Err(Fault::at("rules", format!("takes from 1 to {MAX_RULES}, not {}", self.rules.len())));
@@ -128,8 +128,13 @@ impl AutoPaintCommand {
             }
         }
         let (all, ragged) = (terrain.layout.rect(), within("ragged", self.ragged, 0.0..=1.0)?);
-        let paint = terrain.painted_by(&Grid::of(&terrain.layer(Layer::Base).paint, all.max), &self.rules, ragged);
-        edit_ground(level, id, Layer::Base, |base| base.paint.write_changed(all, &paint.samples));
+        let mut paint = terrain.layer(Layer::Base).paint;
+        each_block(terrain, all, "Painting", progress, |block| {
+            let painted = terrain.painted_by(block, &paint.grid(block), &self.rules, ragged);
+            terrain.write_ground(&mut paint, block, &painted);
+            Ok(())
+        })?;
+        edit_ground(level, id, Layer::Base, |base| base.paint = paint);
         set_in_record(level, id, "auto_paint", json!(AutoPaint { rules: self.rules.clone(), ragged }))
     }
 }

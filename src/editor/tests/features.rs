@@ -180,7 +180,7 @@ fn the_later_feature_wins_and_moving_one_leaves_distant_tiles_shared() {
     let before = ground(&editor).clone();
     run(&mut editor, json!({"op": "set_feature", "id": "pad", "index": 0}));
     assert_eq!(height(&editor, 0.0, 0.0), 8.0);
-    let shared = |at| std::ptr::eq(before.heights.tile(at), ground(&editor).heights.tile(at));
+    let shared = |at| std::sync::Arc::ptr_eq(&before.heights.tile(at), &ground(&editor).heights.tile(at));
     assert_eq!(crate::terrain::TileKey::covering(before.layout.rect()).filter(|&key| !shared(key)).count(), 4);
 }
 
@@ -276,7 +276,8 @@ fn features_stay_on_their_ground_and_editable_through_crop_resample_and_resize()
 
 #[test]
 fn a_released_stack_opens_whole() {
-    let mut editor = Editor::new(level_file::open(Path::new("tests/fixtures/stack-v1.jarviglevel")).unwrap());
+    let mut editor =
+        Editor::new(crate::storage::tests::open_file(Path::new("tests/fixtures/stack-v1.jarviglevel")).unwrap());
     let (entity, terrain) = (editor.level().placed_terrains()[0].0.clone(), ground(&editor).clone());
     let record = entity.record();
     assert_eq!((record.features.len(), record.palette.name(9), record.water.unwrap().level), (5, "moss", 0.5));

@@ -221,7 +221,8 @@ fn a_cliff_step_moves_what_stands_beside_the_edge_and_no_stored_height() {
 
 #[test]
 fn a_released_dressed_level_opens_whole() {
-    let mut editor = Editor::new(level_file::open(Path::new("tests/fixtures/dressed-v1.jarviglevel")).unwrap());
+    let mut editor =
+        Editor::new(crate::storage::tests::open_file(Path::new("tests/fixtures/dressed-v1.jarviglevel")).unwrap());
     assert!(bytes(editor.level()) == fs::read("tests/fixtures/dressed-v1.jarviglevel").unwrap());
     let decal = editor.level().find("Mark").unwrap().decal().unwrap().clone();
     assert_eq!((decal.color, decal.opacity, decal.round), (dvec3(0.0, 0.5, 1.0), 0.5, false));

@@ -7,7 +7,7 @@ mod rasters;
 mod table;
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,13 +17,13 @@ pub(crate) use glb::{Prop, glb_of};
 pub(crate) use presets::Preset;
 
 use super::FileError;
-use super::atomic::Staged;
+use super::atomic::{Sink, Staged};
 use super::heightmap::sidecar::{self, Sidecar};
 use super::heightmap::{ByteOrder, Report, check_range};
 use crate::level::components::Material;
 use crate::level::model::Model;
 use crate::level::survey::{Georeference, Survey};
-use crate::terrain::grid::Grid;
+use crate::terrain::field::Field;
 use crate::terrain::palette::Palette;
 use crate::terrain::progress::Progress;
 use crate::terrain::{SampleRect, Terrain};
@@ -156,14 +156,14 @@ pub(crate) struct Subject {
 impl Subject {
     /// The cells that are not padding.
     fn cells(&self) -> SampleRect {
-        SampleRect { min: IVec2::ZERO, max: self.survey.heights.size - 1 }
+        SampleRect { min: IVec2::ZERO, max: self.survey.heights.size - 1 }.moved(self.terrain.layout.cells.min)
     }
 }
 
 /// The ground as the files will hold it.
 struct Sheet {
-    heights: Grid<f32>,
-    paint: Grid<u8>,
+    heights: Field<f32>,
+    paint: Field<u8>,
     cell_m: DVec2,
     georeference: Option<Georeference>,
 }
@@ -180,10 +180,10 @@ impl Batch<'_> {
         &mut self,
         path: &Path,
         sidecar: &Sidecar,
-        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        contents: impl FnOnce(&mut Sink<'_>) -> io::Result<()>,
     ) -> Result<(), FileError> {
         self.progress.report("Writing", 0, 1).map_err(|cause| FileError::new(path, cause))?;
-        self.staged.push(Staged::new(path, contents)?);
+        self.staged.push(Staged::seekable(path, contents)?);
         self.staged.push(Staged::new(&sidecar::path_for(path), |out| {
             super::json::write(&serde_json::to_value(sidecar)?.into(), out)
         })?);
@@ -215,14 +215,19 @@ pub(crate) fn export(
             .map(|()| Report { notes: vec![format!("wrote {}: {what}", path.display())], ..Report::default() });
     }
     let (survey, mut report, mut batch) = (&subject.survey, Report::default(), Batch { staged: Vec::new(), progress });
-    let [low, high] = survey.heights.range().map(f64::from);
+    let [low, high] = if survey.heights.size == subject.terrain.layout.samples() {
+        subject.terrain.height_range()
+    } else {
+        survey.heights.range()
+    }
+    .map(f64::from);
     let range_m = options.range.unwrap_or([low, if high > low { high } else { low + 1.0 }]);
-    let clipped = survey
-        .heights
-        .samples
-        .iter()
-        .filter(|&&height| !(range_m[0] as f32..=range_m[1] as f32).contains(&height))
-        .count();
+    let outside = |heights: &[f32]| {
+        heights.iter().filter(|&height| !(range_m[0] as f32..=range_m[1] as f32).contains(height)).count()
+    };
+    let is_any_outside = outside(&[low as f32, high as f32]) > 0;
+    let clipped: usize =
+        if is_any_outside { survey.heights.strips().map(|strip| outside(&strip.samples)).sum() } else { 0 };
     if clipped > 0 && format.holds_codes() {
         report.warnings.push(format!(
             "{clipped} samples lie outside --range, and were clipped; the ground runs from {low:.3} m to {high:.3} m"
@@ -273,7 +278,8 @@ pub(crate) fn export(
         })?;
     } else {
         let mut classes = [false; 256];
-        sheet.paint.samples.iter().for_each(|&class| classes[usize::from(class)] = true);
+        let strips = (options.map == Map::Masks).then(|| sheet.paint.strips()).into_iter().flatten();
+        strips.flat_map(|strip| strip.samples).for_each(|class| classes[usize::from(class)] = true);
         let layers: Vec<_> = if options.map == Map::Masks {
             (0..=255).filter(|&class| classes[usize::from(class)]).map(Some).collect()
         } else {

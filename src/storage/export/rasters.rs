@@ -1,21 +1,26 @@
 //! Heightmaps, masks, and normal and slope maps.
 
-use std::io::{self, Cursor, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use glam::{DVec3, IVec2};
 use tiff::encoder::colortype::Gray32Float;
+use tiff::encoder::{TiffEncoder, TiffKind};
 use tiff::tags::Tag;
 
 use super::{Format, Map, Sheet};
 use crate::level::model::Texture;
-use crate::storage::atomic::Staged;
+use crate::storage::atomic::{Sink, Staged};
 use crate::storage::heightmap::sidecar::Sidecar;
 use crate::storage::{FileError, picture};
 use crate::terrain::SampleRect;
-use crate::terrain::chart::Chart;
+use crate::terrain::chart::{Chart, at_level};
 use crate::terrain::grid::Grid;
+use crate::terrain::overview::Overview;
 use crate::terrain::progress::Progress;
+
+const STRIP_ROWS: i32 = 64;
+const MINIMAP_QUADS: i32 = 4096;
 
 /// One file's part of the ground.
 pub(crate) struct Raster<'a> {
@@ -25,56 +30,84 @@ pub(crate) struct Raster<'a> {
     pub progress: &'a Progress,
 }
 
+/// Some rows of a sheet, with a margin for their slopes.
+struct Strip {
+    first: IVec2,
+    heights: Grid<f32>,
+    paint: Grid<u8>,
+}
+
 impl Raster<'_> {
-    /// In the file's order of rows.
-    fn pixels<T: Copy + Send + Sync>(&self, pixel: impl Fn(IVec2) -> T + Sync) -> Grid<T> {
-        let (rect, flip) = (self.rect, self.about.flip_z);
-        Grid::from_fn(rect.size(), |at| {
-            pixel(if flip { IVec2::new(rect.min.x + at.x, rect.max.y - 1 - at.y) } else { rect.min + at })
+    /// Strip by strip, in the file's order of rows.
+    fn pixels<T: Copy + Send + Sync>(
+        &self,
+        pixel: impl Fn(&Strip, IVec2) -> T + Sync,
+    ) -> impl Iterator<Item = io::Result<Vec<T>>> {
+        let (rect, flip, mut bands) = (self.rect, self.about.flip_z, self.rect.bands(STRIP_ROWS).collect::<Vec<_>>());
+        flip.then(|| bands.reverse());
+        bands.into_iter().enumerate().map(move |(done, band)| {
+            self.progress
+                .report("Writing", done * STRIP_ROWS as usize, rect.size().y as usize)
+                .map_err(io::Error::other)?;
+            let around = band.grown(1).within(self.sheet.heights.rect());
+            let strip = Strip {
+                first: around.min,
+                heights: self.sheet.heights.window(around),
+                paint: self.sheet.paint.window(around),
+            };
+            let row = |z: i32| if flip { band.max.y - 1 - z } else { band.min.y + z };
+            Ok(Grid::from_fn(band.size(), |at| pixel(&strip, IVec2::new(band.min.x + at.x, row(at.y)) - strip.first))
+                .samples)
         })
     }
 
-    fn report(&self, row: usize) -> io::Result<()> {
-        self.progress.report("Writing", row, self.rect.size().y as usize).map_err(io::Error::other)
-    }
-
-    pub(crate) fn write(&self, format: Format, map: Map, class: Option<u8>, out: &mut dyn Write) -> io::Result<()> {
-        let (Sheet { heights, paint, cell_m, .. }, [low, high]) = (self.sheet, self.about.range_m);
-        let share = |at| (f64::from(heights.at(at)) - low) / (high - low);
+    pub(crate) fn write(&self, format: Format, map: Map, class: Option<u8>, out: &mut Sink<'_>) -> io::Result<()> {
+        let (cell_m, [low, high]) = (self.sheet.cell_m, self.about.range_m);
+        let share = |strip: &Strip, at| (f64::from(strip.heights.at(at)) - low) / (high - low);
         // The cast saturates, which is the clipping.
         let code = |share: f64| (share * 65535.0 + 0.5) as u16;
-        let floats = || self.pixels(|at| if self.about.spans_range { share(at) as f32 } else { heights.at(at) });
+        let float =
+            |strip: &Strip, at| if self.about.spans_range { share(strip, at) as f32 } else { strip.heights.at(at) };
+        let gradient = |strip: &Strip, at| strip.heights.gradient(at, cell_m);
         match (map, format) {
-            (Map::Masks, _) => self.png(&self.pixels(|at| [if Some(paint.at(at)) == class { 255 } else { 0 }]), out),
-            (Map::Slope, _) => self.png(
-                &self
-                    .pixels(|at| code(heights.gradient(at, *cell_m).length().atan().to_degrees() / 90.0).to_be_bytes()),
-                out,
-            ),
+            (Map::Masks, _) => self.png(|strip, at| [if Some(strip.paint.at(at)) == class { 255 } else { 0 }], out),
+            (Map::Slope, _) => {
+                self.png(|strip, at| code(gradient(strip, at).length().atan().to_degrees() / 90.0).to_be_bytes(), out)
+            }
             (Map::Normals, _) => {
                 // East, north and up.
                 let normal = |gradient: glam::DVec2| DVec3::new(-gradient.x, gradient.y, 1.0).normalize();
-                self.png(
-                    &self.pixels(|at| {
-                        (normal(heights.gradient(at, *cell_m)) * 127.5 + 128.0).to_array().map(|channel| channel as u8)
-                    }),
-                    out,
-                )
+                self.png(|strip, at| (normal(gradient(strip, at)) * 127.5 + 128.0).to_array().map(|it| it as u8), out)
             }
-            (_, Format::R16) => out.write_all(self.pixels(|at| code(share(at)).to_le_bytes()).samples.as_flattened()),
-            (_, Format::R32) => floats().samples.iter().try_for_each(|value| out.write_all(&value.to_le_bytes())),
-            (_, Format::Exr) => exr(&floats(), out),
-            (_, Format::Tiff) => out.write_all(&self.tiff(&floats()).map_err(io::Error::other)?),
-            (_, Format::Ascii) => self.ascii(&floats(), out),
+            (_, Format::R16) => self.bytes(|strip, at| code(share(strip, at)).to_le_bytes(), out),
+            (_, Format::R32) => self.bytes(|strip, at| float(strip, at).to_le_bytes(), out),
+            (_, Format::Exr) => exr(self.rect.size(), self.pixels(float), out),
+            (_, Format::Tiff) if self.rect.count() < 1_000_000_000 => {
+                self.tiff(TiffEncoder::new(out), self.pixels(float)).map_err(io::Error::other)
+            }
+            (_, Format::Tiff) => self.tiff(TiffEncoder::new_big(out), self.pixels(float)).map_err(io::Error::other),
+            (_, Format::Ascii) => self.ascii(self.pixels(float), out),
             (_, Format::Png | Format::Glb | Format::Obj | Format::Csv) => {
-                self.png(&self.pixels(|at| code(share(at)).to_be_bytes()), out)
+                self.png(|strip, at| code(share(strip, at)).to_be_bytes(), out)
             }
         }
     }
 
+    fn bytes<const BYTES: usize>(
+        &self,
+        pixel: impl Fn(&Strip, IVec2) -> [u8; BYTES] + Sync,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        self.pixels(pixel).try_for_each(|strip| out.write_all(strip?.as_flattened()))
+    }
+
     /// One byte a pixel is grey, two are 16-bit grey, and three are RGB.
-    fn png<const BYTES: usize>(&self, pixels: &Grid<[u8; BYTES]>, out: &mut dyn Write) -> io::Result<()> {
-        let mut encoder = png::Encoder::new(out, pixels.size.x as u32, pixels.size.y as u32);
+    fn png<const BYTES: usize>(
+        &self,
+        pixel: impl Fn(&Strip, IVec2) -> [u8; BYTES] + Sync,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(out, self.rect.size().x as u32, self.rect.size().y as u32);
         encoder.set_color(if BYTES == 3 { png::ColorType::Rgb } else { png::ColorType::Grayscale });
         encoder.set_depth(if BYTES == 2 { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
         // Filtered ground has few repeats for a higher level to find.
@@ -82,10 +115,7 @@ impl Raster<'_> {
         encoder.set_filter(png::Filter::Adaptive);
         let mut writer = encoder.write_header()?;
         let mut stream = writer.stream_writer_with_size(1 << 18)?;
-        for (row, pixels) in pixels.samples.chunks(pixels.size.x as usize).enumerate() {
-            self.report(row)?;
-            stream.write_all(pixels.as_flattened())?;
-        }
+        self.bytes(pixel, &mut stream)?;
         stream.finish()?;
         Ok(writer.finish()?)
     }
@@ -98,10 +128,14 @@ impl Raster<'_> {
         self.about.georeference.as_ref().map_or(own, |place| place.transform)
     }
 
-    fn tiff(&self, heights: &Grid<f32>) -> tiff::TiffResult<Vec<u8>> {
-        let mut file = Cursor::new(Vec::new());
-        let mut encoder = tiff::encoder::TiffEncoder::new(&mut file)?;
-        let mut image = encoder.new_image::<Gray32Float>(heights.size.x as u32, heights.size.y as u32)?;
+    fn tiff<Kind: TiffKind>(
+        &self,
+        encoder: tiff::TiffResult<TiffEncoder<&mut Sink<'_>, Kind>>,
+        strips: impl Iterator<Item = io::Result<Vec<f32>>>,
+    ) -> tiff::TiffResult<()> {
+        let mut encoder = encoder?;
+        let mut image = encoder.new_image::<Gray32Float>(self.rect.size().x as u32, self.rect.size().y as u32)?;
+        image.rows_per_strip(1)?;
         let (tags, [x, xx, xy, y, yx, yy]) = (image.encoder(), self.transform());
         if xy == 0.0 && yx == 0.0 {
             tags.write_tag(Tag::ModelPixelScaleTag, &[xx, -yy, 0.0][..])?;
@@ -124,47 +158,74 @@ impl Raster<'_> {
                 tags.write_tag(Tag::GeoAsciiParamsTag, text.as_str())?;
             }
         }
-        image.write_data(&heights.samples)?;
-        Ok(file.into_inner())
+        for strip in strips {
+            strip?.chunks(self.rect.size().x as usize).try_for_each(|row| image.write_strip(row))?;
+        }
+        image.finish()
     }
 
-    fn ascii(&self, heights: &Grid<f32>, out: &mut dyn Write) -> io::Result<()> {
-        let ([x, xx, xy, y, yx, yy], IVec2 { x: columns, y: rows }) = (self.transform(), heights.size);
+    fn ascii(&self, strips: impl Iterator<Item = io::Result<Vec<f32>>>, out: &mut dyn Write) -> io::Result<()> {
+        let ([x, xx, xy, y, yx, yy], IVec2 { x: columns, y: rows }) = (self.transform(), self.rect.size());
         let (dx, dy) = (xx.hypot(yx), xy.hypot(yy));
         let cell = if (dx / dy - 1.0).abs() < 1e-9 { format!("cellsize {dx}") } else { format!("dx {dx}\ndy {dy}") };
         writeln!(out, "ncols {columns}\nnrows {rows}\nxllcorner {x}\nyllcorner {}\n{cell}", y - dy * f64::from(rows))?;
-        for (row, heights) in heights.samples.chunks(columns as usize).enumerate() {
-            self.report(row)?;
-            // Always with a point, or GDAL takes a grid that starts level for one of integers.
-            heights.iter().try_for_each(|height| write!(out, " {height:?}"))?;
-            writeln!(out)?;
+        for strip in strips {
+            for heights in strip?.chunks(columns as usize) {
+                // Always with a point, or GDAL takes a grid that starts level for one of integers.
+                heights.iter().try_for_each(|height| write!(out, " {height:?}"))?;
+                writeln!(out)?;
+            }
         }
         Ok(())
     }
 }
 
 /// The height in each of red, green and blue, which every reader takes.
-fn exr(heights: &Grid<f32>, out: &mut dyn Write) -> io::Result<()> {
-    use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
-    let channels = SpecificChannels::rgb(|at: Vec2<usize>| {
-        let height = heights.at(IVec2::new(at.x() as i32, at.y() as i32));
-        (height, height, height)
-    });
-    let mut file = Cursor::new(Vec::new());
-    let image = Image::from_encoded_channels(
-        (heights.size.x as usize, heights.size.y as usize),
-        Encoding::SMALL_LOSSLESS,
-        channels,
+fn exr(size: IVec2, mut strips: impl Iterator<Item = io::Result<Vec<f32>>>, out: &mut Sink<'_>) -> io::Result<()> {
+    use exr::block::UncompressedBlock;
+    use exr::block::writer::ChunksWriter;
+    use exr::prelude::{ChannelDescription, Encoding, SampleType};
+    let channels = ["B", "G", "R"].map(|name| ChannelDescription::named(name, SampleType::F32));
+    let mut header = exr::meta::header::Header::new(
+        "heights".into(),
+        (size.x as usize, size.y as usize),
+        channels.into_iter().collect(),
     );
-    image.write().to_buffered(&mut file).map_err(io::Error::other)?;
-    out.write_all(file.get_ref())
+    header.own_attributes.layer_name = None;
+    let Encoding { compression, .. } = Encoding::SMALL_LOSSLESS;
+    let header = header.with_encoding(
+        compression,
+        exr::meta::BlockDescription::ScanLines,
+        exr::meta::attribute::LineOrder::Increasing,
+    );
+    let (mut waiting, width) = (Vec::new(), size.x as usize);
+    let written = exr::block::write(out, [header].into_iter().collect(), true, |meta, chunks| {
+        let mut compressor = chunks.sequential_blocks_compressor(&meta);
+        for (order, index) in meta.enumerate_ordered_header_block_indices() {
+            while waiting.len() < index.pixel_size.area() {
+                waiting.extend(strips.next().ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))??);
+            }
+            let rows: Vec<f32> = waiting.drain(..index.pixel_size.area()).collect();
+            let data = rows
+                .chunks(width)
+                .flat_map(|row| [bytemuck::cast_slice::<f32, u8>(row); 3])
+                .flatten()
+                .copied()
+                .collect();
+            compressor.compress_block(order, UncompressedBlock { index, data })?;
+        }
+        Ok(())
+    });
+    written.map_err(io::Error::other)
 }
 
-/// A pixel to a sample. With what the file holds, in words.
+/// A pixel to a sample, or of a large world to as few as it takes. With what the file holds, in words.
 pub(super) fn stage_minimap(subject: &super::Subject, path: &Path) -> Result<(Staged, String), FileError> {
-    let (rect, colours) = (subject.survey.heights.rect(), subject.palette.colours(subject.material.base_colour.into()));
-    let map =
-        Texture { size: rect.max.as_uvec2().into(), pixels: Chart::new(&subject.terrain).picture(0, rect, &colours) };
+    let (terrain, colours) = (&subject.terrain, subject.palette.colours(subject.material.base_colour.into()));
+    let level = terrain.layout.level_within(MINIMAP_QUADS);
+    let chart = Chart::new(&Overview::new(terrain).copy(level, terrain.layout.at_level(level).rect()));
+    let rect = at_level(subject.survey.heights.rect(), level.into());
+    let map = Texture { size: rect.max.as_uvec2().into(), pixels: chart.picture(0, rect, &colours) };
     Ok((
         Staged::new(path, |out| picture::encode_png(&map, out))?,
         format!("a map of {} x {} pixels", rect.max.x, rect.max.y),

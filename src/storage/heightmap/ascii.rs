@@ -98,6 +98,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Str
     reading.locate(place, reading.unit_beside(), counts)?;
     let size = reading.admit(counts.x as u64, counts.y as u64)?;
 
+    reading.check_fits_memory(size, "an ASCII grid")?;
     let text = text::read(reading.path, MAX_BYTES).map_err(|error| error.cause)?;
     let (body, needed) = (|| lines(&text).skip(header_end), counts.element_product() as usize);
     let held = |commas| body().map(|(_, line)| words(line, commas).count()).sum::<usize>();
@@ -130,5 +131,5 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Str
             });
         }
     }
-    Ok(Raster { grid: Grid { size, samples }, values: Values::MetresOr(1.0) })
+    Ok(Raster { grid: Grid { size, samples }.into(), values: Values::MetresOr(1.0) })
 }

@@ -47,7 +47,7 @@ pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]]
         let red_only = pixels.iter().all(|pixel| pixel[1] == 0 && pixel[2] == 0);
         let samples =
             pixels.iter().map(|&pixel| if red_only { pixel[0].into() } else { encoding.decode(pixel) }).collect();
-        return Ok(Raster { grid: Grid { size, samples }, values: Values::Codes(full.into()) });
+        return Ok(Raster { grid: Grid { size, samples }.into(), values: Values::Codes(full.into()) });
     }
     if full != 255 {
         return Err("has 16 bits a channel, and Terrain-RGB and Terrarium have 8; use --encoding grey".into());
@@ -57,5 +57,5 @@ pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]]
         reading.note(format!("its colours were recognised as {name}; --encoding overrides that"));
     }
     let samples = pixels.iter().map(|&pixel| if pixel[3] == 0 { f32::NAN } else { encoding.decode(pixel) }).collect();
-    Ok(Raster { grid: Grid { size, samples }, values: Values::Metres })
+    Ok(Raster { grid: Grid { size, samples }.into(), values: Values::Metres })
 }

@@ -4,6 +4,8 @@ use glam::DVec2;
 
 use super::{Imported, Raster, Reading, Values};
 use crate::level::survey::Survey;
+use crate::terrain::SampleRect;
+use crate::terrain::field::Field;
 use crate::terrain::grid::Grid;
 
 const DEFAULT_RANGE_M: [f64; 2] = [0.0, 256.0];
@@ -16,7 +18,8 @@ impl Reading<'_> {
             .as_ref()
             .filter(|sidecar| sidecar.spans_range)
             .map(|sidecar| sidecar.range_m));
-        let [low, high] = grid.range();
+        // Each pass over a large file counts.
+        let is_level = || grid.range()[0] == grid.range()[1];
         let (full, [bottom, top]) = match (*values, range) {
             (Values::Metres, Some(_)) if self.options.range.is_some() => {
                 return Err("holds metres, so --range does not apply; --height-scale stretches them".into());
@@ -37,14 +40,15 @@ impl Reading<'_> {
         if *values == Values::MetresOr(1.0)
             && range.is_none()
             && self.sidecar.is_none()
-            && low < high
-            && low > -0.05
-            && high < 1.05
+            && matches!(grid.range(), [low, high] if low < high && low > -0.05 && high < 1.05)
         {
             self.warn("its values span only 0 to 1, and were taken as metres; --range MIN,MAX stretches them");
         }
         // Some 16-bit files were only 8-bit ones once.
-        let in_steps = |step: &f32| low < high && grid.samples.iter().all(|code| code.is_nan() || code % step == 0.0);
+        let in_steps = |step: &f32| {
+            grid.strips().all(|strip| strip.samples.iter().all(|code| code.is_nan() || code % step == 0.0))
+                && !is_level()
+        };
         let step = match *values {
             Values::Codes(255.0) | Values::MetresOr(255.0) => Some(1.0),
             Values::Codes(65535.0) if self.sidecar.is_none() => [257.0, 256.0].into_iter().find(in_steps),
@@ -52,9 +56,9 @@ impl Reading<'_> {
         };
         let stretch = self.options.height_scale.unwrap_or(1.0);
         if (full, bottom, top, stretch) != (1.0, 0.0, 1.0, 1.0) {
-            grid.samples
-                .iter_mut()
-                .for_each(|value| *value = ((bottom + f64::from(*value) / full * (top - bottom)) * stretch) as f32);
+            let metres =
+                |value: &mut f32| *value = ((bottom + f64::from(*value) / full * (top - bottom)) * stretch) as f32;
+            grid.change(|values| values.iter_mut().for_each(metres));
         }
         Ok(step.map(|step| step * ((top - bottom) / full * stretch).abs() as f32))
     }
@@ -71,26 +75,31 @@ impl Reading<'_> {
         self.drop_placeholders(&mut raster);
         let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
         let ((cell, spacing_m, samples), mut heights) = (self.plan(size)?, raster.grid);
-        match heights.samples.iter().filter(|height| height.is_nan()).count() {
+        let survey = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
+            let range = strip.range();
+            (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
+        };
+        let ((holes, [low, high]), count) =
+            (heights.strips().fold((0, [f32::MAX, f32::MIN]), survey), heights.rect().count());
+        match holes {
             0 => {}
-            all if all == heights.samples.len() => return Err("holds only no-data".into()),
-            some => self.note(format!(
-                "{some} no-data samples of {} were filled from their surroundings",
-                heights.samples.len()
-            )),
+            all if all == count => return Err("holds only no-data".into()),
+            some => self.note(format!("{some} no-data samples of {count} were filled from their surroundings")),
         }
-        let [low, high] = heights.range();
         if low.abs().max(high.abs()) > 1e6 {
             return Err(format!(
                 "its heights run from {low:?} m to {high:?} m, and the limit is 1,000,000 m from zero; --height-scale shrinks them"
             ));
         }
-        heights.fill_holes(self.progress)?;
+        if holes > 0 {
+            heights.fill_holes(self.progress)?;
+        }
         let unscaled = raster.values == Values::Metres
             && self.cell_m.is_none()
             && self.options.spacing.is_none()
             && self.options.cell.is_none();
-        let likely_spacing_m = unscaled.then(|| natural_spacing(&heights));
+        let middle = SampleRect { min: size / 2, max: size / 2 }.grown(1025).within(heights.rect());
+        let likely_spacing_m = unscaled.then(|| natural_spacing(&heights.window(middle)));
         likely_spacing_m.inspect(|metres| self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)")));
         match step_m {
             Some(step_m) if self.options.smooth_steps => heights.smooth_steps(step_m, self.progress)?,
@@ -118,14 +127,10 @@ impl Reading<'_> {
             heights = heights.resampled(samples, spacing_m / cell);
             georeference = georeference.map(|place| place.regridded(DVec2::ZERO, spacing_m / cell));
         }
+        let is_as_read = cell == DVec2::splat(spacing_m) && !self.options.smooth_steps;
+        let range_m = if is_as_read { [low, high] } else { heights.range() };
         let chunk_quads = self.sidecar.as_ref().map_or(64, |sidecar| sidecar.chunk_quads);
-        let survey = Survey {
-            paint: Grid { size: samples, samples: vec![0; heights.samples.len()] },
-            heights,
-            spacing_m,
-            chunk_quads,
-            georeference,
-        };
+        let survey = Survey { paint: Field::filled(samples, 0), heights, spacing_m, chunk_quads, georeference };
         let padded = survey.layout().map_err(|fault| fault.to_string())?.samples();
         if padded != samples {
             self.note(format!(
@@ -133,7 +138,7 @@ impl Reading<'_> {
                 padded.x, padded.y
             ));
         }
-        Ok(Imported { survey, report: self.report, stepped: step_m.is_some(), likely_spacing_m })
+        Ok(Imported { survey, report: self.report, stepped: step_m.is_some(), range_m, likely_spacing_m })
     }
 
     /// Files often use one of a few values for no-data without declaring it. Ours never do.
@@ -142,11 +147,14 @@ impl Reading<'_> {
             return;
         }
         let (foreign, mut found) = (self.sidecar.is_none(), None);
-        for value in &mut raster.grid.samples {
-            if value.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(value) {
-                found = Some(std::mem::replace(value, f32::NAN));
-            }
-        }
+        let is_placeholder =
+            |it: &f32| it.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(it);
+        raster.grid.change(|values| {
+            values
+                .iter_mut()
+                .filter(|it| is_placeholder(it))
+                .for_each(|it| found = Some(std::mem::replace(it, f32::NAN)))
+        });
         found.into_iter().for_each(|value| {
             self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
         });

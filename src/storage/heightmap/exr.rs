@@ -14,6 +14,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     let meta = MetaData::read_from_buffered(&mut file, false).map_err(failed)?;
     let header = meta.headers.first().ok_or("has no image")?;
     let size = reading.admit(header.layer_size.x() as u64, header.layer_size.y() as u64)?;
+    reading.check_fits_memory(size, "an EXR")?;
     let names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
     // Blender puts its layer's name before each channel's.
     let named = |wanted: &str| names.iter().position(|name| name.rsplit('.').next() == Some(wanted));
@@ -45,5 +46,8 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
         .from_buffered(file)
         .map_err(failed)?;
     progress.report("Reading", 1, 1)?;
-    Ok(Raster { grid: Grid { size, samples: image.layer_data.channel_data.pixels }, values: Values::MetresOr(1.0) })
+    Ok(Raster {
+        grid: Grid { size, samples: image.layer_data.channel_data.pixels }.into(),
+        values: Values::MetresOr(1.0),
+    })
 }

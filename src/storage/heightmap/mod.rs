@@ -20,13 +20,13 @@ use serde::{Deserialize, Serialize};
 
 use super::FileError;
 use crate::level::survey::{Georeference, Survey, samples_over};
-use crate::terrain::MAX_QUADS;
-use crate::terrain::grid::Grid;
+use crate::terrain::MAX_WORLD_QUADS;
+use crate::terrain::field::Field;
 use crate::terrain::progress::Progress;
 use sidecar::Sidecar;
 
 pub(crate) const EXTENSIONS: &[&str] = &["png", "tif", "tiff", "asc", "hgt", "raw", "r16", "r32", "exr"];
-/// The most pixels that are read, even to be resampled.
+/// The most pixels in a file that cannot be read by strips.
 const MAX_PIXELS: u64 = 16_385 * 16_385;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -74,7 +74,7 @@ enum Values {
 
 /// A file's pixels, with NaN for no data.
 struct Raster {
-    grid: Grid<f32>,
+    grid: Field<f32>,
     values: Values,
 }
 
@@ -91,13 +91,14 @@ pub(crate) struct Imported {
     pub report: Report,
     /// Whether the heights came in only 256 steps.
     pub stepped: bool,
+    range_m: [f32; 2],
     /// For a map tile, which does not say how wide its pixels are: a spacing at which it looks natural.
     pub likely_spacing_m: Option<f64>,
 }
 
 impl Imported {
     pub(crate) fn summary(&self) -> String {
-        let (survey, [low, high]) = (&self.survey, self.survey.heights.range());
+        let (survey, [low, high]) = (&self.survey, self.range_m);
         let ([x, z], [width, depth]) = (survey.heights.size.to_array(), survey.extent_m().as_vec2().to_array());
         format!(
             "{x} x {z} samples {} m apart, {width} m x {depth} m, heights {low} m to {high} m",
@@ -136,20 +137,35 @@ impl Reading<'_> {
         let cell = if cell.max_element() / cell.min_element() < 1.0 + 1e-5 { DVec2::splat(cell.x) } else { cell };
         let spacing = self.options.resample.unwrap_or(cell.min_element());
         let samples = samples_over((size - 1).as_dvec2() * cell, spacing).map_err(|fits| {
-            format!("its {} x {} pixels need more than {MAX_QUADS} quads a side, which is the limit; --resample {fits} fits", size.x, size.y)
+            format!("its {} x {} pixels need more than {MAX_WORLD_QUADS} quads a side, which is the limit; --resample {fits} fits", size.x, size.y)
         })?;
         Ok((cell, spacing, samples))
     }
 
     /// A reader calls this once it knows the size, and before it takes memory for pixels.
     fn admit(&self, width: u64, height: u64) -> Result<IVec2, String> {
-        if width.min(height) < 2 || width.saturating_mul(height) > MAX_PIXELS {
+        let most = MAX_WORLD_QUADS as u64 + 1;
+        if width.min(height) < 2 || width.max(height) > most {
             return Err(format!(
-                "has {width} x {height} pixels; a heightmap needs 2 x 2, and the limit is 16385 x 16385 in all"
+                "has {width} x {height} pixels; a heightmap needs 2 x 2, and the limit is {most} a side"
             ));
+        }
+        if width * height > MAX_PIXELS.max(self.length.saturating_mul(4096)) {
+            return Err(format!("is too short for its {width} x {height} pixels; it may have been truncated"));
         }
         let size = IVec2::new(width as i32, height as i32);
         if self.is_mask { Ok(size) } else { self.plan(size).map(|_| size) }
+    }
+
+    /// For a file that is read in one piece.
+    fn check_fits_memory(&self, size: IVec2, kind: &str) -> Result<(), String> {
+        match size.x as u64 * size.y as u64 {
+            ..=MAX_PIXELS => Ok(()),
+            _ => Err(format!(
+                "has {} x {} pixels, and the limit for {kind} is 16385 x 16385 in all; a grey PNG, a GeoTIFF or a RAW may be larger",
+                size.x, size.y
+            )),
+        }
     }
 
     fn note(&mut self, note: impl Into<String>) {
@@ -222,7 +238,7 @@ pub(crate) fn import(path: &Path, options: &ImportOptions, progress: &Progress) 
 }
 
 /// A mask's pixels from 0 to 1, with 0 for no data.
-pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<Grid<f32>, FileError> {
+pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<Field<f32>, FileError> {
     let options = ImportOptions { encoding: Some(Encoding::Grey), ..ImportOptions::default() };
     let mut reading = reading(path, &options, progress, true)?;
     let Raster { mut grid, values } = reading.raster().map_err(|cause| FileError::new(path, cause))?;
@@ -230,7 +246,7 @@ pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<Grid<f32>,
         Values::Codes(full) | Values::MetresOr(full) if grid.range()[1] > 1.0 => full as f32,
         _ => 1.0,
     };
-    grid.samples.iter_mut().for_each(|value| *value = (*value / full).max(0.0));
+    grid.change(|values| values.iter_mut().for_each(|value| *value = (*value / full).max(0.0)));
     if reading.sidecar.is_some_and(|sidecar| sidecar.flip_z) {
         grid.flip_rows();
     }

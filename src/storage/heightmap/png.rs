@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::{Encoding, Raster, Reading, Values, colour};
-use crate::terrain::grid::Grid;
+use crate::terrain::field::Field;
 
 /// Deflate cannot do better, so a smaller file cannot hold its pixels.
 const BEST_COMPRESSION: u64 = 1032;
@@ -32,6 +32,10 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     if channels < 3 && reading.options.encoding.is_some_and(|encoding| encoding != Encoding::Grey) {
         return Err("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding".into());
     }
+    if channels > 2 || reader.info().interlaced {
+        reading.check_fits_memory(size, "a colour or an interlaced PNG")?;
+    }
+    let (mut grid, mut band) = (Field::filled(size, 0.0), Field::filled(size, 0.0).bands().peekable());
     let (mut codes, mut samples, mut coloured) = (Vec::new(), Vec::new(), Vec::new());
     let mut take = |bytes: &[u8]| {
         codes.clear();
@@ -47,12 +51,16 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
             _ => coloured
                 .extend(pixels.map(|pixel| [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(full)])),
         }
+        if let Some(band) = band.next_if(|band| band.count() == samples.len()) {
+            grid.write(band, &samples);
+            samples.clear();
+        }
     };
     if reader.info().interlaced {
         reading.progress.report("Reading", 0, 1)?;
         let mut bytes = vec![0; reader.output_buffer_size().ok_or("is too large")?];
         reader.next_frame(&mut bytes).map_err(failed)?;
-        take(&bytes);
+        bytes.chunks(bytes.len() / size.y as usize).for_each(take);
     } else {
         for row in 0..size.y as usize {
             reading.progress.report("Reading", row, size.y as usize)?;
@@ -60,7 +68,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
         }
     }
     match channels {
-        1 | 2 => Ok(Raster { grid: Grid { size, samples }, values: Values::Codes(full.into()) }),
+        1 | 2 => Ok(Raster { grid, values: Values::Codes(full.into()) }),
         _ => colour::decode(reading, size, &coloured, full),
     }
 }

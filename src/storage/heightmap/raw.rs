@@ -1,15 +1,31 @@
 //! Files with no header: `.raw`, `.r16`, `.r32` and SRTM's `.hgt`.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
 use glam::IVec2;
 
 use super::geo::{Unit, WGS84_KEYS};
 use super::{ByteOrder, Raster, Reading, Values};
 use crate::level::survey::Georeference;
 use crate::storage::text;
+use crate::terrain::field::Field;
 use crate::terrain::grid::Grid;
 
 /// Inference looks at about this many samples.
 const PROBES: usize = 200_000;
+
+/// Of a larger file, it looks at this much from the middle.
+const PROBED_BYTES: u64 = 40 * text::MEGABYTE;
+
+fn unreadable(error: io::Error) -> String {
+    format!("cannot be read: {error}")
+}
+
+fn next_bytes(file: &mut File, count: u64) -> Result<Vec<u8>, String> {
+    let mut bytes = vec![0; count as usize];
+    file.read_exact(&mut bytes).map(|()| bytes).map_err(unreadable)
+}
 
 fn contents(reading: &Reading<'_>) -> Result<Vec<u8>, String> {
     reading.progress.report("Reading", 0, 1)?;
@@ -106,18 +122,24 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
             ),
         });
     };
-    let (size, bytes) = (reading.admit(width, height)?, contents(reading)?);
+    let (size, mut file) = (reading.admit(width, height)?, File::open(reading.path).map_err(unreadable)?);
+    let rows = (PROBED_BYTES / (width * depth)).min(height);
+    file.seek(SeekFrom::Start((height - rows) / 2 * width * depth)).map_err(unreadable)?;
+    let bytes = next_bytes(&mut file, rows * width * depth)?;
     let stated = reading.options.byte_order.or(reading.sidecar.as_ref().map(|sidecar| sidecar.byte_order));
     let order = stated
         .or_else(|| infer_order(&bytes, depth))
         .ok_or("reads as well, or as badly, in either byte order; give --byte-order le or be")?;
     let mut samples = decode(&bytes, depth, order);
-    if depth == 2 && reading.sidecar.is_none() && looks_signed(&samples) {
+    let is_signed = depth == 2 && reading.sidecar.is_none() && looks_signed(&samples);
+    let unwrap =
+        |codes: &mut [f32]| codes.iter_mut().filter(|_| is_signed).for_each(|it| *it = (*it + 32768.0) % 65536.0);
+    if is_signed {
         reading.warn("its values wrap around zero, so they were read as signed, with -32768 as the lowest code");
-        samples.iter_mut().for_each(|code| *code = (*code + 32768.0) % 65536.0);
+        unwrap(&mut samples);
     }
     if known.is_none() {
-        if let Some(likelier) = likelier_width(&samples, Some(width as usize)) {
+        if let Some(likelier) = (rows == height).then(|| likelier_width(&samples, Some(width as usize))).flatten() {
             return Err(format!(
                 "could be {width} x {height}, but its rows line up better as {likelier}x{}; say which with --raw-size",
                 samples.len() / likelier
@@ -136,7 +158,15 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
     }
     let values =
         if depth == 4 { Values::MetresOr(1.0) } else { Values::Codes(if depth == 1 { 255.0 } else { 65535.0 }) };
-    Ok(Raster { grid: Grid { size, samples }, values })
+    let mut grid = Field::filled(size, 0.0);
+    file.rewind().map_err(unreadable)?;
+    for band in grid.bands() {
+        reading.progress.report("Reading", band.min.y as usize, size.y as usize)?;
+        samples = decode(&next_bytes(&mut file, band.count() as u64 * depth)?, depth, order);
+        unwrap(&mut samples);
+        grid.write(band, &samples);
+    }
+    Ok(Raster { grid, values })
 }
 
 /// A likely size, for the message that asks for one.
@@ -201,12 +231,13 @@ pub(crate) fn read_hgt(reading: &mut Reading<'_>) -> Result<Raster, String> {
         None => return Err("does not have a name such as N44W072.hgt, so the size of its cells is unknown; rename it, or give --spacing".into()),
     }
     let size = reading.admit(width, height)?;
+    reading.check_fits_memory(size, "an SRTM tile")?;
     let from_bytes =
         if reading.options.byte_order == Some(ByteOrder::Le) { i16::from_le_bytes } else { i16::from_be_bytes };
     let height =
         |pair: &[u8; 2]| Some(from_bytes(*pair)).filter(|&metres| metres != i16::MIN).map_or(f32::NAN, f32::from);
     Ok(Raster {
-        grid: Grid { size, samples: contents(reading)?.as_chunks().0.iter().map(height).collect() },
+        grid: Grid { size, samples: contents(reading)?.as_chunks().0.iter().map(height).collect() }.into(),
         values: Values::Metres,
     })
 }

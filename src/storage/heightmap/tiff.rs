@@ -11,7 +11,8 @@ use super::geo::{FOOT_M, SURVEY_FOOT_M, Unit, feet_of, unit_in};
 use super::{Raster, Reading, Values, colour};
 use crate::level::survey::Georeference;
 use crate::storage::text;
-use crate::terrain::grid::Grid;
+use crate::terrain::SampleRect;
+use crate::terrain::field::Field;
 
 type Tiff = Decoder<BufReader<File>>;
 
@@ -41,6 +42,9 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
 
     let is_picture =
         matches!(tiff.colortype().map_err(failed)?, tiff::ColorType::RGB(8 | 16) | tiff::ColorType::RGBA(8 | 16));
+    if is_picture {
+        reading.check_fits_memory(size, "a colour TIFF")?;
+    }
     let declared_beside = || {
         let notes = text::read(&reading.path.with_added_extension("aux.xml"), text::MEGABYTE).ok()?;
         Some(notes.split_once("<NoDataValue")?.1.split(['>', '<']).nth(1)?.to_owned())
@@ -74,9 +78,9 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     if is_picture {
         let [green, blue] =
             [read_band(reading, &mut tiff, size, 1, &convert)?.0, read_band(reading, &mut tiff, size, 2, &convert)?.0];
-        let pixel =
-            |index: usize| [grid.samples[index] as u16, green.samples[index] as u16, blue.samples[index] as u16, 1];
-        let pixels: Vec<_> = (0..grid.samples.len()).map(pixel).collect();
+        let bands = [grid, green, blue].map(|band| band.grid().samples);
+        let pixel = |index: usize| [bands[0][index] as u16, bands[1][index] as u16, bands[2][index] as u16, 1];
+        let pixels: Vec<_> = (0..bands[0].len()).map(pixel).collect();
         Raster { grid, values } = colour::decode(reading, size, &pixels, full as u16)?;
     } else if converted {
         reading.note(format!(
@@ -90,11 +94,11 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     let extra = tiff.get_tag_u16_vec(Tag::ExtraSamples).unwrap_or_default();
     if let (false, Some(index)) = (is_picture, extra.iter().position(|kind| matches!(kind, 1 | 2))) {
         let (alpha, _) = read_band(reading, &mut tiff, size, 1 + index, &|alpha| alpha as f32)?;
-        grid.samples
-            .iter_mut()
-            .zip(alpha.samples)
-            .filter(|(_, alpha)| *alpha == 0.0)
-            .for_each(|(height, _)| *height = f32::NAN);
+        let mut alphas = alpha.strips();
+        grid.change(|heights| {
+            let pixels = heights.iter_mut().zip(alphas.next().into_iter().flat_map(|strip| strip.samples));
+            pixels.filter(|(_, alpha)| *alpha == 0.0).for_each(|(height, _)| *height = f32::NAN);
+        });
     }
     if has_mask(&mut tiff) || reading.path.with_added_extension("msk").is_file() {
         reading.warn(
@@ -125,7 +129,7 @@ fn read_band(
     size: IVec2,
     band: usize,
     convert: &dyn Fn(f64) -> f32,
-) -> Result<(Grid<f32>, f64), String> {
+) -> Result<(Field<f32>, f64), String> {
     let tags = if tiff.get_chunk_type() == ChunkType::Tile {
         [Tag::TileOffsets, Tag::TileByteCounts]
     } else {
@@ -145,7 +149,7 @@ fn read_band(
     let may_be_swapped =
         number(tiff, Tag::Predictor) == Some(3) && tiff.byte_order() == tiff::tags::ByteOrder::BigEndian;
     let across = width.div_ceil(chunk_width);
-    let (chunks, mut samples, mut full) = (across * height.div_ceil(chunk_height), vec![0.0; width * height], 1.0);
+    let (chunks, mut samples, mut full) = (across * height.div_ceil(chunk_height), Field::filled(size, 0.0), 1.0);
     for chunk in 0..chunks {
         reading.progress.report("Reading", chunk, chunks)?;
         let (index, left, top) = (
@@ -168,16 +172,13 @@ fn read_band(
         if first >= bands {
             return Err("packs its pixels into fewer than 8 bits, which is too few for heights".into());
         }
-        for (row, values) in values.chunks_exact(columns * bands).take(rows).enumerate() {
-            for (slot, &value) in
-                samples[(top + row) * width + left..].iter_mut().zip(values.iter().skip(first).step_by(bands))
-            {
-                // The crate turns a white-is-zero picture over, but these are heights.
-                *slot = convert(if inverted { full - value } else { value });
-            }
-        }
+        // The crate turns a white-is-zero picture over, but these are heights.
+        let height = |&value: &f64| convert(if inverted { full - value } else { value });
+        let heights: Vec<_> = values.iter().skip(first).step_by(bands).take(columns * rows).map(height).collect();
+        let min = IVec2::new(left as i32, top as i32);
+        samples.write(SampleRect { min, max: min + IVec2::new(columns as i32, rows as i32) }, &heights);
     }
-    Ok((Grid { size, samples }, full))
+    Ok((samples, full))
 }
 
 /// Some releases of libtiff write big-endian floats with the predictor in the wrong order. Such

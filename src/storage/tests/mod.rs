@@ -146,7 +146,7 @@ fn a_bad_file_gets_its_place_and_cause() {
             changed(|level| terrain(level)["layers"] = json!("AAAAAAAAA!AAAAAAAAAA")),
             "layers: character 10 is not base64",
         ),
-        (changed(|level| terrain(level)["width_m"] = json!(1e6)), "the limit is 2048"),
+        (changed(|level| terrain(level)["width_m"] = json!(4096)), "the limit is 2048"),
         (changed(|level| terrain(level)["einstein_collision"] = json!(true)), "einstein_collision: must be false"),
         (changed(|level| terrain(level)["spacing_m"] = json!("1")), "spacing_m: must be a finite number"),
         (changed(|level| level["entities"][1]["parent_uuid"] = level["entities"][1]["uuid"].clone()), "cycle"),
@@ -189,5 +189,9 @@ fn a_failed_write_leaves_the_old_file_and_no_litter() {
 fn a_file_past_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(2 << 30).unwrap();
-    assert!(level_file::open(file.path()).err().unwrap().to_string().ends_with("the limit of 1024 MB"));
+    assert!(open_file(file.path()).err().unwrap().to_string().ends_with("the limit of 1024 MB"));
+}
+
+pub(crate) fn open_file(path: &std::path::Path) -> Result<Level, super::FileError> {
+    super::world::Ledger::default().open(path, None).map(|(level, _)| level)
 }

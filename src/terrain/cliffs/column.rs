@@ -36,7 +36,13 @@ impl Terrain {
 
     /// From the height of `from` to that of its neighbour `to`.
     pub(super) fn column(&self, from: IVec2, to: IVec2) -> Column {
-        let height = |sample: IVec2| self.heights.get(sample.clamp(IVec2::ZERO, self.layout.quads));
+        let height = |sample: IVec2| {
+            self.heights.get(if self.is_streamed() && !self.has_sample(sample) {
+                from
+            } else {
+                self.layout.rect().nearest(sample)
+            })
+        };
         let rises = height(from) < height(to);
         let (low, high) = if rises { (from, to) } else { (to, from) };
         // It gives way where the high ground juts out, and fills where it is hollow. That rounds off the samples' stairs.

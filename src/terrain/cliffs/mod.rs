@@ -29,7 +29,7 @@ pub(crate) struct Corner {
 
 impl Corner {
     pub(crate) fn place(self, layout: &Layout) -> DVec3 {
-        let plan = self.at.as_dvec2() / f64::from(FINE) * layout.spacing_m - layout.size_m / 2.0;
+        let plan = self.at.as_dvec2() / f64::from(FINE) * layout.spacing_m + layout.origin_m;
         DVec3::new(plan.x, self.height.into(), plan.y)
     }
 }
@@ -61,7 +61,7 @@ impl Terrain {
     pub(crate) fn is_broken(&self, sample: IVec2, axis: IVec2) -> bool {
         self.dressing.has_cliffs() && {
             let cells = [sample, sample - (IVec2::ONE - axis)].into_iter();
-            let inside = cells.filter(|cell| cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.layout.quads).all());
+            let inside = cells.filter(|&cell| self.has_cell(cell));
             let step = inside.map(|cell| self.dressing.cliff_step(self.paint.get(cell))).fold(0.0, f32::max);
             step.is_finite() && (self.heights.get(sample + axis) - self.heights.get(sample)).abs() > step + SLACK_M
         }
@@ -81,7 +81,7 @@ impl Terrain {
 
     /// Those of `cells` that have a broken edge, row by row.
     pub(crate) fn broken_cells(&self, cells: SampleRect) -> Vec<IVec2> {
-        let cells = cells.within(SampleRect { min: IVec2::ZERO, max: self.layout.quads });
+        let cells = cells.within(self.layout.cells);
         if !self.dressing.has_cliffs() || cells.count() == 0 {
             return Vec::new();
         }

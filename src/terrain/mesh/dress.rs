@@ -40,7 +40,7 @@ pub(crate) struct WaterVertex {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Dress {
-    /// The cells whose ground is among `cliffs`.
+    /// The cells whose ground is among `cliffs`, or that have none.
     pub split: Vec<IVec2>,
     /// Three for each triangle.
     pub cliffs: Vec<CliffVertex>,
@@ -48,8 +48,6 @@ pub(crate) struct Dress {
     pub water: Vec<WaterVertex>,
     pub water_indices: Vec<u16>,
     pub groves: Vec<(Species, Vec<Planted>)>,
-    /// The top of the scatter over each sample, for its shadow, or none.
-    pub crowns: Vec<f32>,
 }
 
 impl Dress {
@@ -61,17 +59,13 @@ impl Dress {
 impl Terrain {
     pub(super) fn dress(&self, mesh: &ChunkMesh) -> Dress {
         let cells = SampleRect { max: mesh.rect.max - 1, ..mesh.rect };
-        let (mut split, mut groves) = (self.broken_cells(cells), self.planted(mesh.rect.grown(CROWN_REACH)));
+        let (mut split, groves) = (self.broken_cells(cells), self.planted(cells));
         let faces = split.iter().flat_map(|&cell| self.cliff_faces(cell));
         let cliffs = faces.flat_map(|face| face.corners.map(|corner| self.cliff_vertex(mesh, &face, corner))).collect();
         split.retain(|_| !self.is_flattened);
-        let (crowns, (water, water_indices)) = (self.crowns(mesh, &groves), self.water_mesh(mesh.rect));
-        groves.retain_mut(|(_, grove)| {
-            grove.retain(|it| it.cell.cmpge(cells.min).all() && it.cell.cmplt(cells.max).all());
-            !grove.is_empty()
-        });
+        let (water, water_indices) = self.water_mesh(mesh.rect);
         let groves = groves.into_iter().map(|(species, grove)| (species.clone(), grove)).collect();
-        Dress { split, cliffs, water, water_indices, groves, crowns }
+        Dress { split, cliffs, water, water_indices, groves }
     }
 
     fn cliff_vertex(&self, mesh: &ChunkMesh, face: &Face, corner: Corner) -> CliffVertex {
@@ -111,15 +105,17 @@ impl Terrain {
         (vertices, indices)
     }
 
-    fn crowns(&self, mesh: &ChunkMesh, groves: &[(&Species, Vec<Planted>)]) -> Vec<f32> {
-        let mut tops = vec![f32::MIN; mesh.vertices.len() * groves.len().min(1)];
+    /// The top of the scatter over each sample, for its shadow, or nothing where there is none.
+    pub(in crate::terrain) fn crowns(&self, rect: SampleRect) -> Vec<f32> {
+        let groves = self.planted(rect.grown(CROWN_REACH));
+        let mut tops = vec![f32::MIN; rect.count() * groves.len().min(1)];
         for (species, planted) in groves.iter().flat_map(|(species, grove)| grove.iter().map(move |it| (species, it))) {
             let radius = (0.8 * species.radius * planted.size).min(f64::from(CROWN_REACH) * self.layout.spacing_m);
             let (at, height) = (planted.at.xz(), species.height * planted.size);
-            for sample in self.layout.samples_between(at - radius, at + radius).within(mesh.rect).squares(1) {
+            for sample in self.layout.samples_between(at - radius, at + radius).within(rect).squares(1) {
                 let out = self.layout.position(sample).distance(at) / radius;
                 if out < 1.0 {
-                    let top = &mut tops[mesh.slot(sample)];
+                    let top = &mut tops[(sample - rect.min).dot(IVec2::new(1, rect.size().x)) as usize];
                     *top = top.max((planted.at.y + height * (0.95 - 0.5 * out)) as f32);
                 }
             }

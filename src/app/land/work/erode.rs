@@ -40,7 +40,7 @@ impl Form {
             rate: scree.rate.into(),
             steps: scree.steps.into(),
             spacing_m,
-            layer: terrain.layer_to_erode(),
+            layer: if terrain.is_streamed() { Layer::Sculpt } else { terrain.layer_to_erode(terrain.layout.rect()) },
         }
     }
 

@@ -45,7 +45,7 @@ pub(crate) struct Work {
 
 impl Work {
     pub(crate) fn new(kind: WorkKind, desk: &Desk) -> Option<Self> {
-        let (terrain, record, ground) = desk.ground()?;
+        let ((terrain, record, _), ground) = (desk.ground()?, &desk.ground_in_sight()?);
         let form = match kind {
             WorkKind::Generate => Form::Generate(generate::Form::new(record, ground)),
             WorkKind::Erode => Form::Erode(erode::Form::new(ground)),

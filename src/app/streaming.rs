@@ -1,0 +1,89 @@
+//! The desk's part in streaming: the memory budget, what is in sight, and the state of each area.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use egui::Color32;
+use uuid::Uuid;
+
+use super::desk::Desk;
+use super::theme;
+use crate::terrain::areas::AreaKey;
+use crate::terrain::detail::sight::Sight;
+use crate::terrain::{Terrain, paging};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum AreaState {
+    Stored,
+    Resident,
+    Loading,
+    Unsaved,
+    Damaged,
+}
+
+impl AreaState {
+    pub(crate) const ALL: [Self; 5] = [Self::Resident, Self::Loading, Self::Unsaved, Self::Stored, Self::Damaged];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["on disk", "resident", "loading", "unsaved", "missing or damaged"][self as usize]
+    }
+
+    pub(crate) fn colour(self) -> Color32 {
+        let [stored, resident, loading] =
+            [[190; 3], [110, 235, 130], [90, 190, 255]].map(|[r, g, b]| Color32::from_rgb(r, g, b));
+        [stored, resident, loading, Color32::from_rgb(255, 170, 50), theme::ERROR][self as usize]
+    }
+}
+
+impl Desk {
+    pub(super) fn keep_to_memory_budget(&mut self) {
+        paging::set_budget_mb(self.memory_flag.unwrap_or(self.settings.own.memory_mb));
+        paging::take_failure().into_iter().for_each(|failure| self.log.warn(failure));
+    }
+
+    /// Names any area that has turned out to be unreadable.
+    pub(super) fn take_sights(&mut self, sights: BTreeMap<Uuid, Arc<Sight>>) {
+        for (id, sight) in &sights {
+            let known = self.editor.sights.as_ref().and_then(|sights| sights.get(id));
+            let found = sight.troubles.iter().filter(|it| known.is_some_and(|known| !known.troubles.contains(it)));
+            found.for_each(|trouble| self.log.warn(trouble));
+        }
+        self.editor.sights = Some(sights);
+    }
+
+    /// The desk's terrain, in a copy that never waits for the disk.
+    pub(crate) fn ground_in_sight(&self) -> Option<Terrain> {
+        self.editor.drawn().terrains().get(&self.terrain()?).cloned()
+    }
+
+    pub(crate) fn height_range(&self) -> [f64; 2] {
+        self.ground_in_sight().map_or([0.0; 2], |terrain| terrain.height_range()).map(f64::from)
+    }
+
+    /// Of a drawn terrain. It reads nothing.
+    pub(crate) fn area_states<'a>(&self, id: Uuid, terrain: &'a Terrain) -> impl Fn(AreaKey) -> AreaState + use<'a> {
+        let saved = self.editor.saved_level().terrains().get(&id);
+        let saved = saved.filter(|saved| saved.is_streamed() && saved.layout.same_grid(&terrain.layout));
+        let unsaved = saved.map(|saved| terrain.areas_written_since(saved));
+        let eye = self
+            .editor
+            .level()
+            .entity(id)
+            .map(|it| self.editor.level().pose(it).to_local(self.camera.eye))
+            .unwrap_or_default();
+        let under_eye = terrain.layout.to_grid(terrain.layout.clamp(glam::dvec2(eye.x, eye.z))).floor().as_ivec2();
+        let wanted: BTreeSet<_> = AreaKey::of(under_eye).around(1).collect();
+        move |key| {
+            let is_held = terrain.sight.as_ref().is_some_and(|sight| sight.holds(key));
+            match () {
+                _ if terrain.known_trouble(key).is_some() => AreaState::Damaged,
+                _ if wanted.contains(&key) && !is_held => AreaState::Loading,
+                _ if unsaved.as_ref().is_none_or(|unsaved| unsaved.contains(&key)) => AreaState::Unsaved,
+                _ if is_held || terrain.shelf.as_ref().is_some_and(|it| it.has_file(key) && it.is_resident(key)) => {
+                    AreaState::Resident
+                }
+                _ => AreaState::Stored,
+            }
+        }
+    }
+}

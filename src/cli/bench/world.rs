@@ -1,0 +1,322 @@
+//! A dense world of 16,385 x 16,385 samples against smaller ones. They take 4 GB of the temporary folder.
+
+use std::hint::black_box;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use glam::{DVec2, DVec3, IVec2, dvec3, uvec2};
+use serde_json::json;
+
+use super::transfer::hills;
+use super::{Benchmark, Failure, race};
+use crate::editor::mesher::Mesher;
+use crate::editor::project::Places;
+use crate::editor::settings::Settings;
+use crate::editor::stage::{Filter, Stage};
+use crate::editor::{Editor, script};
+use crate::render::gpu::Gpu;
+use crate::render::{Counts, Cursor, Renderer, View};
+use crate::storage::level_file;
+use crate::terrain::SampleRect;
+use crate::terrain::areas::AreaKey;
+use crate::terrain::grid::Grid;
+use crate::terrain::paging::{self, locked};
+use crate::tools::camera::Camera;
+
+const LARGE: i32 = 16_385;
+const SMALL: i32 = 4097;
+const ON_SMALL: &str = "the same on 4097 x 4097";
+const ON_ONE_FILE: &str = "the same over 2049 x 2049";
+const BUDGET: &str = "the budget";
+const STROKE: &str = r#"{"op": "stroke", "tool": "sculpt", "radius": 128, "points": [[-8192, -8192], [8192, 8192]]}
+{"op": "undo"}"#;
+
+pub(crate) const BENCHMARKS: &[Benchmark] = &[
+    Benchmark {
+        name: "world-open",
+        what: "opening 16385 x 16385, to its first whole picture",
+        baseline: ON_SMALL,
+        unit: "ms",
+        goal: 1.5,
+        measure: first_pictures,
+    },
+    Benchmark {
+        name: "world-dab",
+        what: "a sculpt dab of radius 128 on it, as an undo step",
+        baseline: ON_SMALL,
+        unit: "us",
+        goal: 1.5,
+        measure: dabs,
+    },
+    Benchmark {
+        name: "world-save",
+        what: "saving it with one area edited",
+        baseline: ON_SMALL,
+        unit: "ms",
+        goal: 1.5,
+        measure: saves,
+    },
+    Benchmark {
+        name: "world-triangles",
+        what: "triangles drawn over all of it at 1280 x 720",
+        baseline: ON_ONE_FILE,
+        unit: "thousand",
+        goal: 2.0,
+        measure: || counted(None, |counts| counts.triangles as f64 / 1e3),
+    },
+    Benchmark {
+        name: "world-horizon",
+        what: "the same from 300 m over its middle, toward the horizon",
+        baseline: ON_ONE_FILE,
+        unit: "thousand",
+        goal: 2.0,
+        measure: || counted(Some(low_over(DVec2::ZERO)), |counts| counts.triangles as f64 / 1e3),
+    },
+    Benchmark {
+        name: "world-gpu",
+        what: "the chunks' GPU memory for the view over all of it",
+        baseline: ON_ONE_FILE,
+        unit: "MB",
+        goal: 2.0,
+        measure: || counted(None, |counts| counts.ground_bytes as f64 / 1e6),
+    },
+    Benchmark {
+        name: "world-row",
+        what: "bringing in a row of three areas",
+        baseline: "reading those files and decoding their base64",
+        unit: "ms",
+        goal: 2.0,
+        measure: rows,
+    },
+    Benchmark {
+        name: "world-waits",
+        what: "the window's thread waiting for the disk, in a flight from corner to corner",
+        baseline: "its frames",
+        unit: "times",
+        goal: 0.0,
+        measure: || flight().map(|[waits, frames, _]| [waits, frames]),
+    },
+    Benchmark {
+        name: "world-flight",
+        what: "peak memory in that flight",
+        baseline: BUDGET,
+        unit: "MB",
+        goal: 1.0,
+        measure: || Ok([flight()?[2], budget_mb()]),
+    },
+    Benchmark {
+        name: "world-import",
+        what: "peak memory of importing it",
+        baseline: BUDGET,
+        unit: "MB",
+        goal: 1.0,
+        measure: || peak_of("import 16385.r16 -o again.jarviglevel", ""),
+    },
+    Benchmark {
+        name: "world-stroke",
+        what: "peak memory of a stroke across all of it, and its undo",
+        baseline: BUDGET,
+        unit: "MB",
+        goal: 1.0,
+        measure: || peak_of("apply 16385.jarviglevel -", STROKE),
+    },
+    Benchmark {
+        name: "world-export",
+        what: "peak memory of exporting it",
+        baseline: BUDGET,
+        unit: "MB",
+        goal: 1.0,
+        measure: || peak_of("export 16385.jarviglevel -o out.png", ""),
+    },
+];
+
+/// Kept from one benchmark to the next.
+static WORKSHOP: Mutex<Option<tempfile::TempDir>> = Mutex::new(None);
+
+pub(super) fn clear_away() {
+    locked(&WORKSHOP).take();
+}
+
+fn budget_mb() -> f64 {
+    (paging::budget_bytes() >> 20) as f64
+}
+
+/// The most that a process has had in memory. Only Linux says.
+fn peak_mb(process: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
+
+/// Runs a command of ours. Returns its peak memory, as last seen.
+fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Failure> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(arguments.split(' ')).args(["--memory", &budget_mb().to_string()]).current_dir(folder);
+    let (mut child, mut peak) =
+        (command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?, None);
+    child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
+    while child.try_wait()?.is_none() {
+        peak = peak_mb(&child.id().to_string()).or(peak);
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    if child.wait()?.success() { Ok(peak) } else { Err(format!("landwright {arguments} failed").into()) }
+}
+
+/// The level's file, which is made at the first call.
+fn world(side: i32) -> Result<PathBuf, Failure> {
+    let mut workshop = locked(&WORKSHOP);
+    let made = workshop.take().map_or_else(tempfile::tempdir, Ok)?;
+    let folder = workshop.insert(made).path();
+    let level = folder.join(format!("{side}.jarviglevel"));
+    if !level.exists() {
+        std::fs::create_dir_all(folder.join("Saved"))?;
+        let mut raw = std::fs::File::create(folder.join(format!("{side}.r16")))?;
+        for band in (SampleRect { min: IVec2::ZERO, max: IVec2::splat(side) }).bands(256) {
+            // The same ground in the middle of each size.
+            let code = |at| ((hills(band.min + at + (LARGE - side) / 2) * 255.0) as u16).to_le_bytes();
+            raw.write_all(Grid::from_fn(band.size(), code).samples.as_flattened())?;
+        }
+        run_in(folder, &format!("import {side}.r16 -o {side}.jarviglevel"), "")?;
+    }
+    Ok(level)
+}
+
+fn open(level: &Path) -> Result<Editor, Failure> {
+    let mut editor = Places::of_process().open(level)?.editor;
+    editor.sights = Some(Default::default());
+    Ok(editor)
+}
+
+fn peak_of(arguments: &str, input: &str) -> Result<[f64; 2], Failure> {
+    let peak = run_in(&world(LARGE)?.with_file_name(""), arguments, input)?;
+    Ok([peak.ok_or("this system does not tell a process's peak memory")?, budget_mb()])
+}
+
+fn low_over(at: DVec2) -> Camera {
+    Camera::looking(dvec3(at.x, 300.0, at.y), dvec3(at.x + 700.0, 100.0, at.y + 700.0))
+}
+
+/// Without a camera, all of it is framed.
+fn first_picture(renderer: &mut Renderer, level: &Path, camera: Option<Camera>) -> Result<Counts, Failure> {
+    let (editor, mut view) =
+        (open(level)?, View::new(camera.unwrap_or_default(), uvec2(1280, 720), Settings::default()));
+    let (level, stage) = (&editor.drawn(), Stage::new(editor.level(), &editor.assets));
+    if camera.is_none() {
+        view.camera.frame(stage.overview(level, Filter::ALL), 16.0 / 9.0);
+    }
+    renderer.install(Mesher::default().build_now(level, view.lens()));
+    renderer.draw(level, &stage, &view);
+    renderer.read()?;
+    renderer.install(Default::default());
+    Ok(renderer.counts)
+}
+
+/// In milliseconds. Each is given the number of its turn, and returns when what counts began.
+fn in_turns(mut works: [&mut dyn FnMut(i32) -> Result<Instant, Failure>; 2]) -> Result<[f64; 2], Failure> {
+    let mut times = [Vec::new(), Vec::new()];
+    for turn in 0..9 {
+        for (work, times) in works.iter_mut().zip(&mut times) {
+            times.push(work(turn)?.elapsed().as_secs_f64() * 1e3);
+        }
+    }
+    Ok(times.map(|mut times| *times.select_nth_unstable_by(4, f64::total_cmp).1))
+}
+
+fn first_pictures() -> Result<[f64; 2], Failure> {
+    let gpu = Gpu::headless()?;
+    let opening = |level: PathBuf| {
+        let mut renderer = Renderer::new(gpu.clone());
+        move |_| {
+            let began = Instant::now();
+            first_picture(&mut renderer, &level, None).map(|_| began)
+        }
+    };
+    in_turns([&mut opening(world(LARGE)?), &mut opening(world(SMALL)?)])
+}
+
+fn counted(camera: Option<Camera>, figure: fn(Counts) -> f64) -> Result<[f64; 2], Failure> {
+    let mut renderer = Renderer::new(Gpu::headless()?);
+    let mut count = |side| first_picture(&mut renderer, &world(side)?, camera).map(figure);
+    Ok([count(LARGE)?, count(2049)?])
+}
+
+fn dab_at(x: i32, z: i32) -> Result<crate::editor::command::Command, Failure> {
+    Ok(script::parse_line(&json!({"op": "stroke", "tool": "sculpt", "radius": 128, "points": [[x, z]]}).to_string())?)
+}
+
+fn dabs() -> Result<[f64; 2], Failure> {
+    let dabbing = |side| {
+        let (mut editor, commands) =
+            (open(&world(side)?)?, [dab_at(9, -20)?, crate::editor::command::Command::Undo {}]);
+        Ok::<_, Failure>(move || commands.iter().for_each(|command| drop(black_box(editor.apply(command)))))
+    };
+    Ok(race([&mut dabbing(LARGE)?, &mut dabbing(SMALL)?]))
+}
+
+fn saves() -> Result<[f64; 2], Failure> {
+    let saving = |level: PathBuf| {
+        let (mut editor, places) = (open(&level)?, Places::of_process());
+        Ok::<_, Failure>(move |_| {
+            editor.apply(&dab_at(256, 256)?)?;
+            let began = Instant::now();
+            Ok(places.save_level(editor.level(), &editor.assets, &level).map(|_| began)?)
+        })
+    };
+    in_turns([&mut saving(world(LARGE)?)?, &mut saving(world(SMALL)?)?])
+}
+
+fn rows() -> Result<[f64; 2], Failure> {
+    let (level, row) = (world(LARGE)?, |turn: i32| [4, 5, 6].map(|x| AreaKey([x, turn])));
+    let shelf = open(&level)?.level().find_terrain(None)?.2.shelf.clone().ok_or("it has no areas")?;
+    let mut ours = |turn| {
+        let began = Instant::now();
+        black_box(row(turn).map(|key| shelf.area(key)));
+        Ok(began)
+    };
+    let mut bare = |turn| {
+        let began = Instant::now();
+        for key in row(turn) {
+            let text = std::fs::read_to_string(
+                level.with_extension("areas").join(key.name()).with_extension(level_file::EXTENSION),
+            )?;
+            for letters in text.split('"').filter(|piece| piece.len() > 100_000) {
+                black_box(level_file::base64().decode(letters)?);
+            }
+        }
+        Ok(began)
+    };
+    in_turns([&mut ours, &mut bare])
+}
+
+/// What the window's thread does in a frame, but for drawing. Returns its waits, the frames, and the peak memory.
+fn flight() -> Result<[f64; 3], Failure> {
+    const FRAMES: i32 = 1200;
+    let (mut editor, mut mesher) = (open(&world(LARGE)?)?, Mesher::default());
+    let (id, mut renderer, waits) =
+        (editor.level().find_terrain(None)?.0, Renderer::new(Gpu::headless()?), paging::waits());
+    // Starts the count of the peak afresh.
+    std::fs::write("/proc/self/clear_refs", "5").ok();
+    for frame in 0..=FRAMES {
+        if let Some(batch) = mesher.take_finished() {
+            editor.sights = Some(batch.iter().filter_map(|(id, update)| Some((*id, update.sight.clone()?))).collect());
+            renderer.install(batch);
+        }
+        let camera = low_over(DVec2::splat(16_384.0 * (f64::from(frame) / f64::from(FRAMES) - 0.5)));
+        let (mut view, level) = (View::new(camera, uvec2(1280, 720), Settings::default()), editor.drawn());
+        let hit = level.ray_on_ground(camera.ray(DVec2::splat(0.5), DVec2::ONE));
+        view.cursor = hit.map(|hit| Cursor { terrain: id, at: DVec2::new(hit.local.x, hit.local.z), lowering: false });
+        black_box((level.ground_under(camera.eye), hit.and_then(|hit| level.ground_under(hit.point + DVec3::Y))));
+        mesher.start(&level, view.lens(), || {});
+        black_box(mesher.waiting(&level));
+        if frame % 20 == 0 {
+            renderer.draw(&level, &Stage::new(&level, &editor.assets), &view);
+            renderer.read()?;
+        }
+        std::thread::sleep(Duration::from_millis(16));
+    }
+    let peak = peak_mb("self").ok_or("this system does not tell a process's peak memory")?;
+    Ok([(paging::waits() - waits) as f64, FRAMES.into(), peak])
+}

@@ -1,0 +1,193 @@
+//! A streamed terrain's areas as they were at opening, read when they are first needed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use glam::IVec2;
+use rayon::prelude::*;
+
+use super::area_file;
+use super::cache::{Cache, Stamp};
+use super::manifest::Manifest;
+use crate::storage::{FileError, level_file, text};
+use crate::terrain::areas::{AreaKey, Shelf};
+use crate::terrain::digest::{Outline, Sketch};
+use crate::terrain::features::Feature;
+use crate::terrain::paging::{Page, Pageable, Spilled, locked};
+use crate::terrain::stack::Layers;
+use crate::terrain::{Layout, SampleRect, Terrain};
+
+/// The neighbours whose last samples are an area's first.
+const BEFORE: [IVec2; 3] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::NEG_ONE];
+
+#[derive(Clone)]
+enum Source {
+    File(PathBuf, Option<Stamp>),
+    /// A save has replaced the file.
+    Pinned(Arc<Spilled>),
+}
+
+struct AreaFile {
+    /// Where it was at opening, which names it in messages and in the cache.
+    path: PathBuf,
+    stamp: Option<Stamp>,
+    source: Mutex<Source>,
+    outline: OnceLock<Arc<Outline>>,
+    trouble: OnceLock<String>,
+}
+
+pub(super) struct Store {
+    /// The terrain with no samples.
+    flat: Terrain,
+    features: Arc<[Feature]>,
+    files: HashMap<AreaKey, AreaFile>,
+    /// Also for the areas that have only a neighbour's border.
+    pages: HashMap<AreaKey, Arc<Page<Terrain>>>,
+    cache: Cache,
+}
+
+impl Pageable for Terrain {
+    fn bytes(&self) -> usize {
+        self.bytes_not_in(None)
+    }
+
+    fn contents(&self) -> Option<&[u8]> {
+        None
+    }
+}
+
+impl AreaFile {
+    fn name(&self) -> &str {
+        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    fn text(&self) -> Result<String, FileError> {
+        // Held, so that a save cannot replace the file meanwhile.
+        match &*locked(&self.source) {
+            Source::Pinned(bytes) => bytes
+                .read()
+                .map_err(|error| error.to_string())
+                .and_then(text::decode)
+                .map_err(|it| FileError::new(&self.path, it)),
+            Source::File(path, stamp) => match level_file::read_text(path)? {
+                text if Stamp::of(path).ok() == *stamp => Ok(text),
+                _ => Err(FileError::new(
+                    path,
+                    "was changed by another program since the level was opened; open it again",
+                )),
+            },
+        }
+    }
+
+    fn fail(&self, error: FileError) {
+        self.trouble.set(format!("{error}. This area is left out, and its file is kept as it is")).ok();
+    }
+}
+
+impl Store {
+    pub(super) fn new(
+        flat: Terrain,
+        features: Arc<[Feature]>,
+        manifest: &Manifest,
+        folder: &Path,
+        cache: Cache,
+    ) -> Self {
+        let file = |(&key, _): (&AreaKey, _)| {
+            let (name, path) = (manifest.file_name(key), folder.join(manifest.file_name(key)));
+            let stamp = Stamp::of(&path).ok();
+            let outline = stamp
+                .and_then(|stamp| cache.outline(&name, stamp))
+                .map_or_else(OnceLock::new, |it| Arc::new(it).into());
+            let source = Source::File(path.clone(), stamp).into();
+            let file = AreaFile { path, stamp, source, outline, trouble: OnceLock::new() };
+            stamp.is_none().then(|| file.fail(FileError::new(&file.path, "is missing")));
+            (key, file)
+        };
+        let files: HashMap<_, _> =
+            manifest.files.par_iter().filter(|(key, _)| flat.cells_in(**key).count() > 0).map(file).collect();
+        let after = files.keys().flat_map(|key| BEFORE.map(|step| key.beside(-step)));
+        let keys = files.keys().copied().chain(after.filter(|&key| flat.cells_in(key) != key.cells()));
+        Self { pages: keys.map(|key| (key, Arc::default())).collect(), flat, features, files, cache }
+    }
+
+    /// What `read` makes of an area's text. If it fails, the area is troubled from then on.
+    pub(super) fn read<T>(
+        &self,
+        key: AreaKey,
+        read: impl FnOnce(&str, Terrain) -> Result<T, crate::level::Fault>,
+    ) -> Option<T> {
+        let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
+        let read = |text: String| read(&text, self.flat.part(key)).map_err(|fault| FileError::new(&file.path, fault));
+        file.text().and_then(read).map_err(|error| file.fail(error)).ok()
+    }
+
+    /// A border is its eastern or southern area's. Where that has no ground, the neighbour's copy serves.
+    fn load(&self, key: AreaKey) -> Terrain {
+        let own = self.read(key, |text, flat| area_file::read_ground(text, flat, &self.features));
+        let owned = if self.trouble(key).is_none() { self.flat.cells_in(key).corners().size() } else { IVec2::ZERO };
+        let owned = if owned.min_element() > 0 { owned } else { IVec2::ZERO };
+        let mut area = own.unwrap_or_else(|| {
+            let cells = SampleRect { max: key.cells().min, ..key.cells() };
+            let none = Terrain { layout: Layout { cells, ..self.flat.layout }, ..self.flat.part(key) };
+            none.with_layers(Layers::beneath(&none), &self.features)
+        });
+        for step in BEFORE {
+            let (near, skipped) = (key.beside(step), if step == IVec2::NEG_ONE { owned } else { owned * (step + 1) });
+            let border = self.flat.cells_in(near).corners().within(key.cells());
+            let border = SampleRect { min: border.min + skipped, ..border };
+            if border.count() > 0 && self.has_file(near) && self.trouble(near).is_none() {
+                self.area(near).filter(|_| self.trouble(near).is_none()).inspect(|near| area.copy_from(near, border));
+            }
+        }
+        area
+    }
+
+    /// To be called before `path` is replaced, or left behind. `copy` is where its bytes will still be.
+    pub(super) fn let_go(&self, key: AreaKey, path: &Path, copy: Option<(&Path, Stamp)>) -> std::io::Result<()> {
+        let Some(file) = self.files.get(&key).filter(|file| file.trouble.get().is_none()) else { return Ok(()) };
+        let source = &mut *locked(&file.source);
+        if matches!(source, Source::File(own, stamp) if own == path && Stamp::of(path).ok() == *stamp) {
+            *source = match copy {
+                Some((path, stamp)) => Source::File(path.to_owned(), Some(stamp)),
+                None => Source::Pinned(Spilled::new(&std::fs::read(path)?)?.into()),
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Shelf for Store {
+    fn area(&self, key: AreaKey) -> Option<Arc<Terrain>> {
+        Some(self.pages.get(&key)?.get(|_| self.load(key)))
+    }
+
+    fn is_resident(&self, key: AreaKey) -> bool {
+        self.pages.get(&key).is_none_or(|page| page.is_resident())
+    }
+
+    fn has_file(&self, key: AreaKey) -> bool {
+        self.files.contains_key(&key)
+    }
+
+    fn trouble(&self, key: AreaKey) -> Option<String> {
+        self.files.get(&key)?.trouble.get().cloned()
+    }
+
+    fn troubles(&self) -> std::collections::BTreeMap<AreaKey, String> {
+        self.files.iter().filter_map(|(key, file)| Some((*key, file.trouble.get()?.clone()))).collect()
+    }
+
+    fn outline(&self, key: AreaKey) -> Option<Arc<Outline>> {
+        self.files.get(&key)?.outline.get().cloned()
+    }
+
+    fn digest(&self, key: AreaKey) -> Option<(Arc<Outline>, Box<Sketch>)> {
+        let file = self.files.get(&key)?;
+        let (outline, sketch) = self.cache.read(file.name(), file.stamp?).or_else(|| {
+            let sketch = Sketch::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key);
+            Some((self.cache.write(file.name(), file.stamp?, &sketch), sketch))
+        })?;
+        Some((file.outline.get_or_init(|| outline.into()).clone(), sketch))
+    }
+}
