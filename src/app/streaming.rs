@@ -76,7 +76,7 @@ impl Desk {
         move |key| {
             let is_held = terrain.sight.as_ref().is_some_and(|sight| sight.holds(key));
             match () {
-                _ if terrain.known_trouble(key).is_some() => AreaState::Damaged,
+                _ if terrain.trouble(key).is_some() => AreaState::Damaged,
                 _ if wanted.contains(&key) && !is_held => AreaState::Loading,
                 _ if unsaved.as_ref().is_none_or(|unsaved| unsaved.contains(&key)) => AreaState::Unsaved,
                 _ if is_held || terrain.shelf.as_ref().is_some_and(|it| it.has_file(key) && it.is_resident(key)) => {

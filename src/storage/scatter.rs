@@ -12,21 +12,11 @@ use crate::terrain::{Layout, Terrain, TileKey};
 
 pub(super) const KEY: &str = "scatter";
 
-fn bytes_of(&Instance { x, z, size, turn, lean }: &Instance) -> [u8; 8] {
-    (u64::from(x) | u64::from(z) << 16 | u64::from(size) << 32 | u64::from(turn) << 48 | u64::from(lean) << 56)
-        .to_le_bytes()
-}
-
-fn instance_of(bytes: &[u8; 8]) -> Instance {
-    let pair = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
-    Instance { x: pair(0), z: pair(2), size: pair(4), turn: bytes[6], lean: bytes[7] }
-}
-
 pub(super) fn write(terrain: &Terrain) -> Json {
     let tiles = |model: &str| {
         let plots = terrain.scatter.plots(terrain.layout.cells).filter(|plot| plot.1 == model);
         let line = |(key, _, instances): (_, _, &[Instance])| {
-            let text = base64().encode(instances.iter().flat_map(bytes_of).collect::<Vec<_>>());
+            let text = base64().encode(instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>());
             (tile_name(key, &terrain.layout).into(), Node::Text(text.into()))
         };
         Node::Object(plots.map(line).collect())
@@ -62,7 +52,7 @@ pub(super) fn read(layers: &Node<'_>, record: &Record, layout: &Layout) -> Resul
                 return Err(Fault::new(format!("holds more than {MAX_INSTANCES} instances")));
             }
             scatter.edit(TileKey(key.0 + TileKey::of(layout.cells.min).0), model, |instances| {
-                instances.extend(bytes.as_chunks().0.iter().map(instance_of))
+                instances.extend(bytes.as_chunks().0.iter().map(Instance::from_bytes))
             });
         }
     }

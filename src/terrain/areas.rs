@@ -64,15 +64,20 @@ impl AreaKey {
 pub(crate) trait Shelf: Send + Sync {
     /// All the layers of one area, which it may wait for. `None` where they are as they were made.
     fn area(&self, key: AreaKey) -> Option<Arc<Terrain>>;
+    fn cells_in(&self, key: AreaKey) -> SampleRect;
     fn is_resident(&self, key: AreaKey) -> bool;
     fn has_file(&self, key: AreaKey) -> bool;
     /// Why it cannot be read, as far as is known without reading it.
     fn trouble(&self, key: AreaKey) -> Option<String>;
     fn troubles(&self) -> std::collections::BTreeMap<AreaKey, String>;
     /// From the coarse record, which is in memory.
-    fn outline(&self, key: AreaKey) -> Option<Arc<Outline>>;
-    /// From the coarse record, which it mends from the area if it has to.
-    fn digest(&self, key: AreaKey) -> Option<(Arc<Outline>, Box<Sketch>)>;
+    fn outline(&self, key: AreaKey) -> Option<&Outline>;
+    /// From the coarse record, or else from the area.
+    fn sketch(&self, key: AreaKey) -> Option<Box<Sketch>>;
+    /// Its share of the sync hash, which is in memory.
+    fn sums(&self, key: AreaKey) -> Option<super::hashing::Sums>;
+    /// Keeps it readable, whatever another program does to its file.
+    fn pin(&self, key: AreaKey);
 }
 
 /// Of a streamed terrain.
@@ -129,15 +134,8 @@ impl Terrain {
         self.areas_in(self.layout.cells)
     }
 
-    pub(crate) fn known_trouble(&self, key: AreaKey) -> Option<String> {
-        self.shelf.as_ref()?.trouble(key)
-    }
-
-    /// Reads the area to be sure.
     pub(crate) fn trouble(&self, key: AreaKey) -> Option<String> {
-        let shelf = self.shelf.as_ref()?;
-        shelf.outline(key).is_none().then(|| shelf.area(key));
-        shelf.trouble(key)
+        self.shelf.as_ref()?.trouble(key)
     }
 
     /// For work that needs all of some cells.

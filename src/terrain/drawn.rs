@@ -34,7 +34,7 @@ impl Terrain {
     /// The coarse terrain that stands for ground that is out of sight.
     pub(crate) fn stand_in_at(&self, local: DVec2) -> Option<Self> {
         let cell = self.layout.to_grid(local).floor().as_ivec2().min(self.layout.cells.max - 1);
-        let has = self.cells_in(AreaKey::of(cell)).holds(cell) && self.known_trouble(AreaKey::of(cell)).is_none();
+        let has = self.cells_in(AreaKey::of(cell)).holds(cell) && self.trouble(AreaKey::of(cell)).is_none();
         self.stand_in().filter(|_| has)
     }
 

@@ -4,6 +4,7 @@
 //! scene is the business of `level`.
 
 pub(crate) mod areas;
+pub(crate) mod channels;
 pub(crate) mod chart;
 pub(crate) mod cliffs;
 pub(crate) mod detail;
@@ -15,6 +16,7 @@ pub(crate) mod features;
 pub(crate) mod field;
 pub(crate) mod grid;
 mod growing;
+pub(crate) mod hashing;
 mod layout;
 mod mesh;
 pub(crate) mod natural;

@@ -75,7 +75,7 @@ impl Overview {
             return Some(known.clone());
         }
         let sketch: Arc<Sketch> = match self.of.is_untouched(key) {
-            true => self.of.shelf.as_ref()?.digest(key)?.1.into(),
+            true => self.of.shelf.as_ref()?.sketch(key)?.into(),
             false => Sketch::new(&self.of, key).into(),
         };
         locked(&self.sketches).insert(key, sketch.clone());
@@ -89,7 +89,7 @@ impl Overview {
         let shelved = self.of.shelf.as_ref().and_then(|shelf| shelf.outline(key)).filter(|_| self.of.is_untouched(key));
         let own =
             || Arc::new(self.sketch(key).map_or(Outline::level(self.of.heights.blank()), |sketch| sketch.outline()));
-        let outline = shelved.unwrap_or_else(own);
+        let outline = shelved.map_or_else(own, |&outline| outline.into());
         locked(&self.outlines).insert(key, outline.clone());
         outline
     }
@@ -99,7 +99,7 @@ impl Overview {
         let mut keys = self.of.areas_in(cells);
         let unknown: Vec<_> = keys.iter().filter(|key| !locked(&self.outlines).contains_key(key)).collect();
         unknown.into_par_iter().for_each(|&key| drop(self.outline(key)));
-        keys.retain(|&key| self.of.known_trouble(key).is_none());
+        keys.retain(|&key| self.of.trouble(key).is_none());
         keys
     }
 

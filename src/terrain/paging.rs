@@ -183,8 +183,8 @@ impl<V: Pageable> Page<V> {
             // Bounded, since all that is resident may be held.
             (2 * pages.len()).min(256 + value.bytes() / 256)
         };
-        // The other half is for meshes, the GPU's copies, and the strips that whole-terrain work goes by.
-        while resident_bytes() > budget_bytes() / 2 && turns > 0 {
+        // The rest is for meshes, the GPU's copies, and the strips that whole-terrain work goes by.
+        while resident_bytes() > budget_bytes() / 3 && turns > 0 {
             let Some(oldest) = locked(&CLOCK).0.pop_front() else { break };
             if oldest.upgrade().is_some_and(|page| !page.evict()) {
                 locked(&CLOCK).0.push_back(oldest);

@@ -32,6 +32,17 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
+    /// As files hold it.
+    pub(crate) fn bytes(&self) -> [u8; 8] {
+        let [[x0, x1], [z0, z1], [size0, size1]] = [self.x, self.z, self.size].map(u16::to_le_bytes);
+        [x0, x1, z0, z1, size0, size1, self.turn, self.lean]
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8; 8]) -> Self {
+        let pair = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
+        Self { x: pair(0), z: pair(2), size: pair(4), turn: bytes[6], lean: bytes[7] }
+    }
+
     /// This one at a place, with the tile of that. `None` outside the terrain.
     pub(crate) fn put_at(self, layout: &Layout, at: DVec2) -> Option<(TileKey, Self)> {
         let fine = (layout.to_grid(at) * FINE).round();
@@ -128,6 +139,14 @@ impl Scatter {
 
     pub(crate) fn changes_since<'a>(&'a self, older: &'a Self) -> impl Iterator<Item = SampleRect> {
         self.unshared(older).map(|(key, _)| key.rect())
+    }
+
+    /// Those whose instances really differ, each once.
+    pub(crate) fn changed_tiles(&self, older: &Self) -> Vec<TileKey> {
+        let mut tiles: Vec<_> = self.unshared(older).map(|(key, _)| key).collect();
+        tiles.dedup();
+        tiles.retain(|tile| !self.plots(tile.rect()).eq(older.plots(tile.rect())));
+        tiles
     }
 
     pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {

@@ -54,6 +54,12 @@ impl Layers {
         Self { base, sculpt: TileMap::filled(0.0), paint, overpainted: TileMap::filled(0) }
     }
 
+    pub(super) fn page(&mut self) {
+        self.base.page();
+        self.sculpt.page();
+        [&mut self.paint, &mut self.overpainted].into_iter().for_each(TileMap::page);
+    }
+
     pub(crate) fn changes_since(&self, older: &Self, ground: &Terrain) -> Vec<SampleRect> {
         let paints = [(&self.paint, &older.paint), (&self.overpainted, &older.overpainted)];
         let mut changes = self.base.changes_since(&older.base, ground);
@@ -97,10 +103,8 @@ impl Stack {
     }
 
     pub(super) fn page(&mut self) {
-        let Layers { base, sculpt, paint, overpainted } = &mut self.layers;
-        [base, &mut self.shaped].into_iter().for_each(TileMap::page);
-        [paint, overpainted].into_iter().for_each(TileMap::page);
-        sculpt.page();
+        self.layers.page();
+        self.shaped.page();
         self.covering.page();
     }
 
@@ -162,6 +166,20 @@ impl Terrain {
             self.compose(&tiles);
             self.stack.take_if(|_| features.is_empty());
         }
+    }
+
+    /// Takes on layers that differ from its own within `rects`, and then a level's features.
+    pub(super) fn set_layers(&mut self, layers: Layers, rects: Vec<SampleRect>, features: &Arc<[Feature]>) {
+        let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
+        self.stack = Some(Stack { layers, ..stack });
+        self.compose(&tiles_of(rects));
+        self.set_features(features);
+        self.stack.take_if(|_| features.is_empty());
+    }
+
+    /// For an area file by itself, whose features are elsewhere: it keeps the layers, and composes nothing.
+    pub(crate) fn keep_layers(&mut self, layers: Layers) {
+        self.stack = Some(Stack::new(layers));
     }
 
     /// Where erosion goes unless it is told: beneath the features, which it would spoil, unless there is sculpting to wear down.

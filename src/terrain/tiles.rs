@@ -154,6 +154,10 @@ impl<T: Sample> TileMap<T> {
         self.source.as_ref().is_some_and(|source| source.field == field)
     }
 
+    pub(super) fn is_shelved(&self) -> bool {
+        self.source.is_some()
+    }
+
     fn entry(&self, key: TileKey) -> Option<&Entry<T>> {
         let (page, row, column) = key.path();
         self.pages.get(&page)?[row].as_ref()?[column].as_ref()
@@ -272,7 +276,7 @@ impl<T: Sample> TileMap<T> {
     }
 
     /// Whether the tiles that neither has written are the same in both.
-    fn has_ground_of(&self, other: &Self) -> bool {
+    pub(super) fn has_ground_of(&self, other: &Self) -> bool {
         let source = |map: &Self| map.source.as_ref().map(|source| (Arc::as_ptr(&source.shelf).addr(), source.field));
         bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && source(self) == source(other)
     }

@@ -22,7 +22,7 @@ fn height_near(terrain: &Terrain, at: DVec2) -> f64 {
     let around = terrain
         .areas_in(AreaKey::of(cell).cells().grown(AREA))
         .into_iter()
-        .filter(|&key| terrain.known_trouble(key).is_none());
+        .filter(|&key| terrain.trouble(key).is_none());
     let nearest =
         around.map(|key| terrain.cells_in(key).nearest(cell)).min_by_key(|on| (on - cell).abs().max_element());
     let height = terrain.drawn_height_at(at).or_else(|| terrain.drawn_height_at(terrain.layout.position(nearest?)));

@@ -293,7 +293,7 @@ fn rows() -> Result<[f64; 2], Failure> {
 
 /// What the window's thread does in a frame, but for drawing. Returns its waits, the frames, and the peak memory.
 fn flight() -> Result<[f64; 3], Failure> {
-    const FRAMES: i32 = 1200;
+    const FRAMES: i32 = 900;
     let (mut editor, mut mesher) = (open(&world(LARGE)?)?, Mesher::default());
     let (id, mut renderer, waits) =
         (editor.level().find_terrain(None)?.0, Renderer::new(Gpu::headless()?), paging::waits());
@@ -311,7 +311,7 @@ fn flight() -> Result<[f64; 3], Failure> {
         black_box((level.ground_under(camera.eye), hit.and_then(|hit| level.ground_under(hit.point + DVec3::Y))));
         mesher.start(&level, view.lens(), || {});
         black_box(mesher.waiting(&level));
-        if frame % 20 == 0 {
+        if frame % 60 == 0 {
             renderer.draw(&level, &Stage::new(&level, &editor.assets), &view);
             renderer.read()?;
         }

@@ -40,7 +40,7 @@ fn ground_entity(level: &Level, id: Uuid, key: AreaKey, part: &Terrain) -> Resul
     let [width_m, depth_m, chunk_m] = [cells.size().x, cells.size().y, chunk].map(|quads| f64::from(quads) * spacing_m);
     component.merge(json!({"width_m": width_m, "depth_m": depth_m, "chunk_m": chunk_m}).into());
     record::edit(&mut component, |own| {
-        own.set("area", json!({"of": id, "at": key}));
+        own.set("area", json!({"of": id, "at": key, "unwritten_height": part.heights.blank()}));
         own.set("scatter", json!(part.dressing.species));
     });
     let centre = (part.layout.position(cells.min) + part.layout.position(cells.max)) / 2.0;

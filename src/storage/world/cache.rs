@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::terrain::Terrain;
+use crate::terrain::areas::AreaKey;
 use crate::terrain::digest::{Outline, Sketch};
+use crate::terrain::hashing::Sums;
 
 /// Raised whenever a digest's bytes change their meaning.
 const VERSION: u64 = 1;
@@ -25,6 +28,23 @@ impl Stamp {
         let file = path.metadata()?;
         let since = file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
         Ok(Self { length: file.len(), modified_ns: since.unwrap_or_default().as_nanos() as u64 })
+    }
+}
+
+/// What is kept in memory of every area.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Head {
+    pub sums: Sums,
+    /// 1 if it holds entities or scatter, which are read at opening.
+    pub is_dressed: u64,
+    pub outline: Outline,
+}
+
+impl Head {
+    pub(super) fn with_sketch(terrain: &Terrain, key: AreaKey, is_dressed: bool) -> (Self, Box<Sketch>) {
+        let sketch = Sketch::new(terrain, key);
+        (Self { sums: terrain.area_sums(key), is_dressed: is_dressed.into(), outline: sketch.outline() }, sketch)
     }
 }
 
@@ -52,23 +72,21 @@ impl Cache {
         Some(self.0.as_ref()?.join(file_name).with_extension("digest"))
     }
 
-    pub(super) fn outline(&self, file_name: &str, stamp: Stamp) -> Option<Outline> {
-        unsealed(&mut File::open(self.entry(file_name)?).ok()?, stamp).map(|outline| *outline)
+    pub(super) fn head(&self, file_name: &str, stamp: Stamp) -> Option<Head> {
+        unsealed(&mut File::open(self.entry(file_name)?).ok()?, stamp).map(|head| *head)
     }
 
-    pub(super) fn read(&self, file_name: &str, stamp: Stamp) -> Option<(Outline, Box<Sketch>)> {
+    pub(super) fn read(&self, file_name: &str, stamp: Stamp) -> Option<(Head, Box<Sketch>)> {
         let mut file = File::open(self.entry(file_name)?).ok()?;
         Some((*unsealed(&mut file, stamp)?, unsealed(&mut file, stamp)?))
     }
 
     /// A cache that cannot be written only makes the next opening slower.
-    pub(super) fn write(&self, file_name: &str, stamp: Stamp, sketch: &Sketch) -> Outline {
-        let outline = sketch.outline();
-        let parts = [bytemuck::bytes_of(&outline), bytemuck::bytes_of(sketch)];
+    pub(super) fn write(&self, file_name: &str, stamp: Stamp, (head, sketch): &(Head, Box<Sketch>)) {
+        let parts = [bytemuck::bytes_of(head), bytemuck::bytes_of(&**sketch)];
         let bytes = parts.map(|part| [&seal(stamp, part), part].concat()).concat();
         if let Some((folder, entry)) = self.0.as_ref().zip(self.entry(file_name)) {
             fs::create_dir_all(folder).and_then(|()| fs::write(entry, bytes)).ok();
         }
-        outline
     }
 }

@@ -1,6 +1,6 @@
 //! How the main file holds a streamed terrain.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -15,14 +15,6 @@ const KEY: &str = "streamed";
 /// Names the parent of an entity under a streamed terrain, which the engine would refuse as one.
 const UNDER: &str = "under";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Holds {
-    Ground,
-    /// Entities or scatter too, which are read at opening.
-    Dressed,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Manifest {
     /// Begins its files' names, and tells them from another terrain's.
@@ -30,7 +22,7 @@ pub(super) struct Manifest {
     /// The height of an area that has no file.
     pub unwritten_m: f32,
     pub has_traces: bool,
-    pub files: BTreeMap<AreaKey, Holds>,
+    pub files: BTreeSet<AreaKey>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +31,7 @@ struct Stored {
     prefix: String,
     unwritten_height: f32,
     traces: bool,
-    files: BTreeMap<String, Holds>,
+    files: Vec<String>,
 }
 
 /// Whether a file is named as an area of some terrain.
@@ -58,7 +50,7 @@ impl Manifest {
         let components = json.list_mut("components").map(std::mem::take).unwrap_or_default();
         let (terrain, others): (Vec<_>, _) =
             components.into_iter().partition(|it| it["type"].text() == Some("Terrain"));
-        let files = self.files.iter().map(|(key, holds)| (key.name(), *holds)).collect();
+        let files = self.files.iter().map(|key| key.name()).collect();
         let stored = Stored {
             version: VERSION,
             prefix: self.prefix.clone(),
@@ -89,10 +81,8 @@ impl Manifest {
             {
                 return Err(Fault::new("must have a prefix of hex digits and _, and a finite unwritten_height"));
             }
-            let named = |(name, holds): (String, Holds)| {
-                let key =
-                    AreaKey::named(&name).ok_or_else(|| Fault::at("files", format!("{name:?} is not an area's name")));
-                key.map(|key| (key, holds))
+            let named = |name: String| {
+                AreaKey::named(&name).ok_or_else(|| Fault::at("files", format!("{name:?} is not an area's name")))
             };
             let files = files.into_iter().map(named).collect::<Result<_, _>>()?;
             if stored["component"]["type"].text() != Some("Terrain") {

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::cache::Cache;
-use super::manifest::{Holds, Manifest, reparented};
+use super::manifest::{Manifest, reparented};
 use super::save::Homes;
 use super::store::Store;
-use super::{Accounts, Ledger, OnDisk, area_file, areas_folder, resolved, transaction};
+use super::{Accounts, Ledger, OnDisk, areas_folder, resolved, transaction};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, Node, entity_place, rules};
 use crate::storage::{FileError, level_file};
@@ -38,23 +38,14 @@ impl Opening {
         let (flat, features) = (Terrain { areas: Some(areas.into()), ..flat }, &entity.record().features);
         let store = Arc::new(Store::new(flat.clone(), features.clone(), &manifest, &self.folder, self.cache.clone()));
         let mut terrain = flat.shelved(&(store.clone() as Arc<dyn Shelf>), features, manifest.has_traces);
-        let dressed = manifest.files.par_iter().filter(|(_, holds)| **holds == Holds::Dressed);
-        let read = |(&key, _): (&AreaKey, _)| {
-            Some((key, store.read(key, |text, part| area_file::read_dressing(text, &part.layout))?))
-        };
-        for (key, (entities, scatter)) in dressed.filter_map(read).collect::<Vec<_>>() {
+        let dressings = manifest.files.par_iter().filter_map(|&key| Some((key, store.dressing(key)?)));
+        for (key, (entities, scatter)) in dressings.collect::<Vec<_>>() {
             self.anchored.extend(entities.into_iter().map(|it| ((entity.id, key), it)));
             for (tile, model, instances) in scatter.plots(key.cells()) {
                 terrain.scatter.edit(tile, model, |own| own.extend(instances));
             }
         }
-        // An area with no digest is read now. That finds any damage, and the far view needs it anyway.
-        manifest
-            .files
-            .par_iter()
-            .filter(|(key, _)| store.outline(**key).is_none())
-            .for_each(|(&key, _)| drop(store.digest(key)));
-        let troubles: Vec<_> = manifest.files.keys().filter_map(|&key| store.trouble(key)).collect();
+        let troubles: Vec<_> = store.troubles().into_values().collect();
         self.warnings.extend(troubles.iter().take(8).cloned());
         if troubles.len() > 8 {
             self.warnings.push(format!("{}: {} more areas cannot be read", self.folder.display(), troubles.len() - 8));

@@ -9,8 +9,8 @@ use glam::Vec3Swizzles;
 use rayon::prelude::*;
 use uuid::Uuid;
 
-use super::cache::{Cache, Stamp};
-use super::manifest::{Holds, Manifest, unparented};
+use super::cache::{Cache, Head, Stamp};
+use super::manifest::{Manifest, unparented};
 use super::transaction::{self, Transaction};
 use super::{Accounts, Ledger, OnDisk, area_file, areas_folder, resolved};
 use crate::level::components::LightKind;
@@ -19,7 +19,6 @@ use crate::storage::atomic::{self, Staged, not_written};
 use crate::storage::{FileError, level_file};
 use crate::terrain::Terrain;
 use crate::terrain::areas::AreaKey;
-use crate::terrain::digest::Sketch;
 use crate::terrain::paging::locked;
 
 /// The entities of each terrain's areas, in order.
@@ -73,6 +72,10 @@ fn entities_in(level: &Level, homes: &Homes, home: (Uuid, AreaKey)) -> Vec<Arc<E
     homes.get(&home).into_iter().flatten().filter_map(|&id| level.entity(id).cloned()).collect()
 }
 
+fn is_dressed(level: &Level, homes: &Homes, (id, key): (Uuid, AreaKey)) -> bool {
+    homes.contains_key(&(id, key)) || level.terrains()[&id].scatter.plots(key.cells()).next().is_some()
+}
+
 fn plan(
     level: &Level,
     homes: &Homes,
@@ -98,7 +101,7 @@ fn plan(
         terrain.areas_changed_since(was).into_iter().chain(moved.map(|home| home.1)).collect::<BTreeSet<_>>()
     });
     let keys: BTreeSet<_> = match (&changed, old_files) {
-        (Some(changed), Some(files)) if entity.record().sparse => files.keys().chain(changed).copied().collect(),
+        (Some(changed), Some(files)) if entity.record().sparse => files.iter().chain(changed).copied().collect(),
         _ => terrain.all_areas().into_iter().collect(),
     };
     let mut manifest = Manifest {
@@ -109,18 +112,16 @@ fn plan(
     };
     let mut fates = BTreeMap::new();
     for key in keys.into_iter().filter(|&key| terrain.cells_in(key).count() > 0) {
-        let held = old_files.and_then(|files| files.get(&key)).copied();
-        let is_dressed = homes.contains_key(&(id, key)) || terrain.scatter.plots(key.cells()).next().is_some();
-        let is_added = terrain.areas.as_ref().is_some_and(|areas| areas.added.contains(&key));
-        let (fate, holds) = match held {
-            Some(holds) if changed.as_ref().is_some_and(|it| !it.contains(&key)) => (Fate::Kept, holds),
-            _ if terrain.trouble(key).is_some() => (Fate::Kept, held.unwrap_or(Holds::Ground)),
-            _ if is_dressed => (Fate::Written, Holds::Dressed),
-            _ if entity.record().sparse && !is_added && terrain.is_unwritten(key) => continue,
-            _ => (Fate::Written, Holds::Ground),
+        let is_kept =
+            old_files.is_some_and(|it| it.contains(&key)) && changed.as_ref().is_some_and(|it| !it.contains(&key));
+        let is_needed = || {
+            let is_added = terrain.areas.as_ref().is_some_and(|areas| areas.added.contains(&key));
+            !entity.record().sparse || is_added || is_dressed(level, homes, (id, key)) || !terrain.is_unwritten(key)
         };
-        fates.insert(key, fate);
-        manifest.files.insert(key, holds);
+        if is_kept || is_needed() {
+            fates.insert(key, if is_kept || terrain.trouble(key).is_some() { Fate::Kept } else { Fate::Written });
+            manifest.files.insert(key);
+        }
     }
     Plan { id, manifest, fates }
 }
@@ -179,7 +180,7 @@ impl Ledger {
             let stage =
                 |(&key, &fate): (&AreaKey, &Fate)| new.stage_area(transaction, plan, key, fate, last).transpose();
             staged.extend(plan.fates.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
-            let troubles = plan.fates.keys().filter_map(|&key| level.terrains().get(&plan.id)?.known_trouble(key));
+            let troubles = plan.fates.keys().filter_map(|&key| level.terrains().get(&plan.id)?.trouble(key));
             warnings.extend(troubles.take(8));
         }
         Ok(Saving { accounts, new, main, transaction, staged, removed, warnings })
@@ -197,7 +198,7 @@ fn main_entities(world: &OnDisk) -> Vec<crate::level::Json> {
 
 impl OnDisk {
     fn files(&self) -> impl Iterator<Item = (AreaKey, String)> {
-        self.manifests.values().flat_map(|manifest| manifest.files.keys().map(|&key| (key, manifest.file_name(key))))
+        self.manifests.values().flat_map(|manifest| manifest.files.iter().map(|&key| (key, manifest.file_name(key))))
     }
 
     fn file_names(&self) -> impl Iterator<Item = String> {
@@ -220,20 +221,24 @@ impl OnDisk {
                 return Ok(None);
             } else if let Ok(mut file) = File::open(&old) {
                 let stamp = stamp_of(&transaction.add(&name, |out| std::io::copy(&mut file, out).map(drop))?)?;
-                last.cache.read(&name, stamp_of(&old)?).map(|(_, sketch)| self.cache.write(&name, stamp, &sketch));
+                last.cache.read(&name, stamp_of(&old)?).inspect(|digest| self.cache.write(&name, stamp, digest));
                 return Ok(Some((name, Some(stamp))));
             }
         }
         // Read first, so that damage that is only found now is not written out as flat ground.
         let _held = terrain.shelf.as_ref().map(|shelf| shelf.area(key));
-        match terrain.known_trouble(key) {
+        match terrain.trouble(key) {
             Some(_) if fate == Fate::Kept => return Ok(None),
             Some(trouble) => return Err(FileError::new(&self.path, format!("was not written: {trouble}"))),
             None => {}
         }
         let anchored = entities_in(&self.level, &self.homes, (plan.id, key));
         let file = transaction.add(&name, |out| area_file::write(&self.level, plan.id, key, &anchored, out))?;
-        self.cache.write(&name, stamp_of(&file)?, &Sketch::new(terrain, key));
+        self.cache.write(
+            &name,
+            stamp_of(&file)?,
+            &Head::with_sketch(terrain, key, is_dressed(&self.level, &self.homes, (plan.id, key))),
+        );
         Ok(Some((name, None)))
     }
 }

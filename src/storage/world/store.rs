@@ -8,13 +8,16 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::area_file;
-use super::cache::{Cache, Stamp};
+use super::cache::{Cache, Head, Stamp};
 use super::manifest::Manifest;
+use crate::level::{Entity, Fault};
 use crate::storage::{FileError, level_file, text};
 use crate::terrain::areas::{AreaKey, Shelf};
 use crate::terrain::digest::{Outline, Sketch};
 use crate::terrain::features::Feature;
+use crate::terrain::hashing::Sums;
 use crate::terrain::paging::{Page, Pageable, Spilled, locked};
+use crate::terrain::scatter::Scatter;
 use crate::terrain::stack::Layers;
 use crate::terrain::{Layout, SampleRect, Terrain};
 
@@ -33,7 +36,7 @@ struct AreaFile {
     path: PathBuf,
     stamp: Option<Stamp>,
     source: Mutex<Source>,
-    outline: OnceLock<Arc<Outline>>,
+    head: OnceLock<Box<Head>>,
     trouble: OnceLock<String>,
 }
 
@@ -93,33 +96,45 @@ impl Store {
         folder: &Path,
         cache: Cache,
     ) -> Self {
-        let file = |(&key, _): (&AreaKey, _)| {
+        let file = |&key: &AreaKey| {
             let (name, path) = (manifest.file_name(key), folder.join(manifest.file_name(key)));
             let stamp = Stamp::of(&path).ok();
-            let outline = stamp
-                .and_then(|stamp| cache.outline(&name, stamp))
-                .map_or_else(OnceLock::new, |it| Arc::new(it).into());
+            let head =
+                stamp.and_then(|stamp| cache.head(&name, stamp)).map_or_else(OnceLock::new, |it| Box::new(it).into());
             let source = Source::File(path.clone(), stamp).into();
-            let file = AreaFile { path, stamp, source, outline, trouble: OnceLock::new() };
+            let file = AreaFile { path, stamp, source, head, trouble: OnceLock::new() };
             stamp.is_none().then(|| file.fail(FileError::new(&file.path, "is missing")));
             (key, file)
         };
         let files: HashMap<_, _> =
-            manifest.files.par_iter().filter(|(key, _)| flat.cells_in(**key).count() > 0).map(file).collect();
+            manifest.files.par_iter().filter(|key| flat.cells_in(**key).count() > 0).map(file).collect();
         let after = files.keys().flat_map(|key| BEFORE.map(|step| key.beside(-step)));
         let keys = files.keys().copied().chain(after.filter(|&key| flat.cells_in(key) != key.cells()));
         Self { pages: keys.map(|key| (key, Arc::default())).collect(), flat, features, files, cache }
     }
 
     /// What `read` makes of an area's text. If it fails, the area is troubled from then on.
-    pub(super) fn read<T>(
-        &self,
-        key: AreaKey,
-        read: impl FnOnce(&str, Terrain) -> Result<T, crate::level::Fault>,
-    ) -> Option<T> {
+    fn read<T>(&self, key: AreaKey, read: impl FnOnce(&str, Terrain) -> Result<T, Fault>) -> Option<T> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
         let read = |text: String| read(&text, self.flat.part(key)).map_err(|fault| FileError::new(&file.path, fault));
         file.text().and_then(read).map_err(|error| file.fail(error)).ok()
+    }
+
+    fn head(&self, key: AreaKey) -> Option<&Head> {
+        self.files.get(&key)?.head.get().map(AsRef::as_ref)
+    }
+
+    /// An area's entities and scatter. One that is not in the cache is read whole, which finds any damage.
+    pub(super) fn dressing(&self, key: AreaKey) -> Option<(Vec<Entity>, Scatter)> {
+        let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.is_dressed != 0))?;
+        let (entities, scatter) = self.read(key, |text, part| area_file::read_dressing(text, &part.layout))?;
+        if file.head.get().is_none() {
+            let area = self.read(key, |text, flat| area_file::read_ground(text, flat, &self.features))?;
+            let digest = Head::with_sketch(&area, key, entities.len() + scatter.count() > 0);
+            self.cache.write(file.name(), file.stamp?, &digest);
+            file.head.set(digest.0.into()).ok();
+        }
+        Some((entities, scatter))
     }
 
     /// A border is its eastern or southern area's. Where that has no ground, the neighbour's copy serves.
@@ -162,6 +177,10 @@ impl Shelf for Store {
         Some(self.pages.get(&key)?.get(|_| self.load(key)))
     }
 
+    fn cells_in(&self, key: AreaKey) -> SampleRect {
+        self.flat.cells_in(key)
+    }
+
     fn is_resident(&self, key: AreaKey) -> bool {
         self.pages.get(&key).is_none_or(|page| page.is_resident())
     }
@@ -178,16 +197,24 @@ impl Shelf for Store {
         self.files.iter().filter_map(|(key, file)| Some((*key, file.trouble.get()?.clone()))).collect()
     }
 
-    fn outline(&self, key: AreaKey) -> Option<Arc<Outline>> {
-        self.files.get(&key)?.outline.get().cloned()
+    fn outline(&self, key: AreaKey) -> Option<&Outline> {
+        self.head(key).map(|head| &head.outline)
     }
 
-    fn digest(&self, key: AreaKey) -> Option<(Arc<Outline>, Box<Sketch>)> {
-        let file = self.files.get(&key)?;
-        let (outline, sketch) = self.cache.read(file.name(), file.stamp?).or_else(|| {
-            let sketch = Sketch::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key);
-            Some((self.cache.write(file.name(), file.stamp?, &sketch), sketch))
-        })?;
-        Some((file.outline.get_or_init(|| outline.into()).clone(), sketch))
+    fn sketch(&self, key: AreaKey) -> Option<Box<Sketch>> {
+        let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
+        let cached = self.cache.read(file.name(), file.stamp?).map(|(_, sketch)| sketch);
+        cached.or_else(|| Some(Sketch::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key)))
+    }
+
+    fn sums(&self, key: AreaKey) -> Option<Sums> {
+        self.head(key).map(|head| head.sums)
+    }
+
+    fn pin(&self, key: AreaKey) {
+        let source = self.files.get(&key).map(|file| locked(&file.source).clone());
+        if let Some(Source::File(path, _)) = source {
+            self.let_go(key, &path, None).ok();
+        }
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> Chunk
         let readable = overview.readable(cells);
         let has = |cell: IVec2| {
             let key = AreaKey::of(cell << shift);
-            terrain.cells_in(key).holds(cell << shift) && terrain.known_trouble(key).is_none()
+            terrain.cells_in(key).holds(cell << shift) && terrain.trouble(key).is_none()
         };
         let own = cells.within(terrain.layout.cells);
         if readable.iter().map(|&key| terrain.cells_in(key).within(own).count()).sum::<usize>() < own.count() {

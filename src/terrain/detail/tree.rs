@@ -16,6 +16,8 @@ pub(super) const SIDES: [IVec2; 4] = [ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), i
 /// Shading and paint are as fine as the vertices. So this share of a quad counts as an error too, and a larger
 /// one where there is a road or a river.
 const QUAD_SHARES: [f64; 2] = [0.18, 0.4];
+/// However rough the ground, no more than this share of a quad counts. It bounds the triangles by the screen.
+const MOST_SHARE: f64 = 0.25;
 /// A chunk that is split stays so until its error is this much smaller, so that it does not flicker.
 const SLACK: f64 = 0.8;
 /// How far the ground is whole under a brush, and in a streamed terrain with the level of detail off, in samples.
@@ -59,8 +61,8 @@ pub(super) type Leaves = BTreeMap<Node, [bool; 4]>;
 
 #[derive(Default)]
 pub(super) struct Tree {
-    /// Each node's heights, and its error in metres. `None` where it has no ground.
-    pub measures: HashMap<Node, Option<([f32; 2], f64)>>,
+    /// Each node's heights, its error in metres, and its share of a quad. `None` where it has no ground.
+    pub measures: HashMap<Node, Option<([f32; 2], f64, f64)>>,
     split: HashSet<Node>,
     /// From the eye to the nearest ground.
     pub nearest_m: f64,
@@ -106,29 +108,32 @@ impl Choice<'_> {
         !self.overview.of.areas_in(node.cells(&self.overview.of.layout)).is_empty()
     }
 
-    fn measure(&mut self, node: Node) -> Option<([f32; 2], f64)> {
+    fn measure(&mut self, node: Node) -> Option<([f32; 2], f64, f64)> {
         let (overview, terrain) = (self.overview, &self.overview.of);
         *self.tree.measures.entry(node).or_insert_with(|| {
-            let (cells, quad_m) = (node.cells(&terrain.layout), terrain.layout.spacing_m * f64::from(1 << node.level));
+            let cells = node.cells(&terrain.layout);
             let Measure { range, errors } =
                 Some(overview.measure(cells, node.level)).filter(|it| it.range[0] <= it.range[1])?;
             let error_m = f64::from(errors[usize::from(node.level)]);
             let has_path = [FeatureKind::Road, FeatureKind::River]
                 .into_iter()
                 .any(|kind| !terrain.pieces_near(kind, cells).is_empty());
-            let least_m = quad_m * QUAD_SHARES[usize::from(has_path)];
-            // Triangles smaller than the error allowed would show nothing more.
-            Some((if terrain.is_flattened { [PLANE_M; 2] } else { range }, error_m.min(quad_m).max(least_m)))
+            Some((if terrain.is_flattened { [PLANE_M; 2] } else { range }, error_m, QUAD_SHARES[usize::from(has_path)]))
         })
     }
 
     fn descend(&mut self, node: Node) {
-        let Some(([low, high], error_m)) = self.measure(node) else { return };
+        let Some(([low, high], error_m, share)) = self.measure(node) else { return };
         let (terrain, Focus { eye, pixels_per_radian, error_px, brush }) = (&self.overview.of, *self.focus);
         let (cells, spacing_m) = (node.cells(&terrain.layout).within(terrain.layout.cells), terrain.layout.spacing_m);
         let gap = |at: DVec2| at.max(terrain.layout.position(cells.min)).min(terrain.layout.position(cells.max)) - at;
         let distance_m =
             DVec3::ZERO.with_xz(gap(eye.xz())).with_y(eye.y - eye.y.clamp(low.into(), high.into())).length();
+        // Seen along the ground, a quad covers less of the screen.
+        let side_m = f64::from(node.cells(&terrain.layout).size().x) * spacing_m;
+        let facing = (eye.y - f64::from(low)).abs() / distance_m.max(1e-9) + f64::from(high - low) / side_m;
+        let quad_m = spacing_m * f64::from(1 << node.level) * facing.sqrt().clamp(0.45, 1.0);
+        let error_m = error_m.min(quad_m * MOST_SHARE).max(quad_m * share);
         let allowed_px = error_px.unwrap_or(1.0) * if self.was_split.contains(&node) { SLACK } else { 1.0 };
         let splits = error_m * pixels_per_radian > allowed_px * (distance_m - Focus::STEP * spacing_m).max(0.0)
             || error_px.is_none() && (!terrain.is_streamed() || gap(eye.xz()).length() < MOST_WHOLE * spacing_m)
