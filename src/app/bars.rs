@@ -55,7 +55,7 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
     }
 }
 
-pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport) {
+pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport, files: &super::Files) {
     let item = |ui: &mut Ui, name: &str, value: String| {
         ui.label(RichText::new(format!("{name}: {value}")).size(12.5));
         ui.add_space(14.0);
@@ -81,6 +81,9 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport) {
             None => drop(ui.label(RichText::new("Point at the ground to read it").size(12.5).weak())),
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let (state, help) = files.journal_state(desk);
+            ui.label(RichText::new(state).size(12.5)).on_hover_text(help);
+            ui.add_space(14.0);
             item(ui, "Chunks waiting", viewport.chunks_waiting(desk).to_string());
             item(ui, "Fly speed", format!("{:.1} m/s", desk.settings.own.fly_speed));
         });

@@ -31,6 +31,7 @@ pub(crate) struct Desk {
     pub camera: Camera,
     pub log: Log,
     pub land: LandState,
+    pub teamwork: super::teamwork::Teamwork,
     /// The budget that the command line gave, which wins over the settings.
     pub memory_flag: Option<u32>,
     /// What the next click in the viewport adds.
@@ -53,6 +54,7 @@ impl Desk {
             camera: Camera::default(),
             log: Log::default(),
             land: LandState::default(),
+            teamwork: Default::default(),
             placing: None,
             memory_flag: None,
             camera_outside_character: None,
@@ -66,7 +68,7 @@ impl Desk {
         (self.editor, self.camera, self.field) = (editor, Camera::default(), None);
         (self.placing, self.camera_outside_character) = (None, None);
         self.selection.clear();
-        self.land = LandState::default();
+        (self.land, self.teamwork) = Default::default();
         // They were set for other ground, and here would only make the brush seem broken.
         self.settings.own.brush.only = Default::default();
         self.staged.take();

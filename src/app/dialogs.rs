@@ -18,6 +18,7 @@ pub(crate) enum Dialog {
     Mask(Masking),
     Export(Box<Exporting>),
     Reshape(Box<Reshaping>),
+    Version(Box<super::teamwork::Picker>),
     Preferences,
     Help,
 }
@@ -60,13 +61,14 @@ pub(crate) fn buttons(ui: &mut Ui, labels: &[&str], refusal: Option<&str>) -> Op
 impl App {
     pub(super) fn show_dialogs(&mut self, ctx: &egui::Context) {
         if self.files.is_modal() {
-            // An export waits for the name of its file.
-            self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Export(_)));
+            // These wait for the name of a file.
+            self.dialog.take_if(|dialog| !matches!(dialog, Dialog::Export(_) | Dialog::Version(_)));
             return self.files.show(ctx, &mut self.desk);
         }
         let desk = &mut self.desk;
         match (self.files.chosen.take(), &mut self.dialog) {
             (Some((Purpose::Export(_), path)), Some(Dialog::Export(exporting))) => exporting.start(ctx, desk, path),
+            (Some((Purpose::Version(field), path)), Some(Dialog::Version(picker))) => picker.take_file(field, &path),
             (Some((Purpose::Picture(picture), path)), _) => desk.take_picture(ctx, picture, path),
             (Some((Purpose::ImportMask, path)), _) => self.dialog = Some(Dialog::Mask(Masking::new(ctx, desk, path))),
             (Some((Purpose::ImportHeights, path)), _) => {
@@ -89,6 +91,10 @@ impl App {
             }
             Some(Dialog::Reshape(reshaping)) => {
                 modal(ctx, "Crop, Resample or Resize", 660.0, |ui| reshaping.show(ui, desk, &mut self.viewport))
+            }
+            Some(Dialog::Version(picker)) => {
+                let title = if picker.merges { "Merge With" } else { "Compare With" };
+                modal(ctx, title, 480.0, |ui| picker.show(ui, desk, &mut self.files, self.viewport.aspect()))
             }
             Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 900.0, super::help::show),
             Some(Dialog::Preferences) => modal(ctx, "Preferences", 340.0, |ui| preferences(ui, desk)),

@@ -1,5 +1,9 @@
 //! Opens the window, or says why it cannot.
 
+use std::any::Any;
+use std::io::IsTerminal;
+use std::panic::AssertUnwindSafe;
+
 use super::App;
 use crate::editor::project::{Opened, Places};
 use crate::render::gpu::ADAPTER_ADVICE;
@@ -23,7 +27,8 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
         app.desk.memory_flag = memory_mb;
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
-    eframe::run_native("Landwright", options, Box::new(create)).map_err(|error| match error {
+    let window = AssertUnwindSafe(|| eframe::run_native("Landwright", options, Box::new(create)));
+    std::panic::catch_unwind(window).map_err(|fault| farewell(&*fault))?.map_err(|error| match error {
         eframe::Error::Wgpu(_) => format!("no graphics adapter could be used ({error}).\n{ADAPTER_ADVICE}"),
         // winit puts the place in its own source before the cause.
         _ => {
@@ -31,4 +36,35 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
             format!("no display could be opened ({}).\n{DISPLAY_ADVICE}", said.rsplit(": ").next().unwrap_or(&said))
         }
     })
+}
+
+/// Nothing can be drawn without the device, so its loss ends the window as a panic does.
+pub(super) fn check_device(viewport: &super::viewport::Viewport, desk: &super::desk::Desk) {
+    // For the tests of both endings.
+    match std::env::var("LANDWRIGHT_FAULT").as_deref() {
+        _ if !cfg!(debug_assertions) || desk.editor.history().undo_label().is_none() => {}
+        Ok("panic") => panic!("LANDWRIGHT_FAULT asked for a panic"),
+        Ok("device") => viewport.renderer.destroy_device(),
+        _ => {}
+    }
+    if let Some(cause) = viewport.renderer.lost_device() {
+        std::panic::resume_unwind(Box::new(format!("the graphics device was lost. {cause}")));
+    }
+}
+
+fn farewell(fault: &(dyn Any + Send)) -> String {
+    let cause =
+        fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref().copied()).unwrap_or("a fault");
+    let cause = cause.lines().next().unwrap_or_default().trim_end_matches([' ', '.']);
+    let words = format!(
+        "Landwright had to close: {cause}.\nYour finished edits are in its journal. Start it again, and it offers to restore them."
+    );
+    if !std::io::stderr().is_terminal() {
+        rfd::MessageDialog::new()
+            .set_level(rfd::MessageLevel::Error)
+            .set_title("Landwright")
+            .set_description(&words)
+            .show();
+    }
+    words
 }

@@ -33,7 +33,13 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
             items(
                 ui,
                 desk,
-                &[&[], &[Save, SaveAs], &[ImportHeights, ImportMask, ImportModel, Export, ExportMinimap], &[Quit]],
+                &[
+                    &[],
+                    &[Save, SaveAs],
+                    &[CompareWith, MergeWith, RecoverWork],
+                    &[ImportHeights, ImportMask, ImportModel, Export, ExportMinimap],
+                    &[Quit],
+                ],
             );
         });
         ui.menu_button("Edit", |ui| {

@@ -19,6 +19,7 @@ mod minimap;
 mod outliner;
 mod streaming;
 mod task;
+mod teamwork;
 mod theme;
 mod transfer;
 mod viewport;
@@ -34,6 +35,7 @@ pub(crate) use launch::run;
 pub(crate) use outliner::rows_laid_out;
 
 use crate::editor::project::{Opened, Places};
+use crate::editor::recovery::Session;
 use crate::editor::settings::{Tool, Workspace};
 use crate::editor::{Editor, UNTITLED};
 use crate::level::{Level, TerrainPlan};
@@ -104,7 +106,7 @@ impl App {
             desk.settings.mode =
                 if desk.editor.level().terrains().is_empty() { Workspace::Level } else { Workspace::Land };
         }
-        self.start_over();
+        self.start_over(None);
     }
 
     /// With the Select tool, so that its road and river show their lines, and no grid over the view.
@@ -117,11 +119,12 @@ impl App {
         self.before_sample.get_or_insert((desk.settings.tool, desk.settings.grid));
         desk.take_tool(Tool::Select, None);
         (desk.settings.mode, desk.settings.grid, self.is_new_here) = (Workspace::Land, false, false);
-        self.start_over();
+        self.start_over(None);
         self.viewport.look_from(&mut self.desk, crate::editor::sample::view());
     }
 
-    fn start_over(&mut self) {
+    fn start_over(&mut self, recovered: Option<Session>) {
+        self.files.start_journal(&mut self.desk, recovered);
         self.desk.fit_tools_to_ground();
         self.viewport.start_over();
         self.outliner = Default::default();
@@ -131,11 +134,13 @@ impl App {
         let desk = &mut self.desk;
         Panel::top("menus").frame(theme::bar(theme::CHROME)).show(ui, |ui| menus::show(ui, desk, &self.files));
         Panel::top("tools").frame(theme::bar(theme::PANEL)).show(ui, |ui| bars::tools(ui, desk));
-        Panel::bottom("status").frame(theme::bar(theme::CHROME)).show(ui, |ui| bars::status(ui, desk, &self.viewport));
-        Panel::right("inspector")
-            .default_size(310.0)
-            .size_range(290.0..=520.0)
-            .show(ui, |ui| self.inspector.show(ui, desk));
+        Panel::bottom("status")
+            .frame(theme::bar(theme::CHROME))
+            .show(ui, |ui| bars::status(ui, desk, &self.viewport, &self.files));
+        Panel::right("inspector").default_size(310.0).size_range(290.0..=520.0).show(ui, |ui| {
+            teamwork::show_panel(ui, desk, self.viewport.aspect());
+            self.inspector.show(ui, desk)
+        });
         Panel::left("outliner").default_size(210.0).size_range(150.0..=420.0).show(ui, |ui| {
             if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && desk.terrain().is_some() {
                 let aspect = self.viewport.aspect();
@@ -192,6 +197,7 @@ impl eframe::App for App {
             }
         }
         self.poll_files(ctx);
+        launch::check_device(&self.viewport, &self.desk);
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
@@ -203,6 +209,7 @@ impl eframe::App for App {
         self.handle_input(&ctx);
         self.desk.editor.follow_stroke();
         self.desk.poll_relief();
+        self.desk.poll_teamwork(&ctx);
         self.viewport.sync_meshes(&ctx, &mut self.desk);
 
         if !self.viewport.is_playing() {
@@ -227,5 +234,12 @@ impl eframe::App for App {
 
     fn on_exit(&mut self) {
         self.files.finish(&mut self.desk);
+    }
+}
+
+/// After a panic too, the last finished edit goes to the journal.
+impl Drop for App {
+    fn drop(&mut self) {
+        self.files.journal_edits(&self.desk);
     }
 }

@@ -47,15 +47,43 @@ pub(crate) enum Task {
         json: bool,
     },
     /// Run a script of edits and queries on a level
-    Apply {
-        /// The level to read
-        level: PathBuf,
-        /// JSON Lines, or - for standard input
-        script: PathBuf,
-        /// Where to save the result; it may be LEVEL. Without it nothing is written
+    Apply(super::scripts::ApplyRequest),
+    /// List the work that an editor did not get to save, or write the newest of it
+    Recover {
+        /// Only that of this level
+        level: Option<PathBuf>,
+        /// Where to save it; it may be LEVEL
         #[arg(short, long)]
         out: Option<PathBuf>,
     },
+    /// Print the hashes of a level's terrains
+    Hash {
+        /// The level to read
+        level: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Tell what differs between two levels. The exit status is 1 if anything does
+    Diff(super::teamwork::DiffRequest),
+    /// Apply what `diff --patch` wrote
+    Patch {
+        /// The level that the patch was made for
+        level: PathBuf,
+        /// The patch
+        file: PathBuf,
+        /// Where to save the result; it may be LEVEL
+        #[arg(short, long)]
+        out: PathBuf,
+    },
+    /// Join two sides' changes to a level. The exit status is 1 on a conflict
+    Merge(super::teamwork::MergeRequest),
+    /// Have git merge and compare levels with Landwright, in the current repository
+    GitSetup,
+    #[command(hide = true)]
+    GitDiff { words: Vec<PathBuf> },
+    #[command(hide = true)]
+    GitText { file: PathBuf },
     /// Write the viewport's picture of a level
     Render(RenderRequest),
     /// Make a level from an elevation file

@@ -4,6 +4,8 @@ mod arguments;
 mod bench;
 mod info;
 mod picture;
+mod scripts;
+mod teamwork;
 mod transfer;
 
 use std::io::Write;
@@ -13,9 +15,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::editor::project::{Opened, Places, has_extension};
-use crate::editor::{Editor, Outcome, UNTITLED, script};
+use crate::editor::{Editor, UNTITLED};
 use crate::level::{Level, TerrainPlan};
-use crate::storage::{FileError, project_file, text};
+use crate::storage::{FileError, project_file};
 use crate::terrain::paging;
 use arguments::{Arguments, Task};
 
@@ -24,12 +26,27 @@ type Failure = Box<dyn std::error::Error>;
 /// The exit status for bad usage or bad input.
 const REFUSED: u8 = 2;
 
+/// What a command that ran has to say.
+struct Verdict {
+    printed: String,
+    /// It found a difference or a conflict.
+    is_adverse: bool,
+}
+
+impl From<String> for Verdict {
+    fn from(printed: String) -> Self {
+        Self { printed, is_adverse: false }
+    }
+}
+
 pub(crate) fn run() -> ExitCode {
     let (arguments, places) = (Arguments::parse(), Places::of_process());
-    let printed = perform(arguments, places).and_then(|output| match std::io::stdout().write_all(output.as_bytes()) {
-        // A reader such as `head` may stop early.
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+    let printed = perform(arguments, places).and_then(|Verdict { printed, is_adverse }| {
+        match std::io::stdout().write_all(printed.as_bytes()) {
+            // A reader such as `head` may stop early.
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(is_adverse),
+        }
     });
     paging::take_failure().inspect(|failure| report("warning", failure));
     printed.map_or_else(
@@ -37,7 +54,7 @@ pub(crate) fn run() -> ExitCode {
             report("error", failure);
             ExitCode::from(REFUSED)
         },
-        |()| ExitCode::SUCCESS,
+        |is_adverse| ExitCode::from(u8::from(is_adverse)),
     )
 }
 
@@ -46,8 +63,9 @@ fn report(kind: &str, message: impl std::fmt::Display) {
 }
 
 /// Returns what to print, so that a command that fails prints no half of a result.
-fn perform(arguments: Arguments, places: Places) -> Result<String, Failure> {
+fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
     arguments.memory.inspect(|&megabytes| paging::set_budget_mb(megabytes));
+    let mut printed = String::new();
     match arguments.task {
         Some(_) if let Some(level) = arguments.level => {
             return Err(FileError::new(&level, "stands before a command; a command comes first").into());
@@ -72,14 +90,22 @@ fn perform(arguments: Arguments, places: Places) -> Result<String, Failure> {
                 false => save(&places, &Editor::new(level(&name)?), &out)?,
             }
         }
-        Some(Task::Info { level, json }) => return Ok(info::describe(open(&places, &level)?.editor.level(), json)),
-        Some(Task::Apply { level, script, out }) => return apply(&places, &level, &script, out.as_deref()),
+        Some(Task::Info { level, json }) => printed = info::describe(open(&places, &level)?.editor.level(), json),
+        Some(Task::Apply(request)) => printed = scripts::apply(&places, &request)?,
+        Some(Task::Recover { level, out }) => printed = scripts::recover(&places, level.as_deref(), out.as_deref())?,
         Some(Task::Render(request)) => picture::render(&open(&places, &request.level)?.editor, &request)?,
-        Some(Task::Import(request)) => return transfer::import(&places, request),
-        Some(Task::Export(request)) => return transfer::export(&places, request),
-        Some(Task::Bench { name, json }) => return bench::run(name.as_deref(), json),
+        Some(Task::Import(request)) => printed = transfer::import(&places, request)?,
+        Some(Task::Export(request)) => printed = transfer::export(&places, request)?,
+        Some(Task::Hash { level, json }) => printed = teamwork::hash(&places, &level, json)?,
+        Some(Task::Diff(request)) => return teamwork::diff(&places, &request),
+        Some(Task::Patch { level, file, out }) => teamwork::patch(&places, &level, &file, &out)?,
+        Some(Task::Merge(request)) => return teamwork::merge(&places, &request),
+        Some(Task::GitSetup) => printed = teamwork::git_setup(&places)?,
+        Some(Task::GitDiff { words }) => printed = teamwork::git_diff(&words),
+        Some(Task::GitText { file }) => printed = teamwork::git_text(&file)?,
+        Some(Task::Bench { name, json }) => printed = bench::run(name.as_deref(), json)?,
     }
-    Ok(String::new())
+    Ok(printed.into())
 }
 
 fn open(places: &Places, path: &Path) -> Result<Opened, Failure> {
@@ -91,26 +117,4 @@ fn open(places: &Places, path: &Path) -> Result<Opened, Failure> {
 fn save(places: &Places, editor: &Editor, path: &Path) -> Result<(), Failure> {
     places.save_level(editor.level(), &editor.assets, path)?.iter().for_each(|warning| report("warning", warning));
     Ok(())
-}
-
-fn apply(places: &Places, level: &Path, script: &Path, out: Option<&Path>) -> Result<String, Failure> {
-    let (source, text) = if script == Path::new("-") {
-        let source = Path::new("standard input");
-        let text = text::read_limited(std::io::stdin(), 0, script::MAX_SCRIPT_BYTES).and_then(text::decode);
-        (source, text.map_err(|cause| FileError::new(source, cause))?)
-    } else {
-        (script, text::read(script, script::MAX_SCRIPT_BYTES)?)
-    };
-    let commands = script::parse(&text).map_err(|fault| FileError::new(source, fault))?;
-    let (mut editor, mut answers) = (open(places, level)?.editor, String::new());
-    for (line, command) in commands {
-        match editor.apply(&command).map_err(|fault| FileError::new(source, script::on_line(line, &fault)))? {
-            Outcome::Answer(answer) => answers += &format!("{answer}\n"),
-            Outcome::Idle(reason) => report("warning", format!("{}: line {line}: {reason}", source.display())),
-            Outcome::Imported(remarks) => remarks.iter().for_each(|remark| report("note", remark)),
-            Outcome::Edited(_) => {}
-        }
-    }
-    out.map(|out| save(places, &editor, out)).transpose()?;
-    Ok(answers)
 }

@@ -2,7 +2,7 @@
 //!
 //! An imported model stays in memory until [`Assets::store`], so that an import alone writes nothing.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -63,6 +63,8 @@ pub(crate) struct Assets {
     storing: Mutex<()>,
     pub pictures: Pictures,
     pub ledger: Ledger,
+    /// Other versions of the level, from which a merge may have taken areas.
+    checkouts: Mutex<Vec<tempfile::TempDir>>,
 }
 
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -99,6 +101,19 @@ impl Assets {
             warnings.extend(problem.map(|problem| format!("{problem}. A chequered box stands in for it")));
         }
         warnings
+    }
+
+    pub(super) fn keep(&self, checkout: tempfile::TempDir) {
+        locked(&self.checkouts).push(checkout);
+    }
+
+    /// Names the imported models and the pictures that a level uses.
+    pub(super) fn imports_in(&self, level: &Level) -> BTreeSet<String> {
+        let models = models_of(level).into_keys().filter(|&id| self.asset(id).is_some_and(|asset| asset.glb.is_some()));
+        models
+            .map(|id| id.to_string())
+            .chain(level.entities().flat_map(|it| it.pictures().map(str::to_owned)))
+            .collect()
     }
 
     pub(crate) fn asset(&self, id: Uuid) -> Option<Arc<Asset>> {

@@ -18,7 +18,7 @@ use crate::terrain::detail::{Detail, Focus, Update};
 
 /// Its own, so that a brush never queues behind a read from the disk.
 static POOL: LazyLock<rayon::ThreadPool> =
-    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().expect("the system starts threads"));
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().panic_handler(drop).build().expect("the system starts threads"));
 
 /// How a level is looked at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,13 +62,13 @@ pub(crate) struct Mesher {
 impl Mesher {
     /// The finished job's batch, which the caller must install. Call it at a frame boundary.
     pub(crate) fn take_finished(&mut self) -> Option<Batch> {
-        let result = match self.job.as_ref()?.result.try_recv() {
+        let (batch, details) = match self.job.as_ref()?.result.try_recv() {
             Err(TryRecvError::Empty) => return None,
-            other => other.ok(),
+            // On this thread, where a panic ends with the work kept.
+            result => result.expect("the mesher stopped"),
         };
-        let (subjects, batch) = (std::mem::take(&mut self.job.take()?.subjects), result?);
-        (self.shown, self.details) = (subjects, batch.1);
-        Some(batch.0)
+        (self.shown, self.details) = (std::mem::take(&mut self.job.take()?.subjects), details);
+        Some(batch)
     }
 
     /// Starts on what differs from the picture, unless a job is running. `wake` runs when it ends.

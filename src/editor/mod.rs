@@ -11,12 +11,14 @@ pub(crate) mod decals;
 mod edits;
 pub(crate) mod following;
 mod history;
+pub(crate) mod journal;
 pub(crate) mod landscape;
 pub(crate) mod mesher;
 pub(crate) mod pictures;
 pub(crate) mod play;
 pub(crate) mod project;
 mod queries;
+pub(crate) mod recovery;
 pub(crate) mod sample;
 pub(crate) mod script;
 pub(crate) mod settings;
@@ -29,6 +31,7 @@ pub(crate) mod trial;
 pub(crate) mod tests;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -70,6 +73,8 @@ pub(crate) struct Editor {
     level: Level,
     /// The level as its file holds it, or as it began.
     saved: Level,
+    /// A level, and whether it differs from the saved one.
+    verdict: RefCell<Option<(Level, bool)>>,
     history: History,
     gesture: Option<Gesture>,
     pub assets: Arc<assets::Assets>,
@@ -84,6 +89,7 @@ impl Editor {
         let assets = Arc::default();
         Self {
             saved: level.clone(),
+            verdict: RefCell::default(),
             level,
             history: History::default(),
             gesture: None,
@@ -138,12 +144,23 @@ impl Editor {
     }
 
     pub(crate) fn is_unsaved(&self) -> bool {
-        !self.level.is_clone_of(&self.saved)
+        let mut verdict = self.verdict.borrow_mut();
+        verdict.take_if(|(judged, _)| !judged.is_clone_of(&self.level));
+        match self.gesture {
+            Some(_) => !self.level.is_clone_of(&self.saved),
+            None => verdict.get_or_insert_with(|| (self.level.clone(), !self.level.has_hash_of(&self.saved))).1,
+        }
     }
 
     /// Takes the clone that was written, since edits may have gone on during the save.
     pub(crate) fn mark_saved(&mut self, written: Level) {
-        self.saved = written;
+        (self.saved, self.verdict) = (written, RefCell::default());
+    }
+
+    /// Makes a level that came whole, from a merge or a journal, the next step.
+    pub(crate) fn step_to(&mut self, label: &str, level: Level) {
+        self.end_gesture();
+        self.history.record(label.to_owned(), std::mem::replace(&mut self.level, level.clone()), level);
     }
 
     /// Names an untitled level after its file. It is no step: undo does not take the name back.

@@ -12,7 +12,8 @@ use super::settings::Settings;
 use crate::level::Level;
 use crate::level::components::Shape;
 use crate::storage::catalog::ContentFolder;
-use crate::storage::{FileError, json, level_file, project_file};
+use crate::storage::world::Ledger;
+use crate::storage::{FileError, git, json, level_file, project_file};
 
 const RECENT_LEVELS: usize = 10;
 
@@ -71,7 +72,7 @@ impl Places {
         self.folder_of(level).ancestors().find(is_project).map(Path::to_owned)
     }
 
-    fn saved_folder(&self, level: Option<&Path>) -> Option<PathBuf> {
+    pub(super) fn saved_folder(&self, level: Option<&Path>) -> Option<PathBuf> {
         Some(self.project_of(level).or_else(|| self.user.clone())?.join("Saved"))
     }
 
@@ -121,7 +122,14 @@ impl Places {
         if has_extension(path, project_file::EXTENSION) {
             return Err(FileError::new(path, "is a project; name the .jarviglevel to write"));
         }
-        let staged = assets.ledger.stage(level, path, self.cache_of(path))?;
+        let mut staged = assets.ledger.stage(level, path, self.cache_of(path))?;
+        if staged.is_outdated() {
+            drop(staged);
+            if self.is_changed_on_disk(assets) {
+                return Err(FileError::outdated(path));
+            }
+            staged = assets.ledger.stage(level, path, self.cache_of(path))?;
+        }
         assets.store(&self.content_of(path), level)?;
         let backup =
             self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
@@ -130,6 +138,33 @@ impl Places {
             .and_then(|backup| staged.back_up_old(&backup).err())
             .map(|error| format!("no backup was kept: {error}"));
         Ok(backup.into_iter().chain(staged.commit()?).collect())
+    }
+
+    /// Whether the level's files hold something else than we last read or wrote. Merely writing them anew is no change.
+    pub(crate) fn is_changed_on_disk(&self, assets: &Assets) -> bool {
+        let Some((path, known)) = assets.ledger.touched() else { return false };
+        let is_same = Ledger::default()
+            .open(&path, self.cache_of(&path))
+            .is_ok_and(|(now, _)| now.identity() == known.identity());
+        is_same.then(|| assets.ledger.accept_files());
+        !is_same
+    }
+
+    /// Another version of a level: a file, or else what a git revision has.
+    pub(crate) fn version(&self, level: Option<&Path>, wanted: &str, assets: &Assets) -> Result<Level, FileError> {
+        let file = self.folder_of(level).join(wanted);
+        let (version, _) = match level.filter(|_| !file.is_file()) {
+            None => Ledger::default().open(&file, self.cache_of(&file))?,
+            Some(level) => {
+                let folder = tempfile::tempdir().map_err(|error| FileError::new(level, error))?;
+                let copy = git::check_out(&self.current.join(level), wanted, folder.path())?;
+                assets.keep(folder);
+                Ledger::default().open(&copy, None)?
+            }
+        };
+        version.check_readable().map_err(|cause| FileError::new(Path::new(wanted), cause))?;
+        assets.load(&self.content_of(level.filter(|_| !file.is_file()).unwrap_or(&file)), &version);
+        Ok(version)
     }
 
     fn cache_of(&self, level: &Path) -> Option<PathBuf> {

@@ -149,14 +149,19 @@ impl Level {
             if self.startup_camera() == Some(entity.id) {
                 self.set_startup_camera(None)?;
             }
-            self.entities.remove_mut(&self.ranks[&entity.id]);
-            self.ranks.remove_mut(&entity.id);
-            self.names.remove_mut(&(entity.name.clone(), entity.id));
-            self.terrains.remove(&entity.id);
-            self.followers.replace(Some(&entity), None);
-            self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
+            self.take_out(&entity);
         }
         Ok(())
+    }
+
+    /// Whatever depends on it.
+    pub(super) fn take_out(&mut self, entity: &Entity) {
+        self.entities.remove_mut(&self.ranks[&entity.id]);
+        self.ranks.remove_mut(&entity.id);
+        self.names.remove_mut(&(entity.name.clone(), entity.id));
+        self.terrains.remove(&entity.id);
+        self.followers.replace(Some(entity), None);
+        self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
     }
 
     pub(crate) fn startup_camera(&self) -> Option<Uuid> {

@@ -66,6 +66,10 @@ impl Level {
         level
     }
 
+    pub(crate) fn check_readable(&self) -> Result<(), String> {
+        self.terrains.values().try_for_each(|terrain| terrain.check_readable(terrain.layout.cells))
+    }
+
     /// For writing samples. The grid and the limits change through the component.
     pub(crate) fn terrain_mut(&mut self, id: Uuid) -> Option<&mut Terrain> {
         self.terrains.get_mut(&id)

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Fault;
 
@@ -124,6 +125,37 @@ impl<'text> Node<'text> {
             Self::List(items) => items.iter().map(Self::to_value).collect(),
             Self::Object(entries) => entries.iter().map(|(key, value)| (key.as_ref(), value.to_value())).collect(),
         }
+    }
+
+    /// Equal but for the order of keys and the spelling of numbers.
+    pub(crate) fn means(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a == b || a.parse::<f64>().ok().is_some_and(|a| Ok(a) == b.parse()),
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.means(b)),
+            (Self::Object(a), Self::Object(b)) => {
+                a == b || a.len() == b.len() && a.iter().all(|(key, a)| other.get(key).is_some_and(|b| a.means(b)))
+            }
+            _ => self == other,
+        }
+    }
+
+    /// The same for all that [`Self::means`] the same.
+    pub(crate) fn digest(&self) -> u64 {
+        let words = |words: Vec<u64>| words.into_iter().flat_map(u64::to_le_bytes).collect();
+        let (kind, bytes): (u64, Vec<u8>) = match self {
+            Self::Null => (0, Vec::new()),
+            Self::Flag(flag) => (1, vec![(*flag).into()]),
+            Self::Number(spelling) => (2, (spelling.parse::<f64>().unwrap_or_default() + 0.0).to_le_bytes().into()),
+            Self::Text(text) => (3, text.as_bytes().into()),
+            Self::List(items) => (4, words(items.iter().map(Self::digest).collect())),
+            Self::Object(entries) => {
+                let mut all: Vec<_> =
+                    entries.iter().map(|(key, value)| xxh3_64_with_seed(key.as_bytes(), value.digest())).collect();
+                all.sort_unstable();
+                (5, words(all))
+            }
+        };
+        xxh3_64_with_seed(&bytes, kind)
     }
 
     /// Roughly the memory that this takes.

@@ -3,16 +3,20 @@
 //! A [`Level`] is a value. A clone shares everything, so undo, the mesher and a background save each
 //! hold one. Every way to make or change one keeps it a level that the engine loads.
 
+pub(crate) mod amend;
 pub(crate) mod arrange;
 pub(crate) mod components;
+pub(crate) mod difference;
 mod entity;
 pub(crate) mod extras;
 pub(crate) mod fields;
 mod followers;
 mod ground;
+pub(crate) mod hashes;
 pub(crate) mod joint;
 mod json;
 pub(crate) mod mannequin;
+pub(crate) mod merge;
 pub(crate) mod model;
 mod names;
 pub(crate) mod placement;
@@ -238,12 +242,15 @@ impl Level {
 
     /// Whether a clone holds what it held, whatever was written to it since.
     pub(crate) fn has_content_of(&self, other: &Self) -> bool {
+        self.has_entities_of(other) && self.terrain_pairs(other).all(|(ours, theirs)| ours.has_content_of(theirs))
+    }
+
+    fn has_entities_of(&self, other: &Self) -> bool {
         let same =
             |(ours, theirs): (&Arc<Entity>, &Arc<Entity>)| Arc::ptr_eq(ours, theirs) || ours.json() == theirs.json();
         self.header == other.header
             && self.entities.size() == other.entities.size()
             && (self.shares_entities_with(other) || self.entities().zip(other.entities()).all(same))
-            && self.terrain_pairs(other).all(|(ours, theirs)| ours.has_content_of(theirs))
     }
 
     fn terrain_pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Terrain, &'a Terrain)> {

@@ -32,10 +32,9 @@ impl Level {
         Err(Fault::at("format_version", format!("{cause} versions 1 to {NEWEST_VERSION}")))
     }
 
-    pub(crate) fn read(mut header: Json, entities: Vec<(Entity, Option<Terrain>)>) -> Result<Self, Fault> {
-        read_name(&header)?;
-        header.set("level_uuid", json!(read_uuid(&header["level_uuid"], "level_uuid")?));
-        let mut level = Self {
+    /// Not a level yet. It is what a whole level is a change from.
+    pub(crate) fn nothing() -> Self {
+        Self {
             header: Arc::new(Json::Null),
             entities: rpds::RedBlackTreeMap::new_sync(),
             ranks: rpds::HashTrieMap::new_sync(),
@@ -43,7 +42,13 @@ impl Level {
             terrains: BTreeMap::new(),
             followers: Default::default(),
             churn_bytes: 0,
-        };
+        }
+    }
+
+    pub(crate) fn read(mut header: Json, entities: Vec<(Entity, Option<Terrain>)>) -> Result<Self, Fault> {
+        read_name(&header)?;
+        header.set("level_uuid", json!(read_uuid(&header["level_uuid"], "level_uuid")?));
+        let mut level = Self::nothing();
         for (index, (entity, terrain)) in entities.into_iter().enumerate() {
             if let Some(first) = level.entity(entity.id) {
                 let cause = format!("repeats the uuid {} of {:?}", entity.id, first.name);
@@ -60,7 +65,7 @@ impl Level {
     }
 
     /// Also brings the UUIDs to lower case.
-    fn check_world(&self, settings: &mut Json) -> Result<(), Fault> {
+    pub(super) fn check_world(&self, settings: &mut Json) -> Result<(), Fault> {
         schema::check_shapes(settings, fields::WORLD)?;
         let owner = read_uuid(&settings["entity"], "entity")?;
         if !self.entities().filter(|entity| entity.role == Role::World).map(|entity| entity.id).eq([owner]) {

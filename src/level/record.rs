@@ -44,6 +44,12 @@ pub(crate) struct AutoPaint {
     pub ragged: f64,
 }
 
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct AreaOf {
+    #[serde(default)]
+    pub unwritten_height: f32,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
@@ -63,6 +69,8 @@ pub(crate) struct Record {
     pub areas: Option<Areas>,
     /// It began too large to be whole, and an area that is still as it began has no file.
     pub sparse: bool,
+    /// In the file of one area of a streamed terrain.
+    pub area: Option<AreaOf>,
     #[serde(skip)]
     pub features: Arc<[Feature]>,
 }
@@ -84,6 +92,11 @@ impl Record {
         }
         record.areas.as_ref().map_or(Ok(()), Areas::check).map_err(|cause| Fault::at("areas", cause))?;
         Ok(Self { features: read_features(&json["features"])?.into(), ..record })
+    }
+
+    /// Whether the layers are those of one area, whose features are in the main file.
+    pub(crate) fn is_sheet(&self) -> bool {
+        self.area.is_some() && self.features.is_empty()
     }
 
     pub(crate) fn has_grown(&self) -> bool {

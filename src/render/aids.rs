@@ -7,9 +7,10 @@ use glam::{DVec2, Vec3, Vec3Swizzles, Vec4, vec4};
 
 use super::gpu::Gpu;
 use super::ground::Site;
-use super::{View, mips};
+use super::{Tint, View, mips};
 use crate::editor::stage::Actor;
 use crate::level::model::Texture;
+use crate::level::record::Reference;
 
 /// The switches that only the shader's `HAS_MARKS` part reads.
 const MARKS: u32 = 0b1100_1110;
@@ -74,7 +75,21 @@ impl Aids {
         };
 
         let reference = site.entity.record().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
-        if let Some((reference, picture)) = reference.and_then(|it| Some((it, terrain.picture(&it.picture)?))) {
+        let tinted = view.tints.get(&site.entity.id).map(|Tint { picture, corners: [min, max] }| {
+            (
+                Reference {
+                    picture: String::new(),
+                    centre: (min + max) / 2.0,
+                    width: max.x - min.x,
+                    rotation: 0.0,
+                    opacity: 1.0,
+                },
+                picture,
+            )
+        });
+        if let Some((reference, picture)) =
+            tinted.or_else(|| reference.and_then(|it| Some((it.clone(), terrain.picture(&it.picture)?))))
+        {
             if !self.source.as_ref().is_some_and(|held| Arc::ptr_eq(held, picture)) {
                 *self = Self { source: Some(picture.clone()), reference: mips::upload_picture(gpu, picture) };
             }

@@ -27,7 +27,8 @@ mod variants;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, UVec2};
 use uuid::Uuid;
@@ -50,6 +51,20 @@ pub(crate) struct Cursor {
     pub lowering: bool,
 }
 
+/// A picture over a terrain in Land, in place of its reference image.
+#[derive(Clone, Debug)]
+pub(crate) struct Tint {
+    pub picture: Arc<Texture>,
+    /// In the terrain's own metres.
+    pub corners: [DVec2; 2],
+}
+
+impl PartialEq for Tint {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.picture, &other.picture)
+    }
+}
+
 /// All that a picture depends on besides the level. Equal views of one level look the same.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct View {
@@ -59,13 +74,23 @@ pub(crate) struct View {
     pub settings: Settings,
     pub cursor: Option<Cursor>,
     pub selection: BTreeSet<Uuid>,
+    pub tints: BTreeMap<Uuid, Tint>,
     /// Play shows the whole level, and none of the editor's marks.
     pub playing: bool,
 }
 
 impl View {
     pub(crate) fn new(camera: Camera, size: UVec2, settings: Settings) -> Self {
-        Self { camera, size, pixels_per_point: 1.0, settings, cursor: None, selection: BTreeSet::new(), playing: false }
+        Self {
+            camera,
+            size,
+            pixels_per_point: 1.0,
+            settings,
+            cursor: None,
+            selection: BTreeSet::new(),
+            tints: BTreeMap::new(),
+            playing: false,
+        }
     }
 
     pub(crate) fn lens(&self) -> Lens {
@@ -129,11 +154,15 @@ pub(crate) struct Renderer {
     sky: Variants,
     lines: lines::LinePass,
     targets: Targets,
+    lost: Arc<OnceLock<String>>,
     pub counts: Counts,
 }
 
 impl Renderer {
     pub(crate) fn new(gpu: Gpu) -> Self {
+        let lost = Arc::<OnceLock<String>>::default();
+        let noted = lost.clone();
+        gpu.device.set_device_lost_callback(move |_, cause| drop(noted.set(cause)));
         let frame = frame::FrameBinding::new(&gpu);
         let sky = gpu::wgsl!("light", "air", "sea", "sky");
         let relief_layout = relief::layout(&gpu);
@@ -147,9 +176,20 @@ impl Renderer {
             lines: lines::LinePass::new(&gpu, &frame.layout),
             targets: Targets::new(&gpu, UVec2::ONE),
             counts: Counts::default(),
+            lost,
             frame,
             gpu,
         }
+    }
+
+    /// What the driver said, once it has taken the device away.
+    pub(crate) fn lost_device(&self) -> Option<&String> {
+        self.lost.get()
+    }
+
+    pub(crate) fn destroy_device(&self) {
+        self.gpu.device.destroy();
+        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
     }
 
     /// Swaps a batch of chunks in together, and frees the buffers that they replace.

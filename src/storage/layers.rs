@@ -121,7 +121,12 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
 }
 
 /// Puts the layers beneath `finished`, the ground that the engine reads. Where they disagree, it wins.
-pub(super) fn read(mut finished: Terrain, features: &Arc<[Feature]>, stored: &Node<'_>) -> Result<Terrain, Fault> {
+pub(super) fn read(
+    mut finished: Terrain,
+    features: &Arc<[Feature]>,
+    is_sheet: bool,
+    stored: &Node<'_>,
+) -> Result<Terrain, Fault> {
     // Tiles of another grid are of no place on this one.
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(&finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
@@ -133,7 +138,7 @@ pub(super) fn read(mut finished: Terrain, features: &Arc<[Feature]>, stored: &No
         }),
         None => None,
     };
-    if features.is_empty() {
+    if features.is_empty() && !(is_sheet && stored.get("base").is_some()) {
         finished.traces = traces;
         return Ok(finished);
     }
@@ -143,6 +148,10 @@ pub(super) fn read(mut finished: Terrain, features: &Arc<[Feature]>, stored: &No
         paint: classes("paint", finished.paint.clone())?,
         overpainted: classes("overpainted", TileMap::filled(0))?,
     };
+    if is_sheet {
+        finished.keep_layers(layers);
+        return Ok(Terrain { traces, ..finished });
+    }
     let mut terrain = Terrain { traces, ..finished.with_layers(layers, features) };
     let composed = terrain.clone();
     terrain.match_ground(&finished);

@@ -27,7 +27,7 @@ pub(crate) fn base64() -> impl Engine {
     base64::engine::Simd::standard(lenient.with_decode_allow_trailing_bits(true))
 }
 
-pub(super) fn read_text(path: &Path) -> Result<String, FileError> {
+pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     text::read(path, MAX_FILE_BYTES)
 }
 
@@ -118,9 +118,10 @@ impl<'text> Encoded<'text> {
     }
 
     /// Onto flat ground, without its scatter.
-    pub(super) fn decode(&self, flat: Terrain, features: &Arc<[Feature]>) -> Result<Terrain, Fault> {
+    pub(super) fn decode(&self, flat: Terrain, features: &Arc<[Feature]>, is_sheet: bool) -> Result<Terrain, Fault> {
         let finished = read_terrain(flat, &self.heights, &self.classes)?;
-        layers::read(finished, features, &self.layers).map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
+        layers::read(finished, features, is_sheet, &self.layers)
+            .map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
     }
 
     pub(super) fn scatter(&self, entity: &Entity, layout: &Layout) -> Result<Scatter, Fault> {
@@ -139,44 +140,48 @@ fn read_entity(json: Node<'_>) -> Result<Loose, Fault> {
                 "is {x} x {z} quads, or has areas; within one file the limit is {MAX_QUADS} quads a side"
             )));
         }
-        let terrain = encoded.decode(Terrain::flat(layout, limits, 0.0), &entity.record().features)?;
+        let terrain = encoded.decode(
+            Terrain::flat(layout, limits, 0.0),
+            &entity.record().features,
+            entity.record().is_sheet(),
+        )?;
         Ok(Terrain { scatter: encoded.scatter(&entity, &layout)?, ..terrain })
     });
     Ok((entity, terrain.transpose().map_err(|fault| fault.inside("Terrain"))?))
 }
 
 fn read_terrain(mut terrain: Terrain, heights: &str, layers: &str) -> Result<Terrain, Fault> {
-    let layout = terrain.layout;
-    let read_heights = |band: SampleRect, bytes: &[u8]| {
-        let heights: Vec<f32> = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
-        if let Some(index) = heights.iter().position(|height| !height.is_finite()) {
-            let (column, row) =
-                (index as i32 % band.size().x, band.min.y - layout.cells.min.y + index as i32 / band.size().x);
+    let all = terrain.layout.rect();
+    let read_heights = |band: SampleRect, heights: &mut [f32]| {
+        heights.iter_mut().for_each(|height| *height = f32::from_bits(u32::from_le(height.to_bits())));
+        // A fold with no early exit vectorises.
+        if !heights.iter().fold(true, |all, height| all & height.is_finite()) {
+            let index = heights.iter().position(|height| !height.is_finite()).unwrap_or_default();
+            let (column, row) = (index as i32 % all.size().x, band.min.y - all.min.y + index as i32 / all.size().x);
             return Err(Fault::new(format!(
                 "the sample in column {column}, row {row} is {}, not a finite height",
                 heights[index]
             )));
         }
-        terrain.heights.write(band, &heights);
+        terrain.heights.write_changed(band, heights);
         Ok(())
     };
-    decode_bands(heights, layout.rect(), 4, read_heights).map_err(|fault| fault.inside("heights"))?;
-    let read_classes = |band, classes: &[u8]| {
-        terrain.paint.write(band, classes);
+    let read_classes = |band, classes: &mut [u8]| {
+        terrain.paint.write_changed(band, classes);
         Ok(())
     };
-    decode_bands(layers, layout.rect(), 1, read_classes).map_err(|fault| fault.inside("layers"))?;
+    decode_bands(heights, all, read_heights).map_err(|fault| fault.inside("heights"))?;
+    decode_bands(layers, all, read_classes).map_err(|fault| fault.inside("layers"))?;
     Ok(terrain)
 }
 
 /// Checks the length before any memory is taken for samples.
-fn decode_bands(
+fn decode_bands<T: bytemuck::Pod>(
     encoded: &str,
     all: SampleRect,
-    sample_bytes: usize,
-    mut take: impl FnMut(SampleRect, &[u8]) -> Result<(), Fault>,
+    mut take: impl FnMut(SampleRect, &mut [T]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let held_bytes = |encoded: &str| encoded.trim_end_matches('=').len() * 3 / 4;
+    let (sample_bytes, held_bytes) = (size_of::<T>(), |encoded: &str| encoded.trim_end_matches('=').len() * 3 / 4);
     let encoded = match held_bytes(encoded) == all.count() * sample_bytes {
         true => Cow::Borrowed(encoded),
         false => Cow::Owned(encoded.split_ascii_whitespace().collect()),
@@ -186,15 +191,17 @@ fn decode_bands(
         let (x, z, count) = (all.size().x, all.size().y, all.count());
         return Err(Fault::new(format!("holds {held} samples, but the size and spacing need {x} x {z} = {count}")));
     }
-    let (engine, mut bytes) = (base64(), Vec::new());
-    let band_letters = BAND_ROWS as usize * all.size().x as usize * sample_bytes / 3 * 4;
+    let band_samples = BAND_ROWS as usize * all.size().x as usize;
+    let (engine, mut samples, band_letters) =
+        (base64(), vec![T::zeroed(); band_samples + 3], band_samples * sample_bytes / 3 * 4);
     for (index, (band, letters)) in all.bands(BAND_ROWS).zip(encoded.as_bytes().chunks(band_letters)).enumerate() {
-        bytes.clear();
-        if engine.decode_vec(letters, &mut bytes).is_err() || bytes.len() != band.count() * sample_bytes {
+        if engine.decode_slice(letters, bytemuck::cast_slice_mut(&mut samples)).ok()
+            != Some(band.count() * sample_bytes)
+        {
             let bad = letters.iter().position(|letter| !letter.is_ascii_alphanumeric() && !b"+/".contains(letter));
             return Err(Fault::new(format!("character {} is not base64", index * band_letters + bad.unwrap_or(0) + 1)));
         }
-        take(band, &bytes)?;
+        take(band, &mut samples[..band.count()])?;
     }
     Ok(())
 }

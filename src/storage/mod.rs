@@ -4,12 +4,16 @@ pub(crate) mod atomic;
 pub(crate) mod catalog;
 pub(crate) mod clipboard;
 pub(crate) mod export;
+mod frames;
+pub(crate) mod git;
 pub(crate) mod heightmap;
+pub(crate) mod journal;
 pub(crate) mod json;
 mod layers;
 pub(crate) mod level_file;
 pub(crate) mod model_file;
 pub(crate) mod model_pack;
+pub(crate) mod patch;
 pub(crate) mod picture;
 pub(crate) mod project_file;
 mod scatter;
@@ -29,7 +33,17 @@ pub(crate) struct FileError {
     cause: String,
 }
 
+const OUTDATED: &str = "was changed by another program since it was read, so it was not replaced";
+
 impl FileError {
+    pub(crate) fn outdated(path: &Path) -> Self {
+        Self::new(path, OUTDATED)
+    }
+
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.cause == OUTDATED
+    }
+
     pub(crate) fn new(path: &Path, cause: impl ToString) -> Self {
         Self { path: path.to_owned(), cause: cause.to_string() }
     }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod corpus;
+mod teamwork;
 mod transfer;
 #[cfg(target_os = "linux")]
 mod window;

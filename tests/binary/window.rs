@@ -27,36 +27,81 @@ fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-#[test]
-fn a_drag_and_ctrl_s_put_a_ridge_in_the_file() {
-    let server =
-        Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", "1280x720x24"]).stdout(Stdio::piped()).spawn();
-    let (Ok(mut server), Ok(_)) = (server.map(Running), Command::new("xdotool").arg("version").output()) else {
-        assert!(std::env::var_os("CI").is_none(), "Xvfb and xdotool must be installed");
-        return report_skipped("Xvfb or xdotool is not installed");
-    };
-    let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-    let xdotool = |arguments: &str| {
-        let output = Command::new("xdotool").env("DISPLAY", &display).args(arguments.split(' ')).output().unwrap();
+struct Screen {
+    display: String,
+    _server: Running,
+}
+
+impl Screen {
+    fn start() -> Option<Self> {
+        let server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "1280x720x24"])
+            .stdout(Stdio::piped())
+            .spawn();
+        let (Ok(mut server), Ok(_)) = (server.map(Running), Command::new("xdotool").arg("version").output()) else {
+            assert!(std::env::var_os("CI").is_none(), "Xvfb and xdotool must be installed");
+            report_skipped("Xvfb or xdotool is not installed");
+            return None;
+        };
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Some(Self { display: format!(":{number}"), _server: server })
+    }
+
+    fn xdotool(&self, arguments: &str) -> Option<String> {
+        let output = Command::new("xdotool").env("DISPLAY", &self.display).args(arguments.split(' ')).output().unwrap();
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    };
+    }
 
-    let folder = Folder::new();
-    folder.run("new hill.jarviglevel --size 128", "");
-    let mut editor = Running(folder.command("hill.jarviglevel").env("DISPLAY", &display).spawn().unwrap());
-    let titled =
-        |title: &str| wait_for(title, || xdotool(&format!("search --onlyvisible --name ^{title}.-.Landwright$")));
-    let window = titled("hill");
-    wait_for("the focus", || xdotool(&format!("windowfocus --sync {window}")));
-    xdotool("mousemove 520 360 mousedown 1 mousemove 580 350 mousemove 640 360 mouseup 1").unwrap();
-    titled("hill[*]");
-    xdotool("key ctrl+s").unwrap();
-    titled("hill");
-    xdotool("key ctrl+q").unwrap();
-    assert!(wait_for("the editor to quit", || editor.0.try_wait().unwrap()).success());
+    fn titled(&self, title: &str) -> String {
+        wait_for(title, || self.xdotool(&format!("search --onlyvisible --name ^{title}.-.Landwright$")))
+    }
 
+    /// Opens `hill.jarviglevel`, and drags across its middle.
+    fn sculpt(&self, command: &mut Command) -> Running {
+        let editor = Running(command.env("DISPLAY", &self.display).spawn().unwrap());
+        let window = self.titled("hill");
+        wait_for("the focus", || self.xdotool(&format!("windowfocus --sync {window}")));
+        self.xdotool("mousemove 520 360 mousedown 1 mousemove 580 350 mousemove 640 360 mouseup 1").unwrap();
+        editor
+    }
+}
+
+fn assert_has_ridge(folder: &Folder) {
     let terrain = &folder.json("info hill.jarviglevel --json", "")[0]["terrains"][0];
     assert!(terrain["highest_m"].as_f64() > Some(1.0) && terrain["lowest_m"] == 0.0, "{terrain}");
-    assert!(folder.path("Saved/Backup/hill.jarviglevel").exists());
+}
+
+#[test]
+fn a_drag_and_ctrl_s_put_a_ridge_in_the_file() {
+    let (Some(screen), folder) = (Screen::start(), Folder::new()) else { return };
+    folder.run("new hill.jarviglevel --size 128", "");
+    let mut editor = screen.sculpt(&mut folder.command("hill.jarviglevel"));
+    screen.titled("hill[*]");
+    screen.xdotool("key ctrl+s").unwrap();
+    screen.titled("hill");
+    screen.xdotool("key ctrl+q").unwrap();
+    assert!(wait_for("the editor to quit", || editor.0.try_wait().unwrap()).success());
+
+    assert_has_ridge(&folder);
+    assert!(folder.path("Saved/Backup/hill.jarviglevel").exists() && folder.run("recover", "").is_empty());
     super::corpus::check_with_engine_rules(&folder.path("hill.jarviglevel"));
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_panic_or_a_lost_device_ends_with_the_work_recoverable_and_says_so() {
+    let Some(screen) = Screen::start() else { return };
+    for (fault, cause) in [("panic", "asked for a panic"), ("device", "device was lost")] {
+        let folder = Folder::new();
+        folder.run("new hill.jarviglevel --size 128", "");
+        // With no path, there is no message box to wait for.
+        let mut editor = screen.sculpt(
+            folder.command("hill.jarviglevel").env("LANDWRIGHT_FAULT", fault).env("PATH", "").stderr(Stdio::piped()),
+        );
+        assert_eq!(wait_for("the editor to close", || editor.0.try_wait().unwrap()).code(), Some(2));
+        let said = std::io::read_to_string(editor.0.stderr.take().unwrap()).unwrap();
+        assert!(said.contains(cause) && said.contains("offers to restore"), "{said}");
+        folder.run("recover hill.jarviglevel -o hill.jarviglevel", "");
+        assert_has_ridge(&folder);
+    }
 }

@@ -25,6 +25,9 @@ pub(crate) enum Action {
     OpenRecent(std::path::PathBuf),
     Save,
     SaveAs,
+    CompareWith,
+    MergeWith,
+    RecoverWork,
     Quit,
     Undo,
     Redo,
@@ -193,6 +196,15 @@ impl Action {
                 .ctrl(Key::S)
                 .icon(Icon::Save),
             Self::SaveAs => spec("Save As…", "Saves the level to another file.").ctrl_shift(Key::S),
+            Self::CompareWith => {
+                spec("Compare With…", "Tints the ground by how it differs from a file or a git revision.")
+            }
+            Self::MergeWith => {
+                spec("Merge With…", "Brings in the changes of a git branch or a file, and resolves conflicts.")
+            }
+            Self::RecoverWork => {
+                spec("Recover Work…", "Looks for edits that were never saved, because Landwright was cut off.")
+            }
             Self::Quit => spec("Quit", "Closes Landwright.").ctrl(Key::Q),
             Self::Undo => spec("Undo", "Takes back the last edit.").ctrl(Key::Z).icon(Icon::Undo),
             Self::Redo => spec("Redo", "Makes the undone edit again.").ctrl_shift(Key::Z).ctrl(Key::Y).icon(Icon::Redo),

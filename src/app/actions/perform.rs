@@ -75,6 +75,12 @@ impl App {
             Action::Reshape => {
                 self.dialog = crate::app::transfer::Reshaping::new(ctx, desk).map(|it| Dialog::Reshape(Box::new(it)))
             }
+            Action::CompareWith | Action::MergeWith => {
+                let picker =
+                    crate::app::teamwork::Picker::new(ctx, action == Action::MergeWith, self.files.path.clone());
+                self.dialog = Some(Dialog::Version(picker.into()));
+            }
+            Action::RecoverWork => self.files.search_for_work(true, true),
             Action::Quit => self.files.request(Intent::Quit),
             Action::Preferences => self.dialog = Some(Dialog::Preferences),
             Action::Help => self.dialog = Some(Dialog::Help),

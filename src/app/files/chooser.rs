@@ -26,12 +26,15 @@ pub(crate) enum Purpose {
     ImportMask,
     Picture(PictureUse),
     Export(Format),
+    /// For this field of the dialog that compares or merges.
+    Version(usize),
 }
 
 impl Purpose {
     fn title(self) -> &'static str {
         match self {
             Self::OpenLevel => "Open a level or project",
+            Self::Version(_) => "Another version of the level",
             Self::NewProject => "New project",
             Self::ImportModel => "Import a model",
             Self::ImportHeights => "Import a heightmap",
@@ -49,7 +52,7 @@ impl Purpose {
     pub(super) fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::OpenLevel => &[level_file::EXTENSION, project_file::EXTENSION],
-            Self::SaveLevel => &[level_file::EXTENSION],
+            Self::SaveLevel | Self::Version(_) => &[level_file::EXTENSION],
             Self::NewProject => &[project_file::EXTENSION],
             Self::ImportModel => &["glb", "gltf"],
             Self::Picture(PictureUse::Texture | PictureUse::Reference | PictureUse::Decal) => &["png", "jpg", "jpeg"],

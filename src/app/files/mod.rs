@@ -1,6 +1,7 @@
 //! Opening, saving and quitting, with nothing lost on the way. The disk is touched on other threads.
 
 mod chooser;
+mod safety;
 mod settings_file;
 
 use std::path::{Path, PathBuf};
@@ -28,14 +29,17 @@ pub(crate) enum Intent {
     Sample,
     Open(PathBuf),
     NewProject(PathBuf),
+    Recover,
     Quit,
 }
+
+type Warnings = Result<Vec<String>, FileError>;
 
 struct Saving {
     level: Level,
     path: PathBuf,
-    /// Gives the warnings and the recent levels.
-    task: Task<(Vec<String>, Vec<PathBuf>)>,
+    /// Gives the warnings, and the recent levels.
+    task: Task<(Warnings, Vec<PathBuf>)>,
     /// A save that was asked for during this one.
     next: Option<PathBuf>,
 }
@@ -51,8 +55,8 @@ enum Prompt {
 
 pub(crate) struct Files {
     ctx: egui::Context,
-    places: Places,
-    path: Option<PathBuf>,
+    pub places: Places,
+    pub path: Option<PathBuf>,
     pub recent: Vec<PathBuf>,
     /// A file for an import or export dialog to take up.
     pub chosen: Option<(Purpose, PathBuf)>,
@@ -60,6 +64,7 @@ pub(crate) struct Files {
     /// Turns off once the system has proved to have no file dialog.
     pub native_dialogs: bool,
     settings: SettingsFile,
+    safety: safety::Safety,
     saving: Option<Saving>,
     prompt: Option<Prompt>,
     /// Waits for a save or an answer. The flag says that unsaved work may go.
@@ -78,13 +83,14 @@ impl Files {
             native_dialogs: true,
             settings: SettingsFile::default(),
             saving: None,
+            safety: Default::default(),
             prompt: None,
             intent: None,
         }
     }
 
     pub(crate) fn is_modal(&self) -> bool {
-        self.prompt.is_some()
+        self.prompt.is_some() || self.safety.question.is_some()
     }
 
     /// Notes which file is open, and takes up its project's settings.
@@ -178,16 +184,29 @@ impl Files {
         let level = desk.editor.settled_level().clone();
         let (places, assets, copy, target) =
             (self.places.clone(), desk.editor.assets.clone(), level.clone(), path.clone());
-        let work =
-            move || places.save_level(&copy, &assets, &target).map(|warning| (warning, places.remember_level(&target)));
+        let journalled = self.safety.journal.as_mut().map(|journal| journal.saving(&desk.editor, &path));
+        let work = move || {
+            journalled.map(|journalled| journalled.recv());
+            let result = places.save_level(&copy, &assets, &target);
+            let recent = if result.is_ok() { places.remember_level(&target) } else { Vec::new() };
+            Ok::<_, String>((result, recent))
+        };
         self.saving = Some(Saving { level, path, task: Task::spawn(&self.ctx, work), next: None });
     }
 
     fn poll_save(&mut self, desk: &mut Desk) {
         let Some(result) = self.saving.as_ref().and_then(|saving| saving.task.finished()) else { return };
         let Some(Saving { level, path, next, .. }) = self.saving.take() else { return };
-        match result {
+        self.safety.journal.iter().for_each(|journal| journal.saved(matches!(result, Ok((Ok(_), _)))));
+        match result
+            .map(|(result, recent)| result.map(|warning| (warning, recent)))
+            .unwrap_or_else(|crash| Err(FileError::new(&path, crash)))
+        {
+            Err(error) if error.is_outdated() => {
+                return (self.safety.question, self.intent) = (Some(safety::Question::Outdated), None);
+            }
             Ok((warning, recent)) => {
+                desk.warn_of_open_conflicts();
                 desk.editor.mark_saved(level);
                 desk.log.tell(format!("Saved {}", path.display()));
                 warning.into_iter().for_each(|warning| desk.log.warn(warning));
@@ -204,7 +223,7 @@ impl Files {
 
     pub(crate) fn show(&mut self, ctx: &egui::Context, desk: &mut Desk) {
         match &mut self.prompt {
-            None => {}
+            None => self.show_question(ctx, desk),
             Some(Prompt::Opening(_) | Prompt::Importing(_)) => {
                 let open = modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked());
                 self.prompt.take_if(|_| !open);
@@ -238,7 +257,11 @@ impl Files {
                 (Choice::Made(path), Purpose::ImportModel) => self.import(vec![path], desk),
                 (
                     Choice::Made(path),
-                    purpose @ (Purpose::ImportHeights | Purpose::ImportMask | Purpose::Picture(_) | Purpose::Export(_)),
+                    purpose @ (Purpose::ImportHeights
+                    | Purpose::ImportMask
+                    | Purpose::Picture(_)
+                    | Purpose::Export(_)
+                    | Purpose::Version(_)),
                 ) => {
                     (self.prompt, self.chosen) = (None, Some((purpose, path)));
                 }
@@ -254,13 +277,16 @@ impl Files {
     pub(crate) fn finish(&mut self, desk: &mut Desk) {
         self.saving.take().map(|saving| saving.task.wait());
         self.settings.flush(desk);
+        self.safety.journal.take_if(|_| self.may_quit).into_iter().for_each(crate::editor::journal::Journal::close);
     }
 }
 
 impl App {
     /// Takes in finished work, and goes on with an intent once nothing stands in its way.
     pub(super) fn poll_files(&mut self, ctx: &egui::Context) {
+        self.poll_safety();
         let (files, desk) = (&mut self.files, &mut self.desk);
+        files.journal_edits(desk);
         files.poll_save(desk);
         files.poll_import(desk);
         files.settings.poll(ctx, desk);
@@ -282,7 +308,7 @@ impl App {
                 Err(error) => desk.log.error(error),
             };
         }
-        if files.saving.is_some() || files.prompt.is_some() || files.intent.is_none() {
+        if files.saving.is_some() || files.is_modal() || files.intent.is_none() {
             return;
         }
         ctx.request_repaint();
@@ -290,6 +316,7 @@ impl App {
         desk.editor.end_gesture();
         match files.intent.take_if(|(_, may_discard)| *may_discard || !desk.editor.is_unsaved()) {
             None => files.prompt = Some(Prompt::Unsaved),
+            Some((Intent::Recover, _)) => files.restore_chosen(),
             Some((Intent::New, _)) => self.show_level(None),
             Some((Intent::Sample, _)) => files.prompt = Some(Prompt::BuildingSample(Task::spawn(ctx, sample::island))),
             Some((Intent::Open(path), _)) => {

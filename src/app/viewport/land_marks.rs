@@ -149,6 +149,26 @@ impl Viewport {
         line.into_iter().for_each(|at| pen.dot(at, 4.0, CHOSEN));
     }
 
+    /// Each that is still open, with its number. The one in hand is the brightest.
+    pub(super) fn paint_conflicts(&self, painter: &Painter, desk: &Desk) {
+        for (number, conflict, is_current) in desk.open_conflicts().into_iter().take(200) {
+            let (level, colour) = (desk.editor.level(), if is_current { CHOSEN } else { theme::ERROR });
+            let Some(entity) = conflict.entity.and_then(|id| level.entity(id)) else { continue };
+            let place = match conflict.outline.zip(self.pen(painter, desk, entity.id)) {
+                Some(([min, max], (pen, terrain))) => {
+                    let (min, max) = (min - terrain.layout.spacing_m, max + terrain.layout.spacing_m);
+                    pen.line(&draped(&terrain, &[min, max.with_y(min.y), max, min.with_y(max.y)]), 2.5, colour);
+                    pen.place(on_ground(&terrain, min))
+                }
+                None => Pen { painter, screen: self.screen(desk), pose: level.pose(entity) }.place(DVec3::ZERO),
+            };
+            if let Some(place) = place {
+                painter.circle(place, 10.0, Color32::from_black_alpha(210), (2.0, colour));
+                painter.text(place, Align2::CENTER_CENTER, number, egui::FontId::proportional(12.0), Color32::WHITE);
+            }
+        }
+    }
+
     fn paint_brush_marks(&self, painter: &Painter, desk: &Desk) -> Option<()> {
         let (cursor, radius) = (self.cursor(desk)?, desk.settings.radius);
         let (pen, ref terrain) = self.pen(painter, desk, cursor.terrain)?;

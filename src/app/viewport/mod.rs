@@ -91,10 +91,15 @@ impl Viewport {
         }
     }
 
-    /// For another level: cancels the meshing job and drops the old chunks.
-    pub(crate) fn start_over(&mut self) {
+    /// Cancels the meshing job and drops the old chunks.
+    pub(crate) fn mesh_afresh(&mut self) {
         (self.mesher, self.lens) = (Mesher::default(), None);
         self.renderer.install(Default::default());
+    }
+
+    /// For another level.
+    pub(crate) fn start_over(&mut self) {
+        self.mesh_afresh();
         (self.drawn, self.drag, self.play, self.wants_framing) = (None, None, None, true);
     }
 
@@ -201,6 +206,7 @@ impl Viewport {
             pixels_per_point: scale,
             cursor: self.cursor(desk),
             selection: desk.highlighted(),
+            tints: desk.tints(),
             ..View::new(
                 desk.camera,
                 (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE)),

@@ -50,6 +50,7 @@ impl Viewport {
         if desk.filter().terrain {
             self.paint_areas(&painter, desk);
         }
+        self.paint_conflicts(&painter, desk);
         self.paint_gizmo(&painter, desk);
         if desk.settings.mode == Workspace::Land {
             self.paint_land_marks(ui, &painter, desk);

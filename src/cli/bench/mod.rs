@@ -71,7 +71,7 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
         };
         let ratio = measured / baseline_measured;
         let verdict = if ratio <= goal { "met" } else { "MISSED" };
-        text += &format!("{name:<16} {ratio:>6.2}x  goal {goal}x, {verdict}\n");
+        text += &format!("{name:<16} {ratio:>7.3}x  goal {goal}x, {verdict}\n");
         text += &format!("    {measured:>10.3} {unit}  {what}\n    {baseline_measured:>10.3} {unit}  {baseline}\n");
         rows.push(Row { name, what, baseline, unit, measured, baseline_measured, ratio, goal, met: ratio <= goal });
     }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use glam::{DVec2, DVec3, IVec2, dvec3, uvec2};
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::transfer::hills;
@@ -18,6 +19,8 @@ use crate::editor::project::Places;
 use crate::editor::settings::Settings;
 use crate::editor::stage::{Filter, Stage};
 use crate::editor::{Editor, script};
+use crate::level::Level;
+use crate::level::hashes::Hashes;
 use crate::render::gpu::Gpu;
 use crate::render::{Counts, Cursor, Renderer, View};
 use crate::storage::level_file;
@@ -85,8 +88,24 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         measure: || counted(None, |counts| counts.ground_bytes as f64 / 1e6),
     },
     Benchmark {
+        name: "world-hash",
+        what: "bringing the sync hash up to a dab of radius 32 on it",
+        baseline: ON_SMALL,
+        unit: "us",
+        goal: 2.0,
+        measure: || Ok(race([&mut hash_updates(LARGE)?, &mut hash_updates(SMALL)?])),
+    },
+    Benchmark {
+        name: "hash",
+        what: "that update on 4097 x 4097",
+        baseline: "recomputing it from every sample, in memory",
+        unit: "us",
+        goal: 0.01,
+        measure: hashes,
+    },
+    Benchmark {
         name: "world-row",
-        what: "bringing in a row of three areas",
+        what: "bringing in a row of three areas, on all cores as the editor does",
         baseline: "reading those files and decoding their base64",
         unit: "ms",
         goal: 2.0,
@@ -98,15 +117,15 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "its frames",
         unit: "times",
         goal: 0.0,
-        measure: || flight().map(|[waits, frames, _]| [waits, frames]),
+        measure: flight,
     },
     Benchmark {
         name: "world-flight",
-        what: "peak memory in that flight",
+        what: "peak memory in that flight, with all that a software renderer holds",
         baseline: BUDGET,
         unit: "MB",
         goal: 1.0,
-        measure: || Ok([flight()?[2], budget_mb()]),
+        measure: || peak_of("bench world-waits", ""),
     },
     Benchmark {
         name: "world-import",
@@ -134,6 +153,8 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
     },
 ];
 
+/// Names a folder in which the worlds are kept for the next run.
+const KEPT: &str = "LANDWRIGHT_BENCH_WORLDS";
 /// Kept from one benchmark to the next.
 static WORKSHOP: Mutex<Option<tempfile::TempDir>> = Mutex::new(None);
 
@@ -146,7 +167,7 @@ fn budget_mb() -> f64 {
 }
 
 /// The most that a process has had in memory. Only Linux says.
-fn peak_mb(process: &str) -> Option<f64> {
+fn peak_mb(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }
@@ -154,12 +175,16 @@ fn peak_mb(process: &str) -> Option<f64> {
 /// Runs a command of ours. Returns its peak memory, as last seen.
 fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Failure> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(arguments.split(' ')).args(["--memory", &budget_mb().to_string()]).current_dir(folder);
+    command
+        .args(arguments.split(' '))
+        .args(["--memory", &budget_mb().to_string()])
+        .current_dir(folder)
+        .env(KEPT, folder);
     let (mut child, mut peak) =
         (command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?, None);
     child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
     while child.try_wait()?.is_none() {
-        peak = peak_mb(&child.id().to_string()).or(peak);
+        peak = peak_mb(child.id()).or(peak);
         std::thread::sleep(Duration::from_millis(5));
     }
     if child.wait()?.success() { Ok(peak) } else { Err(format!("landwright {arguments} failed").into()) }
@@ -168,8 +193,12 @@ fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Fa
 /// The level's file, which is made at the first call.
 fn world(side: i32) -> Result<PathBuf, Failure> {
     let mut workshop = locked(&WORKSHOP);
-    let made = workshop.take().map_or_else(tempfile::tempdir, Ok)?;
-    let folder = workshop.insert(made).path();
+    let folder = &match std::env::var_os(KEPT) {
+        Some(folder) => PathBuf::from(folder),
+        None => {
+            workshop.take().map_or_else(tempfile::tempdir, Ok).map(|made| workshop.insert(made).path().to_owned())?
+        }
+    };
     let level = folder.join(format!("{side}.jarviglevel"));
     if !level.exists() {
         std::fs::create_dir_all(folder.join("Saved"))?;
@@ -256,6 +285,29 @@ fn dabs() -> Result<[f64; 2], Failure> {
     Ok(race([&mut dabbing(LARGE)?, &mut dabbing(SMALL)?]))
 }
 
+/// Back and forth between the level before a dab and after it.
+fn hash_updates(side: i32) -> Result<impl FnMut(), Failure> {
+    let mut editor = open(&world(side)?)?;
+    editor.apply(&script::parse_line(r#"{"op": "stroke", "tool": "sculpt", "radius": 32, "points": [[9, -20]]}"#)?)?;
+    let (mut hashes, mut levels) =
+        (Hashes::recompute(editor.saved_level()), [editor.saved_level().clone(), editor.level().clone()]);
+    Ok(move || {
+        levels.reverse();
+        hashes.update(&levels[0]);
+        black_box(hashes.sync());
+    })
+}
+
+fn hashes() -> Result<[f64; 2], Failure> {
+    let mut editor = Editor::new(Level::new("Bench")?);
+    editor.apply(&script::parse_line(
+        &json!({"op": "import", "file": world(SMALL)?.with_extension("r16")}).to_string(),
+    )?)?;
+    Ok(race([&mut hash_updates(SMALL)?, &mut || {
+        black_box(Hashes::recompute(editor.level()).sync());
+    }]))
+}
+
 fn saves() -> Result<[f64; 2], Failure> {
     let saving = |level: PathBuf| {
         let (mut editor, places) = (open(&level)?, Places::of_process());
@@ -273,7 +325,7 @@ fn rows() -> Result<[f64; 2], Failure> {
     let shelf = open(&level)?.level().find_terrain(None)?.2.shelf.clone().ok_or("it has no areas")?;
     let mut ours = |turn| {
         let began = Instant::now();
-        black_box(row(turn).map(|key| shelf.area(key)));
+        black_box(row(turn).into_par_iter().map(|key| shelf.area(key)).collect::<Vec<_>>());
         Ok(began)
     };
     let mut bare = |turn| {
@@ -291,14 +343,12 @@ fn rows() -> Result<[f64; 2], Failure> {
     in_turns([&mut ours, &mut bare])
 }
 
-/// What the window's thread does in a frame, but for drawing. Returns its waits, the frames, and the peak memory.
-fn flight() -> Result<[f64; 3], Failure> {
+/// What the window's thread does in a frame, but for drawing. Returns its waits, and the frames.
+fn flight() -> Result<[f64; 2], Failure> {
     const FRAMES: i32 = 900;
     let (mut editor, mut mesher) = (open(&world(LARGE)?)?, Mesher::default());
     let (id, mut renderer, waits) =
         (editor.level().find_terrain(None)?.0, Renderer::new(Gpu::headless()?), paging::waits());
-    // Starts the count of the peak afresh.
-    std::fs::write("/proc/self/clear_refs", "5").ok();
     for frame in 0..=FRAMES {
         if let Some(batch) = mesher.take_finished() {
             editor.sights = Some(batch.iter().filter_map(|(id, update)| Some((*id, update.sight.clone()?))).collect());
@@ -317,6 +367,5 @@ fn flight() -> Result<[f64; 3], Failure> {
         }
         std::thread::sleep(Duration::from_millis(16));
     }
-    let peak = peak_mb("self").ok_or("this system does not tell a process's peak memory")?;
-    Ok([(paging::waits() - waits) as f64, FRAMES.into(), peak])
+    Ok([(paging::waits() - waits) as f64, FRAMES.into()])
 }

@@ -1,9 +1,12 @@
 mod arranging;
 mod features;
 mod growing;
+mod hashing;
 mod landscape;
+mod merging;
 mod playing;
 mod posing;
+mod recovering;
 mod scattering;
 mod standing;
 

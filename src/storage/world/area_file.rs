@@ -89,7 +89,7 @@ fn take_ground<'text>(listed: &mut Vec<Node<'text>>, layout: &Layout) -> Result<
 /// `flat` is the area, with the whole terrain's sample numbers.
 pub(super) fn read_ground(text: &str, flat: Terrain, features: &Arc<[Feature]>) -> Result<Terrain, Fault> {
     level_file::parse_with(text, |_, mut listed| {
-        take_ground(&mut listed, &flat.layout)?.1.decode(flat, features).map_err(|fault| fault.inside("Terrain"))
+        take_ground(&mut listed, &flat.layout)?.1.decode(flat, features, false).map_err(|fault| fault.inside("Terrain"))
     })
 }
 

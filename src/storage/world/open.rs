@@ -112,6 +112,7 @@ impl Ledger {
         let own = resolved(path);
         let _alone = transaction::alone_in(&own);
         transaction::finish(&own)?;
+        let stamps = [(String::new(), super::cache::Stamp::of(&own).ok())].into();
         let mut opening = Opening {
             folder: areas_folder(&own),
             cache: Cache::new(cache, &own),
@@ -125,8 +126,9 @@ impl Ledger {
             level_file::parse_with(&level_file::read_text(path)?, |header, listed| opening.level(header, listed));
         let (level, Opening { cache, stores, manifests, homes, warnings, .. }) =
             (level.map_err(|it| FileError::new(path, it))?, opening);
-        let last = Some(OnDisk { path: own, level: level.clone(), manifests, homes, cache });
-        *locked(&self.0) = Accounts { last, stores: stores.iter().map(Arc::downgrade).collect() };
+        let mut last = OnDisk { path: own, level: level.clone(), manifests, homes, cache, stamps };
+        last.note_stamps(Vec::from_iter(last.file_names()));
+        *locked(&self.0) = Accounts { last: Some(last), stores: stores.iter().map(Arc::downgrade).collect() };
         Ok((level, warnings))
     }
 }

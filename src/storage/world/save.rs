@@ -163,7 +163,14 @@ impl Ledger {
         let (homes, last) = (homes(level), accounts.last.as_ref());
         let plans = plans(level, &homes, last);
         let manifests: BTreeMap<_, _> = plans.iter().map(|plan| (plan.id, Arc::new(plan.manifest.clone()))).collect();
-        let new = OnDisk { cache: Cache::new(cache, &own), path: own, level: level.clone(), manifests, homes };
+        let new = OnDisk {
+            cache: Cache::new(cache, &own),
+            path: own,
+            level: level.clone(),
+            manifests,
+            homes,
+            stamps: Default::default(),
+        };
         let main = Staged::new(path, |out| level_file::write_with(level, main_entities(&new), out))?;
         let wanted: HashSet<_> = new.file_names().collect();
         let mut removed = match last.filter(|last| last.path == new.path) {
@@ -201,7 +208,7 @@ impl OnDisk {
         self.manifests.values().flat_map(|manifest| manifest.files.iter().map(|&key| (key, manifest.file_name(key))))
     }
 
-    fn file_names(&self) -> impl Iterator<Item = String> {
+    pub(super) fn file_names(&self) -> impl Iterator<Item = String> {
         self.files().map(|(_, name)| name)
     }
 
@@ -244,6 +251,14 @@ impl OnDisk {
 }
 
 impl Saving<'_> {
+    /// Whether it would replace a file that another program has written since we read it.
+    pub(crate) fn is_outdated(&self) -> bool {
+        let last = self.accounts.last.as_ref().filter(|last| last.path == self.new.path);
+        last.is_some_and(|last| {
+            last.was_touched("") || self.staged.keys().chain(&self.removed).any(|name| last.was_touched(name))
+        })
+    }
+
     /// Keeps the main file that is about to be replaced as `backup`, and beside that the areas that are.
     pub(crate) fn back_up_old(&self, backup: &Path) -> Result<(), FileError> {
         let (folder, kept) = (areas_folder(&self.new.path), areas_folder(backup));
@@ -272,6 +287,7 @@ impl Saving<'_> {
                     .map_err(|error| not_written(&self.new.path, error))?,
             }
         }
+        let removed = HashSet::<_>::from_iter(self.removed.clone());
         match self.transaction {
             Some(transaction) => transaction.commit(self.main, self.removed)?,
             None => self.main.commit()?,
@@ -281,6 +297,15 @@ impl Saving<'_> {
         {
             store.let_go(*key, old, Some((new, *stamp))).ok();
         }
+        self.new.stamps = self
+            .accounts
+            .last
+            .take()
+            .filter(|last| last.path == self.new.path)
+            .map(|last| last.stamps)
+            .unwrap_or_default();
+        self.new.stamps.retain(|name, _| !removed.contains(name));
+        self.new.note_stamps(self.staged.into_keys().chain([String::new()]));
         self.accounts.last = Some(self.new);
         Ok(self.warnings)
     }

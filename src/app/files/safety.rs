@@ -1,0 +1,256 @@
+//! The window's guard against lost work: its journal, the offer to recover, and changes made by another program.
+
+use super::{Files, Intent};
+use crate::app::App;
+use crate::app::actions::Action;
+use crate::app::desk::Desk;
+use crate::app::dialogs::{buttons, modal};
+use crate::app::task::Task;
+use crate::app::teamwork::Merging;
+use crate::app::theme;
+use crate::app::widgets::hint;
+use crate::editor::journal::Journal;
+use crate::editor::project::Opened;
+use crate::editor::recovery::{Leftover, Restored, Session};
+use crate::storage::FileError;
+
+type Findings = (Vec<Leftover>, Vec<FileError>);
+
+pub(super) enum Question {
+    Recover(Vec<Leftover>),
+    Restoring(Task<(Restored, Session)>),
+    /// The level's file is not what was read.
+    Outdated,
+    MergingWithFile(Task<(Opened, Merging)>),
+}
+
+#[derive(Default)]
+pub(super) struct Safety {
+    pub journal: Option<Journal>,
+    pub question: Option<Question>,
+    /// Waits while the open level is saved or given up.
+    pub chosen: Option<Leftover>,
+    /// With whether the user asked.
+    searching: Option<(bool, Task<Findings>)>,
+    checking: Option<Task<bool>>,
+    /// The user knows that the file has changed, and is asked again only on saving.
+    knows_of_change: bool,
+    was_focused: bool,
+    has_started: bool,
+    reported: Option<String>,
+}
+
+impl Files {
+    /// For the level that has just been put on the desk. The last one was saved or given up.
+    pub(crate) fn start_journal(&mut self, desk: &mut Desk, recovered: Option<Session>) {
+        let old =
+            std::mem::replace(&mut self.safety, Safety { has_started: true, was_focused: true, ..Safety::default() });
+        let is_first = !old.has_started;
+        old.journal.into_iter().for_each(Journal::close);
+        drop((old.question, old.chosen));
+        if recovered.is_none() {
+            if let Some(path) = self.path.as_ref().filter(|path| self.places.is_open_elsewhere(path)) {
+                desk.log.warn(format!(
+                    "{} is open in another Landwright too. Whichever saves second will be offered a merge",
+                    path.display()
+                ));
+            }
+            if is_first || self.path.is_some() {
+                self.search_for_work(false, is_first);
+            }
+        }
+        let ctx = self.ctx.clone();
+        match recovered.map_or_else(|| self.places.new_session(self.path.as_deref()), Ok) {
+            Ok(session) => {
+                self.safety.journal =
+                    Some(Journal::start(session, &desk.editor, self.path.as_deref(), move || ctx.request_repaint()))
+            }
+            Err(error) => desk.log.warn(format!("{error}. There is no journal, so save often")),
+        }
+    }
+
+    pub(crate) fn search_for_work(&mut self, is_asked: bool, of_any_level: bool) {
+        let (places, path) = (self.places.clone(), self.path.clone());
+        let search = move || {
+            let (mut found, errors) = places.leftovers(path.as_deref());
+            found.retain(|leftover| of_any_level || path.as_ref().is_some_and(|path| leftover.is_of(path)));
+            Ok::<_, String>((found, errors))
+        };
+        self.safety.searching = Some((is_asked, Task::spawn(&self.ctx, search)));
+    }
+
+    pub(crate) fn journal_edits(&mut self, desk: &Desk) {
+        self.safety.journal.iter_mut().for_each(|journal| journal.record(&desk.editor));
+    }
+
+    /// For the status bar, with its tooltip.
+    pub(crate) fn journal_state(&self, desk: &Desk) -> (&'static str, &'static str) {
+        match self.safety.journal.as_ref().map(Journal::is_current) {
+            _ if !desk.editor.is_unsaved() => ("No unsaved edits", "There is nothing to lose."),
+            Some(Ok(true)) => {
+                ("Journalled", "Every finished edit is on disk. After a crash, the next start offers to restore it.")
+            }
+            Some(Ok(false)) => ("Journalling…", "The last edit is being written to the journal."),
+            _ => ("Not journalled", "The journal cannot be written, so only saving keeps your edits."),
+        }
+    }
+
+    pub(super) fn restore_chosen(&mut self) {
+        let places = self.places.clone();
+        let restore = |leftover: Leftover| {
+            Task::spawn(&self.ctx, move || leftover.restore(&places).map(|it| (it, leftover.session)))
+        };
+        self.safety.question = self.safety.chosen.take().map(restore).map(Question::Restoring);
+    }
+
+    fn offer_recovery(&mut self, ctx: &egui::Context, mut found: Vec<Leftover>) -> Option<Question> {
+        let mut answer = None;
+        let open = modal(ctx, "Recover unsaved work?", 520.0, |ui| {
+            hint(ui, "Landwright was cut off before these were saved. Restoring one changes no file until you save.");
+            egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                for (index, leftover) in found.iter().enumerate() {
+                    ui.separator();
+                    ui.add(egui::Label::new(leftover.describe()).wrap());
+                    ui.horizontal(|ui| {
+                        let restore =
+                            ui.add(egui::Button::new("Restore").fill(theme::ACCENT).min_size(egui::vec2(84.0, 26.0)));
+                        let is_entered = index == 0 && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                        answer = answer
+                            .or((restore.on_hover_text("Opens it as it was after that edit.").clicked() || is_entered)
+                                .then_some((index, true)));
+                        let discard = ui.add(egui::Button::new("Discard").min_size(egui::vec2(84.0, 26.0)));
+                        answer = answer.or(discard
+                            .on_hover_text("Deletes this work for good.")
+                            .clicked()
+                            .then_some((index, false)));
+                    });
+                }
+            });
+            ui.separator();
+            ui.button("Decide later").on_hover_text("Keeps it. File > Recover Work asks again.").clicked()
+        });
+        match answer.map(|(index, restores)| (found.remove(index), restores)) {
+            Some((leftover, true)) => {
+                self.safety.chosen = Some(leftover);
+                self.request(Intent::Recover);
+                return None;
+            }
+            Some((leftover, false)) => leftover.session.remove(),
+            None => {}
+        }
+        (open && !found.is_empty()).then_some(Question::Recover(found))
+    }
+
+    fn ask_about_change(&mut self, ctx: &egui::Context, desk: &mut Desk) -> Option<Question> {
+        let (path, mut answer) = (self.path.clone()?, None);
+        // Saving over a world would leave some of each side's areas.
+        let is_whole = desk.editor.saved_level().terrains().values().all(|terrain| !terrain.is_streamed());
+        let choices = ["Merge", "Reload", "Save As…", "Not now", "Overwrite"];
+        let open = modal(ctx, "The file has changed", 520.0, |ui| {
+            ui.add(
+                egui::Label::new(format!("Another program has changed {} since it was read.", path.display())).wrap(),
+            );
+            hint(ui, "Merge keeps both its changes and yours. Reload gives yours up.");
+            answer = buttons(ui, &choices[..4 + usize::from(is_whole)], None);
+            answer.is_some()
+        });
+        self.safety.knows_of_change = true;
+        match answer {
+            Some(0) => {
+                desk.leave_work();
+                desk.editor.end_gesture();
+                let (places, base, mine) =
+                    (self.places.clone(), desk.editor.saved_level().clone(), desk.editor.level().clone());
+                return Some(Question::MergingWithFile(Task::spawn(ctx, move || {
+                    let opened = places.open(&path).map_err(|error| error.to_string())?;
+                    let merging = Merging::onto_file(base, mine, opened.editor.level().clone());
+                    merging.map(|merging| (opened, merging)).map_err(|fault| format!("{}: {fault}", path.display()))
+                })));
+            }
+            Some(1) => self.intent = Some((Intent::Open(path), true)),
+            Some(2) => desk.requests.push(Action::SaveAs),
+            Some(4) => {
+                desk.editor.assets.ledger.accept_files();
+                self.save(desk);
+            }
+            _ => {}
+        }
+        open.then_some(Question::Outdated)
+    }
+
+    pub(super) fn show_question(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+        self.safety.question = match self.safety.question.take() {
+            Some(Question::Recover(found)) => self.offer_recovery(ctx, found),
+            Some(Question::Outdated) => self.ask_about_change(ctx, desk),
+            waiting => waiting.filter(|_| modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked())),
+        };
+    }
+
+    /// A change on disk is looked for whenever the window comes back to the front.
+    fn watch(&mut self, desk: &mut Desk) {
+        let (is_free, is_focused) = (!self.is_modal() && self.saving.is_none(), self.ctx.input(|input| input.focused));
+        let safety = &mut self.safety;
+        if !std::mem::replace(&mut safety.was_focused, is_focused) && is_focused && is_free && !safety.knows_of_change {
+            let (places, assets) = (self.places.clone(), desk.editor.assets.clone());
+            safety.checking = Some(Task::spawn(&self.ctx, move || Ok::<_, String>(places.is_changed_on_disk(&assets))));
+        }
+        if let Some(is_changed) = safety.checking.as_ref().and_then(Task::finished) {
+            safety.checking = None;
+            (is_changed == Ok(true) && is_free).then(|| safety.question = Some(Question::Outdated));
+        }
+        if let Some((is_asked, Ok((found, errors)))) =
+            safety.searching.as_ref().filter(|_| is_free).and_then(|it| Some((it.0, it.1.finished()?)))
+        {
+            safety.searching = None;
+            errors.into_iter().for_each(|error| desk.log.warn(error));
+            match found.is_empty() {
+                true => drop(is_asked.then(|| desk.log.tell("There is no unsaved work to recover"))),
+                false => safety.question = Some(Question::Recover(found)),
+            }
+        }
+        let failure = safety.journal.as_ref().and_then(|journal| journal.is_current().err());
+        if std::mem::replace(&mut safety.reported, failure.clone()) != failure {
+            failure.inspect(|failure| desk.log.error(format!("Your edits are not being journalled: {failure}")));
+        }
+    }
+}
+
+impl App {
+    pub(super) fn poll_safety(&mut self) {
+        self.files.watch(&mut self.desk);
+        let failure = match &self.files.safety.question {
+            Some(Question::Restoring(task)) => {
+                task.finished().map(|result| result.map(|(restored, session)| self.show_restored(restored, session)))
+            }
+            Some(Question::MergingWithFile(task)) => {
+                task.finished().map(|result| result.map(|(opened, merging)| self.take_merged_file(opened, merging)))
+            }
+            _ => None,
+        };
+        if let Some(Err(error)) = failure {
+            self.files.safety.question = None;
+            self.desk.log.error(error);
+        }
+    }
+
+    fn show_restored(&mut self, Restored { editor, path, warnings }: Restored, session: Session) {
+        self.files.now_open(path.as_deref(), &mut self.desk);
+        self.desk.replace_editor(editor);
+        self.desk.log.tell("Your work is restored. It is not saved yet");
+        warnings.into_iter().for_each(|warning| self.desk.log.warn(warning));
+        self.is_new_here = false;
+        self.start_over(Some(session));
+    }
+
+    /// The file becomes the saved level, and the merge is a step that undo takes back.
+    fn take_merged_file(&mut self, Opened { editor: file, path, .. }: Opened, merging: Merging) {
+        let (files, desk) = (&mut self.files, &mut self.desk);
+        (files.safety.question, files.safety.knows_of_change) = (None, false);
+        desk.editor.assets.ledger.take_over(&file.assets.ledger);
+        desk.editor.assets.load(&files.places.content_of(&path), file.level());
+        desk.editor.mark_saved(file.level().clone());
+        desk.take_merge(merging, "the file");
+        files.safety.journal.iter_mut().for_each(|journal| journal.rebase(&desk.editor));
+        self.viewport.mesh_afresh();
+    }
+}

@@ -1,0 +1,81 @@
+//! Compare With: the ground is tinted by how it differs from another version, and follows further edits.
+
+use std::collections::BTreeMap;
+
+use egui::{Color32, RichText, Ui};
+use uuid::Uuid;
+
+use crate::app::desk::Desk;
+use crate::app::task::Task;
+use crate::editor::Editor;
+use crate::level::Level;
+use crate::level::difference::{CUT, Difference, FILLED, PAINTED};
+use crate::render::Tint;
+
+type Findings = (Vec<String>, BTreeMap<Uuid, Tint>);
+
+pub(super) struct Comparing {
+    name: String,
+    other: Level,
+    /// The level that the findings, or the task, are of.
+    compared: Option<Level>,
+    task: Option<Task<Findings>>,
+    findings: Findings,
+}
+
+impl Comparing {
+    pub(super) fn new(name: String, other: Level) -> Self {
+        Self { name, other, compared: None, task: None, findings: (vec!["Comparing…".into()], BTreeMap::new()) }
+    }
+
+    pub(super) fn keep_up(&mut self, ctx: &egui::Context, editor: &Editor) {
+        if let Some(result) = self.task.as_ref().and_then(Task::finished) {
+            (self.task, self.findings) = (None, result.unwrap_or_else(|error| (vec![error], BTreeMap::new())));
+        }
+        if self.task.is_none() && self.compared.as_ref().is_none_or(|it| !it.is_clone_of(editor.settled_level())) {
+            let (other, level) = (self.other.clone(), self.compared.insert(editor.settled_level().clone()).clone());
+            self.task = Some(Task::spawn(ctx, move || {
+                other.aligned_with(&level).map(|other| {
+                    let difference = Difference::between(&other, &level);
+                    let tint = |&id: &Uuid| {
+                        difference
+                            .tint(id, &other, &level)
+                            .map(|(picture, corners)| (id, Tint { picture: picture.into(), corners }))
+                    };
+                    (difference.lines(), level.terrains().keys().filter_map(tint).collect())
+                })
+            }));
+        }
+    }
+
+    /// Returns whether it stays.
+    pub(super) fn show(&self, ui: &mut Ui) -> bool {
+        let stays = ui.horizontal(|ui| {
+            let stays = !ui.button("Close").on_hover_text("Stops comparing.").clicked();
+            ui.add(egui::Label::new(RichText::new(format!("Compared with {}", self.name)).strong()).truncate());
+            stays
+        });
+        ui.horizontal(|ui| {
+            for (words, [red, green, blue]) in [("higher", FILLED), ("lower", CUT), ("repainted", PAINTED)] {
+                ui.colored_label(Color32::from_rgb(red, green, blue), words)
+                    .on_hover_text("The tint of the ground in Land.");
+            }
+        });
+        egui::ScrollArea::vertical().max_height(150.0).min_scrolled_height(150.0).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                self.findings
+                    .0
+                    .iter()
+                    .for_each(|line| drop(ui.add(egui::Label::new(RichText::new(line).size(12.0)).wrap())));
+            },
+        );
+        stays.inner
+    }
+}
+
+impl Desk {
+    pub(crate) fn tints(&self) -> BTreeMap<Uuid, Tint> {
+        self.teamwork.comparing.as_ref().map(|comparing| comparing.findings.1.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,131 @@
+//! The dialog that asks which version to compare or merge with: a file, or a git revision.
+
+use std::path::{Path, PathBuf};
+
+use egui::Ui;
+
+use super::Merging;
+use super::comparing::Comparing;
+use crate::app::desk::Desk;
+use crate::app::dialogs::buttons;
+use crate::app::files::{Files, Purpose};
+use crate::app::task::Task;
+use crate::app::theme;
+use crate::app::widgets::hint;
+use crate::editor::settings::Workspace;
+use crate::level::Level;
+use crate::storage::git;
+
+enum Read {
+    Other(Level),
+    Merged(Box<Merging>),
+}
+
+pub(crate) struct Picker {
+    pub merges: bool,
+    /// The other version, and for a merge the base.
+    typed: [String; 2],
+    listing: Task<Vec<String>>,
+    revisions: Vec<String>,
+    reading: Option<Task<Read>>,
+    problem: Option<String>,
+}
+
+impl Picker {
+    pub(crate) fn new(ctx: &egui::Context, merges: bool, level: Option<PathBuf>) -> Self {
+        let listing =
+            Task::spawn(ctx, move || Ok::<_, String>(level.as_deref().map(git::revisions).unwrap_or_default()));
+        Self { merges, typed: Default::default(), listing, revisions: Vec::new(), reading: None, problem: None }
+    }
+
+    pub(crate) fn take_file(&mut self, field: usize, path: &Path) {
+        self.typed[field] = path.display().to_string();
+    }
+
+    fn field(&mut self, ui: &mut Ui, field: usize, [label, empty]: [&str; 2], desk: &Desk, files: &mut Files) {
+        ui.label(label);
+        ui.horizontal(|ui| {
+            let edit = egui::TextEdit::singleline(&mut self.typed[field])
+                .hint_text(empty)
+                .desired_width(ui.available_width() - 84.0);
+            ui.add(edit).accessible_name(label).on_hover_text("A level's file, or a git branch, tag or commit.");
+            if ui.button("Browse…").on_hover_text("Chooses a file.").clicked() {
+                files.choose(Purpose::Version(field), desk);
+            }
+        });
+    }
+
+    fn read(&self, ctx: &egui::Context, desk: &Desk, files: &Files) -> Task<Read> {
+        let ([other, base], merges) =
+            (self.typed.each_ref().map(|it| it.trim().trim_matches('"').to_owned()), self.merges);
+        let (places, path, assets) = (files.places.clone(), files.path.clone(), desk.editor.assets.clone());
+        let (mine, saved) = (desk.editor.level().clone(), desk.editor.saved_level().clone());
+        Task::spawn(ctx, move || {
+            let version =
+                |wanted: &str| places.version(path.as_deref(), wanted, &assets).map_err(|error| error.to_string());
+            let theirs = if other.is_empty() { saved } else { version(&other)? };
+            if !merges {
+                return Ok(Read::Other(theirs));
+            }
+            let ancestor = || git::common_ancestor(path.as_ref()?, &other).ok();
+            let base = Some(base)
+                .filter(|it| !it.is_empty())
+                .or_else(ancestor)
+                .ok_or("Choose the base too: the version that both began from")?;
+            Merging::new(version(&base)?, mine, theirs)
+                .map(|it| Read::Merged(it.into()))
+                .map_err(|fault| fault.to_string())
+        })
+    }
+
+    /// Returns whether the dialog is done.
+    pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, files: &mut Files, aspect: f64) -> bool {
+        if let Some(Ok(revisions)) = self.listing.finished() {
+            self.typed[0].extend(revisions.first().filter(|it| self.merges && *it == "MERGE_HEAD").cloned());
+            self.revisions = revisions;
+        }
+        let empty = if self.merges { "A file, or a git branch" } else { "The level as it was last saved" };
+        self.field(ui, 0, ["The other version", empty], desk, files);
+        ui.horizontal_wrapped(|ui| {
+            for revision in self.revisions.iter().filter(|it| !self.merges || *it != "HEAD") {
+                ui.button(revision)
+                    .on_hover_text("The level as git has it there.")
+                    .clicked()
+                    .then(|| self.typed[0].clone_from(revision));
+            }
+        });
+        if self.merges {
+            self.field(ui, 1, ["The base that both began from", "Their common ancestor in git"], desk, files);
+            hint(ui, "This changes only the open level, as one undo step. It runs no git merge.");
+        }
+        self.problem
+            .as_ref()
+            .map(|problem| ui.add(egui::Label::new(egui::RichText::new(problem).color(theme::ERROR)).wrap()));
+        let refusal = self.reading.as_ref().map(|_| "It is being read").inspect(|words| hint(ui, words));
+        let refusal =
+            refusal.or((self.merges && self.typed[0].trim().is_empty()).then_some("Choose the other version first"));
+        let chosen = buttons(ui, &[if self.merges { "Merge" } else { "Compare" }, "Cancel"], refusal);
+        if chosen == Some(0) {
+            (self.reading, self.problem) = (Some(self.read(ui.ctx(), desk, files)), None);
+        }
+        let name = self.typed[0].trim();
+        let name = if name.is_empty() {
+            "the saved level"
+        } else {
+            name.rsplit(['/', '\\']).next().filter(|it| it.contains('.')).unwrap_or(name)
+        };
+        match self.reading.as_ref().and_then(Task::finished) {
+            Some(Ok(Read::Merged(merging))) => desk.take_merge(*merging, name),
+            Some(Ok(Read::Other(other))) => {
+                desk.teamwork.comparing = Some(Comparing::new(name.to_owned(), other));
+                desk.enter(Workspace::Land, aspect);
+            }
+            Some(Err(problem)) => {
+                (self.reading, self.problem) = (None, Some(problem));
+                return false;
+            }
+            None => return chosen == Some(1),
+        }
+        true
+    }
+}

@@ -1,0 +1,219 @@
+//! `hash`, `diff`, `patch`, `merge`, and what git runs.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::{Failure, Verdict, open, report, save};
+use crate::editor::Editor;
+use crate::editor::project::{Places, has_extension};
+use crate::level::difference::Difference;
+use crate::level::hashes::Hashes;
+use crate::level::merge::{self, Choice};
+use crate::level::{Level, component_mut};
+use crate::storage::atomic::{self, Staged};
+use crate::storage::{FileError, git, json, level_file, patch, picture};
+use crate::terrain::TileKey;
+
+#[derive(Args)]
+pub(crate) struct DiffRequest {
+    /// The older level
+    a: PathBuf,
+    /// The newer level
+    b: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Draw the difference on a map
+    #[arg(long, value_name = "PNG")]
+    image: Option<PathBuf>,
+    /// Write a patch that takes A to B
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Resolve {
+    Ours,
+    Theirs,
+    /// Both changes of height, and both features of one name. Anything else stays ours
+    Add,
+}
+
+#[derive(Args)]
+pub(crate) struct MergeRequest {
+    /// The level that both sides began from
+    base: PathBuf,
+    ours: PathBuf,
+    theirs: PathBuf,
+    /// Where to save the result
+    #[arg(short, long)]
+    out: PathBuf,
+    /// How to settle every conflict
+    #[arg(long, env = "LANDWRIGHT_RESOLVE")]
+    resolve: Option<Resolve>,
+    /// As git's merge driver: the three are lone files, and versions of this path
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    git: Option<PathBuf>,
+}
+
+/// One that has every sample.
+fn open_whole(places: &Places, path: &Path) -> Result<Editor, Failure> {
+    let editor = open(places, path)?.editor;
+    editor.level().check_readable()?;
+    Ok(editor)
+}
+
+/// A file as git hands it over, without any areas. Git's "no file" is an empty one.
+fn open_lone(path: &Path, name: &Path) -> Result<Option<Level>, FileError> {
+    let text = if path == Path::new("/dev/null") { String::new() } else { level_file::read_text(path)? };
+    (!text.is_empty()).then(|| level_file::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
+}
+
+pub(super) fn hash(places: &Places, path: &Path, as_json: bool) -> Result<String, Failure> {
+    let editor = open_whole(places, path)?;
+    let (hashes, state) = (Hashes::recompute(editor.level()), format!("{:032x}", editor.level().state_hash()));
+    editor.level().check_readable()?;
+    let [sync, stack] = [hashes.sync(), hashes.stack()].map(|hash| format!("{hash:016x}"));
+    let leaves: usize = hashes.0.values().map(|tree| tree.leaves().len()).sum();
+    Ok(match as_json {
+        true => format!("{}\n", json!({"state": state, "sync": sync, "stack": stack, "leaves": leaves})),
+        false => format!("state {state}\nsync  {sync}\nstack {stack}\n"),
+    })
+}
+
+pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Failure> {
+    let (old, new) = (open_whole(places, &request.a)?, open_whole(places, &request.b)?);
+    let aligned = old.level().aligned_with(new.level())?;
+    let (difference, mut staged) = (Difference::between(&aligned, new.level()), Vec::new());
+    if let Some(path) =
+        request.image.iter().chain(&request.patch).find(|path| has_extension(path, level_file::EXTENSION))
+    {
+        return Err(FileError::new(path, "is named as a level, and this would write something else").into());
+    }
+    if let Some(path) = &request.image {
+        let map = difference
+            .map(&aligned, new.level())
+            .map_err(|fault| FileError::new(&request.b, fault.inside("--image")))?;
+        staged.push(Staged::new(path, |out| picture::encode_png(&map, out))?);
+    }
+    staged.extend(request.patch.as_ref().map(|path| patch::stage(old.level(), new.level(), path)).transpose()?);
+    staged.into_iter().try_for_each(Staged::commit)?;
+    let printed = if request.json { json!(difference).to_string() } else { difference.lines().join("\n") };
+    Ok(Verdict { printed: printed + "\n", is_adverse: !difference.identical })
+}
+
+pub(super) fn patch(places: &Places, level: &Path, file: &Path, out: &Path) -> Result<(), Failure> {
+    let mut editor = open_whole(places, level)?;
+    editor.step_to("Patch", patch::apply(editor.level(), file)?);
+    save(places, &editor, out)
+}
+
+pub(super) fn merge(places: &Places, request: &MergeRequest) -> Result<Verdict, Failure> {
+    let (files, name) =
+        ([&request.base, &request.ours, &request.theirs], request.git.as_ref().unwrap_or(&request.ours));
+    let read = |path: &PathBuf| match &request.git {
+        Some(name) => Ok(Editor::new(open_lone(path, name)?.unwrap_or_else(Level::nothing))),
+        None => open_whole(places, path),
+    };
+    let (base, mut ours, theirs) = (read(files[0])?, read(files[1])?, read(files[2])?);
+    let choice = request.resolve.map_or(Choice::Ours, |it| [Choice::Ours, Choice::Theirs, Choice::Add][it as usize]);
+    let merged = merge::merge(base.level(), ours.level(), theirs.level(), &|_| choice)
+        .map_err(|fault| FileError::new(name, fault))?;
+    let mut printed = String::new();
+    for conflict in &merged.conflicts {
+        let outcome = match request.resolve {
+            None => "conflict",
+            Some(Resolve::Theirs) => "took theirs",
+            Some(Resolve::Add) if conflict.can_add => "took both",
+            Some(_) => "kept ours",
+        };
+        writeln!(printed, "{outcome}: {}: {}: {}", name.display(), conflict.place, conflict.cause)?;
+    }
+    if !printed.is_empty() && request.resolve.is_none() {
+        report(
+            "note",
+            match request.git {
+                Some(_) => {
+                    "the file stays ours. Open the level and choose File > Merge With, or merge again with LANDWRIGHT_RESOLVE set to ours, theirs or add"
+                }
+                None => {
+                    "nothing was written. --resolve ours, theirs or add settles them all, and File > Merge With one at a time"
+                }
+            },
+        );
+        return Ok(Verdict { printed, is_adverse: true });
+    }
+    merged.notes.iter().for_each(|note| report("warning", format!("{}: {note}", name.display())));
+    if request.git.is_some() {
+        atomic::write(&request.out, |out| level_file::write(&merged.level, out))?;
+    } else {
+        ours.assets.load(&places.content_of(&request.theirs), theirs.level());
+        ours.step_to("Merge", merged.level);
+        save(places, &ours, &request.out)?;
+    }
+    Ok(printed.into())
+}
+
+pub(super) fn git_setup(places: &Places) -> Result<String, Failure> {
+    let attributes = git::set_up(&places.current, &std::env::current_exe()?)?;
+    Ok(format!(
+        "git now merges and compares levels with Landwright. Commit {}, and run this once in each clone\n",
+        attributes.display()
+    ))
+}
+
+/// Git gives the path, and then each side's file, hash and mode. A failure here would end all of `git diff`.
+pub(super) fn git_diff(words: &[PathBuf]) -> String {
+    let [name, old, _, _, new, ..] = words else {
+        return words.first().map(|name| format!("{}: has conflicts\n", name.display())).unwrap_or_default();
+    };
+    let lines = || {
+        let [old, new] = [open_lone(old, name)?, open_lone(new, name)?].map(|it| it.unwrap_or_else(Level::nothing));
+        Ok::<_, Failure>(Difference::between(&old.aligned_with(&new)?, &new).lines())
+    };
+    let lines = lines().unwrap_or_else(|failure| vec![failure.to_string()]);
+    lines.into_iter().fold(format!("level {}\n", name.display()), |text, line| text + "  " + &line + "\n")
+}
+
+/// The level's JSON, with a line for each tile in place of the samples.
+pub(super) fn git_text(path: &Path) -> Result<String, Failure> {
+    let level = match open_lone(path, path) {
+        Ok(level) => level.unwrap_or_else(Level::nothing),
+        Err(error) => return Ok(format!("{error}\n")),
+    };
+    let mut text = Vec::new();
+    json::write(level.header(), &mut text)?;
+    for entity in level.entities() {
+        let mut json = entity.json().clone();
+        if let Some((component, terrain)) = component_mut(&mut json, "Terrain").zip(level.terrains().get(&entity.id)) {
+            let line = |rect: crate::terrain::SampleRect| {
+                let (at, heights, paint) =
+                    (terrain.layout.position(rect.min), terrain.heights.grid(rect), terrain.paint.read(rect));
+                let ([low, high], sum) = (heights.range(), heights.samples.iter().copied().map(f64::from).sum::<f64>());
+                let (paint, scattered) = (
+                    xxhash_rust::xxh3::xxh3_64(&paint) >> 40,
+                    terrain.scatter.plots(rect).map(|it| it.2.len()).sum::<usize>(),
+                );
+                format!(
+                    "at [{}, {}]: {low} m to {high} m, mean {} m, paint {paint:06x}, {scattered} scattered",
+                    at.x,
+                    at.y,
+                    (sum / rect.count() as f64) as f32
+                )
+            };
+            component.set(
+                "heights",
+                json!(
+                    TileKey::covering(terrain.layout.cells)
+                        .map(|tile| line(tile.rect().corners().within(terrain.layout.rect())))
+                        .collect::<Vec<_>>()
+                ),
+            );
+        }
+        json::write(&json, &mut text)?;
+    }
+    Ok(String::from_utf8(text)?)
+}

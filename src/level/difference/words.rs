@@ -1,0 +1,91 @@
+//! A difference, as people read it.
+
+use super::{Change, Difference, Ground, Place, Samples};
+
+/// Of places, and of entities.
+const MOST_LISTED: [usize; 2] = [5, 200];
+
+fn counted(count: usize, what: &str) -> String {
+    format!("{count} {what}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Samples {
+    fn places_in_words(&self) -> impl Iterator<Item = String> {
+        let words = |Place { min, max, samples }: &Place| {
+            format!(
+                "    {} from [{}, {}] to [{}, {}]",
+                counted(*samples, "sample"),
+                min.x as f32,
+                min.y as f32,
+                max.x as f32,
+                max.y as f32
+            )
+        };
+        let more = self.places.len().checked_sub(MOST_LISTED[0]).filter(|&more| more > 0);
+        self.places
+            .iter()
+            .take(MOST_LISTED[0])
+            .map(words)
+            .chain(more.map(|more| format!("    and {}", counted(more, "smaller place"))))
+    }
+}
+
+impl Ground {
+    fn lines(&self) -> Vec<String> {
+        let (Self { heights, paint, features, scatter, areas, .. }, mut lines) =
+            (self, vec![format!("terrain {:?}", self.name)]);
+        if heights.changed.samples > 0 {
+            lines.push(format!(
+                "  heights: {}; {:.1} m³ cut, up to {:.2} m deep; {:.1} m³ filled, up to {:.2} m high",
+                counted(heights.changed.samples, "sample"),
+                heights.cut_m3,
+                heights.deepest_cut_m,
+                heights.filled_m3,
+                heights.highest_fill_m
+            ));
+            lines.extend(heights.changed.places_in_words());
+        }
+        if paint.samples > 0 {
+            lines.push(format!("  paint: {}", counted(paint.samples, "sample")));
+            lines.extend(paint.places_in_words());
+        }
+        for (verb, ids) in
+            [("added", &features.listed.added), ("removed", &features.listed.removed), ("changed", &features.changed)]
+        {
+            lines.extend(ids.iter().map(|id| format!("  feature {id:?} {verb}")));
+        }
+        lines.extend(features.reordered.then(|| "  features reordered".into()));
+        if scatter.added + scatter.removed > 0 {
+            lines.push(format!("  scatter: {} added, {} removed", counted(scatter.added, "instance"), scatter.removed));
+        }
+        for (verb, keys) in [("added", &areas.added), ("removed", &areas.removed)] {
+            lines.extend(keys.iter().map(|key| format!("  area {key:?} {verb}")));
+        }
+        lines.extend(self.layers.then(|| "  the finished ground is the same, and the layers beneath it differ".into()));
+        lines
+    }
+}
+
+impl Difference {
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let mut lines: Vec<_> = self.terrains.iter().flat_map(Ground::lines).collect();
+        for thing in self.entities.iter().take(MOST_LISTED[1]) {
+            let (name, [x, y, z]) = (&thing.name, thing.position.to_array());
+            lines.push(match thing.change {
+                Change::Added => format!("entity {name:?} added at [{x:.1}, {y:.1}, {z:.1}]"),
+                Change::Removed => format!("entity {name:?} removed from [{x:.1}, {y:.1}, {z:.1}]"),
+                Change::Changed => format!("entity {name:?} changed: {}", thing.fields.join(", ")),
+                Change::Regridded => {
+                    format!("terrain {name:?} has another size or spacing, so its samples are not compared")
+                }
+            });
+        }
+        let more = self.entities.len().saturating_sub(MOST_LISTED[1]);
+        lines.extend((more > 0).then(|| format!("and {more} more entities")));
+        lines.extend(
+            (!self.settings.is_empty()).then(|| format!("the level's settings changed: {}", self.settings.join(", "))),
+        );
+        lines.extend(self.identical.then(|| "no difference".into()));
+        lines
+    }
+}

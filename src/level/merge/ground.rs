@@ -1,0 +1,189 @@
+//! The three-way merge of a terrain's samples and scatter.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::IVec2;
+
+use super::{Choice, Judge};
+use crate::level::difference::places_of;
+use crate::level::{Entity, Fault};
+use crate::terrain::channels::{Channel, Channels, Plane};
+use crate::terrain::scatter::{Instance, Scatter};
+use crate::terrain::{SampleRect, Terrain, TileKey};
+
+/// Channels that say one thing about a sample, and so go together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Heights,
+    Paint,
+    Traces,
+}
+
+impl Group {
+    fn of(channel: Channel) -> Self {
+        [Self::Heights, Self::Paint, Self::Traces][channel as usize / 2]
+    }
+}
+
+struct Side {
+    terrain: Terrain,
+    channels: Channels,
+}
+
+impl Side {
+    fn new(terrain: &Terrain) -> Self {
+        Self { terrain: terrain.clone(), channels: terrain.channels() }
+    }
+
+    /// The group's two channels, and then its finished ground.
+    fn plane(&mut self, group: Group, index: usize) -> &mut dyn Plane {
+        match (index, group) {
+            (2, Group::Heights) => &mut self.terrain.heights,
+            (2, _) => &mut self.terrain.paint,
+            _ => self.channels.get_mut(Channel::ALL[2 * group as usize + index]),
+        }
+    }
+}
+
+struct Samples {
+    /// The base, ours and theirs.
+    sides: [Side; 3],
+    merged: Side,
+    /// With no features to compose it from, the finished ground is merged too.
+    is_sheet: bool,
+}
+
+/// Ours with their change added.
+fn sum(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+    let number = |bytes: &[u8]| {
+        bytes
+            .try_into()
+            .map(f64::from_le_bytes)
+            .or(bytes.try_into().map(|it| f32::from_le_bytes(it).into()))
+            .unwrap_or_default()
+    };
+    let sum = number(ours) + (number(theirs) - number(base));
+    if ours.len() == 8 { sum.to_le_bytes().into() } else { (sum as f32).to_le_bytes().into() }
+}
+
+impl Samples {
+    /// Returns the bounds of the samples that both sides changed, and how many they are.
+    fn merge(&mut self, rect: SampleRect, group: Group, choice: Choice) -> Option<(SampleRect, usize)> {
+        let count = if self.is_sheet && group != Group::Traces { 3 } else { 2 };
+        let masks = self.sides.each_ref().map(|side| side.terrain.ground_mask(rect));
+        let planes = self
+            .sides
+            .each_mut()
+            .map(|side| (0..count).map(|index| side.plane(group, index).bytes(rect)).collect::<Vec<_>>());
+        let (mut merged, mut clash) = (planes[1].clone(), None);
+        let sizes: Vec<_> = merged.iter().map(|bytes| bytes.len() / rect.count()).collect();
+        for (slot, at) in rect.squares(1).enumerate() {
+            let has = |side: usize| masks[side].as_ref().is_none_or(|mask| mask[slot]);
+            let value = |side: usize, plane: usize| &planes[side][plane][slot * sizes[plane]..][..sizes[plane]];
+            let same =
+                |a: usize, b: usize| has(a) == has(b) && (0..count).all(|plane| value(a, plane) == value(b, plane));
+            let choice = match () {
+                _ if !has(2) || same(0, 2) || same(1, 2) => continue,
+                _ if !has(1) || same(0, 1) => Choice::Theirs,
+                _ => {
+                    let one = SampleRect { min: at, max: at + 1 };
+                    clash = Some(
+                        clash.map_or((one, 1), |(bounds, count): (SampleRect, usize)| (bounds.union(one), count + 1)),
+                    );
+                    choice
+                }
+            };
+            for (plane, merged) in merged.iter_mut().enumerate() {
+                let own = &mut merged[slot * sizes[plane]..][..sizes[plane]];
+                match choice {
+                    Choice::Theirs => own.copy_from_slice(value(2, plane)),
+                    Choice::Add if has(0) => {
+                        own.copy_from_slice(&sum(value(0, plane), value(1, plane), value(2, plane)))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        merged.iter().enumerate().for_each(|(index, bytes)| self.merged.plane(group, index).put(rect, bytes));
+        clash
+    }
+}
+
+/// An instance is known by its model and place, so two sides never disagree about one.
+fn merge_scatter(merged: &mut Scatter, base: &Scatter, theirs: &Scatter) {
+    for tile in theirs.changed_tiles(base) {
+        let [old, new] =
+            [base, theirs].map(|side| side.plots(tile.rect()).map(|plot| (plot.1, plot.2)).collect::<BTreeMap<_, _>>());
+        for model in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            let [old, new] = [&old, &new].map(|side| {
+                BTreeSet::<Instance>::from_iter(side.get(model).copied().unwrap_or_default().iter().copied())
+            });
+            merged.edit(tile, model, |own| {
+                own.retain(|it| old.contains(it) == new.contains(it));
+                own.extend(&new - &old);
+            });
+        }
+    }
+}
+
+/// `entity` is the merged one. Without a base, the two began from flat ground.
+pub(super) fn merge(
+    entity: &Entity,
+    base: Option<&Terrain>,
+    ours: &Terrain,
+    theirs: &Terrain,
+    judge: &mut Judge<'_>,
+) -> Result<Terrain, Fault> {
+    let flat = Terrain::flat(ours.layout, ours.limits, entity.record().area.map_or(0.0, |area| area.unwritten_height));
+    let (base, start) = (base.unwrap_or(&flat), entity.fitted(Some(ours), 0.0)?);
+    let is_sheet = entity.record().is_sheet() && [base, ours, theirs].iter().any(|side| side.stack.is_some());
+    let mut work: Vec<_> =
+        theirs.tiles_unlike(base).into_iter().map(|(tile, channel)| (tile, Group::of(channel))).collect();
+    if is_sheet {
+        work.extend(
+            TileKey::covering(start.layout.rect()).flat_map(|tile| [(tile, Group::Heights), (tile, Group::Paint)]),
+        );
+    }
+    let mut seen = BTreeSet::new();
+    work.retain(|(tile, group)| tile.rect().meets(start.layout.rect()) && seen.insert((tile.0.to_array(), *group)));
+    let rect_of = |tile: TileKey| tile.rect().within(start.layout.rect());
+    let mut samples = Samples { sides: [base, ours, theirs].map(Side::new), merged: Side::new(&start), is_sheet };
+    let mut clashes: BTreeMap<Group, Vec<(SampleRect, usize)>> = BTreeMap::new();
+    for &(tile, group) in &work {
+        ours.check_readable(tile.rect()).map_err(Fault::new)?;
+        clashes.entry(group).or_default().extend(samples.merge(rect_of(tile), group, Choice::Ours));
+    }
+    // What erosion left is only a help to painting, and stays ours.
+    for (&group, clashes) in clashes.iter().filter(|(group, _)| **group != Group::Traces) {
+        for place in places_of(clashes) {
+            let outline @ [min, max] =
+                [place.bounds.min, place.bounds.max - IVec2::ONE].map(|sample| start.layout.position(sample));
+            let what = if group == Group::Heights { "heights" } else { "paint" };
+            let name = format!(
+                "{:?} > {what} from [{}, {}] to [{}, {}]",
+                entity.name, min.x as f32, min.y as f32, max.x as f32, max.y as f32
+            );
+            let cause =
+                format!("both sides changed {} sample{}", place.samples, if place.samples == 1 { "" } else { "s" });
+            let choice = judge.decide(&name, cause, Some(outline), group == Group::Heights);
+            for &tile in place.tiles.iter().filter(|_| choice != Choice::Ours) {
+                samples.merge(rect_of(tile), group, choice);
+            }
+        }
+    }
+    let (Side { mut terrain, channels }, has_traces) =
+        (samples.merged, ours.traces.is_some() || theirs.traces.is_some());
+    if is_sheet {
+        terrain.traces = has_traces.then_some(channels.traces);
+        terrain.keep_layers(channels.layers);
+    } else {
+        terrain.set_channels(
+            channels,
+            has_traces,
+            work.iter().map(|(tile, _)| rect_of(*tile)).collect(),
+            &entity.record().features,
+        );
+    }
+    merge_scatter(&mut terrain.scatter, &base.scatter, &theirs.scatter);
+    Ok(terrain)
+}

@@ -1,0 +1,248 @@
+//! The three-way merge of a level: by sample, by id, and by field.
+
+mod fields;
+mod ground;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::DVec2;
+use serde_json::json;
+use uuid::Uuid;
+
+use super::amend::Amendment;
+use super::placement::InWater;
+use super::{Entity, Fault, Json, Level, Pose, record};
+use crate::terrain::Terrain;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Choice {
+    Ours,
+    Theirs,
+    /// Both changes of height, or both features. Anything else stays ours.
+    Add,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Conflict {
+    /// Tells it from the others, in every merge of the same three levels.
+    pub key: String,
+    pub place: String,
+    pub cause: String,
+    pub entity: Option<Uuid>,
+    /// Its corners, where that entity is a terrain.
+    pub outline: Option<[DVec2; 2]>,
+    pub can_add: bool,
+}
+
+pub(crate) struct Merged {
+    /// A conflict that was not decided has ours.
+    pub level: Level,
+    pub conflicts: Vec<Conflict>,
+    pub notes: Vec<String>,
+}
+
+/// Takes down each conflict, and says how it was decided.
+struct Judge<'a> {
+    choose: &'a dyn Fn(&Conflict) -> Choice,
+    conflicts: Vec<Conflict>,
+    entity: Option<Uuid>,
+}
+
+impl Judge<'_> {
+    fn decide(&mut self, place: &str, cause: String, outline: Option<[DVec2; 2]>, can_add: bool) -> Choice {
+        let (key, entity) = (format!("{} {place}", self.entity.unwrap_or_default()), self.entity);
+        let conflict = Conflict { key, place: place.to_owned(), cause, entity, outline, can_add };
+        let choice = (self.choose)(&conflict);
+        self.conflicts.push(conflict);
+        if choice == Choice::Add && !can_add { Choice::Ours } else { choice }
+    }
+}
+
+/// A terrain's grid, be it in its component or, in a main file read alone, in its list of areas.
+fn grid_of(entity: &Entity) -> Option<(bool, [f64; 3])> {
+    let component = entity.component("Terrain").or(entity.json()[record::KEY]["streamed"].get("component"))?;
+    Some((
+        entity.component("Terrain").is_some(),
+        ["width_m", "depth_m", "spacing_m"].map(|key| component[key].number().unwrap_or_default()),
+    ))
+}
+
+fn check_layouts(versions: [Option<&Arc<Entity>>; 3]) -> Result<(), Fault> {
+    let named = ["the base", "ours", "theirs"].into_iter().zip(versions);
+    let grids: Vec<_> = named.filter_map(|(side, entity)| Some((side, entity?, grid_of(entity?)?))).collect();
+    let Some([(a, entity, first), (b, _, second)]) = grids.array_windows().find(|[a, b]| a.2 != b.2) else {
+        return Ok(());
+    };
+    let size = |[width, depth, spacing]: [f64; 3]| format!("{width} m x {depth} m at a spacing of {spacing} m");
+    Err(Fault::at(
+        &entity.name,
+        match first.1 == second.1 {
+            true => format!(
+                "is stored in areas in only one of {a} and {b}; merge the two whole levels, with File > Merge With"
+            ),
+            false => format!(
+                "has different layouts, so its samples cannot be merged: {} in {a}, and {} in {b}",
+                size(first.1),
+                size(second.1)
+            ),
+        },
+    ))
+}
+
+/// An entity without what its placer gave it, which is no change that anyone made.
+fn standing_as(level: &Level, entity: &Entity, other: &Entity) -> Result<Json, Fault> {
+    let Some((own, its)) = entity.placement().zip(other.placement()).filter(|_| level.standing(entity).is_some())
+    else {
+        return Ok(entity.json().clone());
+    };
+    let (pose, model) = (entity.transform.pose, other.transform.pose);
+    let rotation = if own.rotation.is_some() && its.rotation.is_some() { model.rotation } else { pose.rotation };
+    Ok(entity.carried_to(Pose { position: pose.position.with_y(model.position.y), rotation })?.json().clone())
+}
+
+struct Merging<'a> {
+    /// The base, ours and theirs.
+    levels: [&'a Level; 3],
+    judge: Judge<'a>,
+    amendment: Amendment,
+    /// Those that took fields from both sides.
+    mixed: BTreeSet<Uuid>,
+}
+
+impl Merging<'_> {
+    fn entity(&mut self, id: Uuid) -> Result<(), Fault> {
+        let versions @ [base, ours, theirs] = self.levels.map(|level| level.entity(id));
+        let terrains = self.levels.map(|level| level.terrains.get(&id));
+        let same = |a: Option<&Arc<Entity>>, b: Option<&Arc<Entity>>| match (a, b) {
+            (Some(a), Some(b)) => Arc::ptr_eq(a, b) || a.json().means(b.json()),
+            _ => a.is_none() && b.is_none(),
+        };
+        let Some(model) = ours.or(theirs).filter(|_| terrains[2].or(terrains[1]).is_some() || !same(base, theirs))
+        else {
+            return Ok(());
+        };
+        check_layouts(versions)?;
+        self.judge.entity = Some(id);
+        let place = format!("{:?}", model.name);
+        let plain = |side: usize| versions[side].map(|it| standing_as(self.levels[side], it, model)).transpose();
+        let merged = match (base, ours, theirs) {
+            (Some(old), Some(_), None) | (Some(old), None, Some(_)) => {
+                let kept = 1 + usize::from(ours.is_none());
+                let is_resculpted = |(new, old): (&Terrain, &Terrain)| new.leaves() != old.leaves();
+                let is_edited = !standing_as(self.levels[0], old, model)?.means(model.json())
+                    || terrains[kept].zip(terrains[0]).is_some_and(is_resculpted);
+                let cause = if ours.is_some() {
+                    "ours changed it, and theirs deleted it"
+                } else {
+                    "ours deleted it, and theirs changed it"
+                };
+                match is_edited.then(|| self.judge.decide(&place, cause.into(), None, false)) {
+                    None => None,
+                    Some(Choice::Theirs) => theirs.map(|it| Entity::clone(it)),
+                    Some(_) => ours.map(|it| Entity::clone(it)),
+                }
+            }
+            (_, Some(own), Some(other)) if !same(base, ours) && !same(base, theirs) => {
+                let sides = [plain(0)?, plain(1)?, plain(2)?];
+                let json = fields::merge(&place, "", sides.each_ref().map(Option::as_ref), &mut self.judge);
+                self.mixed.insert(id);
+                Some(Entity::read(json.unwrap_or(Json::Null)).unwrap_or_else(|fault| {
+                    let choice =
+                        self.judge.decide(&place, format!("the two changes do not go together ({fault})"), None, false);
+                    Entity::clone(if choice == Choice::Theirs { other } else { own })
+                }))
+            }
+            _ => if same(base, theirs) { ours } else { theirs }.map(|it| Entity::clone(it)),
+        };
+        match (merged, terrains) {
+            (None, _) => self.amendment.removed.push(id),
+            (Some(entity), [old, Some(own), Some(other)]) if entity.component("Terrain").is_some() => {
+                let terrain = ground::merge(&entity, old, own, other, &mut self.judge)?;
+                self.amendment.put.push((with_species(entity, &terrain, [ours, theirs])?, Some(terrain)));
+            }
+            (Some(entity), [_, own, other]) => {
+                let terrain = own.or(other).filter(|_| entity.component("Terrain").is_some()).cloned();
+                self.amendment.put.push((entity, terrain));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One side may have dropped a model from the list, with its last instance, while the other planted more.
+fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>; 2]) -> Result<Entity, Fault> {
+    let mut species = entity.record().scatter.clone();
+    for known in sides.into_iter().flatten().flat_map(|side| &side.record().scatter) {
+        if species.iter().all(|it| it.model != known.model)
+            && terrain.scatter.plots(terrain.layout.cells).any(|plot| plot.1 == known.model)
+        {
+            species.push(known.clone());
+        }
+    }
+    if species == entity.record().scatter {
+        return Ok(entity);
+    }
+    entity.with_record(|record| {
+        record.replace("scatter", json!(species));
+        Ok(())
+    })
+}
+
+/// What stood under an entity that the other side deleted goes to the top level, where it was.
+fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &mut Vec<String>) -> Result<(), Fault> {
+    let (put, removed): (BTreeSet<_>, BTreeSet<_>) =
+        (amendment.put.iter().map(|it| it.0.id).collect(), amendment.removed.iter().copied().collect());
+    let is_gone = |id: Uuid| !put.contains(&id) && (levels[1].entity(id).is_none() || removed.contains(&id));
+    let is_orphan = |entity: &Entity| entity.parent.is_some_and(is_gone);
+    let untouched =
+        levels[1].entities().filter(|it| !put.contains(&it.id) && !removed.contains(&it.id) && is_orphan(it));
+    amendment.put.extend(untouched.map(|entity| (Entity::clone(entity), None)));
+    for (entity, _) in amendment.put.iter_mut().filter(|(entity, _)| is_orphan(entity)) {
+        let home = levels[1..].iter().find(|level| entity.parent.is_some_and(|id| level.entity(id).is_some()));
+        *entity = entity
+            .with(json!({"parent_uuid": null}))?
+            .carried_to(home.map_or(entity.transform.pose, |level| level.pose(entity)))?;
+        notes.push(format!("{:?} is now at the top level, since one side deleted its parent", entity.name));
+    }
+    let camera = amendment.header.as_mut().and_then(|header| header.get_mut("world_settings"));
+    camera
+        .filter(|it| super::read_uuid(&it["startup_camera"], "").is_ok_and(is_gone))
+        .into_iter()
+        .for_each(|it| it.remove("startup_camera"));
+    Ok(())
+}
+
+/// The result is ours with their changes, so it shares with ours all that they left alone.
+pub(crate) fn merge(
+    base: &Level,
+    ours: &Level,
+    theirs: &Level,
+    choose: &dyn Fn(&Conflict) -> Choice,
+) -> Result<Merged, Fault> {
+    let (base, theirs) = (&base.aligned_with(ours)?, &theirs.aligned_with(ours)?);
+    let judge = Judge { choose, conflicts: Vec::new(), entity: None };
+    let mut merging =
+        Merging { levels: [base, ours, theirs], judge, amendment: Amendment::default(), mixed: BTreeSet::new() };
+    merging.amendment.header =
+        fields::merge("the level", "", merging.levels.map(|level| Some(level.header())), &mut merging.judge);
+    for entity in ours.entities().chain(theirs.entities().filter(|entity| ours.entity(entity.id).is_none())) {
+        merging.entity(entity.id)?;
+    }
+    let (mut level, mut notes) = (ours.clone(), Vec::new());
+    rescue_orphans(&mut merging, &mut notes)?;
+    let taken: BTreeSet<_> = merging.amendment.put.iter().map(|(entity, _)| entity.id).collect();
+    level.amend(merging.amendment).map_err(|fault| fault.inside("the two sides do not go together"))?;
+
+    let on_new_ground = &(&level.followers_on_changes(ours) - &taken) | &(&level.followers_on_changes(theirs) & &taken);
+    // An area by itself does not know the water.
+    let is_sheet = level.placed_terrains().iter().any(|(entity, ..)| entity.record().area.is_some());
+    for entity in
+        (&on_new_ground | &merging.mixed).into_iter().filter_map(|id| level.entity(id).cloned()).collect::<Vec<_>>()
+    {
+        let is_afloat = is_sheet && entity.placement().is_some_and(|it| it.water == InWater::Surface);
+        level.standing(&entity).filter(|_| !is_afloat).map(|pose| level.put(entity.carried_to(pose)?)).transpose()?;
+    }
+    level.take_unsettled();
+    Ok(Merged { level, conflicts: merging.judge.conflicts, notes })
+}

@@ -1,0 +1,277 @@
+//! What takes one level to another: only the entities and the tiles that differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use uuid::Uuid;
+
+use super::frames::{self, Frame, Kind};
+use super::{FileError, atomic, json};
+use crate::level::amend::Amendment;
+use crate::level::{Entity, Fault, Json, Level, Node, component_mut, record, typed};
+use crate::terrain::channels::{Channel, Channels};
+use crate::terrain::scatter::Instance;
+use crate::terrain::{SampleRect, Terrain, TileKey};
+
+const NAME: &str = "landwright.patch";
+/// A frame of tiles is closed once it is this long.
+const FRAME_BYTES: usize = 1 << 20;
+/// Stands in the place of a channel's number.
+const SCATTER: u8 = 255;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Head {
+    /// The identities of the level before and after.
+    from: String,
+    to: String,
+    removed: Vec<Uuid>,
+    order: Vec<Uuid>,
+    /// In the order that tiles count them.
+    terrains: Vec<Ground>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ground {
+    id: Uuid,
+    /// It begins afresh, flat at this height.
+    flat: Option<f32>,
+    traces: bool,
+    /// Its entity comes without the features, which stay.
+    keeps_stack: bool,
+}
+
+fn features_mut(json: &mut Json) -> Option<&mut Json> {
+    component_mut(json, "Terrain")?.get_mut(record::KEY)?.get_mut("features")
+}
+
+/// Each record is its terrain as a u16, its channel in a byte, its corners as four i32, and its length as a u32.
+fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) -> io::Result<()> {
+    let ([was, is], mut frame) = ([old, new].map(Terrain::channels), Vec::new());
+    let mut add = |channel: u8, rect: SampleRect, bytes: &[u8]| {
+        let corners = [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(i32::to_le_bytes);
+        frame.extend(
+            [
+                &(index as u16).to_le_bytes()[..],
+                &[channel],
+                corners.as_flattened(),
+                &(bytes.len() as u32).to_le_bytes(),
+                bytes,
+            ]
+            .concat(),
+        );
+        if frame.len() < FRAME_BYTES { Ok(()) } else { frames::write(out, Kind::Tiles, &std::mem::take(&mut frame)) }
+    };
+    for (tile, channel) in new.tiles_unlike(old) {
+        let rect = tile.rect().within(new.layout.rect());
+        if !new.parts_in(rect).is_empty() {
+            let bytes = is.get(channel).bytes(rect);
+            if old.ground_mask(rect) != new.ground_mask(rect) || was.get(channel).bytes(rect) != bytes {
+                add(channel as u8, rect, &bytes)?;
+            }
+        }
+    }
+    for rect in new.scatter.changed_tiles(&old.scatter).into_iter().map(TileKey::rect) {
+        for model in old.scatter.plots(rect).chain(new.scatter.plots(rect)).map(|plot| plot.1).collect::<BTreeSet<_>>()
+        {
+            let instances = new
+                .scatter
+                .plots(rect)
+                .filter(|plot| plot.1 == model)
+                .flat_map(|plot| plot.2)
+                .flat_map(Instance::bytes);
+            add(SCATTER, rect, &model.bytes().chain([0]).chain(instances).collect::<Vec<_>>())?;
+        }
+    }
+    if frame.is_empty() { Ok(()) } else { frames::write(out, Kind::Tiles, &frame) }
+}
+
+/// All but the frame that ends it.
+pub(super) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
+    let [from_identity, to_identity] = identities;
+    let (mut head, mut put, mut grounds) =
+        (Head { from: from_identity, to: to_identity, ..Head::default() }, Vec::new(), Vec::new());
+    let mut kept = BTreeSet::new();
+    for (entity, _, new) in to.placed_terrains() {
+        let old = from.terrains().get(&entity.id).filter(|old| old.layout.same_grid(&new.layout));
+        let was = from.entity(entity.id).filter(|_| old.is_some());
+        if !(old.is_some_and(|old| old.is_clone_of(new)) && was.is_some_and(|was| Arc::ptr_eq(was, entity))) {
+            let (flat, keeps_stack) = (
+                old.is_none().then(|| new.heights.blank()),
+                was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
+            );
+            kept.extend(keeps_stack.then_some(entity.id));
+            head.terrains.push(Ground { id: entity.id, flat, traces: new.traces.is_some(), keeps_stack });
+            grounds.push((
+                old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
+                new,
+            ));
+        }
+    }
+    if !to.shares_entities_with(from) {
+        let is_changed = |new: &&Arc<Entity>| {
+            from.entity(new.id).is_none_or(|old| !Arc::ptr_eq(old, new) && old.json() != new.json())
+        };
+        for entity in to.entities().filter(is_changed) {
+            let mut json = entity.json().clone();
+            features_mut(&mut json)
+                .filter(|_| kept.contains(&entity.id))
+                .into_iter()
+                .for_each(|features| *features = Node::Null);
+            put.push(json);
+        }
+        head.removed = from.entities().map(|it| it.id).filter(|&id| to.entity(id).is_none()).collect();
+        let survivors = from.entities().map(|it| it.id).filter(|&id| to.entity(id).is_some());
+        if !survivors.zip(to.entities()).all(|(id, entity)| id == entity.id) {
+            head.order = to.entities().map(|entity| entity.id).collect();
+        }
+    }
+    let (mut root, mut text) = (Json::from(json!(head)), Vec::new());
+    root.set("put", Node::List(put));
+    root.set("header", if from.header() == to.header() { Node::Null } else { to.header().clone() });
+    json::write(&root, &mut text).and_then(|()| frames::write(out, Kind::Head, &text))?;
+    grounds.iter().enumerate().try_for_each(|(index, (old, new))| write_tiles(index, old, new, out))
+}
+
+/// A change that is being read. The level stays as it is until all of it is there.
+pub(super) struct Applying {
+    head: Head,
+    header: Option<Json>,
+    put: Vec<Entity>,
+    grounds: Vec<(Terrain, Channels, Vec<SampleRect>)>,
+}
+
+impl Applying {
+    pub(super) fn begin(
+        level: &Level,
+        frame: &Frame,
+        check: impl FnOnce(&str, &str) -> Result<(), Fault>,
+    ) -> Result<Self, Fault> {
+        let text = frame.contents().and_then(super::text::decode).map_err(Fault::new)?;
+        let mut root = json::parse(&text).map_err(|error| Fault::new(error.to_string()))?.into_owned();
+        let listed = root.list_mut("put").map(std::mem::take).unwrap_or_default();
+        let head: Head = typed(root.to_value())?;
+        check(&head.from, &head.to)?;
+        let read = |mut json: Json| {
+            let old = json["uuid"].text().and_then(|id| level.entity(id.parse().ok()?));
+            let old = old.filter(|old| head.terrains.iter().any(|it| it.id == old.id && it.keeps_stack));
+            let kept = old.and_then(|old| features_mut(&mut old.json().clone()).cloned());
+            features_mut(&mut json).zip(kept).into_iter().for_each(|(features, kept)| *features = kept);
+            Entity::read(json)
+        };
+        let put: Vec<_> = listed.into_iter().map(read).collect::<Result<_, _>>()?;
+        let ground = |&Ground { id, flat, .. }: &Ground| {
+            let entity = put.iter().find(|it| it.id == id).or(level.entity(id).map(AsRef::as_ref));
+            let old = level.terrains().get(&id).filter(|_| flat.is_none());
+            let entity = entity
+                .filter(|_| old.is_some() || flat.is_some_and(f32::is_finite))
+                .ok_or_else(|| Fault::new(format!("there is no terrain {id}")))?;
+            entity
+                .fitted(old, flat.unwrap_or_default())
+                .map(|terrain| (terrain.clone(), terrain.channels(), Vec::new()))
+        };
+        let grounds = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
+        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, grounds })
+    }
+
+    fn take_record<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
+        let (&[low, high, channel, ref numbers @ ..], rest) = rest.split_first_chunk::<23>()?;
+        let [x0, z0, x1, z1, length] = std::array::from_fn(|index| i32::from_le_bytes(numbers.as_chunks().0[index]));
+        let (bytes, rest) = rest.split_at_checked(length.try_into().ok()?)?;
+        let (terrain, channels, rects) = self.grounds.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
+        let rect = Some(SampleRect { min: [x0, z0].into(), max: [x1, z1].into() })
+            .filter(|it| it.min.abs().max(it.max.abs()).max_element() < 1 << 24)?;
+        let tile = Some(TileKey::of(rect.min)).filter(|tile| tile.rect().within(rect) == rect && rect.count() > 0)?;
+        if channel == SCATTER {
+            let (model, instances) = bytes.split_at(bytes.iter().position(|&byte| byte == 0)?);
+            terrain.scatter.edit(tile, str::from_utf8(model).ok()?, |own| {
+                *own = instances[1..].as_chunks().0.iter().map(Instance::from_bytes).collect()
+            });
+        } else {
+            let plane = Some(channels.get_mut(*Channel::ALL.get(usize::from(channel))?))
+                .filter(|it| it.sample_bytes() * rect.count() == bytes.len())?;
+            let is_finite = match plane.sample_bytes() {
+                4 => bytes.as_chunks().0.iter().all(|it| f32::from_le_bytes(*it).is_finite()),
+                8 => bytes.as_chunks().0.iter().all(|it| (f64::from_le_bytes(*it) as f32).is_finite()),
+                _ => true,
+            };
+            is_finite.then(|| plane.put(rect, bytes))?;
+            rects.push(rect);
+        }
+        Some(rest)
+    }
+
+    pub(super) fn take_tiles(&mut self, frame: &Frame) -> Result<(), Fault> {
+        let contents = frame.contents().map_err(Fault::new)?;
+        let mut rest = &contents[..];
+        while !rest.is_empty() {
+            rest = self.take_record(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
+        let mut terrains = BTreeMap::new();
+        for (Ground { id, traces, .. }, (mut terrain, channels, rects)) in
+            self.head.terrains.into_iter().zip(self.grounds)
+        {
+            if self.put.iter().all(|entity| entity.id != id) {
+                self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));
+            }
+            let features = self.put.iter().find(|entity| entity.id == id).map(|it| it.record().features.clone());
+            terrain.set_channels(channels, traces, rects, &features.unwrap_or_default());
+            terrains.insert(id, terrain);
+        }
+        let put = self
+            .put
+            .into_iter()
+            .map(|entity| (terrains.remove(&entity.id), entity))
+            .map(|(terrain, entity)| (entity, terrain));
+        let mut level = level.clone();
+        level.amend(Amendment {
+            header: self.header,
+            removed: self.head.removed,
+            put: put.collect(),
+            order: self.head.order,
+        })?;
+        Ok(level)
+    }
+}
+
+pub(crate) fn stage(from: &Level, to: &Level, path: &Path) -> Result<atomic::Staged, FileError> {
+    atomic::Staged::new(path, |out| {
+        writeln!(out, "{NAME} 1")?;
+        write_change(from, to, [from, to].map(Level::identity), out)?;
+        frames::write(out, Kind::End, &[])
+    })
+}
+
+fn apply_from(level: &Level, source: &mut dyn Read) -> Result<Level, Fault> {
+    frames::check_start(source, NAME).map_err(Fault::new)?;
+    let mut next = || Frame::read(source).ok_or_else(|| Fault::new("is damaged, or ends too soon"));
+    let mut applying = Applying::begin(level, &next()?, |from, to| match level.identity() {
+        own if own == from => Ok(()),
+        own if own == to => Err(Fault::new("was not made for this level: the level already has its changes")),
+        own => Err(Fault::new(format!("was not made for this level: it applies to {from}, and the level is {own}"))),
+    })?;
+    loop {
+        match next()? {
+            frame if frame.kind == Kind::Tiles => applying.take_tiles(&frame)?,
+            _ => break,
+        }
+    }
+    let wanted = applying.head.to.clone();
+    Some(applying.finish(level)?)
+        .filter(|patched| patched.identity() == wanted)
+        .ok_or_else(|| Fault::new("does not give the level that it promises"))
+}
+
+pub(crate) fn apply(level: &Level, path: &Path) -> Result<Level, FileError> {
+    let file = File::open(path).map_err(|error| FileError::new(path, format!("cannot be read: {error}")))?;
+    apply_from(level, &mut BufReader::new(file)).map_err(|fault| FileError::new(path, fault))
+}
