@@ -9,12 +9,17 @@ use super::widgets::tool_button;
 use crate::editor::settings::Workspace;
 use crate::terrain::features::FeatureKind;
 
+/// It scrolls where the window is too narrow.
+fn bar(ui: &mut Ui, name: &str, buttons: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::horizontal().id_salt(name).show(ui, |ui| ui.horizontal(buttons));
+}
+
 pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
     use Action::*;
-    ui.horizontal(|ui| {
+    bar(ui, "commands", |ui| {
         ui.set_height(28.0);
         ui.spacing_mut().item_spacing.x = 2.0;
-        let roomy = ui.available_width() > 1220.0;
+        let roomy = ui.ctx().content_rect().width() > 1270.0;
         let group = |ui: &mut Ui, desk: &mut Desk, actions: &[Action], named: bool| {
             actions.iter().for_each(|action| tool_button(ui, desk, action.clone(), named && roomy));
             ui.add(egui::Separator::default().spacing(12.0));
@@ -46,9 +51,9 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         tool_button(ui, desk, Play, true);
     });
     if desk.settings.mode == Workspace::Land {
-        ui.horizontal(|ui| {
+        bar(ui, "brushes", |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            let roomy = ui.available_width() > 1120.0;
+            let roomy = ui.ctx().content_rect().width() > 1135.0;
             let tools = LAND_TOOLS.map(Take).into_iter().chain(MORE_BRUSHES.map(TakeBrush)).chain([Ruler]);
             tools.for_each(|action| tool_button(ui, desk, action, roomy));
         });
@@ -65,6 +70,8 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport, files: &supe
         match viewport.ground_under_pointer(desk).and_then(|hit| Some((hit, level.terrains().get(&hit.terrain)?))) {
             Some((hit, terrain)) => {
                 let at = glam::dvec2(hit.local.x, hit.local.z);
+                let far = terrain.height_at(at).is_none().then(|| terrain.stand_in_at(at)).flatten();
+                let terrain = far.as_ref().unwrap_or(terrain);
                 item(ui, "Position", format!("{:.2}, {:.2}", hit.point.x, hit.point.z));
                 item(ui, "Height", format!("{:.2} m", terrain.height_at(at).unwrap_or(hit.local.y)));
                 item(ui, "Slope", terrain.slope_at(at).map_or("", |slope| slope.name()).to_owned());
@@ -84,6 +91,9 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport, files: &supe
             let (state, help) = files.journal_state(desk);
             ui.label(RichText::new(state).size(12.5)).on_hover_text(help);
             ui.add_space(14.0);
+            if ui.available_width() < 270.0 {
+                return;
+            }
             item(ui, "Chunks waiting", viewport.chunks_waiting(desk).to_string());
             item(ui, "Fly speed", format!("{:.1} m/s", desk.settings.own.fly_speed));
         });

@@ -158,6 +158,9 @@ impl Desk {
     pub(crate) fn fit_tools_to_ground(&mut self) {
         if let Some(terrain) = self.terrain().and_then(|id| self.editor.level().terrains().get(&id)) {
             self.settings.fit_to_spacing(terrain.layout.spacing_m);
+            // Crossing a large world should take a minute, or a quarter of one with Shift.
+            self.settings.own.fly_speed =
+                self.settings.own.fly_speed.max((terrain.layout.size_m.max_element() / 60.0).round().min(1e5));
         }
     }
 

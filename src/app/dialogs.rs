@@ -19,6 +19,7 @@ pub(crate) enum Dialog {
     Export(Box<Exporting>),
     Reshape(Box<Reshaping>),
     Version(Box<super::teamwork::Picker>),
+    Palette(super::palette::Palette),
     Preferences,
     Help,
 }
@@ -32,7 +33,9 @@ pub(crate) fn modal(ctx: &egui::Context, title: &str, width: f32, body: impl FnO
         ui.set_width(width.min(ctx.content_rect().width() - 48.0));
         ui.heading(title);
         ui.add_space(8.0);
-        body(ui)
+        // At a large scale a dialog may be taller than the window.
+        let room = ctx.content_rect().height() - 76.0;
+        egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, body).inner
     });
     let open = !shown.inner && !ctx.input(|input| input.key_pressed(Key::Escape));
     if !open {
@@ -96,6 +99,7 @@ impl App {
                 let title = if picker.merges { "Merge With" } else { "Compare With" };
                 modal(ctx, title, 480.0, |ui| picker.show(ui, desk, &mut self.files, self.viewport.aspect()))
             }
+            Some(Dialog::Palette(palette)) => modal(ctx, "Find a Command", 480.0, |ui| palette.show(ui, desk)),
             Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 900.0, super::help::show),
             Some(Dialog::Preferences) => modal(ctx, "Preferences", 340.0, |ui| preferences(ui, desk)),
             Some(Dialog::CreateTerrain(plan, at)) => modal(ctx, "Create Terrain", 340.0, |ui| {

@@ -16,6 +16,10 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
     let viewport = egui::ViewportBuilder::default()
         .with_title("Landwright")
         .with_app_id("landwright")
+        .with_icon(
+            eframe::icon_data::from_png_bytes(include_bytes!("../../assets/desktop/landwright.png"))
+                .unwrap_or_default(),
+        )
         .with_inner_size([1280.0, 720.0])
         .with_maximized(true)
         .with_min_inner_size([960.0, 540.0])

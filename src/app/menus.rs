@@ -1,5 +1,7 @@
 //! The menu bar, and the menu of a right click.
 
+use std::path::PathBuf;
+
 use egui::Ui;
 
 use super::App;
@@ -13,95 +15,157 @@ use super::widgets::{menu_item, text_button};
 use crate::level::stock::Stock;
 use crate::terrain::features::FeatureKind;
 
-/// Groups of actions, with a line between them.
-fn items(ui: &mut Ui, desk: &mut Desk, groups: &[&[Action]]) {
-    for (index, group) in groups.iter().enumerate() {
-        if index > 0 {
-            ui.separator();
-        }
-        group.iter().for_each(|action| menu_item(ui, desk, action.clone()));
-    }
+pub(super) enum Entry {
+    /// With a line after them.
+    Group(Vec<Action>),
+    Menu(&'static str, Vec<Entry>),
+    RecentLevels,
+    ImportedModels,
 }
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
-    use Action::*;
-    egui::MenuBar::new().ui(ui, |ui| {
-        ui.spacing_mut().button_padding.x = 6.0;
-        ui.menu_button("File", |ui| {
-            items(ui, desk, &[&[New, NewProject, Open, OpenSample]]);
-            recent_levels(ui, desk, files);
-            items(
-                ui,
-                desk,
-                &[
-                    &[],
-                    &[Save, SaveAs],
-                    &[CompareWith, MergeWith, RecoverWork],
-                    &[ImportHeights, ImportMask, ImportModel, Export, ExportMinimap],
-                    &[Quit],
-                ],
-            );
-        });
-        ui.menu_button("Edit", |ui| {
-            items(ui, desk, &[&[Undo, Redo], &[]]);
-            selection_items(ui, desk);
-            items(ui, desk, &[&[SelectAll], &GIZMOS.map(Gizmo), &[Toggle(Switch::LocalAxes), Preferences]]);
-        });
-        ui.menu_button("Add", |ui| additions(ui, desk));
-        ui.menu_button("Terrain", |ui| {
-            items(ui, desk, &[&[CreateTerrain, Reshape, AddArea, SplitIntoAreas], &WORKS.map(Work), &[]]);
-            ui.menu_button("     Brush", |ui| {
-                items(ui, desk, &[&LAND_TOOLS.map(Take), &MORE_BRUSHES.map(TakeBrush), &[SmallerBrush, LargerBrush]])
-            });
-            ui.menu_button("     Scatter", |ui| items(ui, desk, &[&[FillScatter, ClearScatter, ConvertScatter]]));
-            let changes = [RaiseFeature, LowerFeature, EvenGrade, BakeFeature, DeleteFeature, MergeSculpt];
-            items(ui, desk, &[&[Ruler, ChoosePicture(PictureUse::Reference)], &FeatureKind::ALL.map(Draw), &changes]);
-        });
-        ui.menu_button("Rig", |ui| {
-            let poses = [SetRest, ReturnToRest, MirrorPose, MirrorToOtherSide];
-            items(ui, desk, &[&[AddCharacter], &[AddJoint, RemoveJoint], &poses, &Switch::JOINTS.map(Toggle)]);
-        });
-        ui.menu_button("View", |ui| {
-            let grid = [
-                Switch::Overlay,
-                Switch::WorldUnits,
-                Switch::Snap,
-                Switch::Contours,
-                Switch::Reference,
-                Switch::GroundDetail,
-                Switch::LevelOfDetail,
-            ]
-            .map(Toggle);
-            items(
-                ui,
-                desk,
-                &[
-                    &WORKSPACES.map(Enter),
-                    &[Play, Toggle(Switch::ThirdPerson)],
-                    &[Frame, TopDown, Toggle(Switch::FlatView), Toggle(Switch::Minimap)],
-                    &grid,
-                    &Switch::DEBUG.map(Toggle),
-                ],
-            );
-            ui.separator();
-            ui.menu_button("     Visibility in Land", |ui| items(ui, desk, &[&Switch::VISIBILITY.map(Toggle)]));
-        });
-        ui.menu_button("Help", |ui| items(ui, desk, &[&[Help]]));
+fn group<const N: usize>(actions: [Action; N]) -> Entry {
+    Entry::Group(actions.into())
+}
 
-        let width = 88.0;
-        ui.add_space((ui.max_rect().center().x - 1.5 * width - ui.cursor().left()).max(8.0));
-        ui.spacing_mut().item_spacing.x = 2.0;
-        ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::PANEL;
-        WORKSPACES.into_iter().for_each(|workspace| text_button(ui, desk, Enter(workspace), width));
+fn additions() -> Vec<Entry> {
+    let models = vec![
+        group(Stock::ALL.map(|stock| Action::Add(Addition::Stock(stock)))),
+        Entry::ImportedModels,
+        group([Action::ImportModel]),
+    ];
+    vec![
+        Entry::Menu("Shape", vec![group(Addition::SHAPES.map(Action::Add))]),
+        Entry::Menu("Light", vec![group(Addition::LIGHTS.map(Action::Add))]),
+        Entry::Menu("Model", models),
+        group(Addition::OTHERS.map(Action::Add)),
+    ]
+}
+
+fn for_selection() -> [Entry; 2] {
+    use Action::*;
+    [group([Cut, Copy, Paste, Duplicate, Delete]), group([Rename, Drop, Ungroup, SelectChildren])]
+}
+
+/// Every command. The menu bar and the command palette both show this.
+pub(super) fn all() -> Vec<Entry> {
+    use Action::*;
+    use Entry::Menu;
+    use PictureUse::*;
+    let [clipboard, arranging] = for_selection();
+    let file = vec![
+        group([New, NewProject, Open, OpenSample]),
+        Entry::RecentLevels,
+        group([Save, SaveAs]),
+        group([CompareWith, MergeWith, RecoverWork]),
+        group([ImportHeights, ImportMask, ImportModel, Export, ExportMinimap]),
+        group([Quit]),
+    ];
+    let edit = vec![
+        group([Undo, Redo]),
+        clipboard,
+        arranging,
+        group([SelectAll]),
+        group(GIZMOS.map(Gizmo)),
+        group([Toggle(Switch::LocalAxes), Preferences]),
+    ];
+    let changes = group([RaiseFeature, LowerFeature, EvenGrade, BakeFeature, DeleteFeature, MergeSculpt]);
+    let terrain = vec![
+        group([CreateTerrain, Reshape, AddArea, SplitIntoAreas]),
+        group(WORKS.map(Work)),
+        Menu(
+            "Brush",
+            vec![group(LAND_TOOLS.map(Take)), group(MORE_BRUSHES.map(TakeBrush)), group([SmallerBrush, LargerBrush])],
+        ),
+        Menu("Feature", vec![group(FeatureKind::ALL.map(Draw)), changes]),
+        Menu("Scatter", vec![group([FillScatter, ClearScatter, ConvertScatter])]),
+        Menu("Picture", vec![group([StampBrush, StampFeature, Texture, Decal].map(ChoosePicture))]),
+        group([Ruler, ChoosePicture(Reference)]),
+    ];
+    let poses = group([SetRest, ReturnToRest, MirrorPose, MirrorToOtherSide]);
+    let rig = vec![group([AddCharacter]), group([AddJoint, RemoveJoint]), poses, group(Switch::JOINTS.map(Toggle))];
+    let view = vec![
+        group(WORKSPACES.map(Enter)),
+        group([Play, Toggle(Switch::ThirdPerson)]),
+        group([Frame, TopDown, Toggle(Switch::FlatView), Toggle(Switch::Minimap), Toggle(Switch::Statistics)]),
+        group([Switch::Overlay, Switch::WorldUnits, Switch::Snap, Switch::Contours, Switch::Reference].map(Toggle)),
+        group([Switch::GroundDetail, Switch::LevelOfDetail, Switch::Areas].map(Toggle)),
+        Menu("Debug overlay", vec![Entry::Group(Switch::DEBUG[..5].iter().copied().map(Toggle).collect())]),
+        Menu("Visibility in Land", vec![group(Switch::VISIBILITY.map(Toggle))]),
+    ];
+    let help = vec![group([Palette, Help])];
+    vec![
+        Menu("File", file),
+        Menu("Edit", edit),
+        Menu("Add", additions()),
+        Menu("Terrain", terrain),
+        Menu("Rig", rig),
+        Menu("View", view),
+        Menu("Help", help),
+    ]
+}
+
+/// Each action, with the menus that lead to it.
+pub(super) fn flattened(entries: Vec<Entry>, path: &str) -> Vec<(Action, String)> {
+    let inside = |entry| match entry {
+        Entry::Group(actions) => actions.into_iter().map(|action| (action, path.to_owned())).collect(),
+        Entry::Menu(title, entries) => {
+            flattened(entries, &if path.is_empty() { title.into() } else { format!("{path} > {title}") })
+        }
+        Entry::RecentLevels | Entry::ImportedModels => Vec::new(),
+    };
+    entries.into_iter().flat_map(inside).collect()
+}
+
+fn items(ui: &mut Ui, desk: &mut Desk, recent: &[PathBuf], entries: &[Entry]) {
+    let room = ui.ctx().content_rect().height() - 50.0;
+    egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, |ui| {
+        for (index, entry) in entries.iter().enumerate() {
+            match entry {
+                Entry::Group(actions) => {
+                    actions.iter().for_each(|action| menu_item(ui, desk, action.clone()));
+                    (index + 1 < entries.len()).then(|| ui.separator());
+                }
+                Entry::Menu(title, entries) => {
+                    drop(ui.menu_button(format!("     {title}"), |ui| items(ui, desk, recent, entries)))
+                }
+                Entry::RecentLevels => recent_levels(ui, desk, recent),
+                Entry::ImportedModels => {
+                    let chosen = desk
+                        .editor
+                        .assets
+                        .imported()
+                        .into_iter()
+                        .filter(|asset| ui.button(format!("     {}", asset.name)).clicked());
+                    desk.requests.extend(chosen.map(|asset| Action::Add(Addition::Model(asset.id))));
+                }
+            }
+        }
     });
 }
 
-fn recent_levels(ui: &mut Ui, desk: &mut Desk, files: &Files) {
+pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, files: &Files) {
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 6.0;
+        for entry in all() {
+            if let Entry::Menu(title, entries) = entry {
+                ui.menu_button(title, |ui| items(ui, desk, &files.recent, &entries));
+            }
+        }
+
+        let width = (ui.available_width() / 3.0 - 8.0).min(88.0);
+        ui.add_space((ui.max_rect().center().x - 1.5 * width - ui.cursor().left()).max(8.0));
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::PANEL;
+        WORKSPACES.into_iter().for_each(|workspace| text_button(ui, desk, Action::Enter(workspace), width));
+    });
+}
+
+fn recent_levels(ui: &mut Ui, desk: &mut Desk, recent: &[PathBuf]) {
     ui.menu_button("     Open Recent", |ui| {
-        if files.recent.is_empty() {
+        if recent.is_empty() {
             ui.weak("Levels that you open or save are listed here");
         }
-        for path in &files.recent {
+        for path in recent {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let folder = path.parent().and_then(|folder| folder.file_name()).unwrap_or_default().to_string_lossy();
             if ui.add(egui::Button::new(name).shortcut_text(folder)).on_hover_text(path.display().to_string()).clicked()
@@ -112,28 +176,9 @@ fn recent_levels(ui: &mut Ui, desk: &mut Desk, files: &Files) {
     });
 }
 
-fn additions(ui: &mut Ui, desk: &mut Desk) {
-    let models: Vec<_> = desk.editor.assets.imported();
-    for (title, group) in [("Shape", &Addition::SHAPES[..]), ("Light", &Addition::LIGHTS)] {
-        ui.menu_button(format!("     {title}"), |ui| {
-            group.iter().for_each(|&addition| menu_item(ui, desk, Action::Add(addition)))
-        });
-    }
-    ui.menu_button("     Model", |ui| {
-        items(ui, desk, &[&Stock::ALL.map(|stock| Action::Add(Addition::Stock(stock))), &[]]);
-        egui::ScrollArea::vertical().show(ui, |ui| {
-            let chosen = models.iter().filter(|asset| ui.button(format!("     {}", asset.name)).clicked());
-            desk.requests.extend(chosen.map(|asset| Action::Add(Addition::Model(asset.id))));
-        });
-        menu_item(ui, desk, Action::ImportModel);
-    });
-    items(ui, desk, &[&Addition::OTHERS.map(Action::Add)]);
-}
-
 /// What can be done to the selection.
 pub(crate) fn selection_items(ui: &mut Ui, desk: &mut Desk) {
-    use Action::*;
-    items(ui, desk, &[&[Cut, Copy, Paste, Duplicate, Delete], &[Rename, Drop, Ungroup, SelectChildren]]);
+    items(ui, desk, &[], &for_selection());
 }
 
 impl App {
@@ -146,9 +191,8 @@ impl App {
         let menu = menu.kind(egui::PopupKind::Menu).layout(egui::Layout::top_down_justified(egui::Align::Min));
         menu.style(egui::containers::menu::menu_style).open_bool(&mut open).show(|ui| {
             ui.weak("     Add here");
-            additions(ui, desk);
-            ui.separator();
-            items(ui, desk, &[&[Action::Copy, Action::Duplicate, Action::Delete, Action::Drop]]);
+            let edits = group([Action::Copy, Action::Duplicate, Action::Delete, Action::Drop]);
+            items(ui, desk, &[], &Vec::from_iter(additions().into_iter().chain([edits])));
         });
         if let Some(Action::Add(addition)) = desk.requests.pop_if(|action| matches!(action, Action::Add(_))) {
             self.viewport.add_at(desk, addition, place);

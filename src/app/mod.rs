@@ -13,10 +13,13 @@ mod input;
 mod inspector;
 mod land;
 mod launch;
+mod layout;
 mod log;
 mod menus;
 mod minimap;
 mod outliner;
+mod palette;
+mod statistics;
 mod streaming;
 mod task;
 mod teamwork;
@@ -29,7 +32,7 @@ mod widgets;
 #[cfg(test)]
 mod tests;
 
-use egui::{CentralPanel, Panel, ViewportCommand};
+use egui::{CentralPanel, ViewportCommand};
 
 pub(crate) use launch::run;
 pub(crate) use outliner::rows_laid_out;
@@ -51,6 +54,7 @@ pub(crate) struct App {
     minimap: minimap::Minimap,
     dialog: Option<dialogs::Dialog>,
     input: input::Input,
+    statistics: statistics::Statistics,
     title: String,
     /// The sample is on offer.
     is_new_here: bool,
@@ -75,11 +79,13 @@ impl App {
             minimap: Default::default(),
             dialog: None,
             input: Default::default(),
+            statistics: Default::default(),
             title: String::new(),
             is_new_here: places_are_new && opened.is_none(),
             before_sample: None,
         };
         app.show_level(opened);
+        app.restore_scale(ctx);
         app
     }
 
@@ -130,45 +136,6 @@ impl App {
         self.outliner = Default::default();
     }
 
-    fn show_panels(&mut self, ui: &mut egui::Ui) {
-        let desk = &mut self.desk;
-        Panel::top("menus").frame(theme::bar(theme::CHROME)).show(ui, |ui| menus::show(ui, desk, &self.files));
-        Panel::top("tools").frame(theme::bar(theme::PANEL)).show(ui, |ui| bars::tools(ui, desk));
-        Panel::bottom("status")
-            .frame(theme::bar(theme::CHROME))
-            .show(ui, |ui| bars::status(ui, desk, &self.viewport, &self.files));
-        Panel::right("inspector").default_size(310.0).size_range(290.0..=520.0).show(ui, |ui| {
-            teamwork::show_panel(ui, desk, self.viewport.aspect());
-            self.inspector.show(ui, desk)
-        });
-        Panel::left("outliner").default_size(210.0).size_range(150.0..=420.0).show(ui, |ui| {
-            if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && desk.terrain().is_some() {
-                let aspect = self.viewport.aspect();
-                Panel::bottom("minimap")
-                    .default_size(230.0)
-                    .frame(egui::Frame::NONE)
-                    .show(ui, |ui| self.minimap.show(ui, desk, aspect));
-            }
-            if desk.land.work.is_some() {
-                ui.disable();
-            }
-            if desk.settings.mode == Workspace::Land && desk.terrain().is_some() {
-                let stack = Panel::bottom("stack").resizable(true).default_size(170.0).size_range(60.0..=500.0);
-                stack.frame(egui::Frame::NONE).show(ui, |ui| land::stack_panel::show(ui, desk));
-            }
-            if desk.settings.mode == Workspace::Level {
-                let assets = Panel::bottom("assets").resizable(true).default_size(150.0).size_range(60.0..=400.0);
-                assets.frame(egui::Frame::NONE).show(ui, |ui| asset_panel::show(ui, desk));
-            }
-            self.outliner.show(ui, desk);
-        });
-        Panel::bottom("log")
-            .resizable(true)
-            .default_size(60.0)
-            .size_range(28.0..=300.0)
-            .show(ui, |ui| desk.log.show(ui));
-    }
-
     fn show_title(&mut self, ctx: &egui::Context) {
         let mark = if self.desk.editor.is_unsaved() { "*" } else { "" };
         let title = format!("{}{mark} - Landwright", self.desk.editor.level().name().replace(char::is_control, " "));
@@ -200,7 +167,7 @@ impl eframe::App for App {
         launch::check_device(&self.viewport, &self.desk);
     }
 
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.desk.log.tick(&ctx);
         self.desk.editor.set_undo_budget((self.desk.settings.own.undo_budget_mb as usize) << 20);
@@ -226,6 +193,7 @@ impl eframe::App for App {
         self.desk.follow_flat_view();
         self.viewport.sync_meshes(&ctx, &mut self.desk);
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.desk));
+        self.show_statistics(&ctx, frame.info().cpu_usage);
         self.offer_sample(&ctx);
         self.desk.log.show_notices(&ctx, self.viewport.rect);
         self.input.note_focus(&ctx);

@@ -9,6 +9,13 @@ use crate::terrain::progress::Progress;
 
 const CRASHED: &str = "a background task stopped unexpectedly";
 
+/// Each running task holds a clone.
+static RUNNING: std::sync::LazyLock<Arc<()>> = std::sync::LazyLock::new(Arc::default);
+
+pub(super) fn running() -> usize {
+    Arc::strong_count(&RUNNING) - 1
+}
+
 pub(crate) struct Task<T>(Receiver<Result<T, String>>);
 
 impl<T: Send + 'static> Task<T> {
@@ -18,7 +25,9 @@ impl<T: Send + 'static> Task<T> {
     ) -> Self {
         let ((sender, receiver), ctx) = (channel(), ctx.clone());
         std::thread::spawn(move || {
+            let running = RUNNING.clone();
             sender.send(work().map_err(|error| error.to_string())).ok();
+            drop(running);
             ctx.request_repaint();
         });
         Self(receiver)

@@ -88,10 +88,15 @@ pub(crate) fn checkbox(ui: &mut Ui, desk: &mut Desk, switch: Switch) {
 
 pub(crate) fn section(ui: &mut Ui, title: &str, open: bool, body: impl FnOnce(&mut Ui)) {
     ui.spacing_mut().indent = 18.0;
-    egui::CollapsingHeader::new(title).default_open(open).show_unindented(ui, |ui| {
+    let open = super::layout::with_sections(ui.ctx(), |sections| sections.get(title).copied()).unwrap_or(open);
+    let shown = egui::CollapsingHeader::new(title).open(Some(open)).show_unindented(ui, |ui| {
         body(ui);
         ui.add_space(4.0);
     });
+    if shown.header_response.clicked() {
+        super::layout::with_sections(ui.ctx(), |sections| sections.insert(title.to_owned(), !open));
+        ui.ctx().request_repaint();
+    }
 }
 
 /// A label with its tooltip, and a control beside it.

@@ -90,6 +90,10 @@ pub(crate) enum Task {
     Import(super::transfer::ImportRequest),
     /// Write a terrain as a heightmap, maps or a mesh
     Export(super::transfer::ExportRequest),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Put Landwright in the applications menu, on Linux
+    InstallDesktop,
     /// Measure speed, as ratios to a baseline from the same run
     Bench {
         /// Only the benchmarks whose names start with this

@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod info;
+mod install;
 mod picture;
 mod scripts;
 mod teamwork;
@@ -103,6 +104,8 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
         Some(Task::GitSetup) => printed = teamwork::git_setup(&places)?,
         Some(Task::GitDiff { words }) => printed = teamwork::git_diff(&words),
         Some(Task::GitText { file }) => printed = teamwork::git_text(&file)?,
+        Some(Task::Completions { shell }) => printed = install::completions(shell)?,
+        Some(Task::InstallDesktop) => printed = install::desktop_entry()?,
         Some(Task::Bench { name, json }) => printed = bench::run(name.as_deref(), json)?,
     }
     Ok(printed.into())

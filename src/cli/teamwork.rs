@@ -114,6 +114,9 @@ pub(super) fn patch(places: &Places, level: &Path, file: &Path, out: &Path) -> R
 pub(super) fn merge(places: &Places, request: &MergeRequest) -> Result<Verdict, Failure> {
     let (files, name) =
         ([&request.base, &request.ours, &request.theirs], request.git.as_ref().unwrap_or(&request.ours));
+    if request.git.as_ref().is_some_and(|name| has_extension(name, "jarvigassets")) {
+        return merge_catalogs(files, name, &request.out);
+    }
     let read = |path: &PathBuf| match &request.git {
         Some(name) => Ok(Editor::new(open_lone(path, name)?.unwrap_or_else(Level::nothing))),
         None => open_whole(places, path),
@@ -155,6 +158,19 @@ pub(super) fn merge(places: &Places, request: &MergeRequest) -> Result<Verdict, 
         save(places, &ours, &request.out)?;
     }
     Ok(printed.into())
+}
+
+fn merge_catalogs(files: [&PathBuf; 3], name: &Path, out: &Path) -> Result<Verdict, Failure> {
+    let read = |path: &PathBuf| {
+        let text = level_file::read_text(path)?;
+        (!text.is_empty())
+            .then(|| json::parse(&text).map(|it| it.into_owned()).map_err(|error| FileError::new(name, error)))
+            .transpose()
+    };
+    let sides = [read(files[0])?, read(files[1])?, read(files[2])?];
+    let merged =
+        merge::merge_catalogs(sides.each_ref().map(Option::as_ref)).ok_or_else(|| FileError::new(name, "is empty"))?;
+    Ok(atomic::write(out, |out| json::write(&merged, out)).map(|()| String::new().into())?)
 }
 
 pub(super) fn git_setup(places: &Places) -> Result<String, Failure> {

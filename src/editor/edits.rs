@@ -43,6 +43,7 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         }
         Command::Generate(generate) => generate.apply(level, progress)?,
         Command::AddArea(area) => area.apply(level)?,
+        Command::RemoveArea(area) => area.remove(level)?,
         Command::Split(split) => split.apply(level)?,
         Command::Erode(erode) => erode.apply(level, progress)?,
         Command::SetSun(sun) => sun.apply(level)?,

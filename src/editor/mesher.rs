@@ -93,6 +93,10 @@ impl Mesher {
         build(&self.shown, &mut self.details, &AtomicBool::new(false))
     }
 
+    pub(crate) fn is_busy(&self) -> bool {
+        self.job.is_some()
+    }
+
     pub(crate) fn shows(&self, level: &Level, lens: Lens) -> bool {
         let same = |(id, (terrain, focus)): (Uuid, (Terrain, Focus))| {
             self.shown.get(&id).is_some_and(|shown| focus == shown.1 && terrain.is_clone_of(&shown.0))

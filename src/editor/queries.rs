@@ -73,7 +73,7 @@ pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>
             }
             let models: std::collections::BTreeSet<_> =
                 copies.iter().filter_map(|(entity, _)| entity.solid.as_ref()?.shape.asset()).collect();
-            let mut copied = clipboard::write(&copies);
+            let mut copied = clipboard::write(&copies)?;
             copied["models"] = json!(Vec::from_iter(models.into_iter().filter_map(|id| assets.source_of(id))));
             copied
         }

@@ -78,7 +78,10 @@ impl Leftover {
             minutes => (minutes / 1440, "days"),
         };
         let when = if count < 2 { "a moment".into() } else { format!("{count} {unit}") };
-        format!("{name:?} ({place}), up to {} {when} ago", self.contents.last_edit.as_deref().unwrap_or_default())
+        format!(
+            "{name:?} ({place}). Its last edit was {when} ago: {}",
+            self.contents.last_edit.as_deref().unwrap_or_default()
+        )
     }
 
     /// The edits are one step on top of the file. It goes from the last mark that a file still matches.
@@ -106,7 +109,7 @@ impl Leftover {
         let level = journal::replay(&journal, mark, start)?;
         restored.editor.assets.load(&self.session.content(), &level);
         restored.warnings.extend(restored.path.as_ref().filter(|_| !fits).map(|path| {
-            format!("{}: has changed since. The recovered tiles and entities were laid over it; File > Compare With shows what they replace", path.display())
+            format!("{}: has changed since. The samples and entities that you edited were laid over it; File > Compare With shows them", path.display())
         }));
         restored.editor.step_to("Recover", level);
         Ok(restored)

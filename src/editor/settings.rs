@@ -1,5 +1,6 @@
 //! `workspace.json`: the workspace, brush and overlays, which are never part of a level.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -127,10 +128,23 @@ pub(crate) struct OwnSettings {
     pub lod_error_px: f64,
     pub memory_mb: u32,
     pub show_areas: bool,
+    pub statistics: bool,
+    pub layout: WindowLayout,
     /// The power of ten that the brush, the grid and the flight were last set for.
     ground_scale: f64,
     #[serde(flatten)]
     unknown: Map<String, Value>,
+}
+
+/// Only what the user has changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct WindowLayout {
+    /// Each one's width or height, in points.
+    pub panels: BTreeMap<String, f32>,
+    /// Whether each is open.
+    pub sections: BTreeMap<String, bool>,
+    pub scale: Option<f32>,
 }
 
 impl Default for Settings {
@@ -188,6 +202,8 @@ impl Default for OwnSettings {
             lod_error_px: 1.0,
             memory_mb: crate::terrain::paging::DEFAULT_BUDGET_MB,
             show_areas: false,
+            statistics: false,
+            layout: WindowLayout::default(),
             fly_speed: 30.0,
             undo_budget_mb: super::history::DEFAULT_BUDGET_MB,
             gizmo: GizmoMode::Move,

@@ -97,11 +97,20 @@ fn whole_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
     Ok(level.survey(id)?.heights.rect())
 }
 
+/// The same, for work that would make ground of the gaps.
+fn solid_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
+    let (kept, terrain) = (whole_of(level, id)?, level.terrain_entity(id)?.1);
+    match terrain.is_solid(terrain.layout.rect()) {
+        true => Ok(kept),
+        false => Err(Fault::new("its areas do not fill a rectangle; add those that are lacking, or crop it first")),
+    }
+}
+
 /// The same land with more or fewer samples. It stays where it is.
 pub(crate) fn resample(level: &mut Level, terrain: Option<&str>, spacing_m: f64) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
     let (first_at, spacing_m) = (terrain.layout.bounds_m()[0], within("spacing", spacing_m, 0.001..=1e6)?);
-    let kept = whole_of(level, id)?;
+    let kept = solid_of(level, id)?;
     level.reshape(id, Some(first_at), 1.0, |whole| whole.window(kept).resampled(spacing_m))
 }
 
@@ -113,7 +122,7 @@ pub(crate) fn resize(
     height_scale: Option<f64>,
 ) -> Result<(), Fault> {
     let (id, ..) = level.find_terrain(terrain)?;
-    let kept = whole_of(level, id)?;
+    let kept = solid_of(level, id)?;
     let width_m = width_m.map(|width_m| within("width", width_m, 0.001..=1e8)).transpose()?;
     let scale = within("height_scale", height_scale.unwrap_or(1.0), -1e6..=1e6)?;
     level.reshape(id, None, scale, |whole| {

@@ -78,7 +78,10 @@ impl Level {
 
     /// With the UUIDs that `other` has for entities of the same name and kind, if the two have no history in common.
     pub(crate) fn aligned_with(&self, other: &Self) -> Result<Self, Fault> {
-        if self.entities().any(|entity| other.entity(entity.id).is_some()) {
+        if self.entities.is_empty()
+            || other.entities.is_empty()
+            || self.entities().any(|entity| other.entity(entity.id).is_some())
+        {
             return Ok(self.clone());
         }
         let only = |level: &Self, name: &str| {

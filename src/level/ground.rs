@@ -143,10 +143,13 @@ impl Level {
         ground.map_or(DVec3::ZERO, |ground| dvec3(ground.max.x + width_m / 2.0, 0.0, ground.centre().z))
     }
 
-    /// A terrain's box in the scene frame.
+    /// A terrain's box in the scene frame, without any areas that lie far out by themselves.
     pub(crate) fn terrain_bounds(&self, id: Uuid) -> Option<Bounds> {
         let terrain = self.terrains.get(&id)?;
-        let ([low, high], [min, max]) = (terrain.drawn_range(), terrain.layout.bounds_m());
+        let ([low, high], [min, max]) = (
+            terrain.drawn_range(),
+            Layout { cells: terrain.cells_near(glam::IVec2::ZERO), ..terrain.layout }.bounds_m(),
+        );
         let local = Bounds { min: dvec3(min.x, low.into(), min.y), max: dvec3(max.x, high.into(), max.y) };
         Some(local.placed(self.pose(self.entity(id)?), DVec3::ONE))
     }

@@ -213,6 +213,15 @@ impl Level {
                 terrain.areas = areas.map(Arc::new);
             }
             terrain.page();
+            // A feature's work in an area that cannot be read would be left behind in its file.
+            let (old, new) = (terrain.features(), &features[..]);
+            let changed = old.iter().filter(|it| !new.contains(it)).chain(new.iter().filter(|it| !old.contains(it)));
+            if terrain.shelf.is_some() {
+                changed
+                    .flat_map(|it| it.footprint(&layout))
+                    .try_for_each(|rect| terrain.check_readable(rect.grown(1)))
+                    .map_err(Fault::new)?;
+            }
             terrain.set_features(features);
             terrain.dressing = entity.record().dressing();
             self.terrains.insert(entity.id, terrain);

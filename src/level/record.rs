@@ -142,6 +142,11 @@ impl Entity {
         self.record.as_deref().unwrap_or(&EMPTY)
     }
 
+    /// Added to a terrain's own X and Z in messages. An area file's would mean nothing, so it uses the scene's.
+    pub(super) fn told_offset(&self) -> DVec2 {
+        self.record().area.map_or(DVec2::ZERO, |_| glam::Vec3Swizzles::xz(self.transform.pose.position))
+    }
+
     /// This terrain with its record changed.
     pub(crate) fn with_record(&self, change: impl FnOnce(&mut Json) -> Result<(), Fault>) -> Result<Self, Fault> {
         self.edited(|json| edit(component_mut(json, "Terrain").ok_or_else(|| Fault::new("is not a terrain"))?, change))

@@ -141,6 +141,9 @@ pub(crate) struct Counts {
     pub prop_draws: usize,
     pub casters: usize,
     pub scattered: usize,
+    pub scatter_triangles: usize,
+    pub scatter_draws: usize,
+    pub ground_draws: usize,
     /// Of terrain shadow, worked out and uploaded again.
     pub shadow_samples: usize,
 }
@@ -220,14 +223,14 @@ impl Renderer {
         pass.set_bind_group(2, self.ground.nearest_relief(&sites), &[]);
         self.counts = Counts {
             prop_draws: self.props.draw(gpu, &mut pass, stage, view, &scene.frustum, features),
-            scattered: self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene),
             casters: shadows.casters.len(),
             shadow_samples,
             ground_bytes: self.ground.bytes(),
-            ..Counts::default()
+            ..self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene)
         };
         let drawn = [Coat::Plain, Coat::Cliffs, Coat::Water].map(|coat| self.ground.draw(gpu, &mut pass, &scene, coat));
         (self.counts.chunks, self.counts.triangles) = (drawn[0][0], drawn.iter().map(|[_, triangles]| triangles).sum());
+        self.counts.ground_draws = drawn.iter().map(|[draws, _]| draws).sum();
         // A lake does not go on beyond its terrain.
         let sea = atmosphere::sea_of(&sites, view).is_some_and(|(site, _)| site.has_coast);
         pass.set_pipeline(self.sky.with(gpu, Features { sea, ..Features::default() }));

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use wgpu::VertexStepMode;
 
-use super::Scene;
 use super::chunk::{Grove, GroveInstance};
 use super::gpu::{self, Gpu, Pass};
 use super::ground::{Ground, Site};
 use super::props::{self, Props};
 use super::variants::{Features, Variants};
+use super::{Counts, Scene};
 use crate::level::Bounds;
 use crate::level::model::{Model, Vertex};
 
@@ -36,7 +36,6 @@ impl ScatterPass {
         Self { pipelines: Variants::new(files, Pass::Solid, &layouts, &streams) }
     }
 
-    /// Returns how many instances it drew.
     pub(super) fn draw(
         &mut self,
         gpu: &Gpu,
@@ -44,8 +43,8 @@ impl ScatterPass {
         ground: &Ground,
         props: &mut Props,
         scene: &Scene<'_>,
-    ) -> usize {
-        let (view, mut triangles_left, mut drawn) = (scene.view, MAX_TRIANGLES, 0);
+    ) -> Counts {
+        let (view, mut triangles_left, mut drawn) = (scene.view, MAX_TRIANGLES, Counts::default());
         for &Site { entity, pose, .. } in scene.sites.iter().filter(|_| view.shows_scatter()) {
             let Some(actor) = scene.stage.actors.iter().find(|actor| actor.entity.id == entity.id) else { continue };
             let placed = ground.groves(pass, entity.id).map(|grove| (grove.bounds.placed(pose, DVec3::ONE), grove));
@@ -61,7 +60,7 @@ impl ScatterPass {
                 let cost = |model: &Model| model.triangle_count() * grove.count as usize;
                 let model = if points >= NEARBY_POINTS && cost(nearby) < triangles_left / 4 { nearby } else { afar };
                 // The first is drawn whatever it costs, so that a heavy model does not vanish.
-                if cost(model) > triangles_left && drawn > 0 {
+                if cost(model) > triangles_left && drawn.scattered > 0 {
                     continue;
                 }
                 triangles_left = triangles_left.saturating_sub(cost(model));
@@ -69,7 +68,9 @@ impl ScatterPass {
                 pass.set_pipeline(self.pipelines.with(gpu, Features { textures, sea: false, ..scene.features }));
                 pass.set_vertex_buffer(1, grove.instances.slice(..));
                 props.draw_model(gpu, pass, model, 0..grove.count);
-                drawn += grove.count as usize;
+                drawn.scattered += grove.count as usize;
+                drawn.scatter_triangles += cost(model);
+                drawn.scatter_draws += model.parts.len();
             }
         }
         drawn

@@ -7,7 +7,9 @@ use std::process::{Command, Stdio};
 use super::world::areas_folder;
 use super::{FileError, atomic, text};
 
-const ATTRIBUTES: &str = "*.jarviglevel merge=landwright diff=landwright";
+const ATTRIBUTES: [&str; 2] = ["*.jarviglevel merge=landwright diff=landwright", "*.jarvigassets merge=landwright"];
+/// What git calls the other side while it has stopped at a conflict. But for the first, it is one commit's change.
+pub(crate) const STOPPED: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
 fn git<Word: AsRef<OsStr>>(folder: &Path, arguments: impl IntoIterator<Item = Word>) -> Result<String, FileError> {
     let run = Command::new("git")
@@ -40,12 +42,24 @@ pub(crate) fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, FileError
         ("diff.landwright.textconv", format!("{quoted} git-text --")),
     ];
     settings.iter().try_for_each(|(key, value)| git(folder, ["config", "--local", key, value]).map(drop))?;
-    if known.lines().all(|line| line.trim() != ATTRIBUTES) {
+    let lacking: Vec<_> =
+        ATTRIBUTES.into_iter().filter(|wanted| known.lines().all(|line| line.trim() != *wanted)).collect();
+    if !lacking.is_empty() {
         let end = if known.contains("\r\n") { "\r\n" } else { "\n" };
         let gap = if old.is_empty() || old.ends_with(b"\n") { "" } else { end };
-        atomic::write(&attributes, |out| out.write_all(&old).and_then(|()| write!(out, "{gap}{ATTRIBUTES}{end}")))?;
+        atomic::write(&attributes, |out| {
+            out.write_all(&old).and_then(|()| write!(out, "{gap}{}{end}", lacking.join(end)))
+        })?;
     }
     Ok(attributes)
+}
+
+/// Whether git has stopped at a conflict in a level or its areas.
+pub(crate) fn has_conflict(level: &Path) -> bool {
+    let (name, words) =
+        (Path::new(level.file_name().unwrap_or_default()), ["ls-files", "--unmerged", "--"].map(Path::new));
+    git(atomic::folder_of(level), words.into_iter().chain([name, &areas_folder(name)]))
+        .is_ok_and(|files| !files.is_empty())
 }
 
 /// Those worth offering, with a merge under way first. None outside a repository.
@@ -77,6 +91,9 @@ fn commit_of(level: &Path, revision: &str) -> Result<String, FileError> {
 }
 
 pub(crate) fn common_ancestor(level: &Path, revision: &str) -> Result<String, FileError> {
+    if STOPPED[1..].contains(&revision) {
+        return Ok(format!("{revision}^"));
+    }
     git(atomic::folder_of(level), ["merge-base", "HEAD", &commit_of(level, revision)?])
 }
 

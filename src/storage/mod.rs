@@ -1,6 +1,7 @@
 //! Files: how they are read as people save them, and written so that none is ever half there.
 
 pub(crate) mod atomic;
+mod bulk;
 pub(crate) mod catalog;
 pub(crate) mod clipboard;
 pub(crate) mod export;
@@ -16,6 +17,7 @@ pub(crate) mod model_pack;
 pub(crate) mod patch;
 pub(crate) mod picture;
 pub(crate) mod project_file;
+mod samples;
 mod scatter;
 pub(crate) mod text;
 pub(crate) mod world;

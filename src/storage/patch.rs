@@ -21,6 +21,8 @@ use crate::terrain::{SampleRect, Terrain, TileKey};
 const NAME: &str = "landwright.patch";
 /// A frame of tiles is closed once it is this long.
 const FRAME_BYTES: usize = 1 << 20;
+/// Added to a channel's number: a bit for each sample tells whether it is given.
+const MASKED: u8 = 64;
 /// Stands in the place of a channel's number.
 const SCATTER: u8 = 255;
 
@@ -70,9 +72,20 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
     for (tile, channel) in new.tiles_unlike(old) {
         let rect = tile.rect().within(new.layout.rect());
         if !new.parts_in(rect).is_empty() {
-            let bytes = is.get(channel).bytes(rect);
-            if old.ground_mask(rect) != new.ground_mask(rect) || was.get(channel).bytes(rect) != bytes {
+            let (bytes, size) = (is.get(channel).bytes(rect), is.get(channel).sample_bytes());
+            if old.ground_mask(rect) != new.ground_mask(rect) {
                 add(channel as u8, rect, &bytes)?;
+                continue;
+            }
+            let (before, mut masked) = (was.get(channel).bytes(rect), vec![0; rect.count().div_ceil(8)]);
+            for (slot, (sample, _)) in
+                bytes.chunks(size).zip(before.chunks(size)).enumerate().filter(|(_, (new, old))| new != old)
+            {
+                masked[slot / 8] |= 1 << (slot % 8);
+                masked.extend(sample);
+            }
+            if bytes != before {
+                add(channel as u8 + MASKED, rect, &masked)?;
             }
         }
     }
@@ -193,8 +206,17 @@ impl Applying {
                 *own = instances[1..].as_chunks().0.iter().map(Instance::from_bytes).collect()
             });
         } else {
-            let plane = Some(channels.get_mut(*Channel::ALL.get(usize::from(channel))?))
-                .filter(|it| it.sample_bytes() * rect.count() == bytes.len())?;
+            let (plane, is_masked) =
+                (channels.get_mut(*Channel::ALL.get(usize::from(channel & !MASKED))?), channel & MASKED != 0);
+            let (mut all, size) = (plane.bytes(rect), plane.sample_bytes());
+            let (mask, given) = bytes.split_at_checked(if is_masked { rect.count().div_ceil(8) } else { 0 })?;
+            let mut given = given.chunks_exact(size);
+            for (_, sample) in
+                all.chunks_mut(size).enumerate().filter(|(slot, _)| !is_masked || mask[slot / 8] >> (slot % 8) & 1 == 1)
+            {
+                sample.copy_from_slice(given.next()?);
+            }
+            let bytes = &all[..];
             let is_finite = match plane.sample_bytes() {
                 4 => bytes.as_chunks().0.iter().all(|it| f32::from_le_bytes(*it).is_finite()),
                 8 => bytes.as_chunks().0.iter().all(|it| (f64::from_le_bytes(*it) as f32).is_finite()),

@@ -187,11 +187,22 @@ impl Terrain {
         grid
     }
 
-    /// Writes those of `samples` that are ground into one of its maps.
+    /// Writes those of `samples` that are ground into one of its maps. A troubled area's border stays, since its file has that too.
     pub(crate) fn write_ground<T: Pod + Send + Sync>(&self, map: &mut TileMap<T>, rect: SampleRect, samples: &Grid<T>) {
-        for part in if self.is_solid(rect) { vec![rect] } else { self.parts_in(rect) } {
-            map.write_changed(part, &samples.window(part.moved(-rect.min)).samples);
+        if self.is_solid(rect) {
+            return map.write_changed(rect, &samples.samples);
         }
+        let (mut samples, near) = (samples.clone(), self.areas_in(SampleRect { min: rect.min - 1, ..rect }));
+        for border in near
+            .into_iter()
+            .filter(|&key| self.trouble(key).is_some())
+            .map(|key| self.cells_in(key).corners().within(rect))
+        {
+            samples.write(border.moved(-rect.min), &map.read(border));
+        }
+        self.parts_in(rect)
+            .into_iter()
+            .for_each(|part| map.write_changed(part, &samples.window(part.moved(-rect.min)).samples));
     }
 
     /// Lets a change that knows nothing of holes work within `rect`.
@@ -220,6 +231,21 @@ impl Terrain {
             .into_iter()
             .map(|(z, x)| SampleRect { min: ivec2(x, z) * BLOCK, max: ivec2(x + 1, z + 1) * BLOCK }.within(rect))
             .collect()
+    }
+
+    /// Around all of the ground, unless that is nearly all gap: then around the areas near a cell.
+    pub(crate) fn cells_near(&self, cell: IVec2) -> SampleRect {
+        let added = self.areas.as_ref().map_or(0, |areas| areas.added.len()) * (AREA * AREA) as usize;
+        if self.layout.cells.count() <= 16 * (self.layout.home().count() + added) {
+            return self.layout.cells;
+        }
+        let parts: Vec<_> = self.all_areas().into_iter().map(|key| self.cells_in(key)).collect();
+        let nearest = parts
+            .iter()
+            .copied()
+            .min_by_key(|part| (part.nearest(cell) - cell).abs().max_element())
+            .unwrap_or(self.layout.home());
+        parts.into_iter().filter(|part| part.meets(nearest.grown(16 * AREA))).fold(nearest, SampleRect::union)
     }
 
     /// One area, as a terrain of its own that keeps the whole one's sample numbers.

@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::Terrain;
 use super::areas::AreaKey;
+use super::channels::Channel;
 use super::grid::Grid;
 use super::natural::Natural;
 use super::noise::ease;
@@ -18,7 +19,7 @@ impl Terrain {
     pub(crate) fn grow(&mut self, before: &Self, key: AreaKey, natural: Option<Natural>) {
         let (rect, layout) = (key.cells().corners(), self.layout);
         let olds: Vec<_> = before.parts_in(rect).into_iter().map(|part| part.moved(-rect.min)).collect();
-        let mut base = before.layer(Layer::Base);
+        let base = before.layer(Layer::Base);
         let (old, sculpt) =
             (base.heights.grid(rect), before.stack.as_ref().map(|stack| stack.layers.sculpt.grid(rect)));
         let edge = |at: IVec2| f64::from(old.at(at)) + sculpt.as_ref().map_or(0.0, |sculpt| sculpt.at(at));
@@ -44,9 +45,15 @@ impl Terrain {
             }
             (f64::from(new.at(at)) + sum / weights) as f32
         };
-        base.heights.write_changed(rect, &Grid::from_fn(rect.size(), height).samples);
-        self.edit(Layer::Base, |ground| ground.heights = base.heights);
-        self.page();
-        self.recompose(rect);
+        // An area that was here once may have left samples behind.
+        let (mut channels, features) = (self.channels(), self.features().into());
+        for channel in Channel::ALL {
+            let plane = channels.get_mut(channel);
+            let kept: Vec<_> = before.parts_in(rect).into_iter().map(|part| (part, plane.bytes(part))).collect();
+            plane.put(rect, &vec![0; rect.count() * plane.sample_bytes()]);
+            kept.into_iter().for_each(|(part, bytes)| plane.put(part, &bytes));
+        }
+        channels.layers.base.write_changed(rect, &Grid::from_fn(rect.size(), height).samples);
+        self.set_channels(channels, self.traces.is_some(), vec![rect], &features);
     }
 }

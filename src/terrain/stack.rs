@@ -287,10 +287,6 @@ impl Terrain {
         ground.height_at(at).unwrap_or_default()
     }
 
-    pub(super) fn recompose(&mut self, rect: SampleRect) {
-        self.compose(&tiles_of([rect]));
-    }
-
     fn compose(&mut self, tiles: &Tiles) {
         self.page();
         let has_ground =

@@ -43,6 +43,8 @@ impl Folder {
     /// `a` and its clone `b`, both set up, with one level.
     fn with_clones(size: &str, first: &[Value]) -> Self {
         let folder = Self::new();
+        // So that each clone keeps its own models.
+        std::fs::remove_dir(folder.path("Saved")).unwrap();
         folder.git_says("", "init -b main a");
         folder.run(&format!("new a/map.jarviglevel --size {size}"), "");
         let set_up = |clone| {
@@ -67,13 +69,17 @@ fn git_merge_gives_both_peoples_work_in_one_level_and_in_neighbouring_areas() {
         [
             json!({"op": "stroke", "tool": "sculpt", "points": [[x, z], [-x / 4, z]], "radius": 6, "strength": 2}),
             json!({"op": "stroke", "tool": "paint", "points": [[x, z]], "class": 2}),
-            json!({"op": "spawn", "name": name, "mesh": "cube", "at": [x, -z], "placement": "surface"}),
+            json!({"op": "spawn", "name": name, "model": if x < 0 { "house" } else { "pine" }, "at": [x, -z], "placement": "surface"}),
             json!({"op": "scatter", "models": ["oak"], "points": [[x, 3 * z]], "radius": 9}),
             json!({"op": "add_feature", "id": name, "kind": "road", "points": [[x, 1, 5 * z], [-x, 1, 5 * z]], "blend": 2}),
         ]
     };
-    for (size, is_split) in [("1024x128", false), ("1024x128", true), ("5120x128", true)] {
-        let folder = Folder::with_clones(size, &[json!({"op": "split", "on": is_split})]);
+    // In the widest, neither side's areas had a file before.
+    for (width, is_split) in [(1024, false), (1024, true), (5120, true)] {
+        let (size, west) = (&format!("{width}x128"), 10 - width / 2);
+        let lane =
+            json!({"op": "add_feature", "id": "lane", "kind": "road", "points": [[west, 1, -50], [west, 1, 50]]});
+        let folder = Folder::with_clones(size, &[json!({"op": "split", "on": is_split}), lane]);
         let (ann, bob) = (work("West", -20, 8), work("East", 20, -8));
         folder.run("apply a/map.jarviglevel - -o both.jarviglevel", &script(&[&bob[..], &ann].concat()));
         folder.commit("a", &ann);
@@ -94,9 +100,10 @@ fn git_merge_gives_both_peoples_work_in_one_level_and_in_neighbouring_areas() {
         });
         assert_eq!(merged.0, both.0, "{size} {is_split}");
         assert!(merged.1 == both.1 && merged.2 == both.2, "{size} {is_split}");
+        assert!(folder.output("info b/map.jarviglevel", "").stderr.is_empty(), "both models are in the catalog");
         let told = folder.git_says("b", "diff HEAD~1");
         assert!(
-            told.contains("entity \"West\" added") && told.contains("feature \"West\" added") && told.len() < 3000,
+            told.contains("entity \"West\" added") && told.contains("feature \"West\" added") && told.len() < 5000,
             "{told}"
         );
         assert!(folder.git_says("b", "show HEAD~1").contains("mean"));

@@ -35,7 +35,7 @@ struct Screen {
 impl Screen {
     fn start() -> Option<Self> {
         let server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "1280x720x24"])
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24"])
             .stdout(Stdio::piped())
             .spawn();
         let (Ok(mut server), Ok(_)) = (server.map(Running), Command::new("xdotool").arg("version").output()) else {

@@ -50,12 +50,14 @@ pub(super) fn work(kind: WorkKind) -> Spec {
 
 pub(super) fn picture(picture: PictureUse) -> Spec {
     match picture {
-        PictureUse::StampBrush | PictureUse::StampFeature => {
-            spec("Use a Heightmap…", "Any heightmap becomes the stamp's shape.")
-        }
-        PictureUse::Texture => spec("Choose…", "A PNG or JPEG that tiles. It is copied into the project."),
+        PictureUse::StampBrush => spec("Stamp Heightmap…", "Any heightmap becomes the Stamp brush's shape."),
+        PictureUse::StampFeature => spec("Feature Heightmap…", "Any heightmap becomes this stamp feature's shape."),
+        PictureUse::Texture => spec(
+            "Class Texture…",
+            "A PNG or JPEG that tiles, for the paint class in hand. It is copied into the project.",
+        ),
         PictureUse::Decal => {
-            spec("Choose…", "A PNG, which may be partly clear, or a JPEG. It is copied into the project.")
+            spec("Decal Image…", "A PNG, which may be partly clear, or a JPEG. It is copied into the project.")
         }
         PictureUse::Reference => spec("Reference Image…", "Lays a PNG or JPEG on the ground, for tracing."),
     }

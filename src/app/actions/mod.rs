@@ -60,6 +60,7 @@ pub(crate) enum Action {
     Frame,
     TopDown,
     Help,
+    Palette,
     NewProject,
     ImportModel,
     ImportHeights,
@@ -179,6 +180,8 @@ impl Action {
             ReturnToRest,
             MirrorPose,
             Play,
+            Toggle(Switch::Statistics),
+            Palette,
             Help,
         ]);
         all
@@ -280,6 +283,7 @@ impl Action {
             }
             Self::TopDown => spec("Top-down view", "Orthographic, with north up.").key(Key::T).icon(Icon::TopDown),
             Self::Help => spec("Controls and shortcuts", "Lists every key and mouse gesture.").key(Key::F1),
+            Self::Palette => spec("Find a Command…", "Searches every command by name.").ctrl(Key::K).ctrl_shift(Key::P),
             Self::NewProject => spec("New Project…", "Writes a project's folders, with a first level, and opens it."),
             Self::ImportModel => spec("Import Model…", "Adds a glTF or GLB model, with its textures, to the project.")
                 .ctrl(Key::I)
@@ -408,6 +412,12 @@ impl Action {
             RaiseFeature | LowerFeature | EvenGrade | BakeFeature | DeleteFeature if chosen.is_none() => {
                 "Choose a feature in Land first"
             }
+            ChoosePicture(PictureUse::StampFeature) if chosen.is_none_or(|(_, it)| it.kind != FeatureKind::Stamp) => {
+                "Choose a stamp feature in Land first"
+            }
+            ChoosePicture(PictureUse::Decal) if desk.selected().all(|it| it.decal().is_none()) => {
+                "Select a decal first"
+            }
             RaiseFeature if chosen.is_some_and(|(index, _)| index + 1 == features) => "It is on top already",
             LowerFeature if chosen.is_some_and(|(index, _)| index == 0) => "It is at the bottom already",
             EvenGrade if chosen.is_some_and(|(_, it)| !it.kind.is_path()) => "Only a road or a river has a grade",
@@ -443,7 +453,7 @@ impl Action {
 
     /// A text field has its own use for the other shortcuts.
     pub(crate) fn works_while_typing(&self) -> bool {
-        matches!(self, Self::New | Self::Open | Self::Save | Self::SaveAs | Self::Quit | Self::Help)
+        matches!(self, Self::New | Self::Open | Self::Save | Self::SaveAs | Self::Quit | Self::Help | Self::Palette)
     }
 
     /// Whether holding its key down repeats it.

@@ -31,7 +31,10 @@ impl App {
         if was_working.is_some_and(|kind| action == Action::Undo || action == Action::Work(kind)) {
             desk.cancel_work();
             return ctx.request_repaint();
-        } else if !matches!(action, Action::Toggle(_) | Action::Frame | Action::TopDown | Action::Help) {
+        } else if !matches!(
+            action,
+            Action::Toggle(_) | Action::Frame | Action::TopDown | Action::Help | Action::Palette
+        ) {
             desk.leave_work();
         }
         if !matches!(action, Action::Toggle(_) | Action::SmallerBrush | Action::LargerBrush) {
@@ -83,6 +86,7 @@ impl App {
             Action::RecoverWork => self.files.search_for_work(true, true),
             Action::Quit => self.files.request(Intent::Quit),
             Action::Preferences => self.dialog = Some(Dialog::Preferences),
+            Action::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
             Action::Help => self.dialog = Some(Dialog::Help),
             Action::Enter(workspace) => desk.enter(workspace, self.viewport.aspect()),
             Action::Take(tool) => desk.take_tool(tool, None),

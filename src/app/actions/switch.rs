@@ -36,6 +36,7 @@ pub(crate) enum Switch {
     Scatter,
     LevelOfDetail,
     Areas,
+    Statistics,
 }
 
 impl Switch {
@@ -63,7 +64,8 @@ impl Switch {
             | Self::FlatView
             | Self::Minimap
             | Self::LevelOfDetail
-            | Self::Areas => None,
+            | Self::Areas
+            | Self::Statistics => None,
             Self::LocalAxes => Some(Workspace::Level),
             Self::Joints | Self::AllJoints | Self::Limits => Some(Workspace::Character),
             _ => Some(Workspace::Land),
@@ -95,6 +97,7 @@ impl Switch {
             Self::FlatView => &mut settings.own.flat_view,
             Self::Minimap => &mut settings.own.minimap,
             Self::LevelOfDetail => &mut settings.own.level_of_detail,
+            Self::Statistics => &mut settings.own.statistics,
             Self::Areas => &mut settings.own.show_areas,
             Self::Scatter => &mut settings.own.show_scatter,
             Self::VertexDots => &mut settings.vertices,
@@ -137,8 +140,9 @@ impl Switch {
             }
             Self::Minimap => spec("Minimap", "The terrain from above, under the outliner.").key(Key::N),
             Self::LevelOfDetail => {
-                spec("Level of detail", "Draws distant ground with fewer triangles. Preferences has its error.")
+                spec("Level of detail", "Draws distant ground with fewer triangles. Preferences sets how many.")
             }
+            Self::Statistics => spec("Statistics", "Frame times, triangles, draw calls, jobs and memory.").key(Key::F3),
             Self::Areas => spec("Areas", "Outlines the areas of a large world: resident, loading, unsaved or on disk."),
             Self::Scatter => spec("Scattered models", "Shows the trees and rocks of the Scatter brush."),
             Self::VertexDots => spec("Vertex dots", "A dot on each height sample. They fade with the minor grid."),

@@ -12,7 +12,7 @@ use crate::app::widgets::hint;
 use crate::editor::journal::Journal;
 use crate::editor::project::Opened;
 use crate::editor::recovery::{Leftover, Restored, Session};
-use crate::storage::FileError;
+use crate::storage::{FileError, git};
 
 type Findings = (Vec<Leftover>, Vec<FileError>);
 
@@ -72,7 +72,10 @@ impl Files {
     pub(crate) fn search_for_work(&mut self, is_asked: bool, of_any_level: bool) {
         let (places, path) = (self.places.clone(), self.path.clone());
         let search = move || {
-            let (mut found, errors) = places.leftovers(path.as_deref());
+            let (mut found, mut errors) = places.leftovers(path.as_deref());
+            let stopped = "git has stopped at a conflict here, and the file lacks the other side's work. Choose File > Merge With before you commit";
+            errors
+                .extend(path.as_ref().filter(|path| git::has_conflict(path)).map(|path| FileError::new(path, stopped)));
             found.retain(|leftover| of_any_level || path.as_ref().is_some_and(|path| leftover.is_of(path)));
             Ok::<_, String>((found, errors))
         };

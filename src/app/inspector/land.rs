@@ -79,7 +79,11 @@ pub(crate) fn terrain(ui: &mut Ui, desk: &mut Desk, entity: &Entity, known: &Com
         if resize.from != stored {
             *resize = Resize { from: stored, to: stored };
         }
-        let refusal = layout_fields(ui, &mut resize.to);
+        let grown = desk.editor.level().terrains().get(&entity.id).filter(|_| entity.record().has_grown()).map(|terrain| {
+            let ([width, depth], areas) = (terrain.layout.extent_m().to_array(), terrain.all_areas().len());
+            format!("It has grown to {width} m x {depth} m, in {areas} areas at a spacing of {spacing_m} m. Terrain > Crop, Resample or Resize changes that.")
+        });
+        let refusal = grown.inspect(|words| hint(ui, words)).or_else(|| layout_fields(ui, &mut resize.to));
         let layout = desk.editor.level().terrains().get(&entity.id).map(|terrain| terrain.layout);
         if let Some(size) =
             layout.and_then(|layout| Some(entity.true_samples(&layout)).filter(|&size| size != layout.samples()))

@@ -10,7 +10,7 @@ use crate::app::desk::Desk;
 use crate::app::task::Task;
 use crate::app::widgets::hint;
 use crate::level::merge::{Choice, Conflict, Merged, merge};
-use crate::level::{Bounds, Fault, Level};
+use crate::level::{Bounds, Fault, Level, Pose};
 
 /// By each conflict's key. Here ours is always mine.
 type Choices = BTreeMap<String, Choice>;
@@ -41,6 +41,8 @@ pub(crate) struct Merging {
     choices: Choices,
     current: usize,
     task: Option<Task<Merged>>,
+    /// The editor's level after each step, with the choices and the merge then, so that the panel follows undo.
+    steps: Vec<(Level, Choices, Level)>,
 }
 
 impl Merging {
@@ -51,6 +53,7 @@ impl Merging {
             choices: Choices::new(),
             current: 0,
             task: None,
+            steps: Vec::new(),
         })
     }
 
@@ -60,6 +63,15 @@ impl Merging {
 
     pub(crate) fn onto_file(base: Level, mine: Level, file: Level) -> Result<Self, Fault> {
         Self::of(Sides { levels: [base, file, mine], is_swapped: true })
+    }
+
+    fn mine(&self) -> &Level {
+        &self.sides.levels[1 + usize::from(self.sides.is_swapped)]
+    }
+
+    fn note_step(&mut self, level: &Level) {
+        self.steps.retain(|(known, ..)| !known.is_clone_of(level));
+        self.steps.push((level.clone(), self.choices.clone(), self.merged.level.clone()));
     }
 
     fn is_open(&self, conflict: &Conflict) -> bool {
@@ -78,7 +90,10 @@ impl Merging {
 }
 
 impl Desk {
-    pub(crate) fn take_merge(&mut self, merging: Merging, name: &str) {
+    pub(crate) fn take_merge(&mut self, mut merging: Merging, name: &str) {
+        merging.note_step(&merging.merged.level.clone());
+        // Land hides props, and a conflict over one should be seen.
+        self.settings.show_props |= merging.merged.conflicts.iter().any(|conflict| conflict.outline.is_none());
         self.editor.step_to("Merge", merging.merged.level.clone());
         self.selection.retain(|&id| merging.merged.level.entity(id).is_some());
         self.restage();
@@ -93,6 +108,16 @@ impl Desk {
     /// A choice changes only what it changes in the merge, so edits made meanwhile stay.
     pub(super) fn poll_merge(&mut self) {
         let Some(merging) = &mut self.teamwork.merging else { return };
+        let level = self.editor.level();
+        match merging.steps.iter().find(|(known, ..)| known.is_clone_of(level)) {
+            _ if merging.task.is_some() => {}
+            Some((_, choices, merged)) => (merging.choices, merging.merged.level) = (choices.clone(), merged.clone()),
+            None if level.is_clone_of(merging.mine()) => {
+                self.teamwork.merging = None;
+                return self.log.tell("The merge was undone, with its conflicts");
+            }
+            None => {}
+        }
         let Some(result) = merging.task.as_ref().and_then(Task::finished) else { return };
         merging.task = None;
         self.editor.end_gesture();
@@ -106,6 +131,9 @@ impl Desk {
             Ok(Merged { level, .. }) => self.editor.step_to("Resolve Conflict", level),
             Err(error) => self.log.error(error),
         }
+        merging.note_step(self.editor.level());
+        let open = merging.merged.conflicts.iter().position(|conflict| merging.is_open(conflict));
+        merging.current = open.unwrap_or(merging.current);
         self.selection.retain(|&id| self.editor.level().entity(id).is_some());
     }
 
@@ -121,6 +149,13 @@ impl Desk {
         all.filter(|(_, conflict, is_current)| *is_current || merging.is_open(conflict)).collect()
     }
 
+    /// Where a conflict's entity is, or was before one side deleted it.
+    pub(crate) fn pose_of_conflict(&self, conflict: &Conflict) -> Option<Pose> {
+        let mut levels =
+            [self.editor.level()].into_iter().chain(self.teamwork.merging.iter().flat_map(|it| &it.sides.levels));
+        levels.find_map(|level| Some(level.pose(level.entity(conflict.entity?)?)))
+    }
+
     pub(crate) fn warn_of_open_conflicts(&mut self) {
         if let Some(count) = self.teamwork.merging.as_ref().map(Merging::open_count).filter(|&count| count > 0) {
             self.log.warn(format!("It was saved with your side of the conflicts that are still open: {count}"));
@@ -129,9 +164,7 @@ impl Desk {
 
     fn frame_conflict(&mut self, conflict: &Conflict, aspect: f64) {
         let level = self.editor.drawn();
-        let Some(pose) = conflict.entity.and_then(|id| level.entity(id)).map(|entity| level.pose(entity)) else {
-            return;
-        };
+        let Some(pose) = self.pose_of_conflict(conflict) else { return };
         let [min, max] = conflict.outline.unwrap_or_default();
         let centre = pose.to_outer(DVec3::ZERO.with_xz((min + max) / 2.0));
         let centre = conflict.outline.and_then(|_| level.ground_under(centre)).unwrap_or(centre);
@@ -188,9 +221,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, aspect: f64) {
     let done = ui.add_enabled(merging.task.is_none(), egui::Button::new(label)).on_hover_text("Closes this panel.");
     let is_done = done.on_disabled_hover_text("The last choice is being applied").clicked();
     ui.add_space(4.0);
-    if let Some(index) = next {
-        merging.current = index;
-        desk.frame_conflict(&merging.merged.conflicts[index], aspect);
-    }
+    merging.current = next.unwrap_or(merging.current);
+    let shown = next.map(|index| merging.merged.conflicts[index].clone());
     desk.teamwork.merging = Some(merging).filter(|_| !is_done);
+    shown.inspect(|conflict| desk.frame_conflict(conflict, aspect));
 }

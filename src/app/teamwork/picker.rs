@@ -81,7 +81,8 @@ impl Picker {
     /// Returns whether the dialog is done.
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, files: &mut Files, aspect: f64) -> bool {
         if let Some(Ok(revisions)) = self.listing.finished() {
-            self.typed[0].extend(revisions.first().filter(|it| self.merges && *it == "MERGE_HEAD").cloned());
+            self.typed[0]
+                .extend(revisions.first().filter(|it| self.merges && git::STOPPED.contains(&it.as_str())).cloned());
             self.revisions = revisions;
         }
         let empty = if self.merges { "A file, or a git branch" } else { "The level as it was last saved" };
@@ -96,6 +97,12 @@ impl Picker {
         });
         if self.merges {
             self.field(ui, 1, ["The base that both began from", "Their common ancestor in git"], desk, files);
+            if self.typed[0] == git::STOPPED[1] {
+                ui.colored_label(
+                    theme::WARNING,
+                    "In a rebase the open level is the other branch's. So \"theirs\" is your own commit.",
+                );
+            }
             hint(ui, "This changes only the open level, as one undo step. It runs no git merge.");
         }
         self.problem

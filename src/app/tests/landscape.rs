@@ -7,18 +7,18 @@ use crate::editor::tests::run;
 use crate::terrain::tests::bits;
 
 impl Window {
-    fn features(&self) -> &[crate::terrain::features::Feature] {
+    pub(super) fn features(&self) -> &[crate::terrain::features::Feature] {
         &self.desk().ground().unwrap().1.features
     }
 
     /// Where a place in the scene shows in the window.
-    fn showing(&self, point: DVec3) -> Pos2 {
+    pub(super) fn showing(&self, point: DVec3) -> Pos2 {
         let rect = self.harness.state().viewport.rect;
         let pixel = self.desk().camera.project(point, DVec2::new(rect.width().into(), rect.height().into())).unwrap();
         rect.min + vec2(pixel.x as f32, pixel.y as f32)
     }
 
-    fn preview(&mut self) {
+    pub(super) fn preview(&mut self) {
         self.until(|app| app.desk.land.work.as_ref().unwrap().is_settled());
     }
 

@@ -2,6 +2,8 @@
 
 mod dressing;
 mod files;
+mod interface;
+mod jobs;
 mod land;
 mod landscape;
 mod level;
@@ -30,7 +32,7 @@ impl Window {
         );
         let mut window = Self::start(tempfile::tempdir().unwrap(), None);
         window.app().desk.replace_editor(Editor::new(level.unwrap()));
-        window.app().viewport.start_over();
+        window.app().start_over(None);
         window.app().is_new_here = false;
         window.settle();
         window

@@ -5,7 +5,7 @@ use crate::storage::tests::transfer::png;
 use crate::terrain::grid::Grid;
 
 impl Window {
-    fn until_shown(&mut self, words: &str) {
+    pub(super) fn until_shown(&mut self, words: &str) {
         let began = std::time::Instant::now();
         while self.harness.query_all_by_label_contains(words).next().is_none() {
             assert!(began.elapsed().as_secs() < 60, "{words:?} never showed");

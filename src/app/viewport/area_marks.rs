@@ -1,7 +1,7 @@
 //! Areas over the picture: their states, the damaged ones, and the one that Add Area would make.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, vec2};
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Viewport;
 use super::land_marks::Pen;
@@ -10,7 +10,7 @@ use crate::app::desk::Desk;
 use crate::app::land::Hand;
 use crate::app::streaming::AreaState;
 use crate::editor::landscape::growth::AddArea;
-use crate::terrain::areas::{AREA, AreaKey, MAX_AREA};
+use crate::terrain::areas::{AREA, AreaKey};
 use crate::terrain::{SampleRect, Terrain};
 
 /// How many areas from the eye's are outlined.
@@ -57,30 +57,38 @@ impl Viewport {
         let on_ground = terrain.ray(ray.from, ray.direction).map(|distance| ray.at(distance).xz());
         let at = on_ground.or_else(|| on_plane(height_near(&terrain, on_plane(terrain.drawn_range()[0].into())?)))?;
         let key = AreaKey::of(terrain.layout.to_grid(at).floor().as_ivec2());
-        (IVec2::from(key.0).abs().max_element() <= MAX_AREA && terrain.cells_in(key) != key.cells()).then_some(key)
+        // Only beside the ground, or a click near the horizon would land kilometres away.
+        let is_beside = !terrain.areas_in(key.cells().grown(AREA)).is_empty();
+        (is_beside && terrain.cells_in(key) != key.cells()).then_some(key)
     }
 
     pub(super) fn paint_areas(&self, painter: &Painter, desk: &Desk) -> Option<()> {
         let id = desk.terrain()?;
         let (pen, ref terrain) = self.pen(painter, desk, id)?;
-        for key in terrain.shelf.as_ref().map(|shelf| shelf.troubles()).unwrap_or_default().into_keys().take(64) {
-            pen.line(&outline(terrain, terrain.cells_in(key), 8), 2.5, AreaState::Damaged.colour());
-            label(&pen, terrain, key, format!("{}: {}", key.name(), AreaState::Damaged.name()));
-        }
-        let is_adding = desk.hand() == Some(&Hand::AddArea);
-        if is_adding || desk.settings.own.show_areas && terrain.is_streamed() {
-            let eye = terrain.layout.to_grid(terrain.layout.clamp(pen.pose.to_local(desk.camera.eye).xz())).as_ivec2();
-            let state_of = desk.area_states(id, terrain);
-            for key in terrain.areas_in(AreaKey::of(eye).cells().grown(REACH * AREA)) {
-                let state = if is_adding { AreaState::Stored } else { state_of(key) };
-                let steps = if (key.cells().min - eye).abs().max_element() < 3 * AREA { 32 } else { 4 };
-                let width = if state == AreaState::Stored { 0.6 } else { 1.5 };
+        let (is_adding, shows_states) =
+            (desk.hand() == Some(&Hand::AddArea), desk.settings.own.show_areas && terrain.is_streamed());
+        if is_adding || shows_states {
+            let (eye, state_of) = (pen.pose.to_local(desk.camera.eye), desk.area_states(id, terrain));
+            let under = terrain.layout.to_grid(terrain.layout.clamp(eye.xz())).as_ivec2();
+            // Outlines show through hills, so those that are seen along the ground would be a tangle.
+            let reach = ((eye.y - height_near(terrain, terrain.layout.clamp(eye.xz()))) * 3.0
+                / terrain.layout.spacing_m) as i32;
+            for key in
+                terrain.areas_in(SampleRect { min: under, max: under + 1 }.grown(reach.clamp(AREA / 2, REACH * AREA)))
+            {
+                let state = if shows_states { state_of(key) } else { AreaState::Stored };
+                let steps = if (key.cells().min - under).abs().max_element() < 3 * AREA { 32 } else { 4 };
+                let width = if state == AreaState::Stored { 1.0 } else { 1.5 };
                 pen.line(&outline(terrain, terrain.cells_in(key), steps), width, state.colour());
             }
-            if !is_adding {
-                legend(painter);
-            }
+            shows_states.then(|| legend(painter));
         }
+        let troubled: Vec<_> =
+            terrain.shelf.as_ref().map(|shelf| shelf.troubles()).unwrap_or_default().into_keys().take(64).collect();
+        troubled
+            .iter()
+            .for_each(|&key| pen.line(&outline(terrain, terrain.cells_in(key), 8), 2.5, AreaState::Damaged.colour()));
+        troubled.iter().for_each(|&key| label(&pen, terrain, key, format!("{}\ncannot be read", key.name())));
         let key = self.area_to_add(desk, self.pointer.filter(|_| is_adding)?)?;
         AddArea::filling(terrain, key)
             .into_iter()

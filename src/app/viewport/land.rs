@@ -14,6 +14,7 @@ use crate::editor::landscape::erode::Region;
 use crate::editor::landscape::growth::AddArea;
 use crate::editor::settings::Workspace;
 use crate::level::{GroundHit, Level};
+use crate::terrain::areas::AreaKey;
 use crate::tools::stroke::BrushKind;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,10 +52,16 @@ impl Viewport {
             _ if desk.land.work.is_some() => pull(desk, Purpose::Region, own_hit),
             (Some(Hand::AddArea), _) => {
                 let terrain = desk.terrain().map(|id| id.to_string());
-                match self.area_to_add(desk, place) {
-                    Some(area) => drop(desk.run(&Command::AddArea(AddArea { terrain, area }))),
-                    None if !is_double => desk.log.warn("Click where there is no ground yet"),
-                    None => {}
+                let pointed = own_hit
+                    .zip(desk.ground())
+                    .map(|(hit, (.., ground))| AreaKey::of(ground.layout.to_grid(hit.local.xz()).floor().as_ivec2()));
+                match (self.modifiers.shift, pointed, self.area_to_add(desk, place)) {
+                    (true, Some(area), _) => drop(desk.run(&Command::RemoveArea(AddArea { terrain, area }))),
+                    (false, _, Some(area)) if desk.run(&Command::AddArea(AddArea { terrain, area })) => desk.log.note(
+                        format!("Added area {:?}. The ground is saved in a .areas folder beside the level", area.0),
+                    ),
+                    (false, _, None) if !is_double => desk.log.warn("Click where there is no ground yet"),
+                    _ => {}
                 }
                 None
             }

@@ -152,15 +152,15 @@ impl Viewport {
     /// Each that is still open, with its number. The one in hand is the brightest.
     pub(super) fn paint_conflicts(&self, painter: &Painter, desk: &Desk) {
         for (number, conflict, is_current) in desk.open_conflicts().into_iter().take(200) {
-            let (level, colour) = (desk.editor.level(), if is_current { CHOSEN } else { theme::ERROR });
-            let Some(entity) = conflict.entity.and_then(|id| level.entity(id)) else { continue };
-            let place = match conflict.outline.zip(self.pen(painter, desk, entity.id)) {
+            let colour = if is_current { CHOSEN } else { theme::ERROR };
+            let Some((id, pose)) = conflict.entity.zip(desk.pose_of_conflict(conflict)) else { continue };
+            let place = match conflict.outline.zip(self.pen(painter, desk, id)) {
                 Some(([min, max], (pen, terrain))) => {
                     let (min, max) = (min - terrain.layout.spacing_m, max + terrain.layout.spacing_m);
                     pen.line(&draped(&terrain, &[min, max.with_y(min.y), max, min.with_y(max.y)]), 2.5, colour);
                     pen.place(on_ground(&terrain, min))
                 }
-                None => Pen { painter, screen: self.screen(desk), pose: level.pose(entity) }.place(DVec3::ZERO),
+                None => Pen { painter, screen: self.screen(desk), pose }.place(DVec3::ZERO),
             };
             if let Some(place) = place {
                 painter.circle(place, 10.0, Color32::from_black_alpha(210), (2.0, colour));

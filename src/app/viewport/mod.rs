@@ -118,6 +118,10 @@ impl Viewport {
         self.drawn = None;
     }
 
+    pub(crate) fn is_meshing(&self) -> bool {
+        self.mesher.is_busy()
+    }
+
     pub(crate) fn chunks_waiting(&self, desk: &Desk) -> usize {
         self.mesher.waiting(&desk.editor.drawn())
     }

@@ -157,7 +157,9 @@ impl Viewport {
             Workspace::Land if desk.land.work.is_some() => "Preview: choose Apply to keep it",
             Workspace::Land if let Some(hand) = desk.hand() => match hand {
                 Hand::Ruler(_) => "Drag from one place on the ground to another",
-                Hand::AddArea => "Click beyond the edge, where the new ground should be",
+                Hand::AddArea => {
+                    "Click beyond the edge, where the new ground should be. Shift + click takes an added area away"
+                }
                 Hand::PickHeight => "Click the ground whose height you want",
                 Hand::Drawing(FeatureKind::Stamp, _) => "Click where the stamp should stand",
                 Hand::Drawing(kind, _) if kind.is_path() => "Click along its way",
@@ -168,6 +170,9 @@ impl Viewport {
                 "Drag a point or the line; with Shift, up and down. A small dot makes a new point, and Delete removes one"
             }
             Workspace::Land if desk.editor.is_flat => FLAT,
+            Workspace::Land if settings.lod && settings.grid => {
+                "Untinted ground has full detail. Each next level has half the samples a side: blue, teal, green, yellow, red"
+            }
             Workspace::Land if desk.brush().is_some() && settings.own.brush.only != Only::default() => {
                 "The brush works only within its Limits"
             }

@@ -2,11 +2,17 @@
 
 mod entities;
 mod erosion;
+mod files;
 mod landscape;
+mod rays;
+mod stroke;
 mod terrain;
 mod transfer;
 mod world;
 
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -41,6 +47,9 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
     let all = || {
         [
             terrain::BENCHMARKS,
+            rays::BENCHMARKS,
+            files::BENCHMARKS,
+            stroke::BENCHMARKS,
             erosion::BENCHMARKS,
             landscape::BENCHMARKS,
             entities::BENCHMARKS,
@@ -60,12 +69,13 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
     if cfg!(debug_assertions) {
         report("warning", "this build is not vectorised, so its figures say little; build with --release");
     }
-    let (mut rows, mut text) = (Vec::new(), String::new());
+    let (mut rows, mut unmeasured, mut text) = (Vec::new(), Vec::new(), String::new());
     for &Benchmark { name, what, baseline, unit, goal, measure } in chosen {
         let [measured, baseline_measured] = match measure() {
             Ok(figures) => figures,
             Err(failure) => {
-                report("warning", format!("{name} was not measured: {failure}"));
+                text += &format!("{name:<16} not measured: {failure}\n");
+                unmeasured.push(serde_json::json!({"name": name, "why": failure.to_string()}));
                 continue;
             }
         };
@@ -76,7 +86,11 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
         rows.push(Row { name, what, baseline, unit, measured, baseline_measured, ratio, goal, met: ratio <= goal });
     }
     world::clear_away();
-    Ok(if as_json { format!("{}\n", serde_json::json!({"benchmarks": rows})) } else { text })
+    Ok(if as_json {
+        format!("{}\n", serde_json::json!({"benchmarks": rows, "not_measured": unmeasured}))
+    } else {
+        text
+    })
 }
 
 /// The median microseconds of each piece of work. They take turns, so that both meet the same noise.
@@ -100,4 +114,30 @@ fn race(mut works: [&mut dyn FnMut(); 2]) -> [f64; 2] {
         times.sort_by(f64::total_cmp);
         times[times.len() / 2]
     })
+}
+
+const NO_PEAK: &str = "this system does not tell a process's peak memory";
+
+/// The most that a process has had in memory. Only Linux says.
+fn peak_mb(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
+
+/// Runs a command of ours. Returns its peak memory, as last seen.
+fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Failure> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command
+        .args(arguments.split(' '))
+        .args(["--memory", &(crate::terrain::paging::budget_bytes() >> 20).to_string()])
+        .current_dir(folder)
+        .env(world::KEPT, folder);
+    let (mut child, mut peak) =
+        (command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?, None);
+    child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
+    while child.try_wait()?.is_none() {
+        peak = peak_mb(child.id()).or(peak);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    if child.wait()?.success() { Ok(peak) } else { Err(format!("landwright {arguments} failed").into()) }
 }

@@ -5,6 +5,8 @@ use std::hint::black_box;
 use glam::{DVec2, dvec2};
 
 use super::{Benchmark, Failure, race};
+use crate::level::{Level, TerrainPlan};
+use crate::terrain::grid::Grid;
 use crate::terrain::{Layout, Terrain};
 use crate::tools::brush::{Dab, Effect, Falloff};
 
@@ -18,7 +20,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         what: "a sculpt dab of radius 128 on 2049 x 2049, with copy-on-write and dirty marking",
         baseline: PLAIN,
         unit: "us",
-        goal: 3.0,
+        goal: 2.0,
         measure: || Ok(race([&mut dabs(2048.0, SCULPT)?, &mut plain_dabs()])),
     },
     Benchmark {
@@ -26,7 +28,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         what: "a smooth dab, likewise",
         baseline: PLAIN,
         unit: "us",
-        goal: 6.0,
+        goal: 4.0,
         measure: || Ok(race([&mut dabs(2048.0, Effect::Smooth { flow: 0.01 })?, &mut plain_dabs()])),
     },
     Benchmark {
@@ -55,6 +57,16 @@ pub(super) fn bumpy(size_m: f64) -> Result<Terrain, Failure> {
         .heights
         .write(all, &all.squares(1).map(|at| ((at.x * 7 + at.y * 13) % 32) as f32 * 0.1).collect::<Vec<_>>());
     Ok(terrain)
+}
+
+/// A plain terrain of 2049 x 2049, with hills and paint all over it.
+pub(super) fn hilly() -> Result<Level, Failure> {
+    let mut level = Level::with_terrain("Bench", TerrainPlan { size_m: DVec2::splat(2048.0), ..Default::default() })?;
+    let heights = Grid::from_fn(glam::IVec2::splat(2049), super::transfer::hills);
+    if let Some(terrain) = level.terrain_mut(level.find_terrain(None)?.0) {
+        (terrain.heights, terrain.paint) = (heights.tiled(), heights.map(|height| 1 + height as u8 / 50).tiled());
+    }
+    Ok(level)
 }
 
 /// Wanders, so that dabs meet the tiles in every way.

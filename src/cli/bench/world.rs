@@ -3,7 +3,6 @@
 use std::hint::black_box;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -13,7 +12,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::transfer::hills;
-use super::{Benchmark, Failure, race};
+use super::{Benchmark, Failure, NO_PEAK, race, run_in};
 use crate::editor::mesher::Mesher;
 use crate::editor::project::Places;
 use crate::editor::settings::Settings;
@@ -154,7 +153,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 ];
 
 /// Names a folder in which the worlds are kept for the next run.
-const KEPT: &str = "LANDWRIGHT_BENCH_WORLDS";
+pub(super) const KEPT: &str = "LANDWRIGHT_BENCH_WORLDS";
 /// Kept from one benchmark to the next.
 static WORKSHOP: Mutex<Option<tempfile::TempDir>> = Mutex::new(None);
 
@@ -164,30 +163,6 @@ pub(super) fn clear_away() {
 
 fn budget_mb() -> f64 {
     (paging::budget_bytes() >> 20) as f64
-}
-
-/// The most that a process has had in memory. Only Linux says.
-fn peak_mb(process: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
-}
-
-/// Runs a command of ours. Returns its peak memory, as last seen.
-fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Failure> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command
-        .args(arguments.split(' '))
-        .args(["--memory", &budget_mb().to_string()])
-        .current_dir(folder)
-        .env(KEPT, folder);
-    let (mut child, mut peak) =
-        (command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?, None);
-    child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
-    while child.try_wait()?.is_none() {
-        peak = peak_mb(child.id()).or(peak);
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    if child.wait()?.success() { Ok(peak) } else { Err(format!("landwright {arguments} failed").into()) }
 }
 
 /// The level's file, which is made at the first call.
@@ -221,7 +196,7 @@ fn open(level: &Path) -> Result<Editor, Failure> {
 
 fn peak_of(arguments: &str, input: &str) -> Result<[f64; 2], Failure> {
     let peak = run_in(&world(LARGE)?.with_file_name(""), arguments, input)?;
-    Ok([peak.ok_or("this system does not tell a process's peak memory")?, budget_mb()])
+    Ok([peak.ok_or(NO_PEAK)?, budget_mb()])
 }
 
 fn low_over(at: DVec2) -> Camera {

@@ -8,6 +8,7 @@ use uuid::Uuid;
 use super::{edit_ground, set_in_record};
 use crate::level::{Fault, Level};
 use crate::terrain::areas::{AreaKey, Areas};
+use crate::terrain::scatter::Instance;
 use crate::terrain::stack::Layer;
 use crate::terrain::{MAX_QUADS, Terrain};
 
@@ -27,6 +28,26 @@ impl AddArea {
         let is_absent = terrain.cells_in(key).count() == 0;
         let before = [(key.beside(IVec2::NEG_X), 0), (key.beside(IVec2::NEG_Y), 1)];
         before.into_iter().filter(|it| is_absent && falls_short(it)).map(|it| it.0).chain([key]).collect()
+    }
+
+    /// Takes an added area away, with its scatter. Entities stay.
+    pub(in crate::editor) fn remove(&self, level: &mut Level) -> Result<(), Fault> {
+        let (id, ..) = level.find_terrain(self.terrain.as_deref())?;
+        let mut areas = level.terrain_entity(id)?.0.record().areas.clone().unwrap_or_default();
+        if !areas.added.remove(&self.area) {
+            return Err(Fault::at("area", format!("{:?} was not added; Crop takes away other ground", self.area.0)));
+        }
+        set_in_record(level, id, "areas", json!(areas))?;
+        if let Some(terrain) = level.terrain_mut(id) {
+            let (kept, scatter) = (terrain.cells_in(self.area), terrain.scatter.clone());
+            for (tile, model, _) in scatter.plots(self.area.cells()) {
+                let is_kept = |it: &Instance| {
+                    kept.holds(terrain.layout.to_grid(it.place(&terrain.layout, tile)).floor().as_ivec2())
+                };
+                terrain.scatter.edit(tile, model, |instances| instances.retain(is_kept));
+            }
+        }
+        Ok(())
     }
 
     pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {

@@ -23,7 +23,9 @@ fn a_new_area_continues_the_natural_base_and_undo_takes_it_away() {
     assert!(
         try_run(&mut grown, json!({"op": "add_area", "area": [-1, 0]})).unwrap_err().to_string().contains("already")
     );
-    run(&mut grown, json!({"op": "undo"}));
+    run(&mut grown, json!({"op": "remove_area", "area": [-1, 0]}));
+    assert_eq!(height(&mut grown, -300.0, 7.0), None);
+    (0..2).for_each(|_| drop(run(&mut grown, json!({"op": "undo"}))));
     assert_eq!(height(&mut grown, -300.0, 7.0), None);
 }
 

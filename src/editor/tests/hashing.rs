@@ -26,6 +26,7 @@ pub(super) fn any_edit(rng: &mut Rng) -> Value {
         12 => json!({"op": "set_water", "level": rng.i8(-2..2)}),
         13 => json!({"op": "split", "on": rng.bool()}),
         14 if rng.bool() => json!({"op": "add_area", "area": [-1, 0]}),
+        14 => json!({"op": "remove_area", "area": [-1, 0]}),
         15 if rng.bool() => json!({"op": "crop", "min": [-64, -64], "max": [64, 0]}),
         _ => json!({
             "op": "stroke", "tool": rng.choice(["sculpt", "sculpt", "smooth", "paint"]), "points": [a, b],
@@ -51,7 +52,10 @@ fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_doe
             assert_eq!(leaves(&tree), leaves(&Hashes::recompute(editor.level())));
             seen.push((editor.level().state_hash(), tree.sync()));
             let [new, old] = [editor.level(), &before].map(|level| level.find_terrain(None).unwrap().2);
-            assert!(new.has_content_of(old) || hashes(editor.level()) != hashes(&before));
+            assert!(
+                new.changes_since(old).is_empty() && new.scatter == old.scatter
+                    || hashes(editor.level()) != hashes(&before)
+            );
         }
         assert!(seen.iter().all(|a| seen.iter().all(|b| (a.0 == b.0) == (a.1 == b.1))));
     }
@@ -119,7 +123,15 @@ fn the_fixtures_keep_their_recorded_hashes() {
             open_file(format!("{}/tests/fixtures/{name}.jarviglevel", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap();
         format!("{:032x} {:016x} {:016x}", level.state_hash(), hashes(&level).1, Hashes::recompute(&level).stack())
     });
-    assert_eq!(found, ["", "", "", ""]);
+    assert_eq!(
+        found,
+        [
+            "e0e79be239c6565fb53194b8009fd397 c45061fb0d1ca463 c77b3abb6f87acd9",
+            "7d573919aabb68dc67e03ba629738a79 cfa32beceb053d9c 847dacfd9123a45c",
+            "ca0d465855d3a8ed06c85256f9746578 0275fd6f9b386872 c77b3abb6f87acd9",
+            "738608765328e6556b110f293a80219a 30339f55cb47dc7e d98ae0e78560cd4a"
+        ]
+    );
 }
 
 #[test]

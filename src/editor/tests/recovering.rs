@@ -118,6 +118,21 @@ fn two_editors_keep_their_own_journals_and_the_second_save_notices_the_first() {
 }
 
 #[test]
+fn recovery_onto_a_changed_file_warns_and_keeps_the_other_samples_of_a_tile() {
+    let (_folder, places, path) = home();
+    let [mut mine, mut other] = [(); 2].map(|()| places.open(&path).unwrap().editor);
+    dab(&mut mine, &mut start(&places, &other, Some(&path)), 10);
+    run(&mut other, json!({"op": "stroke", "tool": "sculpt", "points": [[20, 0]]}));
+    places.save_level(other.level(), &other.assets, &path).unwrap();
+    let restored = places.leftovers(None).0[0].restore(&places).unwrap();
+    run(&mut other, json!({"op": "stroke", "tool": "sculpt", "points": [[10, 0]]}));
+    assert!(
+        restored.warnings[0].contains("has changed since")
+            && restored.editor.level().identity() == other.level().identity()
+    );
+}
+
+#[test]
 fn the_autosave_keeps_the_journal_near_the_size_of_what_is_unsaved() {
     let (folder, places, path) = home();
     let mut editor = places.open(&path).unwrap().editor;

@@ -17,26 +17,39 @@ use crate::terrain::{SampleRect, Terrain, TileKey};
 pub(crate) use picture::{CUT, FILLED, PAINTED};
 
 /// Changed samples that are no further apart than this are one place.
-const NEAR: i32 = 8;
+const NEAR: i32 = 4;
+/// Changes are gathered by squares of this side.
+const SQUARE: i32 = 8;
 
 /// Changed samples that lie together.
 pub(super) struct Cluster {
     pub bounds: SampleRect,
     pub samples: usize,
-    pub tiles: Vec<TileKey>,
+    pub parts: Vec<SampleRect>,
 }
 
-/// From the bounds of the changed samples in each tile, with their count.
+/// For each square that has any of these samples, their bounds and their count.
+pub(super) fn gathered(samples: impl Iterator<Item = IVec2>) -> impl Iterator<Item = (SampleRect, usize)> {
+    let mut squares: BTreeMap<[i32; 2], (SampleRect, usize)> = BTreeMap::new();
+    for at in samples {
+        let one = SampleRect { min: at, max: at + 1 };
+        let (bounds, count) = squares.entry(at.div_euclid(IVec2::splat(SQUARE)).into()).or_insert((one, 0));
+        (*bounds, *count) = (bounds.union(one), *count + 1);
+    }
+    squares.into_values()
+}
+
+/// From what was [`gathered`].
 pub(super) fn places_of(changes: &[(SampleRect, usize)]) -> Vec<Cluster> {
-    let mut left: BTreeMap<_, _> =
-        changes.iter().map(|&change| (TileKey::of(change.0.min).0.to_array(), change)).collect();
+    let mut left: BTreeMap<[i32; 2], _> =
+        changes.iter().map(|&change| (change.0.min.div_euclid(IVec2::splat(SQUARE)).into(), change)).collect();
     let mut clusters = Vec::new();
     while let Some((_, first)) = left.pop_first() {
-        let (mut cluster, mut waiting) = (Cluster { bounds: first.0, samples: 0, tiles: Vec::new() }, vec![first]);
+        let (mut cluster, mut waiting) = (Cluster { bounds: first.0, samples: 0, parts: Vec::new() }, vec![first]);
         while let Some((rect, count)) = waiting.pop() {
             (cluster.bounds, cluster.samples) = (cluster.bounds.union(rect), cluster.samples + count);
-            cluster.tiles.push(TileKey::of(rect.min));
-            for key in TileKey::covering(rect.grown(NEAR)).map(|tile| tile.0.to_array()) {
+            cluster.parts.push(rect);
+            for key in rect.grown(NEAR).squares(SQUARE).map(<[i32; 2]>::from) {
                 waiting.extend(
                     left.get(&key)
                         .is_some_and(|near| near.0.meets(rect.grown(NEAR)))
@@ -235,11 +248,7 @@ impl Ground {
         {
             let changes = changes_in(old, new, rect);
             for (which, found) in found.iter_mut().enumerate() {
-                let own = changes
-                    .iter()
-                    .filter(|it| [it.1 != 0.0, it.2][which])
-                    .map(|it| (SampleRect { min: it.0, max: it.0 + 1 }, 1));
-                found.extend(own.reduce(|a, b| (a.0.union(b.0), a.1 + b.1)));
+                found.extend(gathered(changes.iter().filter(|it| [it.1 != 0.0, it.2][which]).map(|it| it.0)));
             }
             for &(_, rise, _) in &changes {
                 (heights.cut_m3, heights.deepest_cut_m) =
@@ -307,6 +316,9 @@ impl Difference {
                     ..Ground::default()
                 };
                 terrains.filter(|_| change == Change::Changed).inspect(|(old, new)| ground.measure(old, new));
+                for place in ground.heights.changed.places.iter_mut().chain(&mut ground.paint.places) {
+                    (place.min, place.max) = (place.min + is.told_offset(), place.max + is.told_offset());
+                }
                 difference.terrains.extend(Some(ground).filter(|ground| !ground.is_empty()));
             }
             if change != Change::Changed || !changed.is_empty() {

@@ -14,6 +14,8 @@ use crate::terrain::{Layout, SampleRect, Terrain};
 pub(crate) const FILLED: [u8; 3] = [255, 84, 36];
 pub(crate) const CUT: [u8; 3] = [36, 130, 255];
 pub(crate) const PAINTED: [u8; 3] = [235, 80, 245];
+/// A small map is enlarged toward this.
+const LEAST_PIXELS: i32 = 512;
 const MOST_QUADS: i32 = 2048;
 
 /// A pixel for each sample of the grid that it returns. The largest change under a pixel gives its colour.
@@ -78,6 +80,8 @@ impl Difference {
                 map.write(square, &vec![colour; square.count()]);
             }
         }
+        let zoom = (LEAST_PIXELS / (map.size.max_element() - 1)).max(1);
+        let map = Grid::from_fn(map.size * zoom, |at| map.at(at / zoom));
         Ok(Texture { size: map.size.as_uvec2().into(), pixels: map.samples })
     }
 }

@@ -10,13 +10,14 @@ use crate::level::{Json, Node, record};
 type Sides<'a> = [Option<&'a Json>; 3];
 
 /// The field that tells a list's items apart. With none, an item is its own name. Any other list is one value.
-const LISTS: [(&str, Option<&str>); 6] = [
+const LISTS: [(&str, Option<&str>); 7] = [
     ("components", Some("type")),
     ("features", Some("id")),
     ("palette", Some("class")),
     ("scatter", Some("model")),
     ("added", None),
     ("files", None),
+    ("assets", Some("id")),
 ];
 
 /// They only remember what was last done, or follow from the rest.

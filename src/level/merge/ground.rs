@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::IVec2;
 
 use super::{Choice, Judge};
-use crate::level::difference::places_of;
+use crate::level::difference::{gathered, places_of};
 use crate::level::{Entity, Fault};
 use crate::terrain::channels::{Channel, Channels, Plane};
 use crate::terrain::scatter::{Instance, Scatter};
@@ -67,15 +67,16 @@ fn sum(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
 }
 
 impl Samples {
-    /// Returns the bounds of the samples that both sides changed, and how many they are.
-    fn merge(&mut self, rect: SampleRect, group: Group, choice: Choice) -> Option<(SampleRect, usize)> {
+    /// Returns the samples that both sides changed.
+    fn merge(&mut self, rect: SampleRect, group: Group, choice: Choice) -> Vec<IVec2> {
         let count = if self.is_sheet && group != Group::Traces { 3 } else { 2 };
         let masks = self.sides.each_ref().map(|side| side.terrain.ground_mask(rect));
         let planes = self
             .sides
             .each_mut()
             .map(|side| (0..count).map(|index| side.plane(group, index).bytes(rect)).collect::<Vec<_>>());
-        let (mut merged, mut clash) = (planes[1].clone(), None);
+        let (mut merged, mut clash) =
+            ((0..count).map(|index| self.merged.plane(group, index).bytes(rect)).collect::<Vec<_>>(), Vec::new());
         let sizes: Vec<_> = merged.iter().map(|bytes| bytes.len() / rect.count()).collect();
         for (slot, at) in rect.squares(1).enumerate() {
             let has = |side: usize| masks[side].as_ref().is_none_or(|mask| mask[slot]);
@@ -86,10 +87,7 @@ impl Samples {
                 _ if !has(2) || same(0, 2) || same(1, 2) => continue,
                 _ if !has(1) || same(0, 1) => Choice::Theirs,
                 _ => {
-                    let one = SampleRect { min: at, max: at + 1 };
-                    clash = Some(
-                        clash.map_or((one, 1), |(bounds, count): (SampleRect, usize)| (bounds.union(one), count + 1)),
-                    );
+                    clash.push(at);
                     choice
                 }
             };
@@ -151,13 +149,16 @@ pub(super) fn merge(
     let mut clashes: BTreeMap<Group, Vec<(SampleRect, usize)>> = BTreeMap::new();
     for &(tile, group) in &work {
         ours.check_readable(tile.rect()).map_err(Fault::new)?;
-        clashes.entry(group).or_default().extend(samples.merge(rect_of(tile), group, Choice::Ours));
+        clashes
+            .entry(group)
+            .or_default()
+            .extend(gathered(samples.merge(rect_of(tile), group, Choice::Ours).into_iter()));
     }
     // What erosion left is only a help to painting, and stays ours.
     for (&group, clashes) in clashes.iter().filter(|(group, _)| **group != Group::Traces) {
         for place in places_of(clashes) {
-            let outline @ [min, max] =
-                [place.bounds.min, place.bounds.max - IVec2::ONE].map(|sample| start.layout.position(sample));
+            let outline = [place.bounds.min, place.bounds.max - IVec2::ONE].map(|sample| start.layout.position(sample));
+            let [min, max] = outline.map(|corner| corner + entity.told_offset());
             let what = if group == Group::Heights { "heights" } else { "paint" };
             let name = format!(
                 "{:?} > {what} from [{}, {}] to [{}, {}]",
@@ -166,8 +167,8 @@ pub(super) fn merge(
             let cause =
                 format!("both sides changed {} sample{}", place.samples, if place.samples == 1 { "" } else { "s" });
             let choice = judge.decide(&name, cause, Some(outline), group == Group::Heights);
-            for &tile in place.tiles.iter().filter(|_| choice != Choice::Ours) {
-                samples.merge(rect_of(tile), group, choice);
+            for &part in place.parts.iter().filter(|_| choice != Choice::Ours) {
+                samples.merge(part, group, choice);
             }
         }
     }

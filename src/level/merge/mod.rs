@@ -213,6 +213,11 @@ fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &m
     Ok(())
 }
 
+/// For a catalog. A model's id follows from its contents, so where two entries disagree either will do.
+pub(crate) fn merge_catalogs(sides: [Option<&Json>; 3]) -> Option<Json> {
+    fields::merge("", "", sides, &mut Judge { choose: &|_| Choice::Ours, conflicts: Vec::new(), entity: None })
+}
+
 /// The result is ours with their changes, so it shares with ours all that they left alone.
 pub(crate) fn merge(
     base: &Level,

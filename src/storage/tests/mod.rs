@@ -195,3 +195,15 @@ fn a_file_past_the_limit_is_refused_unread() {
 pub(crate) fn open_file(path: &std::path::Path) -> Result<Level, super::FileError> {
     super::world::Ledger::default().open(path, None).map(|(level, _)| level)
 }
+
+#[test]
+fn a_file_opens_as_its_text_does_whatever_looks_like_samples_in_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let clean = String::from_utf8(changed(|_| {})).unwrap();
+    let decoy =
+        String::from_utf8(changed(|level| level["notes"] = json!({"heights": "tall", "layers": "a \"b\""}))).unwrap();
+    for text in [clean.replace('/', "\\/"), clean, decoy] {
+        std::fs::write(&file, &text).unwrap();
+        assert_eq!(saved(&open_file(file.path()).unwrap()), saved(&open(text.into_bytes()).unwrap()));
+    }
+}

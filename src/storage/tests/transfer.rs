@@ -354,7 +354,7 @@ fn ascii_grids_load_as_people_save_them() {
         (GRID.replace("4 5", "4 five"), "line 8: five is not a number"),
         (GRID.replace("4 5", "4 5,000"), "line 8: 5,000 has a comma"),
         (GRID.replace("ncols 3", "ncols 140000"), "the limit is 131073 a side"),
-        (GRID.replace("ncols 3", "ncols 9e15"), "the limit is 16385 x 16385"),
+        (GRID.replace("ncols 3", "ncols 9e15"), "the limit is 131073 a side"),
     ];
     for (text, expected) in cases {
         let message = import(&folder.write("grid.asc", text), json!({})).unwrap_err();

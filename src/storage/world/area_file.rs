@@ -11,8 +11,7 @@ use super::manifest::{reparented, unparented};
 use crate::level::{
     Entity, Fault, Json, Level, Node, Pose, component_mut, entity_place, fields, record, rules, schema,
 };
-use crate::storage::json;
-use crate::storage::level_file::{self, Encoded};
+use crate::storage::level_file::{self, Encoded, Writing};
 use crate::terrain::areas::AreaKey;
 use crate::terrain::features::Feature;
 use crate::terrain::scatter::Scatter;
@@ -57,8 +56,8 @@ pub(super) fn write(
     anchored: &[Arc<Entity>],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let root = || {
-        let part = level.terrain_entity(id)?.1.part(key);
+    let (part, mut writing) = (level.terrain_entity(id).map_err(io::Error::other)?.1.part(key), Writing::default());
+    let mut root = || {
         let world = Entity::new("World Settings", None, vec![schema::new_component("WorldSettings", json!({}))])?;
         let world = world.with(json!({"uuid": own_id(id, key, "world")}))?;
         let mut root = Json::from(json!({
@@ -66,12 +65,13 @@ pub(super) fn write(
             "level_uuid": own_id(id, key, "level"), "name": key.name(), "world_settings": {"entity": world.id},
         }));
         root.set("world_settings", schema::defaults(fields::WORLD));
-        let ground = level_file::entity_with_samples(&ground_entity(level, id, key, &part)?, Some(&part));
+        let ground = writing.entity(&ground_entity(level, id, key, &part)?, Some(&part));
         let others = anchored.iter().map(|entity| unparented(level, entity, entity.json().clone()));
         root.set("entities", Node::List([world.json().clone(), ground].into_iter().chain(others).collect()));
         Ok::<_, Fault>(root)
     };
-    json::write(&root().map_err(io::Error::other)?, out)
+    let root = root().map_err(io::Error::other)?;
+    writing.write(&root, out)
 }
 
 /// Takes the ground out of a file's entities, and checks that it is this area's.
@@ -89,7 +89,10 @@ fn take_ground<'text>(listed: &mut Vec<Node<'text>>, layout: &Layout) -> Result<
 /// `flat` is the area, with the whole terrain's sample numbers.
 pub(super) fn read_ground(text: &str, flat: Terrain, features: &Arc<[Feature]>) -> Result<Terrain, Fault> {
     level_file::parse_with(text, |_, mut listed| {
-        take_ground(&mut listed, &flat.layout)?.1.decode(flat, features, false).map_err(|fault| fault.inside("Terrain"))
+        take_ground(&mut listed, &flat.layout)?
+            .1
+            .decode(&Default::default(), flat, features, false)
+            .map_err(|fault| fault.inside("Terrain"))
     })
 }
 

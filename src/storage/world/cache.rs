@@ -49,7 +49,7 @@ impl Head {
 }
 
 /// Of one level's areas.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Cache(Option<PathBuf>);
 
 /// Covers the contents too, since an entry is written with no sync.

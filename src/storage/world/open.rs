@@ -14,11 +14,13 @@ use super::store::Store;
 use super::{Accounts, Ledger, OnDisk, areas_folder, resolved, transaction};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, Node, entity_place, rules};
+use crate::storage::bulk::Bulk;
 use crate::storage::{FileError, level_file};
 use crate::terrain::Terrain;
 use crate::terrain::areas::{AreaKey, Shelf};
 use crate::terrain::paging::locked;
 
+#[derive(Default)]
 struct Opening {
     folder: PathBuf,
     cache: Cache,
@@ -55,9 +57,9 @@ impl Opening {
         Ok((entity, Some(terrain)))
     }
 
-    fn level(&mut self, header: Json, listed: Vec<Node<'_>>) -> Result<Level, Fault> {
+    fn level(&mut self, header: Json, listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Level, Fault> {
         let stand_ins: Vec<_> = listed.iter().map(Manifest::take).collect();
-        let mut entities = level_file::read_entities(listed)?;
+        let mut entities = level_file::read_entities(listed, bulk)?;
         for ((index, slot), stand_in) in entities.iter_mut().enumerate().zip(stand_ins) {
             let place = entity_place(index, slot.0.json());
             if let Some(stand_in) = stand_in {
@@ -113,19 +115,15 @@ impl Ledger {
         let _alone = transaction::alone_in(&own);
         transaction::finish(&own)?;
         let stamps = [(String::new(), super::cache::Stamp::of(&own).ok())].into();
-        let mut opening = Opening {
-            folder: areas_folder(&own),
-            cache: Cache::new(cache, &own),
-            stores: Vec::new(),
-            manifests: BTreeMap::new(),
-            anchored: Vec::new(),
-            homes: Homes::new(),
-            warnings: Vec::new(),
-        };
-        let level =
-            level_file::parse_with(&level_file::read_text(path)?, |header, listed| opening.level(header, listed));
         let (level, Opening { cache, stores, manifests, homes, warnings, .. }) =
-            (level.map_err(|it| FileError::new(path, it))?, opening);
+            level_file::open_with(path, |header, listed, bulk| {
+                let mut opening = Opening {
+                    folder: areas_folder(&own),
+                    cache: Cache::new(cache.clone(), &own),
+                    ..Opening::default()
+                };
+                opening.level(header, listed, bulk).map(|level| (level, opening))
+            })?;
         let mut last = OnDisk { path: own, level: level.clone(), manifests, homes, cache, stamps };
         last.note_stamps(Vec::from_iter(last.file_names()));
         *locked(&self.0) = Accounts { last: Some(last), stores: stores.iter().map(Arc::downgrade).collect() };

@@ -171,7 +171,7 @@ impl Ledger {
             homes,
             stamps: Default::default(),
         };
-        let main = Staged::new(path, |out| level_file::write_with(level, main_entities(&new), out))?;
+        let main = Staged::new(path, |out| write_main(&new, out))?;
         let wanted: HashSet<_> = new.file_names().collect();
         let mut removed = match last.filter(|last| last.path == new.path) {
             Some(last) => last.file_names().collect(),
@@ -188,19 +188,21 @@ impl Ledger {
                 |(&key, &fate): (&AreaKey, &Fate)| new.stage_area(transaction, plan, key, fate, last).transpose();
             staged.extend(plan.fates.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
             let troubles = plan.fates.keys().filter_map(|&key| level.terrains().get(&plan.id)?.trouble(key));
-            warnings.extend(troubles.take(8));
+            warnings.extend(troubles.take(8).map(|trouble| format!("saved without {trouble}")));
         }
         Ok(Saving { accounts, new, main, transaction, staged, removed, warnings })
     }
 }
 
-fn main_entities(world: &OnDisk) -> Vec<crate::level::Json> {
+fn write_main(world: &OnDisk, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    let mut writing = level_file::Writing::default();
     let (level, anchored) = (&world.level, world.homes.values().flatten().collect::<HashSet<_>>());
     let json = |entity: &Arc<Entity>| match world.manifests.get(&entity.id) {
         Some(manifest) => manifest.stand_in_for(unparented(level, entity, entity.json().clone())),
-        None => unparented(level, entity, level_file::entity_with_samples(entity, level.terrains().get(&entity.id))),
+        None => unparented(level, entity, writing.entity(entity, level.terrains().get(&entity.id))),
     };
-    level.entities().filter(|entity| !anchored.contains(&entity.id)).map(json).collect()
+    let entities = level.entities().filter(|entity| !anchored.contains(&entity.id)).map(json).collect();
+    writing.level(level, entities, out)
 }
 
 impl OnDisk {

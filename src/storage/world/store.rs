@@ -84,7 +84,7 @@ impl AreaFile {
     }
 
     fn fail(&self, error: FileError) {
-        self.trouble.set(format!("{error}. This area is left out, and its file is kept as it is")).ok();
+        self.trouble.set(format!("{error}. That area is left out, and nothing is written to it; restore the file and open the level again")).ok();
     }
 }
 

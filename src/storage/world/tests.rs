@@ -120,6 +120,14 @@ fn a_missing_or_damaged_area_is_named_and_is_neither_flat_nor_overwritten() {
     assert_eq!([(-9.0, -9.0), (9.0, 9.0)].map(|(x, z)| height(&mut editor, x, z)), [None; 2]);
     let before = height(&mut editor, 9.0, 0.0).unwrap();
     run(&mut editor, dab(9.0, -9.0));
+    assert_eq!(height(&mut editor, 9.0, 0.0), Some(before), "the damaged file has this sample too");
+    assert!(
+        try_run(
+            &mut editor,
+            json!({"op": "add_feature", "id": "a", "kind": "road", "points": [[50, 1, -50], [50, 1, 50]]})
+        )
+        .is_err()
+    );
     assert!(before > 3.0 && height(&mut editor, 9.0, -9.0).unwrap() > 7.0);
     assert!(
         try_run(&mut editor, json!({"op": "resample", "spacing": 2})).unwrap_err().to_string().contains("is missing")

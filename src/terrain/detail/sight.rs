@@ -62,13 +62,18 @@ impl Sight {
         let held = keys.into_par_iter().map(hold).collect();
 
         let troubles = terrain.shelf.as_ref().map(|shelf| shelf.troubles()).unwrap_or_default().into_values().collect();
-        let level = terrain.layout.level_within(FAR_QUADS).min(TOP_LEVEL);
-        let (rect, coarse) =
-            (overview.window(level, FAR_QUADS, places[0] & !(16 * AREA - 1)), terrain.layout.at_level(level));
+        let shown = Layout { cells: terrain.cells_near(places[0]), ..terrain.layout };
+        let level = shown.level_within(FAR_QUADS).min(TOP_LEVEL);
+        let coarse = shown.at_level(level);
+        let rect = coarse.rect().within(overview.window(level, 2 * FAR_QUADS, places[0] & !(16 * AREA - 1)));
         let origin_m = coarse.position(rect.min);
-        if let Some(old) =
-            old.filter(|old| !is_changed && old.far.as_ref().is_some_and(|far| far.layout.origin_m == origin_m))
-        {
+        if let Some(old) = old.filter(|old| {
+            !is_changed
+                && old
+                    .far
+                    .as_ref()
+                    .is_some_and(|far| far.layout.origin_m == origin_m && far.layout.samples() == rect.size())
+        }) {
             return Self {
                 near,
                 held,

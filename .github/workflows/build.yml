@@ -1,0 +1,43 @@
+name: build
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable && rustup default stable
+      - run: cargo build --release --locked
+      - name: Sculpt and save
+        run: |
+          target/release/landwright new "$RUNNER_TEMP/a.jarviglevel" --size 128
+          echo '{"op": "stroke", "tool": "sculpt", "points": [[0, 0]]}' |
+            target/release/landwright apply "$RUNNER_TEMP/a.jarviglevel" - -o "$RUNNER_TEMP/a.jarviglevel"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: landwright-${{ runner.os }}
+          path: |
+            target/release/landwright
+            target/release/landwright.exe
+
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable && rustup default stable
+      - run: scripts/test

@@ -1,0 +1,85 @@
+//! The panels around the viewport, and remembering how the user has arranged them.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use egui::{Id, Panel, Ui};
+
+use super::desk::Desk;
+use super::{App, asset_panel, bars, land, menus, teamwork, theme};
+use crate::editor::settings::Workspace;
+
+type Sections = BTreeMap<String, bool>;
+
+/// A panel that can be dragged along `axis`, and comes back at that size.
+fn remembered(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    name: &str,
+    (panel, axis): (Panel, usize),
+    (usual, range): (f32, RangeInclusive<f32>),
+    body: impl FnOnce(&mut Ui, &mut Desk),
+) {
+    let stored =
+        desk.settings.own.layout.panels.get(name).map_or(usual, |size| size.clamp(*range.start(), *range.end()));
+    let size =
+        panel.resizable(true).default_size(stored).size_range(range).show(ui, |ui| body(ui, desk)).response.rect.size()
+            [axis]
+            .round();
+    let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(Id::unique(("size", name)), size), size));
+    if size != before && ui.input(|input| input.pointer.is_decidedly_dragging()) {
+        desk.settings.own.layout.panels.insert(name.to_owned(), size);
+    }
+}
+
+/// Sections are deep inside panels, so their states go by way of egui's memory.
+pub(super) fn with_sections<T>(ctx: &egui::Context, change: impl FnOnce(&mut Sections) -> T) -> T {
+    ctx.data_mut(|data| change(data.get_temp_mut_or_default(Id::unique("sections"))))
+}
+
+impl App {
+    pub(super) fn restore_scale(&self, ctx: &egui::Context) {
+        self.desk.settings.own.layout.scale.inspect(|scale| ctx.set_zoom_factor(scale.clamp(0.5, 4.0)));
+    }
+
+    pub(super) fn show_panels(&mut self, ui: &mut Ui) {
+        let (desk, aspect, ctx) = (&mut self.desk, self.viewport.aspect(), ui.ctx().clone());
+        with_sections(&ctx, |sections| sections.clone_from(&desk.settings.own.layout.sections));
+        Panel::top("menus").frame(theme::bar(theme::CHROME)).show(ui, |ui| menus::show(ui, desk, &self.files));
+        Panel::top("tools").frame(theme::bar(theme::PANEL)).show(ui, |ui| bars::tools(ui, desk));
+        Panel::bottom("status")
+            .frame(theme::bar(theme::CHROME))
+            .show(ui, |ui| bars::status(ui, desk, &self.viewport, &self.files));
+        // In a small window the viewport keeps its room.
+        let room = ui.available_size();
+        let widest = |most: f32, least: f32| least..=most.min(room.x * 0.35).max(least);
+        remembered(ui, desk, "inspector", (Panel::right("inspector"), 0), (310.0, widest(520.0, 290.0)), |ui, desk| {
+            teamwork::show_panel(ui, desk, aspect);
+            self.inspector.show(ui, desk)
+        });
+        let usual = if room.x < 900.0 { 150.0 } else { 210.0 };
+        remembered(ui, desk, "outliner", (Panel::left("outliner"), 0), (usual, widest(420.0, 150.0)), |ui, desk| {
+            let (has_ground, bottom) = (desk.terrain().is_some(), |name| Panel::bottom(name).frame(egui::Frame::NONE));
+            if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && has_ground && room.y > 400.0 {
+                bottom("minimap").default_size(230.0).show(ui, |ui| self.minimap.show(ui, desk, aspect));
+            }
+            if desk.land.work.is_some() {
+                ui.disable();
+            }
+            let tallest = (ui.available_height() * 0.6).max(60.0);
+            if desk.settings.mode == Workspace::Land && has_ground {
+                remembered(ui, desk, "stack", (bottom("stack"), 1), (170.0, 60.0..=tallest), land::stack_panel::show);
+            }
+            if desk.settings.mode == Workspace::Level {
+                remembered(ui, desk, "assets", (bottom("assets"), 1), (150.0, 60.0..=tallest), asset_panel::show);
+            }
+            self.outliner.show(ui, desk);
+        });
+        remembered(ui, desk, "log", (Panel::bottom("log"), 1), (60.0, 28.0..=(room.y * 0.4).max(28.0)), |ui, desk| {
+            desk.log.show(ui)
+        });
+        let layout = &mut desk.settings.own.layout;
+        with_sections(&ctx, |sections| layout.sections.clone_from(sections));
+        layout.scale = Some(ctx.zoom_factor()).filter(|&scale| scale != 1.0);
+    }
+}

@@ -1,0 +1,98 @@
+//! Keeps a terrain's base64 out of the JSON, so that it is never all in memory. A token stands in for it there.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+pub(super) const KEYS: [&str; 2] = ["heights", "layers"];
+
+/// No text of a user's is ever this.
+pub(super) fn new_token() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}
+
+/// The texts of a file that were left in it.
+#[derive(Default)]
+pub(super) struct Bulk {
+    file: Option<File>,
+    token: String,
+    ranges: Vec<Range<u64>>,
+    taken: Cell<usize>,
+}
+
+/// Base64, wherever it is.
+pub(super) enum Letters<'a> {
+    Text(&'a str),
+    InFile(&'a File, Range<u64>),
+}
+
+impl Bulk {
+    /// The rest of a file's text, if that is plain UTF-8 of at most `limit` bytes.
+    pub(super) fn set_aside(path: &Path, limit: u64) -> Option<(String, Self)> {
+        let file =
+            path.metadata().is_ok_and(|it| it.is_file() && it.len() <= limit).then(|| File::open(path).ok())??;
+        let (mut source, mut text, mut at) = (BufReader::with_capacity(1 << 17, file), Vec::new(), 0);
+        let (token, mut ranges) = (new_token(), Vec::new());
+        while let read @ 1.. = source.read_until(b'"', &mut text).ok()? {
+            at += read as u64;
+            let before =
+                text.strip_suffix(b"\"").and_then(|it| it.trim_ascii_end().strip_suffix(b"\":")).unwrap_or_default();
+            if KEYS.iter().any(|key| before.strip_suffix(key.as_bytes()).is_some_and(|it| it.ends_with(b"\""))) {
+                let length = source.skip_until(b'"').ok()?.checked_sub(1)? as u64;
+                if length > 0 {
+                    text.extend(format!("{token}{}", ranges.len()).bytes());
+                    ranges.push(at..at + length);
+                }
+                text.push(b'"');
+                at += length + 1;
+            }
+        }
+        Some((
+            String::from_utf8(text).ok()?,
+            Self { file: Some(source.into_inner()), token, ranges, taken: Cell::new(0) },
+        ))
+    }
+
+    pub(super) fn letters<'a>(&'a self, text: &'a str) -> Letters<'a> {
+        let range = text
+            .strip_prefix(&self.token)
+            .and_then(|index| self.ranges.get(index.get(..index.len().min(9))?.parse::<usize>().ok()?));
+        match self.file.as_ref().zip(range) {
+            Some((file, range)) => {
+                self.taken.set(self.taken.get() + 1);
+                Letters::InFile(file, range.clone())
+            }
+            None => Letters::Text(text),
+        }
+    }
+
+    /// Otherwise a token was left in the level, under a key that only looked like a terrain's.
+    pub(super) fn is_all_taken(&self) -> bool {
+        self.taken.get() == self.ranges.len()
+    }
+}
+
+impl Letters<'_> {
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::InFile(_, range) => (range.end - range.start) as usize,
+        }
+    }
+
+    /// As much of `part` as there is.
+    pub(super) fn get<'a>(&'a self, part: Range<usize>, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+        let part = part.start.min(self.len())..part.end.min(self.len());
+        match self {
+            Self::Text(text) => Ok(&text.as_bytes()[part]),
+            &Self::InFile(mut file, ref range) => {
+                buffer.resize(part.len(), 0);
+                file.seek(SeekFrom::Start(range.start + part.start as u64))
+                    .and_then(|_| file.read_exact(buffer))
+                    .map(|()| &buffer[..])
+            }
+        }
+    }
+}

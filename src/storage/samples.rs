@@ -1,0 +1,88 @@
+//! A terrain's finished heights and paint, to and from base64, band by band.
+
+use std::io::{self, Write};
+
+use base64::Engine;
+
+use super::bulk::Letters;
+use super::level_file::base64;
+use crate::level::Fault;
+use crate::terrain::channels::Plane;
+use crate::terrain::{SampleRect, Terrain};
+
+/// A multiple of three bytes, so that each band is whole base64, and few enough to stay in the processor's cache.
+const BAND_ROWS: i32 = 48;
+
+pub(super) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<'_>) -> Result<Terrain, Fault> {
+    let all = terrain.layout.rect();
+    let read_heights = |band: SampleRect, heights: &mut [f32]| {
+        heights.iter_mut().for_each(|height| *height = f32::from_bits(u32::from_le(height.to_bits())));
+        // A fold with no early exit vectorises.
+        if !heights.iter().fold(true, |all, height| all & height.is_finite()) {
+            let index = heights.iter().position(|height| !height.is_finite()).unwrap_or_default();
+            let (column, row) = (index as i32 % all.size().x, band.min.y - all.min.y + index as i32 / all.size().x);
+            return Err(Fault::new(format!(
+                "the sample in column {column}, row {row} is {}, not a finite height",
+                heights[index]
+            )));
+        }
+        terrain.heights.write_changed(band, heights);
+        Ok(())
+    };
+    let read_classes = |band, classes: &mut [u8]| {
+        terrain.paint.write_changed(band, classes);
+        Ok(())
+    };
+    decode_bands(heights, all, read_heights).map_err(|fault| fault.inside("heights"))?;
+    decode_bands(classes, all, read_classes).map_err(|fault| fault.inside("layers"))?;
+    Ok(terrain)
+}
+
+/// Checks the length before any memory is taken for samples.
+fn decode_bands<T: bytemuck::Pod>(
+    letters: Letters<'_>,
+    all: SampleRect,
+    mut take: impl FnMut(SampleRect, &mut [T]) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let (sample_bytes, mut buffer, unreadable) =
+        (size_of::<T>(), Vec::new(), |error| Fault::new(format!("cannot be read: {error}")));
+    let mut held_bytes = |letters: &Letters<'_>| {
+        let end = letters.get(letters.len().saturating_sub(4)..letters.len(), &mut buffer).unwrap_or_default();
+        (letters.len() - end.iter().rev().take_while(|&&letter| letter == b'=').count()) * 3 / 4
+    };
+    let unspaced: String;
+    let letters = match letters {
+        Letters::Text(text) if held_bytes(&letters) != all.count() * sample_bytes => {
+            unspaced = text.split_ascii_whitespace().collect();
+            Letters::Text(&unspaced)
+        }
+        clean => clean,
+    };
+    if held_bytes(&letters) != all.count() * sample_bytes {
+        let held = held_bytes(&letters) as f64 / sample_bytes as f64;
+        let (x, z, count) = (all.size().x, all.size().y, all.count());
+        return Err(Fault::new(format!("holds {held} samples, but the size and spacing need {x} x {z} = {count}")));
+    }
+    let band_samples = BAND_ROWS as usize * all.size().x as usize;
+    let (engine, mut samples, band_letters) =
+        (base64(), vec![T::zeroed(); band_samples + 3], band_samples * sample_bytes / 3 * 4);
+    for (start, band) in (0..).step_by(band_letters).zip(all.bands(BAND_ROWS)) {
+        let letters = letters.get(start..start + band_letters, &mut buffer).map_err(unreadable)?;
+        if engine.decode_slice(letters, bytemuck::cast_slice_mut(&mut samples)).ok()
+            != Some(band.count() * sample_bytes)
+        {
+            let bad = letters.iter().position(|letter| !letter.is_ascii_alphanumeric() && !b"+/".contains(letter));
+            return Err(Fault::new(format!("character {} is not base64", start + bad.unwrap_or(0) + 1)));
+        }
+        take(band, &mut samples[..band.count()])?;
+    }
+    Ok(())
+}
+
+pub(super) fn write(plane: &dyn Plane, all: SampleRect, out: &mut dyn Write) -> io::Result<()> {
+    let (engine, mut letters) = (base64(), vec![0; (BAND_ROWS * all.size().x) as usize * plane.sample_bytes() / 3 * 4]);
+    all.bands(BAND_ROWS).try_for_each(|band| {
+        let length = engine.encode_slice(plane.bytes(band), &mut letters).map_err(io::Error::other)?;
+        out.write_all(&letters[..length])
+    })
+}
