@@ -20,9 +20,13 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         ui.set_height(28.0);
         ui.spacing_mut().item_spacing.x = 2.0;
         let roomy = ui.ctx().content_rect().width() > 1270.0;
+        let is_narrow = ui.ctx().content_rect().width() < 900.0;
+        if is_narrow {
+(ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 3.0);
+}
         let group = |ui: &mut Ui, desk: &mut Desk, actions: &[Action], named: bool| {
             actions.iter().for_each(|action| tool_button(ui, desk, action.clone(), named && roomy));
-            ui.add(egui::Separator::default().spacing(12.0));
+            ui.add(egui::Separator::default().spacing(if is_narrow { 3.0 } else { 12.0 }));
         };
         group(ui, desk, &[Open, Save], false);
         group(ui, desk, &[Undo, Redo], false);
@@ -48,7 +52,7 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         }
         let views = [Frame, TopDown, Toggle(Switch::FlatView)];
         group(ui, desk, &views[..if desk.settings.mode == Workspace::Character { 2 } else { 3 }], false);
-        tool_button(ui, desk, Play, true);
+        tool_button(ui, desk, Play, !is_narrow);
     });
     if desk.settings.mode == Workspace::Land {
         bar(ui, "brushes", |ui| {

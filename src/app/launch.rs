@@ -22,7 +22,7 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
         )
         .with_inner_size([1280.0, 720.0])
         .with_maximized(true)
-        .with_min_inner_size([960.0, 540.0])
+        .with_min_inner_size([640.0, 360.0])
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {

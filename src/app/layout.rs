@@ -6,8 +6,14 @@ use std::ops::RangeInclusive;
 use egui::{Id, Panel, Ui};
 
 use super::desk::Desk;
+use super::inspector::Inspector;
+use super::minimap::Minimap;
+use super::outliner::Outliner;
 use super::{App, asset_panel, bars, land, menus, teamwork, theme};
 use crate::editor::settings::Workspace;
+
+/// In a window of fewer points, the two side panels become the tabs of one.
+const NARROW: f32 = 860.0;
 
 type Sections = BTreeMap<String, bool>;
 
@@ -37,6 +43,29 @@ pub(super) fn with_sections<T>(ctx: &egui::Context, change: impl FnOnce(&mut Sec
     ctx.data_mut(|data| change(data.get_temp_mut_or_default(Id::unique("sections"))))
 }
 
+fn right_side(ui: &mut Ui, desk: &mut Desk, inspector: &mut Inspector, aspect: f64) {
+    teamwork::show_panel(ui, desk, aspect);
+    inspector.show(ui, desk);
+}
+
+fn left_side(ui: &mut Ui, desk: &mut Desk, outliner: &mut Outliner, minimap: &mut Minimap, aspect: f64) {
+    let (has_ground, bottom) = (desk.terrain().is_some(), |name| Panel::bottom(name).frame(egui::Frame::NONE));
+    if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && has_ground && ui.available_height() > 460.0 {
+        bottom("minimap").default_size(230.0).show(ui, |ui| minimap.show(ui, desk, aspect));
+    }
+    if desk.land.work.is_some() {
+        ui.disable();
+    }
+    let tallest = (ui.available_height() - 120.0).max(60.0);
+    if desk.settings.mode == Workspace::Land && has_ground {
+        remembered(ui, desk, "stack", (bottom("stack"), 1), (170.0, 60.0..=tallest), land::stack_panel::show);
+    }
+    if desk.settings.mode == Workspace::Level {
+        remembered(ui, desk, "assets", (bottom("assets"), 1), (150.0, 60.0..=tallest), asset_panel::show);
+    }
+    outliner.show(ui, desk);
+}
+
 impl App {
     pub(super) fn restore_scale(&self, ctx: &egui::Context) {
         self.desk.settings.own.layout.scale.inspect(|scale| ctx.set_zoom_factor(scale.clamp(0.5, 4.0)));
@@ -50,34 +79,30 @@ impl App {
         Panel::bottom("status")
             .frame(theme::bar(theme::CHROME))
             .show(ui, |ui| bars::status(ui, desk, &self.viewport, &self.files));
-        // In a small window the viewport keeps its room.
         let room = ui.available_size();
         let widest = |most: f32, least: f32| least..=most.min(room.x * 0.35).max(least);
-        remembered(ui, desk, "inspector", (Panel::right("inspector"), 0), (310.0, widest(520.0, 290.0)), |ui, desk| {
-            teamwork::show_panel(ui, desk, aspect);
-            self.inspector.show(ui, desk)
-        });
-        let usual = if room.x < 900.0 { 150.0 } else { 210.0 };
-        remembered(ui, desk, "outliner", (Panel::left("outliner"), 0), (usual, widest(420.0, 150.0)), |ui, desk| {
-            let (has_ground, bottom) = (desk.terrain().is_some(), |name| Panel::bottom(name).frame(egui::Frame::NONE));
-            if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && has_ground && room.y > 400.0 {
-                bottom("minimap").default_size(230.0).show(ui, |ui| self.minimap.show(ui, desk, aspect));
-            }
-            if desk.land.work.is_some() {
-                ui.disable();
-            }
-            let tallest = (ui.available_height() * 0.6).max(60.0);
-            if desk.settings.mode == Workspace::Land && has_ground {
-                remembered(ui, desk, "stack", (bottom("stack"), 1), (170.0, 60.0..=tallest), land::stack_panel::show);
-            }
-            if desk.settings.mode == Workspace::Level {
-                remembered(ui, desk, "assets", (bottom("assets"), 1), (150.0, 60.0..=tallest), asset_panel::show);
-            }
-            self.outliner.show(ui, desk);
-        });
-        remembered(ui, desk, "log", (Panel::bottom("log"), 1), (60.0, 28.0..=(room.y * 0.4).max(28.0)), |ui, desk| {
-            desk.log.show(ui)
-        });
+        if room.x < NARROW {
+            let side = Panel::right("side").resizable(false).exact_size(290.0);
+            side.show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    ui.selectable_value(&mut self.shows_outliner, false, "Inspector").on_hover_text("The tool's and the selection's settings.");
+                    ui.selectable_value(&mut self.shows_outliner, true, "Outliner").on_hover_text("The level's entities and features.");
+                });
+                match self.shows_outliner {
+                    true => left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect),
+                    false => right_side(ui, desk, &mut self.inspector, aspect),
+                }
+            });
+        } else {
+            remembered(ui, desk, "inspector", (Panel::right("inspector"), 0), (310.0, widest(520.0, 290.0)), |ui, desk| {
+                right_side(ui, desk, &mut self.inspector, aspect)
+            });
+            remembered(ui, desk, "outliner", (Panel::left("outliner"), 0), (210.0, widest(420.0, 150.0)), |ui, desk| {
+                left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect)
+            });
+        }
+        let tallest = if room.y < 300.0 { 28.0 } else { room.y * 0.4 };
+        remembered(ui, desk, "log", (Panel::bottom("log"), 1), (60.0_f32.min(tallest), 28.0..=tallest), |ui, desk| desk.log.show(ui));
         let layout = &mut desk.settings.own.layout;
         with_sections(&ctx, |sections| layout.sections.clone_from(sections));
         layout.scale = Some(ctx.zoom_factor()).filter(|&scale| scale != 1.0);

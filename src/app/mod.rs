@@ -56,6 +56,8 @@ pub(crate) struct App {
     input: input::Input,
     statistics: statistics::Statistics,
     title: String,
+    /// In place of the inspector, where there is room for only one.
+    shows_outliner: bool,
     /// The sample is on offer.
     is_new_here: bool,
     /// The tool and the grid switch that the sample put aside.
@@ -81,6 +83,7 @@ impl App {
             input: Default::default(),
             statistics: Default::default(),
             title: String::new(),
+shows_outliner: false,
             is_new_here: places_are_new && opened.is_none(),
             before_sample: None,
         };

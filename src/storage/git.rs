@@ -65,8 +65,7 @@ pub(crate) fn has_conflict(level: &Path) -> bool {
 /// Those worth offering, with a merge under way first. None outside a repository.
 pub(crate) fn revisions(level: &Path) -> Vec<String> {
     let folder = atomic::folder_of(level);
-    let heads = ["MERGE_HEAD", "HEAD"]
-        .into_iter()
+    let heads = STOPPED.into_iter().filter(|_| has_conflict(level)).chain(["HEAD"])
         .filter(|head| git(folder, ["rev-parse", "--verify", "--quiet", head]).is_ok());
     let branches = git(
         folder,
