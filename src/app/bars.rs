@@ -22,8 +22,8 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
         let roomy = ui.ctx().content_rect().width() > 1270.0;
         let is_narrow = ui.ctx().content_rect().width() < 900.0;
         if is_narrow {
-(ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 3.0);
-}
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 3.0);
+        }
         let group = |ui: &mut Ui, desk: &mut Desk, actions: &[Action], named: bool| {
             actions.iter().for_each(|action| tool_button(ui, desk, action.clone(), named && roomy));
             ui.add(egui::Separator::default().spacing(if is_narrow { 3.0 } else { 12.0 }));

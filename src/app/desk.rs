@@ -84,6 +84,7 @@ impl Desk {
         if !from.shares_entities_with(level) {
             Arc::make_mut(stage).update(level, &self.editor.assets);
             from.clone_from(level);
+            self.editor.assets.release_unused();
         }
         stage.clone()
     }

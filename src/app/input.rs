@@ -15,6 +15,9 @@ pub(crate) struct Input {
     /// the click which did so.
     pub typing: bool,
     menu_open: bool,
+    dialog_open: bool,
+    /// A dialog or menu has just closed, and egui shields the window from input for one more frame.
+    shielded: bool,
 }
 
 impl Input {
@@ -22,6 +25,9 @@ impl Input {
     /// on a slow frame what follows a click would reach the window as it was before the click.
     pub(crate) fn pace(&mut self, ctx: &egui::Context, events: &mut Vec<Event>, viewport: egui::Rect) {
         events.splice(..0, self.later.drain(..));
+        if self.shielded {
+            self.later = std::mem::take(events);
+        }
         // What ends a spell of typing waits until the field has taken in its text and let go.
         let ends_typing = |event: &Event| match event {
             Event::PointerButton { pos, pressed: true, .. } => viewport.contains(*pos) && is_background(ctx, *pos),
@@ -32,7 +38,6 @@ impl Input {
             if events.is_empty() {
                 ctx.memory_mut(|memory| memory.stop_text_input());
             }
-            ctx.request_repaint();
         }
         let ends_something = |event: &Event| match event {
             Event::PointerButton { pressed, .. } => !pressed,
@@ -43,12 +48,16 @@ impl Input {
         };
         if let Some(last) = events.iter().position(ends_something).filter(|last| last + 1 < events.len()) {
             self.later.splice(..0, events.split_off(last + 1));
-            ctx.request_repaint();
         }
     }
 
-    pub(crate) fn note_focus(&mut self, ctx: &egui::Context) {
-        (self.typing, self.menu_open) = (ctx.text_edit_focused(), ctx.any_popup_open());
+    pub(crate) fn note_focus(&mut self, ctx: &egui::Context, dialog_open: bool) {
+        let menu_open = ctx.any_popup_open();
+        self.shielded = self.dialog_open && !dialog_open || self.menu_open && !menu_open;
+        (self.typing, self.menu_open, self.dialog_open) = (ctx.text_edit_focused(), menu_open, dialog_open);
+        if self.shielded || !self.later.is_empty() {
+            ctx.request_repaint();
+        }
     }
 }
 
@@ -75,7 +84,7 @@ fn shortcut(event: &Event) -> Option<Action> {
 }
 
 impl App {
-    fn is_modal(&self) -> bool {
+    pub(super) fn is_modal(&self) -> bool {
         self.dialog.is_some() || self.files.is_modal()
     }
 

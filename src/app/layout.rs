@@ -50,7 +50,11 @@ fn right_side(ui: &mut Ui, desk: &mut Desk, inspector: &mut Inspector, aspect: f
 
 fn left_side(ui: &mut Ui, desk: &mut Desk, outliner: &mut Outliner, minimap: &mut Minimap, aspect: f64) {
     let (has_ground, bottom) = (desk.terrain().is_some(), |name| Panel::bottom(name).frame(egui::Frame::NONE));
-    if desk.settings.own.minimap && desk.settings.mode != Workspace::Character && has_ground && ui.available_height() > 460.0 {
+    if desk.settings.own.minimap
+        && desk.settings.mode != Workspace::Character
+        && has_ground
+        && ui.available_height() > 460.0
+    {
         bottom("minimap").default_size(230.0).show(ui, |ui| minimap.show(ui, desk, aspect));
     }
     if desk.land.work.is_some() {
@@ -85,8 +89,10 @@ impl App {
             let side = Panel::right("side").resizable(false).exact_size(290.0);
             side.show(ui, |ui| {
                 ui.horizontal(|ui| {
-                    ui.selectable_value(&mut self.shows_outliner, false, "Inspector").on_hover_text("The tool's and the selection's settings.");
-                    ui.selectable_value(&mut self.shows_outliner, true, "Outliner").on_hover_text("The level's entities and features.");
+                    ui.selectable_value(&mut self.shows_outliner, false, "Inspector")
+                        .on_hover_text("The tool's and the selection's settings.");
+                    ui.selectable_value(&mut self.shows_outliner, true, "Outliner")
+                        .on_hover_text("The level's entities and features.");
                 });
                 match self.shows_outliner {
                     true => left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect),
@@ -94,15 +100,27 @@ impl App {
                 }
             });
         } else {
-            remembered(ui, desk, "inspector", (Panel::right("inspector"), 0), (310.0, widest(520.0, 290.0)), |ui, desk| {
-                right_side(ui, desk, &mut self.inspector, aspect)
-            });
-            remembered(ui, desk, "outliner", (Panel::left("outliner"), 0), (210.0, widest(420.0, 150.0)), |ui, desk| {
-                left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect)
-            });
+            remembered(
+                ui,
+                desk,
+                "inspector",
+                (Panel::right("inspector"), 0),
+                (310.0, widest(520.0, 290.0)),
+                |ui, desk| right_side(ui, desk, &mut self.inspector, aspect),
+            );
+            remembered(
+                ui,
+                desk,
+                "outliner",
+                (Panel::left("outliner"), 0),
+                (210.0, widest(420.0, 150.0)),
+                |ui, desk| left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect),
+            );
         }
         let tallest = if room.y < 300.0 { 28.0 } else { room.y * 0.4 };
-        remembered(ui, desk, "log", (Panel::bottom("log"), 1), (60.0_f32.min(tallest), 28.0..=tallest), |ui, desk| desk.log.show(ui));
+        remembered(ui, desk, "log", (Panel::bottom("log"), 1), (60.0_f32.min(tallest), 28.0..=tallest), |ui, desk| {
+            desk.log.show(ui)
+        });
         let layout = &mut desk.settings.own.layout;
         with_sections(&ctx, |sections| layout.sections.clone_from(sections));
         layout.scale = Some(ctx.zoom_factor()).filter(|&scale| scale != 1.0);

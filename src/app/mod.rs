@@ -83,7 +83,7 @@ impl App {
             input: Default::default(),
             statistics: Default::default(),
             title: String::new(),
-shows_outliner: false,
+            shows_outliner: false,
             is_new_here: places_are_new && opened.is_none(),
             before_sample: None,
         };
@@ -199,7 +199,7 @@ impl eframe::App for App {
         self.show_statistics(&ctx, frame.info().cpu_usage);
         self.offer_sample(&ctx);
         self.desk.log.show_notices(&ctx, self.viewport.rect);
-        self.input.note_focus(&ctx);
+        self.input.note_focus(&ctx, self.is_modal());
         self.show_title(&ctx);
     }
 

@@ -13,6 +13,7 @@ const ROWS: usize = 9;
 pub(crate) struct Palette {
     typed: String,
     chosen: usize,
+    is_pointing: bool,
 }
 
 /// Those that have every word, with their menus. A word in the name counts for more than one in the tooltip.
@@ -59,12 +60,16 @@ impl Palette {
             enter.then_some(self.chosen),
             ROWS.min((ui.ctx().content_rect().height() as usize).saturating_sub(170) / 27).max(1),
         );
+        // A pointer that merely rests under the list does not choose what is explained.
+        let is_pointing = ui.input(|input| input.pointer.delta() != egui::Vec2::ZERO);
+        self.is_pointing = (self.is_pointing || is_pointing) && !(is_retyped || up || down);
         ui.add_space(6.0);
         // Of a fixed height, so that the field stays where it is.
         ui.allocate_ui_with_layout(
             egui::vec2(ui.available_width(), 0.0),
             egui::Layout::top_down_justified(egui::Align::Min),
             |ui| {
+                let mut explained = self.chosen;
                 ui.set_min_height(27.0 * rows as f32 + 36.0);
                 for (index, (action, menu)) in
                     found.iter().enumerate().skip((self.chosen + 1).saturating_sub(rows)).take(rows)
@@ -74,11 +79,17 @@ impl Palette {
                     let aside = format!("{}    {menu}", spec.keys(ui.ctx()).first().map_or("", String::as_str));
                     let row =
                         egui::Button::selectable(index == self.chosen, egui::RichText::new(spec.label).color(colour))
-                            .shortcut_text(aside);
-                    picked = picked.or(ui.add(row).on_hover_text(spec.help).clicked().then_some(index));
+                            .shortcut_text(egui::RichText::new(aside).color(if index == self.chosen {
+                                theme::TEXT
+                            } else {
+                                theme::MUTED
+                            }));
+                    let row = ui.add(row);
+                    explained = if row.hovered() && self.is_pointing { index } else { explained };
+                    picked = picked.or(row.clicked().then_some(index));
                 }
                 let words = found
-                    .get(self.chosen)
+                    .get(explained)
                     .map(|(action, _)| action.refusal(desk).unwrap_or_else(|| action.spec().help.into()));
                 hint(ui, words.as_deref().unwrap_or("No command has those words."));
             },

@@ -135,11 +135,8 @@ pub(crate) fn number_row(
     range: RangeInclusive<f64>,
     unit: &str,
 ) {
-    row(ui, label, help, |ui| {
-        ui.add(number_field(value, range).suffix(unit).min_size(vec2(84.0, 0.0)))
-            .accessible_name(label)
-            .on_hover_text(help)
-    });
+    let field = number_field(value, range).suffix(unit).min_size(vec2(84.0, 0.0));
+    row(ui, label, help, |ui| ui.add(field).accessible_name(label).on_hover_text(help));
 }
 
 pub(crate) fn hint(ui: &mut Ui, text: &str) {

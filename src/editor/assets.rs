@@ -103,6 +103,16 @@ impl Assets {
         warnings
     }
 
+    /// Lets go of the project's models that nothing holds any more. They are read again when they are next wanted.
+    pub(crate) fn release_unused(&self) {
+        for asset in locked(&self.library).values_mut().filter(|asset| asset.glb.is_none()) {
+            if matches!(asset.model.get(), Some(Ok(model)) if Arc::strong_count(model) == 1) {
+                let (name, source) = (asset.name.clone(), asset.source.clone());
+                *asset = Arc::new(Asset { name, source, glb: None, model: OnceLock::new(), ..**asset });
+            }
+        }
+    }
+
     pub(super) fn keep(&self, checkout: tempfile::TempDir) {
         locked(&self.checkouts).push(checkout);
     }

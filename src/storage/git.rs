@@ -65,7 +65,10 @@ pub(crate) fn has_conflict(level: &Path) -> bool {
 /// Those worth offering, with a merge under way first. None outside a repository.
 pub(crate) fn revisions(level: &Path) -> Vec<String> {
     let folder = atomic::folder_of(level);
-    let heads = STOPPED.into_iter().filter(|_| has_conflict(level)).chain(["HEAD"])
+    let heads = STOPPED
+        .into_iter()
+        .filter(|_| has_conflict(level))
+        .chain(["HEAD"])
         .filter(|head| git(folder, ["rev-parse", "--verify", "--quiet", head]).is_ok());
     let branches = git(
         folder,

@@ -122,7 +122,10 @@ fn the_session_in_the_manual_runs_and_the_desktop_entry_installs() {
     let output = shell.env("HOME", folder.path("home")).env_remove("XDG_DATA_HOME").output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(folder.run("hash merged.jarviglevel", ""), folder.run("hash hills.jarviglevel", ""));
-    assert!(folder.read("hills.png").len() > 5000 && String::from_utf8(folder.read("landwright.bash")).unwrap().contains("git-setup"));
+    assert!(
+        folder.read("hills.png").len() > 5000
+            && String::from_utf8(folder.read("landwright.bash")).unwrap().contains("git-setup")
+    );
     let entry = String::from_utf8(folder.read("home/.local/share/applications/landwright.desktop")).unwrap();
     assert!(entry.contains(env!("CARGO_BIN_EXE_landwright")));
 }
@@ -130,14 +133,23 @@ fn the_session_in_the_manual_runs_and_the_desktop_entry_installs() {
 #[test]
 fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
+    let pages =
+        root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
     for page in pages.filter(|path| path.extension().is_some_and(|it| it == "md")) {
         let text = std::fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.starts_with("https:")) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.starts_with("https:"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = std::fs::read(if file.is_empty() { page.clone() } else { page.with_file_name(file) });
             let target = String::from_utf8_lossy(&target.unwrap_or_else(|_| panic!("{page:?}: {link}"))).to_lowercase();
-            let mut headings = target.lines().filter_map(|line| line.strip_prefix('#')).map(|it| it.trim_start_matches('#').trim().replace(',', "").replace(' ', "-"));
+            let mut headings = target
+                .lines()
+                .filter_map(|line| line.strip_prefix('#'))
+                .map(|it| it.trim_start_matches('#').trim().replace(',', "").replace(' ', "-"));
             assert!(anchor.is_empty() || headings.any(|heading| heading == anchor), "{page:?}: {link}");
         }
     }

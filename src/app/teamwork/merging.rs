@@ -74,6 +74,12 @@ impl Merging {
         self.steps.push((level.clone(), self.choices.clone(), self.merged.level.clone()));
     }
 
+    fn choose(&mut self, ctx: &egui::Context, keys: Vec<String>, choice: Choice) {
+        self.choices.extend(keys.into_iter().map(|key| (key, choice)));
+        let (sides, choices) = (self.sides.clone(), self.choices.clone());
+        self.task = Some(Task::spawn(ctx, move || sides.merge(&choices)));
+    }
+
     fn is_open(&self, conflict: &Conflict) -> bool {
         !self.choices.contains_key(&conflict.key)
     }
@@ -178,7 +184,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, aspect: f64) {
     let Some(conflict) = merging.merged.conflicts.get(merging.current.min(count.saturating_sub(1))).cloned() else {
         return;
     };
-    let mut next = None;
+    let (ctx, mut next) = (ui.ctx().clone(), None);
     ui.horizontal(|ui| {
         ui.strong(format!("Conflict {} of {count}", merging.current + 1));
         for (label, help, step) in [
@@ -208,18 +214,23 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, aspect: f64) {
             };
             let button = ui.add_enabled(merging.task.is_none() && (choice != Choice::Add || conflict.can_add), button);
             if button.on_hover_text(help).on_disabled_hover_text(refusal).clicked() {
-                merging.choices.insert(conflict.key.clone(), choice);
-                let (sides, choices) = (merging.sides.clone(), merging.choices.clone());
-                merging.task = Some(Task::spawn(ui.ctx(), move || sides.merge(&choices)));
+                merging.choose(&ctx, vec![conflict.key.clone()], choice);
             }
         }
     });
-    let label = match merging.open_count() {
-        0 => "Done".into(),
-        open => format!("Keep mine for the {open} still open"),
+    let (open, is_idle) = (merging.open_count(), merging.task.is_none());
+    let mut clicked = |label: String, help| {
+        let button = ui.add_enabled(is_idle, egui::Button::new(label));
+        button.on_hover_text(help).on_disabled_hover_text("The last choice is being applied").clicked()
     };
-    let done = ui.add_enabled(merging.task.is_none(), egui::Button::new(label)).on_hover_text("Closes this panel.");
-    let is_done = done.on_disabled_hover_text("The last choice is being applied").clicked();
+    if open > 1
+        && clicked(format!("Take theirs for the {open} still open"), "Takes the other side at each, as one step.")
+    {
+        let rest = merging.merged.conflicts.iter().filter(|conflict| merging.is_open(conflict));
+        merging.choose(&ctx, rest.map(|conflict| conflict.key.clone()).collect(), Choice::Theirs);
+    }
+    let label = if open == 0 { "Done".into() } else { format!("Keep mine for the {open} still open") };
+    let is_done = clicked(label, "Closes this panel.");
     ui.add_space(4.0);
     merging.current = next.unwrap_or(merging.current);
     let shown = next.map(|index| merging.merged.conflicts[index].clone());

@@ -101,3 +101,38 @@ fn a_file_that_changed_on_disk_is_merged_and_its_conflict_resolved() {
         assert_eq!(heights(places.open(&path).unwrap().editor.level()), [1.0, 7.0, 3.0]);
     }
 }
+
+#[test]
+fn the_other_side_is_taken_at_every_open_conflict_in_one_step() {
+    let mut window = Window::new();
+    let dabbed = |by: i32| {
+        let mut editor = Editor::new(window.desk().editor.level().clone());
+        for x in [-20, 20] {
+            run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[x, 0]], "strength": by}));
+        }
+        editor.level().clone()
+    };
+    let (mine, theirs) = (dabbed(2), dabbed(5));
+    let merging = teamwork::Merging::onto_file(window.desk().editor.level().clone(), mine, theirs.clone()).unwrap();
+    window.app().desk.take_merge(merging, "theirs");
+    window.settle();
+    window.click("Take theirs for the 2 still open");
+    window.until(|app| app.desk.editor.undo_label() == Some("Resolve Conflict"));
+    assert_eq!(window.desk().editor.level().identity(), theirs.identity());
+}
+
+#[test]
+fn input_that_follows_the_palette_within_one_frame_is_not_lost() {
+    let mut window = Window::new();
+    window.key(Modifiers::COMMAND, Key::K);
+    let place = window.at(0.0, 200.0);
+    window.frame([
+        Event::Text("wirefr".into()),
+        key_event(Key::Enter, true, Modifiers::NONE),
+        Event::PointerMoved(place),
+        left(place, true),
+        left(place, false),
+    ]);
+    window.settle();
+    assert!(window.desk().settings.own.wireframe && window.desk().editor.is_unsaved());
+}

@@ -73,7 +73,7 @@ fn a_valley_is_traced_raised_levelled_built_on_walked_and_saved() {
         window.click_at(window.on_ground(x, z));
     }
     window.key(Modifiers::NONE, Key::F5);
-    window.frame_s = 0.05;
+    window.frame_s = 0.1;
     window.frame([key_event(Key::W, true, Modifiers::NONE)]);
     window.until(|app| app.viewport.player().unwrap().feet.z < -18.0);
     assert!(window.app().viewport.player().unwrap().feet.y > 1.0);

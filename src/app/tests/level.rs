@@ -138,9 +138,16 @@ fn a_dropped_model_is_placed_saved_and_found_again() {
     window.click_at(window.at(-90.0, 40.0));
     window.save_as("signs");
     drop(source);
-    let window = window.restart("signs.jarviglevel");
-    let sign = window.desk().stage().actors.last().unwrap().body.clone().unwrap();
-    assert_eq!((sign.stand_in, sign.model.triangle_count()), (false, 2));
+    let mut window = window.restart("signs.jarviglevel");
+    let sign = |window: &Window| window.desk().stage().actors.last().unwrap().body.clone().unwrap();
+    assert_eq!((sign(&window).stand_in, sign(&window).model.triangle_count()), (false, 2));
+
+    let model = std::sync::Arc::downgrade(&sign(&window).model);
+    crate::editor::tests::run(&mut window.app().desk.editor, serde_json::json!({"op": "delete", "entity": "sign"}));
+    window.settle();
+    assert_eq!(model.strong_count(), 0);
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(sign(&window).model.triangle_count(), 2);
 }
 
 #[test]

@@ -8,7 +8,7 @@ impl Window {
     pub(super) fn until_shown(&mut self, words: &str) {
         let began = std::time::Instant::now();
         while self.harness.query_all_by_label_contains(words).next().is_none() {
-            assert!(began.elapsed().as_secs() < 60, "{words:?} never showed");
+            assert!(began.elapsed().as_secs() < 60, "{words:?} never showed; the log ends with {:?}", self.last_log());
             self.frame([]);
         }
     }

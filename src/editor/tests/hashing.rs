@@ -46,7 +46,8 @@ fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_doe
         let (mut tree, mut seen) = (Hashes::default(), Vec::new());
         for _ in 0..50 {
             let before = editor.level().clone();
-            try_run(&mut editor, any_edit(&mut rng)).ok();
+            let edit = any_edit(&mut rng);
+            try_run(&mut editor, edit.clone()).ok();
             tree.update(editor.level());
             let leaves = |hashes: &Hashes| Vec::from_iter(hashes.0.values().map(|tree| tree.leaves().clone()));
             assert_eq!(leaves(&tree), leaves(&Hashes::recompute(editor.level())));
@@ -54,7 +55,9 @@ fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_doe
             let [new, old] = [editor.level(), &before].map(|level| level.find_terrain(None).unwrap().2);
             assert!(
                 new.changes_since(old).is_empty() && new.scatter == old.scatter
-                    || hashes(editor.level()) != hashes(&before)
+                    || hashes(editor.level()) != hashes(&before),
+                "{edit} changed {:?}",
+                new.changes_since(old)
             );
         }
         assert!(seen.iter().all(|a| seen.iter().all(|b| (a.0 == b.0) == (a.1 == b.1))));

@@ -102,6 +102,11 @@ fn entities_merge_by_field_with_keys_that_we_do_not_know() {
         merged(&base, &moved(1), &moved(2), Choice::Ours).conflicts[0].place,
         "\"Box\" > Transform > translation"
     );
+    let [one, two] = [1, 2].map(|x| merged(&base, &moved(x), &[], Choice::Ours).level);
+    assert_eq!(
+        crate::level::difference::Difference::between(&one, &two).lines(),
+        ["entity \"Box\" changed: Transform > translation from [1, 0, 0] to [2, 0, 0]"]
+    );
     let gone = merged(&base, &moved(1), &deleted, Choice::Theirs);
     assert!(gone.conflicts.len() == 1 && gone.level.find("Box").is_err());
     assert!(merged(&base, &[], &deleted, Choice::Ours).level.find("Box").is_err());

@@ -33,6 +33,11 @@ fn recovered(places: &Places) -> Vec<String> {
     places.leftovers(None).0.iter().map(|it| it.restore(places).unwrap().editor.level().identity()).collect()
 }
 
+fn journal_in(project: &std::path::Path) -> std::path::PathBuf {
+    let mut editors = fs::read_dir(project.join("Saved/Journal")).unwrap();
+    editors.next().unwrap().unwrap().path().join("edits.journal")
+}
+
 #[test]
 fn an_untitled_level_comes_back_with_its_imports_and_a_torn_record_is_dropped() {
     let ((folder, places, _), mut editor) = (home(), with_terrain(128.0, 64.0));
@@ -47,13 +52,7 @@ fn an_untitled_level_comes_back_with_its_imports_and_a_torn_record_is_dropped() 
         restored.is_unsaved()
             && restored.assets.model(restored.level().find("Home").unwrap().solid.as_ref().unwrap().shape).is_some()
     );
-    let file = fs::read_dir(folder.path().join("Saved/Journal"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path()
-        .join("edits.journal");
+    let file = journal_in(folder.path());
     fs::File::options().write(true).open(&file).unwrap().set_len(file.metadata().unwrap().len() - 5).unwrap();
     assert_eq!(recovered(&places), [first]);
 }
@@ -145,13 +144,7 @@ fn the_autosave_keeps_the_journal_near_the_size_of_what_is_unsaved() {
         journal.record(&editor);
     }
     drop(journal);
-    let file = fs::read_dir(folder.path().join("Saved/Journal"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path()
-        .join("edits.journal");
+    let file = journal_in(folder.path());
     assert!(file.metadata().unwrap().len() < 5 << 20);
     assert_eq!(recovered(&places), [editor.level().identity()]);
 }

@@ -127,25 +127,33 @@ pub(crate) struct Ground {
     tiles: Vec<SampleRect>,
 }
 
+/// A value that differs. The JSON has its path alone.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Field {
+    path: String,
+    #[serde(skip)]
+    values: [Json; 2],
+}
+
 #[derive(Debug, Serialize)]
 pub(crate) struct Thing {
     pub name: String,
     pub uuid: Uuid,
     pub change: Change,
-    pub fields: Vec<String>,
+    pub fields: Vec<Field>,
     pub position: DVec3,
 }
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Difference {
     pub identical: bool,
-    pub settings: Vec<String>,
+    pub settings: Vec<Field>,
     pub terrains: Vec<Ground>,
     pub entities: Vec<Thing>,
 }
 
-/// The paths to the values that differ.
-fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<String>) {
+fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<Field>) {
     let inner = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path} > {key}") };
     let empty = Node::Object(Vec::new());
     let [old, new] = [old, new].map(|it| if *it == Node::Null && path.ends_with(record::KEY) { &empty } else { it });
@@ -172,7 +180,7 @@ fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<String>) {
                 }
             }
         }
-        _ => found.push(path.to_owned()),
+        _ => found.push(Field { path: path.to_owned(), values: [old.clone(), new.clone()] }),
     }
 }
 

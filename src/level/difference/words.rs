@@ -1,12 +1,34 @@
 //! A difference, as people read it.
 
-use super::{Change, Difference, Ground, Place, Samples};
+use super::{Change, Difference, Field, Ground, Place, Samples};
+use crate::level::{Json, Node};
 
 /// Of places, and of entities.
 const MOST_LISTED: [usize; 2] = [5, 200];
 
 fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `None` for what is too intricate for a line.
+fn value_in_words(value: &Json) -> Option<String> {
+    let number = |item: &Json| item.number().map(|number| ((number * 1e4).round() / 1e4 + 0.0).to_string());
+    match value {
+        Node::Null => Some("nothing".into()),
+        Node::List(items) if items.len() <= 4 => {
+            Some(format!("[{}]", items.iter().map(number).collect::<Option<Vec<_>>>()?.join(", ")))
+        }
+        Node::List(_) | Node::Object(_) => None,
+        _ => number(value).or_else(|| Some(value.brief())),
+    }
+}
+
+fn fields_in_words(fields: &[Field]) -> String {
+    let words = |Field { path, values }: &Field| match values.each_ref().map(value_in_words) {
+        [Some(old), Some(new)] if old != new => format!("{path} from {old} to {new}"),
+        _ => path.clone(),
+    };
+    fields.iter().map(words).collect::<Vec<_>>().join("; ")
 }
 
 impl Samples {
@@ -74,7 +96,7 @@ impl Difference {
             lines.push(match thing.change {
                 Change::Added => format!("entity {name:?} added at [{x:.1}, {y:.1}, {z:.1}]"),
                 Change::Removed => format!("entity {name:?} removed from [{x:.1}, {y:.1}, {z:.1}]"),
-                Change::Changed => format!("entity {name:?} changed: {}", thing.fields.join(", ")),
+                Change::Changed => format!("entity {name:?} changed: {}", fields_in_words(&thing.fields)),
                 Change::Regridded => {
                     format!("terrain {name:?} has another size or spacing, so its samples are not compared")
                 }
@@ -83,7 +105,8 @@ impl Difference {
         let more = self.entities.len().saturating_sub(MOST_LISTED[1]);
         lines.extend((more > 0).then(|| format!("and {more} more entities")));
         lines.extend(
-            (!self.settings.is_empty()).then(|| format!("the level's settings changed: {}", self.settings.join(", "))),
+            (!self.settings.is_empty())
+                .then(|| format!("the level's settings changed: {}", fields_in_words(&self.settings))),
         );
         lines.extend(self.identical.then(|| "no difference".into()));
         lines
