@@ -70,7 +70,7 @@ impl App {
         }
         let desk = &mut self.desk;
         match (self.files.chosen.take(), &mut self.dialog) {
-            (Some((Purpose::Export(_), path)), Some(Dialog::Export(exporting))) => exporting.start(ctx, desk, path),
+            (Some((Purpose::Export { .. }, path)), Some(Dialog::Export(exporting))) => exporting.start(ctx, desk, path),
             (Some((Purpose::Version(field), path)), Some(Dialog::Version(picker))) => picker.take_file(field, &path),
             (Some((Purpose::Picture(picture), path)), _) => desk.take_picture(ctx, picture, path),
             (Some((Purpose::ImportMask, path)), _) => self.dialog = Some(Dialog::Mask(Masking::new(ctx, desk, path))),

@@ -24,7 +24,9 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
         .with_maximized(true)
         .with_min_inner_size([640.0, 360.0])
         .with_drag_and_drop(true);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+    // Each queued frame would put the brush that much further behind the pointer.
+    options.wgpu_options.surface = egui_wgpu::SurfaceConfig::LOW_LATENCY;
     let create = |context: &eframe::CreationContext<'_>| {
         let render_state = context.wgpu_render_state.clone().ok_or("there is no graphics adapter")?;
         let mut app = App::new(&context.egui_ctx, render_state, places, opened);

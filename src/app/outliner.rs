@@ -101,20 +101,26 @@ impl Outliner {
         let (list, count) = (ui.available_rect_before_wrap(), self.rows.len());
         let backdrop = ui.interact(list, ui.scope_id().with("backdrop"), Sense::hover());
         // One spare row at the end is room to drop on, for the top level.
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, count + 1, |ui, shown| {
-            if let Some(index) = revealed.and_then(|entity| self.rows.iter().position(|row| row.entity.id == entity.id))
-            {
-                let top = ui.cursor().left_top() + vec2(0.0, (index as f32 - shown.start as f32) * ROW_HEIGHT);
-                ui.scroll_to_rect_animation(
-                    Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)),
-                    None,
-                    egui::style::ScrollAnimation::none(),
-                );
-            }
-            let shown = shown.start..shown.end.min(count);
-            self.laid_out = shown.len();
-            shown.for_each(|index| self.row(ui, desk, index));
-        });
+        ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show_rows(
+            ui,
+            ROW_HEIGHT,
+            count + 1,
+            |ui, shown| {
+                if let Some(index) =
+                    revealed.and_then(|entity| self.rows.iter().position(|row| row.entity.id == entity.id))
+                {
+                    let top = ui.cursor().left_top() + vec2(0.0, (index as f32 - shown.start as f32) * ROW_HEIGHT);
+                    ui.scroll_to_rect_animation(
+                        Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)),
+                        None,
+                        egui::style::ScrollAnimation::none(),
+                    );
+                }
+                let shown = shown.start..shown.end.min(count);
+                self.laid_out = shown.len();
+                shown.for_each(|index| self.row(ui, desk, index));
+            },
+        );
         Self::take_drop(ui, desk, &backdrop, None);
         self.seen.clone_from(&desk.selection);
     }

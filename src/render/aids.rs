@@ -28,6 +28,33 @@ pub(super) struct AidsUniform {
 }
 
 impl AidsUniform {
+    fn marks(site: &Site<'_>, view: &View) -> Self {
+        let Some(settings) = view.land() else { return Zeroable::zeroed() };
+        let (own, eye) = (&settings.own, site.pose.to_local(view.camera.eye).xz());
+        let [minor, major] =
+            [settings.minor, settings.major].map(|spacing| (view.camera.eye.xz() / spacing).fract_gl().as_vec2());
+        let overlay = [settings.world, settings.vertices, settings.chunks, settings.lod]
+            .map(|on| on && settings.show_helpers && settings.grid);
+        let lod_flag = site.entity.terrain_look().is_some_and(|(_, flag)| flag);
+        // In the order of the shader's bits.
+        let switches = overlay.into_iter().chain([lod_flag, own.slope_view, own.wireframe, own.contours]);
+        let cursor = view.cursor.filter(|cursor| settings.show_helpers && cursor.terrain == site.entity.id);
+        Self {
+            switches: [(0..).zip(switches).map(|(bit, on)| u32::from(on) << bit).sum(), 0, 0, 0],
+            phase: vec4(minor.x, minor.y, major.x, major.y),
+            sizes: vec4(settings.minor as f32, settings.major as f32, own.contour_m as f32, 0.0),
+            cursor: cursor.map_or(Vec4::ZERO, |cursor| {
+                (cursor.at - eye).extend(settings.radius).extend(settings.strength).as_vec4()
+            }),
+            rings: Vec3::from(settings.falloff.contours()).extend(0.0),
+            cursor_colour: match cursor.is_some_and(|cursor| cursor.lowering) {
+                true => vec4(0.4, 0.75, 1.0, 1.0),
+                false => vec4(1.0, 0.72, 0.2, 1.0),
+            },
+            reference: [Vec4::ZERO; 2],
+        }
+    }
+
     pub(super) fn has_marks(&self) -> bool {
         self.switches[0] & MARKS != 0
     }
@@ -49,31 +76,11 @@ impl Aids {
     }
 
     pub(super) fn update(&mut self, gpu: &Gpu, site: &Site<'_>, terrain: &Actor, view: &View) -> AidsUniform {
-        let Some(settings) = view.land() else { return Zeroable::zeroed() };
-        let (own, eye) = (&settings.own, site.pose.to_local(view.camera.eye).xz());
-        let [minor, major] =
-            [settings.minor, settings.major].map(|spacing| (view.camera.eye.xz() / spacing).fract_gl().as_vec2());
-        let overlay = [settings.world, settings.vertices, settings.chunks, settings.lod]
-            .map(|on| on && settings.show_helpers && settings.grid);
-        let lod_flag = site.entity.terrain_look().is_some_and(|(_, flag)| flag);
-        // In the order of the shader's bits.
-        let switches = overlay.into_iter().chain([lod_flag, own.slope_view, own.wireframe, own.contours]);
-        let cursor = view.cursor.filter(|cursor| settings.show_helpers && cursor.terrain == site.entity.id);
-        let mut uniform = AidsUniform {
-            switches: [(0..).zip(switches).map(|(bit, on)| u32::from(on) << bit).sum(), 0, 0, 0],
-            phase: vec4(minor.x, minor.y, major.x, major.y),
-            sizes: vec4(settings.minor as f32, settings.major as f32, own.contour_m as f32, 0.0),
-            cursor: cursor.map_or(Vec4::ZERO, |cursor| {
-                (cursor.at - eye).extend(settings.radius).extend(settings.strength).as_vec4()
-            }),
-            rings: Vec3::from(settings.falloff.contours()).extend(0.0),
-            cursor_colour: match cursor.is_some_and(|cursor| cursor.lowering) {
-                true => vec4(0.4, 0.75, 1.0, 1.0),
-                false => vec4(1.0, 0.72, 0.2, 1.0),
-            },
-            reference: [Vec4::ZERO; 2],
-        };
-
+        let (own, eye) = (&view.settings.own, site.pose.to_local(view.camera.eye).xz());
+        let mut uniform = AidsUniform::marks(site, view);
+        if view.land().is_none() && !view.placing {
+            return uniform;
+        }
         let reference = site.entity.record().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
         let tinted = view.tints.get(&site.entity.id).map(|Tint { picture, corners: [min, max] }| {
             (

@@ -77,6 +77,8 @@ pub(crate) struct View {
     pub tints: BTreeMap<Uuid, Tint>,
     /// Play shows the whole level, and none of the editor's marks.
     pub playing: bool,
+    /// The next click adds something, so the reference image shows in Level too.
+    pub placing: bool,
 }
 
 impl View {
@@ -90,6 +92,7 @@ impl View {
             selection: BTreeSet::new(),
             tints: BTreeMap::new(),
             playing: false,
+            placing: false,
         }
     }
 

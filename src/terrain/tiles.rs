@@ -317,13 +317,21 @@ impl<T: Sample> TileMap<T> {
             keys.dedup();
         }
         let changed = |key: TileKey| {
-            Some(
-                differing(&self.tile(key).rows, &older.tile(key).rows)?
-                    .moved(key.rect().min)
-                    .within(ground.layout.rect()),
-            )
+            let (new, old, origin) = (self.tile(key), older.tile(key), key.rect().min);
+            let found = differing(&new.rows, &old.rows)?;
+            let inside = found.within(ground.layout.rect().moved(-origin));
+            if inside == found {
+                return Some(found.moved(origin));
+            }
+            // What lies past the edge is no ground, and must not stretch the bounds over samples that are equal.
+            let differs = |at: &IVec2| {
+                let [new, old] = [&new, &old].map(|tile| bytemuck::bytes_of(&tile.rows[at.y as usize][at.x as usize]));
+                new != old
+            };
+            let samples = inside.squares(1).filter(differs);
+            samples.map(|at| SampleRect { min: at, max: at + 1 }.moved(origin)).reduce(SampleRect::union)
         };
-        keys.into_iter().filter_map(changed).filter(|rect| rect.count() > 0).collect()
+        keys.into_iter().filter_map(changed).collect()
     }
 
     /// Pages are not counted, since they keep to a budget of their own.

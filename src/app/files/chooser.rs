@@ -25,7 +25,12 @@ pub(crate) enum Purpose {
     ImportHeights,
     ImportMask,
     Picture(PictureUse),
-    Export(Format),
+    /// `suffix` follows the level's name in the suggested one. A set is written as NAME_*, and not as NAME.
+    Export {
+        format: Format,
+        suffix: &'static str,
+        is_set: bool,
+    },
     /// For this field of the dialog that compares or merges.
     Version(usize),
 }
@@ -43,7 +48,7 @@ impl Purpose {
             Self::Picture(PictureUse::Texture) => "A texture for the class",
             Self::Picture(PictureUse::Reference) => "A reference image",
             Self::Picture(PictureUse::Decal) => "An image for the decal",
-            Self::Export(_) => "Export to",
+            Self::Export { .. } => "Export to",
             Self::SaveLevel => "Save the level as",
         }
     }
@@ -57,12 +62,22 @@ impl Purpose {
             Self::ImportModel => &["glb", "gltf"],
             Self::Picture(PictureUse::Texture | PictureUse::Reference | PictureUse::Decal) => &["png", "jpg", "jpeg"],
             Self::ImportHeights | Self::ImportMask | Self::Picture(_) => heightmap::EXTENSIONS,
-            Self::Export(format) => format.extensions(),
+            Self::Export { format, .. } => format.extensions(),
         }
     }
 
+    /// A file that writing to `path` may replace.
+    fn replaces(self, path: &Path) -> Option<PathBuf> {
+        if let Self::Export { is_set: true, .. } = self {
+            let (folder, start) = (path.parent()?, format!("{}_", path.file_stem()?.to_string_lossy()));
+            let mut files = list(folder, self.extensions()).ok()?.into_iter();
+            return files.find(|(is_file, name)| *is_file && name.starts_with(&start)).map(|it| folder.join(it.1));
+        }
+        (self.writes() && self != Self::NewProject && path.exists()).then(|| path.to_owned())
+    }
+
     fn writes(self) -> bool {
-        matches!(self, Self::SaveLevel | Self::NewProject | Self::Export(_))
+        matches!(self, Self::SaveLevel | Self::NewProject | Self::Export { .. })
     }
 }
 
@@ -84,15 +99,17 @@ pub(crate) struct Chooser {
     listing: Listing,
     reading: Option<Task<Listing>>,
     problem: Option<String>,
-    /// An existing file, waiting for leave to replace it.
-    replacing: Option<PathBuf>,
+    /// The chosen path and the file in its way, waiting for leave to replace that.
+    replacing: Option<[PathBuf; 2]>,
     wants_focus: bool,
 }
 
 impl Chooser {
     pub(crate) fn new(ctx: &egui::Context, purpose: Purpose, folder: PathBuf, name: &str, native: bool) -> Self {
         let name = name.replace(|letter: char| letter.is_control() || "/\\:*?\"<>|".contains(letter), "_");
-        let typed = if purpose.writes() { format!("{name}.{}", purpose.extensions()[0]) } else { String::new() };
+        let suffix = if let Purpose::Export { suffix, .. } = purpose { suffix } else { "" };
+        let typed =
+            if purpose.writes() { format!("{name}{suffix}.{}", purpose.extensions()[0]) } else { String::new() };
         let (start, suggested) = (folder.clone(), typed.clone());
         let ask_system = move || {
             let began = Instant::now();
@@ -147,8 +164,8 @@ impl Chooser {
                 if ui.button("Use Landwright's own chooser").clicked() {
                     (self.native, *native_dialogs) = (None, false);
                 }
-            } else if let Some(path) = self.replacing.clone() {
-                ui.label(format!("{} already exists.", path.display()));
+            } else if let Some([path, existing]) = self.replacing.clone() {
+                ui.label(format!("{} already exists.", existing.display()));
                 match buttons(ui, &["Replace", "Back"], None) {
                     Some(0) => choice = Choice::Made(path),
                     Some(_) => (self.replacing, self.wants_focus) = (None, true),
@@ -240,8 +257,8 @@ impl Chooser {
         let needed = if self.purpose.writes() { path.parent().unwrap_or(&path) } else { &path };
         if !needed.exists() {
             self.problem = Some(format!("{} does not exist.", needed.display()));
-        } else if self.purpose.writes() && self.purpose != Purpose::NewProject && path.exists() && !may_replace {
-            self.replacing = Some(path);
+        } else if let Some(existing) = self.purpose.replaces(&path).filter(|it| !may_replace || *it != path) {
+            self.replacing = Some([path, existing]);
         } else {
             return Choice::Made(path);
         }

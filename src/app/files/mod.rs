@@ -260,7 +260,7 @@ impl Files {
                     purpose @ (Purpose::ImportHeights
                     | Purpose::ImportMask
                     | Purpose::Picture(_)
-                    | Purpose::Export(_)
+                    | Purpose::Export { .. }
                     | Purpose::Version(_)),
                 ) => {
                     (self.prompt, self.chosen) = (None, Some((purpose, path)));

@@ -24,7 +24,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
             [Action::LowerFeature, Action::RaiseFeature].into_iter().for_each(|it| tool_button(ui, desk, it, false));
         });
     });
-    egui::ScrollArea::vertical().id_salt("stack").auto_shrink(false).show(ui, |ui| {
+    egui::ScrollArea::vertical().id_salt("stack").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         if features.is_empty() {
             return hint(ui, "Roads, rivers, pads, stamps and noise regions are listed here, and stay editable.");
         }

@@ -83,13 +83,14 @@ fn a_valley_is_traced_raised_levelled_built_on_walked_and_saved() {
     [(Modifiers::COMMAND, Key::Num1), (Modifiers::NONE, Key::Num1)]
         .into_iter()
         .for_each(|(held, key)| window.key(held, key));
+    let before = window.desk().editor.level().find("House").unwrap().transform.pose.position.y;
+    (0..10).for_each(|_| window.key(Modifiers::NONE, Key::CloseBracket));
     window.click_at(window.on_ground(16.0, 0.0));
     window.save_as("valley");
     let saved = open_file(&window.home.path().join("valley.jarviglevel")).unwrap();
-    assert!(
-        saved.identity() == window.desk().editor.level().identity()
-            && saved.find("House").unwrap().transform.pose.position.y > 0.1
-    );
+    assert_eq!(saved.identity(), window.desk().editor.level().identity());
+    let house = saved.find("House").unwrap().transform.pose.position;
+    assert!(house.y > before + 0.01, "the house is at {house}, and the ground at {}", window.height(16.0, 0.0));
 }
 
 #[test]
@@ -106,13 +107,14 @@ fn a_survey_is_imported_cropped_eroded_painted_given_a_road_and_exported() {
     window.until_shown("heights 1");
     window.click("Import");
     window.command("crop");
-    for (edge, metres) in [("West X", "-4000"), ("East X", "4000"), ("North Z", "-4000"), ("South Z", "4000")] {
+    for (edge, metres) in [("West X", "-5000"), ("East X", "5000"), ("North Z", "-5000"), ("South Z", "5000")] {
         window.click(edge);
         window.key(Modifiers::COMMAND, Key::A);
         window.frame([Event::Text(metres.into())]);
     }
-    window.click("Apply");
-    assert!(window.terrain().layout.size_m.max_element() < 10_000.0);
+    ["Trim to Whole Chunks", "Apply"].into_iter().for_each(|label| window.click(label));
+    let (level, layout) = (window.desk().editor.level(), window.terrain().layout);
+    assert_eq!([layout.samples(), level.find("Terrain").unwrap().true_samples(&layout)], [ivec2(129, 129); 2]);
     ["erosion", "auto-paint"].into_iter().for_each(|name| window.work(name));
     window.key(Modifiers::NONE, Key::T);
     window.draw("road", &[[-3000.0, 1000.0], [-500.0, 0.0], [2000.0, -1500.0]]);
@@ -122,7 +124,7 @@ fn a_survey_is_imported_cropped_eroded_painted_given_a_road_and_exported() {
     window.export(&[["For", "Unreal"], ["Content", "A mask for each class"]], "zion");
     window.export(&[["Format", "GLB mesh"]], "zion");
     let size = |name: &str| image::image_dimensions(window.home.path().join(name)).unwrap();
-    assert!([127, 253].contains(&size("zion.png").0) && size("zion_road.png") == size("zion.png"));
+    assert!([127, 253].contains(&size("zion.png").0) && size("zion_5_road.png") == size("zion.png"));
     assert!(gltf::Gltf::open(window.home.path().join("zion.glb")).unwrap().meshes().len() > 0);
 }
 

@@ -45,6 +45,16 @@ fn a_dropped_heightmap_is_previewed_imported_cropped_exported_and_undone() {
     window.until_shown("21 x 40 samples over");
     window.click("Close");
     assert_eq!(image::image_dimensions(window.home.path().join("out.png")).unwrap(), (21, 40));
+    // Masks leave out.png alone, and would replace only each other.
+    for outcome in ["Export more", "out_0_grass.png already exists"] {
+        window.key(Modifiers::COMMAND, Key::E);
+        ["Content", "A mask for each class", "Choose file…"].into_iter().for_each(|label| window.click(label));
+        window.enter("out");
+        window.until_shown(outcome);
+        window.click(if outcome == "Export more" { "Close" } else { "Replace" });
+    }
+    window.until_shown("Export more");
+    window.click("Close");
     (0..2).for_each(|_| window.key(Modifiers::COMMAND, Key::Z));
     assert!(!window.desk().editor.is_unsaved());
 }

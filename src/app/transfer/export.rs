@@ -70,7 +70,7 @@ impl Exporting {
                 self.fields(ui, desk);
                 let chosen = buttons(ui, &["Choose file…", "Cancel"], self.options.check(self.format).err().as_deref());
                 if chosen == Some(0) {
-                    files.choose(Purpose::Export(self.format), desk);
+                    files.choose(self.purpose(), desk);
                 }
                 return chosen == Some(1);
             }
@@ -78,6 +78,18 @@ impl Exporting {
         let chosen = buttons(ui, &["Close", "Export more"], None);
         self.result.take_if(|_| chosen == Some(1));
         chosen == Some(0)
+    }
+
+    fn purpose(&self) -> Purpose {
+        let suffix = match self.options.map {
+            Map::Heights => "",
+            Map::Masks => "-mask",
+            Map::Normals => "-normals",
+            Map::Slope => "-slope",
+            Map::Minimap => "-minimap",
+        };
+        let is_set = self.options.map == Map::Masks || self.options.tile.is_some();
+        Purpose::Export { format: self.format, suffix, is_set }
     }
 
     /// Shows only what applies, and clears the rest.

@@ -111,6 +111,21 @@ impl Reshaping {
         }
     }
 
+    /// Padding shows as streaks in the engine, and a slightly smaller crop needs none.
+    fn offer_trim(&mut self, ui: &mut Ui) {
+        let (Layout { spacing_m, chunk_quads, .. }, [min, max]) = (self.layout, self.kept);
+        let quads = ((max - min) / spacing_m).round();
+        let whole = (quads / f64::from(chunk_quads)).floor() * f64::from(chunk_quads);
+        let refusal = if whole == quads { "It is whole chunks already" } else { "It is less than one chunk across" };
+        let button =
+            ui.add_enabled(whole != quads && whole.min_element() > 0.0, egui::Button::new("Trim to Whole Chunks"));
+        let help = "Moves the east and south edges in, so that no padding is needed.";
+        if button.on_hover_text(help).on_disabled_hover_text(refusal).clicked() {
+            let first = self.layout.position(self.layout.to_grid(min).round().as_ivec2());
+            self.kept = [first, first + whole * spacing_m];
+        }
+    }
+
     /// Returns why the numbers do not fit.
     fn fields(&mut self, ui: &mut Ui) -> Option<String> {
         ui.horizontal(|ui| {
@@ -129,6 +144,7 @@ impl Reshaping {
                 {
                     number_row(ui, label, "In the terrain's own metres.", value, -1e8..=1e8, " m");
                 }
+                self.offer_trim(ui);
                 (self.kept[1] - self.kept[0], self.layout.spacing_m)
             }
             Way::Resample => {

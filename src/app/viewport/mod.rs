@@ -211,6 +211,7 @@ impl Viewport {
             cursor: self.cursor(desk),
             selection: desk.highlighted(),
             tints: desk.tints(),
+            placing: desk.placing.is_some(),
             ..View::new(
                 desk.camera,
                 (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE)),

@@ -88,12 +88,10 @@ impl Viewport {
             (Workspace::Land, _) if desk.land.work.is_some() || desk.hand().is_some() => "Escape: stop".to_owned(),
             (Workspace::Land, _) => "Click: select".to_owned(),
         };
-        caption(
-            &painter,
-            Align2::LEFT_BOTTOM,
-            foot,
-            format!("{tool}    Right drag + WASD: fly    Ctrl + wheel: zoom    F1: help"),
-        );
+        let keys = format!("{tool}    Right drag + WASD: fly    Ctrl + wheel: zoom    F1: help");
+        // So that a line breaks only between two of them.
+        let keys: Vec<_> = keys.split("    ").map(|key| key.replace(' ', "\u{a0}")).collect();
+        caption(&painter, Align2::LEFT_BOTTOM, foot, keys.join("    "));
         self.advice(desk)
             .into_iter()
             .for_each(|words| caption(&painter, Align2::LEFT_TOP, self.rect.min + vec2(14.0, 12.0), words));

@@ -11,6 +11,7 @@ use glam::DVec2;
 use super::AROUND;
 use super::resize::reduced;
 use crate::terrain::grid::Grid;
+use crate::terrain::noise::Noise;
 
 /// The flood runs on one core, so larger ground is reduced to about this many samples.
 const MOST_SAMPLES: f64 = 1025.0 * 1025.0;
@@ -20,10 +21,13 @@ const MOST_SAMPLES: f64 = 1025.0 * 1025.0;
 pub(crate) fn drainage(heights: &Grid<f32>) -> Grid<u8> {
     let size = reduced(heights.size, (heights.samples.len() as f64 / MOST_SAMPLES).sqrt().max(1.0));
     let ground = heights.resampled(size, heights.step_to(size));
-    let area = drained_area(&ground);
     let strip = (size.element_product() as f32).sqrt().max(128.0) / 3.0;
     let [low, high] = ground.range();
     let level_below = (0.004 * (high - low) / strip).max(1e-20);
+    // Over a plain the shortest way is along the grid. A swell too faint to matter on a hillside makes it wind.
+    let swell = Noise::new(5, 20.0, 2);
+    let area =
+        drained_area(&Grid::from_fn(size, |at| ground.at(at) + 120.0 * level_below * swell.at(at.as_dvec2()) as f32));
     let flow = Grid::from_fn(size, |at| {
         // Water crosses level ground by no path in particular, so there the map fades.
         let tilt = (ground.gradient(at, DVec2::ONE).length() as f32 / level_below).min(1.0);
