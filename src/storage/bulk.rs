@@ -40,7 +40,7 @@ impl Bulk {
             let before =
                 text.strip_suffix(b"\"").and_then(|it| it.trim_ascii_end().strip_suffix(b"\":")).unwrap_or_default();
             if KEYS.iter().any(|key| before.strip_suffix(key.as_bytes()).is_some_and(|it| it.ends_with(b"\""))) {
-                let length = source.skip_until(b'"').ok()?.checked_sub(1)? as u64;
+                let length = skip_past_quote(&mut source)?;
                 if length > 0 {
                     text.extend(format!("{token}{}", ranges.len()).bytes());
                     ranges.push(at..at + length);
@@ -71,6 +71,20 @@ impl Bulk {
     /// Otherwise a token was left in the level, under a key that only looked like a terrain's.
     pub(super) fn is_all_taken(&self) -> bool {
         self.taken.get() == self.ranges.len()
+    }
+}
+
+/// Returns how many bytes came before it. The standard library's search is several times slower.
+fn skip_past_quote(source: &mut impl BufRead) -> Option<u64> {
+    let mut skipped = 0;
+    loop {
+        let bytes = source.fill_buf().ok().filter(|bytes| !bytes.is_empty())?;
+        let (found, length) = (memchr::memchr(b'"', bytes), bytes.len());
+        source.consume(found.map_or(length, |at| at + 1));
+        skipped += found.unwrap_or(length) as u64;
+        if found.is_some() {
+            return Some(skipped);
+        }
     }
 }
 

@@ -143,6 +143,12 @@ impl<'text> Encoded<'text> {
             .map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
     }
 
+    /// For a reader that has no use for the samples.
+    pub(super) fn pass_over(&self, bulk: &Bulk) {
+        bulk.letters(&self.heights);
+        bulk.letters(&self.classes);
+    }
+
     pub(super) fn scatter(&self, entity: &Entity, layout: &Layout) -> Result<Scatter, Fault> {
         let place = |fault: Fault| fault.inside(scatter::KEY).inside(layers::KEY).inside(record::KEY);
         scatter::read(&self.layers, entity.record(), layout).map_err(place)

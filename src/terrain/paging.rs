@@ -128,7 +128,7 @@ impl<V> Default for Page<V> {
 }
 
 impl<V: Pageable> Page<V> {
-    pub(crate) fn holding(value: V) -> Arc<Self> {
+    pub(crate) fn holding(value: Arc<V>) -> Arc<Self> {
         let page = Arc::new(Self::default());
         page.admit(value);
         page
@@ -148,7 +148,7 @@ impl<V: Pageable> Page<V> {
         self.resident().unwrap_or_else(|| {
             WAITS.set(WAITS.get() + 1);
             let spilled = locked(&self.state).1.as_ref().map(Spilled::read);
-            self.admit(load(spilled))
+            self.admit(load(spilled).into())
         })
     }
 
@@ -164,13 +164,13 @@ impl<V: Pageable> Page<V> {
         Ok(())
     }
 
-    fn admit(self: &Arc<Self>, value: V) -> Arc<V> {
+    fn admit(self: &Arc<Self>, value: Arc<V>) -> Arc<V> {
         let value = match &mut locked(&self.state).0 {
             Some(first) => return first.0.clone(),
             empty => {
                 let bytes = value.bytes();
                 RESIDENT_BYTES.fetch_add(bytes, Relaxed);
-                empty.insert(Resident(Arc::new(value), bytes)).0.clone()
+                empty.insert(Resident(value, bytes)).0.clone()
             }
         };
         let mut turns = {

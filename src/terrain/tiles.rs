@@ -200,10 +200,9 @@ impl<T: Sample> TileMap<T> {
             },
             _ => change,
         };
-        let mut tile = Tile::clone(&self.tile(key));
-        change(&mut tile);
-        *self.slot(key) =
-            Some(if is_paged { Entry::Paged(paging::Page::holding(tile)) } else { Entry::Held(tile.into()) });
+        let mut tile = self.tile(key).into_owned();
+        change(Arc::make_mut(&mut tile));
+        *self.slot(key) = Some(if is_paged { Entry::Paged(paging::Page::holding(tile)) } else { Entry::Held(tile) });
     }
 
     pub(crate) fn get(&self, sample: IVec2) -> T {
@@ -363,13 +362,17 @@ fn differing<T: Pod>(new: &Rows<T>, old: &Rows<T>) -> Option<SampleRect> {
     let differs = |z: &usize| bytemuck::bytes_of(&new[*z]) != bytemuck::bytes_of(&old[*z]);
     let (top, bottom) = ((0..TILE).find(differs)?, (0..TILE).rfind(differs)?);
     let mut flips = [T::zeroed(); TILE];
-    for z in top..=bottom {
+    let flipped = |flip: &T| bytemuck::bytes_of(flip).iter().any(|&byte| byte != 0);
+    // Under a brush, the first row or the last often spans the tile.
+    for (done, z) in [bottom].into_iter().chain(top..bottom).enumerate() {
+        if done == 2 && flipped(&flips[0]) && flipped(&flips[TILE - 1]) {
+            break;
+        }
         let pairs = bytemuck::bytes_of(&new[z]).iter().zip(bytemuck::bytes_of(&old[z]));
         for (flip, (new, old)) in bytemuck::bytes_of_mut(&mut flips).iter_mut().zip(pairs) {
             *flip |= new ^ old;
         }
     }
-    let flipped = |flip: &T| bytemuck::bytes_of(flip).iter().any(|&byte| byte != 0);
     let (left, right) = (flips.iter().position(flipped)?, flips.iter().rposition(flipped)?);
     Some(SampleRect { min: ivec2(left as i32, top as i32), max: ivec2(right as i32 + 1, bottom as i32 + 1) })
 }

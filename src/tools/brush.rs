@@ -3,6 +3,8 @@
 //! The height kernels work on fixed runs of samples with a mask, which the compiler turns into
 //! vector code. They use no fused or approximate instruction, so every processor gives the same bits.
 
+use std::cell::Cell;
+
 use glam::{DVec2, IVec2, ivec2};
 use serde::{Deserialize, Serialize};
 
@@ -224,23 +226,26 @@ impl TileDab<'_> {
     ) {
         let (radius_squared, limits) = (self.dab.radius_squared(), self.limits);
         let per_squared = 1.0 / radius_squared;
+        let runs = Cell::from_mut(rows.as_flattened_mut().as_chunks_mut::<LANES>().0).as_slice_of_cells();
+        // Seeing that a lane is written back as it was read, the compiler would use a masked store, which is slow on Zen.
+        let read = std::hint::black_box(runs);
         for (run, &across) in self.across.as_chunks::<LANES>().0.iter().enumerate() {
             let nearest = least(&across);
-            for (z, (row, &down)) in rows.iter_mut().zip(&self.down).enumerate() {
+            for (z, &down) in self.down.iter().enumerate() {
                 if nearest + down >= radius_squared {
                     continue;
                 }
                 let first = self.origin + ivec2((run * LANES) as i32, z as i32);
                 let means = if MEANS { self.before.neighbour_means(first) } else { [0.0; LANES] };
-                let stored = &mut row.as_chunks_mut::<LANES>().0[run];
-                let mut heights = *stored;
+                let slot = z * (TILE / LANES) + run;
+                let mut heights = read[slot].get();
                 for lane in 0..LANES {
                     let (height, squared) = (heights[lane], across[lane] + down);
                     let weight = falloff.weight(at_most(squared * per_squared, 1.0));
                     let new = settle(height, new_height(height, weight, means[lane]), limits);
                     heights[lane] = if squared < radius_squared { new } else { height };
                 }
-                *stored = heights;
+                runs[slot].set(heights);
             }
         }
     }

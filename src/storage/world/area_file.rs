@@ -11,7 +11,8 @@ use super::manifest::{reparented, unparented};
 use crate::level::{
     Entity, Fault, Json, Level, Node, Pose, component_mut, entity_place, fields, record, rules, schema,
 };
-use crate::storage::level_file::{self, Encoded, Writing};
+use crate::storage::bulk::Bulk;
+use crate::storage::level_file::{Encoded, Writing};
 use crate::terrain::areas::AreaKey;
 use crate::terrain::features::Feature;
 use crate::terrain::scatter::Scatter;
@@ -87,28 +88,33 @@ fn take_ground<'text>(listed: &mut Vec<Node<'text>>, layout: &Layout) -> Result<
 }
 
 /// `flat` is the area, with the whole terrain's sample numbers.
-pub(super) fn read_ground(text: &str, flat: Terrain, features: &Arc<[Feature]>) -> Result<Terrain, Fault> {
-    level_file::parse_with(text, |_, mut listed| {
-        take_ground(&mut listed, &flat.layout)?
-            .1
-            .decode(&Default::default(), flat, features, false)
-            .map_err(|fault| fault.inside("Terrain"))
-    })
+pub(super) fn read_ground(
+    mut listed: Vec<Node<'_>>,
+    bulk: &Bulk,
+    flat: Terrain,
+    features: &Arc<[Feature]>,
+) -> Result<Terrain, Fault> {
+    let (_, encoded) = take_ground(&mut listed, &flat.layout)?;
+    encoded.decode(bulk, flat, features, false).map_err(|fault| fault.inside("Terrain"))
 }
 
-pub(super) fn read_dressing(text: &str, layout: &Layout) -> Result<(Vec<Entity>, Scatter), Fault> {
-    level_file::parse_with(text, |header, mut listed| {
-        let (ground, encoded) = take_ground(&mut listed, layout)?;
-        let is_world = |json: &Node<'_>| json["uuid"].text() == header["world_settings"]["entity"].text();
-        let read = |(index, json): (usize, Node<'_>)| {
-            let place = entity_place(index + 1, &json);
-            let entity = Entity::read(json.into_owned()).and_then(reparented).map_err(|fault| fault.inside(&place))?;
-            match entity.component("Terrain").or(entity.component("WorldSettings")) {
-                Some(_) => Err(Fault::at(place, "an area holds one terrain, and one entity of world settings")),
-                None => Ok(entity),
-            }
-        };
-        let entities = listed.into_iter().enumerate().filter(|(_, json)| !is_world(json)).map(read);
-        Ok((entities.collect::<Result<_, _>>()?, encoded.scatter(&ground, layout)?))
-    })
+pub(super) fn read_dressing(
+    header: &Json,
+    mut listed: Vec<Node<'_>>,
+    bulk: &Bulk,
+    layout: &Layout,
+) -> Result<(Vec<Entity>, Scatter), Fault> {
+    let (ground, encoded) = take_ground(&mut listed, layout)?;
+    encoded.pass_over(bulk);
+    let is_world = |json: &Node<'_>| json["uuid"].text() == header["world_settings"]["entity"].text();
+    let read = |(index, json): (usize, Node<'_>)| {
+        let place = entity_place(index + 1, &json);
+        let entity = Entity::read(json.into_owned()).and_then(reparented).map_err(|fault| fault.inside(&place))?;
+        match entity.component("Terrain").or(entity.component("WorldSettings")) {
+            Some(_) => Err(Fault::at(place, "an area holds one terrain, and one entity of world settings")),
+            None => Ok(entity),
+        }
+    };
+    let entities = listed.into_iter().enumerate().filter(|(_, json)| !is_world(json)).map(read);
+    Ok((entities.collect::<Result<_, _>>()?, encoded.scatter(&ground, layout)?))
 }

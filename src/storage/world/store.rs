@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::area_file;
 use super::cache::{Cache, Head, Stamp};
 use super::manifest::Manifest;
-use crate::level::{Entity, Fault};
+use crate::level::{Entity, Fault, Json, Node};
+use crate::storage::bulk::Bulk;
 use crate::storage::{FileError, level_file, text};
 use crate::terrain::areas::{AreaKey, Shelf};
 use crate::terrain::digest::{Outline, Sketch};
@@ -65,16 +66,19 @@ impl AreaFile {
         self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
-    fn text(&self) -> Result<String, FileError> {
+    fn read<T>(&self, read: impl Fn(Json, Vec<Node<'_>>, &Bulk) -> Result<T, Fault>) -> Result<T, FileError> {
         // Held, so that a save cannot replace the file meanwhile.
         match &*locked(&self.source) {
-            Source::Pinned(bytes) => bytes
-                .read()
-                .map_err(|error| error.to_string())
-                .and_then(text::decode)
-                .map_err(|it| FileError::new(&self.path, it)),
-            Source::File(path, stamp) => match level_file::read_text(path)? {
-                text if Stamp::of(path).ok() == *stamp => Ok(text),
+            Source::Pinned(bytes) => {
+                let text = bytes.read().map_err(|error| error.to_string()).and_then(text::decode).map_err(Fault::new);
+                let parse = |text: String| {
+                    level_file::parse_with(&text, |header, listed| read(header, listed, &Bulk::default()))
+                };
+                text.and_then(parse).map_err(|fault| FileError::new(&self.path, fault))
+            }
+            Source::File(path, stamp) => match (level_file::open_with(path, read), Stamp::of(path).ok()) {
+                (Err(error), None) => Err(error),
+                (result, found) if found == *stamp => result,
                 _ => Err(FileError::new(
                     path,
                     "was changed by another program since the level was opened; open it again",
@@ -113,11 +117,14 @@ impl Store {
         Self { pages: keys.map(|key| (key, Arc::default())).collect(), flat, features, files, cache }
     }
 
-    /// What `read` makes of an area's text. If it fails, the area is troubled from then on.
-    fn read<T>(&self, key: AreaKey, read: impl FnOnce(&str, Terrain) -> Result<T, Fault>) -> Option<T> {
+    /// What `read` makes of an area's file. If it fails, the area is troubled from then on.
+    fn read<T>(&self, key: AreaKey, read: impl Fn(Json, Vec<Node<'_>>, &Bulk) -> Result<T, Fault>) -> Option<T> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
-        let read = |text: String| read(&text, self.flat.part(key)).map_err(|fault| FileError::new(&file.path, fault));
-        file.text().and_then(read).map_err(|error| file.fail(error)).ok()
+        file.read(read).map_err(|error| file.fail(error)).ok()
+    }
+
+    fn ground(&self, key: AreaKey) -> Option<Terrain> {
+        self.read(key, |_, listed, bulk| area_file::read_ground(listed, bulk, self.flat.part(key), &self.features))
     }
 
     fn head(&self, key: AreaKey) -> Option<&Head> {
@@ -127,9 +134,11 @@ impl Store {
     /// An area's entities and scatter. One that is not in the cache is read whole, which finds any damage.
     pub(super) fn dressing(&self, key: AreaKey) -> Option<(Vec<Entity>, Scatter)> {
         let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.is_dressed != 0))?;
-        let (entities, scatter) = self.read(key, |text, part| area_file::read_dressing(text, &part.layout))?;
+        let layout = self.flat.part(key).layout;
+        let (entities, scatter) =
+            self.read(key, |header, listed, bulk| area_file::read_dressing(&header, listed, bulk, &layout))?;
         if file.head.get().is_none() {
-            let area = self.read(key, |text, flat| area_file::read_ground(text, flat, &self.features))?;
+            let area = self.ground(key)?;
             let digest = Head::with_sketch(&area, key, entities.len() + scatter.count() > 0);
             self.cache.write(file.name(), file.stamp?, &digest);
             file.head.set(digest.0.into()).ok();
@@ -139,7 +148,7 @@ impl Store {
 
     /// A border is its eastern or southern area's. Where that has no ground, the neighbour's copy serves.
     fn load(&self, key: AreaKey) -> Terrain {
-        let own = self.read(key, |text, flat| area_file::read_ground(text, flat, &self.features));
+        let own = self.ground(key);
         let owned = if self.trouble(key).is_none() { self.flat.cells_in(key).corners().size() } else { IVec2::ZERO };
         let owned = if owned.min_element() > 0 { owned } else { IVec2::ZERO };
         let mut area = own.unwrap_or_else(|| {
