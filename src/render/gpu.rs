@@ -55,9 +55,11 @@ impl Gpu {
             .map_err(|_| GpuError::NoAdapter("none was found".into()))?;
         let required_limits =
             wgpu::Limits { max_texture_dimension_2d: MAX_SIDE, ..wgpu::Limits::downlevel_webgl2_defaults() };
-        let (device, queue) = pollster::block_on(
-            adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
-        )
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }))
         .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
         Ok(Self { device, queue })
     }

@@ -5,6 +5,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
+
+use crate::terrain::paging::locked;
 
 pub(super) const KEYS: [&str; 2] = ["heights", "layers"];
 
@@ -16,7 +19,7 @@ pub(super) fn new_token() -> String {
 /// The texts of a file that were left in it.
 #[derive(Default)]
 pub(super) struct Bulk {
-    file: Option<File>,
+    file: Option<Mutex<File>>,
     token: String,
     ranges: Vec<Range<u64>>,
     taken: Cell<usize>,
@@ -25,7 +28,7 @@ pub(super) struct Bulk {
 /// Base64, wherever it is.
 pub(super) enum Letters<'a> {
     Text(&'a str),
-    InFile(&'a File, Range<u64>),
+    InFile(&'a Mutex<File>, Range<u64>),
 }
 
 impl Bulk {
@@ -51,7 +54,7 @@ impl Bulk {
         }
         Some((
             String::from_utf8(text).ok()?,
-            Self { file: Some(source.into_inner()), token, ranges, taken: Cell::new(0) },
+            Self { file: Some(source.into_inner().into()), token, ranges, taken: Cell::new(0) },
         ))
     }
 
@@ -101,7 +104,8 @@ impl Letters<'_> {
         let part = part.start.min(self.len())..part.end.min(self.len());
         match self {
             Self::Text(text) => Ok(&text.as_bytes()[part]),
-            &Self::InFile(mut file, ref range) => {
+            Self::InFile(file, range) => {
+                let mut file = locked(file);
                 buffer.resize(part.len(), 0);
                 file.seek(SeekFrom::Start(range.start + part.start as u64))
                     .and_then(|_| file.read_exact(buffer))

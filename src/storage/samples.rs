@@ -12,6 +12,7 @@ use crate::terrain::{SampleRect, Terrain};
 
 /// A multiple of three bytes, so that each band is whole base64, and few enough to stay in the processor's cache.
 const BAND_ROWS: i32 = 48;
+const WORTH_A_THREAD: usize = 1 << 20;
 
 pub(super) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<'_>) -> Result<Terrain, Fault> {
     let all = terrain.layout.rect();
@@ -33,8 +34,17 @@ pub(super) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<
         terrain.paint.write_changed(band, classes);
         Ok(())
     };
-    decode_bands(heights, all, read_heights).map_err(|fault| fault.inside("heights"))?;
-    decode_bands(classes, all, read_classes).map_err(|fault| fault.inside("layers"))?;
+    let heights = || decode_bands(heights, all, read_heights).map_err(|fault| fault.inside("heights"));
+    let classes = || decode_bands(classes, all, read_classes).map_err(|fault| fault.inside("layers"));
+    if all.count() < WORTH_A_THREAD {
+        heights().and_then(|()| classes())?;
+    } else {
+        // Not rayon, whose waiting thread takes other work: that may want a lock which the caller holds.
+        std::thread::scope(|scope| {
+            let classes = scope.spawn(classes);
+            heights().and(classes.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+    }
     Ok(terrain)
 }
 

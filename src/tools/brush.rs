@@ -130,7 +130,7 @@ impl Dab {
             for sample in (SampleRect { min, max }).within(reach).squares(1) {
                 let squared = terrain.layout.position(sample).distance_squared(self.centre) as f32;
                 if squared < self.radius_squared() {
-                    let [height, back, ahead] = [sample, sample - along, sample + along].map(|at| before.run(at)[0]);
+                    let [height, back, ahead] = [sample, sample - along, sample + along].map(|at| before.at(at));
                     let weight = self.falloff.weight(squared / self.radius_squared());
                     let new = toward(height, (back + ahead) * 0.5, weight * flow);
                     terrain.heights.set(sample, settle(height, new, terrain.limits));
@@ -155,24 +155,24 @@ impl Patch {
         Self { origin: rect.min, width: rect.size().x as usize, heights: terrain.heights.read(rect) }
     }
 
-    #[inline(always)]
-    fn run(&self, first: IVec2) -> &[f32] {
-        let at = first - self.origin;
-        &self.heights[at.y as usize * self.width + at.x as usize..][..LANES]
+    fn at(&self, sample: IVec2) -> f32 {
+        let at = sample - self.origin;
+        self.heights[at.y as usize * self.width + at.x as usize]
     }
 
     #[inline(always)]
     fn neighbour_means(&self, first: IVec2) -> [f32; LANES] {
-        let mut sums = [0.0; LANES];
-        // Halves of halves, so that level ground is its own mean to the last bit.
-        for steps in [[ivec2(1, 0), ivec2(0, 1)], [ivec2(1, 1), ivec2(1, -1)]] {
-            let (a, b) = (self.run(first + steps[0]), self.run(first - steps[0]));
-            let (c, d) = (self.run(first + steps[1]), self.run(first - steps[1]));
-            for lane in 0..LANES {
-                sums[lane] += ((a[lane] + b[lane]) + (c[lane] + d[lane])) * 0.125;
-            }
+        let at = first - self.origin - 1;
+        let block = &self.heights[at.y as usize * self.width + at.x as usize..][..2 * self.width + LANES + 2];
+        let (up, level, down) = (&block[..LANES + 2], &block[self.width..][..LANES + 2], &block[2 * self.width..]);
+        let mut means = [0.0; LANES];
+        for x in 0..LANES {
+            // Halves of halves, so that level ground is its own mean to the last bit.
+            let sides = (level[x + 2] + level[x]) + (down[x + 1] + up[x + 1]);
+            let corners = (down[x + 2] + up[x]) + (up[x + 2] + down[x]);
+            means[x] = sides * 0.125 + corners * 0.125;
         }
-        sums
+        means
     }
 }
 

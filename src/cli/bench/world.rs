@@ -322,8 +322,8 @@ fn rows() -> Result<[f64; 2], Failure> {
 fn flight() -> Result<[f64; 2], Failure> {
     const FRAMES: i32 = 900;
     let (mut editor, mut mesher) = (open(&world(LARGE)?)?, Mesher::default());
-    let (id, mut renderer, waits) =
-        (editor.level().find_terrain(None)?.0, Renderer::new(Gpu::headless()?), paging::waits());
+    let (id, gpu, waits) = (editor.level().find_terrain(None)?.0, Gpu::headless()?, paging::waits());
+    let mut renderer = Renderer::new(gpu.clone());
     for frame in 0..=FRAMES {
         if let Some(batch) = mesher.take_finished() {
             editor.sights = Some(batch.iter().filter_map(|(id, update)| Some((*id, update.sight.clone()?))).collect());
@@ -340,6 +340,8 @@ fn flight() -> Result<[f64; 2], Failure> {
             renderer.draw(&level, &Stage::new(&level, &editor.assets), &view);
             renderer.read()?;
         }
+        // As the window's own painting does. Until then, uploads wait in memory.
+        gpu.queue.submit([]);
         std::thread::sleep(Duration::from_millis(16));
     }
     Ok([(paging::waits() - waits) as f64, FRAMES.into()])
