@@ -27,6 +27,13 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
     let mut options = eframe::NativeOptions { viewport, ..Default::default() };
     // Each queued frame would put the brush that much further behind the pointer.
     options.wgpu_options.surface = egui_wgpu::SurfaceConfig::LOW_LATENCY;
+    if let egui_wgpu::WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        let usual = setup.device_descriptor.clone();
+        setup.device_descriptor = std::sync::Arc::new(move |adapter| wgpu::DeviceDescriptor {
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..usual(adapter)
+        });
+    }
     let create = |context: &eframe::CreationContext<'_>| {
         let render_state = context.wgpu_render_state.clone().ok_or("there is no graphics adapter")?;
         let mut app = App::new(&context.egui_ctx, render_state, places, opened);

@@ -48,6 +48,11 @@ impl Camera {
         self.rotation() * DVec3::NEG_Z
     }
 
+    /// The yaw of what is up the screen. From above that is north, whatever the other view was left at.
+    pub(crate) fn heading(&self) -> f64 {
+        if self.top_down { 0.0 } else { self.yaw }
+    }
+
     pub(crate) fn pivot(&self) -> DVec3 {
         self.eye + self.forward() * self.distance_m
     }

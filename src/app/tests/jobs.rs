@@ -72,6 +72,8 @@ fn a_valley_is_traced_raised_levelled_built_on_walked_and_saved() {
         window.command(what);
         window.click_at(window.on_ground(x, z));
     }
+    let start = window.desk().editor.level().find("Player Start").unwrap();
+    assert_eq!(start.transform.pose.rotation, glam::DQuat::IDENTITY);
     window.key(Modifiers::NONE, Key::F5);
     window.frame_s = 0.1;
     window.frame([key_event(Key::W, true, Modifiers::NONE)]);

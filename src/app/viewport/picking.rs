@@ -68,7 +68,7 @@ impl Viewport {
         let sinks =
             addition == Addition::Stock(Stock::House) && desk.editor.level().terrain_under(at).is_some_and(is_smooth);
         let placer = on_ground.then_some(if sinks { Placer::Base } else { Placer::Surface });
-        match addition.command(desk.stored_place(at), desk.camera.yaw, placer) {
+        match addition.command(desk.stored_place(at), desk.camera.heading(), placer) {
             Some(command) => drop(desk.run(&command)),
             None => self.wants_terrain_at = Some(at),
         }

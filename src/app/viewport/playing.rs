@@ -76,10 +76,7 @@ impl Viewport {
 
     pub(crate) fn play(&mut self, ctx: &egui::Context, desk: &mut Desk) {
         let position = self.standing_place(desk, self.rect.center());
-        let looked_at = Pose {
-            position,
-            rotation: DQuat::from_rotation_y(if desk.camera.top_down { 0.0 } else { desk.camera.yaw }),
-        };
+        let looked_at = Pose { position, rotation: DQuat::from_rotation_y(desk.camera.heading()) };
         let play = Play::new(desk.editor.level(), desk.stage(), looked_at);
         self.release_all(desk);
         self.play = Some(Playing { play, last_time: ctx.input(|input| input.time), jump: false, staged: None });
