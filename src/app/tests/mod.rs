@@ -81,12 +81,16 @@ impl Window {
 
     /// Runs frames until background work has brought about `done`.
     fn until(&mut self, done: impl Fn(&App) -> bool) {
+        self.wait_for("it", |window| done(window.harness.state()));
+    }
+
+    fn wait_for(&mut self, what: &str, done: impl Fn(&Self) -> bool) {
         let (began, mut frames) = (std::time::Instant::now(), 0);
-        while !done(self.harness.state()) {
+        while !done(self) {
             frames += 1;
             // Some things take time and others frames, which are slow on a busy machine.
             let may_go_on = frames < 200 || began.elapsed().as_secs() < 120;
-            assert!(may_go_on, "it never happened; the log ends with {:?}", self.last_log());
+            assert!(may_go_on, "{what:?} never came; the log ends with {:?}", self.last_log());
             std::thread::sleep(std::time::Duration::from_millis(2));
             self.frame([]);
         }

@@ -6,11 +6,7 @@ use crate::terrain::grid::Grid;
 
 impl Window {
     pub(super) fn until_shown(&mut self, words: &str) {
-        let began = std::time::Instant::now();
-        while self.harness.query_all_by_label_contains(words).next().is_none() {
-            assert!(began.elapsed().as_secs() < 60, "{words:?} never showed; the log ends with {:?}", self.last_log());
-            self.frame([]);
-        }
+        self.wait_for(words, |window| window.harness.query_all_by_label_contains(words).next().is_some());
     }
 }
 
