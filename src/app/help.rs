@@ -42,12 +42,12 @@ pub(crate) fn show(ui: &mut Ui) -> bool {
     let shortcuts: Vec<_> = Action::with_shortcuts().into_iter().map(keys).collect();
     let gestures: Vec<_> = GESTURES.iter().map(|&(what, how)| (what, how.to_owned())).collect();
     let (first, second) = shortcuts.split_at(shortcuts.len().div_ceil(2));
-    let height = ui.ctx().content_rect().height() - 170.0;
+    let height = ui.ctx().content_rect().height() - 150.0;
     egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.horizontal_top(|ui| {
             for (index, column) in [&gestures[..], first, second].into_iter().enumerate() {
                 ui.vertical(|ui| {
-                    egui::Grid::new(("help", index)).spacing([12.0, 1.0]).show(ui, |ui| {
+                    egui::Grid::new(("help", index)).spacing([12.0, 1.0]).min_row_height(17.0).show(ui, |ui| {
                         for (what, how) in column {
                             ui.weak(*what);
                             ui.label(how);

@@ -51,6 +51,15 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
     })
 }
 
+/// X11 drops a wish to be maximised that is made while the window is hidden, as it is until its first frame.
+pub(super) fn fill_screen(ctx: &egui::Context) {
+    match ctx.cumulative_frame_nr() {
+        0 => ctx.request_repaint(),
+        1 => ctx.send_viewport_cmd(egui::ViewportCommand::Maximized(true)),
+        _ => {}
+    }
+}
+
 /// Nothing can be drawn without the device, so its loss ends the window as a panic does.
 pub(super) fn check_device(viewport: &super::viewport::Viewport, desk: &super::desk::Desk) {
     // For the tests of both endings.

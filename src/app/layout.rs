@@ -22,10 +22,12 @@ fn remembered(
     ui: &mut Ui,
     desk: &mut Desk,
     name: &str,
-    (panel, axis): (Panel, usize),
+    (panel, axis): (fn(Id) -> Panel, usize),
     (usual, range): (f32, RangeInclusive<f32>),
     body: impl FnOnce(&mut Ui, &mut Desk),
 ) {
+    // One for each scale, so that being squeezed at a large scale does not last.
+    let panel = panel(Id::unique((name, ui.ctx().zoom_factor().to_bits())));
     let stored =
         desk.settings.own.layout.panels.get(name).map_or(usual, |size| size.clamp(*range.start(), *range.end()));
     let size =
@@ -49,23 +51,24 @@ fn right_side(ui: &mut Ui, desk: &mut Desk, inspector: &mut Inspector, aspect: f
 }
 
 fn left_side(ui: &mut Ui, desk: &mut Desk, outliner: &mut Outliner, minimap: &mut Minimap, aspect: f64) {
-    let (has_ground, bottom) = (desk.terrain().is_some(), |name| Panel::bottom(name).frame(egui::Frame::NONE));
+    let has_ground = desk.terrain().is_some();
+    let bottom: fn(Id) -> Panel = |id| Panel::bottom(id).frame(egui::Frame::NONE);
     if desk.settings.own.minimap
         && desk.settings.mode != Workspace::Character
         && has_ground
         && ui.available_height() > 460.0
     {
-        bottom("minimap").default_size(230.0).show(ui, |ui| minimap.show(ui, desk, aspect));
+        bottom(Id::unique("minimap")).default_size(230.0).show(ui, |ui| minimap.show(ui, desk, aspect));
     }
     if desk.land.work.is_some() {
         ui.disable();
     }
     let tallest = (ui.available_height() - 120.0).max(60.0);
     if desk.settings.mode == Workspace::Land && has_ground {
-        remembered(ui, desk, "stack", (bottom("stack"), 1), (170.0, 60.0..=tallest), land::stack_panel::show);
+        remembered(ui, desk, "stack", (bottom, 1), (170.0, 60.0..=tallest), land::stack_panel::show);
     }
     if desk.settings.mode == Workspace::Level {
-        remembered(ui, desk, "assets", (bottom("assets"), 1), (150.0, 60.0..=tallest), asset_panel::show);
+        remembered(ui, desk, "assets", (bottom, 1), (150.0, 60.0..=tallest), asset_panel::show);
     }
     outliner.show(ui, desk);
 }
@@ -100,25 +103,15 @@ impl App {
                 }
             });
         } else {
-            remembered(
-                ui,
-                desk,
-                "inspector",
-                (Panel::right("inspector"), 0),
-                (310.0, widest(520.0, 290.0)),
-                |ui, desk| right_side(ui, desk, &mut self.inspector, aspect),
-            );
-            remembered(
-                ui,
-                desk,
-                "outliner",
-                (Panel::left("outliner"), 0),
-                (210.0, widest(420.0, 150.0)),
-                |ui, desk| left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect),
-            );
+            remembered(ui, desk, "inspector", (Panel::right, 0), (310.0, widest(520.0, 290.0)), |ui, desk| {
+                right_side(ui, desk, &mut self.inspector, aspect)
+            });
+            remembered(ui, desk, "outliner", (Panel::left, 0), (210.0, widest(420.0, 150.0)), |ui, desk| {
+                left_side(ui, desk, &mut self.outliner, &mut self.minimap, aspect)
+            });
         }
         let tallest = if room.y < 300.0 { 28.0 } else { room.y * 0.4 };
-        remembered(ui, desk, "log", (Panel::bottom("log"), 1), (60.0_f32.min(tallest), 28.0..=tallest), |ui, desk| {
+        remembered(ui, desk, "log", (Panel::bottom, 1), (60.0_f32.min(tallest), 28.0..=tallest), |ui, desk| {
             desk.log.show(ui)
         });
         let layout = &mut desk.settings.own.layout;

@@ -141,7 +141,11 @@ impl App {
 
     fn show_title(&mut self, ctx: &egui::Context) {
         let mark = if self.desk.editor.is_unsaved() { "*" } else { "" };
-        let title = format!("{}{mark} - Landwright", self.desk.editor.level().name().replace(char::is_control, " "));
+        // Copies of a level share its name.
+        let name = self.desk.editor.level().name();
+        let file = self.files.path.as_ref().and_then(|path| path.file_stem()).filter(|file| *file != name);
+        let file = file.map(|file| format!(" ({})", file.display())).unwrap_or_default();
+        let title = format!("{name}{file}{mark} - Landwright").replace(char::is_control, " ");
         if title != self.title {
             ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -172,6 +176,7 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
+        launch::fill_screen(&ctx);
         self.desk.log.tick(&ctx);
         self.desk.editor.set_undo_budget((self.desk.settings.own.undo_budget_mb as usize) << 20);
         self.desk.keep_to_memory_budget();

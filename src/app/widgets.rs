@@ -23,9 +23,10 @@ pub(crate) fn paint_icon(painter: &egui::Painter, icon: Icon, centre: Pos2, side
 fn offer(ui: &mut Ui, desk: &mut Desk, action: Action, add: impl FnOnce(&mut Ui, &mut Desk) -> Response) -> Response {
     let (spec, refusal) = (action.spec(), action.refusal(desk));
     let keys = spec.keys(ui.ctx()).first().map(|keys| format!("  ({keys})")).unwrap_or_default();
+    let named = |words: &str| format!("{}{keys}\n{words}", spec.label.trim_end_matches('…'));
     let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui, desk)).inner)
-        .on_hover_text(format!("{}{keys}\n{}", spec.label.trim_end_matches('…'), spec.help))
-        .on_disabled_hover_text(refusal.unwrap_or_default());
+        .on_hover_text(named(spec.help))
+        .on_disabled_hover_text(named(&refusal.unwrap_or_default()));
     if response.clicked() {
         desk.requests.push(action);
     }

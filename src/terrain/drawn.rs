@@ -11,7 +11,7 @@ use super::areas::AreaKey;
 use super::cliffs::Part;
 use super::ray::ray_on_triangle;
 use super::surface::{CORNERS, bilinear, on_triangles};
-use super::{Terrain, TileMap};
+use super::{Terrain, TileKey, TileMap};
 
 /// The height of Flat View's plane, in the terrain's own metres.
 pub(super) const PLANE_M: f32 = 0.0;
@@ -44,7 +44,13 @@ impl Terrain {
 
     /// A cell's heights at (0, 0), (1, 0), (0, 1) and (1, 1).
     pub(super) fn drawn_corners(&self, cell: IVec2) -> [f64; 4] {
-        CORNERS.map(|corner| f64::from(self.drawn_heights().get(cell + corner)))
+        let (heights, key) = (self.drawn_heights(), TileKey::of(cell));
+        // Most cells lie within one tile, which is then looked up once.
+        if TileKey::of(cell + 1) == key {
+            let (tile, inside) = (heights.tile(key), cell - key.rect().min);
+            return CORNERS.map(|corner| inside + corner).map(|at| tile.rows[at.y as usize][at.x as usize].into());
+        }
+        CORNERS.map(|corner| heights.get(cell + corner).into())
     }
 
     /// Whether a cliff takes the place of a cell's two triangles. On the plane it only stands on them.

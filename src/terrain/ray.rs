@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 
 use super::areas::{AREA, AreaKey};
 use super::surface::on_triangles;
-use super::tiles::{Rows, Tile};
+use super::tiles::{Rows, Tile, TileMap};
 use super::{TILE, Terrain, TileKey};
 
 const BLOCK: usize = 8;
@@ -46,41 +46,36 @@ fn highest<'a>(heights: impl IntoIterator<Item = &'a f32>) -> f32 {
     heights.into_iter().fold(f32::MIN, |high, &height| high.max(height))
 }
 
-/// The roofs over the cells of one tile.
-struct TileRoofs {
-    own: [[f32; BLOCKS]; BLOCKS],
-    own_whole: f32,
-    east: [f32; BLOCKS],
-    south: [f32; BLOCKS],
-    corner: f32,
+/// The roofs over the cells of one tile. Its neighbours are fetched only when needed, as a steep ray seldom needs them.
+struct TileRoofs<'a> {
+    heights: &'a TileMap<f32>,
+    key: IVec2,
+    own: &'a Roofs,
 }
 
-impl TileRoofs {
-    fn new(terrain: &Terrain, key: IVec2) -> Self {
-        let tile = |step: IVec2| terrain.drawn_heights().tile(TileKey(key + step));
-        let own = tile(IVec2::ZERO);
-        Self {
-            own: Roofs::of(&own).blocks,
-            own_whole: Roofs::of(&own).whole,
-            east: Roofs::of(&tile(IVec2::X)).first_column,
-            south: Roofs::of(&tile(IVec2::Y)).first_row,
-            corner: tile(IVec2::ONE).rows[0][0],
-        }
+impl TileRoofs<'_> {
+    fn beside<T>(&self, step: IVec2, read: impl FnOnce(&Tile<f32>) -> T) -> T {
+        read(&self.heights.tile(TileKey(self.key + step)))
     }
 
-    fn whole(&self) -> f32 {
-        highest(self.east.iter().chain(&self.south)).max(self.own_whole).max(self.corner)
+    fn corner(&self) -> f32 {
+        self.beside(IVec2::ONE, |tile| tile.rows[0][0])
     }
 
-    fn block(&self, block: IVec2) -> f32 {
+    /// Whether `clears` holds for each of the roofs over the whole tile.
+    fn whole(&self, clears: impl Fn(f32) -> bool) -> bool {
+        clears(self.own.whole)
+            && clears(self.beside(IVec2::X, |tile| highest(&Roofs::of(tile).first_column)))
+            && clears(self.beside(IVec2::Y, |tile| highest(&Roofs::of(tile).first_row)))
+            && clears(self.corner())
+    }
+
+    fn block(&self, block: IVec2, clears: impl Fn(f32) -> bool) -> bool {
         let [x, z] = block.to_array().map(|index| index.rem_euclid(BLOCKS as i32) as usize);
-        let own = self.own[z][x];
-        match (x == BLOCKS - 1, z == BLOCKS - 1) {
-            (false, false) => own,
-            (true, false) => own.max(self.east[z]),
-            (false, true) => own.max(self.south[x]),
-            (true, true) => own.max(self.east[z]).max(self.south[x]).max(self.corner),
-        }
+        clears(self.own.blocks[z][x])
+            && (x < BLOCKS - 1 || clears(self.beside(IVec2::X, |tile| Roofs::of(tile).first_column[z])))
+            && (z < BLOCKS - 1 || clears(self.beside(IVec2::Y, |tile| Roofs::of(tile).first_row[x])))
+            && (x.min(z) < BLOCKS - 1 || clears(self.corner()))
     }
 }
 
@@ -201,13 +196,15 @@ impl Terrain {
     ) -> Option<f64> {
         let first = self.layout.cells.min;
         for tile in ray.crossings(TILE as i32, outer, quads) {
-            let roofs = TileRoofs::new(self, tile.square + first / TILE as i32);
-            if ray.clears(tile, roofs.whole()) {
+            let (heights, key) = (self.drawn_heights(), tile.square + first / TILE as i32);
+            let own = heights.tile(TileKey(key));
+            let roofs = TileRoofs { heights, key, own: Roofs::of(&own) };
+            if roofs.whole(|roof| ray.clears(tile, roof)) {
                 *side = 1.0;
                 continue;
             }
             for block in ray.crossings(BLOCK as i32, tile, TILE as i32) {
-                if ray.clears(block, roofs.block(block.square)) {
+                if roofs.block(block.square, |roof| ray.clears(block, roof)) {
                     *side = 1.0;
                     continue;
                 }

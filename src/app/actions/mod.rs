@@ -294,7 +294,10 @@ impl Action {
                     .icon(Icon::Import)
             }
             Self::ImportMask => spec("Import Mask…", "Paints a class where a picture is bright."),
-            Self::Export => spec("Export…", "Writes the terrain as a heightmap, maps or a mesh.").ctrl(Key::E),
+            Self::Export => {
+                spec("Export…", "Writes heights, masks or a GLB or OBJ mesh, for Unreal, Unity, Godot or any program.")
+                    .ctrl(Key::E)
+            }
             Self::Reshape => spec(
                 "Crop, Resample or Resize…",
                 "Changes which ground the terrain holds, how finely, or at what size.",
@@ -410,7 +413,7 @@ impl Action {
             }
             Delete if chosen.is_some() => return None,
             RaiseFeature | LowerFeature | EvenGrade | BakeFeature | DeleteFeature if chosen.is_none() => {
-                "Choose a feature in Land first"
+                "Choose a feature first, in Land's Stack panel"
             }
             ChoosePicture(PictureUse::StampFeature) if chosen.is_none_or(|(_, it)| it.kind != FeatureKind::Stamp) => {
                 "Choose a stamp feature in Land first"

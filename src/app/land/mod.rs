@@ -154,6 +154,9 @@ impl Desk {
             }
         }
         if self.run(&Command::AddFeature(FeatureCommand::new(terrain, &id, fields))) {
+            if scale.round() > 1.0 {
+                self.log.note(format!("{id} is {} times the usual size, to show on ground this coarse", scale.round()));
+            }
             self.choose_feature(&id);
             self.land.hand = (kind != FeatureKind::Stamp).then_some(Hand::Extending);
         }

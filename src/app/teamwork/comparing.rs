@@ -16,15 +16,16 @@ type Findings = (Vec<String>, BTreeMap<Uuid, Tint>);
 
 pub(super) struct Comparing {
     name: String,
-    other: Level,
-    /// The level that the findings, or the task, are of.
-    compared: Option<Level>,
+    /// `None` for the level as it was last saved, which each save renews.
+    other: Option<Level>,
+    /// The other and the level that the findings, or the task, are of.
+    compared: Option<[Level; 2]>,
     task: Option<Task<Findings>>,
     findings: Findings,
 }
 
 impl Comparing {
-    pub(super) fn new(name: String, other: Level) -> Self {
+    pub(super) fn new(name: String, other: Option<Level>) -> Self {
         Self { name, other, compared: None, task: None, findings: (vec!["Comparing…".into()], BTreeMap::new()) }
     }
 
@@ -32,8 +33,10 @@ impl Comparing {
         if let Some(result) = self.task.as_ref().and_then(Task::finished) {
             (self.task, self.findings) = (None, result.unwrap_or_else(|error| (vec![error], BTreeMap::new())));
         }
-        if self.task.is_none() && self.compared.as_ref().is_none_or(|it| !it.is_clone_of(editor.settled_level())) {
-            let (other, level) = (self.other.clone(), self.compared.insert(editor.settled_level().clone()).clone());
+        let both = [self.other.as_ref().unwrap_or(editor.saved_level()), editor.settled_level()];
+        let is_current = |then: &[Level; 2]| then.iter().zip(both).all(|(then, now)| then.is_clone_of(now));
+        if self.task.is_none() && !self.compared.as_ref().is_some_and(is_current) {
+            let [other, level] = self.compared.insert(both.map(Level::clone)).clone();
             self.task = Some(Task::spawn(ctx, move || {
                 other.aligned_with(&level).map(|other| {
                     let difference = Difference::between(&other, &level);
@@ -42,7 +45,7 @@ impl Comparing {
                             .tint(id, &other, &level)
                             .map(|(picture, corners)| (id, Tint { picture: picture.into(), corners }))
                     };
-                    (difference.lines(), level.terrains().keys().filter_map(tint).collect())
+                    (difference.brief_lines(), level.terrains().keys().filter_map(tint).collect())
                 })
             }));
         }
@@ -61,7 +64,9 @@ impl Comparing {
                     .on_hover_text("The tint of the ground in Land.");
             }
         });
-        egui::ScrollArea::vertical().max_height(150.0).min_scrolled_height(150.0).auto_shrink([false, true]).show(
+        // The inspector beneath needs room too.
+        let height = ((ui.ctx().content_rect().height() - 280.0) * 0.35).clamp(30.0, 220.0);
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
             ui,
             |ui| {
                 self.findings

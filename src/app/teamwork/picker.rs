@@ -124,7 +124,8 @@ impl Picker {
         match self.reading.as_ref().and_then(Task::finished) {
             Some(Ok(Read::Merged(merging))) => desk.take_merge(*merging, name),
             Some(Ok(Read::Other(other))) => {
-                desk.teamwork.comparing = Some(Comparing::new(name.to_owned(), other));
+                desk.teamwork.comparing =
+                    Some(Comparing::new(name.to_owned(), (!self.typed[0].trim().is_empty()).then_some(other)));
                 desk.enter(Workspace::Land, aspect);
             }
             Some(Err(problem)) => {

@@ -62,7 +62,7 @@ fn unsaved_work_is_dropped_only_when_the_user_says_so() {
     window.drop_file(&fs::canonicalize("tests/fixtures/v4.jarviglevel").unwrap());
     window.click("Save changes");
     window.enter("kept");
-    window.until(|app| app.title == "Version 4 - Landwright");
+    window.until(|app| app.title == "Version 4 (v4) - Landwright");
     assert!(window.home.path().join("kept.jarviglevel").exists());
 }
 

@@ -34,7 +34,7 @@ fn every_shortcut_and_switch_is_in_a_menu_and_the_palette_finds_each_by_name() {
     window.command("wirefr");
     assert!(window.desk().settings.own.wireframe && window.app().dialog.is_none());
     window.command("bake");
-    assert_eq!(window.last_log(), "Choose a feature in Land first");
+    assert_eq!(window.last_log(), "Choose a feature first, in Land's Stack panel");
 }
 
 #[test]

@@ -183,4 +183,13 @@ fn a_dressed_level_is_revised_on_a_branch_compared_with_main_and_merged() {
     assert!(window.height(20.0, -22.0) == 6.0 && window.features()[0].points[1].z < 3.0);
     window.key(Modifiers::COMMAND, Key::S);
     window.until(|app| !app.desk.editor.is_unsaved());
+
+    // A comparison with the saved level follows each save.
+    window.key(Modifiers::COMMAND, Key::Z);
+    window.command("compare");
+    window.click("Compare");
+    window.until_shown("m³ cut");
+    window.until_shown("Compared with the saved level");
+    window.key(Modifiers::COMMAND, Key::S);
+    window.until_shown("no difference");
 }

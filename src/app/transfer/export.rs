@@ -64,7 +64,12 @@ impl Exporting {
             _ if self.job.is_some() => {
                 return ui.button("Cancel").on_hover_text("Stops, and writes nothing.").clicked();
             }
-            Some(Ok(report)) => show_report(ui, report, theme::TEXT),
+            Some(Ok(report)) => {
+                show_report(ui, report, theme::TEXT);
+                if ui.button("Copy text").on_hover_text("Copies all of this to the clipboard.").clicked() {
+                    ui.ctx().copy_text(report.notes.join("\n"));
+                }
+            }
             Some(Err(error)) => words(ui, error, theme::ERROR),
             None => {
                 self.fields(ui, desk);
@@ -109,18 +114,18 @@ impl Exporting {
         ];
         one_of(
             ui,
-            ["For", "", "A preset picks a size that the engine takes, and gives the numbers to type into it."],
+            ["For", "A preset picks a size that the engine takes, and gives the numbers to type into it."],
             &mut options.preset,
             &presets,
         );
         let maps = [
-            (Map::Heights, "Heights, mesh or scatter"),
+            (Map::Heights, if options.preset.is_some() { "Heights" } else { "Heights, mesh or scatter" }),
             (Map::Masks, "A mask for each class"),
             (Map::Normals, "Normal map"),
             (Map::Slope, "Slope map"),
             (Map::Minimap, "Minimap"),
         ];
-        one_of(ui, ["Content", "", "What to write."], &mut options.map, &maps);
+        one_of(ui, ["Content", "What to write."], &mut options.map, &maps);
 
         let allowed = |(format, _): &(Format, &str)| match options.map {
             Map::Heights => options.preset.is_none_or(|preset| preset.formats().contains(format)),
@@ -132,7 +137,11 @@ impl Exporting {
             .map(|(format, name)| (format, if options.map == Map::Heights { name } else { "PNG" }))
             .collect();
         self.format = formats.iter().find(|(format, _)| *format == self.format).unwrap_or(&formats[0]).0;
-        one_of(ui, ["Format", "", "Float formats keep every bit."], &mut self.format, &formats);
+        one_of(ui, ["Format", "Float formats keep every bit."], &mut self.format, &formats);
+
+        if options.preset.is_some() && options.map == Map::Heights {
+            hint(ui, "For a mesh or the scatter, choose Any program.");
+        }
 
         let format = self.format;
         if format == Format::Csv || options.map == Map::Minimap {
@@ -143,14 +152,13 @@ impl Exporting {
         options.simplify.take_if(|_| !format.is_mesh());
         options.props &= format == Format::Glb;
         if format.holds_codes() && options.map == Map::Heights {
-            let texts =
-                ["Range", "", "The heights of the lowest and highest code. Otherwise they are the ground's own."];
+            let texts = ["Range", "The heights of the lowest and highest code. Otherwise they are the ground's own."];
             optional(ui, texts, &mut options.range, terrain.limits.map(f64::from), -1e6);
         }
         if format.is_mesh() {
             optional_number(
                 ui,
-                ["Simplify", "", "Leaves out triangles, but stays within this many metres of every sample."],
+                ["Simplify", "Leaves out triangles, but stays within this many metres of every sample."],
                 &mut options.simplify,
                 0.1,
                 0.0,
@@ -159,7 +167,7 @@ impl Exporting {
             let mut tile = options.tile.map(f64::from);
             optional_number(
                 ui,
-                ["Tiles", "", "Quads along a tile's side. Neighbours share their edge."],
+                ["Tiles", "Quads along a tile's side. Neighbours share their edge."],
                 &mut tile,
                 256.0,
                 1.0,

@@ -99,7 +99,7 @@ impl Importing {
             let replacing = format!("The heights of {:.14}", terrain.name);
             one_of(
                 ui,
-                ["Import as", "", "Replacing keeps the paint and every entity."],
+                ["Import as", "Replacing keeps the paint and every entity."],
                 &mut self.replace,
                 &[(true, &replacing), (false, "A new terrain")],
             );
@@ -111,7 +111,7 @@ impl Importing {
             (|kinds: &[&str]| kinds.iter().any(|kind| has_extension(&self.path, kind)), &mut self.options);
         optional_number(
             ui,
-            ["Spacing", "--spacing", "Takes pixels one to one, this many metres apart."],
+            ["Spacing", "Takes pixels one to one, this many metres apart."],
             &mut options.spacing,
             spacing,
             0.001,
@@ -125,7 +125,7 @@ impl Importing {
             }
         }
         let mut cell = options.cell.map(Into::into);
-        optional(ui, ["Cell size", "--cell", "A pixel's metres along X and Z."], &mut cell, [spacing; 2], 0.001);
+        optional(ui, ["Cell size", "A pixel's metres along X and Z."], &mut cell, [spacing; 2], 0.001);
         options.cell = cell.map(DVec2::from);
         // A file that is too large says which value fits.
         let fits = self
@@ -134,25 +134,19 @@ impl Importing {
             .and_then(|result| result.as_ref().err()?.split("--resample ").nth(1)?.split(' ').next()?.parse().ok());
         optional_number(
             ui,
-            ["Resample", "--resample", "Changes the resolution to this many metres."],
+            ["Resample", "Changes the resolution to this many metres."],
             &mut options.resample,
             fits.unwrap_or(spacing * 2.0),
             0.001,
         );
         optional(
             ui,
-            ["Range", "--range", "The heights of the lowest and highest code, or of 0 and 1."],
+            ["Range", "The heights of the lowest and highest code, or of 0 and 1."],
             &mut options.range,
             [0.0, 256.0],
             -1e6,
         );
-        optional_number(
-            ui,
-            ["Height scale", "--height-scale", "Multiplies the heights."],
-            &mut options.height_scale,
-            1.0,
-            -1e6,
-        );
+        optional_number(ui, ["Height scale", "Multiplies the heights."], &mut options.height_scale, 1.0, -1e6);
         if is(&["png", "tif", "tiff"]) {
             let choices = [
                 (None, "Recognise it"),
@@ -160,20 +154,15 @@ impl Importing {
                 (Some(Encoding::TerrainRgb), "Terrain-RGB"),
                 (Some(Encoding::Terrarium), "Terrarium"),
             ];
-            one_of(ui, ["Encoding", "--encoding", "What a colour picture holds."], &mut options.encoding, &choices);
+            one_of(ui, ["Encoding", "What a colour picture holds."], &mut options.encoding, &choices);
         }
         if is(&["raw", "r16", "r32"]) {
             let mut size = options.raw_size.map(|size| size.as_dvec2().into());
-            optional(ui, ["Raw size", "--raw-size", "Columns and rows."], &mut size, [513.0; 2], 2.0);
+            optional(ui, ["Raw size", "Columns and rows."], &mut size, [513.0; 2], 2.0);
             options.raw_size = size.map(|size| DVec2::from(size).round().as_ivec2());
             let choices =
                 [(None, "Infer it"), (Some(ByteOrder::Le), "Little-endian"), (Some(ByteOrder::Be), "Big-endian")];
-            one_of(
-                ui,
-                ["Byte order", "--byte-order", "The wrong one gives spikes."],
-                &mut options.byte_order,
-                &choices,
-            );
+            one_of(ui, ["Byte order", "The wrong one gives spikes."], &mut options.byte_order, &choices);
         }
         let mut tick = |label: &str, help: &str, value: &mut bool| {
             row(ui, label, help, |ui| {

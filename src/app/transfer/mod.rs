@@ -55,7 +55,33 @@ fn preview(ui: &mut Ui, picture: Option<&TextureHandle>) -> egui::Response {
     ui.interact(fitted, ui.scope_id().with("preview"), egui::Sense::drag()).accessible_name("Preview")
 }
 
+/// Messages name the command line's flags, and the dialogs have these controls for them.
+const CONTROLS: [(&str, &str); 12] = [
+    ("--byte-order", "Byte order"),
+    ("--cell", "Cell size"),
+    ("--encoding", "Encoding"),
+    ("--height-scale", "Height scale"),
+    ("--props", "With props"),
+    ("--range", "Range"),
+    ("--raw-size", "Raw size"),
+    ("--resample", "Resample"),
+    ("--simplify", "Simplify"),
+    ("--smooth-steps", "Smooth steps"),
+    ("--spacing", "Spacing"),
+    ("--tile", "Tiles"),
+];
+
+fn naming_controls(text: &str) -> String {
+    let rename = |word: &str| {
+        let flag = word.trim_matches(|letter: char| !letter.is_alphanumeric() && letter != '-');
+        let control = CONTROLS.iter().find(|(known, _)| *known == flag);
+        control.map_or_else(|| word.to_owned(), |(_, label)| word.replace(flag, label))
+    };
+    text.split_inclusive(char::is_whitespace).map(rename).collect()
+}
+
 fn words(ui: &mut Ui, text: &str, colour: Color32) {
+    let text = naming_controls(text);
     ui.add(egui::Label::new(RichText::new(text).size(12.5).color(colour)).wrap().selectable(true));
 }
 
@@ -64,35 +90,33 @@ fn show_report(ui: &mut Ui, report: &Report, colour: Color32) {
     report.warnings.iter().for_each(|warning| words(ui, warning, theme::WARNING));
 }
 
-/// Numbers that apply only when ticked. `flag` is their name on the command line, which messages use.
+/// Numbers that apply only when ticked.
 fn optional<const N: usize>(
     ui: &mut Ui,
-    [label, flag, help]: [&str; 3],
+    [label, help]: [&str; 2],
     value: &mut Option<[f64; N]>,
     usual: [f64; N],
     least: f64,
 ) {
-    let help = format!("{help}\n{flag}");
-    row(ui, label, &help, |ui| {
+    row(ui, label, help, |ui| {
         let mut on = value.is_some();
-        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(label).on_hover_text(&help).changed() {
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(label).on_hover_text(help).changed() {
             *value = on.then_some(usual);
         }
         for (index, number) in value.iter_mut().flatten().enumerate() {
             let field = number_field(number, least..=1e6).min_size(vec2(72.0, 0.0));
-            ui.add(field).accessible_name(format!("{label} {}", index + 1)).on_hover_text(&help);
+            ui.add(field).accessible_name(format!("{label} {}", index + 1)).on_hover_text(help);
         }
-        ui.label(RichText::new(flag).small().color(theme::MUTED));
     });
 }
 
-fn optional_number(ui: &mut Ui, texts: [&str; 3], value: &mut Option<f64>, usual: f64, least: f64) {
+fn optional_number(ui: &mut Ui, texts: [&str; 2], value: &mut Option<f64>, usual: f64, least: f64) {
     let mut list = value.map(|number| [number]);
     optional(ui, texts, &mut list, [usual], least);
     *value = list.map(|[number]| number);
 }
 
-fn one_of<T: PartialEq + Copy>(ui: &mut Ui, [label, flag, help]: [&str; 3], value: &mut T, choices: &[(T, &str)]) {
+fn one_of<T: PartialEq + Copy>(ui: &mut Ui, [label, help]: [&str; 2], value: &mut T, choices: &[(T, &str)]) {
     row(ui, label, help, |ui| {
         let shown = choices.iter().find(|(choice, _)| choice == value).map_or("", |(_, name)| name);
         let list =
@@ -100,6 +124,13 @@ fn one_of<T: PartialEq + Copy>(ui: &mut Ui, [label, flag, help]: [&str; 3], valu
                 choices.iter().for_each(|&(choice, name)| drop(ui.selectable_value(value, choice, name)));
             });
         list.response.accessible_name(label).on_hover_text(help);
-        ui.label(RichText::new(flag).small().color(theme::MUTED));
     });
+}
+
+#[test]
+fn messages_name_controls_in_place_of_flags_and_leave_paths_alone() {
+    assert_eq!(
+        naming_controls("a--cell.png: give --cell, or --range 0,9"),
+        "a--cell.png: give Cell size, or Range 0,9"
+    );
 }

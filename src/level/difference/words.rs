@@ -53,7 +53,7 @@ impl Samples {
 }
 
 impl Ground {
-    fn lines(&self) -> Vec<String> {
+    fn lines(&self, with_places: bool) -> Vec<String> {
         let (Self { heights, paint, features, scatter, areas, .. }, mut lines) =
             (self, vec![format!("terrain {:?}", self.name)]);
         if heights.changed.samples > 0 {
@@ -65,11 +65,11 @@ impl Ground {
                 heights.filled_m3,
                 heights.highest_fill_m
             ));
-            lines.extend(heights.changed.places_in_words());
+            lines.extend(heights.changed.places_in_words().filter(|_| with_places));
         }
         if paint.samples > 0 {
             lines.push(format!("  paint: {}", counted(paint.samples, "sample")));
-            lines.extend(paint.places_in_words());
+            lines.extend(paint.places_in_words().filter(|_| with_places));
         }
         for (verb, ids) in
             [("added", &features.listed.added), ("removed", &features.listed.removed), ("changed", &features.changed)]
@@ -90,7 +90,16 @@ impl Ground {
 
 impl Difference {
     pub(crate) fn lines(&self) -> Vec<String> {
-        let mut lines: Vec<_> = self.terrains.iter().flat_map(Ground::lines).collect();
+        self.in_words(true)
+    }
+
+    /// For beside a picture, which shows the places.
+    pub(crate) fn brief_lines(&self) -> Vec<String> {
+        self.in_words(false)
+    }
+
+    fn in_words(&self, with_places: bool) -> Vec<String> {
+        let mut lines: Vec<_> = self.terrains.iter().flat_map(|ground| ground.lines(with_places)).collect();
         for thing in self.entities.iter().take(MOST_LISTED[1]) {
             let (name, [x, y, z]) = (&thing.name, thing.position.to_array());
             lines.push(match thing.change {
