@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use egui::{Align2, Color32, FontId, vec2};
+use egui::{Align2, FontId, vec2};
 
 use super::{App, theme};
 use crate::terrain::paging;
@@ -44,11 +44,11 @@ impl App {
             ("  chunks on the GPU", megabytes(counts.ground_bytes)),
         ];
         let painter = ctx.layer_painter(egui::LayerId::background()).with_clip_rect(self.viewport.rect);
-        let card = egui::Rect::from_min_size(
-            self.viewport.rect.min + vec2(8.0, 56.0),
-            vec2(204.0, 16.0 * rows.len() as f32 + 10.0),
-        );
-        painter.rect_filled(card, 4.0, Color32::from_black_alpha(190));
+        let size = vec2(204.0, 16.0 * rows.len() as f32 + 10.0);
+        // Beneath the hint, or over it where the viewport is short.
+        let top = (self.viewport.rect.height() - size.y - 4.0).clamp(0.0, 56.0);
+        let card = egui::Rect::from_min_size(self.viewport.rect.min + vec2(8.0, top), size);
+        painter.rect_filled(card, 4.0, theme::CHROME);
         for (row, (name, value)) in rows.into_iter().enumerate() {
             let (down, font) = (5.0 + 16.0 * row as f32, FontId::proportional(12.0));
             painter.text(card.left_top() + vec2(8.0, down), Align2::LEFT_TOP, name, font.clone(), theme::MUTED);
