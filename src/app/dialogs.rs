@@ -100,7 +100,7 @@ impl App {
                 modal(ctx, title, 480.0, |ui| picker.show(ui, desk, &mut self.files, self.viewport.aspect()))
             }
             Some(Dialog::Palette(palette)) => modal(ctx, "Find a Command", 480.0, |ui| palette.show(ui, desk)),
-            Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 960.0, super::help::show),
+            Some(Dialog::Help) => modal(ctx, "Controls and shortcuts", 1040.0, super::help::show),
             Some(Dialog::Preferences) => modal(ctx, "Preferences", 340.0, |ui| preferences(ui, desk)),
             Some(Dialog::CreateTerrain(plan, at)) => modal(ctx, "Create Terrain", 340.0, |ui| {
                 let chosen = create_terrain(ui, plan, at);
