@@ -37,6 +37,9 @@ pub(crate) enum Task {
         /// The height of the ground
         #[arg(long, value_name = "M", default_value = "0", allow_hyphen_values = true)]
         height: f64,
+        /// Replace a level that is already there
+        #[arg(long)]
+        force: bool,
     },
     /// Describe a level
     Info {

@@ -82,7 +82,10 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
             let opened = arguments.level.map(|path| places.open(&path)).transpose()?;
             crate::app::run(places, opened, arguments.memory)?;
         }
-        Some(Task::New { out, size, spacing, chunk, height }) => {
+        Some(Task::New { out, size, spacing, chunk, height, force }) => {
+            if !force && out.is_file() && !has_extension(&out, project_file::EXTENSION) {
+                return Err(FileError::new(&out, "already exists; --force replaces a level").into());
+            }
             let name = out.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());
             let plan = TerrainPlan { size_m: size, spacing_m: spacing, chunk_m: chunk, height_m: height };
             let level = |name| Level::with_terrain(name, plan).map_err(|fault| FileError::new(&out, fault));

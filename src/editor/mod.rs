@@ -5,6 +5,7 @@
 
 pub(crate) mod assets;
 pub(crate) mod brush_settings;
+pub(crate) mod check;
 mod collision;
 pub(crate) mod command;
 pub(crate) mod decals;

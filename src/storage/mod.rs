@@ -12,6 +12,7 @@ pub(crate) mod journal;
 pub(crate) mod json;
 mod layers;
 pub(crate) mod level_file;
+pub(crate) mod lock;
 pub(crate) mod model_file;
 pub(crate) mod model_pack;
 pub(crate) mod patch;

@@ -2,6 +2,8 @@
 
 mod commands;
 mod corpus;
+mod engine;
+mod outputs;
 mod teamwork;
 mod transfer;
 #[cfg(target_os = "linux")]

@@ -1,0 +1,1 @@
+//! What the JARVIG engine will refuse, or not show.

@@ -1,0 +1,1 @@
+//! What the JARVIG engine makes of the files that we write.

@@ -1,0 +1,1 @@
+//! What imports, exports and edits write, and what they leave alone.
