@@ -36,12 +36,22 @@ pub(super) fn apply(places: &Places, request: &ApplyRequest) -> Result<String, F
     } else {
         (request.script.as_path(), text::read(&request.script, script::MAX_SCRIPT_BYTES)?)
     };
+    if let Some(out) = &request.out {
+        super::teamwork::check_not_input(out, [&request.script])?;
+    }
     let commands = script::parse(&text).map_err(|fault| FileError::new(source, fault))?;
     let mut opened = open(places, &request.level)?;
     let session = request.journal.then(|| places.new_session(Some(&opened.path))).transpose()?;
     let mut journal = session.map(|session| Journal::start(session, &opened.editor, Some(&opened.path), || {}));
     let answers = run(places, request, (source, commands), &mut opened.editor, &mut journal);
-    journal.into_iter().for_each(Journal::close);
+    match journal {
+        Some(journal) if answers.is_ok() => journal.close(),
+        Some(journal) if journal.has_work() => report(
+            "note",
+            format!("`landwright recover {}` has the lines that were journalled", request.level.display()),
+        ),
+        _ => {}
+    }
     answers
 }
 
@@ -55,7 +65,11 @@ fn run(
     let save = |editor: &Editor, journal: &mut Option<Journal>| {
         let Some(out) = &request.out else { return Ok(()) };
         journal.as_mut().map(|journal| journal.saving(editor, &places.current.join(out)).recv());
-        save(places, editor, out).map(|()| journal.iter().for_each(|journal| journal.saved(true)))
+        let result = save(places, editor, out);
+        if let Some(journal) = journal {
+            journal.saved(result.is_ok());
+        }
+        result
     };
     let mut answers = String::new();
     for (done, (line, command)) in (1..).zip(commands) {

@@ -1,6 +1,5 @@
 //! `hash`, `diff`, `patch`, `merge`, and what git runs.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -14,7 +13,9 @@ use crate::level::hashes::Hashes;
 use crate::level::merge::{self, Choice};
 use crate::level::{Level, component_mut};
 use crate::storage::atomic::{self, Staged};
-use crate::storage::{FileError, git, json, level_file, patch, picture};
+use crate::storage::git::driver;
+use crate::storage::world::resolved;
+use crate::storage::{FileError, companion, git, json, level_file, patch, picture};
 use crate::terrain::TileKey;
 
 #[derive(Args)]
@@ -54,9 +55,9 @@ pub(crate) struct MergeRequest {
     /// How to settle every conflict
     #[arg(long, env = "LANDWRIGHT_RESOLVE")]
     resolve: Option<Resolve>,
-    /// As git's merge driver: the three are lone files, and versions of this path
+    /// As git's merge driver: the three are versions of this path
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
-    git: Option<PathBuf>,
+    git: Option<String>,
 }
 
 /// One that has every sample.
@@ -88,12 +89,19 @@ pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Fa
     let (old, new) = (open_whole(places, &request.a)?, open_whole(places, &request.b)?);
     let aligned = old.level().aligned_with(new.level())?;
     let (difference, mut staged) = (Difference::between(&aligned, new.level()), Vec::new());
-    if let Some(path) =
-        request.image.iter().chain(&request.patch).find(|path| has_extension(path, level_file::EXTENSION))
-    {
-        return Err(FileError::new(path, "is named as a level, and this would write something else").into());
+    for path in request.image.iter().chain(&request.patch) {
+        let kinds = [level_file::EXTENSION, companion::EXTENSION, "jarvigproject", "jarvigassets"];
+        if kinds.into_iter().any(|extension| has_extension(path, extension)) {
+            return Err(
+                FileError::new(path, "is named as a level or a project, and this would write something else").into()
+            );
+        }
     }
     if let Some(path) = &request.image {
+        atomic::check_kind(path, b"\x89PNG", "a PNG")?;
+        if request.patch.as_ref().is_some_and(|patch| resolved(patch) == resolved(path)) {
+            return Err(FileError::new(path, "is named for both --image and --patch").into());
+        }
         let map = difference
             .map(&aligned, new.level())
             .map_err(|fault| FileError::new(&request.b, fault.inside("--image")))?;
@@ -112,65 +120,78 @@ pub(super) fn patch(places: &Places, level: &Path, file: &Path, out: &Path) -> R
 }
 
 pub(super) fn merge(places: &Places, request: &MergeRequest) -> Result<Verdict, Failure> {
-    let (files, name) =
-        ([&request.base, &request.ours, &request.theirs], request.git.as_ref().unwrap_or(&request.ours));
-    if request.git.as_ref().is_some_and(|name| has_extension(name, "jarvigassets")) {
-        return merge_catalogs(files, name, &request.out);
+    let resolve = request.resolve.map(|resolve| match resolve {
+        Resolve::Ours => Choice::Ours,
+        Resolve::Theirs => Choice::Theirs,
+        Resolve::Add => Choice::Add,
+    });
+    if let Some(path) = &request.git {
+        return merge_for_git(places, request, path, resolve);
     }
-    let read = |path: &PathBuf| match &request.git {
-        Some(name) => Ok(Editor::new(open_lone(path, name)?.unwrap_or_else(Level::nothing))),
-        None => open_whole(places, path),
-    };
-    let (base, mut ours, theirs) = (read(files[0])?, read(files[1])?, read(files[2])?);
-    let choice = request.resolve.map_or(Choice::Ours, |it| [Choice::Ours, Choice::Theirs, Choice::Add][it as usize]);
-    let merged = merge::merge(base.level(), ours.level(), theirs.level(), &|_| choice)
-        .map_err(|fault| FileError::new(name, fault))?;
-    let mut printed = String::new();
-    for conflict in &merged.conflicts {
-        let outcome = match request.resolve {
-            None => "conflict",
-            Some(Resolve::Theirs) => "took theirs",
-            Some(Resolve::Add) if conflict.can_add => "took both",
-            Some(_) => "kept ours",
-        };
-        writeln!(printed, "{outcome}: {}: {}: {}", name.display(), conflict.place, conflict.cause)?;
+    if resolved(&request.out) != resolved(&request.ours) {
+        check_not_input(&request.out, [&request.base, &request.theirs])?;
     }
-    if !printed.is_empty() && request.resolve.is_none() {
+    let base = open_whole(places, &request.base)?;
+    let mut ours = open_whole(places, &request.ours)?;
+    let theirs = open_whole(places, &request.theirs)?;
+    let name = request.ours.display().to_string();
+    let merged = merge::merge(base.level(), ours.level(), theirs.level(), &|_| resolve.unwrap_or(Choice::Ours))
+        .map_err(|fault| FileError::new(&request.ours, fault))?;
+    let printed: String = merged.conflicts.iter().map(|conflict| conflict.line(&name, resolve) + "\n").collect();
+    if !printed.is_empty() && resolve.is_none() {
         report(
             "note",
-            match request.git {
-                Some(_) => {
-                    "the file stays ours. Open the level and choose File > Merge With, or merge again with LANDWRIGHT_RESOLVE set to ours, theirs or add"
-                }
-                None => {
-                    "nothing was written. --resolve ours, theirs or add settles them all, and File > Merge With one at a time"
-                }
-            },
+            "nothing was written. --resolve ours, theirs or add settles them all, and File > Merge With one at a time",
         );
         return Ok(Verdict { printed, is_adverse: true });
     }
-    merged.notes.iter().for_each(|note| report("warning", format!("{}: {note}", name.display())));
-    if request.git.is_some() {
-        atomic::write(&request.out, |out| level_file::write(&merged.level, out))?;
-    } else {
-        ours.assets.load(&places.content_of(&request.theirs), theirs.level());
-        ours.step_to("Merge", merged.level);
-        save(places, &ours, &request.out)?;
-    }
+    merged.notes.iter().for_each(|note| report("warning", format!("{name}: {note}")));
+    // An area that failed while it was being read would be merged as flat ground.
+    [&base, &theirs].into_iter().try_for_each(|side| side.level().check_readable())?;
+    ours.assets.load(&places.content_of(&request.theirs), theirs.level());
+    ours.step_to("Merge", merged.level);
+    save(places, &ours, &request.out)?;
     Ok(printed.into())
 }
 
-fn merge_catalogs(files: [&PathBuf; 3], name: &Path, out: &Path) -> Result<Verdict, Failure> {
-    let read = |path: &PathBuf| {
-        let text = level_file::read_text(path)?;
-        (!text.is_empty())
-            .then(|| json::parse(&text).map(|it| it.into_owned()).map_err(|error| FileError::new(name, error)))
-            .transpose()
+fn merge_for_git(
+    places: &Places,
+    request: &MergeRequest,
+    path: &str,
+    resolve: Option<Choice>,
+) -> Result<Verdict, Failure> {
+    let request = driver::Request {
+        files: [&request.base, &request.ours, &request.theirs],
+        path,
+        out: &request.out,
+        resolve,
+        cache_of: &|level| places.cache_of(level),
     };
-    let sides = [read(files[0])?, read(files[1])?, read(files[2])?];
-    let merged =
-        merge::merge_catalogs(sides.each_ref().map(Option::as_ref)).ok_or_else(|| FileError::new(name, "is empty"))?;
-    Ok(atomic::write(out, |out| json::write(&merged, out)).map(|()| String::new().into())?)
+    if has_extension(path.as_ref(), "jarvigassets") {
+        driver::merge_catalog(&request)?;
+        return Ok(String::new().into());
+    }
+    let verdict = driver::merge_level(&request)?;
+    if verdict.is_stopped && !verdict.conflicts.is_empty() {
+        report(
+            "note",
+            "the file stays ours. Open the level and choose File > Merge With, or merge again with LANDWRIGHT_RESOLVE set to ours, theirs or add",
+        );
+    } else {
+        verdict.notes.iter().for_each(|note| report("warning", note));
+    }
+    Ok(Verdict {
+        printed: verdict.conflicts.iter().map(|line| format!("{line}\n")).collect(),
+        is_adverse: verdict.is_stopped,
+    })
+}
+
+/// Refuses to write over a file that the command reads.
+pub(super) fn check_not_input<'a>(out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), FileError> {
+    if inputs.into_iter().any(|input| resolved(input) == resolved(out)) {
+        return Err(FileError::new(out, "is read by this command, so it was not replaced"));
+    }
+    Ok(())
 }
 
 pub(super) fn git_setup(places: &Places) -> Result<String, Failure> {

@@ -40,18 +40,13 @@ pub(super) fn follow(level: &mut Level, before: &Level, assets: &Assets) -> Resu
             entity = Arc::new(refitted(level, &entity, before.entity(id).map(Arc::as_ref), assets)?);
         }
         match level.standing(&entity) {
-            Some(pose) if !is_at(&entity, pose) => level.put(entity.carried_to(pose)?)?,
+            Some(pose) if !entity.is_at(pose) => level.put(entity.carried_to(pose)?)?,
             _ if put.contains(&id) => level.put(Arc::unwrap_or_clone(entity))?,
             _ => {}
         }
     }
     level.take_unsettled();
     Ok(all.len())
-}
-
-fn is_at(entity: &Entity, pose: Pose) -> bool {
-    let now = entity.transform.pose;
-    now.position.distance(pose.position) < 1e-9 && now.rotation.abs_diff_eq(pose.rotation, 1e-9)
 }
 
 /// Takes what was done to an entity into its placement: a lift into the offset, and a turn into the

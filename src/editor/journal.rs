@@ -166,6 +166,7 @@ pub(crate) struct Journal {
     thread: Option<JoinHandle<()>>,
     status: Arc<Mutex<Status>>,
     sent: Level,
+    file: PathBuf,
 }
 
 impl Journal {
@@ -179,6 +180,7 @@ impl Journal {
         let ((sender, messages), status, saved) =
             (channel(), Arc::<Mutex<Status>>::default(), editor.saved_level().clone());
         session.name_level(file);
+        let journal_file = session.journal();
         let writer = Writer {
             session,
             assets: editor.assets.clone(),
@@ -192,7 +194,7 @@ impl Journal {
         };
         let shared = status.clone();
         let thread = Some(std::thread::spawn(move || writer.run(messages, &shared, wake)));
-        Self { sender: Some(sender), thread, status, sent: saved }
+        Self { sender: Some(sender), thread, status, sent: saved, file: journal_file }
     }
 
     fn send(&self, message: Message) {
@@ -238,6 +240,12 @@ impl Journal {
     pub(crate) fn is_current(&self) -> Result<bool, String> {
         let status = locked(&self.status);
         status.failure.clone().map_or(Ok(status.waiting == 0), Err)
+    }
+
+    /// Whether there is anything to recover. It waits for the disk.
+    pub(crate) fn has_work(&self) -> bool {
+        self.flushed().recv().ok();
+        self.file.exists()
     }
 
     /// The work was saved or given up.

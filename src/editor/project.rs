@@ -13,7 +13,7 @@ use crate::level::Level;
 use crate::level::components::Shape;
 use crate::storage::catalog::ContentFolder;
 use crate::storage::world::Ledger;
-use crate::storage::{FileError, git, json, level_file, project_file};
+use crate::storage::{FileError, git, json, project_file};
 
 const RECENT_LEVELS: usize = 10;
 
@@ -122,19 +122,15 @@ impl Places {
         if has_extension(path, project_file::EXTENSION) {
             return Err(FileError::new(path, "is a project; name the .jarviglevel to write"));
         }
-        let mut staged = assets.ledger.stage(level, path, self.cache_of(path))?;
-        if staged.is_outdated() {
-            drop(staged);
-            if self.is_changed_on_disk(assets) {
-                return Err(FileError::outdated(path));
-            }
-            staged = assets.ledger.stage(level, path, self.cache_of(path))?;
-        }
+        let stage = || assets.ledger.stage(level, path, self.cache_of(path));
+        let staged = match stage() {
+            Err(error) if error.is_outdated() && !self.is_changed_on_disk(assets) => stage()?,
+            staged => staged?,
+        };
         assets.store(&self.content_of(path), level)?;
         let backup =
             self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
         let backup = backup
-            .inspect(|backup| make_way(backup, path))
             .and_then(|backup| staged.back_up_old(&backup).err())
             .map(|error| format!("no backup was kept: {error}"));
         Ok(backup.into_iter().chain(staged.commit()?).collect())
@@ -143,10 +139,11 @@ impl Places {
     /// Whether the level's files hold something else than we last read or wrote. Merely writing them anew is no change.
     pub(crate) fn is_changed_on_disk(&self, assets: &Assets) -> bool {
         let Some((path, known)) = assets.ledger.touched() else { return false };
-        let is_same = Ledger::default()
-            .open(&path, self.cache_of(&path))
-            .is_ok_and(|(now, _)| now.identity() == known.identity());
-        is_same.then(|| assets.ledger.accept_files());
+        let later = Ledger::default();
+        let is_same = later.open(&path, self.cache_of(&path)).is_ok_and(|(now, _)| now.identity() == known.identity());
+        if is_same {
+            assets.ledger.accept_files_of(&later);
+        }
         !is_same
     }
 
@@ -167,7 +164,7 @@ impl Places {
         Ok(version)
     }
 
-    fn cache_of(&self, level: &Path) -> Option<PathBuf> {
+    pub(crate) fn cache_of(&self, level: &Path) -> Option<PathBuf> {
         Some(self.saved_folder(Some(level))?.join("Cache"))
     }
 
@@ -231,8 +228,14 @@ fn unresolved(level: &Level) -> BTreeSet<String> {
                 renderer["mesh"]["name"].brief()
             ));
         }
-        if level.terrains().get(&entity.id).and_then(|it| it.stack.as_ref()).is_some_and(|stack| stack.overruled) {
+        let stack = level.terrains().get(&entity.id).and_then(|terrain| terrain.stack.as_ref());
+        if stack.is_some_and(|stack| stack.overruled) {
             notes.insert(format!("the ground of {:?} was changed by another program. Its heights win, and the features stay editable beneath them", entity.name));
+        } else if stack.is_some_and(|stack| stack.rederived) {
+            notes.insert(format!(
+                "the stored ground of {:?} no longer matched its layers and features, and was derived again",
+                entity.name
+            ));
         }
         texture_sets.extend(entity.solid.as_ref().and_then(|solid| solid.texture_set.as_deref()));
     }
@@ -243,13 +246,4 @@ fn unresolved(level: &Level) -> BTreeSet<String> {
         ));
     }
     notes
-}
-
-/// Levels of one name share a backup's name. Another level's backup is kept, with its UUID in its name.
-fn make_way(backup: &Path, replaced: &Path) {
-    if let Some(other) =
-        level_file::peek_uuid(backup).filter(|&other| level_file::peek_uuid(replaced).is_some_and(|own| own != other))
-    {
-        fs::rename(backup, backup.with_extension(format!("{other}.{}", level_file::EXTENSION))).ok();
-    }
 }

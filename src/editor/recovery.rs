@@ -106,7 +106,10 @@ impl Leftover {
         }
         let (mark, mut restored, fits) = fallback?;
         let start = if restored.path.is_some() { restored.editor.level().clone() } else { Level::nothing() };
-        let level = journal::replay(&journal, mark, start)?;
+        let mut level = journal::replay(&journal, mark, start)?;
+        if !fits {
+            level.settle_all().map_err(|fault| FileError::new(&journal, fault))?;
+        }
         restored.editor.assets.load(&self.session.content(), &level);
         restored.warnings.extend(restored.path.as_ref().filter(|_| !fits).map(|path| {
             format!("{}: has changed since. The samples and entities that you edited were laid over it; File > Compare With shows them", path.display())

@@ -80,6 +80,15 @@ impl Level {
         std::mem::take(&mut self.followers.unsettled)
     }
 
+    pub(crate) fn has_placers(&self) -> bool {
+        !self.followers.index.is_empty()
+    }
+
+    /// All entities with a placer, with neighbours together.
+    pub(super) fn followers(&self) -> Vec<Uuid> {
+        self.followers.index.iter().map(|key| key.3).collect()
+    }
+
     /// The entities with a placer whose ground is not what it was in `older`.
     pub(crate) fn followers_on_changes(&self, older: &Self) -> BTreeSet<Uuid> {
         let mut areas = Vec::new();

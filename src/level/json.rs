@@ -98,6 +98,11 @@ impl<'text> Node<'text> {
         }
     }
 
+    pub(crate) fn take(&mut self, key: &str) -> Option<Self> {
+        let Self::Object(entries) = self else { return None };
+        Some(entries.remove(entries.iter().position(|(name, _)| name == key)?).1)
+    }
+
     pub(crate) fn into_owned(self) -> Json {
         let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
         match self {
@@ -136,6 +141,20 @@ impl<'text> Node<'text> {
                 a == b || a.len() == b.len() && a.iter().all(|(key, a)| other.get(key).is_some_and(|b| a.means(b)))
             }
             _ => self == other,
+        }
+    }
+
+    /// Whether this is `original` after a save in the engine, which spells an f32 in full: 0.10000000149011612.
+    pub(crate) fn respells(&self, original: &Self) -> bool {
+        match (self, original) {
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.respells(b)),
+            (Self::Object(a), Self::Object(b)) => {
+                a.len() == b.len() && a.iter().all(|(key, a)| original.get(key).is_some_and(|b| a.respells(b)))
+            }
+            _ => {
+                let widened = original.number().map(|number| f64::from(number as f32));
+                self.means(original) || widened.is_some() && widened == self.number()
+            }
         }
     }
 

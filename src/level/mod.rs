@@ -25,6 +25,7 @@ pub(crate) mod record;
 pub(crate) mod rig;
 pub(crate) mod rules;
 pub(crate) mod schema;
+mod settle;
 mod shapes;
 mod space;
 pub(crate) mod stock;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::survey::Georeference;
-use super::{Entity, Fault, Json, component_mut, typed};
-use crate::terrain::areas::Areas;
+use super::{Entity, Fault, Json, Node, component_mut, typed};
+use crate::terrain::areas::{AreaKey, Areas};
 use crate::terrain::dressing::{Dressing, Species};
 use crate::terrain::features::{Feature, MAX_FEATURES};
 use crate::terrain::natural::Natural;
@@ -46,8 +46,7 @@ pub(crate) struct AutoPaint {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub(crate) struct AreaOf {
-    #[serde(default)]
-    pub unwritten_height: f32,
+    pub at: AreaKey,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -75,7 +74,7 @@ pub(crate) struct Record {
     pub features: Arc<[Feature]>,
 }
 
-pub(super) fn check_version(json: &Json) -> Result<(), Fault> {
+pub(crate) fn check_version(json: &Json) -> Result<(), Fault> {
     match json["version"].number() {
         Some(VERSION) => Ok(()),
         _ => Err(Fault::at("version", format!("is {}, and this Landwright reads {VERSION}", json["version"].brief()))),
@@ -95,7 +94,7 @@ impl Record {
     }
 
     /// Whether the layers are those of one area, whose features are in the main file.
-    pub(crate) fn is_sheet(&self) -> bool {
+    pub(crate) fn is_area(&self) -> bool {
         self.area.is_some() && self.features.is_empty()
     }
 
@@ -154,11 +153,11 @@ impl Entity {
 }
 
 /// Changes the `landwright` key of a Terrain component or an entity. One that is left with nothing to say is taken out.
-pub(crate) fn edit<T>(component: &mut Json, change: impl FnOnce(&mut Json) -> T) -> T {
+pub(crate) fn edit<'text, T>(component: &mut Node<'text>, change: impl FnOnce(&mut Node<'text>) -> T) -> T {
     let mut record = component.get(KEY).cloned().unwrap_or_else(|| json!({"version": VERSION}).into());
     let result = change(&mut record);
-    if let Json::Object(entries) = &mut record {
-        entries.retain(|(_, value)| *value != Json::Null && *value != Json::List(Vec::new()));
+    if let Node::Object(entries) = &mut record {
+        entries.retain(|(_, value)| *value != Node::Null && *value != Node::List(Vec::new()));
     }
     if record.entries().len() > 1 {
         component.replace(KEY, record)

@@ -1,19 +1,19 @@
 //! Writes a file so that a reader, a kill or a full disk finds the old one or the new one, whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::time::{Duration, Instant};
 
 use super::FileError;
+use super::temporary::Temporary;
 
 pub(crate) type Sink<'a> = BufWriter<&'a File>;
 
 /// New contents, safely on disk beside the file that they will replace. Dropping it removes them.
 pub(crate) struct Staged {
     /// Closed, since an export may stage more files than a process may hold open.
-    temporary: tempfile::TempPath,
+    temporary: Temporary,
     target: PathBuf,
 }
 
@@ -22,17 +22,31 @@ pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
 }
 
 pub(super) fn not_written(path: &Path, error: io::Error) -> FileError {
-    // The temporary file's name means nothing to the user.
-    let said = error.to_string();
-    FileError::new(path, format!("was not written: {}", said.split(" at path ").next().unwrap_or(&said)))
+    FileError::new(path, format!("was not written: {error}"))
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn temporary_beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
-    tempfile::Builder::new().prefix(".landwright-").suffix(".tmp").make_in(folder_of(path), make)
+pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+/// Replaces `to`. On Windows that fails while a virus scanner or an indexer has either file open, so it waits for them.
+pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(10);
+    // Access denied, and a sharing or a lock violation.
+    let is_held = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33));
+    let began = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_held(&error) && began.elapsed() < PATIENCE => {
+                std::thread::sleep(Duration::from_millis(25))
+            }
+            result => return result,
+        }
+    }
 }
 
 /// Returns what is known of the file that is there.
@@ -46,6 +60,19 @@ pub(super) fn check_replaceable(target: &Path) -> io::Result<Option<fs::Metadata
         None if !folder_of(target).is_dir() => Err(io::Error::other("its folder does not exist")),
         old => Ok(old),
     }
+}
+
+/// Refuses a path that holds a file of another kind: one that does not begin with `signature`.
+pub(crate) fn check_kind(path: &Path, signature: &[u8], kind: &str) -> Result<(), FileError> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(signature.len() as u64).read_to_end(&mut start));
+        read.map_err(|error| not_written(path, error))?;
+    }
+    if start.is_empty() || start == signature {
+        return Ok(());
+    }
+    Err(FileError::new(path, format!("is there already and is not {kind}, so it was not replaced")))
 }
 
 impl Staged {
@@ -64,30 +91,31 @@ impl Staged {
         // Through a link, the file behind it is the one to replace.
         let target = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
         let old = check_replaceable(&target)?;
-        let temporary = temporary_beside(&target, |path| File::create_new(path))?;
-        let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
+        let temporary = Temporary::new_in(folder_of(&target))?;
+        let file = File::create_new(&temporary.path)?;
+        let mut out = BufWriter::with_capacity(1 << 16, &file);
         contents(&mut out)?;
-        let file = out.into_inner()?;
+        out.into_inner()?;
         if let Some(old) = old {
             // Some shared drives have no permissions to set, and the contents matter more.
             file.set_permissions(old.permissions()).ok();
         }
         file.sync_all()?;
-        Ok(Self { temporary: temporary.into_temp_path(), target })
+        Ok(Self { temporary, target })
+    }
+
+    /// The same contents, for another file.
+    pub(super) fn copy_for(&self, path: &Path) -> Result<Self, FileError> {
+        Self::seekable(path, |out| io::copy(&mut File::open(&self.temporary.path)?, out).map(drop))
     }
 
     /// Leaves the new contents under another name on the same disk, to be put in place later.
     pub(super) fn park(self, at: &Path) -> Result<(), FileError> {
-        self.temporary.persist(at).map_err(|failed| not_written(&self.target, failed.error))
+        rename(&self.temporary.path, at).map_err(|error| not_written(&self.target, error))
     }
 
     pub(crate) fn commit(self) -> Result<(), FileError> {
-        let target = self.target.clone();
-        self.rename().map_err(|error| not_written(&target, error))
-    }
-
-    fn rename(self) -> io::Result<()> {
-        self.temporary.persist(&self.target)?;
+        rename(&self.temporary.path, &self.target).map_err(|error| not_written(&self.target, error))?;
         sync_folder(folder_of(&self.target));
         Ok(())
     }
@@ -100,17 +128,4 @@ pub(crate) fn make_folder_for(path: &Path) -> Result<(), FileError> {
 /// Makes renames outlive a power cut, on the systems that can sync a folder.
 pub(super) fn sync_folder(folder: &Path) {
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
-}
-
-/// Keeps a file that is about to be replaced, if there is one, as `backup`.
-pub(super) fn back_up(old: &Path, backup: &Path) -> Result<(), FileError> {
-    let keep = || {
-        fs::create_dir_all(folder_of(backup))?;
-        // A link needs no room on the disk. It fails across disks, where a copy does.
-        match temporary_beside(backup, |link| fs::hard_link(old, link)) {
-            Ok(link) => link.persist(backup).map_err(|failed| failed.error),
-            Err(_) => Staged::stage(backup, |out| io::copy(&mut File::open(old)?, out).map(drop))?.rename(),
-        }
-    };
-    if old.exists() { keep().map_err(|error| not_written(backup, error)) } else { Ok(()) }
 }

@@ -13,17 +13,21 @@ use serde_json::json;
 use super::level_file::base64;
 use super::scatter;
 use crate::level::{Fault, Json, Node};
+use crate::terrain::channels::Plane;
 use crate::terrain::features::Feature;
-use crate::terrain::stack::Layers;
-use crate::terrain::{Layout, Terrain, TileKey, TileMap, Traces};
+use crate::terrain::stack::{Layer, Layers};
+use crate::terrain::{Layout, SampleRect, Terrain, TileKey, TileMap, Traces};
 
 pub(super) const KEY: &str = "layers";
 
-/// Tells whether these heights are the ones that the layers were saved with.
-fn fingerprint(terrain: &Terrain) -> String {
+/// The keys that are of the stack, and not of erosion or scatter.
+pub(super) const STACK_KEYS: [&str; 6] = ["fingerprint", "paint_fingerprint", "base", "sculpt", "paint", "overpainted"];
+
+/// Tells whether a file's finished heights, or its paint, are still the ones that we wrote.
+pub(super) fn fingerprint(terrain: &Terrain, map: &dyn Plane) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     for band in terrain.bands() {
-        hasher.update(terrain.heights.read(band).into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().as_flattened());
+        hasher.update(&map.bytes(band));
     }
     format!("{:016x}", hasher.digest())
 }
@@ -104,9 +108,10 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
     }
     let (mut stored, nothing) = (Node::Object(vec![("grid".into(), grid_of(terrain))]), TileMap::filled(0));
     if let Some(Layers { base, sculpt, paint, overpainted }) = terrain.stack.as_ref().map(|stack| &stack.layers) {
-        stored.set("fingerprint", json!(fingerprint(terrain)));
+        stored.set("fingerprint", json!(fingerprint(terrain, &terrain.heights)));
         stored.set("base", write_tiles(terrain, base, &terrain.heights));
         stored.set("sculpt", write_tiles(terrain, sculpt, &TileMap::filled(0.0)));
+        stored.set("paint_fingerprint", json!(fingerprint(terrain, &terrain.paint)));
         stored.set("paint", write_tiles(terrain, paint, &terrain.paint));
         stored.set("overpainted", write_tiles(terrain, overpainted, &nothing));
     }
@@ -120,17 +125,30 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
     Some(stored)
 }
 
-/// Puts the layers beneath `finished`, the ground that the engine reads. Where they disagree, it wins.
+/// A terrain as it was read.
+pub(super) struct Ground {
+    pub terrain: Terrain,
+    /// The file's finished ground, or its layers, are not the terrain's.
+    pub is_stale: bool,
+    /// Around the samples that the engine has edited.
+    pub engine_edits: Vec<SampleRect>,
+}
+
+/// Composes the ground from its layers and features. What another program has done to the file's `finished` ground
+/// goes on top. `written` is that ground as we wrote it, where a companion tells.
+///
+/// An area's features are in the main file, so they may be newer than the area's file, and it may have no layers yet.
 pub(super) fn read(
-    mut finished: Terrain,
+    finished: &Terrain,
+    written: &Terrain,
     features: &Arc<[Feature]>,
-    is_sheet: bool,
+    is_area: bool,
     stored: &Node<'_>,
-) -> Result<Terrain, Fault> {
+) -> Result<Ground, Fault> {
     // Tiles of another grid are of no place on this one.
-    let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(&finished).numbers();
+    let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
-    let classes = |field, usual| read_tiles(&finished, stored, field, usual, |_: &u8| true);
+    let classes = |field, usual| read_tiles(finished, stored, field, usual, |_: &u8| true);
     let traces = match stored.get("flow") {
         Some(_) => Some(Traces {
             flow: classes("flow", TileMap::filled(0))?,
@@ -138,26 +156,42 @@ pub(super) fn read(
         }),
         None => None,
     };
-    if features.is_empty() && !(is_sheet && stored.get("base").is_some()) {
-        finished.traces = traces;
-        return Ok(finished);
+    let engine_edits = finished.changes_since(written);
+    let has_layers = stored.get("base").is_some();
+    if features.is_empty() && !has_layers {
+        return Ok(Ground { terrain: Terrain { traces, ..finished.clone() }, is_stale: false, engine_edits });
     }
     let layers = Layers {
-        base: read_tiles(&finished, stored, "base", finished.heights.clone(), |height| height.is_finite())?,
-        sculpt: read_tiles(&finished, stored, "sculpt", TileMap::filled(0.0), |by: &f64| (*by as f32).is_finite())?,
-        paint: classes("paint", finished.paint.clone())?,
+        base: read_tiles(finished, stored, "base", written.heights.clone(), |height| height.is_finite())?,
+        sculpt: read_tiles(finished, stored, "sculpt", TileMap::filled(0.0), |by: &f64| (*by as f32).is_finite())?,
+        paint: classes("paint", written.paint.clone())?,
         overpainted: classes("overpainted", TileMap::filled(0))?,
     };
-    if is_sheet {
-        finished.keep_layers(layers);
-        return Ok(Terrain { traces, ..finished });
+    let composed = Terrain { traces, ..written.with_layers(layers.clone(), features) };
+    let is_rederived = !composed.changes_since(written).is_empty();
+    let is_ours = |key, map| stored[key].text().map(|known| known == fingerprint(written, map));
+    let heights_are_ours = is_ours("fingerprint", &written.heights).unwrap_or(is_area);
+    // Without a fingerprint, paint that differs by itself is taken for another program's.
+    let paint_is_ours = is_ours("paint_fingerprint", &written.paint).unwrap_or_else(|| {
+        let all = written.layout.rect();
+        heights_are_ours && (!has_layers || composed.heights.read(all) != written.heights.read(all))
+    });
+    let mut terrain = composed.clone();
+    terrain.edit(Layer::Sculpt, |ground| {
+        if !heights_are_ours {
+            ground.heights = written.heights.clone();
+        }
+        if !paint_is_ours {
+            ground.paint = written.paint.clone();
+        }
+    });
+    let overruled = !heights_are_ours || !terrain.changes_since(&composed).is_empty();
+    terrain.take_edits(written, finished);
+    if let Some(stack) = &mut terrain.stack {
+        stack.overruled = overruled;
+        stack.rederived = is_rederived && !overruled;
     }
-    let mut terrain = Terrain { traces, ..finished.with_layers(layers, features) };
-    let composed = terrain.clone();
-    terrain.match_ground(&finished);
-    let is_ours = stored.get("fingerprint").and_then(Node::text) == Some(&fingerprint(&finished));
-    if let Some((stack, composed)) = terrain.stack.as_mut().zip(composed.stack) {
-        stack.overruled = !is_ours || !stack.layers.changes_since(&composed.layers, &finished).is_empty();
-    }
-    Ok(terrain)
+    // With the last feature gone, the layers have become one.
+    let is_merged_down = features.is_empty() && !layers.changes_since(&Layers::beneath(&composed), written).is_empty();
+    Ok(Ground { terrain, is_stale: is_rederived || overruled || is_merged_down, engine_edits })
 }

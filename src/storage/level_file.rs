@@ -9,8 +9,9 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use serde_json::json;
 
-use super::bulk::{self, Bulk};
-use super::{FileError, json, layers, samples, scatter, text};
+use super::bulk::{self, Bulk, Letters};
+use super::layers::Ground;
+use super::{FileError, companion, json, layers, samples, scatter, stand_in, text};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, record, rules};
 use crate::terrain::features::Feature;
@@ -29,16 +30,29 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     text::read(path, MAX_FILE_BYTES)
 }
 
-/// A level's UUID, if it stands near the top of the file as it usually does.
-pub(crate) fn peek_uuid(path: &Path) -> Option<uuid::Uuid> {
+/// The first kilobyte, which holds what stands before the entities in a file of ours or the engine's.
+pub(super) fn peek(path: &Path) -> Option<String> {
     let mut head = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(std::fs::File::open(path).ok()?, 1024), &mut head).ok()?;
-    String::from_utf8_lossy(&head).split_once("\"level_uuid\"")?.1.split('"').nth(1)?.parse().ok()
+    Some(String::from_utf8_lossy(&head).into_owned())
 }
 
-/// A level that is all in one file.
+/// A level's UUID, if it stands near the top of the file as it usually does.
+pub(super) fn peek_uuid(path: &Path) -> Option<uuid::Uuid> {
+    peek(path)?.split_once("\"level_uuid\"")?.1.split('"').nth(1)?.parse().ok()
+}
+
+/// Whether a file holds a level, be it a valid one or not.
+pub(super) fn is_level(path: &Path) -> bool {
+    let is_json = peek(path).is_some_and(|head| head.chars().take(16).any(|letter| letter == '{'));
+    is_json && read_text(path).is_ok_and(|text| parse_with(&text, |_, _| Ok(())).is_ok())
+}
+
+/// One file by itself. Of a terrain in areas, it has the part that the engine is shown.
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
-    parse_with(text, |header, listed| Level::read(header, read_entities(listed, &Bulk::default())?))
+    parse_with(text, |header, listed| {
+        Level::read(header, stand_in::with_parents(read_entities(listed, &Bulk::default())?)?)
+    })
 }
 
 /// As [`parse_with`], but the samples stay on disk until they are decoded. If that will not do, it reads the file whole.
@@ -63,15 +77,20 @@ pub(super) fn parse_with<T>(
 ) -> Result<T, Fault> {
     let read_level = |mut root: Node<'_>| {
         let listed = root.list_mut("entities").map(std::mem::take);
-        let header = root.into_owned();
+        let mut header = root.into_owned();
         Level::check_kind(&header)?;
+        companion::unmark(&mut header)?;
         read(header, listed.ok_or_else(|| Fault::at("entities", "must be a list"))?)
     };
+    with_json(text, read_level)
+}
+
+pub(super) fn with_json<T>(text: &str, read: impl FnOnce(Node<'_>) -> Result<T, Fault>) -> Result<T, Fault> {
     match json::parse(text) {
-        Ok(root) => read_level(root),
+        Ok(root) => read(root),
         Err(error) => match unwrapped(text).as_deref().map(json::parse) {
-            Some(Ok(root)) => read_level(root),
-            _ if text.starts_with("version https://git-lfs") => {
+            Some(Ok(root)) => read(root),
+            _ if text.starts_with(super::git::LFS_POINTER) => {
                 Err(Fault::new("is a Git LFS pointer, not the level itself; run `git lfs pull`"))
             }
             _ => Err(Fault::new(error.to_string())),
@@ -96,13 +115,21 @@ fn unwrapped(text: &str) -> Option<String> {
     (mended.len() < text.len()).then_some(mended)
 }
 
-pub(super) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<(Entity, Option<Terrain>)>, Fault> {
+pub(super) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<Loose>, Fault> {
+    read_each(listed, |json| read_entity(json, bulk))
+}
+
+/// Within the limit, and with each fault's entity named.
+pub(super) fn read_each<'text>(
+    listed: Vec<Node<'text>>,
+    mut read: impl FnMut(Node<'text>) -> Result<Loose, Fault>,
+) -> Result<Vec<Loose>, Fault> {
     if listed.len() > MAX_ENTITIES {
         return Err(Fault::at("entities", format!("there are {}, and the limit is {MAX_ENTITIES}", listed.len())));
     }
-    let read = |(index, json): (usize, Node<'_>)| {
+    let read = |(index, json): (usize, Node<'text>)| {
         let place = entity_place(index, &json);
-        read_entity(json, bulk).map_err(|fault| fault.inside(place))
+        read(json).map_err(|fault| fault.inside(place))
     };
     listed.into_iter().enumerate().map(read).collect()
 }
@@ -111,7 +138,9 @@ pub(super) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<(E
 pub(super) struct Encoded<'text> {
     heights: Cow<'text, str>,
     classes: Cow<'text, str>,
-    pub layers: Node<'text>,
+    layers: Node<'text>,
+    /// The `heights` and `layers` that we wrote, if the engine has edited them since.
+    written: Node<'text>,
 }
 
 impl<'text> Encoded<'text> {
@@ -122,12 +151,22 @@ impl<'text> Encoded<'text> {
                 Some(Node::Text(encoded)) => std::mem::take(encoded),
                 _ => Cow::Borrowed(""),
             });
-        let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(record::KEY)).and_then(|record| {
-            let stored = std::mem::replace(record.get_mut(layers::KEY)?, Node::Null);
-            record.remove(layers::KEY);
-            Some(stored)
-        });
-        Ok((Entity::read(json.into_owned())?, Self { heights, classes, layers: stored.unwrap_or(Node::Null) }))
+        let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(record::KEY)?.take(layers::KEY));
+        let written = component_mut(&mut json, "Terrain").and_then(|it| it.take(companion::WRITTEN));
+        let [layers, written] = [stored, written].map(|found| found.unwrap_or(Node::Null));
+        Ok((Entity::read(json.into_owned())?, Self { heights, classes, layers, written }))
+    }
+
+    /// The file's finished ground, and that ground as we wrote it, if the engine has edited it since.
+    pub(super) fn finished(&self, bulk: &Bulk, flat: Terrain) -> Result<(Terrain, Option<Terrain>), Fault> {
+        let written = match bulk::KEYS.map(|key| self.written[key].text()) {
+            [Some(heights), Some(classes)] => {
+                let written = samples::read(flat.clone(), Letters::Text(heights), Letters::Text(classes));
+                Some(written.map_err(|fault| fault.inside("its companion"))?)
+            }
+            _ => None,
+        };
+        Ok((samples::read(flat, bulk.letters(&self.heights), bulk.letters(&self.classes))?, written))
     }
 
     /// Onto flat ground, without its scatter.
@@ -136,11 +175,32 @@ impl<'text> Encoded<'text> {
         bulk: &Bulk,
         flat: Terrain,
         features: &Arc<[Feature]>,
-        is_sheet: bool,
-    ) -> Result<Terrain, Fault> {
-        let finished = samples::read(flat, bulk.letters(&self.heights), bulk.letters(&self.classes))?;
-        layers::read(finished, features, is_sheet, &self.layers)
+        is_area: bool,
+    ) -> Result<Ground, Fault> {
+        let (finished, written) = self.finished(bulk, flat)?;
+        layers::read(&finished, written.as_ref().unwrap_or(&finished), features, is_area, &self.layers)
             .map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
+    }
+
+    pub(super) fn drop_stack(&mut self) {
+        layers::STACK_KEYS.into_iter().for_each(|key| self.layers.remove(key));
+    }
+
+    /// An area that is opened by itself has no features to compose its layers with. They stay in its entity as they
+    /// are, and its world will take any edit for another program's.
+    fn keep_stack_in(&mut self, entity: &Entity) -> Result<Entity, Fault> {
+        let mut kept = Json::from(json!({"grid": self.layers["grid"].to_value()}));
+        for key in layers::STACK_KEYS {
+            if let Some(value) = self.layers.take(key) {
+                kept.set(key, value.into_owned());
+            }
+        }
+        entity.with_record(|record| {
+            if kept.get("base").is_some() {
+                record.set(layers::KEY, kept);
+            }
+            Ok(())
+        })
     }
 
     /// For a reader that has no use for the samples.
@@ -155,8 +215,12 @@ impl<'text> Encoded<'text> {
     }
 }
 
-fn read_entity(json: Node<'_>, bulk: &Bulk) -> Result<Loose, Fault> {
-    let (entity, encoded) = Encoded::take(json)?;
+pub(super) fn read_entity(mut json: Node<'_>, bulk: &Bulk) -> Result<Loose, Fault> {
+    stand_in::reveal_terrain(&mut json);
+    let (mut entity, mut encoded) = Encoded::take(json)?;
+    if entity.record().is_area() {
+        entity = encoded.keep_stack_in(&entity)?;
+    }
     let terrain = entity.component("Terrain").map(|component| {
         let (layout, limits) = rules::terrain_shape(component)?;
         if entity.record().areas_for(&layout).is_some() {
@@ -165,12 +229,8 @@ fn read_entity(json: Node<'_>, bulk: &Bulk) -> Result<Loose, Fault> {
                 "is {x} x {z} quads, or has areas; within one file the limit is {MAX_QUADS} quads a side"
             )));
         }
-        let terrain = encoded.decode(
-            bulk,
-            Terrain::flat(layout, limits, 0.0),
-            &entity.record().features,
-            entity.record().is_sheet(),
-        )?;
+        let flat = Terrain::flat(layout, limits, 0.0);
+        let terrain = encoded.decode(bulk, flat, &entity.record().features, false)?.terrain;
         Ok(Terrain { scatter: encoded.scatter(&entity, &layout)?, ..terrain })
     });
     Ok((entity, terrain.transpose().map_err(|fault| fault.inside("Terrain"))?))
@@ -180,7 +240,17 @@ fn read_entity(json: Node<'_>, bulk: &Bulk) -> Result<Loose, Fault> {
 pub(crate) fn write(level: &Level, out: &mut dyn Write) -> io::Result<()> {
     let mut writing = Writing::default();
     let entities = level.entities().map(|entity| writing.entity(entity, level.terrains().get(&entity.id))).collect();
-    writing.level(level, entities, out)
+    writing.write(&root_of(level, entities), out)
+}
+
+/// A level's file, around these entities.
+pub(super) fn root_of(level: &Level, entities: Vec<Json>) -> Json {
+    let mut root = level.header().clone();
+    if let Some(version) = root.get_mut("format_version") {
+        *version = json!(level.format_version()).into();
+    }
+    root.set("entities", Node::List(entities));
+    root
 }
 
 /// JSON with a token in the place of each terrain's samples, which are encoded only as they go out.
@@ -204,20 +274,16 @@ impl<'a> Writing<'a> {
                 component.set(key, json!(format!("{0}{1}{0}", self.token, 2 * self.terrains.len() + index)));
             }
             self.terrains.push(terrain);
-            if component.get(record::KEY).is_some() || terrain.traces.is_some() {
-                record::edit(component, |record| record.set(layers::KEY, layers::write(terrain).unwrap_or(Node::Null)));
+            if let Some(stored) = layers::write(terrain) {
+                record::edit(component, |record| {
+                    if terrain.stack.is_some() {
+                        record.remove(layers::KEY);
+                    }
+                    record.set(layers::KEY, stored);
+                });
             }
         }
         json
-    }
-
-    pub(super) fn level(&self, level: &Level, entities: Vec<Json>, out: &mut dyn Write) -> io::Result<()> {
-        let mut root = level.header().clone();
-        if let Some(version) = root.get_mut("format_version") {
-            *version = json!(level.format_version()).into();
-        }
-        root.set("entities", Node::List(entities));
-        self.write(&root, out)
     }
 
     pub(super) fn write(&self, root: &Json, out: &mut dyn Write) -> io::Result<()> {

@@ -4,6 +4,7 @@ pub(crate) mod atomic;
 mod bulk;
 pub(crate) mod catalog;
 pub(crate) mod clipboard;
+pub(crate) mod companion;
 pub(crate) mod export;
 mod frames;
 pub(crate) mod git;
@@ -20,6 +21,8 @@ pub(crate) mod picture;
 pub(crate) mod project_file;
 mod samples;
 mod scatter;
+mod stand_in;
+mod temporary;
 pub(crate) mod text;
 pub(crate) mod world;
 

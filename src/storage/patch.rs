@@ -266,6 +266,7 @@ impl Applying {
 }
 
 pub(crate) fn stage(from: &Level, to: &Level, path: &Path) -> Result<atomic::Staged, FileError> {
+    atomic::check_kind(path, NAME.as_bytes(), "a patch")?;
     atomic::Staged::new(path, |out| {
         writeln!(out, "{NAME} 1")?;
         write_change(from, to, [from, to].map(Level::identity), out)?;
@@ -273,24 +274,45 @@ pub(crate) fn stage(from: &Level, to: &Level, path: &Path) -> Result<atomic::Sta
     })
 }
 
+/// `check` is given the identities before and after.
+fn read_change(
+    level: &Level,
+    source: &mut dyn Read,
+    check: impl FnOnce(&str, &str) -> Result<(), Fault>,
+) -> Result<Applying, Fault> {
+    let mut next = || Frame::read(source).ok_or_else(|| Fault::new("is damaged, or ends too soon"));
+    let mut applying = Applying::begin(level, &next()?, check)?;
+    loop {
+        match next()? {
+            frame if frame.kind == Kind::Tiles => applying.take_tiles(&frame)?,
+            _ => return Ok(applying),
+        }
+    }
+}
+
 fn apply_from(level: &Level, source: &mut dyn Read) -> Result<Level, Fault> {
     frames::check_start(source, NAME).map_err(Fault::new)?;
-    let mut next = || Frame::read(source).ok_or_else(|| Fault::new("is damaged, or ends too soon"));
-    let mut applying = Applying::begin(level, &next()?, |from, to| match level.identity() {
+    let applying = read_change(level, source, |from, to| match level.identity() {
         own if own == from => Ok(()),
         own if own == to => Err(Fault::new("was not made for this level: the level already has its changes")),
         own => Err(Fault::new(format!("was not made for this level: it applies to {from}, and the level is {own}"))),
     })?;
-    loop {
-        match next()? {
-            frame if frame.kind == Kind::Tiles => applying.take_tiles(&frame)?,
-            _ => break,
-        }
-    }
     let wanted = applying.head.to.clone();
     Some(applying.finish(level)?)
         .filter(|patched| patched.identity() == wanted)
         .ok_or_else(|| Fault::new("does not give the level that it promises"))
+}
+
+/// A change that another file holds, and that applies to that file's level whatever has been done to it since.
+pub(super) fn embedded(from: &Level, to: &Level) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write_change(from, to, Default::default(), &mut bytes)?;
+    frames::write(&mut bytes, Kind::End, &[])?;
+    Ok(bytes)
+}
+
+pub(super) fn apply_embedded(level: &Level, mut bytes: &[u8]) -> Result<Level, Fault> {
+    read_change(level, &mut bytes, |_, _| Ok(()))?.finish(level)
 }
 
 pub(crate) fn apply(level: &Level, path: &Path) -> Result<Level, FileError> {

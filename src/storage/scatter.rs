@@ -21,7 +21,8 @@ pub(super) fn write(terrain: &Terrain) -> Json {
         };
         Node::Object(plots.map(line).collect())
     };
-    Node::Object(terrain.dressing.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model))).collect())
+    let models = terrain.dressing.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model)));
+    Node::Object(models.filter(|(_, tiles)| !tiles.entries().is_empty()).collect())
 }
 
 /// If another program has changed the grid, each instance keeps its place in metres.

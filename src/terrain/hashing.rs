@@ -90,6 +90,12 @@ impl Terrain {
         })
     }
 
+    /// Of all that was authored in one area. It reads no area that is as it was opened.
+    pub(crate) fn area_hash(&self, key: AreaKey) -> u64 {
+        let plots = self.scatter.plots(key.cells()).map(|plot| plot_hash(plot).1);
+        self.area_sums(key).into_iter().chain(plots).fold(0, u64::wrapping_add)
+    }
+
     fn area_leaves(&self, key: AreaKey) -> impl Iterator<Item = (LeafKey, u64)> + use<> {
         (0..).zip(self.area_sums(key)).map(move |(field, sum)| (leaf_of(field, key), sum))
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::areas::{AreaKey, Shelf};
 use super::features::Feature;
-use super::{SampleRect, Terrain, TileKey, TileMap};
+use super::{Sample, SampleRect, Terrain, TileKey, TileMap};
 
 /// Where an edit goes when there are features.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,8 +43,10 @@ pub(crate) struct Stack {
     shaped: TileMap<f32>,
     /// The class that the features paint, plus one. 0 where they paint none.
     covering: TileMap<u16>,
-    /// Whether the file's ground was not what its layers gave.
+    /// Another program had changed the file's finished ground, and that was kept.
     pub overruled: bool,
+    /// The file's finished ground was older than its layers or features, and was composed again.
+    pub rederived: bool,
 }
 
 impl Layers {
@@ -72,7 +74,7 @@ impl Layers {
 impl Stack {
     fn new(layers: Layers) -> Self {
         let (shaped, covering) = (layers.base.clone(), TileMap::filled(0));
-        Self { features: Arc::default(), shaped, covering, layers, overruled: false }
+        Self { features: Arc::default(), shaped, covering, layers, overruled: false, rederived: false }
     }
 
     pub(super) fn is_clone_of(&self, other: &Self) -> bool {
@@ -99,6 +101,7 @@ impl Stack {
             shaped: shaped.on_shelf(shelf, "shaped", |area| Some(&area.stack.as_ref()?.shaped)),
             covering: covering.on_shelf(shelf, "covering", |area| Some(&area.stack.as_ref()?.covering)),
             overruled: false,
+            rederived: false,
         }
     }
 
@@ -177,9 +180,28 @@ impl Terrain {
         self.stack.take_if(|_| features.is_empty());
     }
 
-    /// For an area file by itself, whose features are elsewhere: it keeps the layers, and composes nothing.
-    pub(crate) fn keep_layers(&mut self, layers: Layers) {
-        self.stack = Some(Stack::new(layers));
+    /// Composes the ground of `rects` from the layers and features, whatever it holds now.
+    pub(crate) fn recompose(&mut self, rects: Vec<SampleRect>) {
+        self.compose(&tiles_of(rects));
+    }
+
+    /// Gives each sample that differs between `before` and `after` its value in `after`, as a brush would.
+    pub(crate) fn take_edits(&mut self, before: &Self, after: &Self) {
+        fn overlay<T: Sample + PartialEq>(own: &mut TileMap<T>, [old, new]: [&TileMap<T>; 2], rect: SampleRect) {
+            let mut samples = own.read(rect);
+            for (sample, (old, new)) in samples.iter_mut().zip(old.read(rect).into_iter().zip(new.read(rect))) {
+                if old != new {
+                    *sample = new;
+                }
+            }
+            own.write_changed(rect, &samples);
+        }
+        self.edit(Layer::Sculpt, |ground| {
+            for rect in after.changes_since(before) {
+                overlay(&mut ground.heights, [&before.heights, &after.heights], rect);
+                overlay(&mut ground.paint, [&before.paint, &after.paint], rect);
+            }
+        });
     }
 
     /// Where erosion goes unless it is told: beneath the features, which it would spoil, unless there is sculpting to wear down.

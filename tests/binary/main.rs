@@ -3,6 +3,10 @@
 mod commands;
 mod corpus;
 mod engine;
+mod engine_saves;
+mod files;
+mod git;
+mod helpers;
 mod outputs;
 mod teamwork;
 mod transfer;

@@ -1,67 +1,14 @@
 //! Real git, and real kills.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Output, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Folder;
-
-fn script(lines: &[Value]) -> String {
-    lines.iter().map(|line| format!("{line}\n")).collect()
-}
-
-fn dab(x: i32, strength: f64) -> Value {
-    json!({"op": "stroke", "tool": "sculpt", "points": [[x, 0]], "radius": 6, "strength": strength})
-}
-
-impl Folder {
-    fn git(&self, clone: &str, arguments: &str) -> Output {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]).args(arguments.split(' '));
-        git.current_dir(self.path(clone))
-            .env("HOME", self.path("home"))
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .output()
-            .unwrap()
-    }
-
-    fn git_says(&self, clone: &str, arguments: &str) -> String {
-        let output = self.git(clone, arguments);
-        assert!(output.status.success(), "git {arguments}: {output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn commit(&self, clone: &str, lines: &[Value]) {
-        self.run(&format!("apply {clone}/map.jarviglevel - -o {clone}/map.jarviglevel"), &script(lines));
-        self.git_says(clone, "add -A");
-        self.git_says(clone, "commit -m edit");
-    }
-
-    /// `a` and its clone `b`, both set up, with one level.
-    fn with_clones(size: &str, first: &[Value]) -> Self {
-        let folder = Self::new();
-        // So that each clone keeps its own models.
-        std::fs::remove_dir(folder.path("Saved")).unwrap();
-        folder.git_says("", "init -b main a");
-        folder.run(&format!("new a/map.jarviglevel --size {size}"), "");
-        let set_up = |clone| {
-            assert!(folder.command("git-setup").current_dir(folder.path(clone)).output().unwrap().status.success())
-        };
-        set_up("a");
-        folder.commit("a", first);
-        folder.git_says("", "clone a b");
-        set_up("b");
-        assert_eq!(folder.git_says("b", "status --short"), "");
-        folder
-    }
-
-    fn state(&self, level: &str) -> Value {
-        self.json(&format!("hash {level} --json"), "")[0]["state"].clone()
-    }
-}
+use super::helpers::{dab, script};
 
 #[test]
 fn git_merge_gives_both_peoples_work_in_one_level_and_in_neighbouring_areas() {

@@ -56,7 +56,7 @@ fn the_same_script_gives_the_same_bits_whole_and_split_under_a_tiny_budget() {
             assert_eq!(whole.0, split.0, "{script}");
             assert!(whole.1 == split.1, "{script}");
         }
-        assert_eq!(folder.path("split.areas").read_dir().unwrap().count(), 4);
+        assert_eq!(folder.path("split.areas").read_dir().unwrap().count(), 8, "four areas, and their companions");
     }
 }
 

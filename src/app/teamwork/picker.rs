@@ -63,7 +63,7 @@ impl Picker {
         Task::spawn(ctx, move || {
             let version =
                 |wanted: &str| places.version(path.as_deref(), wanted, &assets).map_err(|error| error.to_string());
-            let theirs = if other.is_empty() { saved } else { version(&other)? };
+            let theirs = if other.is_empty() { saved.clone() } else { version(&other)? };
             if !merges {
                 return Ok(Read::Other(theirs));
             }
@@ -72,6 +72,10 @@ impl Picker {
                 .filter(|it| !it.is_empty())
                 .or_else(ancestor)
                 .ok_or("Choose the base too: the version that both began from")?;
+            // Git takes over the areas that only the other side changed, and they may not suit our main file.
+            let is_mixed =
+                git::STOPPED.contains(&other.as_str()) && mine.is_clone_of(&saved) && mine.check_readable().is_err();
+            let mine = if is_mixed { version("HEAD")? } else { mine };
             Merging::new(version(&base)?, mine, theirs)
                 .map(|it| Read::Merged(it.into()))
                 .map_err(|fault| fault.to_string())

@@ -10,13 +10,12 @@ use crate::level::{Json, Node, record};
 type Sides<'a> = [Option<&'a Json>; 3];
 
 /// The field that tells a list's items apart. With none, an item is its own name. Any other list is one value.
-const LISTS: [(&str, Option<&str>); 7] = [
+const LISTS: [(&str, Option<&str>); 6] = [
     ("components", Some("type")),
     ("features", Some("id")),
     ("palette", Some("class")),
     ("scatter", Some("model")),
     ("added", None),
-    ("files", None),
     ("assets", Some("id")),
 ];
 
@@ -48,6 +47,10 @@ pub(super) fn merge(
         return ours.cloned();
     } else if same(base, ours) {
         return theirs.cloned();
+    } else if theirs.zip(base).is_some_and(|(new, old)| new.respells(old)) {
+        return ours.cloned();
+    } else if ours.zip(base).is_some_and(|(new, old)| new.respells(old)) {
+        return theirs.cloned();
     } else if UNCONTESTED.contains(&key) {
         return ours.or(theirs).cloned();
     }
@@ -65,7 +68,7 @@ pub(super) fn merge(
     };
     match merged {
         Some(merged) => Some(merged).filter(|merged| key == "areas" || Some(merged) != absent.as_ref()),
-        None => if contest(place, sides, false, judge) == Choice::Theirs { theirs } else { ours }.cloned(),
+        None => contest(place, sides, false, judge).pick(sides).cloned(),
     }
 }
 
@@ -105,6 +108,7 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, judge: &mut Judge<'_>) -
             // Two features that only share a name.
             [None, Some(own), Some(other)] if key == "features" && !own.means(other) => {
                 match contest(&place, versions, true, judge) {
+                    Choice::Base => {}
                     Choice::Ours => merged.push(own.clone()),
                     Choice::Theirs => merged.push(other.clone()),
                     Choice::Add => {

@@ -7,6 +7,7 @@ use glam::IVec2;
 use super::{Choice, Judge};
 use crate::level::difference::{gathered, places_of};
 use crate::level::{Entity, Fault};
+use crate::terrain::areas::AreaKey;
 use crate::terrain::channels::{Channel, Channels, Plane};
 use crate::terrain::scatter::{Instance, Scatter};
 use crate::terrain::{SampleRect, Terrain, TileKey};
@@ -35,13 +36,9 @@ impl Side {
         Self { terrain: terrain.clone(), channels: terrain.channels() }
     }
 
-    /// The group's two channels, and then its finished ground.
+    /// One of the group's two channels.
     fn plane(&mut self, group: Group, index: usize) -> &mut dyn Plane {
-        match (index, group) {
-            (2, Group::Heights) => &mut self.terrain.heights,
-            (2, _) => &mut self.terrain.paint,
-            _ => self.channels.get_mut(Channel::ALL[2 * group as usize + index]),
-        }
+        self.channels.get_mut(Channel::ALL[2 * group as usize + index])
     }
 }
 
@@ -49,8 +46,6 @@ struct Samples {
     /// The base, ours and theirs.
     sides: [Side; 3],
     merged: Side,
-    /// With no features to compose it from, the finished ground is merged too.
-    is_sheet: bool,
 }
 
 /// Ours with their change added.
@@ -69,7 +64,7 @@ fn sum(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
 impl Samples {
     /// Returns the samples that both sides changed.
     fn merge(&mut self, rect: SampleRect, group: Group, choice: Choice) -> Vec<IVec2> {
-        let count = if self.is_sheet && group != Group::Traces { 3 } else { 2 };
+        let count = 2;
         let masks = self.sides.each_ref().map(|side| side.terrain.ground_mask(rect));
         let planes = self
             .sides
@@ -95,6 +90,7 @@ impl Samples {
                 let own = &mut merged[slot * sizes[plane]..][..sizes[plane]];
                 match choice {
                     Choice::Theirs => own.copy_from_slice(value(2, plane)),
+                    Choice::Base if has(0) => own.copy_from_slice(value(0, plane)),
                     Choice::Add if has(0) => {
                         own.copy_from_slice(&sum(value(0, plane), value(1, plane), value(2, plane)))
                     }
@@ -108,7 +104,8 @@ impl Samples {
 }
 
 /// An instance is known by its model and place, so two sides never disagree about one.
-fn merge_scatter(merged: &mut Scatter, base: &Scatter, theirs: &Scatter) {
+fn merge_scatter(terrain: &mut Terrain, base: &Scatter, theirs: &Scatter) {
+    let mut merged = terrain.scatter.clone();
     for tile in theirs.changed_tiles(base) {
         let [old, new] =
             [base, theirs].map(|side| side.plots(tile.rect()).map(|plot| (plot.1, plot.2)).collect::<BTreeMap<_, _>>());
@@ -122,6 +119,15 @@ fn merge_scatter(merged: &mut Scatter, base: &Scatter, theirs: &Scatter) {
             });
         }
     }
+    // What one side planted in an area that is gone goes with it.
+    for (tile, model, _) in
+        merged.clone().plots(SampleRect { min: IVec2::splat(-(1 << 24)), max: IVec2::splat(1 << 24) })
+    {
+        if !terrain.cells_in(AreaKey::of(tile.rect().min)).meets(tile.rect()) {
+            merged.edit(tile, model, Vec::clear);
+        }
+    }
+    terrain.scatter = merged;
 }
 
 /// `entity` is the merged one. Without a base, the two began from flat ground.
@@ -132,20 +138,14 @@ pub(super) fn merge(
     theirs: &Terrain,
     judge: &mut Judge<'_>,
 ) -> Result<Terrain, Fault> {
-    let flat = Terrain::flat(ours.layout, ours.limits, entity.record().area.map_or(0.0, |area| area.unwritten_height));
+    let flat = Terrain::flat(ours.layout, ours.limits, 0.0);
     let (base, start) = (base.unwrap_or(&flat), entity.fitted(Some(ours), 0.0)?);
-    let is_sheet = entity.record().is_sheet() && [base, ours, theirs].iter().any(|side| side.stack.is_some());
     let mut work: Vec<_> =
         theirs.tiles_unlike(base).into_iter().map(|(tile, channel)| (tile, Group::of(channel))).collect();
-    if is_sheet {
-        work.extend(
-            TileKey::covering(start.layout.rect()).flat_map(|tile| [(tile, Group::Heights), (tile, Group::Paint)]),
-        );
-    }
     let mut seen = BTreeSet::new();
     work.retain(|(tile, group)| tile.rect().meets(start.layout.rect()) && seen.insert((tile.0.to_array(), *group)));
     let rect_of = |tile: TileKey| tile.rect().within(start.layout.rect());
-    let mut samples = Samples { sides: [base, ours, theirs].map(Side::new), merged: Side::new(&start), is_sheet };
+    let mut samples = Samples { sides: [base, ours, theirs].map(Side::new), merged: Side::new(&start) };
     let mut clashes: BTreeMap<Group, Vec<(SampleRect, usize)>> = BTreeMap::new();
     for &(tile, group) in &work {
         ours.check_readable(tile.rect()).map_err(Fault::new)?;
@@ -158,7 +158,7 @@ pub(super) fn merge(
     for (&group, clashes) in clashes.iter().filter(|(group, _)| **group != Group::Traces) {
         for place in places_of(clashes) {
             let outline = [place.bounds.min, place.bounds.max - IVec2::ONE].map(|sample| start.layout.position(sample));
-            let [min, max] = outline.map(|corner| corner + entity.told_offset());
+            let [min, max] = outline;
             let what = if group == Group::Heights { "heights" } else { "paint" };
             let name = format!(
                 "{:?} > {what} from [{}, {}] to [{}, {}]",
@@ -174,17 +174,8 @@ pub(super) fn merge(
     }
     let (Side { mut terrain, channels }, has_traces) =
         (samples.merged, ours.traces.is_some() || theirs.traces.is_some());
-    if is_sheet {
-        terrain.traces = has_traces.then_some(channels.traces);
-        terrain.keep_layers(channels.layers);
-    } else {
-        terrain.set_channels(
-            channels,
-            has_traces,
-            work.iter().map(|(tile, _)| rect_of(*tile)).collect(),
-            &entity.record().features,
-        );
-    }
-    merge_scatter(&mut terrain.scatter, &base.scatter, &theirs.scatter);
+    let rects = work.iter().map(|(tile, _)| rect_of(*tile)).collect();
+    terrain.set_channels(channels, has_traces, rects, &entity.record().features);
+    merge_scatter(&mut terrain, &base.scatter, &theirs.scatter);
     Ok(terrain)
 }

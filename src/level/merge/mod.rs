@@ -1,5 +1,6 @@
 //! The three-way merge of a level: by sample, by id, and by field.
 
+mod areas;
 mod fields;
 mod ground;
 
@@ -11,9 +12,8 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::amend::Amendment;
-use super::placement::InWater;
-use super::{Entity, Fault, Json, Level, Pose, record};
-use crate::terrain::Terrain;
+use super::{Entity, Fault, Json, Level, Pose};
+use crate::terrain::{Layout, Terrain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
@@ -21,6 +21,19 @@ pub(crate) enum Choice {
     Theirs,
     /// Both changes of height, or both features. Anything else stays ours.
     Add,
+    /// Neither change, for the base of a criss-cross merge.
+    Base,
+}
+
+impl Choice {
+    /// Of the base, ours and theirs.
+    fn pick<T>(self, [base, ours, theirs]: [T; 3]) -> T {
+        match self {
+            Self::Base => base,
+            Self::Ours | Self::Add => ours,
+            Self::Theirs => theirs,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +46,19 @@ pub(crate) struct Conflict {
     /// Its corners, where that entity is a terrain.
     pub outline: Option<[DVec2; 2]>,
     pub can_add: bool,
+}
+
+impl Conflict {
+    /// For the command line, with what became of it.
+    pub(crate) fn line(&self, file: &str, resolve: Option<Choice>) -> String {
+        let outcome = match resolve {
+            None => "conflict",
+            Some(Choice::Theirs) => "took theirs",
+            Some(Choice::Add) if self.can_add => "took both",
+            Some(_) => "kept ours",
+        };
+        format!("{outcome}: {file}: {}: {}", self.place, self.cause)
+    }
 }
 
 pub(crate) struct Merged {
@@ -59,35 +85,36 @@ impl Judge<'_> {
     }
 }
 
-/// A terrain's grid, be it in its component or, in a main file read alone, in its list of areas.
-fn grid_of(entity: &Entity) -> Option<(bool, [f64; 3])> {
-    let component = entity.component("Terrain").or(entity.json()[record::KEY]["streamed"].get("component"))?;
-    Some((
-        entity.component("Terrain").is_some(),
-        ["width_m", "depth_m", "spacing_m"].map(|key| component[key].number().unwrap_or_default()),
-    ))
-}
-
-fn check_layouts(versions: [Option<&Arc<Entity>>; 3]) -> Result<(), Fault> {
-    let named = ["the base", "ours", "theirs"].into_iter().zip(versions);
-    let grids: Vec<_> = named.filter_map(|(side, entity)| Some((side, entity?, grid_of(entity?)?))).collect();
-    let Some([(a, entity, first), (b, _, second)]) = grids.array_windows().find(|[a, b]| a.2 != b.2) else {
-        return Ok(());
+/// The side whose ground is taken whole, where a terrain has been cropped, resized or resampled. That goes with any
+/// other change but one to the ground.
+fn regridded_side(versions: [Option<(&Arc<Entity>, &Terrain)>; 3]) -> Result<Option<usize>, Fault> {
+    let [base, Some(ours), Some(theirs)] = versions else { return Ok(None) };
+    let has_grid_of = |a: (_, &Terrain), b: (_, &Terrain)| a.1.layout.same_grid(&b.1.layout);
+    if has_grid_of(ours, theirs) && base.is_none_or(|base| has_grid_of(base, ours)) {
+        return Ok(None);
+    }
+    let has_ground_of = |a: (&Arc<Entity>, &Terrain), b: (&Arc<Entity>, &Terrain)| {
+        a.1.layout.same_grid(&b.1.layout)
+            && a.1.regrown_since(b.1).is_empty()
+            && a.0.stack_hash() == b.0.stack_hash()
+            && a.1.leaves() == b.1.leaves()
     };
-    let size = |[width, depth, spacing]: [f64; 3]| format!("{width} m x {depth} m at a spacing of {spacing} m");
-    Err(Fault::at(
-        &entity.name,
-        match first.1 == second.1 {
-            true => format!(
-                "is stored in areas in only one of {a} and {b}; merge the two whole levels, with File > Merge With"
-            ),
-            false => format!(
-                "has different layouts, so its samples cannot be merged: {} in {a}, and {} in {b}",
-                size(first.1),
-                size(second.1)
-            ),
-        },
-    ))
+    if has_ground_of(ours, theirs) || base.is_some_and(|base| has_ground_of(base, theirs)) {
+        return Ok(Some(1));
+    } else if base.is_some_and(|base| has_ground_of(base, ours)) {
+        return Ok(Some(2));
+    }
+    let size = |(_, terrain): (_, &Terrain)| {
+        let Layout { size_m, spacing_m, .. } = terrain.layout;
+        format!("{} m x {} m at a spacing of {spacing_m} m", size_m.x, size_m.y)
+    };
+    let began = base.map(|base| format!("{} in the base, ", size(base))).unwrap_or_default();
+    let cause = format!(
+        "has different layouts, and both sides changed its ground, so its samples cannot be merged: {began}{} in ours, and {} in theirs",
+        size(ours),
+        size(theirs)
+    );
+    Err(Fault::at(&ours.0.name, cause))
 }
 
 /// An entity without what its placer gave it, which is no change that anyone made.
@@ -122,7 +149,7 @@ impl Merging<'_> {
         else {
             return Ok(());
         };
-        check_layouts(versions)?;
+        let regridded = regridded_side([0, 1, 2].map(|side| versions[side].zip(terrains[side])))?;
         self.judge.entity = Some(id);
         let place = format!("{:?}", model.name);
         let plain = |side: usize| versions[side].map(|it| standing_as(self.levels[side], it, model)).transpose();
@@ -130,27 +157,28 @@ impl Merging<'_> {
             (Some(old), Some(_), None) | (Some(old), None, Some(_)) => {
                 let kept = 1 + usize::from(ours.is_none());
                 let is_resculpted = |(new, old): (&Terrain, &Terrain)| new.leaves() != old.leaves();
-                let is_edited = !standing_as(self.levels[0], old, model)?.means(model.json())
+                let is_edited = !model.json().respells(&standing_as(self.levels[0], old, model)?)
                     || terrains[kept].zip(terrains[0]).is_some_and(is_resculpted);
                 let cause = if ours.is_some() {
                     "ours changed it, and theirs deleted it"
                 } else {
                     "ours deleted it, and theirs changed it"
                 };
-                match is_edited.then(|| self.judge.decide(&place, cause.into(), None, false)) {
-                    None => None,
-                    Some(Choice::Theirs) => theirs.map(|it| Entity::clone(it)),
-                    Some(_) => ours.map(|it| Entity::clone(it)),
+                let choice = is_edited.then(|| self.judge.decide(&place, cause.into(), None, false));
+                if choice == Some(Choice::Base) {
+                    self.amendment.put.push((Entity::clone(old), terrains[0].cloned()));
+                    return Ok(());
                 }
+                choice.and_then(|choice| choice.pick(versions)).map(|it| Entity::clone(it))
             }
-            (_, Some(own), Some(other)) if !same(base, ours) && !same(base, theirs) => {
+            (_, Some(own), Some(_)) if !same(base, ours) && !same(base, theirs) => {
                 let sides = [plain(0)?, plain(1)?, plain(2)?];
                 let json = fields::merge(&place, "", sides.each_ref().map(Option::as_ref), &mut self.judge);
                 self.mixed.insert(id);
                 Some(Entity::read(json.unwrap_or(Json::Null)).unwrap_or_else(|fault| {
                     let choice =
                         self.judge.decide(&place, format!("the two changes do not go together ({fault})"), None, false);
-                    Entity::clone(if choice == Choice::Theirs { other } else { own })
+                    Entity::clone(choice.pick(versions).unwrap_or(own))
                 }))
             }
             _ => if same(base, theirs) { ours } else { theirs }.map(|it| Entity::clone(it)),
@@ -158,7 +186,17 @@ impl Merging<'_> {
         match (merged, terrains) {
             (None, _) => self.amendment.removed.push(id),
             (Some(entity), [old, Some(own), Some(other)]) if entity.component("Terrain").is_some() => {
-                let terrain = ground::merge(&entity, old, own, other, &mut self.judge)?;
+                let (entity, terrain) = match regridded {
+                    Some(side) => {
+                        let terrain = entity.fitted(terrains[side], 0.0)?;
+                        (entity, terrain)
+                    }
+                    None => {
+                        let (entity, [own, other]) = areas::keep_changed(entity, old, [own, other], &mut self.judge)?;
+                        let terrain = ground::merge(&entity, old, &own, &other, &mut self.judge)?;
+                        (entity, terrain)
+                    }
+                };
                 self.amendment.put.push((with_species(entity, &terrain, [ours, theirs])?, Some(terrain)));
             }
             (Some(entity), [_, own, other]) => {
@@ -240,14 +278,6 @@ pub(crate) fn merge(
     level.amend(merging.amendment).map_err(|fault| fault.inside("the two sides do not go together"))?;
 
     let on_new_ground = &(&level.followers_on_changes(ours) - &taken) | &(&level.followers_on_changes(theirs) & &taken);
-    // An area by itself does not know the water.
-    let is_sheet = level.placed_terrains().iter().any(|(entity, ..)| entity.record().area.is_some());
-    for entity in
-        (&on_new_ground | &merging.mixed).into_iter().filter_map(|id| level.entity(id).cloned()).collect::<Vec<_>>()
-    {
-        let is_afloat = is_sheet && entity.placement().is_some_and(|it| it.water == InWater::Surface);
-        level.standing(&entity).filter(|_| !is_afloat).map(|pose| level.put(entity.carried_to(pose)?)).transpose()?;
-    }
-    level.take_unsettled();
+    level.settle(&on_new_ground | &merging.mixed)?;
     Ok(Merged { level, conflicts: merging.judge.conflicts, notes })
 }

@@ -1,33 +1,54 @@
 //! The areas' digests under `Saved/Cache`. One that is missing or out of date is worked out again.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::stamp::Contents;
+use crate::level::{Entity, record};
 use crate::terrain::Terrain;
 use crate::terrain::areas::AreaKey;
 use crate::terrain::digest::{Outline, Sketch};
 use crate::terrain::hashing::Sums;
 
 /// Raised whenever a digest's bytes change their meaning.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
+/// Holds the identity of the last level whose placers were all found standing on their ground.
+const SETTLED: &str = "settled";
 
-/// Tells whether a file is still the same one.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-pub(crate) struct Stamp {
-    length: u64,
-    modified_ns: u64,
+/// For each area, a hash of what its ground follows from besides its file: the grid, and the features that reach it.
+pub(super) struct Inputs {
+    grid: u64,
+    features: HashMap<AreaKey, u64>,
 }
 
-impl Stamp {
-    pub(crate) fn of(path: &Path) -> std::io::Result<Self> {
-        let file = path.metadata()?;
-        let since = file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        Ok(Self { length: file.len(), modified_ns: since.unwrap_or_default().as_nanos() as u64 })
+impl Inputs {
+    pub(super) fn new(entity: &Entity, terrain: &Terrain) -> Self {
+        let layout = &terrain.layout;
+        let grid = xxh3_64(bytemuck::bytes_of(&[layout.origin_m.x, layout.origin_m.y, layout.spacing_m]));
+        let stored = entity.component("Terrain").map_or(&[][..], |it| it[record::KEY]["features"].items());
+        let mut features = HashMap::new();
+        for (json, feature) in stored.iter().zip(entity.record().features.iter()) {
+            let mut keys: Vec<_> = feature.footprint(layout).flat_map(|rect| terrain.areas_in(rect.grown(1))).collect();
+            keys.sort();
+            keys.dedup();
+            let digest = json.digest().to_le_bytes();
+            for key in keys {
+                let chain = features.entry(key).or_insert(grid);
+                *chain = xxh3_64_with_seed(&digest, *chain);
+            }
+        }
+        // So that an area with no feature differs from one of a terrain with none, whose layers are merged down.
+        Self { grid: grid ^ u64::from(stored.is_empty()), features }
+    }
+
+    pub(super) fn of(&self, terrain: &Terrain, key: AreaKey) -> u64 {
+        let cells = terrain.cells_in(key);
+        xxh3_64_with_seed(bytemuck::bytes_of(&[cells.min, cells.max]), *self.features.get(&key).unwrap_or(&self.grid))
     }
 }
 
@@ -35,32 +56,39 @@ impl Stamp {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Head {
+    /// The file that it is of.
+    pub contents: Contents,
+    /// From [`Inputs`].
+    pub inputs: u64,
     pub sums: Sums,
     /// 1 if it holds entities or scatter, which are read at opening.
-    pub is_dressed: u64,
+    pub is_dressed: u32,
+    /// 1 if the file's finished ground is not what its layers and features give.
+    pub is_stale: u32,
     pub outline: Outline,
 }
 
 impl Head {
-    pub(super) fn with_sketch(terrain: &Terrain, key: AreaKey, is_dressed: bool) -> (Self, Box<Sketch>) {
+    pub(super) fn with_sketch(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<Sketch>) {
         let sketch = Sketch::new(terrain, key);
-        (Self { sums: terrain.area_sums(key), is_dressed: is_dressed.into(), outline: sketch.outline() }, sketch)
+        let (sums, outline) = (terrain.area_sums(key), sketch.outline());
+        (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, sketch)
     }
 }
 
-/// Of one level's areas.
+/// Of one level's areas. One that cannot be written only makes the next opening slower.
 #[derive(Clone, Default)]
 pub(super) struct Cache(Option<PathBuf>);
 
-/// Covers the contents too, since an entry is written with no sync.
-fn seal(stamp: Stamp, contents: &[u8]) -> [u8; 8] {
-    xxhash_rust::xxh3::xxh3_64_with_seed(contents, xxh3_64(bytemuck::bytes_of(&stamp)) ^ VERSION).to_le_bytes()
+/// With a checksum before it, since an entry is written with no sync.
+fn sealed(bytes: &[u8]) -> Vec<u8> {
+    [&xxh3_64_with_seed(bytes, VERSION).to_le_bytes(), bytes].concat()
 }
 
-fn unsealed<T: Pod>(file: &mut File, stamp: Stamp) -> Option<Box<T>> {
+fn unsealed<T: Pod>(file: &mut File) -> Option<Box<T>> {
     let (mut found, mut value) = ([0; 8], bytemuck::zeroed_box::<T>());
     file.read_exact(&mut found).and_then(|()| file.read_exact(bytemuck::bytes_of_mut(&mut *value))).ok()?;
-    (found == seal(stamp, bytemuck::bytes_of(&*value))).then_some(value)
+    (u64::from_le_bytes(found) == xxh3_64_with_seed(bytemuck::bytes_of(&*value), VERSION)).then_some(value)
 }
 
 impl Cache {
@@ -72,21 +100,42 @@ impl Cache {
         Some(self.0.as_ref()?.join(file_name).with_extension("digest"))
     }
 
-    pub(super) fn head(&self, file_name: &str, stamp: Stamp) -> Option<Head> {
-        unsealed(&mut File::open(self.entry(file_name)?).ok()?, stamp).map(|head| *head)
+    pub(super) fn head(&self, file_name: &str) -> Option<Head> {
+        unsealed(&mut File::open(self.entry(file_name)?).ok()?).map(|head| *head)
     }
 
-    pub(super) fn read(&self, file_name: &str, stamp: Stamp) -> Option<(Head, Box<Sketch>)> {
+    pub(super) fn read(&self, file_name: &str) -> Option<(Head, Box<Sketch>)> {
         let mut file = File::open(self.entry(file_name)?).ok()?;
-        Some((*unsealed(&mut file, stamp)?, unsealed(&mut file, stamp)?))
+        Some((*unsealed(&mut file)?, unsealed(&mut file)?))
     }
 
-    /// A cache that cannot be written only makes the next opening slower.
-    pub(super) fn write(&self, file_name: &str, stamp: Stamp, (head, sketch): &(Head, Box<Sketch>)) {
-        let parts = [bytemuck::bytes_of(head), bytemuck::bytes_of(&**sketch)];
-        let bytes = parts.map(|part| [&seal(stamp, part), part].concat()).concat();
-        if let Some((folder, entry)) = self.0.as_ref().zip(self.entry(file_name)) {
+    fn write_entry(&self, name: &str, bytes: &[u8]) {
+        if let Some((folder, entry)) = self.0.as_ref().zip(self.entry(name)) {
             fs::create_dir_all(folder).and_then(|()| fs::write(entry, bytes)).ok();
         }
+    }
+
+    pub(super) fn write(&self, file_name: &str, (head, sketch): &(Head, Box<Sketch>)) {
+        self.write_entry(
+            file_name,
+            &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**sketch))].concat(),
+        );
+    }
+
+    /// For the same contents under a new stamp.
+    pub(super) fn restamp(&self, file_name: &str, contents: Contents) {
+        let head = self.head(file_name).filter(|head| head.contents.hash == contents.hash);
+        if let Some((head, entry)) = head.zip(self.entry(file_name)) {
+            let bytes = sealed(bytemuck::bytes_of(&Head { contents, ..head }));
+            File::options().write(true).open(entry).and_then(|mut file| file.write_all(&bytes)).ok();
+        }
+    }
+
+    pub(super) fn is_settled(&self, identity: &str) -> bool {
+        self.entry(SETTLED).and_then(|entry| fs::read(entry).ok()).is_some_and(|known| known == identity.as_bytes())
+    }
+
+    pub(super) fn note_settled(&self, identity: &str) {
+        self.write_entry(SETTLED, identity.as_bytes());
     }
 }

@@ -1,19 +1,18 @@
-//! How the main file holds a streamed terrain.
+//! How the main file holds a streamed terrain: under its entity's `landwright` > `streamed`.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use uuid::Uuid;
 
-use crate::level::{Entity, Fault, Json, Level, Node, record, typed};
+use crate::level::{Fault, Json, Node, record, typed};
+use crate::storage::companion;
 use crate::storage::level_file::EXTENSION;
+use crate::terrain::Terrain;
 use crate::terrain::areas::AreaKey;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const KEY: &str = "streamed";
-/// Names the parent of an entity under a streamed terrain, which the engine would refuse as one.
-const UNDER: &str = "under";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Manifest {
@@ -23,6 +22,8 @@ pub(super) struct Manifest {
     pub unwritten_m: f32,
     pub has_traces: bool,
     pub files: BTreeSet<AreaKey>,
+    /// Its areas hold entities and have no companions, so the next save writes them all.
+    pub is_version_1: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,88 +36,66 @@ struct Stored {
 }
 
 /// Whether a file is named as an area of some terrain.
-pub(super) fn is_area_name(name: &str) -> bool {
+pub(crate) fn is_area_name(name: &str) -> bool {
     let stem = name.strip_suffix(EXTENSION).and_then(|it| it.strip_suffix('.'));
     stem.and_then(|stem| AreaKey::named(&stem[stem.rfind('x')?..])).is_some()
 }
 
+pub(super) fn is_area_or_companion(name: &str) -> bool {
+    is_area_name(name.strip_suffix(companion::EXTENSION).and_then(|it| it.strip_suffix('.')).unwrap_or(name))
+}
+
 impl Manifest {
+    pub(super) fn new(terrain: &Terrain, prefix: String) -> Self {
+        Self { prefix, unwritten_m: terrain.heights.blank(), has_traces: terrain.traces.is_some(), ..Self::default() }
+    }
+
     pub(super) fn file_name(&self, key: AreaKey) -> String {
         format!("{}{}.{EXTENSION}", self.prefix, key.name())
     }
 
-    /// A streamed terrain's entity as the main file holds it.
-    pub(super) fn stand_in_for(&self, mut json: Json) -> Json {
-        let components = json.list_mut("components").map(std::mem::take).unwrap_or_default();
-        let (terrain, others): (Vec<_>, _) =
-            components.into_iter().partition(|it| it["type"].text() == Some("Terrain"));
-        let files = self.files.iter().map(|key| key.name()).collect();
-        let stored = Stored {
+    /// Adds itself to an entity, with the keys of `rest`.
+    pub(super) fn put_into(&self, entity: &mut Json, terrain: &Terrain, rest: Json) {
+        let mut stored = Json::from(json!(Stored {
             version: VERSION,
             prefix: self.prefix.clone(),
             unwritten_height: self.unwritten_m,
             traces: self.has_traces,
-            files,
+            files: self.files.iter().map(|key| key.name()).collect(),
+        }));
+        // With these the main file changes whenever an area does, so git always asks us to merge two changes to a
+        // world. Each is in a list, which keeps the lines of neighbours apart in a merge as text.
+        let hash = |&key: &AreaKey| (key.name().into(), json!([format!("{:016x}", terrain.area_hash(key))]).into());
+        stored.set("hashes", Node::Object(self.files.iter().map(hash).collect()));
+        stored.merge(rest);
+        record::edit(entity, |own| own.set(KEY, stored));
+    }
+
+    /// Takes it out of an entity that has one, along with all that is stored there.
+    pub(super) fn take(entity: &mut Node<'_>) -> Result<Option<(Self, Json)>, Fault> {
+        let Some(stored) = entity.get_mut(record::KEY).and_then(|own| own.take(KEY)) else { return Ok(None) };
+        record::edit(entity, |_| {});
+        let stored = stored.into_owned();
+        let manifest = Self::read(&stored).map_err(|fault| fault.inside(KEY).inside(record::KEY))?;
+        Ok(Some((manifest, stored)))
+    }
+
+    fn read(stored: &Json) -> Result<Self, Fault> {
+        if !matches!(stored["version"].number(), Some(1.0 | 2.0)) {
+            let cause = format!("is {}, and this Landwright reads 1 to {VERSION}", stored["version"].brief());
+            return Err(Fault::at("version", cause));
+        }
+        let Stored { version, prefix, unwritten_height, traces, files } = typed(stored.to_value())?;
+        if !prefix.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '_') || !unwritten_height.is_finite() {
+            return Err(Fault::new("must have a prefix of hex digits and _, and a finite unwritten_height"));
+        }
+        let named = |name: String| {
+            AreaKey::named(&name).ok_or_else(|| Fault::at("files", format!("{name:?} is not an area's name")))
         };
-        let mut stored = Json::from(json!(stored));
-        terrain.into_iter().for_each(|component| stored.set("component", component));
-        json.replace("components", Node::List(others));
-        record::edit(&mut json, |own| own.set(KEY, stored));
-        json
-    }
-
-    /// The reverse, for an entity that is such a stand-in.
-    pub(super) fn take(json: &Node<'_>) -> Option<Result<(Entity, Self), Fault>> {
-        let stored = json[record::KEY].get(KEY)?.clone().into_owned();
-        let read = || {
-            if stored["version"].number() != Some(VERSION.into()) {
-                return Err(Fault::at(
-                    "version",
-                    format!("is {}, and this Landwright reads {VERSION}", stored["version"].brief()),
-                ));
-            }
-            let Stored { prefix, unwritten_height, traces, files, .. } = typed(stored.to_value())?;
-            if !prefix.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '_')
-                || !unwritten_height.is_finite()
-            {
-                return Err(Fault::new("must have a prefix of hex digits and _, and a finite unwritten_height"));
-            }
-            let named = |name: String| {
-                AreaKey::named(&name).ok_or_else(|| Fault::at("files", format!("{name:?} is not an area's name")))
-            };
-            let files = files.into_iter().map(named).collect::<Result<_, _>>()?;
-            if stored["component"]["type"].text() != Some("Terrain") {
-                return Err(Fault::at("component", "must be a Terrain component"));
-            }
-            Ok(Self { prefix, unwritten_m: unwritten_height, has_traces: traces, files })
-        };
-        Some(read().map_err(|fault| fault.inside(KEY).inside(record::KEY)).and_then(|manifest| {
-            let mut json = json.clone().into_owned();
-            record::edit(&mut json, |own| own.remove(KEY));
-            json.list_mut("components").into_iter().for_each(|components| components.push(stored["component"].clone()));
-            Ok((Entity::read(json)?, manifest))
-        }))
-    }
-}
-
-/// An entity's JSON, taken out from under a streamed terrain.
-pub(super) fn unparented(level: &Level, entity: &Entity, mut json: Json) -> Json {
-    if let Some(parent) = entity.parent.filter(|id| level.terrains().get(id).is_some_and(|it| it.is_streamed())) {
-        json.set("parent_uuid", Node::Null);
-        record::edit(&mut json, |own| own.set(UNDER, json!(parent)));
-    }
-    json
-}
-
-/// The reverse.
-pub(super) fn reparented(entity: Entity) -> Result<Entity, Fault> {
-    let parent: Option<Uuid> = entity.json()[record::KEY][UNDER].text().and_then(|id| id.parse().ok());
-    match parent {
-        None => Ok(entity),
-        Some(parent) => entity.edited(|json| {
-            json.set("parent_uuid", json!(entity.parent.unwrap_or(parent)));
-            record::edit(json, |own| own.remove(UNDER));
-            Ok(())
-        }),
+        let files = files.into_iter().map(named).collect::<Result<_, _>>()?;
+        if stored["component"]["type"].text() != Some("Terrain") {
+            return Err(Fault::at("component", "must be a Terrain component"));
+        }
+        Ok(Self { prefix, unwritten_m: unwritten_height, has_traces: traces, files, is_version_1: version == 1 })
     }
 }

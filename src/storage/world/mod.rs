@@ -1,28 +1,38 @@
 //! A level on disk: its main file, and for each streamed terrain the area files in `NAME.areas/`.
 //!
-//! The main file stays a level that the engine loads. In place of a streamed terrain it has an entity with
-//! only a Transform, whose `landwright` key holds the Terrain component and the list of its files.
+//! The main file has every entity, and is a level that the engine loads. An area file has only ground: its
+//! layers, which are authored, and the finished samples, which opening derives again if they are out of date.
 
 mod area_file;
+mod backup;
 mod cache;
+mod destination;
+mod main_file;
 mod manifest;
+pub(crate) mod merged;
 mod open;
 mod save;
+mod stamp;
 mod store;
 mod transaction;
+mod view;
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
 use uuid::Uuid;
 
+use super::level_file;
 use crate::level::Level;
+use crate::terrain::areas::AreaKey;
 use crate::terrain::paging::locked;
 use manifest::Manifest;
+pub(crate) use manifest::is_area_name;
+use stamp::Stamp;
 
 /// What a level's files hold, so that a save can leave alone those that it would not change.
 #[derive(Default)]
@@ -35,33 +45,44 @@ struct Accounts {
     stores: Vec<Weak<store::Store>>,
 }
 
+/// By each streamed terrain's UUID.
+type Manifests = BTreeMap<Uuid, Arc<Manifest>>;
+
 struct OnDisk {
     path: PathBuf,
+    areas: PathBuf,
     level: Level,
-    manifests: BTreeMap<Uuid, Arc<Manifest>>,
-    /// The file that each entity came from or went to, if that is an area's.
-    homes: save::Homes,
+    manifests: Manifests,
+    /// The areas whose files lag behind `level`, after a merge or a save in the engine.
+    stale: BTreeSet<(Uuid, AreaKey)>,
     cache: cache::Cache,
-    stamps: Stamps,
+    /// Of the main file, under [`MAIN`], and of each area's.
+    stamps: HashMap<String, Option<Stamp>>,
 }
 
-/// Of the main file, under no name, and of each area's.
-type Stamps = HashMap<String, Option<cache::Stamp>>;
+const MAIN: &str = "";
 
 impl OnDisk {
-    fn stamp_of(&self, name: &str) -> Option<cache::Stamp> {
-        cache::Stamp::of(&if name.is_empty() { self.path.clone() } else { areas_folder(&self.path).join(name) }).ok()
+    fn files(&self) -> impl Iterator<Item = (AreaKey, String)> {
+        self.manifests.values().flat_map(|manifest| manifest.files.iter().map(|&key| (key, manifest.file_name(key))))
     }
 
-    fn note_stamps(&mut self, names: impl IntoIterator<Item = String>) {
-        for name in names {
-            self.stamps.insert(name.clone(), self.stamp_of(&name));
-        }
+    fn stamp_of(&self, name: &str) -> Option<Stamp> {
+        Stamp::of(&if name == MAIN { self.path.clone() } else { self.areas.join(name) }).ok()
+    }
+
+    fn note_stamps(&mut self) {
+        let names = self.files().map(|(_, name)| name).chain([MAIN.to_owned()]);
+        self.stamps = names.map(|name| (name.clone(), self.stamp_of(&name))).collect();
     }
 
     /// A file that is gone has nothing to lose.
     fn was_touched(&self, name: &str) -> bool {
         self.stamp_of(name).is_some_and(|now| self.stamps.get(name).is_some_and(|then| *then != Some(now)))
+    }
+
+    fn is_touched(&self) -> bool {
+        self.stamps.keys().any(|name| self.was_touched(name))
     }
 }
 
@@ -69,14 +90,21 @@ impl Ledger {
     /// The level as it was last read or written, if another program has written any of its files since.
     pub(crate) fn touched(&self) -> Option<(PathBuf, Level)> {
         let accounts = locked(&self.0);
-        let last = accounts.last.as_ref().filter(|last| last.stamps.keys().any(|name| last.was_touched(name)))?;
+        let last = accounts.last.as_ref().filter(|last| last.is_touched())?;
         Some((last.path.clone(), last.level.clone()))
     }
 
     /// Takes the files as they are now for ours, to be replaced.
     pub(crate) fn accept_files(&self) {
         if let Some(last) = &mut locked(&self.0).last {
-            last.note_stamps(Vec::from_iter(last.stamps.keys().cloned()));
+            last.note_stamps();
+        }
+    }
+
+    /// Takes the files for ours as a later opening found them, which gave the same level.
+    pub(crate) fn accept_files_of(&self, later: &Self) {
+        if let Some((last, found)) = locked(&self.0).last.as_mut().zip(locked(&later.0).last.take()) {
+            *last = OnDisk { level: last.level.clone(), ..found };
         }
     }
 
@@ -94,6 +122,26 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
     path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
 }
 
+/// No two levels of one folder share theirs, as `w.jarviglevel` and `w.new` would by their stem.
 pub(crate) fn areas_folder(level: &Path) -> PathBuf {
-    level.with_extension("areas")
+    if level.extension().is_some_and(|it| it.eq_ignore_ascii_case(level_file::EXTENSION)) {
+        return level.with_extension("areas");
+    }
+    let mut name = level.as_os_str().to_owned();
+    name.push("_areas");
+    name.into()
+}
+
+/// Where each area's file is.
+#[derive(Clone, Default)]
+pub(crate) struct AreaPaths {
+    pub folder: PathBuf,
+    /// By name, those of another version of the level that are not the same as in `folder`.
+    pub elsewhere: HashMap<String, PathBuf>,
+}
+
+impl AreaPaths {
+    fn of(&self, name: &str) -> PathBuf {
+        self.elsewhere.get(name).cloned().unwrap_or_else(|| self.folder.join(name))
+    }
 }

@@ -1,58 +1,24 @@
 //! Saves a level, and those of its areas that differ from what is on disk.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fs::{self, File};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, MutexGuard};
+use std::sync::{Arc, MutexGuard, Weak};
 
-use glam::Vec3Swizzles;
 use rayon::prelude::*;
 use uuid::Uuid;
 
-use super::cache::{Cache, Head, Stamp};
-use super::manifest::{Manifest, unparented};
+use super::cache::{Cache, Head, Inputs};
+use super::manifest::Manifest;
+use super::stamp::Contents;
 use super::transaction::{self, Transaction};
-use super::{Accounts, Ledger, OnDisk, area_file, areas_folder, resolved};
-use crate::level::components::LightKind;
-use crate::level::{Entity, Level, Role};
+use super::{Accounts, Ledger, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
+use crate::level::{Entity, Level};
 use crate::storage::atomic::{self, Staged, not_written};
-use crate::storage::{FileError, level_file};
+use crate::storage::lock::FolderLock;
+use crate::storage::{FileError, companion, git};
 use crate::terrain::Terrain;
 use crate::terrain::areas::AreaKey;
 use crate::terrain::paging::locked;
-
-/// The entities of each terrain's areas, in order.
-pub(super) type Homes = BTreeMap<(Uuid, AreaKey), Vec<Uuid>>;
-
-/// A group goes whole to the area that its topmost entity stands in. What is world-wide has no home.
-fn homes(level: &Level) -> Homes {
-    let streamed: Vec<_> = level.placed_terrains().into_iter().filter(|(.., terrain)| terrain.is_streamed()).collect();
-    if streamed.is_empty() {
-        return Homes::new();
-    }
-    let is_top = |entity: &&Arc<Entity>| entity.parent.is_none_or(|id| streamed.iter().any(|(it, ..)| it.id == id));
-    let top_of = |entity| level.lineage(entity).find(is_top).unwrap_or(entity);
-    let is_local = |entity: &Entity| match entity.role {
-        Role::Prop | Role::Character | Role::Probe => entity.component("Camera").is_none(),
-        Role::Light => entity.light.is_some_and(|light| light.kind != LightKind::Directional),
-        _ => false,
-    };
-    let wide: HashSet<_> =
-        level.entities().filter(|entity| !is_local(entity)).map(|entity| top_of(entity).id).collect();
-    let (mut homes, mut found) = (Homes::new(), HashMap::new());
-    for (entity, top) in
-        level.entities().map(|entity| (entity, top_of(entity))).filter(|(_, top)| !wide.contains(&top.id))
-    {
-        let home = found.entry(top.id).or_insert_with(|| {
-            streamed.iter().find_map(|(ground, pose, terrain)| {
-                let cell = terrain.layout.to_grid(pose.to_local(level.pose(top).position).xz()).floor().as_ivec2();
-                terrain.has_cell(cell).then_some((ground.id, AreaKey::of(cell)))
-            })
-        });
-        home.inspect(|&home| homes.entry(home).or_default().push(entity.id));
-    }
-    homes
-}
 
 /// What becomes of one area.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,24 +31,11 @@ enum Fate {
 struct Plan {
     id: Uuid,
     manifest: Manifest,
+    inputs: Inputs,
     fates: BTreeMap<AreaKey, Fate>,
 }
 
-fn entities_in(level: &Level, homes: &Homes, home: (Uuid, AreaKey)) -> Vec<Arc<Entity>> {
-    homes.get(&home).into_iter().flatten().filter_map(|&id| level.entity(id).cloned()).collect()
-}
-
-fn is_dressed(level: &Level, homes: &Homes, (id, key): (Uuid, AreaKey)) -> bool {
-    homes.contains_key(&(id, key)) || level.terrains()[&id].scatter.plots(key.cells()).next().is_some()
-}
-
-fn plan(
-    level: &Level,
-    homes: &Homes,
-    (entity, terrain): (&Entity, &Terrain),
-    prefix: String,
-    last: Option<&OnDisk>,
-) -> Plan {
+fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last: Option<&OnDisk>) -> Plan {
     let id = entity.id;
     let old = last.and_then(|last| Some((last, last.level.terrains().get(&id)?, last.manifests.get(&id)?)));
     let old_files = old.map(|(.., manifest)| &manifest.files);
@@ -90,57 +43,55 @@ fn plan(
         area_file::repeated(&last.level, id) == area_file::repeated(level, id)
             && was.heights.blank().to_bits() == terrain.heights.blank().to_bits()
     });
-    let changed = comparable.map(|(last, was, _)| {
-        let is_same = |home: (Uuid, AreaKey)| {
-            let [new, old] =
-                [(level, homes), (&last.level, &last.homes)].map(|(level, homes)| entities_in(level, homes, home));
-            new.len() == old.len()
-                && new.iter().zip(&old).all(|(new, old)| Arc::ptr_eq(new, old) || new.json() == old.json())
-        };
-        let moved = homes.keys().chain(last.homes.keys()).filter(|home| home.0 == id && !is_same(**home));
-        terrain.areas_changed_since(was).into_iter().chain(moved.map(|home| home.1)).collect::<BTreeSet<_>>()
+    let changed = comparable.map(|(last, was, manifest)| {
+        let mut changed = terrain.areas_changed_since(was);
+        changed.extend(last.stale.iter().filter(|(of, _)| *of == id).map(|(_, key)| key));
+        changed.extend(manifest.files.iter().filter(|&&key| {
+            let name = manifest.file_name(key);
+            manifest.is_version_1 || last.was_touched(&name) || !companion::path_of(&last.areas.join(name)).exists()
+        }));
+        changed
     });
     let keys: BTreeSet<_> = match (&changed, old_files) {
         (Some(changed), Some(files)) if entity.record().sparse => files.iter().chain(changed).copied().collect(),
         _ => terrain.all_areas().into_iter().collect(),
     };
-    let mut manifest = Manifest {
-        prefix,
-        unwritten_m: terrain.heights.blank(),
-        has_traces: terrain.traces.is_some(),
-        ..Manifest::default()
-    };
+    let mut manifest = Manifest::new(terrain, prefix);
     let mut fates = BTreeMap::new();
     for key in keys.into_iter().filter(|&key| terrain.cells_in(key).count() > 0) {
         let is_kept =
             old_files.is_some_and(|it| it.contains(&key)) && changed.as_ref().is_some_and(|it| !it.contains(&key));
         let is_needed = || {
             let is_added = terrain.areas.as_ref().is_some_and(|areas| areas.added.contains(&key));
-            !entity.record().sparse || is_added || is_dressed(level, homes, (id, key)) || !terrain.is_unwritten(key)
+            let is_planted = terrain.scatter.plots(key.cells()).next().is_some();
+            !entity.record().sparse || is_added || is_planted || !terrain.is_unwritten(key)
         };
         if is_kept || is_needed() {
             fates.insert(key, if is_kept || terrain.trouble(key).is_some() { Fate::Kept } else { Fate::Written });
             manifest.files.insert(key);
         }
     }
-    Plan { id, manifest, fates }
+    Plan { id, manifest, inputs: Inputs::new(entity, terrain), fates }
 }
 
-fn plans(level: &Level, homes: &Homes, last: Option<&OnDisk>) -> Vec<Plan> {
+/// Each streamed terrain, with the prefix of its files: the one that it had, none for the first, or its UUID.
+pub(super) fn with_prefixes(level: &Level, known: impl Fn(Uuid) -> Option<String>) -> Vec<(&Entity, &Terrain, String)> {
     let streamed: Vec<_> = level.placed_terrains().into_iter().filter(|(.., terrain)| terrain.is_streamed()).collect();
-    let known = |id: Uuid| Some(last?.manifests.get(&id)?.prefix.clone());
-    let mut is_plain_taken = streamed.iter().any(|(entity, ..)| known(entity.id).is_some_and(|it| it.is_empty()));
-    let plan = |(entity, _, terrain): (&Arc<Entity>, _, &Terrain)| {
-        let new = || {
-            if std::mem::replace(&mut is_plain_taken, true) {
-                format!("{}_", entity.id.simple())
-            } else {
-                String::new()
-            }
-        };
-        plan(level, homes, (entity, terrain), known(entity.id).unwrap_or_else(new), last)
+    let ids = || streamed.iter().map(|(entity, ..)| entity.id);
+    let plain = ids().find(|&id| known(id).is_some_and(|it| it.is_empty())).or(ids().find(|&id| known(id).is_none()));
+    let prefix = |id: Uuid| match known(id) {
+        _ if Some(id) == plain => String::new(),
+        Some(own) if !own.is_empty() => own,
+        _ => format!("{}_", id.simple()),
     };
-    streamed.into_iter().map(plan).collect()
+    streamed.iter().map(|&(entity, _, terrain)| (entity.as_ref(), terrain, prefix(entity.id))).collect()
+}
+
+/// An area's file that is staged.
+struct Added {
+    contents: Contents,
+    /// It is a copy of the last one of that name.
+    is_copy: bool,
 }
 
 /// A save that is all on disk, and not yet in place.
@@ -148,72 +99,116 @@ pub(crate) struct Saving<'a> {
     accounts: MutexGuard<'a, Accounts>,
     new: OnDisk,
     main: Staged,
-    /// None if no area is touched.
+    /// `None` for a plain level.
+    companion: Option<Staged>,
+    /// `None` if no area is touched.
     transaction: Option<Transaction>,
-    /// Each file that it adds, with the stamp that it will have if it is a copy of the last one of that name.
-    staged: BTreeMap<String, Option<Stamp>>,
+    added: BTreeMap<String, Added>,
+    /// The areas that the level no longer has, with their companions.
     removed: Vec<String>,
+    /// Those of them whose files are left empty instead, for git's sake.
+    emptied: HashSet<String>,
+    troubled: HashSet<String>,
     warnings: Vec<String>,
+    /// Last, so that it is let go once the rest has been cleared away.
+    _alone: FolderLock,
 }
 
 impl Ledger {
-    /// `cache` is the folder for the digests of all levels.
+    /// `cache` is the folder for the digests of all levels. It refuses to replace a file that another program has
+    /// written since we read it, and keeps other writers waiting until the save is committed or dropped.
     pub(crate) fn stage(&self, level: &Level, path: &Path, cache: Option<PathBuf>) -> Result<Saving<'_>, FileError> {
-        let (accounts, own) = (locked(&self.0), resolved(path));
-        let (homes, last) = (homes(level), accounts.last.as_ref());
-        let plans = plans(level, &homes, last);
-        let manifests: BTreeMap<_, _> = plans.iter().map(|plan| (plan.id, Arc::new(plan.manifest.clone()))).collect();
-        let new = OnDisk {
-            cache: Cache::new(cache, &own),
-            path: own,
-            level: level.clone(),
-            manifests,
-            homes,
-            stamps: Default::default(),
-        };
-        let main = Staged::new(path, |out| write_main(&new, out))?;
-        let wanted: HashSet<_> = new.file_names().collect();
-        let mut removed = match last.filter(|last| last.path == new.path) {
-            Some(last) => last.file_names().collect(),
-            // The world that it replaces goes whole.
-            None if new.path.exists() => transaction::area_files(&areas_folder(&new.path)),
-            None => Vec::new(),
-        };
-        removed.retain(|name| !wanted.contains(name));
-        let transaction =
-            (!plans.is_empty() || !removed.is_empty()).then(|| Transaction::begin(&new.path)).transpose()?;
-        let (mut staged, mut warnings) = (BTreeMap::new(), Vec::new());
-        for (plan, transaction) in plans.iter().zip(transaction.iter().cycle()) {
-            let stage =
-                |(&key, &fate): (&AreaKey, &Fate)| new.stage_area(transaction, plan, key, fate, last).transpose();
-            staged.extend(plan.fates.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
-            let troubles = plan.fates.keys().filter_map(|&key| level.terrains().get(&plan.id)?.trouble(key));
-            warnings.extend(troubles.take(8).map(|trouble| format!("saved without {trouble}")));
+        let own = resolved(path);
+        let accounts = locked(&self.0);
+        let alone = FolderLock::take(atomic::folder_of(&own))?;
+        transaction::finish(&own)?;
+        let last = accounts.last.as_ref();
+        let in_place = last.filter(|last| last.path == own);
+        if in_place.is_some_and(OnDisk::is_touched) {
+            return Err(FileError::outdated(path));
         }
-        Ok(Saving { accounts, new, main, transaction, staged, removed, warnings })
+        let terrains = with_prefixes(level, |id| Some(last?.manifests.get(&id)?.prefix.clone()));
+        let plans: Vec<_> =
+            terrains.into_iter().map(|(entity, terrain, prefix)| plan(level, entity, terrain, prefix, last)).collect();
+        let new = OnDisk {
+            areas: areas_folder(&own),
+            cache: Cache::new(cache, &own),
+            level: level.clone(),
+            manifests: plans.iter().map(|plan| (plan.id, Arc::new(plan.manifest.clone()))).collect(),
+            stale: BTreeSet::new(),
+            stamps: Default::default(),
+            path: own.clone(),
+        };
+        if in_place.is_none() {
+            destination::check(if path.is_symlink() { &own } else { path }, &new.manifests)?;
+        }
+
+        let mut needs_companion = false;
+        let main = Staged::new(path, |out| {
+            needs_companion = main_file::write(level, &new.manifests, None, out)?;
+            Ok(())
+        })?;
+        // Git would stop at a companion that one branch has deleted and another has changed.
+        let copy = companion::path_of(&own);
+        let keeps_companion = needs_companion || copy.exists() && git::is_tracked(&copy);
+        let companion = keeps_companion.then(|| main.copy_for(&copy)).transpose()?;
+
+        let wanted: HashSet<_> = new.files().map(|(_, name)| name).collect();
+        let old_names = match in_place {
+            Some(last) if last.areas == new.areas => last.files().map(|(_, name)| name).collect(),
+            // The world that it replaces goes whole.
+            None if own.exists() => atomic::names_in(&new.areas).filter(|name| super::is_area_name(name)).collect(),
+            _ => Vec::new(),
+        };
+        let gone = old_names.into_iter().filter(|name| !wanted.contains(name));
+        let removed: Vec<_> = gone.flat_map(|name| [companion_name(&name), name]).collect();
+        let tracked = if removed.is_empty() { HashSet::new() } else { git::tracked_in(&new.areas) };
+        let emptied: HashSet<_> = removed.iter().filter(|name| tracked.contains(*name)).cloned().collect();
+
+        let transaction = (!plans.is_empty() || !removed.is_empty()).then(|| Transaction::begin(&own)).transpose()?;
+        let (mut added, mut troubled, mut warnings) = (BTreeMap::new(), HashSet::new(), Vec::new());
+        if let Some(transaction) = &transaction {
+            for name in &emptied {
+                transaction.add(name, |out| area_file::write_removed(out))?;
+            }
+            for plan in &plans {
+                let stage =
+                    |(&key, &fate): (&AreaKey, &Fate)| new.stage_area(transaction, plan, key, fate, last).transpose();
+                added.extend(plan.fates.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
+                for &key in plan.fates.keys() {
+                    if let Some(trouble) = level.terrains()[&plan.id].trouble(key) {
+                        troubled.insert(plan.manifest.file_name(key));
+                        warnings.push(format!("saved without {trouble}"));
+                    }
+                }
+            }
+        }
+        warnings.truncate(8);
+        // Git and the engine take no lock, and staging may have taken a while.
+        if in_place.is_some_and(OnDisk::is_touched) {
+            return Err(FileError::outdated(path));
+        }
+        Ok(Saving {
+            accounts,
+            new,
+            main,
+            companion,
+            transaction,
+            added,
+            removed,
+            emptied,
+            troubled,
+            warnings,
+            _alone: alone,
+        })
     }
 }
 
-fn write_main(world: &OnDisk, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    let mut writing = level_file::Writing::default();
-    let (level, anchored) = (&world.level, world.homes.values().flatten().collect::<HashSet<_>>());
-    let json = |entity: &Arc<Entity>| match world.manifests.get(&entity.id) {
-        Some(manifest) => manifest.stand_in_for(unparented(level, entity, entity.json().clone())),
-        None => unparented(level, entity, writing.entity(entity, level.terrains().get(&entity.id))),
-    };
-    let entities = level.entities().filter(|entity| !anchored.contains(&entity.id)).map(json).collect();
-    writing.level(level, entities, out)
+fn companion_name(name: &str) -> String {
+    format!("{name}.{}", companion::EXTENSION)
 }
 
 impl OnDisk {
-    fn files(&self) -> impl Iterator<Item = (AreaKey, String)> {
-        self.manifests.values().flat_map(|manifest| manifest.files.iter().map(|&key| (key, manifest.file_name(key))))
-    }
-
-    pub(super) fn file_names(&self) -> impl Iterator<Item = String> {
-        self.files().map(|(_, name)| name)
-    }
-
     fn stage_area(
         &self,
         transaction: &Transaction,
@@ -221,93 +216,97 @@ impl OnDisk {
         key: AreaKey,
         fate: Fate,
         last: Option<&OnDisk>,
-    ) -> Result<Option<(String, Option<Stamp>)>, FileError> {
+    ) -> Result<Option<(String, Added)>, FileError> {
         let (name, terrain) = (plan.manifest.file_name(key), &self.level.terrains()[&plan.id]);
-        let stamp_of = |path: &Path| Stamp::of(path).map_err(|error| not_written(path, error));
+        let contents_of = |path: &Path| Contents::of(path).map_err(|error| not_written(path, error));
         if let Some(last) = last.filter(|_| fate == Fate::Kept) {
-            let old = areas_folder(&last.path).join(&name);
-            if last.path == self.path {
+            let old = last.areas.join(&name);
+            if last.areas == self.areas {
                 return Ok(None);
-            } else if let Ok(mut file) = File::open(&old) {
-                let stamp = stamp_of(&transaction.add(&name, |out| std::io::copy(&mut file, out).map(drop))?)?;
-                last.cache.read(&name, stamp_of(&old)?).inspect(|digest| self.cache.write(&name, stamp, digest));
-                return Ok(Some((name, Some(stamp))));
+            } else if old.is_file() && !last.was_touched(&name) {
+                let contents = contents_of(&transaction.add_copy(&name, &old)?)?;
+                if companion::path_of(&old).is_file() {
+                    transaction.add_copy(&companion_name(&name), &companion::path_of(&old))?;
+                }
+                if let Some(digest) = last.cache.read(&name) {
+                    self.cache.write(&name, &digest);
+                }
+                return Ok(Some((name, Added { contents, is_copy: true })));
             }
         }
         // Read first, so that damage that is only found now is not written out as flat ground.
         let _held = terrain.shelf.as_ref().map(|shelf| shelf.area(key));
+        let is_replaced = || last.is_some_and(|last| last.was_touched(&name));
         match terrain.trouble(key) {
-            Some(_) if fate == Fate::Kept => return Ok(None),
+            Some(_) if fate == Fate::Kept && !is_replaced() => return Ok(None),
             Some(trouble) => return Err(FileError::new(&self.path, format!("was not written: {trouble}"))),
             None => {}
         }
-        let anchored = entities_in(&self.level, &self.homes, (plan.id, key));
-        let file = transaction.add(&name, |out| area_file::write(&self.level, plan.id, key, &anchored, out))?;
-        self.cache.write(
-            &name,
-            stamp_of(&file)?,
-            &Head::with_sketch(terrain, key, is_dressed(&self.level, &self.homes, (plan.id, key))),
-        );
-        Ok(Some((name, None)))
+        let file = transaction.add(&name, |out| area_file::write(&self.level, plan.id, key, out))?;
+        transaction.add_copy(&companion_name(&name), &file)?;
+        let contents = contents_of(&file)?;
+        let (mut head, sketch) = Head::with_sketch(terrain, key, contents, plan.inputs.of(terrain, key));
+        head.is_dressed = terrain.scatter.plots(key.cells()).next().is_some().into();
+        self.cache.write(&name, &(head, sketch));
+        Ok(Some((name, Added { contents, is_copy: false })))
     }
 }
 
 impl Saving<'_> {
-    /// Whether it would replace a file that another program has written since we read it.
-    pub(crate) fn is_outdated(&self) -> bool {
-        let last = self.accounts.last.as_ref().filter(|last| last.path == self.new.path);
-        last.is_some_and(|last| {
-            last.was_touched("") || self.staged.keys().chain(&self.removed).any(|name| last.was_touched(name))
-        })
-    }
-
-    /// Keeps the main file that is about to be replaced as `backup`, and beside that the areas that are.
+    /// Keeps the level that is about to be replaced as `backup`.
     pub(crate) fn back_up_old(&self, backup: &Path) -> Result<(), FileError> {
-        let (folder, kept) = (areas_folder(&self.new.path), areas_folder(backup));
-        transaction::area_files(&kept).into_iter().for_each(|name| drop(fs::remove_file(kept.join(name))));
-        atomic::back_up(&self.new.path, backup)?;
-        self.staged
-            .keys()
-            .chain(&self.removed)
-            .try_for_each(|name| atomic::back_up(&folder.join(name), &kept.join(name)))
+        let in_place = self.accounts.last.as_ref().filter(|last| last.path == self.new.path);
+        let areas = &in_place.unwrap_or(&self.new).areas;
+        let replaced = self.added.keys().chain(&self.removed).map(String::as_str).filter(|_| *areas == self.new.areas);
+        let old = backup::Old { main: &self.new.path, areas, replaced: replaced.collect(), troubled: &self.troubled };
+        backup::back_up(&old, backup)
     }
 
     /// Returns warnings.
     pub(crate) fn commit(mut self) -> Result<Vec<String>, FileError> {
-        let stores: Vec<_> = self.accounts.stores.iter().filter_map(std::sync::Weak::upgrade).collect();
-        let (last, removed) =
-            (self.accounts.last.as_ref().filter(|_| !stores.is_empty()), HashSet::<_>::from_iter(&self.removed));
-        let (mut copies, new_folder) = (Vec::new(), areas_folder(&self.new.path));
-        for (last, (key, name)) in last.into_iter().flat_map(|last| last.files().map(move |file| (last, file))) {
-            let old = areas_folder(&last.path).join(&name);
-            match self.staged.get(&name) {
-                Some(Some(stamp)) => copies.push((key, old, new_folder.join(name), *stamp)),
-                None if last.path == self.new.path && !removed.contains(&name) => {}
-                _ => stores
-                    .iter()
-                    .try_for_each(|it| it.let_go(key, &old, None))
-                    .map_err(|error| not_written(&self.new.path, error))?,
+        let stores: Vec<_> = self.accounts.stores.iter().filter_map(Weak::upgrade).collect();
+        let removed = HashSet::<_>::from_iter(&self.removed);
+        let mut copies = Vec::new();
+        if let Some(last) = &self.accounts.last {
+            for (key, name) in last.files() {
+                let old = last.areas.join(&name);
+                match self.added.get(&name) {
+                    Some(added) if added.is_copy => copies.push((key, old, self.new.areas.join(name))),
+                    None if last.areas == self.new.areas && !removed.contains(&name) => {}
+                    _ => {
+                        for store in &stores {
+                            store.let_go(key, &old, None).map_err(|error| not_written(&self.new.path, error))?;
+                        }
+                    }
+                }
             }
         }
-        let removed = HashSet::<_>::from_iter(self.removed.clone());
-        match self.transaction {
-            Some(transaction) => transaction.commit(self.main, self.removed)?,
-            None => self.main.commit()?,
+        let has_companion = self.companion.is_some();
+        if let Some(transaction) = self.transaction {
+            self.removed.retain(|name| !self.emptied.contains(name));
+            transaction.commit(self.main, self.companion, self.removed)?;
+        } else {
+            // The level first: with its mark, it does not depend on its companion.
+            self.main.commit()?;
+            self.companion.map(Staged::commit).transpose()?;
         }
-        for ((key, old, new, stamp), store) in
-            copies.iter().flat_map(|copy| stores.iter().map(move |store| (copy, store)))
-        {
-            store.let_go(*key, old, Some((new, *stamp))).ok();
+        if !has_companion {
+            std::fs::remove_file(companion::path_of(&self.new.path)).ok();
         }
-        self.new.stamps = self
-            .accounts
-            .last
-            .take()
-            .filter(|last| last.path == self.new.path)
-            .map(|last| last.stamps)
-            .unwrap_or_default();
-        self.new.stamps.retain(|name, _| !removed.contains(name));
-        self.new.note_stamps(self.staged.into_keys().chain([String::new()]));
+        for (key, old, new) in &copies {
+            for store in &stores {
+                store.let_go(*key, old, Some(new)).ok();
+            }
+        }
+        self.new.note_stamps();
+        for (name, added) in &self.added {
+            if let Some(&Some(stamp)) = self.new.stamps.get(name) {
+                self.new.cache.restamp(name, Contents { stamp, ..added.contents });
+            }
+        }
+        if self.new.level.has_placers() && !self.new.manifests.is_empty() {
+            self.new.cache.note_settled(&self.new.level.identity());
+        }
         self.accounts.last = Some(self.new);
         Ok(self.warnings)
     }

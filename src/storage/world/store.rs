@@ -6,19 +6,22 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::IVec2;
 use rayon::prelude::*;
+use uuid::Uuid;
 
-use super::area_file;
-use super::cache::{Cache, Head, Stamp};
+use super::AreaPaths;
+use super::area_file::{self, Dressing};
+use super::cache::{Cache, Head, Inputs};
 use super::manifest::Manifest;
+use super::stamp::{Contents, Stamp};
 use crate::level::{Entity, Fault, Json, Node};
 use crate::storage::bulk::Bulk;
-use crate::storage::{FileError, level_file, text};
+use crate::storage::layers::Ground;
+use crate::storage::{FileError, companion, level_file, text};
 use crate::terrain::areas::{AreaKey, Shelf};
 use crate::terrain::digest::{Outline, Sketch};
 use crate::terrain::features::Feature;
 use crate::terrain::hashing::Sums;
 use crate::terrain::paging::{Page, Pageable, Spilled, locked};
-use crate::terrain::scatter::Scatter;
 use crate::terrain::stack::Layers;
 use crate::terrain::{Layout, SampleRect, Terrain};
 
@@ -27,18 +30,33 @@ const BEFORE: [IVec2; 3] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::NEG_ONE];
 
 #[derive(Clone)]
 enum Source {
-    File(PathBuf, Option<Stamp>),
-    /// A save has replaced the file.
+    File(PathBuf, Contents),
+    /// A save has replaced the file, or this is one that the engine saved, with what it dropped put back.
     Pinned(Arc<Spilled>),
 }
 
 struct AreaFile {
-    /// Where it was at opening, which names it in messages and in the cache.
+    name: String,
+    /// Where it was at opening, which names it in messages.
     path: PathBuf,
     stamp: Option<Stamp>,
-    source: Mutex<Source>,
+    inputs: u64,
+    /// `None` for a file that could not be read at opening.
+    source: Mutex<Option<Source>>,
+    /// The level's own, unless this file is of another version.
+    cache: Cache,
+    /// Of a file that the engine has saved: the entities that it changed, as they were.
+    originals: Option<HashMap<Uuid, Json>>,
     head: OnceLock<Box<Head>>,
     trouble: OnceLock<String>,
+}
+
+/// What opening needs of an area.
+pub(super) struct Found {
+    pub dressing: Dressing,
+    /// There if the engine has saved it.
+    pub originals: Option<HashMap<Uuid, Json>>,
+    pub engine_edits: Vec<SampleRect>,
 }
 
 pub(super) struct Store {
@@ -48,7 +66,6 @@ pub(super) struct Store {
     files: HashMap<AreaKey, AreaFile>,
     /// Also for the areas that have only a neighbour's border.
     pages: HashMap<AreaKey, Arc<Page<Terrain>>>,
-    cache: Cache,
 }
 
 impl Pageable for Terrain {
@@ -62,28 +79,65 @@ impl Pageable for Terrain {
 }
 
 impl AreaFile {
-    fn name(&self) -> &str {
-        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    fn open(name: String, path: PathBuf, inputs: u64, cache: Cache) -> Self {
+        let (source, head, trouble) = Default::default();
+        let mut file =
+            Self { stamp: Stamp::of(&path).ok(), name, path, inputs, source, cache, originals: None, head, trouble };
+        match file.find_source() {
+            Ok(source) => file.source = Some(source).into(),
+            Err(error) => file.fail(error),
+        }
+        file
+    }
+
+    fn find_source(&mut self) -> Result<Source, FileError> {
+        let unreadable = |error| FileError::new(&self.path, format!("cannot be read: {error}"));
+        if self.stamp.is_none() {
+            return Err(FileError::new(&self.path, "is missing"));
+        }
+        if let Some(mut head) = self.cache.head(&self.name).filter(|head| head.inputs == self.inputs) {
+            let known = head.contents.stamp;
+            if head.contents.are_in(&self.path) {
+                if head.contents.stamp != known {
+                    self.cache.restamp(&self.name, head.contents);
+                }
+                self.head = Box::new(head).into();
+                return Ok(Source::File(self.path.clone(), head.contents));
+            }
+        }
+        let Some(restored) = companion::restore(&self.path)? else {
+            return Ok(Source::File(self.path.clone(), Contents::of(&self.path).map_err(unreadable)?));
+        };
+        self.originals = Some(restored.originals);
+        Ok(Source::Pinned(Spilled::new(restored.text.as_bytes()).map_err(unreadable)?.into()))
     }
 
     fn read<T>(&self, read: impl Fn(Json, Vec<Node<'_>>, &Bulk) -> Result<T, Fault>) -> Result<T, FileError> {
         // Held, so that a save cannot replace the file meanwhile.
-        match &*locked(&self.source) {
-            Source::Pinned(bytes) => {
+        match &mut *locked(&self.source) {
+            None => Err(FileError::new(&self.path, "is missing")),
+            Some(Source::Pinned(bytes)) => {
                 let text = bytes.read().map_err(|error| error.to_string()).and_then(text::decode).map_err(Fault::new);
                 let parse = |text: String| {
                     level_file::parse_with(&text, |header, listed| read(header, listed, &Bulk::default()))
                 };
                 text.and_then(parse).map_err(|fault| FileError::new(&self.path, fault))
             }
-            Source::File(path, stamp) => match (level_file::open_with(path, read), Stamp::of(path).ok()) {
-                (Err(error), None) => Err(error),
-                (result, found) if found == *stamp => result,
-                _ => Err(FileError::new(
-                    path,
-                    "was changed by another program since the level was opened; open it again",
-                )),
-            },
+            Some(Source::File(path, contents)) => {
+                // After a save in the engine, the companion still has the bytes that were opened.
+                for file in [path.clone(), companion::path_of(path)] {
+                    let result = level_file::open_with(&file, &read);
+                    if contents.are_in(&file) {
+                        return result;
+                    }
+                }
+                let cause = if path.exists() {
+                    "was changed by another program since the level was opened"
+                } else {
+                    "is missing"
+                };
+                Err(FileError::new(path, cause))
+            }
         }
     }
 
@@ -93,28 +147,28 @@ impl AreaFile {
 }
 
 impl Store {
-    pub(super) fn new(
-        flat: Terrain,
-        features: Arc<[Feature]>,
-        manifest: &Manifest,
-        folder: &Path,
-        cache: Cache,
-    ) -> Self {
+    pub(super) fn new(flat: Terrain, entity: &Entity, manifest: &Manifest, paths: &AreaPaths, cache: Cache) -> Self {
+        let inputs = Inputs::new(entity, &flat);
         let file = |&key: &AreaKey| {
-            let (name, path) = (manifest.file_name(key), folder.join(manifest.file_name(key)));
-            let stamp = Stamp::of(&path).ok();
-            let head =
-                stamp.and_then(|stamp| cache.head(&name, stamp)).map_or_else(OnceLock::new, |it| Box::new(it).into());
-            let source = Source::File(path.clone(), stamp).into();
-            let file = AreaFile { path, stamp, source, head, trouble: OnceLock::new() };
-            stamp.is_none().then(|| file.fail(FileError::new(&file.path, "is missing")));
-            (key, file)
+            let name = manifest.file_name(key);
+            let cache = if paths.elsewhere.contains_key(&name) { Cache::default() } else { cache.clone() };
+            (key, AreaFile::open(name.clone(), paths.of(&name), inputs.of(&flat, key), cache))
         };
         let files: HashMap<_, _> =
             manifest.files.par_iter().filter(|key| flat.cells_in(**key).count() > 0).map(file).collect();
         let after = files.keys().flat_map(|key| BEFORE.map(|step| key.beside(-step)));
         let keys = files.keys().copied().chain(after.filter(|&key| flat.cells_in(key) != key.cells()));
-        Self { pages: keys.map(|key| (key, Arc::default())).collect(), flat, features, files, cache }
+        let pages = keys.map(|key| (key, Arc::default())).collect();
+        Self { pages, flat, features: entity.record().features.clone(), files }
+    }
+
+    /// Each file's name, and its stamp at opening.
+    pub(super) fn stamps(&self) -> impl Iterator<Item = (String, Option<Stamp>)> {
+        self.files.values().map(|file| (file.name.clone(), file.stamp))
+    }
+
+    pub(super) fn is_stale(&self, key: AreaKey) -> bool {
+        self.head(key).is_some_and(|head| head.is_stale != 0)
     }
 
     /// What `read` makes of an area's file. If it fails, the area is troubled from then on.
@@ -123,7 +177,7 @@ impl Store {
         file.read(read).map_err(|error| file.fail(error)).ok()
     }
 
-    fn ground(&self, key: AreaKey) -> Option<Terrain> {
+    fn ground(&self, key: AreaKey) -> Option<Ground> {
         self.read(key, |_, listed, bulk| area_file::read_ground(listed, bulk, self.flat.part(key), &self.features))
     }
 
@@ -131,24 +185,37 @@ impl Store {
         self.files.get(&key)?.head.get().map(AsRef::as_ref)
     }
 
-    /// An area's entities and scatter. One that is not in the cache is read whole, which finds any damage.
-    pub(super) fn dressing(&self, key: AreaKey) -> Option<(Vec<Entity>, Scatter)> {
+    /// `None` for an area that the cache knows to hold only ground. One that it does not know is read whole, which
+    /// finds any damage.
+    pub(super) fn survey(&self, key: AreaKey) -> Option<Found> {
         let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.is_dressed != 0))?;
         let layout = self.flat.part(key).layout;
-        let (entities, scatter) =
+        let dressing =
             self.read(key, |header, listed, bulk| area_file::read_dressing(&header, listed, bulk, &layout))?;
+        let mut found = Found { dressing, originals: file.originals.clone(), engine_edits: Vec::new() };
         if file.head.get().is_none() {
-            let area = self.ground(key)?;
-            let digest = Head::with_sketch(&area, key, entities.len() + scatter.count() > 0);
-            self.cache.write(file.name(), file.stamp?, &digest);
-            file.head.set(digest.0.into()).ok();
+            let Ground { terrain, is_stale, engine_edits } = self.ground(key)?;
+            found.engine_edits = engine_edits;
+            let contents = match &*locked(&file.source) {
+                // A file that has lost our keys reads differently once its companion is back.
+                Some(Source::File(_, contents)) if found.dressing.ground.record().is_area() => Some(*contents),
+                _ => None,
+            };
+            let (mut head, sketch) =
+                Head::with_sketch(&terrain, key, contents.unwrap_or_else(bytemuck::Zeroable::zeroed), file.inputs);
+            head.is_dressed = u32::from(found.dressing.entities.len() + found.dressing.scatter.count() > 0);
+            head.is_stale = is_stale.into();
+            if contents.is_some() {
+                file.cache.write(&file.name, &(head, sketch));
+            }
+            file.head.set(head.into()).ok();
         }
-        Some((entities, scatter))
+        Some(found)
     }
 
     /// A border is its eastern or southern area's. Where that has no ground, the neighbour's copy serves.
     fn load(&self, key: AreaKey) -> Terrain {
-        let own = self.ground(key);
+        let own = self.ground(key).map(|ground| ground.terrain);
         let owned = if self.trouble(key).is_none() { self.flat.cells_in(key).corners().size() } else { IVec2::ZERO };
         let owned = if owned.min_element() > 0 { owned } else { IVec2::ZERO };
         let mut area = own.unwrap_or_else(|| {
@@ -168,14 +235,17 @@ impl Store {
     }
 
     /// To be called before `path` is replaced, or left behind. `copy` is where its bytes will still be.
-    pub(super) fn let_go(&self, key: AreaKey, path: &Path, copy: Option<(&Path, Stamp)>) -> std::io::Result<()> {
+    pub(super) fn let_go(&self, key: AreaKey, path: &Path, copy: Option<&Path>) -> std::io::Result<()> {
         let Some(file) = self.files.get(&key).filter(|file| file.trouble.get().is_none()) else { return Ok(()) };
         let source = &mut *locked(&file.source);
-        if matches!(source, Source::File(own, stamp) if own == path && Stamp::of(path).ok() == *stamp) {
-            *source = match copy {
-                Some((path, stamp)) => Source::File(path.to_owned(), Some(stamp)),
-                None => Source::Pinned(Spilled::new(&std::fs::read(path)?)?.into()),
-            };
+        let Some(Source::File(own, contents)) = source else { return Ok(()) };
+        if own != path {
+            return Ok(());
+        }
+        if let Some(copy) = copy {
+            *own = copy.to_owned();
+        } else if let Some(holder) = [own.clone(), companion::path_of(own)].iter().find(|it| contents.are_in(it)) {
+            *source = Some(Source::Pinned(Spilled::new(&std::fs::read(holder)?)?.into()));
         }
         Ok(())
     }
@@ -212,7 +282,10 @@ impl Shelf for Store {
 
     fn sketch(&self, key: AreaKey) -> Option<Box<Sketch>> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
-        let cached = self.cache.read(file.name(), file.stamp?).map(|(_, sketch)| sketch);
+        let is_own = |head: &Head| {
+            file.head.get().is_some_and(|own| own.contents.hash == head.contents.hash && own.inputs == head.inputs)
+        };
+        let cached = file.cache.read(&file.name).filter(|(head, _)| is_own(head)).map(|(_, sketch)| sketch);
         cached.or_else(|| Some(Sketch::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key)))
     }
 
@@ -221,7 +294,7 @@ impl Shelf for Store {
     }
 
     fn pin(&self, key: AreaKey) {
-        let source = self.files.get(&key).map(|file| locked(&file.source).clone());
+        let source = self.files.get(&key).and_then(|file| locked(&file.source).clone());
         if let Some(Source::File(path, _)) = source {
             self.let_go(key, &path, None).ok();
         }

@@ -2,7 +2,6 @@ use std::fs;
 
 use serde_json::json;
 
-use super::cache::Stamp;
 use super::*;
 use crate::editor::Editor;
 use crate::editor::project::Places;
@@ -56,16 +55,16 @@ fn height(editor: &mut Editor, x: f64, z: f64) -> Option<f64> {
 }
 
 #[test]
-fn an_area_is_a_level_with_its_ground_in_place_and_its_entities() {
+fn an_area_is_a_level_with_its_ground_in_place_and_the_main_file_has_the_entities() {
     let home = Home::new();
     for (x, z) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
         let mut alone = Editor::new(crate::storage::tests::open_file(&home.area("a", x, z)).unwrap());
         let inward = [x, z].map(|index| f64::from(index) * 2e-9 - 1e-9);
         let hit = run(&mut alone, json!({"op": "ray", "from": [inward[0], 9, inward[1]], "dir": [0, -1, 0]}));
         assert!((hit["hit"][1].as_f64().unwrap() - 5.0).abs() < 1e-6);
-        assert_eq!(alone.level().find("House").is_ok(), x + z == 2);
+        assert!(alone.level().find("House").is_err());
     }
-    assert!(!fs::read_to_string(home.path("a.jarviglevel")).unwrap().contains("House"));
+    assert!(fs::read_to_string(home.path("a.jarviglevel")).unwrap().contains("House"));
     assert!(home.open("a").0.level().find("House").is_ok());
 }
 
@@ -82,7 +81,7 @@ fn a_save_writes_only_what_changed_and_undo_still_reaches_what_it_replaced() {
     run(&mut editor, dab(-200.0, -200.0));
     assert_eq!(written(&editor), [1, 0, 0, 0]);
     run(&mut editor, json!({"op": "place", "entity": "House", "position": [300, 0, -300]}));
-    assert_eq!(written(&editor), [0, 1, 0, 1]);
+    assert_eq!(written(&editor), [0; 4]);
     // These areas have never been read when their files go.
     let (mut fresh, _) = home.open("a");
     run(&mut fresh, json!({"op": "delete", "entity": "Terrain"}));
@@ -168,7 +167,7 @@ fn unwritten_ground_has_no_files_and_joining_gives_one_file_again() {
     run(&mut vast, json!({"op": "add_terrain", "size": [65536, 65536], "height": 7}));
     run(&mut vast, dab(-100.0, 30_000.0));
     home.save(&vast, "vast");
-    assert_eq!(transaction::area_files(&home.path("vast.areas")).len(), 1);
+    assert_eq!(transaction::area_files(&home.path("vast.areas")).iter().filter(|it| is_area_name(it)).count(), 1);
     assert_eq!([30_000.0, 0.0].map(|z| height(&mut home.open("vast").0, -100.0, z)), [Some(12.0), Some(7.0)]);
 
     let (mut editor, _) = home.open("a");
@@ -178,11 +177,71 @@ fn unwritten_ground_has_no_files_and_joining_gives_one_file_again() {
 }
 
 #[test]
-fn the_fixture_of_version_1_opens_whole() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/world-v1.jarviglevel");
-    let mut editor = Editor::new(crate::storage::tests::open_file(&path).unwrap());
-    assert_eq!([0.0, 256.0].map(|x| height(&mut editor, x, 0.0)), [Some(2.0), Some(5.0)]);
-    let (.., terrain) = editor.level().find_terrain(None).unwrap();
-    assert!(terrain.all_areas().len() == 2 && terrain.scatter.count() > 0 && terrain.features().len() == 1);
-    assert_eq!(editor.level().find("Crate").unwrap().parent, Some(editor.level().find("Terrain").unwrap().id));
+fn an_area_that_another_program_replaced_stops_the_save_wherever_the_edits_are() {
+    let home = Home::new();
+    let (mut editor, mut other) = (home.open("a").0, home.open("a").0);
+    run(&mut other, dab(200.0, 200.0));
+    home.save(&other, "b");
+    fs::copy(home.area("b", 1, 1), home.area("a", 1, 1)).unwrap();
+    run(&mut editor, dab(-200.0, -200.0));
+    let save = |name: &str| home.places().save_level(editor.level(), &editor.assets, &home.path(name));
+    assert!(save("a.jarviglevel").unwrap_err().is_outdated());
+    // Its companion still has the area as it was opened.
+    save("c.jarviglevel").unwrap();
+    assert_eq!([-200.0, 200.0].map(|at| height(&mut home.open("c").0, at, at)), [Some(5.0), Some(0.0)]);
+}
+
+#[test]
+fn of_two_threads_that_save_one_world_only_the_first_does() {
+    let home = Home::new();
+    let editors = [-200.0, 200.0].map(|at| {
+        let mut editor = home.open("a").0;
+        run(&mut editor, dab(at, at));
+        (editor.level().clone(), editor.assets)
+    });
+    let saved = std::thread::scope(|scope| {
+        let home = &home;
+        let save = |(level, assets): (Level, Arc<_>)| {
+            scope.spawn(move || home.places().save_level(&level, &assets, &home.path("a.jarviglevel")).is_ok())
+        };
+        editors.map(save).map(|thread| thread.join().unwrap())
+    });
+    assert_ne!(saved[0], saved[1]);
+    assert_eq!([-200.0, 200.0].map(|at| height(&mut home.open("a").0, at, at) == Some(5.0)), saved);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_save_waits_for_a_program_that_holds_the_file() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ: u32 = 1;
+    let home = Home::new();
+    let mut editor = home.open("a").0;
+    run(&mut editor, dab(-200.0, -200.0));
+    let held = fs::File::options().read(true).share_mode(SHARE_READ).open(home.path("a.jarviglevel")).unwrap();
+    let scanner = std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        drop(held);
+    });
+    home.save(&editor, "a");
+    scanner.join().unwrap();
+    assert_eq!(height(&mut home.open("a").0, -200.0, -200.0), Some(5.0));
+}
+
+#[test]
+fn the_fixture_of_each_version_opens_whole_and_is_saved_as_the_newest() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let home = Home(tempfile::tempdir().unwrap());
+    for name in ["world-v1", "world-v2"] {
+        let opened = home.places().open(&fixtures.join(format!("{name}.jarviglevel"))).unwrap();
+        assert_eq!(opened.warnings, [""; 0]);
+        let mut editor = opened.editor;
+        assert_eq!([0.0, 256.0].map(|x| height(&mut editor, x, 0.0)), [Some(2.0), Some(5.0)]);
+        let (.., terrain) = editor.level().find_terrain(None).unwrap();
+        assert!(terrain.all_areas().len() == 2 && terrain.scatter.count() > 0 && terrain.features().len() == 1);
+        assert_eq!(editor.level().find("Crate").unwrap().parent, Some(editor.level().find("Terrain").unwrap().id));
+        home.save(&editor, name);
+        assert!(!fs::read_to_string(home.area(name, 1, 0)).unwrap().contains("Crate"));
+        assert_eq!(home.open(name).0.level().identity(), editor.level().identity());
+    }
 }

@@ -2,17 +2,18 @@
 //!
 //! The new files are first all written to `NAME.areas/.saving/`. The record that then appears there decides
 //! it: without one the old world is whole, and with one the next opening finishes the moves.
+//! All of it is done under the lock of the level's folder.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::areas_folder;
-use super::manifest::is_area_name;
-use crate::storage::atomic::{self, Staged, not_written, sync_folder};
-use crate::storage::{FileError, json};
+use super::manifest::is_area_or_companion;
+use crate::storage::atomic::{self, Staged, names_in, not_written, sync_folder};
+use crate::storage::{FileError, companion, json};
 
 const FOLDER: &str = ".saving";
 const RECORD: &str = "commit.json";
@@ -28,39 +29,38 @@ struct Record {
 pub(super) struct Transaction {
     level: PathBuf,
     staging: PathBuf,
-    _alone: Option<File>,
 }
 
-/// Waits for any other program that is saving this level, on the systems that can lock a folder.
-pub(super) fn alone_in(level: &Path) -> Option<File> {
-    File::open(areas_folder(level)).ok().filter(|folder| folder.lock().is_ok())
-}
-
-fn names_in(folder: &Path) -> impl Iterator<Item = String> {
-    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
-}
-
+/// With their companions.
 pub(super) fn area_files(folder: &Path) -> Vec<String> {
-    names_in(folder).filter(|name| is_area_name(name)).collect()
+    names_in(folder).filter(|name| is_area_or_companion(name)).collect()
 }
 
-/// Finishes a save that was decided, if there is one.
+/// Finishes a save that was decided, and clears away one that was not.
 pub(super) fn finish(level: &Path) -> Result<(), FileError> {
     let folder = areas_folder(level);
     let (staging, record) = (folder.join(FOLDER), folder.join(FOLDER).join(RECORD));
     if !record.exists() {
+        if fs::remove_dir_all(&staging).is_ok() {
+            // Only if it is empty.
+            fs::remove_dir(&folder).ok();
+        }
         return Ok(());
     }
     let Record { removed, .. } = json::read_typed(&record)?;
     let moves = || {
-        area_files(&staging).into_iter().try_for_each(|name| fs::rename(staging.join(&name), folder.join(&name)))?;
-        if staging.join(MAIN).exists() {
-            fs::rename(staging.join(MAIN), level)?;
+        for name in area_files(&staging) {
+            atomic::rename(&staging.join(&name), &folder.join(&name))?;
         }
-        removed
-            .iter()
-            .filter(|name| is_area_name(name) && !name.contains(['/', '\\']))
-            .for_each(|name| drop(fs::remove_file(folder.join(name))));
+        let main = staging.join(MAIN);
+        for (from, to) in [(main.clone(), level.to_owned()), (companion::path_of(&main), companion::path_of(level))] {
+            if from.exists() {
+                atomic::rename(&from, &to)?;
+            }
+        }
+        for name in removed.iter().filter(|name| is_area_or_companion(name) && !name.contains(['/', '\\'])) {
+            fs::remove_file(folder.join(name)).ok();
+        }
         [&folder, atomic::folder_of(level)].into_iter().for_each(sync_folder);
         fs::remove_file(&record)
     };
@@ -77,21 +77,15 @@ pub(super) fn finish(level: &Path) -> Result<(), FileError> {
 impl Transaction {
     pub(super) fn begin(level: &Path) -> Result<Self, FileError> {
         let (folder, staging) = (areas_folder(level), areas_folder(level).join(FOLDER));
-        if !folder.is_dir() {
-            fs::create_dir(&folder).map_err(|error| not_written(&folder, error))?;
-        }
-        let alone = alone_in(level);
-        finish(level)?;
-        fs::remove_dir_all(&staging).ok();
-        fs::create_dir(&staging).map_err(|error| not_written(&folder, error))?;
-        Ok(Self { level: level.to_owned(), staging, _alone: alone })
+        fs::create_dir_all(&staging).map_err(|error| not_written(&folder, error))?;
+        Ok(Self { level: level.to_owned(), staging })
     }
 
     /// Returns where the file is until the commit.
     pub(super) fn add(
         &self,
         name: &str,
-        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        contents: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
     ) -> Result<PathBuf, FileError> {
         let (staged, target) = (self.staging.join(name), areas_folder(&self.level).join(name));
         let write = || {
@@ -103,7 +97,15 @@ impl Transaction {
         write().map_err(|error| not_written(&target, error)).map(|()| staged)
     }
 
-    pub(super) fn commit(self, main: Staged, removed: Vec<String>) -> Result<(), FileError> {
+    pub(super) fn add_copy(&self, name: &str, original: &Path) -> Result<PathBuf, FileError> {
+        self.add(name, |out| io::copy(&mut File::open(original)?, out).map(drop))
+    }
+
+    /// `copy` is the main file's companion.
+    pub(super) fn commit(self, main: Staged, copy: Option<Staged>, removed: Vec<String>) -> Result<(), FileError> {
+        if let Some(copy) = copy {
+            copy.park(&companion::path_of(&self.staging.join(MAIN)))?;
+        }
         main.park(&self.staging.join(MAIN))?;
         sync_folder(&self.staging);
         json::write_typed(&self.staging.join(RECORD), &Record { version: 1, removed })?;

@@ -1,23 +1,50 @@
 //! What Landwright asks of git: to use it for levels, and for a level as it was at a revision.
 
+pub(crate) mod driver;
+mod setup;
+mod versions;
+
+use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::world::areas_folder;
-use super::{FileError, atomic, text};
+use super::{FileError, atomic, companion};
+pub(crate) use setup::set_up;
 
-const ATTRIBUTES: [&str; 2] = ["*.jarviglevel merge=landwright diff=landwright", "*.jarvigassets merge=landwright"];
+/// How a file begins whose contents are kept by Git LFS.
+pub(super) const LFS_POINTER: &str = "version https://git-lfs";
 /// What git calls the other side while it has stopped at a conflict. But for the first, it is one commit's change.
 pub(crate) const STOPPED: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
+/// Git runs a merge driver at the top of the working tree.
+fn here() -> &'static Path {
+    Path::new(".")
+}
+
 fn git<Word: AsRef<OsStr>>(folder: &Path, arguments: impl IntoIterator<Item = Word>) -> Result<String, FileError> {
-    let run = Command::new("git")
-        .arg("--literal-pathspecs")
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output();
+    run(folder, arguments, Stdio::piped())
+}
+
+/// With what it prints going into a file.
+fn git_into(file: &Path, arguments: &[&str]) -> Result<(), FileError> {
+    let out = File::create(file).map_err(|error| atomic::not_written(file, error))?;
+    run(here(), arguments, out.into()).map(drop)
+}
+
+fn run<Word: AsRef<OsStr>>(
+    folder: &Path,
+    arguments: impl IntoIterator<Item = Word>,
+    out: Stdio,
+) -> Result<String, FileError> {
+    let mut command = Command::new("git");
+    command.arg("--literal-pathspecs").args(arguments).current_dir(folder).stdin(Stdio::null()).stdout(out);
+    // CREATE_NO_WINDOW, or a console would flash up over the editor.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
+    let run = command.output();
     let output = run.map_err(|error| FileError::new(folder, format!("git cannot be run: {error}")))?;
     let [said, complaint] = [&output.stdout, &output.stderr]
         .map(|bytes| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned());
@@ -25,33 +52,14 @@ fn git<Word: AsRef<OsStr>>(folder: &Path, arguments: impl IntoIterator<Item = Wo
     if output.status.success() { Ok(said) } else { Err(FileError::new(folder, format!("git: {complaint}"))) }
 }
 
-/// For the repository that `folder` is in. Returns its attributes file.
-pub(crate) fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, FileError> {
-    let attributes = Path::new(&git(folder, ["rev-parse", "--show-toplevel"])?).join(".gitattributes");
-    let old = if attributes.exists() { text::read_bytes(&attributes, text::MEGABYTE)? } else { Vec::new() };
-    let known = String::from_utf8_lossy(&old);
-    // Git gives these to a shell, and the driver's % are its own.
-    let quoted = format!(
-        "'{}'",
-        program.to_str().ok_or_else(|| FileError::new(program, "is not a Unicode path"))?.replace('\'', r"'\''")
-    );
-    let settings = [
-        ("merge.landwright.name", "Landwright levels".to_owned()),
-        ("merge.landwright.driver", format!("{} merge %O %A %B -o %A --git %P", quoted.replace('%', "%%"))),
-        ("diff.landwright.command", format!("{quoted} git-diff --")),
-        ("diff.landwright.textconv", format!("{quoted} git-text --")),
-    ];
-    settings.iter().try_for_each(|(key, value)| git(folder, ["config", "--local", key, value]).map(drop))?;
-    let lacking: Vec<_> =
-        ATTRIBUTES.into_iter().filter(|wanted| known.lines().all(|line| line.trim() != *wanted)).collect();
-    if !lacking.is_empty() {
-        let end = if known.contains("\r\n") { "\r\n" } else { "\n" };
-        let gap = if old.is_empty() || old.ends_with(b"\n") { "" } else { end };
-        atomic::write(&attributes, |out| {
-            out.write_all(&old).and_then(|()| write!(out, "{gap}{}{end}", lacking.join(end)))
-        })?;
-    }
-    Ok(attributes)
+/// The names of a folder's files that git tracks. None outside a repository.
+pub(super) fn tracked_in(folder: &Path) -> HashSet<String> {
+    git(folder, ["ls-files", "-z"]).unwrap_or_default().split('\0').map(str::to_owned).collect()
+}
+
+pub(super) fn is_tracked(file: &Path) -> bool {
+    let words = [OsStr::new("ls-files"), OsStr::new("--"), file.file_name().unwrap_or_default()];
+    git(atomic::folder_of(file), words).is_ok_and(|listed| !listed.is_empty())
 }
 
 /// Whether git has stopped at a conflict in a level or its areas.
@@ -122,7 +130,8 @@ pub(crate) fn check_out(level: &Path, revision: &str, into: &Path) -> Result<Pat
         git(into, words.into_iter().map(OsStr::new).chain([path.as_os_str()]))
     };
     restore(&inside).map_err(|_| FileError::new(level, format!("is not in the revision {revision}")))?;
-    // A level with no areas has no such folder, and one that needs it says so.
+    // A plain level has neither, and one that needs its areas says so.
+    restore(&companion::path_of(&inside)).ok();
     restore(&areas_folder(&inside)).ok();
     Ok(into.join(inside))
 }

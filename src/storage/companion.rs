@@ -1,0 +1,198 @@
+//! A save in the engine drops every key of ours, and every entity that has only a Transform. So beside a file that
+//! has any stands `FILE.landwright`, a copy of it as we last saved it. Being the same bytes, it costs git nothing.
+//!
+//! Such a file also carries a mark, which the engine drops too. Only a file that has lost it needs its companion.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use uuid::Uuid;
+
+use super::{FileError, bulk, json, level_file};
+use crate::level::{Fault, Json, Level, Node, component_mut, record};
+
+pub(crate) const EXTENSION: &str = "landwright";
+const MARK: &str = "companion";
+/// In a restored Terrain component: its samples as we wrote them, where the engine's are others.
+pub(super) const WRITTEN: &str = "landwright_written";
+
+pub(crate) fn path_of(level: &Path) -> PathBuf {
+    level.with_added_extension(EXTENSION)
+}
+
+fn is_dropped_by_engine(entity: &Node<'_>) -> bool {
+    matches!(entity["components"].items(), [only] if only["type"].text() == Some("Transform"))
+}
+
+/// Whether a save in the engine would cost this level anything.
+fn has_ours(root: &Node<'_>) -> bool {
+    let has_key = |json: &Node<'_>| json.get(record::KEY).is_some();
+    let is_ours = |entity: &Node<'_>| {
+        has_key(entity) || is_dropped_by_engine(entity) || entity["components"].items().iter().any(has_key)
+    };
+    has_key(root) || root["entities"].items().iter().any(is_ours)
+}
+
+/// Marks a level that needs a companion, and returns whether it does.
+pub(super) fn mark(root: &mut Json) -> bool {
+    if !has_ours(root) {
+        return false;
+    }
+    let own = root.take(record::KEY);
+    let mut marked = Json::from(json!({"version": 1, MARK: true}));
+    marked.merge(own.unwrap_or(Node::Object(Vec::new())));
+    if let Node::Object(entries) = root {
+        // Near the top, where it is found without reading the rest.
+        let at = entries.iter().take(4).position(|(key, _)| key == "level_uuid").map_or(0, |at| at + 1);
+        entries.insert(at, (record::KEY.into(), marked));
+    }
+    true
+}
+
+/// The mark is of the file, and no part of the level.
+pub(super) fn unmark(header: &mut Json) -> Result<(), Fault> {
+    if header[record::KEY].get(MARK).is_some() {
+        record::check_version(&header[record::KEY]).map_err(|fault| fault.inside(record::KEY))?;
+        record::edit(header, |own| own.remove(MARK));
+    }
+    Ok(())
+}
+
+fn is_marked(root: &Node<'_>) -> bool {
+    root[record::KEY].get(MARK).is_some()
+}
+
+/// Whether a file begins as one that we saved with a companion.
+pub(crate) fn looks_marked(path: &Path) -> bool {
+    level_file::peek(path).is_some_and(|head| head.contains(&format!("\"{MARK}\": true")))
+}
+
+/// A level that the engine has saved, with all of ours back in it.
+pub(super) struct Restored {
+    pub text: String,
+    /// The entities that the engine has changed, as we saved them but for a terrain's samples.
+    pub originals: HashMap<Uuid, Json>,
+}
+
+/// `None` if the file is all that there is to read.
+pub(super) fn restore(path: &Path) -> Result<Option<Restored>, FileError> {
+    let companion = path_of(path);
+    if !companion.is_file() || looks_marked(path) {
+        return Ok(None);
+    }
+    let unusable = |error: &dyn std::fmt::Display| {
+        let advice = "Put the companion back, or delete it to go on with only what the engine kept";
+        FileError::new(path, format!("was saved by the engine, and its companion cannot be read ({error}). {advice}"))
+    };
+    let read = |path: &Path| {
+        let whole = |root: Node<'_>| {
+            let root = root.into_owned();
+            Level::check_kind(&root).map(|()| root)
+        };
+        level_file::with_json(&level_file::read_text(path)?, whole).map_err(|fault| FileError::new(path, fault))
+    };
+    let mut theirs = read(path)?;
+    if is_marked(&theirs) {
+        return Ok(None);
+    }
+    let ours = read(&companion).map_err(|error| unusable(&error))?;
+    let is_same_level = same_id(&ours["level_uuid"], &theirs["level_uuid"])
+        || same_id(&ours["world_settings"]["entity"], &theirs["world_settings"]["entity"]);
+    if !is_marked(&ours) || !is_same_level {
+        return Ok(None);
+    }
+    let originals = graft_level(&mut theirs, ours);
+    let mut text = Vec::new();
+    json::write(&theirs, &mut text).map_err(|error| unusable(&error))?;
+    Ok(Some(Restored { text: String::from_utf8(text).map_err(|error| unusable(&error))?, originals }))
+}
+
+fn id_of(json: &Json) -> Option<Uuid> {
+    json.text()?.parse().ok()
+}
+
+fn same_id(a: &Json, b: &Json) -> bool {
+    id_of(a).is_some() && id_of(a) == id_of(b)
+}
+
+/// Puts what the engine dropped from `ours` into `theirs`, which keeps all that the engine knows as the engine has it.
+fn graft_level(theirs: &mut Json, mut ours: Json) -> HashMap<Uuid, Json> {
+    let old = ours.list_mut("entities").map(std::mem::take).unwrap_or_default();
+    graft(theirs, &ours);
+    let Some(entities) = theirs.list_mut("entities") else { return HashMap::new() };
+    let places: HashMap<_, _> =
+        entities.iter().zip(0..).filter_map(|(it, at)| Some((id_of(&it["uuid"])?, at))).collect();
+    // Those that come back, by how many of the engine's stand before them.
+    let mut dropped: HashMap<usize, Vec<Json>> = HashMap::new();
+    let mut originals = HashMap::new();
+    let mut next = 0;
+    for mut entity in old {
+        let Some(id) = id_of(&entity["uuid"]) else { continue };
+        if let Some(&at) = places.get(&id) {
+            graft_entity(&mut entities[at], &mut entity);
+            if !entities[at].means(&entity) {
+                if let Some(terrain) = component_mut(&mut entity, "Terrain") {
+                    bulk::KEYS.into_iter().for_each(|key| terrain.set(key, json!("")));
+                }
+                originals.insert(id, entity);
+            }
+            next = at + 1;
+        } else if is_dropped_by_engine(&entity) || entity[record::KEY].get("streamed").is_some() {
+            // The engine shows only a part of a terrain in areas, and deleting that does not delete the whole.
+            dropped.entry(next).or_default().push(entity);
+        }
+    }
+    let back: HashSet<_> = dropped.values().flatten().filter_map(|entity| id_of(&entity["uuid"])).collect();
+    for entity in dropped.values_mut().flatten() {
+        if id_of(&entity["parent_uuid"]).is_some_and(|id| !places.contains_key(&id) && !back.contains(&id)) {
+            entity.set("parent_uuid", Node::Null);
+        }
+    }
+    let mut all = dropped.remove(&0).unwrap_or_default();
+    for (at, entity) in std::mem::take(entities).into_iter().enumerate() {
+        all.push(entity);
+        all.extend(dropped.remove(&(at + 1)).into_iter().flatten());
+    }
+    *entities = all;
+    originals
+}
+
+fn graft_entity(theirs: &mut Json, ours: &mut Json) {
+    graft(theirs, ours);
+    let Some((new, old)) = component_mut(theirs, "Terrain").zip(component_mut(ours, "Terrain")) else { return };
+    let is_same = |key: &str| new[key] == old[key];
+    if ["width_m", "depth_m", "spacing_m"].into_iter().all(is_same) && !bulk::KEYS.into_iter().all(is_same) {
+        new.set(WRITTEN, Node::Object(bulk::KEYS.map(|key| (key.into(), old[key].clone())).into()));
+    }
+}
+
+/// Brings back our keys, and our spelling of each number that the engine only spelled anew.
+fn graft(theirs: &mut Json, ours: &Json) {
+    match (theirs, ours) {
+        (Node::Object(entries), Node::Object(old)) => {
+            for (index, (key, old)) in old.iter().enumerate() {
+                match entries.iter_mut().find(|(name, _)| name == key) {
+                    Some(_) if key == record::KEY => {}
+                    Some((_, Node::List(components))) if key == "components" => {
+                        for component in components {
+                            if let Some(old) = old.items().iter().find(|old| old["type"] == component["type"]) {
+                                graft(component, old);
+                            }
+                        }
+                    }
+                    Some((_, new)) => graft(new, old),
+                    None if key == record::KEY => entries.insert(index.min(entries.len()), (key.clone(), old.clone())),
+                    None => {}
+                }
+            }
+        }
+        (Node::List(items), Node::List(old)) if items.len() == old.len() => {
+            for (new, old) in items.iter_mut().zip(old) {
+                graft(new, old);
+            }
+        }
+        (new @ Node::Number(_), old) if new.respells(old) => *new = old.clone(),
+        _ => {}
+    }
+}
