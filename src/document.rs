@@ -40,11 +40,16 @@ impl Document {
         }
     }
 
+    /// What the commands since the last call did that may not be expected, such as clamping heights.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.editor.take_warnings()
+    }
+
     fn first_terrain(&self) -> Option<&Terrain> {
         self.editor.level().find_terrain(None).ok().map(|(.., terrain)| terrain)
     }
 
-    /// The first terrain's bilinear height at a place in its own metres, or `None` outside it.
+    /// The first terrain's bilinear height at a place in its own metres, or `None` outside it and in an unreadable area.
     pub fn height_at(&self, x: f64, z: f64) -> Option<f64> {
         self.first_terrain()?.height_at(glam::dvec2(x, z))
     }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use egui::Ui;
 
+use crate::terrain::guard::catch_panic;
 use crate::terrain::progress::Progress;
 
 const CRASHED: &str = "a background task stopped unexpectedly";
@@ -26,7 +27,7 @@ impl<T: Send + 'static> Task<T> {
         let ((sender, receiver), ctx) = (channel(), ctx.clone());
         std::thread::spawn(move || {
             let running = RUNNING.clone();
-            sender.send(work().map_err(|error| error.to_string())).ok();
+            sender.send(catch_panic(|| work().map_err(|error| error.to_string())).flatten()).ok();
             drop(running);
             ctx.request_repaint();
         });

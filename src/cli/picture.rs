@@ -7,8 +7,10 @@ use crate::editor::mesher::Mesher;
 use crate::editor::project::has_extension;
 use crate::editor::settings::{Settings, Workspace};
 use crate::editor::stage::{Filter, Stage};
+use crate::editor::transfer::check_not_an_asset;
 use crate::render::gpu::Gpu;
 use crate::render::{Cursor, Renderer, View};
+use crate::storage::export::check_picture;
 use crate::storage::{FileError, picture};
 use crate::tools::camera::Camera;
 
@@ -16,6 +18,8 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     if request.out.extension().is_some() && !has_extension(&request.out, "png") {
         return Err(FileError::new(&request.out, "the picture is a PNG, so its name must end in .png").into());
     }
+    check_not_an_asset(&request.out)?;
+    check_picture(&request.out)?;
     let mut settings = request.settings.as_deref().map(Settings::read).transpose()?.unwrap_or_default();
     if request.settings.is_none() {
         settings.mode = Workspace::Level;
@@ -39,7 +43,12 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
         }
     }
     let mut renderer = Renderer::new(Gpu::headless()?);
+    let was_readable = level.check_readable().is_ok();
     renderer.install(Mesher::default().build_now(level, view.lens()));
+    // Opening has named the areas that were unreadable then.
+    if was_readable && let Err(trouble) = level.check_readable() {
+        report("warning", trouble);
+    }
     renderer.draw(level, &stage, &view);
     Ok(picture::write_png(&request.out, &renderer.read()?)?)
 }

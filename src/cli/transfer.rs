@@ -16,7 +16,7 @@ use crate::editor::transfer::{self, Destination};
 use crate::editor::{Editor, UNTITLED};
 use crate::level::Level;
 use crate::storage::FileError;
-use crate::storage::export::{ExportOptions, Map, Preset};
+use crate::storage::export::{ExportOptions, Map, Preset, is_same_file};
 use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Report};
 use crate::terrain::progress::Progress;
 
@@ -41,7 +41,7 @@ pub(crate) struct ImportRequest {
     /// Add a terrain to this level, rather than start a new one
     #[arg(long, value_name = "LEVEL")]
     into: Option<PathBuf>,
-    /// Replace this terrain's heights, and keep its paint
+    /// Replace this terrain's base, and keep all that is on it
     #[arg(long, value_name = "TERRAIN", requires = "into")]
     replace: Option<String>,
     /// Take pixels one to one, this far apart, whatever the file says
@@ -171,6 +171,9 @@ pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, 
         flip_z,
         smooth_steps,
     };
+    if [&file, &heightmap::sidecar::path_for(&file)].iter().any(|input| is_same_file(input, &out)) {
+        return Err(FileError::new(&out, "is the import's own input; name a .jarviglevel to write").into());
+    }
     let stem = |path: &PathBuf| path.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy().into_owned());
     let (mut editor, name) = match &into {
         Some(level) => (open(places, level)?.editor, stem(&file)),
@@ -185,6 +188,7 @@ pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, 
         progress.report("Saving", 0, 1)?;
         save(places, &editor, &out)?;
         let mut report = imported.report.clone();
+        report.warnings.extend(editor.take_warnings());
         report.notes.insert(0, format!("imported {}: {}", file.display(), imported.summary()));
         Ok(report)
     })?;

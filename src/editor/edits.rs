@@ -10,28 +10,29 @@ use uuid::Uuid;
 
 use super::assets::Assets;
 use super::command::{AddTerrain, Command, Several};
+use super::door::{self, Failure};
+use super::landscape::strokes::check_size;
 use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
-use super::{following, transfer};
+use super::{following, reshape, transfer};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, Pose, TerrainPlan};
 use crate::storage::{clipboard, heightmap};
 use crate::terrain::Terrain;
 use crate::terrain::progress::Progress;
 
-/// Returns the entities that it made. After a fault the level may be half changed, so pass a clone.
-pub(crate) fn apply(level: &mut Level, assets: &Assets, command: &Command) -> Result<Vec<Uuid>, Fault> {
-    apply_watched(level, assets, command, &Progress::default())
-}
-
-pub(super) fn apply_watched(
+/// Returns the entities that it made, and its warnings. After a failure the level may be half changed, so pass a clone.
+pub(super) fn apply(
     level: &mut Level,
     assets: &Assets,
     command: &Command,
     progress: &Progress,
-) -> Result<Vec<Uuid>, Fault> {
+) -> Result<(Vec<Uuid>, Vec<String>), Failure> {
     let before = level.clone();
-    let made = change(level, assets, command, progress)?;
-    following::follow(level, &before, assets).map(|_| made)
+    door::run(level, |level| {
+        let made = change(level, assets, command, progress)?;
+        following::follow(level, &before, assets)?;
+        Ok(made)
+    })
 }
 
 fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Progress) -> Result<Vec<Uuid>, Fault> {
@@ -39,6 +40,7 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
     match command {
         Command::Stroke(stroke) => stroke.apply(level, assets)?,
         Command::Draw { terrain, brush, points } => {
+            check_size(level, *terrain, brush, points)?;
             level.terrain_mut(*terrain).into_iter().for_each(|terrain| brush.draw(terrain, points))
         }
         Command::Generate(generate) => generate.apply(level, progress)?,
@@ -53,7 +55,8 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         Command::BakeFeature(feature) => feature.remove(level, true)?,
         Command::DeleteFeature(feature) => feature.remove(level, false)?,
         Command::MergeSculpt { terrain } => {
-            let (id, ..) = level.find_terrain(terrain.as_deref())?;
+            let (id, _, ground) = level.find_terrain(terrain.as_deref())?;
+            ground.check_readable(ground.layout.cells).map_err(Fault::new)?;
             level.terrain_mut(id).into_iter().for_each(Terrain::merge_sculpt);
         }
         Command::SetClass(class) => class.apply(level, assets)?,
@@ -70,7 +73,7 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
             return Ok(vec![level.add_terrain(&name, plan, *at)?]);
         }
         Command::Receive(imported, destination) => {
-            return Ok(vec![transfer::receive(level, &imported.survey, destination)?]);
+            return Ok(vec![transfer::receive(level, assets, &imported.survey, destination)?]);
         }
         Command::ImportMask { terrain, file, class, threshold } => {
             let mask =
@@ -80,11 +83,11 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         Command::PaintMask { terrain, mask, class, threshold } => {
             transfer::paint_mask(level, terrain.as_deref(), mask, *class, *threshold)?
         }
-        Command::Resample { terrain, spacing } => transfer::resample(level, terrain.as_deref(), *spacing)?,
+        Command::Resample { terrain, spacing } => reshape::resample(level, assets, terrain.as_deref(), *spacing)?,
         Command::Resize { terrain, width, height_scale } => {
-            transfer::resize(level, terrain.as_deref(), *width, *height_scale)?
+            reshape::resize(level, assets, terrain.as_deref(), *width, *height_scale)?
         }
-        Command::Crop { terrain, min, max } => transfer::crop(level, terrain.as_deref(), *min, *max)?,
+        Command::Crop { terrain, min, max } => reshape::crop(level, assets, terrain.as_deref(), *min, *max)?,
         Command::Set { entity, component, fields } => {
             level.set_fields(&*found(level, entity)?, component, &Value::from(fields.clone()).into())?;
         }

@@ -15,6 +15,7 @@ use uuid::Uuid;
 use crate::level::Level;
 use crate::terrain::Terrain;
 use crate::terrain::detail::{Detail, Focus, Update};
+use crate::terrain::guard::catch_panic;
 
 /// Its own, so that a brush never queues behind a read from the disk.
 static POOL: LazyLock<rayon::ThreadPool> =
@@ -41,7 +42,7 @@ struct Job {
     subjects: Subjects,
     chunks: usize,
     cancelled: Arc<AtomicBool>,
-    result: Receiver<(Batch, Details)>,
+    result: Receiver<Result<(Batch, Details), String>>,
 }
 
 impl Drop for Job {
@@ -57,18 +58,34 @@ pub(crate) struct Mesher {
     /// A job has them while it runs.
     details: Details,
     job: Option<Job>,
+    /// Why the last job failed, until that is taken.
+    failure: Option<String>,
 }
 
 impl Mesher {
     /// The finished job's batch, which the caller must install. Call it at a frame boundary.
     pub(crate) fn take_finished(&mut self) -> Option<Batch> {
-        let (batch, details) = match self.job.as_ref()?.result.try_recv() {
+        let result = match self.job.as_ref()?.result.try_recv() {
+            Ok(result) => result,
             Err(TryRecvError::Empty) => return None,
-            // On this thread, where a panic ends with the work kept.
-            result => result.expect("the mesher stopped"),
+            Err(TryRecvError::Disconnected) => Err("its worker stopped".to_owned()),
         };
-        (self.shown, self.details) = (std::mem::take(&mut self.job.take()?.subjects), details);
-        Some(batch)
+        // After a failure too, so that the same job is not tried on every frame. The next starts afresh.
+        self.shown = std::mem::take(&mut self.job.take()?.subjects);
+        match result {
+            Ok((batch, details)) => {
+                self.details = details;
+                Some(batch)
+            }
+            Err(cause) => {
+                self.failure = Some(format!("The ground could not be drawn, and the level is unharmed: {cause}"));
+                None
+            }
+        }
+    }
+
+    pub(crate) fn take_failure(&mut self) -> Option<String> {
+        self.failure.take()
     }
 
     /// Starts on what differs from the picture, unless a job is running. `wake` runs when it ends.
@@ -81,7 +98,8 @@ impl Mesher {
         let chunks = dirty_since(level, &self.shown).max(1);
         self.job = Some(Job { subjects: subjects.clone(), chunks, cancelled: cancelled.clone(), result });
         POOL.spawn(move || {
-            if sender.send((build(&subjects, &mut details, &cancelled), details)).is_ok() {
+            let result = catch_panic(|| (build(&subjects, &mut details, &cancelled), details));
+            if sender.send(result).is_ok() {
                 wake();
             }
         });

@@ -9,6 +9,7 @@ pub(crate) mod check;
 mod collision;
 pub(crate) mod command;
 pub(crate) mod decals;
+mod door;
 mod edits;
 pub(crate) mod following;
 mod history;
@@ -20,6 +21,7 @@ pub(crate) mod play;
 pub(crate) mod project;
 mod queries;
 pub(crate) mod recovery;
+mod reshape;
 pub(crate) mod sample;
 pub(crate) mod script;
 pub(crate) mod settings;
@@ -45,6 +47,7 @@ use crate::terrain::Terrain;
 use crate::terrain::detail::sight::Sight;
 use crate::tools::stroke::{Brush, BrushKind, Stroke};
 use command::Command;
+use door::Failure;
 use history::History;
 use settings::Workspace;
 use transfer::Destination;
@@ -68,6 +71,8 @@ struct Gesture {
     before: Level,
     /// With its terrain, and the level as it was when what stands on that was last settled.
     stroke: Option<(Uuid, Stroke, Level)>,
+    /// The warnings that it has given, so that each frame of a drag does not repeat them.
+    told: Vec<String>,
 }
 
 pub(crate) struct Editor {
@@ -78,6 +83,8 @@ pub(crate) struct Editor {
     verdict: RefCell<Option<(Level, bool)>>,
     history: History,
     gesture: Option<Gesture>,
+    /// Those that have not been taken yet.
+    warnings: Vec<String>,
     pub assets: Arc<assets::Assets>,
     /// Flat View is on.
     pub is_flat: bool,
@@ -94,6 +101,7 @@ impl Editor {
             level,
             history: History::default(),
             gesture: None,
+            warnings: Vec::new(),
             assets,
             is_flat: false,
             sights: None,
@@ -189,6 +197,25 @@ impl Editor {
         self.history.set_budget(bytes);
     }
 
+    /// What the edits since the last call did that the user may not expect, such as clamping heights.
+    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    fn warn(&mut self, warnings: Vec<String>) {
+        for warning in warnings {
+            if let Some(gesture) = &mut self.gesture {
+                if gesture.told.contains(&warning) {
+                    continue;
+                }
+                gesture.told.push(warning.clone());
+            }
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     /// A command that fails changes nothing.
     pub(crate) fn apply(&mut self, command: &Command) -> Result<Outcome, Fault> {
         if let Some(answer) = queries::answer(self, command)? {
@@ -219,24 +246,36 @@ impl Editor {
             }
             edit => {
                 let mut after = self.level.clone();
-                let made = edits::apply(&mut after, &self.assets, edit)?;
+                let (made, warnings) = edits::apply(&mut after, &self.assets, edit, &Default::default())?;
+                self.warn(warnings);
                 self.history.record(edit.label(), std::mem::replace(&mut self.level, after.clone()), after);
                 Outcome::Edited(made)
             }
         })
     }
 
-    /// Shows `commands` in place of whatever the gesture showed before. If one fails, that stays.
+    /// Shows `commands` in place of whatever the gesture showed before. If one is refused, that stays.
+    /// If one cannot reach its ground, the gesture is cancelled.
     pub(crate) fn preview(&mut self, commands: &[Command]) -> Result<(), Fault> {
         let Some(first) = commands.first() else { return Ok(()) };
         let before = self.settled_level().clone();
         let mut after = before.clone();
+        let mut warnings = Vec::new();
         for command in commands {
             self.check(command)?;
-            edits::apply(&mut after, &self.assets, command)?;
+            match edits::apply(&mut after, &self.assets, command, &Default::default()) {
+                Ok((_, new)) => warnings.extend(new),
+                Err(Failure::Refused(fault)) => return Err(fault),
+                Err(Failure::Unreachable(fault)) => {
+                    self.cancel_gesture();
+                    return Err(fault);
+                }
+            }
         }
-        self.gesture = Some(Gesture { label: first.label(), before, stroke: None });
+        let told = self.gesture.take().map(|gesture| gesture.told).unwrap_or_default();
+        self.gesture = Some(Gesture { label: first.label(), before, stroke: None, told });
         self.level = after;
+        self.warn(warnings);
         Ok(())
     }
 
@@ -253,15 +292,40 @@ impl Editor {
         self.check_brush(brush.kind)?;
         self.end_gesture();
         let mut after = self.level.clone();
-        landscape::strokes::prepare(&mut after, id, &mut brush, &self.assets)?;
-        let (label, terrain) = (brush.kind.name().to_owned(), after.terrain_mut(id));
-        let stroke = Stroke::begin(brush, terrain.ok_or_else(|| Fault::new("the terrain is gone"))?, at);
+        let label = brush.kind.name().to_owned();
+        let (stroke, warnings) = door::run(&mut after, |level| {
+            landscape::strokes::check_size(level, id, &brush, &[at])?;
+            landscape::strokes::prepare(level, id, &mut brush, &self.assets)?;
+            let terrain = level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
+            Ok(Stroke::begin(brush, terrain, at))
+        })?;
         let before = std::mem::replace(&mut self.level, after);
-        self.gesture = Some(Gesture { label, stroke: Some((id, stroke, before.clone())), before });
+        self.gesture = Some(Gesture { label, stroke: Some((id, stroke, before.clone())), before, told: Vec::new() });
+        self.warn(warnings);
         Ok(())
     }
 
-    /// The stroke under way, and the terrain that it writes.
+    /// Makes more dabs of the stroke under way, if there is one. If they fail, the whole stroke is cancelled.
+    pub(crate) fn continue_stroke(&mut self, dabs: impl FnOnce(&mut Stroke, &mut Terrain)) {
+        let Some((id, stroke, _)) = self.gesture.as_mut().and_then(|gesture| gesture.stroke.as_mut()) else { return };
+        let result = door::run(&mut self.level, |level| {
+            dabs(stroke, level.terrain_mut(*id).ok_or_else(|| Fault::new("the terrain is gone"))?);
+            Ok(())
+        });
+        self.warn_or_cancel(result);
+    }
+
+    fn warn_or_cancel(&mut self, result: Result<((), Vec<String>), Failure>) {
+        match result {
+            Ok(((), warnings)) => self.warn(warnings),
+            Err(failure) => {
+                self.cancel_gesture();
+                self.warn(vec![format!("The stroke was cancelled: {}", Fault::from(failure))]);
+            }
+        }
+    }
+
+    /// The stroke under way, and the terrain that it writes. Dabs go through [`Self::continue_stroke`].
     pub(crate) fn stroke_mut(&mut self) -> Option<(&mut Stroke, &mut Terrain)> {
         let (id, stroke, _) = self.gesture.as_mut()?.stroke.as_mut()?;
         Some((stroke, self.level.terrain_mut(*id)?))
@@ -270,9 +334,13 @@ impl Editor {
     /// Brings along what stands on the ground that the stroke has changed. Once a frame is enough.
     pub(crate) fn follow_stroke(&mut self) {
         if let Some((.., settled)) = self.gesture.as_mut().and_then(|gesture| gesture.stroke.as_mut()) {
-            // Only a height beyond what a Transform holds can fail, and that entity then stays put.
-            following::follow(&mut self.level, settled, &self.assets).ok();
+            let result = door::run(&mut self.level, |level| {
+                // Only a height beyond what a Transform holds is refused, and that entity then stays put.
+                following::follow(level, settled, &self.assets).ok();
+                Ok(())
+            });
             settled.clone_from(&self.level);
+            self.warn_or_cancel(result);
         }
     }
 

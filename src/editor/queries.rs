@@ -4,17 +4,33 @@ use serde_json::{Value, json};
 
 use super::Editor;
 use super::command::Command;
+use super::door::{self, Failure};
 use super::edits::within;
 use super::landscape::{Measure, features, scatter};
 use super::play::{Controls, Play};
 use super::spawn::point_of;
 use super::stage::Stage;
-use crate::level::{Fault, Pose, Ray};
+use crate::level::{Fault, Level, Pose, Ray};
 use crate::storage::clipboard;
 
 /// `None` for a command that is not a query.
 pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>, Fault> {
-    let (level, assets) = (editor.level(), &editor.assets);
+    match (door::run(&mut editor.level().clone(), |level| ask(editor, level, command)), command) {
+        (Ok((answer, _)), _) => Ok(answer),
+        // A probe can say that it has no answer. The unreadable areas are known by now, so asking again reads none.
+        (Err(Failure::Unreachable(fault)), Command::Probe { .. }) => {
+            let mut answer = ask(editor, editor.level(), command)?.unwrap_or_default();
+            if answer["height"].is_null() {
+                answer["unreadable"] = json!(fault.to_string());
+            }
+            Ok(Some(answer))
+        }
+        (Err(failure), _) => Err(failure.into()),
+    }
+}
+
+fn ask(editor: &Editor, level: &Level, command: &Command) -> Result<Option<Value>, Fault> {
+    let assets = &editor.assets;
     Ok(Some(match command {
         Command::Probe { terrain, at } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
@@ -32,8 +48,8 @@ pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>
             let direction = (*dir / dir.abs().max_element()).try_normalize();
             let ray = Ray { from: *from, direction: direction.ok_or_else(|| Fault::at("dir", "must not be zero"))? };
             let hit = match terrain {
-                Some(wanted) => editor.drawn().ray_on_terrain(level.find_terrain(Some(wanted))?.0, ray),
-                None => editor.drawn().ray_on_ground(ray),
+                Some(wanted) => editor.as_drawn(level).ray_on_terrain(level.find_terrain(Some(wanted))?.0, ray),
+                None => editor.as_drawn(level).ray_on_ground(ray),
             };
             hit.map_or(
                 json!({"hit": null}),
@@ -45,7 +61,7 @@ pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>
                 (level.find(entity)?, |it: Pose| json!({"position": it.position, "rotation": it.rotation}));
             let mut answer = describe(level.pose(entity));
             if editor.is_flat {
-                answer["drawn"] = describe(editor.drawn().drawn_pose(entity, level.pose(entity)));
+                answer["drawn"] = describe(editor.as_drawn(level).drawn_pose(entity, level.pose(entity)));
             }
             answer
         }
@@ -60,7 +76,11 @@ pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>
         Command::Features { terrain } => {
             features::list(level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?.0)
         }
-        Command::Scattered { terrain } => scatter::count(level.find_terrain(terrain.as_deref())?.2),
+        Command::Scattered { terrain } => {
+            let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
+            terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
+            scatter::count(terrain)
+        }
         Command::Copy { entity } => {
             let copies = level.copies(entity.find(level)?, true)?;
             if let Some((entity, _)) =

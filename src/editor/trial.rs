@@ -19,13 +19,14 @@ pub(crate) struct Tried {
     label: String,
     before: Level,
     pub after: Level,
+    warnings: Vec<String>,
 }
 
 impl Trial {
     pub(crate) fn run(self, progress: &Progress) -> Result<Tried, Fault> {
         let mut after = self.before.clone();
-        edits::apply_watched(&mut after, &self.assets, &self.command, progress)?;
-        Ok(Tried { label: self.command.label(), before: self.before, after })
+        let (_, warnings) = edits::apply(&mut after, &self.assets, &self.command, progress)?;
+        Ok(Tried { label: self.command.label(), before: self.before, after, warnings })
     }
 }
 
@@ -35,11 +36,13 @@ impl Editor {
     }
 
     /// Shows the result as a gesture, to be ended or cancelled.
-    pub(crate) fn show(&mut self, Tried { label, before, after }: Tried) -> Result<(), Fault> {
+    pub(crate) fn show(&mut self, Tried { label, before, after, warnings }: Tried) -> Result<(), Fault> {
         if !self.settled_level().is_clone_of(&before) {
             return Err(Fault::new("the level changed meanwhile"));
         }
-        (self.gesture, self.level) = (Some(Gesture { label, before, stroke: None }), after);
+        self.gesture = Some(Gesture { label, before, stroke: None, told: Vec::new() });
+        self.level = after;
+        self.warn(warnings);
         Ok(())
     }
 }

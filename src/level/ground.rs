@@ -37,6 +37,14 @@ impl TerrainPlan {
     }
 }
 
+/// Height limits that suit level ground of this size and height: half its longer side each way, and 256 m at least.
+pub(super) fn usual_limits(size_m: DVec2, height_m: f64) -> [f64; 2] {
+    let room = (size_m.max_element() / 2.0).max(256.0);
+    // Ground near zero keeps round numbers.
+    let middle = if height_m.abs() <= room / 2.0 { 0.0 } else { height_m };
+    [(middle.min(0.0) - room).floor().max(-1e6), (middle.max(0.0) + room).ceil().min(1e6)]
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct GroundHit {
     pub terrain: Uuid,
@@ -75,6 +83,10 @@ impl Level {
         self.terrains.get_mut(&id)
     }
 
+    pub(crate) fn terrains_mut(&mut self) -> impl Iterator<Item = (Uuid, &mut Terrain)> {
+        self.terrains.iter_mut().map(|(id, terrain)| (*id, terrain))
+    }
+
     /// The terrains in the file's order.
     pub(crate) fn placed_terrains(&self) -> Vec<(&Arc<Entity>, Pose, &Terrain)> {
         let placed = self.terrains.iter().filter_map(|(id, terrain)| Some((self.entity(*id)?, terrain)));
@@ -103,10 +115,10 @@ impl Level {
         let is_sparse = plan.layout()?.quads.max_element() > MAX_QUADS;
         let TerrainPlan { size_m, spacing_m, chunk_m, height_m } = plan;
         let mut fields = json!({"width_m": size_m.x, "depth_m": size_m.y, "spacing_m": spacing_m, "chunk_m": chunk_m});
-        if height_m.abs() >= 256.0 {
-            // The usual limits would clamp the first dab into a pit.
-            fields["height_min"] = json!((height_m - 256.0).min(-256.0).floor());
-            fields["height_max"] = json!((height_m + 256.0).max(256.0).ceil());
+        let [low, high] = usual_limits(size_m, height_m);
+        if [low, high] != [-256.0, 256.0] {
+            fields["height_min"] = json!(low);
+            fields["height_max"] = json!(high);
         }
         let entity =
             Entity::new(name, None, vec![new_component("Transform", json!({})), new_component("Terrain", fields)])?;

@@ -85,7 +85,9 @@ impl Placement {
         let water = |at: DVec2| (self.water == InWater::Surface).then(|| terrain.water_at(at)).flatten();
         let height = |at: DVec2| {
             let at = terrain.layout.clamp(at);
-            water(at).or_else(|| terrain.drawn_height_at(at)).unwrap_or_default()
+            // An outline may overhang a gap between areas.
+            let beside = || terrain.drawn_height_at(terrain.nearest_ground(at));
+            water(at).or_else(|| terrain.drawn_height_at(at)).or_else(beside).unwrap_or_default()
         };
         let [min, max] = self.outline;
         let (centre, half) = (min.midpoint(max), ((max - min) / 2.0).max(DVec2::splat(LEAST_HALF_M)));
@@ -108,7 +110,8 @@ impl Placement {
                     terrain.lowest_along(on_outline(corners[index]), on_outline(corners[(index + 1) % 4]))
                 };
                 let floating = corners.map(on_outline).into_iter().chain([at]).filter_map(water).reduce(f64::min);
-                ((0..4).map(side).fold(f64::MAX, f64::min).max(floating.unwrap_or(f64::MIN)), DVec3::Y)
+                let lowest = (0..4).map(side).filter(|&low| low < f64::MAX).reduce(f64::min);
+                (lowest.unwrap_or_else(|| height(at)).max(floating.unwrap_or(f64::MIN)), DVec3::Y)
             }
             Placer::Line if half.x > half.y => fitted(&[DVec2::X, -DVec2::X]),
             Placer::Line => fitted(&[DVec2::Y, -DVec2::Y]),

@@ -1,12 +1,18 @@
 //! What a terrain remembers of the data that it came from, and replacing or reshaping its ground.
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
+mod reframing;
+mod reshape;
+
+use glam::{DVec2, IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::record::Reframing;
-use super::{Entity, Fault, Level, Pose};
+pub(crate) use reframing::Reframing;
+pub(crate) use reshape::Reshape;
+
+use super::ground::usual_limits;
+use super::{Entity, Fault, Level};
 use crate::terrain::field::Field;
 use crate::terrain::{Layout, MAX_QUADS, MAX_WORLD_QUADS, SampleRect, Terrain};
 
@@ -97,26 +103,42 @@ impl Survey {
         Ok(Layout::new(dvec2(metres(padded(chunk).x), metres(padded(chunk).y)), self.spacing_m, metres(chunk))?)
     }
 
-    /// The samples in `rect`, where those outside repeat the edge.
-    pub(crate) fn window(&self, rect: SampleRect) -> Self {
-        let georeference = self.georeference.as_ref().map(|place| place.regridded(rect.min.as_dvec2(), DVec2::ONE));
-        Self { heights: self.heights.cropped(rect), paint: self.paint.cropped(rect), georeference, ..*self }
+    /// A terrain's entity with this grid, padded at +X and +Z.
+    fn grid_onto(&self, entity: &Entity) -> Result<Entity, Fault> {
+        let layout = self.layout()?;
+        let fields = json!({
+            "width_m": layout.size_m.x, "depth_m": layout.size_m.y, "spacing_m": layout.spacing_m,
+            "chunk_m": layout.size_m.x / f64::from(layout.quads.x / layout.chunk_quads),
+        });
+        let mut entity = entity.with_fields("Terrain", &fields.into())?.without_record()?;
+        if self.heights.size != layout.samples() || self.georeference.is_some() {
+            entity = entity.with_record(|record| {
+                record.merge(json!({"samples": self.heights.size, "georeference": self.georeference}).into());
+                Ok(())
+            })?;
+        }
+        Ok(entity)
     }
+}
 
-    pub(crate) fn resampled(&self, spacing_m: f64) -> Result<Self, Fault> {
-        let too_fine =
-            |fits| Fault::at("spacing", format!("gives more than {MAX_WORLD_QUADS} quads a side; {fits} m fits"));
-        let (size, step) =
-            (samples_over(self.extent_m(), spacing_m).map_err(too_fine)?, DVec2::splat(spacing_m / self.spacing_m));
-        let georeference = self.georeference.as_ref().map(|place| place.regridded(DVec2::ZERO, step));
-        Ok(Self {
-            heights: self.heights.resampled(size, step),
-            paint: self.paint.nearest(size, step),
-            spacing_m,
-            georeference,
-            ..*self
-        })
+/// Height limits that hold these heights, with room to sculpt.
+fn roomy_limits(heights: [f32; 2]) -> Result<[f64; 2], Fault> {
+    let [low, high] = heights.map(f64::from);
+    if low.abs().max(high.abs()) > 1e6 {
+        return Err(Fault::new(format!(
+            "heights must be within 1,000,000 m of zero, and these run from {low:?} to {high:?}"
+        )));
     }
+    let room = ((high - low) / 4.0).max(128.0);
+    Ok([(low - room).floor(), (high + room).ceil()])
+}
+
+fn widest(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
+fn with_limits(entity: &Entity, [low, high]: [f64; 2]) -> Result<Entity, Fault> {
+    entity.with_fields("Terrain", &json!({"height_min": low, "height_max": high}).into())
 }
 
 impl Level {
@@ -142,89 +164,19 @@ impl Level {
         })
     }
 
-    /// Gives a terrain new ground. Its features and scatter stay, and its sculpting and what erosion left go.
+    /// Gives a terrain that was just added its ground.
     pub(crate) fn put_survey(&mut self, id: Uuid, survey: &Survey) -> Result<(), Fault> {
-        let (entity, layout) = (self.entity_for(id, survey)?, survey.layout()?);
-        let old = self.terrain_entity(id)?.1;
-        let scatter = old.scatter.carried(&old.layout, &layout, |at| at);
+        let layout = survey.layout()?;
+        let limits = widest(usual_limits(layout.size_m, 0.0), roomy_limits(survey.heights.range())?);
+        let entity = with_limits(&survey.grid_onto(self.terrain_entity(id)?.0)?, limits)?;
         let (heights, paint) = (survey.heights.tiles(layout.samples()), survey.paint.tiles(layout.samples()));
-        self.terrains.insert(id, Terrain { heights, paint, scatter, ..Terrain::flat(layout, [0.0; 2], 0.0) });
-        self.put(entity.with_record(|record| {
-            record.remove("natural");
-            Ok(())
-        })?)
-    }
-
-    /// Takes every layer of a terrain through `change`, which is given its samples with their padding.
-    /// With `first_at`, a place in its old frame, the entity moves so that the first sample stands there.
-    /// Without, the same samples cover more or less land, and `change` scales heights by `height_scale`.
-    pub(crate) fn reshape(
-        &mut self,
-        id: Uuid,
-        first_at: Option<DVec2>,
-        height_scale: f64,
-        change: impl Fn(Survey) -> Result<Survey, Fault>,
-    ) -> Result<(), Fault> {
-        let (old, survey) = (self.terrain_entity(id)?.1, self.survey(id)?);
-        let layer =
-            |heights, paint| change(Survey { heights, paint, georeference: survey.georeference.clone(), ..survey });
-        let all = old.layout.rect();
-        let finished = layer(Field::of(old, &old.heights, all), Field::of(old, &old.paint, all))?;
-        let (mut entity, layout) = (self.entity_for(id, &finished)?, finished.layout()?);
-        let across = if first_at.is_some() { 1.0 } else { layout.spacing_m / old.layout.spacing_m };
-        let centre = first_at.unwrap_or(old.layout.bounds_m()[0]) + layout.size_m / 2.0 / across;
-        if first_at.is_some() || old.layout.cells != old.layout.home() {
-            let pose = entity.transform.pose;
-            entity = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(centre)), ..pose })?;
-        }
-        let entity = entity.with_record(|record| {
-            Reframing { shift: -centre, across, up: height_scale }.apply(record);
-            Ok(())
-        })?;
-        // What refuses a change is the grid, which the finished ground has passed with.
-        let regrid = |heights, paint| {
-            let new = layer(heights, paint).unwrap_or_else(|_| finished.clone());
-            (new.heights, new.paint)
-        };
-        self.terrains
-            .insert(id, old.regridded(layout, &entity.record().features, |at| (at - centre) * across, &regrid));
+        self.terrains.insert(id, Terrain { heights, paint, ..Terrain::flat(layout, [0.0; 2], 0.0) });
         self.put(entity)
     }
 
     /// Widens a terrain's height limits to hold these heights, with room to sculpt.
     pub(crate) fn make_room(&mut self, id: Uuid, heights: [f32; 2]) -> Result<(), Fault> {
-        self.put(self.roomy_entity(id, heights)?)
-    }
-
-    fn roomy_entity(&self, id: Uuid, heights: [f32; 2]) -> Result<Entity, Fault> {
-        let ((entity, old), [low, high]) = (self.terrain_entity(id)?, heights.map(f64::from));
-        if low.abs().max(high.abs()) > 1e6 {
-            return Err(Fault::new(format!(
-                "heights must be within 1,000,000 m of zero, and these run from {low:?} to {high:?}"
-            )));
-        }
-        let room = ((high - low) / 4.0).max(128.0);
-        let fields = json!({
-            "height_min": (low - room).floor().min(old.limits[0].into()),
-            "height_max": (high + room).ceil().max(old.limits[1].into()),
-        });
-        entity.with_fields("Terrain", &fields.into())
-    }
-
-    /// The terrain's entity with the grid of a survey, padded at +X and +Z.
-    fn entity_for(&self, id: Uuid, survey: &Survey) -> Result<Entity, Fault> {
-        let (layout, entity) = (survey.layout()?, self.roomy_entity(id, survey.heights.range())?);
-        let fields = json!({
-            "width_m": layout.size_m.x, "depth_m": layout.size_m.y, "spacing_m": layout.spacing_m,
-            "chunk_m": layout.size_m.x / f64::from(layout.quads.x / layout.chunk_quads),
-        });
-        let mut entity = entity.with_fields("Terrain", &fields.into())?.without_record()?;
-        if survey.heights.size != layout.samples() || survey.georeference.is_some() {
-            entity = entity.with_record(|record| {
-                record.merge(json!({"samples": survey.heights.size, "georeference": survey.georeference}).into());
-                Ok(())
-            })?;
-        }
-        Ok(entity)
+        let (entity, terrain) = self.terrain_entity(id)?;
+        self.put(with_limits(entity, widest(terrain.limits.map(f64::from), roomy_limits(heights)?))?)
     }
 }

@@ -71,6 +71,10 @@ impl Terrain {
         }
         let (cell, across) = self.cell_at(local)?;
         let corners = self.drawn_corners(cell);
+        // Reading may have found the area damaged.
+        if self.is_streamed() && !self.has_cell(cell) {
+            return None;
+        }
         let on_cliff = self.is_split(cell).then(|| {
             let over = corners.into_iter().fold(f64::MIN, f64::max) + 1.0;
             let drops = self.hits_in_split(cell, dvec3(local.x, over, local.y), DVec3::NEG_Y);

@@ -84,6 +84,9 @@ impl<T: Sample> Field<T> {
         let inside = SampleRect { min: self.rect().nearest(rect.min), max: self.rect().nearest(rect.max - 1) + 1 };
         let own = inside.moved(self.first);
         let grid = self.ground.as_ref().map_or_else(|| self.map.grid(own), |ground| ground.filled(&self.map, own));
+        if self.ground.is_none() && self.map.has_lost_tile(own) {
+            super::guard::abandon("samples that had gone to disk could not be read back".into());
+        }
         if inside == rect { grid } else { grid.window(rect.moved(-inside.min)) }
     }
 

@@ -133,28 +133,33 @@ impl Resampling {
         Self([0, 1].map(|axis| taps(size[axis], old_size[axis], step[axis])))
     }
 
-    /// Some of the new samples. `old` is asked once, for the old ones that they need.
-    pub(super) fn window(&self, rect: SampleRect, old: impl FnOnce(SampleRect) -> Grid<f32>) -> Grid<f32> {
+    /// Some of the new samples. `old` is asked for the old ones that they need, a band at a time.
+    pub(super) fn window(&self, rect: SampleRect, old: impl Fn(SampleRect) -> Grid<f32>) -> Grid<f32> {
         let [columns, rows] = [0, 1].map(|axis| &self.0[axis][rect.min[axis] as usize..rect.max[axis] as usize]);
         let span = |taps: &[Vec<(i32, f64)>]| {
             taps.iter().flatten().fold([i32::MAX, 0], |[low, high], tap| [low.min(tap.0), high.max(tap.0)])
         };
         let ([left, right], [top, bottom]) = (span(columns), span(rows));
-        let old = old(SampleRect { min: ivec2(left, top), max: ivec2(right, bottom) + 1 });
+        let needed = SampleRect { min: ivec2(left, top), max: ivec2(right, bottom) + 1 };
         let blend = |taps: &[(i32, f64)], sample: &dyn Fn(i32) -> f32| match taps {
             [(only, _)] => sample(*only),
             _ => taps.iter().map(|&(index, weight)| f64::from(sample(index)) * weight).sum::<f64>() as f32,
         };
-        let narrowed = Grid::from_fn(ivec2(rect.size().x, old.size.y), |at| {
-            blend(&columns[at.x as usize], &|x| old.at(ivec2(x - left, at.y)))
-        });
+        let mut narrowed = Grid { size: ivec2(rect.size().x, needed.size().y), samples: Vec::new() };
+        for band in needed.bands(512) {
+            let old = old(band);
+            let part = Grid::from_fn(ivec2(rect.size().x, old.size.y), |at| {
+                blend(&columns[at.x as usize], &|x| old.at(ivec2(x - left, at.y)))
+            });
+            narrowed.samples.extend(part.samples);
+        }
         Grid::from_fn(rect.size(), |at| blend(&rows[at.y as usize], &|z| narrowed.at(ivec2(at.x, z - top))))
     }
 }
 
 /// For each new sample along an axis, the old ones that make it, with their weights.
 fn taps(new_count: i32, old_count: i32, step: f64) -> Vec<Vec<(i32, f64)>> {
-    let (last, probes) = (f64::from(old_count - 1), (step - 1e-9).ceil().max(1.0));
+    let (last, probes) = (f64::from(old_count - 1), (step - 1e-9).ceil().clamp(1.0, old_count.max(1).into()));
     let for_one = |index: i32| {
         let centre = (f64::from(index) * step).min(last);
         // The window narrows at the border rather than lean inward.

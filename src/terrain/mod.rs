@@ -3,6 +3,7 @@
 //! Everything here is in terrain-local metres or in sample indices. Where a terrain stands in the
 //! scene is the business of `level`.
 
+pub(crate) mod access;
 pub(crate) mod areas;
 pub(crate) mod channels;
 pub(crate) mod chart;
@@ -12,10 +13,12 @@ pub(crate) mod digest;
 mod drawn;
 pub(crate) mod dressing;
 pub(crate) mod erosion;
+pub(crate) mod extent;
 pub(crate) mod features;
 pub(crate) mod field;
 pub(crate) mod grid;
 mod growing;
+pub(crate) mod guard;
 pub(crate) mod hashing;
 mod layout;
 mod mesh;
@@ -74,6 +77,8 @@ pub(crate) struct Terrain {
     pub shelf: Option<Arc<dyn areas::Shelf>>,
     /// Only in a copy that the window reads, which then never waits for the disk.
     pub sight: Option<Arc<detail::sight::Sight>>,
+    /// Only while the editor runs a command on it.
+    pub log: Option<Arc<access::AccessLog>>,
 }
 
 /// What hydraulic erosion left behind, from 0 to 255.
@@ -104,6 +109,7 @@ impl Terrain {
             areas: None,
             shelf: None,
             sight: None,
+            log: None,
         }
     }
 

@@ -47,6 +47,13 @@ pub(crate) struct Natural {
     /// From one hill, massif or dune to the next; for an island, across its sea floor.
     pub size_m: f64,
     pub height_m: f64,
+    /// Where its pattern starts, so that a crop does not shift it.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub origin: DVec2,
+}
+
+fn is_zero(at: &DVec2) -> bool {
+    *at == DVec2::ZERO
 }
 
 impl Natural {
@@ -62,7 +69,7 @@ impl Natural {
             Landform::Dunes => dunes,
         };
         Grid::from_fn(rect.size(), |at| {
-            (shape(&noise, layout.position(rect.min + at) / self.size_m) * self.height_m) as f32
+            (shape(&noise, (layout.position(rect.min + at) - self.origin) / self.size_m) * self.height_m) as f32
         })
     }
 }
@@ -245,7 +252,7 @@ mod tests {
 
     fn usual(kind: Landform, seed: u64) -> Natural {
         let (size_m, height_m) = kind.usual(1024.0);
-        Natural { kind, seed, size_m, height_m }
+        Natural { kind, seed, size_m, height_m, origin: DVec2::ZERO }
     }
 
     #[test]

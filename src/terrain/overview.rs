@@ -44,7 +44,8 @@ impl Layout {
 
 impl Overview {
     pub(crate) fn new(terrain: &Terrain) -> Self {
-        Self { of: terrain.clone(), outlines: Mutex::default(), sketches: Mutex::default() }
+        // It passes over unreadable areas, so it needs none of them.
+        Self { of: Terrain { log: None, ..terrain.clone() }, outlines: Mutex::default(), sketches: Mutex::default() }
     }
 
     /// `changes` are the samples in which `terrain` differs from the last one.

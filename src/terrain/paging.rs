@@ -2,6 +2,9 @@
 //!
 //! A page that has not been used lately is dropped. One that exists nowhere else, such as an edited tile or
 //! a tile that only undo holds, goes to a spill file first. A page that someone is holding stays.
+//!
+//! A page that cannot be read back is *lost* until a later read of it works. Its area is then unreadable, as if its
+//! file were damaged.
 
 use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
@@ -11,10 +14,17 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 pub(crate) const DEFAULT_BUDGET_MB: u32 = 1024;
+/// Edits that cannot be spilled may fill the whole budget, or this much if that is more.
+const LEAST_OVERRUN_BYTES: usize = 1 << 30;
 
 static BUDGET_BYTES: AtomicUsize = AtomicUsize::new((DEFAULT_BUDGET_MB as usize) << 20);
 static RESIDENT_BYTES: AtomicUsize = AtomicUsize::new(0);
+static LOSSES: AtomicUsize = AtomicUsize::new(0);
+/// The last write to the spill file failed.
+static CANNOT_SPILL: AtomicBool = AtomicBool::new(false);
 /// The resident pages, oldest first, and the length at which the dead ones are next swept out.
 static CLOCK: Mutex<(VecDeque<Weak<dyn Evict>>, usize)> = Mutex::new((VecDeque::new(), 0));
 static SPILL: LazyLock<Mutex<Spill>> = LazyLock::new(Mutex::default);
@@ -44,9 +54,35 @@ pub(crate) fn spill_into(folder: PathBuf) {
     locked(&SPILL).folder = Some(folder);
 }
 
-/// Why pages had to stay in memory, once.
+/// Why pages had to stay in memory, or could not be read back, once.
 pub(crate) fn take_failure() -> Option<String> {
     SPILL.try_lock().ok()?.failure.take()
+}
+
+/// How many pages have ever been lost.
+pub(crate) fn losses() -> usize {
+    LOSSES.load(Relaxed)
+}
+
+/// `known` is an earlier answer of [`losses`].
+pub(crate) fn check_none_lost_since(known: usize) -> Result<(), String> {
+    if losses() > known { Err("samples that had gone to disk could not be read back".into()) } else { Ok(()) }
+}
+
+/// Stops an edit that would otherwise fill all memory because the disk is full.
+pub(super) fn check_room() {
+    if CANNOT_SPILL.load(Relaxed) && resident_bytes() > budget_bytes().max(LEAST_OVERRUN_BYTES) {
+        CANNOT_SPILL.store(false, Relaxed);
+        super::guard::abandon("the memory budget is used up, and the disk has no room for the rest; free some".into());
+    }
+}
+
+/// Empties the spill file, as a failing disk might.
+#[cfg(test)]
+pub(crate) fn wipe_spill_file() {
+    let spill = locked(&SPILL);
+    let file = spill.file.as_ref().unwrap();
+    file.set_len(0).and_then(|()| file.set_len(spill.end)).unwrap();
 }
 
 /// How often this thread has waited for a page to be read.
@@ -69,6 +105,7 @@ struct Spill {
 pub(crate) struct Spilled {
     at: u64,
     length: usize,
+    checksum: u64,
 }
 
 impl Spilled {
@@ -86,13 +123,18 @@ impl Spilled {
         let at = free.get_mut(&bytes.len()).and_then(Vec::pop).unwrap_or(*end);
         file.seek(SeekFrom::Start(at)).and_then(|_| file.write_all(bytes))?;
         *end = (*end).max(at + bytes.len() as u64);
-        Ok(Self { at, length: bytes.len() })
+        Ok(Self { at, length: bytes.len(), checksum: xxh3_64(bytes) })
     }
 
     pub(crate) fn read(&self) -> io::Result<Vec<u8>> {
         let (mut bytes, mut spill) = (vec![0; self.length], locked(&SPILL));
         let file = spill.file.as_mut().ok_or(io::ErrorKind::NotFound)?;
-        file.seek(SeekFrom::Start(self.at)).and_then(|_| file.read_exact(&mut bytes)).map(|()| bytes)
+        file.seek(SeekFrom::Start(self.at))?;
+        file.read_exact(&mut bytes)?;
+        if xxh3_64(&bytes) != self.checksum {
+            return Err(io::Error::other("they have changed there"));
+        }
+        Ok(bytes)
     }
 }
 
@@ -119,11 +161,12 @@ impl<V> Drop for Resident<V> {
 pub(crate) struct Page<V> {
     state: Mutex<(Option<Resident<V>>, Option<Spilled>)>,
     is_used: AtomicBool,
+    is_lost: AtomicBool,
 }
 
 impl<V> Default for Page<V> {
     fn default() -> Self {
-        Self { state: Mutex::new((None, None)), is_used: false.into() }
+        Self { state: Mutex::new((None, None)), is_used: false.into(), is_lost: false.into() }
     }
 }
 
@@ -150,6 +193,33 @@ impl<V: Pageable> Page<V> {
             let spilled = locked(&self.state).1.as_ref().map(Spilled::read);
             self.admit(load(spilled).into())
         })
+    }
+
+    /// For a page that exists nowhere else. `None` if it is lost.
+    pub(super) fn get_spilled(self: &Arc<Self>, decode: impl FnOnce(&[u8]) -> V) -> Option<Arc<V>> {
+        let read = {
+            let (resident, spilled) = &*locked(&self.state);
+            self.is_used.store(true, Relaxed);
+            if let Some(Resident(value, _)) = resident {
+                return Some(value.clone());
+            }
+            spilled.as_ref().map_or(Err(io::ErrorKind::NotFound.into()), Spilled::read)
+        };
+        WAITS.set(WAITS.get() + 1);
+        let was_lost = self.is_lost.swap(read.is_err(), Relaxed);
+        match read {
+            Ok(bytes) => Some(self.admit(decode(&bytes).into())),
+            Err(_) if was_lost => None,
+            Err(error) => {
+                LOSSES.fetch_add(1, Relaxed);
+                locked(&SPILL).failure = Some(format!("edits that had gone to disk could not be read back: {error}"));
+                None
+            }
+        }
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.is_lost.load(Relaxed)
     }
 
     /// Changes it in place, if it is resident and nobody else has it. Otherwise `change` comes back.
@@ -209,11 +279,15 @@ impl<V: Pageable> Evict for Page<V> {
         }
         match value.contents().filter(|_| spilled.is_none()).map(Spilled::new) {
             Some(Err(error)) => {
+                CANNOT_SPILL.store(true, Relaxed);
                 locked(&SPILL).failure =
                     Some(format!("edits stay in memory, past the budget, since they could not go to disk: {error}"));
                 return false;
             }
-            Some(Ok(written)) => *spilled = Some(written),
+            Some(Ok(written)) => {
+                CANNOT_SPILL.store(false, Relaxed);
+                *spilled = Some(written);
+            }
             None => {}
         }
         state.0 = None;

@@ -173,6 +173,7 @@ impl Terrain {
             let outline = self.shelf.as_ref().and_then(|shelf| shelf.outline(key)).filter(|_| !self.is_flattened);
             if self.cells_in(key).count() == 0
                 || outline.is_some_and(|it| ray.clears(area, it.measure.range[1]) && self.is_untouched(key))
+                || self.trouble(key).is_some()
             {
                 side = 0.0;
                 None

@@ -8,51 +8,54 @@ use super::features::Feature;
 use super::field::Field;
 use super::grid::Grid;
 use super::stack::{Layer, Layers};
-use super::{Layout, MAX_QUADS, Terrain, TileMap, Traces};
+use super::{Layout, MAX_QUADS, TILE, Terrain, TileMap, Traces};
 
-/// Takes heights and classes of the old grid, and gives them for the new one. Its edge repeats beyond them.
-pub(crate) type Regrid<'a> = &'a dyn Fn(Field<f32>, Field<u8>) -> (Field<f32>, Field<u8>);
+/// Takes all the samples of a map on the old grid, and gives those of the new one. Its edge repeats beyond them.
+pub(crate) trait Regrid {
+    fn heights(&self, old: Field<f32>) -> Field<f32>;
+    /// For samples that must not be blended.
+    fn classes(&self, old: Field<u8>) -> Field<u8>;
+}
 
 impl Terrain {
-    /// `features` are as they stand on the new grid, and `moved` takes a place there.
+    /// `features` and `base` are as they are on the new grid, and `moved` takes a place there.
     pub(crate) fn regridded(
         &self,
         layout: Layout,
         features: &Arc<[Feature]>,
         moved: impl Fn(DVec2) -> DVec2,
-        regrid: Regrid<'_>,
+        base: &Field<f32>,
+        regrid: &dyn Regrid,
     ) -> Self {
         let (all, size) = (self.layout.rect(), layout.samples());
-        let carry = |heights: Field<f32>, classes: &TileMap<u8>| {
-            let (heights, classes) = regrid(heights, Field::of(self, classes, all));
-            (heights, classes.tiles(size))
-        };
-        let base = self.layer(Layer::Base);
-        let (heights, paint) = carry(Field::of(self, &base.heights, all), &base.paint);
-        let trace = |map| carry(Field::filled(all.size(), 0.0), map).1;
-        let traces = self.traces.as_ref().map(|it| Traces { flow: trace(&it.flow), deposit: trace(&it.deposit) });
-        let scatter = self.scatter.carried(&self.layout, &layout, moved);
-        let areas = (layout.quads.max_element() > MAX_QUADS).then(Arc::default);
+        let classes = |map: &TileMap<u8>| regrid.classes(Field::of(self, map, all)).tiles(size);
         let plain = Self {
-            heights: heights.tiles(size),
-            paint,
-            traces,
-            scatter,
-            areas,
+            heights: base.tiles(size),
+            paint: classes(&self.layer(Layer::Base).paint),
+            traces: self.traces.as_ref().map(|it| Traces { flow: classes(&it.flow), deposit: classes(&it.deposit) }),
+            scatter: self.scatter.carried(&self.layout, &layout, moved),
+            areas: (layout.quads.max_element() > MAX_QUADS).then(Arc::default),
             ..Self::flat(layout, self.limits, 0.0)
         };
         let Some(Layers { sculpt, overpainted, .. }) = self.stack.as_ref().map(|stack| &stack.layers) else {
             return plain;
         };
+        // The sculpting is f64. It goes over as an f32 and what that leaves, so that a crop keeps every height's bits.
+        let mut halves = [Field::filled(all.size(), 0.0), Field::filled(all.size(), 0.0)];
         // Only where there is ground, which may be far less than the terrain's bounds.
-        let mut narrow = Field::filled(all.size(), 0.0);
-        self.bands()
-            .for_each(|band| narrow.write(band.moved(-all.min), &sculpt.grid(band).map(|by| by as f32).samples));
-        let (sculpt, overpainted) = carry(narrow, overpainted);
-        plain.with_layers(
-            Layers { sculpt: sculpt.map(f64::from).tiles(size), overpainted, ..Layers::beneath(&plain) },
-            features,
-        )
+        for band in self.bands() {
+            let (wide, rect) = (sculpt.grid(band), band.moved(-all.min));
+            halves[0].write(rect, &wide.map(|by| by as f32).samples);
+            halves[1].write(rect, &wide.map(|by| (by - f64::from(by as f32)) as f32).samples);
+        }
+        let [most, rest] = halves.map(|half| regrid.heights(half));
+        let sculpt = Field::from_strips(size, TILE as i32, |band| {
+            let (most, rest) = (most.window(band), rest.window(band));
+            Grid::from_fn(band.size(), |at| f64::from(most.at(at)) + f64::from(rest.at(at)))
+        });
+        let layers =
+            Layers { sculpt: sculpt.tiles(size), overpainted: classes(overpainted), ..Layers::beneath(&plain) };
+        plain.with_layers(layers, features)
     }
 
     /// The same land on another grid: each place keeps its height, and new ground repeats the edge.
@@ -60,23 +63,40 @@ impl Terrain {
         if layout.same_grid(&self.layout) {
             return Self { layout, ..self.clone() };
         }
-        let regrid = |heights: Field<f32>, paint: Field<u8>| {
-            let size = self.layout.samples();
-            let old = Self {
-                heights: heights.tiles(size),
-                paint: paint.tiles(size),
-                ..Self::flat(self.layout, self.limits, 0.0)
-            };
-            let place = |sample: IVec2| self.layout.clamp(layout.position(sample));
-            (
-                Field::from_strips(layout.samples(), 64, |band| {
-                    Grid::from_fn(band.size(), |at| old.height_at(place(band.min + at)).unwrap_or_default() as f32)
-                }),
-                Field::from_strips(layout.samples(), 64, |band| {
-                    Grid::from_fn(band.size(), |at| old.class_at(place(band.min + at)).unwrap_or_default())
-                }),
-            )
-        };
-        self.regridded(layout, features, |at| at, &regrid)
+        let regrid = SamePlaces { from: self.layout, to: layout };
+        let base = regrid.heights(Field::of(self, &self.layer(Layer::Base).heights, self.layout.rect()));
+        self.regridded(layout, features, |at| at, &base, &regrid)
+    }
+}
+
+/// Gives each new sample what the old grid has at its place.
+struct SamePlaces {
+    from: Layout,
+    to: Layout,
+}
+
+impl SamePlaces {
+    fn place(&self, sample: IVec2) -> DVec2 {
+        self.from.clamp(self.to.position(sample))
+    }
+
+    fn flat(&self) -> Terrain {
+        Terrain::flat(self.from, [0.0; 2], 0.0)
+    }
+}
+
+impl Regrid for SamePlaces {
+    fn heights(&self, old: Field<f32>) -> Field<f32> {
+        let old = Terrain { heights: old.tiles(old.size), ..self.flat() };
+        Field::from_strips(self.to.samples(), TILE as i32, |band| {
+            Grid::from_fn(band.size(), |at| old.height_at(self.place(band.min + at)).unwrap_or_default() as f32)
+        })
+    }
+
+    fn classes(&self, old: Field<u8>) -> Field<u8> {
+        let old = Terrain { paint: old.tiles(old.size), ..self.flat() };
+        Field::from_strips(self.to.samples(), TILE as i32, |band| {
+            Grid::from_fn(band.size(), |at| old.class_at(self.place(band.min + at)).unwrap_or_default())
+        })
     }
 }

@@ -73,7 +73,9 @@ impl Terrain {
     pub(crate) fn height_at(&self, local: DVec2) -> Option<f64> {
         let (cell, across) = self.cell_at(local)?;
         let weighted = |(corner, weight): (&IVec2, f64)| f64::from(self.heights.get(cell + *corner)) * weight;
-        Some(CORNERS.iter().zip(bilinear(across)).map(weighted).sum())
+        let height = CORNERS.iter().zip(bilinear(across)).map(weighted).sum();
+        // Reading may have found the area damaged.
+        (!self.is_streamed() || self.has_cell(cell)).then_some(height)
     }
 
     /// The central difference at a sample, one-sided on the border.

@@ -90,15 +90,12 @@ impl<T: Sample> Entry<T> {
         }
     }
 
-    fn tile(&self) -> Cow<'_, Arc<Tile<T>>> {
-        let read = |spilled: Option<std::io::Result<Vec<u8>>>| {
-            // No height at all is better than a wrong one.
-            let bytes = spilled.and_then(Result::ok).expect("an edited tile could not be read back from the disk");
-            Tile { rows: bytemuck::pod_read_unaligned(&bytes), roofs: OnceLock::new() }
-        };
+    /// `None` for a page that is lost.
+    fn tile(&self) -> Option<Cow<'_, Arc<Tile<T>>>> {
+        let decode = |bytes: &[u8]| Tile { rows: bytemuck::pod_read_unaligned(bytes), roofs: OnceLock::new() };
         match self {
-            Self::Held(tile) => Cow::Borrowed(tile),
-            Self::Paged(page) => Cow::Owned(page.get(read)),
+            Self::Held(tile) => Some(Cow::Borrowed(tile)),
+            Self::Paged(page) => page.get_spilled(decode).map(Cow::Owned),
         }
     }
 }
@@ -167,17 +164,23 @@ impl<T: Sample> TileMap<T> {
         !self.pages.is_empty() && TileKey::covering(rect).any(|key| self.entry(key).is_some())
     }
 
-    /// What keeps the written tiles of `rect` in memory.
-    pub(super) fn hold(&self, rect: SampleRect) -> impl Iterator<Item = Arc<dyn Any + Send + Sync>> {
-        TileKey::covering(rect).filter_map(|key| Some(self.entry(key)?.tile().into_owned() as _))
+    pub(super) fn has_lost_tile(&self, rect: SampleRect) -> bool {
+        let is_lost = |key| matches!(self.entry(key), Some(Entry::Paged(page)) if page.is_lost());
+        paging::losses() > 0 && TileKey::covering(rect).any(is_lost)
     }
 
+    /// What keeps the written tiles of `rect` in memory.
+    pub(super) fn hold(&self, rect: SampleRect) -> impl Iterator<Item = Arc<dyn Any + Send + Sync>> {
+        TileKey::covering(rect).filter_map(|key| Some(self.entry(key)?.tile()?.into_owned() as _))
+    }
+
+    /// What it gives for an unreadable area or a lost page is no ground: [`Terrain::trouble`] tells.
     pub(crate) fn tile(&self, key: TileKey) -> Cow<'_, Arc<Tile<T>>> {
         let shelved = || {
             let Source { shelf, pick, .. } = self.source.as_ref()?;
             Some(Cow::Owned(pick(&*shelf.area(AreaKey::of(key.rect().min))?)?.tile(key).into_owned()))
         };
-        self.entry(key).map(Entry::tile).or_else(shelved).unwrap_or(Cow::Borrowed(&self.blank))
+        self.entry(key).map_or_else(shelved, Entry::tile).unwrap_or(Cow::Borrowed(&self.blank))
     }
 
     fn slot(&mut self, key: TileKey) -> &mut Option<Entry<T>> {
@@ -200,6 +203,9 @@ impl<T: Sample> TileMap<T> {
             },
             _ => change,
         };
+        if is_paged {
+            paging::check_room();
+        }
         let mut tile = self.tile(key).into_owned();
         change(Arc::make_mut(&mut tile));
         *self.slot(key) = Some(if is_paged { Entry::Paged(paging::Page::holding(tile)) } else { Entry::Held(tile) });

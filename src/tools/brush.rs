@@ -79,6 +79,7 @@ impl Dab {
         let smooths = matches!(self.effect, Effect::Smooth { .. });
         let before = if smooths { Patch::around(terrain, reach) } else { Patch::default() };
         let inner = if smooths { reach.within(layout.rect().grown(-1)) } else { reach };
+        let clamped = Cell::new(false);
         for key in TileKey::covering(inner) {
             let origin = key.rect().min;
             let squares = |axis: usize| {
@@ -91,9 +92,20 @@ impl Dab {
             };
             let (across, down) = (squares(0), squares(1));
             if least(&across) + least(&down) < self.radius_squared() {
-                let job = TileDab { dab: self, origin, across, down, limits: terrain.limits, before: &before };
+                let job = TileDab {
+                    dab: self,
+                    origin,
+                    across,
+                    down,
+                    limits: terrain.limits,
+                    before: &before,
+                    clamped: &clamped,
+                };
                 terrain.heights.edit(key, |rows| blend(rows, &job));
             }
+        }
+        if clamped.get() {
+            terrain.warn_of_clamping();
         }
         if let Effect::Smooth { flow } = self.effect {
             self.smooth_border(terrain, reach, &before, flow);
@@ -133,7 +145,11 @@ impl Dab {
                     let [height, back, ahead] = [sample, sample - along, sample + along].map(|at| before.at(at));
                     let weight = self.falloff.weight(squared / self.radius_squared());
                     let new = toward(height, (back + ahead) * 0.5, weight * flow);
-                    terrain.heights.set(sample, settle(height, new, terrain.limits));
+                    let settled = settle(height, new, terrain.limits);
+                    if settled != new {
+                        terrain.warn_of_clamping();
+                    }
+                    terrain.heights.set(sample, settled);
                 }
             }
         }
@@ -185,6 +201,8 @@ pub(super) struct TileDab<'a> {
     down: [f32; TILE],
     limits: [f32; 2],
     before: &'a Patch,
+    /// Set if the limits stopped any height.
+    clamped: &'a Cell<bool>,
 }
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
@@ -229,6 +247,7 @@ impl TileDab<'_> {
         let runs = Cell::from_mut(rows.as_flattened_mut().as_chunks_mut::<LANES>().0).as_slice_of_cells();
         // Seeing that a lane is written back as it was read, the compiler would use a masked store, which is slow on Zen.
         let read = std::hint::black_box(runs);
+        let mut clamped = [0_u32; LANES];
         for (run, &across) in self.across.as_chunks::<LANES>().0.iter().enumerate() {
             let nearest = least(&across);
             for (z, &down) in self.down.iter().enumerate() {
@@ -242,11 +261,16 @@ impl TileDab<'_> {
                 for lane in 0..LANES {
                     let (height, squared) = (heights[lane], across[lane] + down);
                     let weight = falloff.weight(at_most(squared * per_squared, 1.0));
-                    let new = settle(height, new_height(height, weight, means[lane]), limits);
+                    let wanted = new_height(height, weight, means[lane]);
+                    let new = settle(height, wanted, limits);
+                    clamped[lane] |= u32::from((squared < radius_squared) & (new != wanted));
                     heights[lane] = if squared < radius_squared { new } else { height };
                 }
                 runs[slot].set(heights);
             }
+        }
+        if clamped != [0; LANES] {
+            self.clamped.set(true);
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::terrain::{SampleRect, Terrain, TileKey, TileMap};
 
 /// Samples over which a change of height fades out, inside the limit, so that it leaves no wall.
 const FEATHER: i32 = 2;
+/// 64 MB of them. Past it, tiles are judged again when they are needed.
+const MAX_JUDGED_TILES: usize = 4096;
 
 /// Judges the ground as the stroke found it, a tile at a time as the stroke reaches it.
 pub(super) struct Mask {
@@ -41,6 +43,10 @@ impl Mask {
 
     /// Takes back what a dab did within `rect` that the limits do not allow.
     pub(super) fn restrain(&mut self, terrain: &mut Terrain, old: &Terrain, rect: SampleRect) {
+        if self.judged.len() > MAX_JUDGED_TILES {
+            self.judged.clear();
+            self.shares = TileMap::filled(0.0);
+        }
         for key in TileKey::covering(rect) {
             if self.judged.insert(key.0) {
                 self.judge(key);

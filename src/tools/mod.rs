@@ -1,5 +1,6 @@
 //! The maths of the editor's tools, free of any window.
 
+mod blocks;
 pub(crate) mod brush;
 pub(crate) mod camera;
 pub(crate) mod gizmo;

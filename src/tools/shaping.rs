@@ -1,5 +1,7 @@
 //! The brushes that work out each sample in turn: those for which `brush` has no vector kernel.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use glam::{DVec2, IVec2, ivec2};
 use rayon::prelude::*;
 
@@ -13,14 +15,21 @@ use crate::terrain::{SampleRect, Terrain, erosion};
 /// Gives each sample of `rect` the height that `new` makes of its own, within the terrain's limits.
 pub(super) fn reshape(terrain: &mut Terrain, rect: SampleRect, new: impl Fn(IVec2, f64) -> Option<f64> + Sync) {
     let (mut heights, limits) = (terrain.heights.read(rect), terrain.limits);
+    let clamped = AtomicBool::new(false);
     heights.par_chunks_mut(rect.size().x.max(1) as usize).with_min_len(32).enumerate().for_each(|(z, row)| {
         for (x, height) in (0..).zip(row) {
             if let Some(new) = new(rect.min + ivec2(x, z as i32), (*height).into()) {
                 *height = settle(*height, new as f32, limits);
+                if *height != new as f32 && !clamped.load(Relaxed) {
+                    clamped.store(true, Relaxed);
+                }
             }
         }
     });
     terrain.heights.write_changed(rect, &heights);
+    if clamped.into_inner() {
+        terrain.warn_of_clamping();
+    }
 }
 
 /// One dab's place. `flip` is -1 along each axis that it is mirrored across.
@@ -59,7 +68,9 @@ impl Spot<'_> {
 
     /// The steps follow the ground as the stroke found it, so that more dabs do not sharpen them into walls.
     pub(super) fn terrace(&self, terrain: &mut Terrain, before: &Terrain) {
-        let ((first, patch), &Brush { step_m, flow, .. }) = (self.patch(before), self.brush);
+        let &Brush { step_m, flow, .. } = self.brush;
+        let first = self.reach(terrain).min;
+        let patch = before.heights.grid(self.reach(terrain));
         self.blend(terrain, |sample, _, height| {
             let steps = f64::from(patch.at(sample - first)) / step_m;
             let stepped = (steps.floor() + ease((steps - steps.floor() - 0.35) / 0.3)) * step_m;

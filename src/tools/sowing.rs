@@ -93,19 +93,34 @@ impl Sowing {
     }
 
     /// About how many places a dab tries.
-    pub(crate) fn tries(&self, layout: &Layout, disc: Disc) -> f64 {
-        (disc.samples(layout, 0.0).size().as_dvec2() * layout.spacing_m / self.pitch_m() + 1.0).element_product()
+    pub(crate) fn tries(&self, terrain: &Terrain, radius_m: f64) -> f64 {
+        let over = |size_m: DVec2| (size_m.min(DVec2::splat(2.0 * radius_m)) / self.pitch_m() + 1.0).element_product();
+        let pieces = terrain.ground_in(terrain.layout.rect());
+        let on_ground: f64 =
+            pieces.into_iter().map(|piece| over(piece.size().as_dvec2() * terrain.layout.spacing_m)).sum();
+        on_ground.min(over(terrain.layout.extent_m()))
     }
 
     /// It stops at the terrain's limit.
     pub(crate) fn sow(&self, terrain: &mut Terrain, disc: Disc, only: Only, seed: u64) {
-        let (layout, rect) = (terrain.layout, disc.samples(&terrain.layout, 0.0));
+        let rect = disc.samples(&terrain.layout, 0.0);
+        let is_mostly_gap = !super::blocks::fits_in_memory(rect) && rect.count() > 4 * terrain.cells_of_ground(rect);
+        let pieces = if is_mostly_gap { terrain.ground_in(rect) } else { vec![rect] };
+        for piece in pieces {
+            self.sow_in(terrain, piece, disc, only, seed);
+        }
+    }
+
+    fn sow_in(&self, terrain: &mut Terrain, rect: SampleRect, disc: Disc, only: Only, seed: u64) {
+        let layout = terrain.layout;
         if self.models.is_empty() || rect.count() == 0 {
             return;
         }
         let mut crowd = Crowd { side_m: self.spacing.max(layout.spacing_m / 256.0), squares: HashMap::new() };
         let wider = Disc { radius_m: disc.radius_m + 2.0 * crowd.side_m, ..disc };
-        for (key, _, instances) in terrain.scatter.plots(wider.samples(&layout, 0.0)) {
+        let [min, max] = [rect.min, rect.max].map(|sample| layout.position(sample));
+        let margin_m = 2.0 * crowd.side_m + self.pitch_m();
+        for (key, _, instances) in terrain.scatter.plots(layout.samples_between(min - margin_m, max + margin_m)) {
             instances
                 .iter()
                 .map(|it| it.place(&layout, key))
@@ -159,6 +174,10 @@ pub(crate) fn uproot(
     mut goes: impl FnMut(&str, TileKey, Instance) -> bool,
 ) {
     let (layout, old) = (terrain.layout, terrain.scatter.clone());
+    // An unreadable area's instances are not here to be removed. Asking about it makes the command fail.
+    if terrain.check_readable(disc.samples(&layout, 0.0)).is_err() {
+        return;
+    }
     let is_wanted = |model: &str| models.is_empty() || models.iter().any(|wanted| wanted == model);
     for (key, model, _) in old.plots(disc.samples(&layout, 0.0)).filter(|(_, model, _)| is_wanted(model)) {
         terrain.scatter.edit(key, model, |instances| {

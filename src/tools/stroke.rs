@@ -5,11 +5,13 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
+use super::blocks;
 use super::brush::{Dab, Effect, Falloff};
 use super::mask::Mask;
 use super::plateau;
 use super::shaping::{self, Spot};
 use super::sowing::{self, Disc, Sowing};
+use crate::terrain::features::nearest_on;
 use crate::terrain::paint_rules::Only;
 use crate::terrain::stack::Layer;
 use crate::terrain::stamp::Stamp;
@@ -151,6 +153,20 @@ impl Brush {
                 rest.iter().for_each(|&point| stroke.move_to(terrain, point));
             }
         }
+        if !stroke.has_met_ground {
+            terrain.warn("the stroke reaches no ground, so it changed nothing");
+        }
+    }
+
+    /// Refuses a dab, or a ramp between `points`, that would cover too much ground.
+    pub(crate) fn check_size(&self, terrain: &Terrain, points: &[DVec2]) -> Result<(), String> {
+        let length_m = match (self.kind, points) {
+            // It has a limit of its own, on the places that it tries.
+            (BrushKind::Scatter, _) => return Ok(()),
+            (BrushKind::Ramp, [from, .., to]) => from.distance(*to).min(terrain.layout.extent_m().length()),
+            _ => 0.0,
+        };
+        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m))
     }
 }
 
@@ -166,13 +182,25 @@ pub(crate) struct Stroke {
     dabs_along: u64,
     repeats: u64,
     dabs: u64,
+    has_met_ground: bool,
 }
 
 impl Stroke {
     fn at_rest(brush: Brush, terrain: &Terrain, at: DVec2) -> Self {
         let (before, mask) = (terrain.layer(brush.layer), Mask::new(brush.only, terrain));
-        let level_m = before.height_at(before.layout.clamp(at)).unwrap_or_default() as f32;
-        Self { brush, before, level_m, mask, at, travelled_m: 0.0, dabs_along: 1, repeats: 0, dabs: 0 }
+        let level_m = before.height_at(before.nearest_ground(at)).unwrap_or_default() as f32;
+        Self {
+            brush,
+            before,
+            level_m,
+            mask,
+            at,
+            travelled_m: 0.0,
+            dabs_along: 1,
+            repeats: 0,
+            dabs: 0,
+            has_met_ground: false,
+        }
     }
 
     pub(crate) fn begin(brush: Brush, terrain: &mut Terrain, at: DVec2) -> Self {
@@ -224,10 +252,10 @@ impl Stroke {
             for &centre in centres {
                 for flip in self.brush.mirror.distinct_flips(&[centre]) {
                     let spot = Spot { brush: &self.brush, centre: centre * flip, flip };
-                    let rim = if self.brush.kind == BrushKind::Cliff { plateau::RIM } else { 0 };
-                    let (reach, before) = (spot.reach(ground).grown(rim).within(ground.layout.rect()), &self.before);
-                    masked(&mut self.mask, ground, reach, |ground| {
-                        apply(spot, ground, before, self.level_m, self.dabs)
+                    let line = [spot.centre; 2];
+                    self.has_met_ground = self.has_met_ground || meets_ground(ground, line, self.brush.radius_m);
+                    change_along(ground, line, &self.brush, &mut self.mask, |ground| {
+                        apply(spot, ground, &self.before, self.level_m, self.dabs)
                     });
                 }
                 self.dabs += 1;
@@ -235,9 +263,10 @@ impl Stroke {
         });
     }
 
-    fn sow(&self, terrain: &mut Terrain, centre: DVec2) {
+    fn sow(&mut self, terrain: &mut Terrain, centre: DVec2) {
         let Brush { ref sowing, radius_m, only, seed, mirror, invert, .. } = self.brush;
         for disc in mirror.distinct_flips(&[centre]).into_iter().map(|flip| Disc { centre: centre * flip, radius_m }) {
+            self.has_met_ground = self.has_met_ground || meets_ground(terrain, [disc.centre; 2], radius_m);
             if invert {
                 sowing::erase(terrain, disc, &sowing.models, only)
             } else {
@@ -247,29 +276,72 @@ impl Stroke {
     }
 
     fn ramp(&mut self, terrain: &mut Terrain, ends: [DVec2; 2]) {
-        let heights = ends.map(|at| self.before.height_at(self.before.layout.clamp(at)).unwrap_or_default());
+        let heights = ends.map(|at| self.before.height_at(self.before.nearest_ground(at)).unwrap_or_default());
         terrain.edit(self.brush.layer, |ground| {
             for flip in self.brush.mirror.distinct_flips(&ends) {
-                let ([from, to], radius) = (ends.map(|at| at * flip), self.brush.radius_m);
-                let reach = ground.layout.samples_between(from.min(to) - radius, from.max(to) + radius);
-                let ends = [(from, heights[0]), (to, heights[1])];
-                masked(&mut self.mask, ground, reach, |ground| shaping::ramp(ground, &self.brush, reach, ends));
+                let line = ends.map(|at| at * flip);
+                self.has_met_ground = self.has_met_ground || meets_ground(ground, line, self.brush.radius_m);
+                change_along(ground, line, &self.brush, &mut self.mask, |ground| {
+                    let reach = reach_of(ground, line, self.brush.radius_m);
+                    shaping::ramp(ground, &self.brush, reach, [(line[0], heights[0]), (line[1], heights[1])]);
+                });
             }
         });
     }
 }
 
-fn masked(mask: &mut Option<Mask>, ground: &mut Terrain, reach: SampleRect, change: impl FnOnce(&mut Terrain)) {
-    let around = reach.grown(1).within(ground.layout.rect());
-    match mask {
-        _ if reach.count() == 0 => {}
-        None => ground.across_holes(around, change),
-        Some(mask) => {
-            let old = ground.clone();
-            ground.across_holes(around, change);
-            mask.restrain(ground, &old, reach);
-        }
+/// The samples around a line. A dab is a line whose two ends are the same.
+fn reach_of(terrain: &Terrain, [from, to]: [DVec2; 2], radius_m: f64) -> SampleRect {
+    terrain.layout.samples_between(from.min(to) - radius_m, from.max(to) + radius_m)
+}
+
+/// The distance between a line and a rectangle of samples.
+fn distance_to(terrain: &Terrain, rect: SampleRect, [from, to]: [DVec2; 2]) -> f64 {
+    let [min, max] = [rect.min, rect.max - 1].map(|sample| terrain.layout.position(sample));
+    let corners = [min, max, dvec2(min.x, max.y), dvec2(max.x, min.y)];
+    let sides = corners.map(|corner| (to - from).perp_dot(corner - from));
+    let overlaps = from.min(to).cmple(max).all() && from.max(to).cmpge(min).all();
+    if overlaps && sides.iter().any(|&side| side <= 0.0) && sides.iter().any(|&side| side >= 0.0) {
+        return 0.0;
     }
+    let from_ends = [from, to].map(|end| end.distance(end.clamp(min, max)));
+    corners.map(|corner| nearest_on(from, to, corner).1).into_iter().chain(from_ends).fold(f64::MAX, f64::min)
+}
+
+fn meets_ground(terrain: &Terrain, line: [DVec2; 2], radius_m: f64) -> bool {
+    let pieces = terrain.ground_in(reach_of(terrain, line, radius_m));
+    pieces.into_iter().any(|piece| distance_to(terrain, piece, line) < radius_m)
+}
+
+/// Lets `change` work on the ground within the brush's radius of a line, as far as the mask allows.
+fn change_along(
+    ground: &mut Terrain,
+    line: [DVec2; 2],
+    brush: &Brush,
+    mask: &mut Option<Mask>,
+    change: impl Fn(&mut Terrain),
+) {
+    let rim = if brush.kind == BrushKind::Cliff { plateau::RIM } else { 0 };
+    let reach = reach_of(ground, line, brush.radius_m).grown(rim).within(ground.layout.rect());
+    if reach.count() == 0 {
+        return;
+    }
+    if blocks::fits_in_memory(reach) {
+        let around = reach.grown(1).within(ground.layout.rect());
+        return masked(mask, ground, reach, |ground| ground.across_holes(around, &change));
+    }
+    let before = ground.clone();
+    let within_m = brush.radius_m + f64::from(rim + 1) * before.layout.spacing_m;
+    for block in blocks::blocks_of(&before, reach).filter(|&block| distance_to(&before, block, line) < within_m) {
+        masked(mask, ground, block, |ground| blocks::change_block(ground, &before, block, brush, &change));
+    }
+}
+
+fn masked(mask: &mut Option<Mask>, ground: &mut Terrain, rect: SampleRect, change: impl FnOnce(&mut Terrain)) {
+    let Some(mask) = mask else { return change(ground) };
+    let old = ground.clone();
+    change(ground);
+    mask.restrain(ground, &old, rect);
 }
 
 fn apply(spot: Spot<'_>, ground: &mut Terrain, before: &Terrain, level_m: f32, dab: u64) {

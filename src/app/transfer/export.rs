@@ -114,7 +114,7 @@ impl Exporting {
         ];
         one_of(
             ui,
-            ["For", "A preset picks a size that the engine takes, and gives the numbers to type into it."],
+            ["For", "A preset pads the ground to a size that the engine takes, and gives the numbers to type into it."],
             &mut options.preset,
             &presets,
         );

@@ -99,7 +99,10 @@ impl Importing {
             let replacing = format!("The heights of {:.14}", terrain.name);
             one_of(
                 ui,
-                ["Import as", "Replacing keeps the paint and every entity."],
+                [
+                    "Import as",
+                    "Replacing keeps the features, sculpting, paint and entities, and stretches them over the new ground.",
+                ],
                 &mut self.replace,
                 &[(true, &replacing), (false, "A new terrain")],
             );

@@ -153,7 +153,10 @@ impl Reshaping {
                 (self.extent_m, self.spacing_m)
             }
             Way::Resize => {
-                hint(ui, "The same samples, over more or less land. Other entities stay where they are.");
+                hint(
+                    ui,
+                    "The same samples, over more or less land. What stands on the ground goes along, and keeps its size.",
+                );
                 number_row(
                     ui,
                     "New width",

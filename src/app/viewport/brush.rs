@@ -61,11 +61,8 @@ impl BrushDrag {
     pub(crate) fn advance(&mut self, desk: &mut Desk, now: f64, has_pointer_events: bool) {
         let was_resting = self.still_since < self.now;
         self.now = now;
-        if let Some((stroke, terrain)) = desk.editor.stroke_mut()
-            && self.contact.is_some()
-            && (was_resting || !has_pointer_events)
-        {
-            stroke.rest(terrain, now - self.still_since);
+        if self.contact.is_some() && (was_resting || !has_pointer_events) {
+            desk.editor.continue_stroke(|stroke, terrain| stroke.rest(terrain, now - self.still_since));
         }
     }
 
@@ -93,12 +90,14 @@ impl BrushDrag {
             desk.editor
                 .begin_stroke(desk.settings.mode, hit.terrain, brush, at)
                 .unwrap_or_else(|fault| desk.log.warn(fault));
-        } else if let Some((stroke, terrain)) = desk.editor.stroke_mut() {
+        } else {
             let step_m = desk.camera.view_height_at(hit.point) / view_size.y * TRACE_STEP;
-            match last.filter(|(point, _)| point.distance(hit.point) < (LEAP * step_m).max(stroke.brush.radius_m)) {
-                Some(_) => stroke.move_to(terrain, at),
-                None => stroke.jump_to(at),
-            }
+            desk.editor.continue_stroke(|stroke, terrain| {
+                match last.filter(|(point, _)| point.distance(hit.point) < (LEAP * step_m).max(stroke.brush.radius_m)) {
+                    Some(_) => stroke.move_to(terrain, at),
+                    None => stroke.jump_to(at),
+                }
+            });
         }
     }
 }

@@ -108,6 +108,9 @@ impl Viewport {
         if let Some(batch) = self.mesher.take_finished() {
             self.install(desk, batch);
         }
+        if let Some(failure) = self.mesher.take_failure() {
+            desk.log.error(failure);
+        }
         let ctx = ctx.clone();
         self.lens.inspect(|&lens| self.mesher.start(&desk.editor.drawn(), lens, move || ctx.request_repaint()));
     }
@@ -196,6 +199,9 @@ impl Viewport {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        for warning in desk.editor.take_warnings() {
+            desk.log.warn(warning);
+        }
         let scale = ui.pixels_per_point();
         self.rect = egui::emath::GuiRounding::round_to_pixels(ui.max_rect(), scale);
         ui.allocate_rect(self.rect, Sense::hover()).accessible_name("Viewport");

@@ -55,6 +55,9 @@ impl ErodeCommand {
     pub(in crate::editor) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (entity, before) = level.terrain_entity(level.find_terrain(self.terrain.as_deref())?.0)?;
         let rect = self.region.map_or(Ok(before.layout.rect()), |region| region.samples(before))?;
+        if before.ground_in(rect).is_empty() {
+            return Err(Fault::at("region", "lies in a gap between the terrain's areas"));
+        }
         let (id, layer) = (entity.id, self.layer.unwrap_or_else(|| before.layer_to_erode(rect)));
         let mut worn = before.layer(layer);
         match self.kind {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
-use super::{edit_record, read_relief};
+use super::read_relief;
 use crate::level::{Entity, Fault, Json, Level, record, typed};
 use crate::terrain::Terrain;
 use crate::terrain::features::{Feature, FeatureKind, Point};
@@ -197,14 +197,23 @@ pub(in crate::editor) fn list(entity: &Entity) -> Value {
 
 /// To the millimetre, which keeps the file readable.
 fn ground(terrain: &Terrain, beneath: usize, x: f64, z: f64) -> f64 {
-    (terrain.height_beneath(beneath, dvec2(x, z)) * 1e3).round() / 1e3
+    (terrain.height_beneath(beneath, terrain.nearest_ground(dvec2(x, z))) * 1e3).round() / 1e3
 }
 
 fn edit_features(level: &mut Level, id: Uuid, change: impl FnOnce(&mut Vec<Json>)) -> Result<(), Fault> {
-    edit_record(level, id, |record| {
+    let (old, terrain) = level.terrain_entity(id)?;
+    let new = old.with_record(|record| {
         let mut features = record.list_mut("features").map(std::mem::take).unwrap_or_default();
         change(&mut features);
         record.replace("features", Json::List(features));
         Ok(())
-    })
+    })?;
+    for feature in new.record().features.iter().filter(|it| it.enabled && !old.record().features.contains(it)) {
+        let name = format!("feature {:?}", feature.id);
+        terrain.check_feature(feature).map_err(|cause| Fault::at(&name, cause))?;
+        if terrain.footprint_of(feature).next().is_none() {
+            terrain.warn(format!("{name} reaches no ground, so it shapes nothing"));
+        }
+    }
+    level.put(new)
 }

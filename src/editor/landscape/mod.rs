@@ -56,6 +56,7 @@ pub(super) fn each_block(
     progress: &Progress,
     mut work: impl FnMut(SampleRect) -> Result<(), String>,
 ) -> Result<(), Fault> {
+    terrain.check_readable(rect).map_err(Fault::new)?;
     let blocks = terrain.blocks(rect);
     let step =
         |(done, &block): (usize, &SampleRect)| progress.report(stage, done, blocks.len()).and_then(|()| work(block));
@@ -100,6 +101,7 @@ impl Generate {
             seed: self.seed.into(),
             size_m: within("size", self.size.unwrap_or(size_m), 0.001..=1e9)?,
             height_m: within("height", self.height.unwrap_or(height_m.min(1e5)), 0.0..=1e5)?,
+            origin: Default::default(),
         })
     }
 

@@ -69,7 +69,7 @@ pub(super) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &A
     if brush.invert {
         return known_as(terrain, assets, &sowing.models).map(|models| sowing.models = models);
     }
-    let tries = sowing.tries(&terrain.layout, Disc { centre: DVec2::ZERO, radius_m: brush.radius_m });
+    let tries = sowing.tries(terrain, brush.radius_m);
     if sowing.models.is_empty() {
         return Err(Fault::at("models", "choose at least one to scatter"));
     } else if tries > MAX_TRIES {
@@ -109,6 +109,10 @@ fn relist(level: &mut Level, id: Uuid, mut species: Vec<Species>) -> Result<(), 
 /// Takes the models that have no instance left out of the terrain's record.
 pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault> {
     let terrain = level.terrain_entity(id)?.1;
+    if terrain.shelf.as_ref().is_some_and(|shelf| !shelf.troubles().is_empty()) {
+        // An unreadable area may hold instances of any of them.
+        return Ok(());
+    }
     let is_used = |species: &&Species| terrain.scatter.plots(terrain.layout.rect()).any(|plot| plot.1 == species.model);
     relist(level, id, terrain.dressing.species.iter().filter(is_used).cloned().collect())
 }

@@ -115,10 +115,15 @@ impl StrokeCommand {
         let (id, ..) = level.find_terrain(self.terrain.as_deref())?;
         let mut brush = self.brush(&level.terrain_entity(id)?.0.record().palette)?;
         check_path(&brush, &self.points)?;
+        check_size(level, id, &brush, &self.points)?;
         prepare(level, id, &mut brush, assets)?;
         level.terrain_mut(id).into_iter().for_each(|terrain| brush.draw(terrain, &self.points));
         Ok(())
     }
+}
+
+pub(in crate::editor) fn check_size(level: &Level, id: Uuid, brush: &Brush, points: &[DVec2]) -> Result<(), Fault> {
+    brush.check_size(level.terrain_entity(id)?.1, points).map_err(|cause| Fault::at("radius", cause))
 }
 
 pub(super) fn check_path(brush: &Brush, points: &[DVec2]) -> Result<(), Fault> {

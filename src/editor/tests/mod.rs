@@ -6,7 +6,9 @@ mod landscape;
 mod merging;
 mod playing;
 mod posing;
+mod reaching;
 mod recovering;
+mod reshaping;
 mod scattering;
 mod standing;
 

@@ -18,7 +18,7 @@ use crate::terrain::scatter::Planted;
 pub(crate) struct Prop {
     pub name: String,
     pub model: Arc<Model>,
-    /// In the terrain's frame.
+    /// In the export's frame.
     pub pose: Pose,
     pub scale: DVec3,
     pub material: Material,
@@ -190,7 +190,10 @@ pub(crate) fn write(subject: &Subject, ground: Model, progress: &Progress, out: 
         progress.report("Writing", nodes.len(), subject.props.len() + 1).map_err(io::Error::other)?;
         nodes.push(document.node(prop)?);
     }
-    for (species, grove) in subject.terrain.planted(subject.cells()) {
+    for (species, mut grove) in subject.terrain.planted(subject.cells()) {
+        for planted in &mut grove {
+            planted.at += subject.offset;
+        }
         nodes.extend(
             subject
                 .scattered

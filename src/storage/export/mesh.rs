@@ -71,7 +71,7 @@ fn ground_vertex(subject: &Subject, heights: &Grid<f32>, corner: Corner) -> Vert
         false => heights.gradient(corner.home - subject.cells().min, DVec2::splat(survey.spacing_m)),
     };
     Vertex {
-        position: corner.place(&terrain.layout).as_vec3(),
+        position: (corner.place(&terrain.layout) + subject.offset).as_vec3(),
         normal: dvec3(0.0 - gradient.x, 1.0, 0.0 - gradient.y).normalize().as_vec3(),
         uv: ((corner.at - subject.cells().min * FINE).as_vec2() / FINE as f32 / subject.cells().size().as_vec2())
             .into(),

@@ -1,34 +1,38 @@
 //! Writes a terrain for other programs. All the files of one export appear together, or none does.
 
+mod batch;
 mod glb;
 mod mesh;
 mod presets;
 mod rasters;
 mod table;
+mod target;
 
 use std::collections::HashMap;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 pub(crate) use glb::{Prop, glb_of};
 pub(crate) use presets::Preset;
+pub(crate) use target::{check_picture, is_same_file};
 
 use super::FileError;
-use super::atomic::{Sink, Staged};
-use super::heightmap::sidecar::{self, Sidecar};
+use super::heightmap::sidecar::{self, SetKind, Sidecar};
 use super::heightmap::{ByteOrder, Report, check_range};
+use crate::level::Pose;
 use crate::level::components::Material;
 use crate::level::model::Model;
 use crate::level::survey::{Georeference, Survey};
 use crate::terrain::field::Field;
 use crate::terrain::palette::Palette;
 use crate::terrain::progress::Progress;
-use crate::terrain::{SampleRect, Terrain};
+use crate::terrain::{SampleRect, Terrain, paging};
+use batch::{Batch, CheckUnused, suffixed};
+use presets::{Fit, Source};
 
-const MAX_TILES: i32 = 1024;
+const MAX_TILES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -151,12 +155,21 @@ pub(crate) struct Subject {
     pub terrain: Terrain,
     /// The mesh of each species that has one.
     pub scattered: HashMap<String, Arc<Model>>,
+    /// Where it stands in the scene.
+    pub frame: Pose,
+    /// Added to every place in a mesh or a table. It undoes the moves of the origin that reshaping made.
+    pub offset: DVec3,
 }
 
 impl Subject {
     /// The cells that are not padding.
     fn cells(&self) -> SampleRect {
         SampleRect { min: IVec2::ZERO, max: self.survey.heights.size - 1 }.moved(self.terrain.layout.cells.min)
+    }
+
+    fn fit(&self, preset: Preset) -> Result<Fit, String> {
+        let corner = self.frame.to_outer(DVec3::ZERO.with_xz(self.terrain.layout.bounds_m()[0]));
+        preset.fit(Source { samples: self.survey.heights.size, spacing_m: self.survey.spacing_m, corner })
     }
 }
 
@@ -168,53 +181,56 @@ struct Sheet {
     georeference: Option<Georeference>,
 }
 
-/// Files that are written but not yet in place.
-struct Batch<'a> {
-    staged: Vec<Staged>,
-    progress: &'a Progress,
-}
-
-impl Batch<'_> {
-    /// Writes a file, and the `.json` that describes it.
-    fn add(
-        &mut self,
-        path: &Path,
-        sidecar: &Sidecar,
-        contents: impl FnOnce(&mut Sink<'_>) -> io::Result<()>,
-    ) -> Result<(), FileError> {
-        self.progress.report("Writing", 0, 1).map_err(|cause| FileError::new(path, cause))?;
-        self.staged.push(Staged::seekable(path, contents)?);
-        self.staged.push(Staged::new(&sidecar::path_for(path), |out| {
-            super::json::write(&serde_json::to_value(sidecar)?.into(), out)
-        })?);
-        Ok(())
+impl Sheet {
+    fn new(survey: &Survey, fit: Option<&Fit>) -> Self {
+        let (size, window) =
+            fit.map_or((survey.heights.size, survey.heights.rect()), |fit| (fit.ground_size(), fit.window));
+        let step = survey.heights.step_to(size);
+        Self {
+            heights: survey.heights.resampled(size, step).cropped(window),
+            paint: survey.paint.nearest(size, step).cropped(window),
+            cell_m: step * survey.spacing_m,
+            georeference: survey.georeference.as_ref().map(|place| place.regridded(window.min.as_dvec2() * step, step)),
+        }
     }
-}
-
-/// `hill_rock.png` for `hill.png`.
-fn suffixed(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("{suffix}.{}", path.extension().unwrap_or_default().to_string_lossy()));
-    path.with_file_name(name)
 }
 
 pub(crate) fn export(
     subject: Subject,
     path: &Path,
     options: &ExportOptions,
+    check_unused: CheckUnused<'_>,
     progress: &Progress,
 ) -> Result<Report, FileError> {
     let failed = |cause| FileError::new(path, cause);
     let format = Format::of(path).and_then(|format| options.check(format).map(|()| format)).map_err(failed)?;
+    let losses = paging::losses();
+    // Damage may show only while the ground is read, so this is asked again before any file is put in place.
+    let check_ground = || {
+        subject.terrain.check_readable(subject.terrain.layout.cells).map_err(failed)?;
+        paging::check_none_lost_since(losses).map_err(failed)?;
+        progress.report("Writing", 1, 1).map_err(failed)
+    };
     if format == Format::Csv || options.map == Map::Minimap {
+        check_unused(path)?;
+        if format == Format::Csv {
+            target::check_file(path, format)?
+        } else {
+            check_picture(path)?
+        }
         let (staged, what) =
             if format == Format::Csv { table::stage(&subject, path)? } else { rasters::stage_minimap(&subject, path)? };
-        progress.report("Writing", 1, 1).map_err(failed)?;
+        check_ground()?;
         return staged
             .commit()
             .map(|()| Report { notes: vec![format!("wrote {}: {what}", path.display())], ..Report::default() });
     }
-    let (survey, mut report, mut batch) = (&subject.survey, Report::default(), Batch { staged: Vec::new(), progress });
+    let fit = options.preset.map(|preset| subject.fit(preset)).transpose().map_err(failed)?;
+    let size = fit.as_ref().map_or(subject.survey.heights.size, |fit| fit.window.size());
+    let tiles = tiles(size, options.tile).map_err(failed)?;
+    let set = if options.map == Map::Masks { Some(SetKind::Masks) } else { options.tile.map(|_| SetKind::Tiles) };
+    let mut batch = Batch::new(path, format, set, check_unused, progress);
+    let (survey, mut report) = (&subject.survey, Report::default());
     let [low, high] = if survey.heights.size == subject.terrain.layout.samples() {
         subject.terrain.height_range()
     } else {
@@ -234,23 +250,24 @@ pub(crate) fn export(
         ));
     }
 
-    let size = options.preset.map_or(survey.heights.size, |preset| preset.size_for(survey.heights.size));
-    let step = survey.heights.step_to(size);
-    if size != survey.heights.size {
+    let padded = fit.as_ref().filter(|fit| fit.ground_size() != size);
+    if let Some(IVec2 { x, y: z }) = fit.as_ref().map(|fit| fit.refinement).filter(|&it| it != IVec2::ONE) {
+        report.notes.push(format!("each quad is {x} x {z} pixels, since the engine takes only a square"));
+    }
+    if let Some(IVec2 { x, y: z }) = padded.map(Fit::ground_size) {
         report.notes.push(format!(
-            "it was resampled from {} x {}, to a size that the engine takes",
-            survey.heights.size.x, survey.heights.size.y
+            "{x} x {z} pixels are the ground, and the rest repeat its edge, up to a size that the engine takes"
         ));
+    }
+    if fit.is_some() && subject.frame.rotation.xyz().length() > 1e-6 {
+        report.warnings.push(
+            "the terrain is turned, and the engine's will not be; the position is that of its first corner".into(),
+        );
     }
     if format == Format::Ascii && survey.georeference.as_ref().is_some_and(|place| !place.keys.is_empty()) {
         report.notes.push("its coordinates are the imported ones; only a GeoTIFF also names their system".into());
     }
-    let sheet = Sheet {
-        heights: survey.heights.resampled(size, step),
-        paint: survey.paint.nearest(size, step),
-        cell_m: step * survey.spacing_m,
-        georeference: survey.georeference.as_ref().map(|place| place.regridded(DVec2::ZERO, step)),
-    };
+    let sheet = Sheet::new(survey, fit.as_ref());
     let describe = |rect: SampleRect| Sidecar {
         schema: sidecar::SCHEMA.into(),
         version: 1,
@@ -259,10 +276,14 @@ pub(crate) fn export(
         spacing_m: sheet.cell_m.x,
         range_m,
         spans_range: options.map == Map::Heights && (format.holds_codes() || options.range.is_some()),
-        flip_z: options.preset == Some(Preset::Unity),
+        // Unity reads a RAW from its first row, but a picture from its last. Both then start in the south.
+        flip_z: options.preset == Some(Preset::Unity) && format == Format::R16,
         byte_order: ByteOrder::Le,
         chunk_quads: survey.chunk_quads,
         georeference: sheet.georeference.as_ref().map(|place| place.regridded(rect.min.as_dvec2(), DVec2::ONE)),
+        ground: padded.map(|fit| [-fit.window.min, fit.ground_size() - 1 - fit.window.min]),
+        single: set.is_none(),
+        set: None,
     };
 
     if format.is_mesh() {
@@ -272,7 +293,7 @@ pub(crate) fn export(
             model.triangle_count(),
             options.simplify.map_or(String::new(), |metres| format!(", within {metres} m of every sample"))
         ));
-        batch.add(path, &describe(sheet.heights.rect()), |out| match format {
+        batch.add("", &describe(sheet.heights.rect()), |out| match format {
             Format::Glb => glb::write(&subject, model, progress, out),
             _ => mesh::write_obj(&model, progress, out),
         })?;
@@ -285,40 +306,30 @@ pub(crate) fn export(
         } else {
             vec![None]
         };
-        for (place, rect) in tiles(size, options.tile).map_err(failed)? {
+        for (place, rect) in tiles {
             for &class in &layers {
                 let name = class.map_or(String::new(), |class| {
                     format!("_{}", subject.palette.label(class).replace(|letter: char| !letter.is_alphanumeric(), "_"))
                 });
                 let raster = rasters::Raster { sheet: &sheet, rect, about: &describe(rect), progress };
-                batch.add(&suffixed(path, &(name + &place)), raster.about, |out| {
-                    raster.write(format, options.map, class, out)
-                })?;
+                batch.add(&(name + &place), raster.about, |out| raster.write(format, options.map, class, out))?;
             }
         }
     }
 
-    progress.report("Writing", 1, 1).map_err(failed)?;
-    let (files, extent) = (batch.staged.len() / 2, survey.extent_m());
-    batch.staged.into_iter().try_for_each(Staged::commit)?;
-    let written = if files == 1 && options.map != Map::Masks && options.tile.is_none() {
-        path.to_owned()
-    } else {
-        suffixed(path, "_*")
-    };
+    check_ground()?;
+    let (files, extent) = (batch.file_count(), (size - 1).as_dvec2() * sheet.cell_m);
+    batch.commit(&mut report)?;
+    let written = if set.is_some() { suffixed(path, "_*") } else { path.to_owned() };
     let count = if files > 1 { format!(" ({files} files)") } else { String::new() };
     let summary = format!(
         "{} x {} samples over {:.3} m x {:.3} m, range {:.3} m to {:.3} m",
         size.x, size.y, extent.x, extent.y, range_m[0], range_m[1]
     );
     report.notes.insert(0, format!("wrote {}{count}: {summary}", written.display()));
-    report.notes.extend(
-        options
-            .preset
-            .filter(|_| options.map == Map::Heights)
-            .into_iter()
-            .flat_map(|preset| preset.numbers(size, extent, range_m)),
-    );
+    if let Some(fit) = fit.filter(|_| options.map == Map::Heights) {
+        report.notes.extend(fit.numbers(range_m));
+    }
     Ok(report)
 }
 
@@ -326,7 +337,7 @@ pub(crate) fn export(
 fn tiles(size: IVec2, quads: Option<i32>) -> Result<Vec<(String, SampleRect)>, String> {
     let all = SampleRect { min: IVec2::ZERO, max: size };
     let Some(quads) = quads else { return Ok(vec![(String::new(), all)]) };
-    let count = ((size - 2 + quads) / quads).element_product();
+    let count = SampleRect { min: IVec2::ZERO, max: (size - 2 + quads) / quads }.count();
     if count > MAX_TILES {
         return Err(format!("--tile {quads} gives {count} tiles, and the limit is {MAX_TILES}"));
     }

@@ -21,7 +21,8 @@ pub(super) fn stage(subject: &Subject, path: &Path) -> Result<(Staged, String), 
         for (species, grove) in &groves {
             let name = text_cell(&species.name);
             for planted in grove {
-                let ([x, y, z], [qx, qy, qz, qw]) = (planted.at.to_array(), planted.rotation.to_array());
+                let ([x, y, z], [qx, qy, qz, qw]) =
+                    ((planted.at + subject.offset).to_array(), planted.rotation.to_array());
                 write!(out, "{name},{x:.4},{y:.4},{z:.4},{qx:.6},{qy:.6},{qz:.6},{qw:.6},{}\r\n", planted.size)?;
             }
         }

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{Imported, Raster, Reading, Values};
-use crate::level::survey::Survey;
+use crate::level::survey::{Survey, samples_over};
 use crate::terrain::SampleRect;
 use crate::terrain::field::Field;
 use crate::terrain::grid::Grid;
@@ -74,7 +74,7 @@ impl Reading<'_> {
         }
         self.drop_placeholders(&mut raster);
         let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
-        let ((cell, spacing_m, samples), mut heights) = (self.plan(size)?, raster.grid);
+        let ((cell, spacing_m, mut samples), mut heights) = (self.plan(size)?, raster.grid);
         let survey = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
             let range = strip.range();
             (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
@@ -117,6 +117,12 @@ impl Reading<'_> {
             .or(self.georeference.take());
         if self.options.flip_z || self.sidecar.as_ref().is_some_and(|sidecar| sidecar.flip_z) {
             heights.flip_rows();
+        }
+        if let Some(ground) = self.sidecar.as_ref().and_then(|sidecar| sidecar.ground_in(size)) {
+            self.note("the padding that its preset added was left out");
+            heights = heights.cropped(ground);
+            georeference = georeference.map(|place| place.regridded(ground.min.as_dvec2(), DVec2::ONE));
+            samples = samples_over((ground.size() - 1).as_dvec2() * cell, spacing_m).unwrap_or(samples);
         }
         if cell != DVec2::splat(spacing_m) {
             self.progress.report("Resampling", 0, 1)?;

@@ -22,6 +22,7 @@ use super::FileError;
 use crate::level::survey::{Georeference, Survey, samples_over};
 use crate::terrain::MAX_WORLD_QUADS;
 use crate::terrain::field::Field;
+use crate::terrain::guard::guarded;
 use crate::terrain::progress::Progress;
 use sidecar::Sidecar;
 
@@ -234,7 +235,7 @@ fn reading<'a>(
 
 pub(crate) fn import(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Imported, FileError> {
     let reading = reading(path, options, progress, false)?;
-    options.check().and_then(|()| reading.import()).map_err(|cause| FileError::new(path, cause))
+    options.check().and_then(|()| guarded(|| reading.import()).flatten()).map_err(|cause| FileError::new(path, cause))
 }
 
 /// A mask's pixels from 0 to 1, with 0 for no data.
@@ -247,8 +248,13 @@ pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<Field<f32>
         _ => 1.0,
     };
     grid.change(|values| values.iter_mut().for_each(|value| *value = (*value / full).max(0.0)));
-    if reading.sidecar.is_some_and(|sidecar| sidecar.flip_z) {
-        grid.flip_rows();
+    if let Some(sidecar) = reading.sidecar {
+        if sidecar.flip_z {
+            grid.flip_rows();
+        }
+        if let Some(ground) = sidecar.ground_in(grid.size) {
+            grid = grid.cropped(ground);
+        }
     }
     Ok(grid)
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ByteOrder;
 use crate::level::survey::Georeference;
 use crate::storage::{FileError, json, text};
+use crate::terrain::SampleRect;
 
 pub(crate) const SCHEMA: &str = "landwright.export";
 
@@ -18,7 +19,7 @@ pub(crate) struct Sidecar {
     pub samples: IVec2,
     /// From the first sample to the last.
     pub size_m: DVec2,
-    /// Along X. A preset may stretch a terrain to a square, and then Z's differs.
+    /// Along X. Unity's square may have another along Z.
     pub spacing_m: f64,
     pub range_m: [f64; 2],
     /// Whether the file's values are shares of the range, and not metres.
@@ -29,6 +30,33 @@ pub(crate) struct Sidecar {
     pub chunk_quads: i32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub georeference: Option<Georeference>,
+    /// Where a preset has padded the file: the first and last pixel that are ground, counted from the north-west.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ground: Option<[IVec2; 2]>,
+    /// It is no mask or tile, whatever its name. With neither this nor `set`, only the name tells.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub single: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<Member>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum SetKind {
+    Masks,
+    Tiles,
+}
+
+/// One of the several files of an export. The next export of that name removes it, if it is outdated and unchanged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub kind: SetKind,
+    /// The name that the export was given, without its folder.
+    pub name: String,
+    /// This file's own name.
+    pub file: String,
+    /// XXH3 of this file.
+    pub checksum: String,
 }
 
 pub(crate) fn path_for(file: &Path) -> PathBuf {
@@ -53,9 +81,21 @@ impl Sidecar {
                 "range_m: must be a lower and then a higher height"
             }
             it if !(1..=crate::terrain::MAX_QUADS).contains(&it.chunk_quads) => "chunk_quads: must be from 1 to 2048",
+            it if it.ground.is_some_and(|[first, last]| {
+                first.min_element() < 0 || first.cmpge(last).any() || last.cmpge(it.samples).any()
+            }) =>
+            {
+                "ground: must be a first and then a last pixel within the samples"
+            }
             _ => return Ok(Some(sidecar)),
         };
         Err(FileError::new(&path, cause))
+    }
+
+    /// The pixels that are not a preset's padding, if the file still has the size that it was written with.
+    pub(super) fn ground_in(&self, size: IVec2) -> Option<SampleRect> {
+        let [first, last] = self.ground.filter(|_| self.samples == size)?;
+        Some(SampleRect { min: first, max: last + 1 })
     }
 
     /// A picture that was resized since still covers the same ground.

@@ -134,13 +134,13 @@ fn the_engines_own_formulas_give_the_heights_back() {
         )
     };
     let (codes, unity) = preset(Preset::Unity, "unity.raw");
-    assert_eq!((codes.len(), unity["Terrain Width (X)"], unity["Terrain Length (Z)"]), (129 * 129, 200.0, 100.0));
+    assert_eq!((codes.len(), unity["Terrain Width (X)"], unity["Terrain Length (Z)"]), (129 * 129, 256.0, 128.0));
     // Its first row is the southern one.
     assert!((codes[0] / 65536.0 * unity["Terrain Height (Y)"] + unity["Position Y"] - 300.0).abs() < 0.005);
 
     let (codes, unreal) = preset(Preset::Unreal, "unreal.r16");
-    assert_eq!((codes.len(), (unreal["Scale X"] * 126.0).round()), (127 * 127, 20_000.0));
-    assert!(((codes[126] - 32768.0) * unreal["Scale Z"] / 128.0 + unreal["Location Z"] + 10_000.0).abs() < 0.5);
+    assert_eq!((codes.len(), unreal["Scale X"]), (106 * 57, 200.0));
+    assert!(((codes[100] - 32768.0) * unreal["Scale Z"] / 128.0 + unreal["Location Z"] + 10_000.0).abs() < 0.5);
 }
 
 #[test]

@@ -72,15 +72,40 @@ pub(crate) struct Detail {
     leaves: tree::Leaves,
     windows: Vec<Window>,
     sight: Option<Arc<Sight>>,
+    /// How many areas and pages were known to be unreadable when it was made.
+    failures: usize,
+}
+
+fn failures(terrain: &Terrain) -> usize {
+    terrain.shelf.as_ref().map_or(0, |shelf| shelf.troubles().len()) + super::paging::losses()
 }
 
 impl Detail {
     pub(crate) fn new(terrain: &Terrain) -> Self {
         let (tree, leaves) = Default::default();
-        Self { overview: Overview::new(terrain), tree, leaves, windows: Vec::new(), sight: None }
+        Self {
+            overview: Overview::new(terrain),
+            tree,
+            leaves,
+            windows: Vec::new(),
+            sight: None,
+            failures: failures(terrain),
+        }
     }
 
     pub(crate) fn update(&mut self, terrain: &Terrain, focus: &Focus, cancelled: &AtomicBool) -> Update {
+        loop {
+            let known = self.failures;
+            let update = self.update_once(terrain, focus, cancelled);
+            if failures(terrain) == known {
+                return update;
+            }
+            // An area turned out to be unreadable, and may have been meshed as level ground. It must be a hole.
+            *self = Self::new(terrain);
+        }
+    }
+
+    fn update_once(&mut self, terrain: &Terrain, focus: &Focus, cancelled: &AtomicBool) -> Update {
         let (layout, shown) = (terrain.layout, &self.overview.of);
         let changes = terrain.dressed_changes(shown);
         let is_changed = changes.as_ref().is_none_or(|changes| !changes.is_empty());

@@ -53,7 +53,10 @@ impl Terrain {
         }
         let new = ours.iter().filter(|feature| !theirs.contains(feature));
         let changed = new.chain(theirs.iter().filter(|feature| !ours.contains(feature)));
-        changed.flat_map(pieces).map(|piece| self.around_piece(&piece)).collect()
+        let mut rects: Vec<_> =
+            changed.flat_map(pieces).flat_map(|piece| self.ground_in(self.around_piece(&piece))).collect();
+        rects.dedup();
+        rects
     }
 }
 

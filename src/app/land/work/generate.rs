@@ -32,7 +32,13 @@ impl Form {
     pub(super) fn new(record: &Record, terrain: &Terrain) -> Self {
         let extent_m = terrain.layout.size_m.min_element();
         let (size_m, height_m) = usual(Landform::Hills, extent_m);
-        let natural = record.natural.unwrap_or(Natural { kind: Landform::Hills, seed: 0, size_m, height_m });
+        let natural = record.natural.unwrap_or(Natural {
+            kind: Landform::Hills,
+            seed: 0,
+            size_m,
+            height_m,
+            origin: Default::default(),
+        });
         Self { natural, extent_m, sea: record.water.is_none() }
     }
 
