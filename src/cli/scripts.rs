@@ -79,6 +79,9 @@ fn run(
             Outcome::Imported(remarks) => remarks.iter().for_each(|remark| report("note", remark)),
             Outcome::Edited(_) => {}
         }
+        for warning in editor.take_warnings() {
+            report("warning", format!("{}: line {line}: {warning}", source.display()));
+        }
         if let Some(journal) = journal {
             journal.record(editor);
             journal.flushed().recv().ok();

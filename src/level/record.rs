@@ -55,6 +55,8 @@ pub(crate) struct Record {
     /// Those that are not padding.
     pub samples: Option<IVec2>,
     pub georeference: Option<Georeference>,
+    /// How far cropping and resampling have moved its origin. Exports add it, and so stay in place.
+    pub export_offset: DVec2,
     pub palette: Palette,
     pub water: Option<Water>,
     pub reference: Option<Reference>,
@@ -165,44 +167,4 @@ pub(crate) fn edit<'text, T>(component: &mut Node<'text>, change: impl FnOnce(&m
         component.remove(KEY)
     }
     result
-}
-
-/// How a terrain's own metres change when it is cropped or resized: first the shift, then the scales.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Reframing {
-    pub shift: DVec2,
-    pub across: f64,
-    pub up: f64,
-}
-
-impl Reframing {
-    /// Keeps the features, the water and the reference image on the ground that they were on.
-    pub(super) fn apply(self, record: &mut Json) {
-        let features = record.list_mut("features").into_iter().flatten();
-        features.for_each(|feature| self.carry(feature));
-        for key in ["water", "reference"] {
-            record.get_mut(key).into_iter().for_each(|thing| self.carry(thing));
-        }
-    }
-
-    fn carry(self, thing: &mut Json) {
-        let moved = |point: &Json| {
-            let plan = |x, z| (DVec2::new(x, z) + self.shift) * self.across;
-            let space = point.numbers().map(|[x, y, z]| json!([plan(x, z).x, y * self.up, plan(x, z).y]));
-            space.or(point.numbers().map(|[x, z]| json!(plan(x, z)))).map(Json::from)
-        };
-        let Json::Object(entries) = thing else { return };
-        for (key, value) in entries {
-            let scaled = |by: f64| value.number().map(|metres| Json::from(json!(metres * by)));
-            let new = match key.as_ref() {
-                "points" => value.items().iter().map(moved).collect::<Option<_>>().map(Json::List),
-                "centre" | "origin" => moved(value),
-                "width" | "blend" | "radius" | "size" => scaled(self.across),
-                "height" | "level" => scaled(self.up),
-                "depth" => scaled(self.up.abs()),
-                _ => None,
-            };
-            new.into_iter().for_each(|new| value.merge(new));
-        }
-    }
 }

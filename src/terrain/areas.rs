@@ -135,7 +135,8 @@ impl Terrain {
     }
 
     pub(crate) fn trouble(&self, key: AreaKey) -> Option<String> {
-        self.shelf.as_ref()?.trouble(key)
+        self.note_access(key);
+        self.shelf.as_ref().and_then(|shelf| shelf.trouble(key)).or_else(|| self.spill_trouble(key))
     }
 
     /// For work that needs all of some cells.

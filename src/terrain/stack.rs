@@ -111,6 +111,14 @@ impl Stack {
         self.covering.page();
     }
 
+    pub(super) fn has_lost_tile(&self, rect: SampleRect) -> bool {
+        let Layers { base, sculpt, paint, overpainted } = &self.layers;
+        [base, &self.shaped].iter().any(|map| map.has_lost_tile(rect))
+            || [paint, overpainted].iter().any(|map| map.has_lost_tile(rect))
+            || sculpt.has_lost_tile(rect)
+            || self.covering.has_lost_tile(rect)
+    }
+
     pub(super) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
         self.layers.base.copy_from(&other.layers.base, rect);
         self.layers.sculpt.copy_from(&other.layers.sculpt, rect);
@@ -149,7 +157,7 @@ impl Terrain {
         let mut terrain = Self { heights, paint, stack: Some(stack), ..self.clone() };
         // Elsewhere the base is the ground already.
         let sculpted = terrain.stack.iter().flat_map(|it| it.layers.sculpt.changes_since(&TileMap::filled(0.0), self));
-        terrain.compose(&tiles_of(features.iter().flat_map(|feature| feature.footprint(&self.layout)).chain(sculpted)));
+        terrain.compose(&tiles_of(features.iter().flat_map(|feature| self.footprint_of(feature)).chain(sculpted)));
         terrain.stack.take_if(|_| features.is_empty());
         terrain
     }
@@ -163,7 +171,7 @@ impl Terrain {
         let changed = [old, new].map(|list| &list[..list.len() - same_last]);
         if changed.iter().any(|list| !list.is_empty()) {
             let enabled = changed.into_iter().flatten().filter(|feature| feature.enabled);
-            let tiles = tiles_of(enabled.flat_map(|feature| feature.footprint(&self.layout)));
+            let tiles = tiles_of(enabled.flat_map(|feature| self.footprint_of(feature)));
             let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
             self.stack = Some(Stack { features: features.clone(), ..stack });
             self.compose(&tiles);
@@ -315,12 +323,13 @@ impl Terrain {
             |&&(row, column): &&(i32, i32)| !self.parts_in(TileKey(glam::ivec2(column, row)).rect()).is_empty();
         let mut work: BTreeMap<_, Vec<&Feature>> =
             tiles.iter().filter(has_ground).map(|&tile| (tile, Vec::new())).collect();
-        let (layout, Some(stack)) = (&self.layout, &mut self.stack) else { return };
-        for feature in stack.features.iter().filter(|feature| feature.enabled) {
-            for tile in tiles_of(feature.footprint(layout)) {
+        let Some(features) = self.stack.as_ref().map(|stack| stack.features.clone()) else { return };
+        for feature in features.iter().filter(|feature| feature.enabled) {
+            for tile in tiles_of(self.footprint_of(feature)) {
                 work.entry(tile).and_modify(|features| features.push(feature));
             }
         }
+        let (layout, Some(stack)) = (&self.layout, &mut self.stack) else { return };
         let layers = &stack.layers;
         let compose_tile = |&((row, column), ref features): &((i32, i32), Vec<&Feature>)| {
             let rect = TileKey(glam::ivec2(column, row)).rect().within(layout.rect());

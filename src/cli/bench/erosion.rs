@@ -35,7 +35,8 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 fn mountains() -> Result<Grid<f32>, Failure> {
     let layout = Layout::new(DVec2::splat(512.0), 1.0, 64.0)?;
     let (size_m, height_m) = Landform::Mountains.usual(512.0);
-    Ok(Natural { kind: Landform::Mountains, seed: 1, size_m, height_m }.heights(&layout, layout.rect()))
+    Ok(Natural { kind: Landform::Mountains, seed: 1, size_m, height_m, origin: Default::default() }
+        .heights(&layout, layout.rect()))
 }
 
 fn thermal() -> Result<[f64; 2], Failure> {
