@@ -43,7 +43,7 @@ pub(super) fn run<T>(
         for key in log.areas() {
             let on_disk = shelf.as_ref().and_then(|shelf| shelf.trouble(key));
             if let Some(trouble) = on_disk.or_else(|| level.terrains().get(&id)?.trouble(key)) {
-                return Err(Failure::Unreachable(Fault::new(format!("it cannot do without {trouble}"))));
+                return Err(Failure::Unreachable(Fault::new(format!("some of its ground is unreadable: {trouble}"))));
             }
         }
         warnings.extend(log.warnings());

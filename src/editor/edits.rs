@@ -89,7 +89,11 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         }
         Command::Crop { terrain, min, max } => reshape::crop(level, assets, terrain.as_deref(), *min, *max)?,
         Command::Set { entity, component, fields } => {
-            level.set_fields(&*found(level, entity)?, component, &Value::from(fields.clone()).into())?;
+            let entity = found(level, entity)?;
+            if let Some(terrain) = level.terrains().get(&entity.id).filter(|_| component == "Terrain") {
+                reshape::check_new_grid(&terrain.layout, fields)?;
+            }
+            level.set_fields(&entity, component, &Value::from(fields.clone()).into())?;
         }
         Command::SetWorld { fields } => level.edit_world(&Value::from(fields.clone()).into())?,
         Command::SetStartupCamera { entity } => {

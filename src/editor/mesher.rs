@@ -158,3 +158,16 @@ fn build(subjects: &Subjects, details: &mut Details, cancelled: &AtomicBool) -> 
     };
     subjects.iter().map(update).collect()
 }
+
+#[test]
+fn a_failed_job_is_reported_once_and_the_next_meshes_everything() {
+    let editor = super::tests::with_terrain(64.0, 64.0);
+    let lens = Lens { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
+    let job =
+        Job { subjects: subjects(editor.level(), lens), chunks: 1, cancelled: Arc::default(), result: channel().1 };
+    let mut mesher = Mesher { job: Some(job), ..Mesher::default() };
+    assert!(mesher.take_finished().is_none() && mesher.take_failure().is_some());
+    mesher.start(editor.level(), lens, || {});
+    assert!(!mesher.is_busy() && mesher.take_failure().is_none());
+    assert_eq!(mesher.build_now(editor.level(), lens).values().next().unwrap().meshes.len(), 1);
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::assets::Assets;
@@ -13,7 +13,8 @@ use super::transfer::{check_extent, whole_of};
 use crate::level::components::LightKind;
 use crate::level::survey::{Reframing, Reshape, Survey, samples_over};
 use crate::level::{Bounds, Fault, Level, Pose, Role};
-use crate::terrain::{MAX_WORLD_QUADS, SampleRect, Terrain};
+use crate::terrain::extent::MAX_PATCH_QUADS;
+use crate::terrain::{Layout, MAX_WORLD_QUADS, SampleRect, Terrain};
 
 /// Things that are no further apart than this touch: a prop and the ground, or a part and its parent.
 const TOUCH_M: f64 = 0.5;
@@ -80,6 +81,25 @@ pub(super) fn replace(level: &mut Level, assets: &Assets, id: Uuid, survey: &Sur
         id,
         &Reshape { size, step, replacement: Some(survey), ..Reshape::of(window, survey.spacing_m) },
     )
+}
+
+/// For new fields of a Terrain component. They are applied while they are typed, so a vast grid is refused.
+pub(super) fn check_new_grid(old: &Layout, fields: &Map<String, Value>) -> Result<(), Fault> {
+    let metres = |key: &str, old: f64| fields.get(key).and_then(Value::as_f64).unwrap_or(old);
+    let size_m = DVec2::new(metres("width_m", old.size_m.x), metres("depth_m", old.size_m.y));
+    let spacing_m = metres("spacing_m", old.spacing_m);
+    let quads = size_m / spacing_m;
+    let is_same = size_m == old.size_m && spacing_m == old.spacing_m;
+    // Past the limit of a side, the layout has more to say.
+    if !is_same
+        && quads.max_element() <= f64::from(MAX_WORLD_QUADS)
+        && quads.element_product() > MAX_PATCH_QUADS.pow(2) as f64
+    {
+        return Err(Fault::new(format!(
+            "its fields take it to at most {MAX_PATCH_QUADS} x {MAX_PATCH_QUADS} quads; use Resample, or create a larger terrain"
+        )));
+    }
+    Ok(())
 }
 
 /// As [`whole_of`], for work that would make ground of the gaps.

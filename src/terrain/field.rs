@@ -131,7 +131,7 @@ impl<T: Sample> Field<T> {
         if size == self.size && step == DVec2::ONE {
             return self.clone();
         }
-        let old = |new: IVec2| (new.as_dvec2() * step).round().as_ivec2();
+        let old = |new: IVec2| (new.as_dvec2() * step).round().as_ivec2().min(self.size - 1);
         Self::from_strips(size, rows_for(step), |band| {
             let rect = SampleRect { min: old(band.min), max: old(band.max - 1) + 1 };
             let window = self.window(rect);

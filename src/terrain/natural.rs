@@ -181,7 +181,9 @@ impl Noise {
 
     fn at(&self, layer: usize, at: DVec2) -> f64 {
         let (noise, shift) = &self.0[layer];
-        noise.get_noise_2d(at.x + shift.x, at.y + shift.y).into()
+        // Within what its integers hold.
+        let at = (at + shift).clamp(DVec2::splat(-1e9), DVec2::splat(1e9));
+        noise.get_noise_2d(at.x, at.y).into()
     }
 
     /// Takes two layers.

@@ -8,13 +8,15 @@ use super::features::Feature;
 use super::field::Field;
 use super::grid::Grid;
 use super::stack::{Layer, Layers};
-use super::{Layout, MAX_QUADS, TILE, Terrain, TileMap, Traces};
+use super::{Layout, MAX_QUADS, SampleRect, TILE, Terrain, TileMap, Traces};
 
 /// Takes all the samples of a map on the old grid, and gives those of the new one. Its edge repeats beyond them.
 pub(crate) trait Regrid {
     fn heights(&self, old: Field<f32>) -> Field<f32>;
     /// For samples that must not be blended.
     fn classes(&self, old: Field<u8>) -> Field<u8>;
+    /// The old samples that it reads, counted from the first.
+    fn source(&self) -> SampleRect;
 }
 
 impl Terrain {
@@ -43,7 +45,8 @@ impl Terrain {
         // The sculpting is f64. It goes over as an f32 and what that leaves, so that a crop keeps every height's bits.
         let mut halves = [Field::filled(all.size(), 0.0), Field::filled(all.size(), 0.0)];
         // Only where there is ground, which may be far less than the terrain's bounds.
-        for band in self.bands() {
+        let parts = self.parts().into_iter().map(|part| part.within(regrid.source().moved(all.min)));
+        for band in parts.filter(|part| part.count() > 0).flat_map(|part| part.bands(TILE as i32)) {
             let (wide, rect) = (sculpt.grid(band), band.moved(-all.min));
             halves[0].write(rect, &wide.map(|by| by as f32).samples);
             halves[1].write(rect, &wide.map(|by| (by - f64::from(by as f32)) as f32).samples);
@@ -86,6 +89,10 @@ impl SamePlaces {
 }
 
 impl Regrid for SamePlaces {
+    fn source(&self) -> SampleRect {
+        self.from.rect()
+    }
+
     fn heights(&self, old: Field<f32>) -> Field<f32> {
         let old = Terrain { heights: old.tiles(old.size), ..self.flat() };
         Field::from_strips(self.to.samples(), TILE as i32, |band| {

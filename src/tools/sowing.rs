@@ -154,6 +154,8 @@ impl Sowing {
             if terrain.scatter.count() + new.len() < MAX_INSTANCES
                 && crowd.has_room(at)
                 && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())
+// Only reading an area shows whether its file is still the one that was opened.
+&& (!terrain.is_streamed() || terrain.height_at(at).is_some())
                 && is_dry()
                 && !props.iter().any(|[min, max]| at.cmpgt(*min).all() && at.cmplt(*max).all())
                 && only.holds_at(terrain, at)
@@ -180,6 +182,8 @@ pub(crate) fn uproot(
     }
     let is_wanted = |model: &str| models.is_empty() || models.iter().any(|wanted| wanted == model);
     for (key, model, _) in old.plots(disc.samples(&layout, 0.0)).filter(|(_, model, _)| is_wanted(model)) {
+        // Only reading an area shows whether its file is still the one that was opened.
+        terrain.heights.tile(key);
         terrain.scatter.edit(key, model, |instances| {
             instances.retain(|&it| !(disc.holds(it.place(&layout, key)) && goes(model, key, it)));
         });

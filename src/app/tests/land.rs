@@ -208,3 +208,15 @@ fn the_manual_lists_every_shortcut() {
     window.key(Modifiers::NONE, Key::F1);
     window.harness.get_by_label("Ctrl+Shift+Z, Ctrl+Y");
 }
+
+#[test]
+fn a_stroke_that_is_clamped_says_so_once() {
+    let mut window = Window::new();
+    let limit =
+        serde_json::json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": {"height_max": 0.01}});
+    crate::editor::tests::run(&mut window.app().desk.editor, limit);
+    window.stroke();
+    window.settle();
+    assert!(window.last_log().starts_with("heights were clamped"), "{}", window.last_log());
+    assert_eq!(window.terrain().height_range()[1], 0.01);
+}

@@ -160,7 +160,8 @@ impl PointDrag {
             let hit = self.ground.ray_on_terrain(self.terrain, camera.ray(foot + moved, size))?;
             across = aim(&self.ground, &desk.settings, hit) - self.held.xz();
         }
-        let (mut points, beneath) = (self.feature.points.clone(), |at| terrain.height_beneath(self.index, at));
+        let (mut points, beneath) =
+            (self.feature.points.clone(), |at| terrain.height_beneath(self.index, terrain.nearest_ground(at)));
         for (_, point) in points.iter_mut().enumerate().filter(|(index, _)| self.point.is_none_or(|it| it == *index)) {
             // It keeps its height over the ground.
             let at = dvec2(point.x, point.z) + across;

@@ -13,7 +13,7 @@ use crate::editor::command::Command;
 use crate::editor::landscape::erode::Region;
 use crate::editor::landscape::growth::AddArea;
 use crate::editor::settings::Workspace;
-use crate::level::{GroundHit, Level};
+use crate::level::{GroundHit, Level, Ray};
 use crate::terrain::areas::AreaKey;
 use crate::tools::stroke::BrushKind;
 
@@ -41,6 +41,14 @@ impl Viewport {
             return None;
         }
         let hit = self.ground_at(desk, place);
+        if hit.is_none() && desk.brush().is_some() {
+            // The press may be on an unreadable area, which is drawn as a hole.
+            let Ray { from, direction } = self.ray(desk, place);
+            if let Err(fault) = desk.editor.apply(&Command::Ray { terrain: None, from, dir: direction }) {
+                desk.log.warn(format!("The stroke was cancelled: {fault}"));
+                return Some(None);
+            }
+        }
         let own_hit = hit.filter(|hit| Some(hit.terrain) == desk.terrain());
         let pull = |desk: &Desk, purpose, hit: Option<GroundHit>| {
             let (ground, hit) = (desk.editor.drawn().into_owned(), hit?);

@@ -198,6 +198,7 @@ fn too_much_ground_for_one_dab_or_feature_is_refused() {
     let commands = [
         json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 1e5}),
         json!({"op": "add_feature", "id": "a", "kind": "stamp", "points": [[0, 0]], "radius": 1e6}),
+        json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": {"spacing_m": 2}}),
     ];
     for command in commands {
         assert!(try_run(&mut editor, command).unwrap_err().to_string().contains("16384 x 16384 quads"));
@@ -254,4 +255,13 @@ fn edits_that_are_lost_from_the_spill_file_never_read_as_ground_and_the_rest_is_
     run(&mut editor, dab("sculpt", -200.0));
     assert!(world.save(&editor).concat().contains("could not be read back"));
     assert_eq!([-200.0, 300.0].map(|x| height(&mut world.open(), x, 0.0)), [Some(8.0), Some(3.0)]);
+}
+
+#[test]
+fn a_small_crop_of_a_vast_terrain_reads_only_what_it_keeps() {
+    let mut editor = with_terrain(131_072.0, 64.0);
+    run(&mut editor, json!({"op": "add_feature", "id": "a", "kind": "road", "points": [[-9, 2, 0], [9, 2, 0]]}));
+    run(&mut editor, dab("sculpt", 0.0));
+    run(&mut editor, json!({"op": "crop", "min": [-32, -32], "max": [32, 32]}));
+    assert_eq!(height(&mut editor, 0.0, 0.0), Some(7.0));
 }

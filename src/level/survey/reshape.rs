@@ -37,6 +37,10 @@ impl Reshape<'_> {
 }
 
 impl Regrid for Reshape<'_> {
+    fn source(&self) -> SampleRect {
+        self.window
+    }
+
     fn heights(&self, old: Field<f32>) -> Field<f32> {
         let new = old.cropped(self.window).resampled(self.size, self.step);
         if self.height_scale == 1.0 { new } else { new.map(|height| height * self.height_scale as f32) }

@@ -22,7 +22,16 @@ impl Feature {
     /// Rectangles that together hold every sample that it changes: for a path, one for each short piece.
     pub(crate) fn footprint(&self, layout: &Layout) -> impl Iterator<Item = SampleRect> {
         let whole = (!self.kind.is_path()).then_some(self.points.as_slice());
-        self.course.line.windows(2).chain(whole).map(|points| self.around(points, layout))
+        let pieces = self.course.line.array_windows().flat_map(|&[from, to]| self.around_piece(from, to, layout));
+        pieces.chain(whole.map(|points| self.around(points, layout)))
+    }
+
+    /// A very long course has long pieces, and the bounds of a slanting one are mostly untouched. So it is cut up.
+    fn around_piece(&self, from: DVec3, to: DVec3, layout: &Layout) -> impl Iterator<Item = SampleRect> {
+        let is_large = self.around(&[from, to], layout).size().min_element() > 512;
+        let cuts = if is_large { (from.xz().distance(to.xz()) / self.reach_m()).clamp(1.0, 64.0) as u32 } else { 1 };
+        let place = move |cut: u32| from.lerp(to, f64::from(cut) / f64::from(cuts));
+        (0..cuts).map(move |cut| self.around(&[place(cut), place(cut + 1)], layout))
     }
 
     fn around(&self, points: &[DVec3], layout: &Layout) -> SampleRect {
