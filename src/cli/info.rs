@@ -12,9 +12,13 @@ pub(crate) fn describe(level: &Level, as_json: bool) -> String {
         let (layout, [low, high]) = (terrain.layout, terrain.height_range());
         let ([width, depth], [x, z], spacing) =
             (layout.extent_m().to_array(), layout.samples().to_array(), layout.spacing_m);
+        // With no area to read there is no range, which is not the same as level ground at 0.
+        let is_readable = terrain.all_areas().into_iter().any(|key| terrain.trouble(key).is_none());
+        let heights = if is_readable { format!("{low} m to {high} m") } else { "unknown".to_owned() };
+        let [low, high] = [low, high].map(|metres| is_readable.then_some(metres));
         let areas = terrain.is_streamed().then(|| terrain.all_areas().len());
         text += &format!(
-            "terrain {:?}: {width} m x {depth} m, {x} x {z} samples {spacing} m apart, heights {low} m to {high} m{}\n",
+            "terrain {:?}: {width} m x {depth} m, {x} x {z} samples {spacing} m apart, heights {heights}{}\n",
             entity.name,
             areas.map_or(String::new(), |count| format!(", in {count} areas"))
         );
