@@ -126,7 +126,7 @@ fn a_survey_is_imported_cropped_eroded_painted_given_a_road_and_exported() {
     window.export(&[["For", "Unreal"], ["Content", "A mask for each class"]], "zion");
     window.export(&[["Format", "GLB mesh"]], "zion");
     let size = |name: &str| image::image_dimensions(window.home.path().join(name)).unwrap();
-    assert!([127, 253].contains(&size("zion.png").0) && size("zion_5_road.png") == size("zion.png"));
+    assert!(size("zion.png") == (134, 134) && size("zion_5_road.png") == size("zion.png"));
     assert!(gltf::Gltf::open(window.home.path().join("zion.glb")).unwrap().meshes().len() > 0);
 }
 
