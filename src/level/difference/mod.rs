@@ -242,9 +242,7 @@ impl Ground {
             suspects.push(both);
         } else if !self.features.is_empty() {
             suspects.extend(
-                [old, new]
-                    .into_iter()
-                    .flat_map(|it| it.features().iter().flat_map(|feature| feature.footprint(&it.layout))),
+                [old, new].into_iter().flat_map(|it| it.features().iter().flat_map(|feature| it.footprint_of(feature))),
             );
         }
         let tiles = suspects.into_iter().flat_map(TileKey::covering);

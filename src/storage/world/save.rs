@@ -243,6 +243,10 @@ impl OnDisk {
             None => {}
         }
         let file = transaction.add(&name, |out| area_file::write(&self.level, plan.id, key, out))?;
+        // An edited tile may have failed to come back from the spill file just now.
+        if let Some(trouble) = terrain.trouble(key) {
+            return Err(FileError::new(&self.path, format!("was not written; save again to go without {trouble}")));
+        }
         transaction.add_copy(&companion_name(&name), &file)?;
         let contents = contents_of(&file)?;
         let (mut head, sketch) = Head::with_sketch(terrain, key, contents, plan.inputs.of(terrain, key));
