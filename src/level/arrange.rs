@@ -202,6 +202,13 @@ impl Level {
         if renewed.len() < loose.len() || loose.iter().any(|(entity, _)| entity.role == Role::World) {
             return Err(Fault::new("the entities repeat a UUID, or hold world settings"));
         }
+        for (entity, _) in &loose {
+            // A copy of an entity that is here brings no fault that the level does not have.
+            let is_here = self.entity(entity.id).is_some_and(|here| here.components() == entity.components());
+            if let Some(fault) = entity.engine_refusals().into_iter().next().filter(|_| !is_here) {
+                return Err(fault.inside(&entity.name));
+            }
+        }
         let mut added = Vec::new();
         for (entity, terrain) in loose {
             let parent = entity

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3, DVec4, Vec3};
 use uuid::Uuid;
 
+use super::model::Model;
 use super::{Json, Pose};
 
 /// Reads of checked fields. A field that is absent reads as zero.
@@ -59,6 +60,26 @@ pub(crate) struct Material {
 }
 
 impl Material {
+    /// Multiplying by it changes nothing.
+    pub(crate) const NEUTRAL: Self =
+        Self { base_colour: Vec3::ONE, metallic: 1.0, roughness: 1.0, emissive: Vec3::ZERO };
+
+    /// How a part with this material looks, when an entity's factors replace those of the model's `first` material.
+    /// A part of that material takes the entity's, and any other changes in proportion. `props.wgsl` does the same.
+    pub(crate) fn replaced(self, first: Self, entity: Self) -> Self {
+        let factor = |own: f32, first: f32, entity: f32| {
+            if first > 0.0 { (own / first * entity).min(1.0) } else { (own + entity).min(1.0) }
+        };
+        let channel =
+            |index: usize| factor(self.base_colour[index], first.base_colour[index], entity.base_colour[index]);
+        Self {
+            base_colour: Vec3::new(channel(0), channel(1), channel(2)),
+            metallic: factor(self.metallic, first.metallic, entity.metallic),
+            roughness: factor(self.roughness, first.roughness, entity.roughness),
+            emissive: self.emissive + entity.emissive,
+        }
+    }
+
     pub(super) fn read(json: &Json) -> Self {
         let share = |key| json.f64(key).clamp(0.0, 1.0) as f32;
         Self {
@@ -109,12 +130,35 @@ pub(crate) struct Solid {
     pub texture_set: Option<String>,
     /// Whether a model shows its own materials.
     pub own_material: bool,
+    /// See [`multiplies_model`].
+    pub multiplies_model: bool,
     pub visible: bool,
     pub casts_shadows: bool,
     pub receives_shadows: bool,
 }
 
+/// Whether a MeshRenderer's factors are meant to multiply its model's, as Landwright 0.1 wrote them. The engine and
+/// later versions write `uv_scale` and `normal_scale` for every model, and the engine calls the material "Imported".
+pub(super) fn multiplies_model(renderer: &Json) -> bool {
+    let material = &renderer["material"];
+    renderer["mesh"]["scheme"].text() == Some("jarvig.asset")
+        && material["scheme"].text() == Some("jarvig.mesh")
+        && material["name"].text() != Some("Imported")
+        && (material.get("uv_scale").is_none() || material.get("normal_scale").is_none())
+}
+
 impl Solid {
+    /// The factors that replace those of `model`.
+    pub(crate) fn material_for(&self, model: &Model) -> Material {
+        let first = if self.multiplies_model { model.factors.material } else { Material::NEUTRAL };
+        Material {
+            base_colour: self.material.base_colour * first.base_colour,
+            metallic: self.material.metallic * first.metallic,
+            roughness: self.material.roughness * first.roughness,
+            emissive: self.material.emissive,
+        }
+    }
+
     pub(super) fn read(json: &Json) -> Self {
         let (mesh, material) = (&json["mesh"], &json["material"]);
         let count = |key, least| mesh.f64(key).clamp(least, 256.0) as u16;
@@ -143,6 +187,7 @@ impl Solid {
             material: Material::read(material),
             texture_set: material["name"].text().filter(|_| scheme == Some("jarvig.material")).map(str::to_owned),
             own_material: scheme == Some("jarvig.mesh"),
+            multiplies_model: multiplies_model(json),
             visible: json.is_on("visible"),
             casts_shadows: json.is_on("cast_shadows"),
             receives_shadows: json.is_on("receive_shadows"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::components::{Light, LightKind, Material, Solid, Transform};
+use super::components::{Light, LightKind, Material, Solid, Transform, multiplies_model};
 use super::extras::Extras;
 use super::joint::Joint;
 use super::record::{self, Record};
@@ -134,9 +134,22 @@ impl Entity {
         self.edited(|json| {
             let component = component_mut(json, name).ok_or_else(|| Fault::new(format!("has no {name} component")))?;
             let known = Component::named(name).ok_or_else(|| Fault::at(name, "is kept, but cannot be edited"))?;
+            let multiplied = multiplies_model(component);
             schema::edit(component, known.fields, changes)
                 .and_then(|()| rules::check_edited(component, changes))
-                .map_err(|fault| fault.inside(name))
+                .map_err(|fault| fault.inside(name))?;
+            // Factors that are new to a model replace its own, and these two keys say so.
+            if multiplies_model(component)
+                && !multiplied
+                && let Some(material) = component.get_mut("material")
+            {
+                for key in ["uv_scale", "normal_scale"] {
+                    if material.get(key).is_none() {
+                        material.set(key, json!(1));
+                    }
+                }
+            }
+            Ok(())
         })
     }
 }
@@ -158,11 +171,12 @@ fn check_components(entity: &Json) -> Result<(), Fault> {
     for (index, json) in components.iter().enumerate() {
         let name = json["type"].text().ok_or_else(|| Fault::at(format!("components[{index}]"), "has no type"))?;
         let Some(known) = Component::named(name) else { continue };
-        if json["version"].number() != Some(1.0) {
-            return Err(Fault::at(
-                name,
-                format!("has version {}, and Landwright reads version 1", json["version"].brief()),
-            ));
+        // A block's later versions add only modelling data, which is kept unread.
+        let (versions, in_words): (&[f64], _) =
+            if name == "ParametricBlock" { (&[1.0, 2.0, 3.0, 4.0], "versions 1 to 4") } else { (&[1.0], "version 1") };
+        if !json["version"].number().is_some_and(|version| versions.contains(&version)) {
+            let found = json["version"].brief();
+            return Err(Fault::at(name, format!("has version {found}, and Landwright reads {in_words}")));
         }
         if let Some(other) = seen.iter().find(|other| other.name == name || other.payload && known.payload) {
             return Err(Fault::at(name, format!("cannot share an entity with a {}", other.name)));

@@ -1,5 +1,10 @@
 //! The rules that tie one field of a component to another.
 
+mod engine;
+
+#[cfg(test)]
+mod tests;
+
 use glam::dvec2;
 
 use super::schema::Component;
@@ -16,6 +21,8 @@ pub(crate) const JOINT_RANGES: [(&str, &str); 5] = [
 ];
 
 pub(crate) const BUILTIN_MATERIALS: [&str; 3] = ["standard_white", "bootstrap_near", "bootstrap_far"];
+/// The one that the engine's own sample uses.
+pub(crate) const ENGINE_TEXTURE_SET: &str = "Tiles101";
 
 fn require(holds: bool, key: &str, cause: &str) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(Fault::at(key, cause)) }
@@ -56,25 +63,14 @@ pub(crate) fn check_stored(known: &Component, component: &Json) -> Result<(), Fa
 /// What an edit must also keep to. Only the rules about the edited fields apply, so that a fault
 /// which came with the file does not block other edits.
 pub(crate) fn check_edited(component: &Json, changes: &Json) -> Result<(), Fault> {
-    let edited = |key| changes.get(key).is_some();
+    let edited = |key: &str| changes.get(key).is_some();
     for pair in [("inner_radians", "outer_radians"), ("near_m", "far_m")] {
         if edited(pair.0) || edited(pair.1) {
             in_order(component, pair)?;
         }
     }
-    if let Some(player) = changes["player"].text().filter(|path| !path.is_empty()) {
-        let relative = !player.starts_with('/') && !player.contains([':', '\\']) && !player.contains("..");
-        let fits = relative && player.ends_with(".jarvigplayer");
-        require(fits, "player", "must be empty, or a .jarvigplayer file relative to the project")?;
+    match engine::of_component(component).into_iter().find(|refusal| refusal.keys.iter().any(|key| edited(key))) {
+        Some(refusal) => Err(refusal.fault),
+        None => Ok(()),
     }
-    if changes["material"].get("name").or(changes["material"].get("scheme")).is_some() {
-        let name = component["material"]["name"].text().unwrap_or_default();
-        let (fits, wanted) = match component["material"]["scheme"].text() {
-            Some("jarvig.builtin") => (BUILTIN_MATERIALS.contains(&name), BUILTIN_MATERIALS.join(" or ")),
-            Some("jarvig.material") => (!name.contains(['/', '\\', '.']), "a name with no slash or dot".into()),
-            _ => (true, "a name".into()),
-        };
-        require(fits && !name.is_empty(), "material > name", &format!("must be {wanted}"))?;
-    }
-    Ok(())
 }

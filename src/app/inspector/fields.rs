@@ -10,7 +10,7 @@ use crate::app::theme;
 use crate::app::widgets::{number_field, rounded, row};
 use crate::level::Json;
 use crate::level::fields::BUILTIN_MESHES;
-use crate::level::rules::BUILTIN_MATERIALS;
+use crate::level::rules::{BUILTIN_MATERIALS, ENGINE_TEXTURE_SET};
 use crate::level::schema::{Field, Kind, same_word};
 
 /// The row, or rows, for one field of `record`.
@@ -25,6 +25,9 @@ pub(crate) fn show(ui: &mut Ui, field: &Field, record: &Json) -> Option<Value> {
                 control(ui, &Field { kind: Kind::Number { min, max, unit }, ..*field }, value)
             })
         }
+        Kind::Text if field.key == "material" => row(ui, field.label, field.help, |ui| {
+            choice(ui, field, value.text().unwrap_or_default(), &BUILTIN_MATERIALS)
+        }),
         Kind::Mesh | Kind::Material => ui.push_id(field.key, |ui| nested(ui, field, value)).inner,
         _ => row(ui, field.label, field.help, |ui| control(ui, field, value)),
     }
@@ -46,7 +49,7 @@ fn nested(ui: &mut Ui, field: &Field, value: &Json) -> Option<Value> {
             _ => show(ui, inner, value),
         };
         change = change.or(edited.map(|edited| match inner.key {
-            // This name suits every scheme.
+            "scheme" if edited == "jarvig.material" => json!({"scheme": edited, "name": ENGINE_TEXTURE_SET}),
             "scheme" => json!({"scheme": edited, "name": BUILTIN_MATERIALS[0]}),
             key => json!({key: edited}),
         }));
