@@ -2,6 +2,9 @@
 //!
 //! An imported model stays in memory until [`Assets::store`], so that an import alone writes nothing.
 
+mod factors;
+mod mending;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -9,20 +12,22 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use uuid::Uuid;
 
 use super::pictures::Pictures;
+use crate::level::arrange::Loose;
 use crate::level::components::Shape;
 use crate::level::model::Model;
 use crate::level::stock::Stock;
-use crate::level::{Fault, Level};
+use crate::level::{Entity, Fault, Level};
 use crate::storage::catalog::{self, Catalog, ContentFolder};
+use crate::storage::model_pack::{self, engine_form, engine_rules};
 use crate::storage::world::Ledger;
-use crate::storage::{FileError, export, model_file, model_pack};
+use crate::storage::{FileError, export, model_file};
 
 pub(crate) struct Asset {
     pub id: Uuid,
     pub name: String,
     pub triangles: usize,
     source: PathBuf,
-    /// An import's packed file.
+    /// An import's file, as a project will hold it.
     glb: Option<Vec<u8>>,
     model: OnceLock<Result<Arc<Model>, String>>,
 }
@@ -30,15 +35,43 @@ pub(crate) struct Asset {
 impl Asset {
     /// Read at the first call.
     pub(crate) fn model(&self) -> Result<&Arc<Model>, &String> {
-        let read = || read_model(&self.source).map(|(_, model)| Arc::new(model)).map_err(|error| error.to_string());
-        self.model.get_or_init(read).as_ref()
+        let read = || read_for_project(self.id, &self.source).map(|(_, model)| Arc::new(model));
+        self.model.get_or_init(|| read().map_err(|error| error.to_string())).as_ref()
     }
 }
 
-fn read_model(path: &Path) -> Result<(Vec<u8>, Model), FileError> {
-    let glb = model_pack::pack(path)?;
-    let model = model_file::read(&glb).map_err(|cause| FileError::new(path, cause))?;
-    Ok((glb, model))
+/// The id follows from the contents, so a model imported twice, or by two people, is one asset.
+fn id_of(packed: &[u8]) -> Uuid {
+    let bytes = ((u128::from(catalog::fingerprint(packed)) << 64) | packed.len() as u128).to_be_bytes();
+    uuid::Builder::from_custom_bytes(bytes).into_uuid()
+}
+
+/// Whether Landwright imported it. The engine's ids are random ones.
+fn is_ours(id: Uuid) -> bool {
+    id.get_version() == Some(uuid::Version::Custom)
+}
+
+/// An asset's file as a project should hold it, and its model. What the engine imported and reads stays as it is.
+fn read_for_project(id: Uuid, path: &Path) -> Result<(Vec<u8>, Model), FileError> {
+    let glb = model_pack::pack_within(path, model_pack::MAX_STORED_BYTES)?;
+    let is_readable = |(root, binary)| engine_rules::check(&root, binary).is_ok();
+    let read = if is_ours(id) || !model_pack::split(&glb).is_ok_and(is_readable) {
+        engine_form::prepare(glb)
+    } else {
+        model_file::read(&glb).map(|model| (glb, model))
+    };
+    read.map_err(|cause| FileError::new(path, cause))
+}
+
+/// A model's own name, unless another has it. Scripts and exports tell models apart by name.
+fn distinct_name(library: &HashMap<Uuid, Arc<Asset>>, id: Uuid, name: String) -> String {
+    if let Some(known) = library.get(&id) {
+        known.name.clone()
+    } else if library.values().any(|other| other.name == name) {
+        format!("{name} {}", catalog::id_tag(id))
+    } else {
+        name
+    }
 }
 
 /// Where a copied entity's model is, so that it can be pasted into another project.
@@ -59,8 +92,6 @@ pub(crate) struct Assets {
     library: Mutex<HashMap<Uuid, Arc<Asset>>>,
     /// Each imported file's asset, with the time that the file had.
     imports: Mutex<HashMap<PathBuf, (Option<std::time::SystemTime>, Uuid)>>,
-    /// Held while a catalog is read, added to and written.
-    storing: Mutex<()>,
     pub pictures: Pictures,
     pub ledger: Ledger,
     /// Other versions of the level, from which a merge may have taken areas.
@@ -81,17 +112,35 @@ fn models_of(level: &Level) -> BTreeMap<Uuid, &str> {
     used.chain(species.filter_map(|species| Some((species.model.parse().ok()?, species.name.as_str())))).collect()
 }
 
+/// Those that a catalog does not list, and the imports whose listed file is damaged.
+fn lacking<'a>(catalog: &Catalog, assets: &'a [Arc<Asset>]) -> Vec<(&'a Asset, &'a Model)> {
+    let listed: HashMap<_, _> = catalog.models().map(|listed| (listed.id, listed.source)).collect();
+    let is_lacking = |asset: &&Arc<Asset>| match (listed.get(&asset.id), &asset.glb) {
+        (None, _) => true,
+        (Some(_), None) => false,
+        (Some(file), Some(glb)) => {
+            !std::fs::read(file).is_ok_and(|stored| stored == *glb) && read_for_project(asset.id, file).is_err()
+        }
+    };
+    assets.iter().filter(is_lacking).filter_map(|asset| Some((&**asset, &**asset.model().ok()?))).collect()
+}
+
 impl Assets {
-    /// Takes in a project's catalog, and reads the models that `level` uses. Returns what is amiss.
+    /// Mends a project where the engine would refuse it, takes in its catalog, and reads the models that `level`
+    /// uses. Returns what was mended, and what is amiss.
     pub(crate) fn load(&self, folder: &ContentFolder, level: &Level) -> Vec<String> {
-        let mut warnings = self.pictures.load(folder, level);
-        for listed in
-            Catalog::read(folder).map_err(|error| warnings.push(error.to_string())).iter().flat_map(Catalog::models)
-        {
-            let catalog::Listed { id, name, source, triangles } = listed;
-            locked(&self.library)
-                .entry(id)
-                .or_insert_with(|| Arc::new(Asset { id, name, triangles, source, glb: None, model: OnceLock::new() }));
+        let mut warnings = mending::mend(folder);
+        warnings.extend(self.pictures.load(folder, level));
+        match Catalog::read(folder) {
+            Ok(catalog) => {
+                let mut library = locked(&self.library);
+                for catalog::Listed { id, name, source, triangles, .. } in catalog.models() {
+                    let name = distinct_name(&library, id, name);
+                    let asset = Asset { id, name, triangles, source, glb: None, model: OnceLock::new() };
+                    library.entry(id).or_insert(asset.into());
+                }
+            }
+            Err(error) => warnings.push(error.to_string()),
         }
         for (id, name) in models_of(level) {
             let problem = match self.asset(id) {
@@ -138,24 +187,38 @@ impl Assets {
         })
     }
 
-    /// Takes in a pasted model. If its file has gone, a stand-in shows that.
+    /// Takes in a pasted model, unless its file has gone.
     pub(crate) fn adopt(&self, ModelSource { id, name, file }: ModelSource) {
+        if self.asset(id).is_some() {
+            return;
+        }
         // A built-in model has its name for a file.
         if let Some(stock) = Stock::named(&file) {
             self.stock_asset(stock).ok();
-        } else if self.asset(id).is_none()
-            && let Ok((glb, model)) = read_model(file.as_ref())
-        {
-            let asset = Asset {
-                id,
-                name,
-                triangles: model.triangle_count(),
-                source: file.into(),
-                glb: Some(glb),
-                model: Ok(Arc::new(model)).into(),
-            };
-            locked(&self.library).insert(id, Arc::new(asset));
+        } else if let Ok((glb, model)) = read_for_project(id, file.as_ref()) {
+            self.add(id, name, file.into(), glb, model);
         }
+    }
+
+    /// Refuses an entity whose model the catalog would not list, since the engine would refuse its level.
+    pub(crate) fn check_model_of(&self, entity: &Entity) -> Result<(), Fault> {
+        match entity.solid.as_ref().and_then(|solid| solid.shape.asset()) {
+            Some(id) if self.asset(id).is_none() => {
+                Err(Fault::at(&entity.name, format!("the project has no model {id}; import its file first")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Pasted entities as this level should hold them, once their models are adopted.
+    pub(crate) fn pasted(&self, mut copies: Vec<Loose>) -> Result<Vec<Loose>, Fault> {
+        for (entity, _) in &mut copies {
+            self.check_model_of(entity)?;
+            if let Some(updated) = self.with_replacing_factors(entity)? {
+                *entity = updated;
+            }
+        }
+        Ok(copies)
     }
 
     /// By name.
@@ -173,7 +236,6 @@ impl Assets {
         self.all().into_iter().filter(|asset| !is_stock(asset)).collect()
     }
 
-    /// The id follows from the contents, so a model imported twice, or by two people, is one asset.
     pub(crate) fn import(&self, path: &Path) -> Result<Arc<Asset>, FileError> {
         let source = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let modified = source.metadata().and_then(|file| file.modified()).ok();
@@ -181,18 +243,30 @@ impl Assets {
         if let Some(asset) = known.and_then(|(_, id)| self.asset(id)) {
             return Ok(asset);
         }
-        let (glb, model) = read_model(path)?;
+        // One of the project's own files is the asset that it is listed as.
+        let is_listed = |asset: &Arc<Asset>| {
+            asset.glb.is_none() && std::path::absolute(&asset.source).is_ok_and(|listed| listed == source)
+        };
+        if let Some(asset) = self.all().into_iter().find(is_listed) {
+            return Ok(asset);
+        }
+        let packed = model_pack::pack(path)?;
+        let id = id_of(&packed);
+        let (glb, model) = engine_form::prepare(packed).map_err(|cause| FileError::new(path, cause))?;
+        let (triangles, limit) = (model.triangle_count(), engine_rules::MAX_TRIANGLES);
+        if triangles > limit {
+            return Err(FileError::new(path, format!("has {triangles} triangles, and JARVIG reads at most {limit}")));
+        }
         let name = path.file_stem().map_or("Model".into(), |stem| stem.to_string_lossy().into_owned());
-        let asset = self.add(name, source.clone(), glb, Arc::new(model));
-        locked(&self.imports).insert(source, (modified, asset.id));
-        Ok(asset)
+        locked(&self.imports).insert(source.clone(), (modified, id));
+        Ok(self.add(id, name, source, glb, model))
     }
 
-    fn add(&self, name: String, source: PathBuf, glb: Vec<u8>, model: Arc<Model>) -> Arc<Asset> {
-        let bytes = ((u128::from(catalog::fingerprint(&glb)) << 64) | glb.len() as u128).to_be_bytes();
-        let (id, triangles) = (uuid::Builder::from_custom_bytes(bytes).into_uuid(), model.triangle_count());
-        let asset = Arc::new(Asset { id, name, triangles, source, glb: Some(glb), model: Ok(model).into() });
-        locked(&self.library).insert(id, asset.clone());
+    fn add(&self, id: Uuid, name: String, source: PathBuf, glb: Vec<u8>, model: Model) -> Arc<Asset> {
+        let mut library = locked(&self.library);
+        let (name, triangles) = (distinct_name(&library, id, name), model.triangle_count());
+        let asset = Arc::new(Asset { id, name, triangles, source, glb: Some(glb), model: Ok(model.into()).into() });
+        library.insert(id, asset.clone());
         asset
     }
 
@@ -218,8 +292,10 @@ impl Assets {
         if let Some(asset) = locked(&self.stocked).get(&stock).and_then(|&id| self.asset(id)) {
             return Ok(asset);
         }
-        let model = self.stock(stock, false);
-        let asset = self.add(stock.name().into(), stock.name().into(), export::glb_of(stock.name(), &model)?, model);
+        let plain = export::glb_of(stock.name(), &self.stock(stock, false))?;
+        let id = id_of(&plain);
+        let (glb, model) = engine_form::prepare(plain).map_err(std::io::Error::other)?;
+        let asset = self.add(id, stock.name().into(), stock.name().into(), glb, model);
         locked(&self.stocked).insert(stock, asset.id);
         Ok(asset)
     }
@@ -238,27 +314,23 @@ impl Assets {
 
     /// Puts the imports, and the models that `level` uses, into a project that lacks them.
     pub(crate) fn store(&self, folder: &ContentFolder, level: &Level) -> Result<(), FileError> {
-        let (used, _alone) = (models_of(level), locked(&self.storing));
+        let used = models_of(level);
         self.pictures.store(folder, level)?;
         let wanted: Vec<_> =
             self.all().into_iter().filter(|asset| asset.glb.is_some() || used.contains_key(&asset.id)).collect();
-        if wanted.is_empty() {
+        // Most saves add nothing, and need no lock.
+        if wanted.is_empty() || lacking(&Catalog::read(folder)?, &wanted).is_empty() {
             return Ok(());
         }
-        let mut catalog = Catalog::read(folder)?;
-        let listed: HashMap<_, _> = catalog.models().map(|listed| (listed.id, listed.source)).collect();
-        for asset in wanted {
-            match (listed.get(&asset.id), &asset.glb, asset.model()) {
-                (Some(source), Some(glb), _) if read_model(source).is_err() => catalog::write_file(source, glb)?,
-                (None, glb, Ok(model)) => {
-                    let glb = glb.clone().map_or_else(|| model_pack::pack(&asset.source), Ok)?;
-                    catalog.add(asset.id, &asset.name, &asset.source, &glb, model)?;
-                    catalog.write()?;
+        Catalog::edit(folder, |catalog| {
+            for (asset, model) in lacking(catalog, &wanted) {
+                match &asset.glb {
+                    Some(glb) => catalog.put(asset.id, &asset.name, glb, model)?,
+                    None => catalog.put(asset.id, &asset.name, &read_for_project(asset.id, &asset.source)?.0, model)?,
                 }
-                _ => {}
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// `None` for a mesh that cannot be resolved.

@@ -91,8 +91,7 @@ pub(crate) fn spawn(level: &mut Level, assets: &Assets, command: &Spawn) -> Resu
         }
         (None, Some(model), None) => {
             let asset = assets.find(model)?;
-            asset.model().map_err(Fault::new)?;
-            let material = json!({"scheme": "jarvig.mesh", "name": asset.name, "base_color": [1, 1, 1, 1], "metallic": 1, "roughness": 1});
+            let material = asset.model().map_err(Fault::new)?.factors.to_material(&asset.name);
             // A model's origin is where its maker meant the ground to be.
             (
                 entity(

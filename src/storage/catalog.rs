@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use uuid::Uuid;
 
+use super::lock::FolderLock;
 use super::{FileError, atomic, json, text};
-use crate::level::model::Model;
+use crate::level::model::{Model, short_spelling};
 use crate::level::{Json, read_uuid};
 
 /// Where a project keeps its content.
@@ -22,6 +23,8 @@ pub(crate) struct Listed {
     pub name: String,
     pub source: PathBuf,
     pub triangles: usize,
+    /// Where it was imported from. The engine notes that, and Landwright does not, since the catalog is shared.
+    pub external_source: String,
 }
 
 /// Kept as JSON, so that what the engine put there stays.
@@ -36,7 +39,7 @@ impl ContentFolder {
     }
 }
 
-/// FNV-1a. How the engine computes its own fingerprints is not known.
+/// FNV-1a, as the engine computes it.
 pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
@@ -63,46 +66,70 @@ impl Catalog {
                 name: asset["name"].text().filter(|name| !name.is_empty()).unwrap_or("Model").to_owned(),
                 source: self.folder.project.join(asset["source"].text()?.replace('\\', "/")),
                 triangles: asset["triangles"].number().unwrap_or_default() as usize,
+                external_source: asset["external_source"].text().unwrap_or_default().to_owned(),
             })
         })
     }
 
-    /// Writes a model's file under an unused name, and lists it. [`Self::write`] stores the list.
-    pub(crate) fn add(
-        &mut self,
-        id: Uuid,
-        name: &str,
-        original: &Path,
-        glb: &[u8],
-        model: &Model,
+    /// Reads, changes and writes the catalog while no other Landwright can, so that no entry is lost.
+    pub(crate) fn edit(
+        folder: &ContentFolder,
+        change: impl FnOnce(&mut Self) -> Result<(), FileError>,
     ) -> Result<(), FileError> {
-        let stem = name.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "_");
-        let numbered = |number| {
-            format!(
-                "{}/Meshes/{stem}{}.glb",
-                self.folder.content,
-                if number > 1 { format!("-{number}") } else { String::new() }
-            )
-        };
-        let source = (1..).map(numbered).find(|source| !self.folder.project.join(source).exists()).unwrap_or_default();
+        let path = folder.catalog_file();
+        atomic::make_folder_for(&path)?;
+        let _alone = FolderLock::take(atomic::folder_of(&path))?;
+        let mut catalog = Self::read(folder)?;
+        let before = catalog.json.clone();
+        change(&mut catalog)?;
+        if catalog.json == before && path.exists() {
+            return Ok(());
+        }
+        atomic::write(&path, |out| json::write(&catalog.json, out))
+    }
+
+    fn entries_mut(&mut self, id: Uuid) -> impl Iterator<Item = &mut Json> {
+        let assets = self.json.list_mut("assets").into_iter().flatten();
+        assets.filter(move |asset| read_uuid(&asset["id"], "id").is_ok_and(|listed| listed == id))
+    }
+
+    /// Writes a model's file, and adds its entry or brings that up to date.
+    ///
+    /// The file's name ends in the start of the id, so different models of one name never meet in a merge.
+    pub(crate) fn put(&mut self, id: Uuid, name: &str, glb: &[u8], model: &Model) -> Result<(), FileError> {
+        let tag = id_tag(id);
+        let letters = name.trim_end_matches(&tag).trim_end().chars().take(40);
+        let stem: String = letters.map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' }).collect();
+        let source = format!("{}/Meshes/{stem}-{tag}.glb", self.folder.content);
         write_file(&self.folder.project.join(&source), glb)?;
-        // By way of text, so that an f32 keeps its short spelling.
-        let corner =
-            |corner: glam::DVec3| corner.to_array().map(|metres| (metres as f32).to_string().parse::<f64>().ok());
-        let entry = json!({
-            "id": id, "kind": "mesh", "name": name, "source": source, "external_source": original.to_string_lossy(),
+        let corner = |corner: glam::DVec3| corner.as_vec3().to_array().map(short_spelling);
+        let entry = Json::from(json!({
+            "id": id, "kind": "mesh", "name": name, "source": source, "external_source": "",
             "importer": "jarvig.gltf", "importer_version": 1, "source_fingerprint": format!("{:016x}", fingerprint(glb)),
             "triangles": model.triangle_count(), "submeshes": model.parts.len(),
             "bounds_min": corner(model.bounds.min), "bounds_max": corner(model.bounds.max),
-        });
-        self.json.list_mut("assets").into_iter().for_each(|assets| assets.push(entry.clone().into()));
+        }));
+        let mut is_listed = false;
+        for listed in self.entries_mut(id) {
+            listed.merge(entry.clone());
+            is_listed = true;
+        }
+        if !is_listed && let Some(assets) = self.json.list_mut("assets") {
+            assets.push(entry);
+        }
         Ok(())
     }
 
-    pub(crate) fn write(&self) -> Result<(), FileError> {
-        atomic::make_folder_for(&self.folder.catalog_file())?;
-        atomic::write(&self.folder.catalog_file(), |out| json::write(&self.json, out))
+    pub(crate) fn forget_external_source(&mut self, id: Uuid) {
+        for listed in self.entries_mut(id) {
+            listed.set("external_source", json!(""));
+        }
     }
+}
+
+/// The first eight digits of an id, which tell models of one name apart.
+pub(crate) fn id_tag(id: Uuid) -> String {
+    format!("{:08x}", id.as_fields().0)
 }
 
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FileError> {

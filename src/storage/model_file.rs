@@ -9,9 +9,9 @@ use gltf::mesh::{Mode, Semantic};
 
 use super::{model_pack, picture};
 use crate::level::components::Material;
-use crate::level::model::{Model, Part, Texture, Vertex};
+use crate::level::model::{Factors, Model, Part, Texture, Vertex};
 
-const MAX_VERTICES: usize = 10_000_000;
+pub(super) const MAX_VERTICES: usize = 10_000_000;
 /// Those that a model may require. The rest of a material's extensions only change its look.
 const UNDERSTOOD: [&str; 2] = ["KHR_texture_transform", "KHR_materials_"];
 
@@ -26,6 +26,12 @@ pub(crate) fn read(glb: &[u8]) -> Result<Model, String> {
     root.as_object_mut()
         .into_iter()
         .for_each(|root| root.retain(|key, _| !["extensionsRequired", "animations"].contains(&key.as_str())));
+    // Where the engine is given less than all of a mesh, its extras hold the whole.
+    for mesh in root.get_mut("meshes").and_then(|meshes| meshes.as_array_mut()).into_iter().flatten() {
+        if let Some(whole) = mesh["extras"][crate::level::record::KEY].get("primitives").cloned() {
+            mesh["primitives"] = whole;
+        }
+    }
     let root: gltf::json::Root = crate::level::typed(root).map_err(|fault| fault.to_string())?;
     // The crate's own validation panics on this one.
     let attributes =
@@ -54,9 +60,27 @@ pub(crate) fn read(glb: &[u8]) -> Result<Model, String> {
     if scene.is_none() {
         document.meshes().try_for_each(|mesh| reading.mesh(&mesh, Mat4::IDENTITY))?;
     }
-    Some(Model::new(reading.parts.into_values().collect()))
-        .filter(|model| model.triangle_count() > 0)
-        .ok_or_else(|| "holds no triangles".into())
+    let parts: Vec<_> = reading.parts.into_values().filter(|part| !part.indices.is_empty()).collect();
+    if parts.is_empty() {
+        return Err("holds no triangles".into());
+    }
+    let model = Model::new(parts);
+    Ok(Model { factors: document.materials().next().map_or(model.factors, |first| factors_of(&first)), ..model })
+}
+
+fn factors_of(material: &gltf::Material<'_>) -> Factors {
+    let surface = material.pbr_metallic_roughness();
+    let [red, green, blue, alpha] = surface.base_color_factor().map(|share| share.clamp(0.0, 1.0));
+    Factors {
+        material: Material {
+            base_colour: Vec3::new(red, green, blue),
+            metallic: surface.metallic_factor().clamp(0.0, 1.0),
+            roughness: surface.roughness_factor().clamp(0.0, 1.0),
+            emissive: Vec3::ZERO,
+        },
+        alpha,
+        normal_scale: material.normal_texture().map_or(1.0, |map| map.scale().abs().min(1e6)),
+    }
 }
 
 struct Reading<'a> {
@@ -108,7 +132,8 @@ impl Reading<'_> {
         for (vertex, uv) in
             vertices.iter_mut().zip(reader.read_tex_coords(set).into_iter().flat_map(|it| it.into_f32()))
         {
-            vertex.uv = uv_matrix.transform_point2(Vec2::from(uv)).into();
+            let uv = uv_matrix.transform_point2(Vec2::from(uv));
+            vertex.uv = if uv.is_finite() { uv.into() } else { [0.0; 2] };
         }
         if !vertices.iter().all(|vertex| vertex.position.is_finite()) {
             return Err("a position is not finite".into());
@@ -119,14 +144,29 @@ impl Reading<'_> {
         if let Some(index) = listed.iter().find(|&&index| index as usize >= vertices.len()) {
             return Err(format!("a triangle uses vertex {index} of {}", vertices.len()));
         }
-        // Both sides of a triangle are drawn, so the order of its corners does not matter.
+        // Every other triangle of a strip lists its corners the other way round.
+        let in_strip =
+            |(index, it): (usize, &[u32])| if index % 2 == 0 { [it[0], it[1], it[2]] } else { [it[0], it[2], it[1]] };
         let mut indices: Vec<u32> = match primitive.mode() {
             Mode::Triangles => listed[..listed.len() / 3 * 3].to_vec(),
-            Mode::TriangleStrip => listed.windows(3).flatten().copied().collect(),
+            Mode::TriangleStrip => listed.windows(3).enumerate().flat_map(in_strip).collect(),
             Mode::TriangleFan => listed.windows(2).skip(1).flat_map(|pair| [listed[0], pair[0], pair[1]]).collect(),
             Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => return Ok(()),
         };
-        if vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO) {
+        if matrix.determinant() < 0.0 {
+            for corners in indices.chunks_mut(3) {
+                corners.swap(1, 2);
+            }
+        }
+        let lacks_normals = vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO);
+        self.vertices += if lacks_normals { indices.len() } else { vertices.len().max(indices.len() / 3) };
+        if self.vertices > MAX_VERTICES {
+            return Err(format!(
+                "the model has more than {MAX_VERTICES} vertices or triangles, which is the limit; \
+                 a triangle without normals counts as three vertices"
+            ));
+        }
+        if lacks_normals {
             vertices = indices
                 .as_chunks()
                 .0
@@ -134,10 +174,6 @@ impl Reading<'_> {
                 .flat_map(|corners| with_normals(corners.map(|index| vertices[index as usize])))
                 .collect();
             indices = (0..vertices.len() as u32).collect();
-        }
-        self.vertices += vertices.len().max(indices.len() / 3);
-        if self.vertices > MAX_VERTICES {
-            return Err(format!("the model has more than {MAX_VERTICES} vertices or triangles, which is the limit"));
         }
         let texture = texture.map(|info| self.texture(&info.texture().source())).transpose()?;
         let part = self.parts.entry(material.index()).or_insert_with(|| empty_part(&material, texture));
@@ -213,15 +249,16 @@ fn empty_part(material: &gltf::Material<'_>, texture: Option<Arc<Texture>>) -> P
     // Maps other than the base colour are not drawn, and a factor that scales one would mislead.
     let mapped = material.index().is_none() || surface.metallic_roughness_texture().is_some();
     let glow = if material.emissive_texture().is_some() { 0.0 } else { material.emissive_strength().unwrap_or(1.0) };
+    let factors = factors_of(material).material;
     let look = Material {
-        base_colour: Vec3::from_slice(&surface.base_color_factor()),
-        metallic: if mapped { 0.0 } else { surface.metallic_factor() },
-        roughness: surface.roughness_factor(),
+        metallic: if mapped { 0.0 } else { factors.metallic },
         emissive: Vec3::from(material.emissive_factor()) * glow,
+        ..factors
     };
     let opaque = material.alpha_mode() == gltf::material::AlphaMode::Opaque;
     Part {
         material: Some(look),
+        material_index: material.index(),
         texture,
         alpha_cutoff: if opaque { 0.0 } else { material.alpha_cutoff().unwrap_or(0.5) },
         ..Part::default()

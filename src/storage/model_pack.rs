@@ -1,5 +1,13 @@
 //! Packs a glTF or GLB model, with the buffers and images beside it, into one GLB.
 
+mod atlas;
+pub(crate) mod engine_form;
+pub(crate) mod engine_rules;
+
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
 use std::path::Path;
 
 use base64::Engine;
@@ -7,10 +15,38 @@ use serde_json::{Value, json};
 
 use super::{FileError, json, level_file, text};
 
-pub(crate) const MAX_MODEL_BYTES: u64 = 512 * text::MEGABYTE;
+/// For an import, with its buffers and images.
+const MAX_MODEL_BYTES: u64 = 512 * text::MEGABYTE;
+/// For a project's file, which may have gained indices, normals and textures on its way in.
+pub(crate) const MAX_STORED_BYTES: u64 = 2048 * text::MEGABYTE;
+
+/// Anything but a list has no items.
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn whole(number: &Value) -> Option<usize> {
+    number.as_u64()?.try_into().ok()
+}
+
+/// The bytes of the buffer view with this index.
+fn view_bytes<'a>(root: &Value, binary: &'a [u8], index: &Value) -> Option<&'a [u8]> {
+    let view = &root["bufferViews"][whole(index)?];
+    binary.get(whole(&view["byteOffset"]).unwrap_or_default()..)?.get(..whole(&view["byteLength"])?)
+}
+
+/// A GLB's JSON, without reading the rest of the file.
+pub(crate) fn read_json(path: &Path) -> Option<Value> {
+    let (mut file, mut header) = (std::fs::File::open(path).ok()?, [0; 20]);
+    file.read_exact(&mut header).ok()?;
+    let length = header.strip_prefix(b"glTF").and(header[12..].first_chunk()).map(|it| u32::from_le_bytes(*it))?;
+    let mut start = header.to_vec();
+    file.take(length.into()).read_to_end(&mut start).ok()?;
+    split(&start).ok().map(|(root, _)| root)
+}
 
 /// A GLB's JSON and its binary chunk. A `.gltf` is all JSON.
-pub(super) fn split(bytes: &[u8]) -> Result<(Value, &[u8]), String> {
+pub(crate) fn split(bytes: &[u8]) -> Result<(Value, &[u8]), String> {
     let (mut text, mut binary) = (bytes, &[][..]);
     if let Some(rest) = bytes.strip_prefix(b"glTF") {
         if !rest.starts_with(&2_u32.to_le_bytes()) {
@@ -34,9 +70,14 @@ pub(super) fn split(bytes: &[u8]) -> Result<(Value, &[u8]), String> {
     }
 }
 
+/// For a model that is imported.
 pub(crate) fn pack(path: &Path) -> Result<Vec<u8>, FileError> {
-    let bytes = text::read_bytes(path, MAX_MODEL_BYTES)?;
-    let packed = split(&bytes).and_then(|(root, binary)| embed(root, binary, path.parent().unwrap_or(path)));
+    pack_within(path, MAX_MODEL_BYTES)
+}
+
+pub(crate) fn pack_within(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
+    let (bytes, folder) = (text::read_bytes(path, limit_bytes)?, path.parent().unwrap_or(path));
+    let packed = split(&bytes).and_then(|(root, binary)| embed(root, binary, folder, limit_bytes));
     packed.map_err(|cause| FileError::new(path, cause))
 }
 
@@ -48,15 +89,12 @@ fn objects<'a>(
     items.filter_map(|(index, item)| Some((index, item.as_object_mut()?)))
 }
 
-fn embed(mut root: Value, own_binary: &[u8], folder: &Path) -> Result<Vec<u8>, String> {
+fn embed(mut root: Value, own_binary: &[u8], folder: &Path, limit_bytes: u64) -> Result<Vec<u8>, String> {
     let mut binary = Vec::new();
     let mut append = |bytes: &[u8]| {
         let start = binary.len();
-        if (start + bytes.len()) as u64 > MAX_MODEL_BYTES {
-            return Err(format!(
-                "is larger, with its buffers and images, than the limit of {} MB",
-                MAX_MODEL_BYTES >> 20
-            ));
+        if (start + bytes.len()) as u64 > limit_bytes {
+            return Err(format!("is larger, with its buffers and images, than the limit of {} MB", limit_bytes >> 20));
         }
         binary.extend_from_slice(bytes);
         binary.resize(binary.len().next_multiple_of(4), 0);

@@ -6,14 +6,19 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::catalog::{Catalog, ContentFolder};
-use super::{FileError, atomic, json, level_file};
-use crate::level::Level;
+use super::world::Ledger;
+use super::{FileError, atomic, json, text};
+use crate::level::{Json, Level, record};
 
 pub(crate) const EXTENSION: &str = "jarvigproject";
 pub(crate) const CONTENT: &str = "Content";
 const STARTUP_LEVEL: &str = "Content/Levels/Main.jarviglevel";
+/// The engine does without the file, but not without its path.
+const SETTINGS: &str = "Config/Project.jarvigsettings";
+/// What belongs to one user's machine.
+const IGNORED: [&str; 2] = ["Saved/", "Intermediate/"];
 
-/// The fields that we use. The file itself is never rewritten.
+/// The fields that we use.
 #[derive(Deserialize)]
 struct Stored {
     schema: String,
@@ -52,7 +57,7 @@ pub(crate) fn create(path: &Path, level: &Level) -> Result<(), FileError> {
     if let Some(existing) = [path, &level_path].into_iter().find(|path| path.exists()) {
         return Err(FileError::new(existing, "already exists; choose another folder for the new project"));
     }
-    let catalog = Catalog::read(&ContentFolder { project: folder.into(), content: CONTENT.into() })?;
+    Catalog::edit(&ContentFolder { project: folder.into(), content: CONTENT.into() }, |_| Ok(()))?;
     for name in [
         "Content/Levels",
         "Content/Meshes",
@@ -64,13 +69,43 @@ pub(crate) fn create(path: &Path, level: &Level) -> Result<(), FileError> {
     ] {
         atomic::make_folder_for(&folder.join(name).join("file"))?;
     }
-    atomic::write(&level_path, |out| level_file::write(level, out))?;
-    catalog.write()?;
+    Ledger::default().stage(level, &level_path, None)?.commit()?;
+    ignore_local_folders(&folder.join(".gitignore"))?;
     let project = json!({
         "schema": "jarvig.project", "format_version": 1, "project_uuid": uuid::Uuid::new_v4(),
         "display_name": path.file_stem().unwrap_or_default().to_string_lossy(), "engine_version": "0.1.0",
         "startup_level": STARTUP_LEVEL, "content_directory": CONTENT, "saved_directory": "Saved",
-        "config_directory": "Config", "intermediate_directory": "Intermediate", "settings": {},
+        "config_directory": "Config", "intermediate_directory": "Intermediate", "settings": SETTINGS,
     });
     json::write_typed(path, &project)
+}
+
+/// A file that is there already keeps its lines.
+fn ignore_local_folders(gitignore: &Path) -> Result<(), FileError> {
+    let mut bytes = if gitignore.exists() { text::read_bytes(gitignore, 16 * text::MEGABYTE)? } else { Vec::new() };
+    let old = String::from_utf8_lossy(&bytes).into_owned();
+    for folder in IGNORED.into_iter().filter(|folder| !old.lines().any(|line| line.trim() == *folder)) {
+        if bytes.last().is_some_and(|&last| last != b'\n') {
+            bytes.push(b'\n');
+        }
+        bytes.extend(format!("{folder}\n").bytes());
+    }
+    atomic::write(gitignore, |out| out.write_all(&bytes))
+}
+
+/// Landwright 0.1 wrote `settings` as an object, and the engine refuses all but a path. Returns a notice if it
+/// changed the file. A file that is no project is left for [`read`] to report.
+pub(crate) fn mend(path: &Path) -> Result<Option<String>, FileError> {
+    let Ok(text) = read(path).and_then(|_| text::read(path, 16 * text::MEGABYTE)) else { return Ok(None) };
+    let mut project = json::parse(&text).map_err(|error| FileError::new(path, error))?.into_owned();
+    let old = project["settings"].clone();
+    if !matches!(old, Json::Object(_)) {
+        return Ok(None);
+    }
+    project.replace("settings", json!(SETTINGS));
+    if !old.entries().is_empty() {
+        record::edit(&mut project, |own| own.set("settings", old));
+    }
+    atomic::write(path, |out| json::write(&project, out))?;
+    Ok(Some(format!("{}: was mended so that JARVIG opens it: settings is now \"{SETTINGS}\"", path.display())))
 }

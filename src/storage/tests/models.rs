@@ -10,7 +10,8 @@ use crate::editor::project::Places;
 use crate::editor::tests::run;
 use crate::level::Level;
 use crate::level::model::{Model, Texture};
-use crate::storage::{model_file, model_pack, picture, project_file};
+use crate::storage::model_pack::{self, engine_form, engine_rules};
+use crate::storage::{picture, project_file};
 
 /// A red square sign, 2 m wide and facing +Z, whose buffer and texture are files beside it.
 pub(crate) fn write_sign(folder: &Path) -> PathBuf {
@@ -41,7 +42,11 @@ pub(crate) fn write_sign(folder: &Path) -> PathBuf {
 }
 
 fn read(path: &Path) -> Result<Model, String> {
-    model_file::read(&model_pack::pack(path).map_err(|error| error.to_string())?)
+    let packed = model_pack::pack(path).map_err(|error| error.to_string())?;
+    let (glb, model) = engine_form::prepare(packed)?;
+    let (root, binary) = model_pack::split(&glb).unwrap();
+    assert_eq!(engine_rules::check(&root, binary), Ok(()));
+    Ok(model)
 }
 
 #[test]
@@ -121,15 +126,13 @@ fn a_model_goes_with_its_level_into_each_project_once() {
 
     let listed: Value = serde_json::from_slice(&fs::read(&catalog).unwrap()).unwrap();
     let [old, new] = &listed["assets"].as_array().unwrap()[..] else { panic!("{listed}") };
-    assert_eq!(
-        (&old["theirs"], &new["source"], &new["triangles"]),
-        (&json!(1.5), &json!("Content/Meshes/sign.glb"), &json!(2))
-    );
+    let file = format!("Content/Meshes/sign-{}.glb", &new["id"].as_str().unwrap()[..8]);
+    assert_eq!((&old["theirs"], &new["source"], &new["triangles"]), (&json!(1.5), &json!(file), &json!(2)));
     save(&places.open(&first).unwrap().editor, &home.path().join("b/Content/Levels/Main.jarviglevel"));
     assert_eq!(places.open(&second).unwrap().warnings, [""; 0]);
 
-    fs::remove_file(home.path().join("b/Content/Meshes/sign.glb")).unwrap();
-    assert!(places.open(&second).unwrap().warnings[0].contains("sign.glb: cannot be read"));
+    fs::remove_file(home.path().join("b").join(file)).unwrap();
+    assert!(places.open(&second).unwrap().warnings[0].contains(".glb: cannot be read"));
     assert!(project_file::create(&second, &Level::new("Again").unwrap()).is_err());
 }
 
@@ -153,6 +156,7 @@ fn a_pasted_model_comes_along_and_an_import_repairs_a_damaged_one() {
     for editor in [&target, &source] {
         places.save_level(editor.level(), &editor.assets, &level).unwrap();
         assert_eq!(places.open(&level).unwrap().warnings, [""; 0]);
-        fs::write(folder.path().join("Content/Meshes/sign.glb"), "glTF").unwrap();
+        let [file] = &Vec::from_iter(fs::read_dir(folder.path().join("Content/Meshes")).unwrap())[..] else { panic!() };
+        fs::write(file.as_ref().unwrap().path(), "glTF").unwrap();
     }
 }
