@@ -4,8 +4,9 @@ struct PartMaterial {
     // w: the alpha below which the texture has a hole.
     colour: vec4f,
     emissive: vec4f,
-    // Metallic and roughness.
+    // Metallic and roughness, and then those of the model's first material.
     finish: vec4f,
+    first_colour: vec4f,
 }
 
 @group(1) @binding(0) var<uniform> part: PartMaterial;

@@ -29,6 +29,11 @@ struct Fragment {
     @location(6) @interpolate(flat, either) switches: u32,
 }
 
+// An entity's factors replace those of the model's first material, and any other part changes in proportion.
+fn replaced(own: vec3f, first: vec3f, entity: vec3f) -> vec3f {
+    return min(select(own + entity, own / max(first, vec3f(1e-20)) * entity, first > vec3f(0.0)), vec3f(1.0));
+}
+
 @vertex
 fn vertex(corner: Corner, instance: Instance) -> Fragment {
     let linear = transpose(mat3x3f(instance.x.xyz, instance.y.xyz, instance.z.xyz));
@@ -37,8 +42,9 @@ fn vertex(corner: Corner, instance: Instance) -> Fragment {
     var colour = instance.colour;
     var emissive = instance.emissive;
     if (instance.switches & OWN_MATERIAL) != 0u {
-        colour = vec4f(colour.rgb * part.colour.rgb * corner.colour, colour.w * part.finish.x);
-        emissive = vec4f(emissive.rgb + part.emissive.rgb, emissive.w * part.finish.y);
+        let finish = replaced(part.finish.xyy, part.finish.zww, vec3f(colour.w, emissive.ww));
+        colour = vec4f(replaced(part.colour.rgb, part.first_colour.rgb, colour.rgb) * corner.colour, finish.x);
+        emissive = vec4f(emissive.rgb + part.emissive.rgb, finish.y);
     }
     let clip = frame.clip_from_offset * vec4f(offset, 1.0);
     let normal = linear * (corner.normal / scale / scale);

@@ -38,7 +38,9 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
             report("warning", "the cursor shows only in Land; pass --settings with \"mode\": \"land\"");
         }
     }
-    let mut renderer = Renderer::new(Gpu::headless()?);
+    let gpu = Gpu::headless()?;
+    gpu.check_picture_size(request.size)?;
+    let mut renderer = Renderer::new(gpu);
     renderer.install(Mesher::default().build_now(level, view.lens()));
     renderer.draw(level, &stage, &view);
     Ok(picture::write_png(&request.out, &renderer.read()?)?)

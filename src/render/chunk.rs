@@ -8,7 +8,7 @@ use super::gpu::Gpu;
 use crate::level::Bounds;
 use crate::terrain::dressing::Species;
 use crate::terrain::scatter::Planted;
-use crate::terrain::{ChunkMesh, Layout, SampleRect};
+use crate::terrain::{ChunkMesh, CliffVertex, Layout, SampleRect};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -44,7 +44,8 @@ pub(super) struct Chunk {
     pub vertices: Buffer,
     /// Where cliffs split some of its cells. It may be empty.
     pub indices: Option<Buffer>,
-    pub cliffs: Option<Buffer>,
+    /// More than one only if they pass the size of a buffer.
+    pub cliffs: Vec<Buffer>,
     /// Vertices and indices.
     pub water: Option<[Buffer; 2]>,
     pub groves: Vec<Grove>,
@@ -78,6 +79,7 @@ impl Chunk {
         let cells = SampleRect { min: IVec2::ZERO, max: rect.size() - 1 };
         let blends = gpu.texture(cells.max.as_uvec2(), wgpu::TextureFormat::Rgba32Uint, 1, super::gpu::WRITTEN);
         gpu.write_texels(&blends, cells, &mesh.blends, cells.max.x);
+        let cliffs = dress.cliffs.chunks(gpu.triangle_corners_per_buffer::<CliffVertex>());
         let water =
             || [gpu.buffer(BufferUsages::VERTEX, &dress.water), gpu.buffer(BufferUsages::INDEX, &dress.water_indices)];
         Self {
@@ -89,7 +91,7 @@ impl Chunk {
             bounds: Bounds { min: dvec3(first.x, low.into(), first.y), max: dvec3(last.x, high.into(), last.y) },
             vertices: gpu.buffer(BufferUsages::VERTEX, &mesh.vertices),
             indices: mesh.own_indices().map(|indices| gpu.buffer(BufferUsages::INDEX, &indices)),
-            cliffs: (!dress.cliffs.is_empty()).then(|| gpu.buffer(BufferUsages::VERTEX, &dress.cliffs)),
+            cliffs: cliffs.map(|corners| gpu.buffer(BufferUsages::VERTEX, corners)).collect(),
             water: (!dress.water_indices.is_empty()).then(water),
             groves: dress.groves.iter().filter_map(|(species, all)| Grove::new(gpu, layout, species, all)).collect(),
         }

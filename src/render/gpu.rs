@@ -6,7 +6,7 @@ use wgpu::util::DeviceExt;
 use crate::level::model::Texture;
 use crate::terrain::SampleRect;
 
-/// The largest picture side that every adapter is asked for.
+/// The largest side of a picture that is drawn.
 pub(crate) const MAX_SIDE: u32 = 8192;
 pub(crate) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
 const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -26,6 +26,8 @@ pub(super) use wgsl;
 pub(crate) enum GpuError {
     #[error("no graphics adapter could be used ({0}).\n{ADAPTER_ADVICE}")]
     NoAdapter(String),
+    #[error("the graphics adapter draws pictures of at most {0} pixels a side")]
+    TooLarge(u32),
     #[error("the picture could not be read back from the graphics adapter: {0}")]
     Readback(String),
 }
@@ -47,21 +49,42 @@ pub(super) enum Pass {
     Shadow,
 }
 
+/// The renderer needs no more than WebGL 2 has. Textures may be as large as the adapter allows, for large screens.
+pub(crate) fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    wgpu::DeviceDescriptor {
+        required_limits: wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits()),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    }
+}
+
 impl Gpu {
     /// A device that needs no display.
     pub(crate) fn headless() -> Result<Self, GpuError> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
             .map_err(|_| GpuError::NoAdapter("none was found".into()))?;
-        let required_limits =
-            wgpu::Limits { max_texture_dimension_2d: MAX_SIDE, ..wgpu::Limits::downlevel_webgl2_defaults() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        }))
-        .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
+            .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
         Ok(Self { device, queue })
+    }
+
+    pub(super) fn max_texture_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
+    }
+
+    pub(crate) fn check_picture_size(&self, size: UVec2) -> Result<(), GpuError> {
+        let limit = self.max_texture_side();
+        if size.max_element() > limit { Err(GpuError::TooLarge(limit)) } else { Ok(()) }
+    }
+
+    pub(super) fn items_per_buffer<T>(&self) -> usize {
+        usize::try_from(self.device.limits().max_buffer_size).unwrap_or(usize::MAX) / size_of::<T>()
+    }
+
+    /// The same, in whole triangles.
+    pub(super) fn triangle_corners_per_buffer<T>(&self) -> usize {
+        self.items_per_buffer::<T>() / 3 * 3
     }
 
     /// Compiles the files of one shader, after the declarations that all share.

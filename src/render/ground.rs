@@ -274,16 +274,17 @@ impl Ground {
         for &Site { entity, pose, .. } in scene.sites {
             let Some(shown) = self.terrains.get(&entity.id) else { continue };
             let buffers = |chunk: &'_ Chunk| match coat {
-                Coat::Plain => Some((
+                Coat::Plain => vec![(
                     chunk.vertices.clone(),
                     chunk.indices.clone().or_else(|| self.indices.get(&chunk.rect.size()).cloned()),
-                )),
-                Coat::Cliffs => chunk.cliffs.clone().map(|vertices| (vertices, None)),
-                Coat::Water => chunk.water.clone().map(|[vertices, indices]| (vertices, Some(indices))),
+                )],
+                Coat::Cliffs => chunk.cliffs.iter().map(|vertices| (vertices.clone(), None)).collect(),
+                Coat::Water => Vec::from_iter(chunk.water.clone().map(|[vertices, indices]| (vertices, Some(indices)))),
             };
             let in_view =
                 shown.chunks.values().filter(|chunk| scene.frustum.sees(chunk.bounds.placed(pose, DVec3::ONE)));
-            let mut seen: Vec<_> = in_view.filter_map(|chunk| Some((chunk, buffers(chunk)?))).collect();
+            let mut seen: Vec<_> =
+                in_view.flat_map(|chunk| buffers(chunk).into_iter().map(move |it| (chunk, it))).collect();
             let Some((group, features)) = shown.prepared.as_ref().filter(|_| !seen.is_empty()) else { continue };
             // Near first, so that hidden ground is not shaded.
             let eye = pose.to_local(scene.view.camera.eye);

@@ -87,10 +87,10 @@ impl LinePass {
     }
 
     pub(crate) fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, lines: &[Line]) {
-        if !lines.is_empty() {
+        for run in lines.chunks(gpu.items_per_buffer::<Line>()) {
             pass.set_pipeline(&self.0);
-            pass.set_vertex_buffer(0, gpu.buffer(wgpu::BufferUsages::VERTEX, lines).slice(..));
-            pass.draw(0..4, 0..lines.len() as u32);
+            pass.set_vertex_buffer(0, gpu.buffer(wgpu::BufferUsages::VERTEX, run).slice(..));
+            pass.draw(0..4, 0..run.len() as u32);
         }
     }
 }

@@ -27,6 +27,9 @@ pub(super) fn chain(texture: &Texture) -> Vec<[u8; 4]> {
 }
 
 pub(super) fn upload_picture(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
+    if UVec2::from(texture.size).max_element() > gpu.max_texture_side() {
+        return upload_picture(gpu, &squared(texture, gpu.max_texture_side().min(4096)));
+    }
     upload(gpu, texture.size.into(), TextureFormat::Rgba8UnormSrgb, &[chain(texture)], TextureViewDimension::D2)
 }
 

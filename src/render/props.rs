@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat4, Vec3, Vec4, vec4};
+use glam::{DAffine3, DMat4, Vec4, vec4};
 use wgpu::{BindingResource, BufferUsages, VertexStepMode};
 
 use super::frame::Frustum;
@@ -38,9 +38,10 @@ impl Instance {
         let switches =
             [solid.receives_shadows, solid.own_material, selected, body.stand_in, solid.texture_set.is_some()];
         let offset = actor.pose.position - view.camera.eye;
+        let material = solid.material_for(&body.model);
         Some(Self {
-            colour: solid.material.base_colour.extend(solid.material.metallic),
-            emissive: solid.material.emissive.extend(solid.material.roughness),
+            colour: material.base_colour.extend(material.metallic),
+            emissive: material.emissive.extend(material.roughness),
             switches: [(0..).zip(switches).map(|(bit, on)| u32::from(on) << bit).sum(), 0, 0, 0],
             ..Self::at(DAffine3::from_scale_rotation_translation(body.scale, actor.pose.rotation, offset))
         })
@@ -163,8 +164,7 @@ impl Props {
     ) -> usize {
         let address = Arc::as_ptr(model).addr();
         if !self.models.contains_key(&address) {
-            let parts =
-                model.parts.iter().filter(|part| !part.indices.is_empty()).map(|part| self.upload(gpu, part)).collect();
+            let parts = model.parts.iter().flat_map(|part| self.upload(gpu, part, model.factors.material)).collect();
             self.models.insert(address, (Arc::downgrade(model), parts));
         }
         let (_, parts) = &self.models[&address];
@@ -177,11 +177,15 @@ impl Props {
         parts.len()
     }
 
-    fn upload(&mut self, gpu: &Gpu, part: &Part) -> GpuPart {
-        let neutral = Material { base_colour: Vec3::ONE, metallic: 1.0, roughness: 1.0, emissive: Vec3::ZERO };
-        let Material { base_colour, metallic, roughness, emissive } = part.material.unwrap_or(neutral);
-        let factors =
-            [base_colour.extend(part.alpha_cutoff), emissive.extend(0.0), vec4(metallic, roughness, 0.0, 0.0)];
+    /// A part that is too large for one buffer goes up in pieces. `first` is the model's first material.
+    fn upload(&mut self, gpu: &Gpu, part: &Part, first: Material) -> Vec<GpuPart> {
+        let Material { base_colour, metallic, roughness, emissive } = part.material.unwrap_or(Material::NEUTRAL);
+        let factors = [
+            base_colour.extend(part.alpha_cutoff),
+            emissive.extend(0.0),
+            vec4(metallic, roughness, first.metallic, first.roughness),
+            first.base_colour.extend(0.0),
+        ];
         let (uniform, texture) =
             (gpu.buffer(BufferUsages::UNIFORM, &factors), part.texture.as_ref().unwrap_or(&self.white));
         let (_, texture) = self
@@ -193,10 +197,31 @@ impl Props {
             BindingResource::TextureView(texture),
             BindingResource::Sampler(&self.sampler),
         ];
-        GpuPart {
-            vertices: gpu.buffer(BufferUsages::VERTEX, &part.vertices),
-            indices: gpu.buffer(BufferUsages::INDEX, &part.indices),
-            material: gpu.group(&self.layout, resources),
+        let material = gpu.group(&self.layout, resources);
+        let piece = |vertices: &[Vertex], indices: &[u32]| GpuPart {
+            vertices: gpu.buffer(BufferUsages::VERTEX, vertices),
+            indices: gpu.buffer(BufferUsages::INDEX, indices),
+            material: material.clone(),
+        };
+        let most_vertices = gpu.triangle_corners_per_buffer::<Vertex>();
+        if part.vertices.len() <= most_vertices {
+            let runs = part.indices.chunks(gpu.triangle_corners_per_buffer::<u32>());
+            return runs.map(|indices| piece(&part.vertices, indices)).collect();
         }
+        let compacted = part.indices.chunks(most_vertices).map(|indices| compact(&part.vertices, indices));
+        compacted.map(|(vertices, indices)| piece(&vertices, &indices)).collect()
     }
+}
+
+/// The same triangles, with only the vertices that they use.
+fn compact(vertices: &[Vertex], indices: &[u32]) -> (Vec<Vertex>, Vec<u32>) {
+    let (mut used, mut places) = (Vec::new(), vec![None; vertices.len()]);
+    let place_of = |&index: &u32| {
+        *places[index as usize].get_or_insert_with(|| {
+            used.push(vertices[index as usize]);
+            used.len() as u32 - 1
+        })
+    };
+    let indices = indices.iter().map(place_of).collect();
+    (used, indices)
 }

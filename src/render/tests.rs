@@ -1,5 +1,6 @@
 mod dressing;
 mod look;
+mod models;
 
 use std::sync::LazyLock;
 

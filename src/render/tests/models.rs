@@ -1,0 +1,54 @@
+use super::*;
+use crate::level::Level;
+
+fn set_material(studio: &mut Studio, entity: &str, material: serde_json::Value) {
+    let fields = json!({"material": material});
+    run(&mut studio.editor, json!({"op": "set", "entity": entity, "component": "MeshRenderer", "fields": fields}));
+}
+
+fn in_level(eye: DVec3, target: DVec3) -> View {
+    view(eye, target, |settings| settings.mode = Workspace::Level)
+}
+
+#[test]
+fn an_entitys_factors_replace_its_models() {
+    // The flag is an untextured [0.5, 0.25, 0], with a roughness of 0.5.
+    let mut studio = Studio::new(Editor::new(Level::new("Flag").unwrap()));
+    run(&mut studio.editor, json!({"op": "spawn", "model": "tests/fixtures/models-v1/Content/Meshes/flag.glb"}));
+    let view = in_level(dvec3(0.5, 0.5, -1.5), dvec3(0.5, 0.5, 0.0));
+    let mut pictures = Vec::new();
+    for factors in [json!({}), json!({"base_color": [0.1, 0.9, 0.6, 1], "metallic": 0.4, "roughness": 0.9})] {
+        set_material(&mut studio, "flag", factors);
+        set_material(&mut studio, "flag", json!({"scheme": "jarvig.mesh"}));
+        pictures.push(studio.picture(&view));
+        // The builtin material has the entity's factors and nothing else.
+        set_material(&mut studio, "flag", json!({"scheme": "jarvig.builtin", "name": "standard_white"}));
+        assert_eq!(differing(&pictures[pictures.len() - 1], &studio.picture(&view)), [0; 0]);
+    }
+    assert!(differing(&pictures[0], &pictures[1]).len() > 5000);
+}
+
+#[test]
+fn a_model_and_lines_larger_than_a_buffer_are_drawn_whole() {
+    const BUFFER_BYTES: u64 = 32 << 10;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let mut descriptor = gpu::device_descriptor(&adapter);
+    descriptor.required_limits.max_buffer_size = BUFFER_BYTES;
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+
+    let mut studio = Studio::new(Editor::new(Level::new("Ball").unwrap()));
+    run(&mut studio.editor, json!({"op": "spawn", "mesh": "sphere"}));
+    let mesh = json!({"mesh": {"segments": 128, "rings": 128}});
+    run(&mut studio.editor, json!({"op": "set", "entity": "Sphere", "component": "MeshRenderer", "fields": mesh}));
+    for _ in 0..300 {
+        run(&mut studio.editor, json!({"op": "spawn", "kind": "reflection_probe", "at": [0.9, 0, 0]}));
+    }
+    // The picture is read back through one buffer too.
+    let view = View { size: uvec2(128, 64), ..in_level(dvec3(0.0, 0.0, 1.5), DVec3::ZERO) };
+    let expected = studio.picture(&view);
+    assert_eq!(studio.renderer.counts.prop_draws, 1);
+    studio.renderer = Renderer::new(Gpu { device, queue });
+    assert_eq!(differing(&expected, &studio.picture(&view)), [0; 0]);
+    assert!(studio.renderer.counts.prop_draws > 20);
+}
