@@ -64,7 +64,7 @@ pub(crate) fn tools(ui: &mut Ui, desk: &mut Desk) {
     }
 }
 
-pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport, files: &super::Files) {
+pub(crate) fn status(ui: &mut Ui, desk: &mut Desk, viewport: &Viewport, files: &super::Files) {
     let item = |ui: &mut Ui, name: &str, value: String| {
         ui.label(RichText::new(format!("{name}: {value}")).size(12.5));
         ui.add_space(14.0);
@@ -95,6 +95,10 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, viewport: &Viewport, files: &supe
             let (state, help) = files.journal_state(desk);
             ui.label(RichText::new(state).size(12.5)).on_hover_text(help);
             ui.add_space(14.0);
+            if ui.available_width() >= 140.0 {
+                super::engine_check::show_mark(ui, desk);
+                ui.add_space(14.0);
+            }
             if ui.available_width() < 270.0 {
                 return;
             }

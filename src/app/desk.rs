@@ -32,6 +32,7 @@ pub(crate) struct Desk {
     pub log: Log,
     pub land: LandState,
     pub teamwork: super::teamwork::Teamwork,
+    pub engine_check: super::engine_check::EngineCheck,
     /// The budget that the command line gave, which wins over the settings.
     pub memory_flag: Option<u32>,
     /// What the next click in the viewport adds.
@@ -55,6 +56,7 @@ impl Desk {
             log: Log::default(),
             land: LandState::default(),
             teamwork: Default::default(),
+            engine_check: Default::default(),
             placing: None,
             memory_flag: None,
             camera_outside_character: None,
@@ -68,6 +70,7 @@ impl Desk {
         (self.editor, self.camera, self.field) = (editor, Camera::default(), None);
         (self.placing, self.camera_outside_character) = (None, None);
         self.selection.clear();
+        self.engine_check.start_over();
         (self.land, self.teamwork) = Default::default();
         // They were set for other ground, and here would only make the brush seem broken.
         self.settings.own.brush.only = Default::default();

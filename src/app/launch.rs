@@ -1,12 +1,11 @@
 //! Opens the window, or says why it cannot.
 
 use std::any::Any;
-use std::io::IsTerminal;
 use std::panic::AssertUnwindSafe;
 
 use super::App;
 use crate::editor::project::{Opened, Places};
-use crate::render::gpu::ADAPTER_ADVICE;
+use crate::render::gpu::{self, ADAPTER_ADVICE};
 
 const DISPLAY_ADVICE: &str = "The editor needs a desktop: set DISPLAY or WAYLAND_DISPLAY, or connect with `ssh -X`. On \
     Debian or Ubuntu it also needs libx11-6, libx11-xcb1, libxcursor1, libxi6 and libxkbcommon-x11-0. The commands in \
@@ -28,11 +27,15 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
     // Each queued frame would put the brush that much further behind the pointer.
     options.wgpu_options.surface = egui_wgpu::SurfaceConfig::LOW_LATENCY;
     if let egui_wgpu::WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
-        let usual = setup.device_descriptor.clone();
-        setup.device_descriptor = std::sync::Arc::new(move |adapter| wgpu::DeviceDescriptor {
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..usual(adapter)
-        });
+        setup.device_descriptor = std::sync::Arc::new(gpu::device_descriptor);
+    }
+    // The default menu's Cmd+Q ends the process at once. Without it, the key reaches our Quit, which asks first.
+    #[cfg(target_os = "macos")]
+    {
+        use winit::platform::macos::EventLoopBuilderExtMacOS;
+        options.event_loop_builder = Some(Box::new(|builder| {
+            builder.with_default_menu(false);
+        }));
     }
     let create = |context: &eframe::CreationContext<'_>| {
         let render_state = context.wgpu_render_state.clone().ok_or("there is no graphics adapter")?;
@@ -78,15 +81,7 @@ fn farewell(fault: &(dyn Any + Send)) -> String {
     let cause =
         fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref().copied()).unwrap_or("a fault");
     let cause = cause.lines().next().unwrap_or_default().trim_end_matches([' ', '.']);
-    let words = format!(
+    format!(
         "Landwright had to close: {cause}.\nYour finished edits are in its journal. Start it again, and it offers to restore them."
-    );
-    if !std::io::stderr().is_terminal() {
-        rfd::MessageDialog::new()
-            .set_level(rfd::MessageLevel::Error)
-            .set_title("Landwright")
-            .set_description(&words)
-            .show();
-    }
-    words
+    )
 }

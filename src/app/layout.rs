@@ -9,7 +9,7 @@ use super::desk::Desk;
 use super::inspector::Inspector;
 use super::minimap::Minimap;
 use super::outliner::Outliner;
-use super::{App, asset_panel, bars, land, menus, teamwork, theme};
+use super::{App, asset_panel, bars, engine_check, land, menus, teamwork, theme};
 use crate::editor::settings::Workspace;
 
 /// In a window of fewer points, the two side panels become the tabs of one.
@@ -47,6 +47,7 @@ pub(super) fn with_sections<T>(ctx: &egui::Context, change: impl FnOnce(&mut Sec
 
 fn right_side(ui: &mut Ui, desk: &mut Desk, inspector: &mut Inspector, aspect: f64) {
     teamwork::show_panel(ui, desk, aspect);
+    engine_check::show_panel(ui, desk);
     inspector.show(ui, desk);
 }
 

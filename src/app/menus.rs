@@ -55,7 +55,7 @@ pub(super) fn all() -> Vec<Entry> {
     let file = vec![
         group([New, NewProject, Open, OpenSample]),
         Entry::RecentLevels,
-        group([Save, SaveAs]),
+        group([Save, SaveAs, CheckForEngine]),
         group([CompareWith, MergeWith, RecoverWork]),
         group([ImportHeights, ImportMask, ImportModel, Export, ExportMinimap]),
         group([Quit]),

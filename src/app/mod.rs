@@ -6,7 +6,9 @@ mod adding;
 mod asset_panel;
 mod bars;
 mod desk;
+pub(crate) mod desktop;
 mod dialogs;
+mod engine_check;
 mod files;
 mod help;
 mod input;
@@ -185,6 +187,7 @@ impl eframe::App for App {
         self.desk.editor.follow_stroke();
         self.desk.poll_relief();
         self.desk.poll_teamwork(&ctx);
+        self.desk.engine_check.keep_up(&ctx, &self.desk.editor, &self.files);
         self.viewport.sync_meshes(&ctx, &mut self.desk);
 
         if !self.viewport.is_playing() {

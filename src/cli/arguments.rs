@@ -49,6 +49,15 @@ pub(crate) enum Task {
         #[arg(long)]
         json: bool,
     },
+    /// Tell what JARVIG will refuse or not show. The exit status is 1 if it will refuse anything
+    Check {
+        /// A level, or a project with all its levels
+        #[arg(value_name = "LEVEL|PROJECT")]
+        path: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Run a script of edits and queries on a level
     Apply(super::scripts::ApplyRequest),
     /// List the work that an editor did not get to save, or write the newest of it

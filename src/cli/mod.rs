@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod check;
 mod info;
 mod install;
 mod picture;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::app::desktop;
 use crate::editor::project::{Opened, Places, has_extension};
 use crate::editor::{Editor, UNTITLED};
 use crate::level::{Level, TerrainPlan};
@@ -30,7 +32,7 @@ const REFUSED: u8 = 2;
 /// What a command that ran has to say.
 struct Verdict {
     printed: String,
-    /// It found a difference or a conflict.
+    /// It found a difference, a conflict, or something that the engine refuses.
     is_adverse: bool,
 }
 
@@ -79,8 +81,12 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
                 )
                 .into());
             }
-            let opened = arguments.level.map(|path| places.open(&path)).transpose()?;
-            crate::app::run(places, opened, arguments.memory)?;
+            desktop::close_own_console();
+            let opened = arguments.level.map(|path| places.open(&path)).transpose().map_err(|error| error.to_string());
+            if let Err(failure) = opened.and_then(|opened| crate::app::run(places, opened, arguments.memory)) {
+                desktop::show_failure(&failure);
+                return Err(failure.into());
+            }
         }
         Some(Task::New { out, size, spacing, chunk, height, force }) => {
             if !force && out.is_file() && !has_extension(&out, project_file::EXTENSION) {
@@ -95,6 +101,7 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
             }
         }
         Some(Task::Info { level, json }) => printed = info::describe(open(&places, &level)?.editor.level(), json),
+        Some(Task::Check { path, json }) => return check::check(&places, &path, json),
         Some(Task::Apply(request)) => printed = scripts::apply(&places, &request)?,
         Some(Task::Recover { level, out }) => printed = scripts::recover(&places, level.as_deref(), out.as_deref())?,
         Some(Task::Render(request)) => picture::render(&open(&places, &request.level)?.editor, &request)?,

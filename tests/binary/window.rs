@@ -105,3 +105,18 @@ fn a_panic_or_a_lost_device_ends_with_the_work_recoverable_and_says_so() {
         assert_has_ridge(&folder);
     }
 }
+
+#[test]
+fn started_from_the_desktop_with_no_graphics_adapter_it_shows_a_message() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (Some(screen), folder) = (Screen::start(), Folder::new()) else { return };
+    // Stands in for the desktop's message box. zenity is tried first, and is not on this path.
+    std::fs::write(folder.path("kdialog"), "#!/bin/sh\necho \"$@\" > shown.txt\n").unwrap();
+    std::fs::set_permissions(folder.path("kdialog"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = folder.command("");
+    let output =
+        command.env("DISPLAY", &screen.display).env("PATH", folder.path("")).env("WGPU_BACKEND", "metal").output();
+    assert_eq!(output.unwrap().status.code(), Some(2));
+    assert!(String::from_utf8(folder.read("shown.txt")).unwrap().contains("no graphics adapter could be used"));
+}

@@ -28,6 +28,7 @@ pub(crate) enum Action {
     CompareWith,
     MergeWith,
     RecoverWork,
+    CheckForEngine,
     Quit,
     Undo,
     Redo,
@@ -207,6 +208,9 @@ impl Action {
             }
             Self::RecoverWork => {
                 spec("Recover Work…", "Looks for edits that were never saved, because Landwright was cut off.")
+            }
+            Self::CheckForEngine => {
+                spec("Check for JARVIG", "Lists what the engine will refuse in this level, or not show.")
             }
             Self::Quit => spec("Quit", "Closes Landwright.").ctrl(Key::Q),
             Self::Undo => spec("Undo", "Takes back the last edit.").ctrl(Key::Z).icon(Icon::Undo),

@@ -84,6 +84,10 @@ impl App {
                 self.dialog = Some(Dialog::Version(picker.into()));
             }
             Action::RecoverWork => self.files.search_for_work(true, true),
+            Action::CheckForEngine => {
+                desk.engine_check.toggle();
+                self.shows_outliner = false;
+            }
             Action::Quit => self.files.request(Intent::Quit),
             Action::Preferences => self.dialog = Some(Dialog::Preferences),
             Action::Palette => self.dialog = Some(Dialog::Palette(Default::default())),

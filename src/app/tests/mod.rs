@@ -1,6 +1,7 @@
 //! Drives the real app with injected input, and no X server.
 
 mod dressing;
+mod engine_check;
 mod files;
 mod interface;
 mod jobs;
