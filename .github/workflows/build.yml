@@ -28,12 +28,13 @@ jobs:
           target/release/landwright new "$RUNNER_TEMP/a.jarviglevel" --size 128
           echo '{"op": "stroke", "tool": "sculpt", "points": [[0, 0]]}' |
             target/release/landwright apply "$RUNNER_TEMP/a.jarviglevel" - -o "$RUNNER_TEMP/a.jarviglevel"
+      # An artifact is a zip that forgets the run bit. A tar archive inside it does not.
+      - name: Pack
+        run: tar -czf "landwright-$RUNNER_OS.tar.gz" -C target/release "landwright${{ runner.os == 'Windows' && '.exe' || '' }}"
       - uses: actions/upload-artifact@v4
         with:
           name: landwright-${{ runner.os }}
-          path: |
-            target/release/landwright
-            target/release/landwright.exe
+          path: landwright-${{ runner.os }}.tar.gz
 
   test:
     runs-on: ubuntu-latest
