@@ -172,10 +172,10 @@ pub(crate) fn export(
             return None;
         }
         // Without its textures, a texture set's factors would be white metal.
-        let material = crate::level::components::Material {
-            metallic: if solid.texture_set.is_some() { 0.0 } else { solid.material.metallic },
-            ..solid.material
-        };
+        let mut material = solid.material_for(&body.model);
+        if solid.texture_set.is_some() {
+            material.metallic = 0.0;
+        }
         Some(Prop {
             name,
             model: body.model,

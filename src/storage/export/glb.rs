@@ -22,7 +22,7 @@ pub(crate) struct Prop {
     pub pose: Pose,
     pub scale: DVec3,
     pub material: Material,
-    /// Whether the model's own materials multiply it.
+    /// Whether the model shows its own materials, with these factors in place of its first one's.
     pub own_material: bool,
 }
 
@@ -94,15 +94,9 @@ impl Document {
     }
 
     fn material(&mut self, prop: &Prop, part: &Part) -> io::Result<usize> {
-        let Material { mut base_colour, mut metallic, mut roughness, mut emissive } = prop.material;
-        if let Some(own) = part.material.filter(|_| prop.own_material) {
-            (base_colour, metallic, roughness, emissive) = (
-                base_colour * own.base_colour,
-                metallic * own.metallic,
-                roughness * own.roughness,
-                emissive + own.emissive,
-            );
-        }
+        let own = part.material.filter(|_| prop.own_material);
+        let Material { base_colour, metallic, roughness, emissive } =
+            own.map_or(prop.material, |own| own.replaced(prop.model.factors.material, prop.material));
         let share = |value: f32| value.clamp(0.0, 1.0);
         let surface = json!({"baseColorFactor": base_colour.extend(1.0).to_array().map(share), "metallicFactor": share(metallic), "roughnessFactor": share(roughness)});
         let glow = (emissive / emissive.max_element().max(1.0)).to_array().map(share);
@@ -150,7 +144,7 @@ impl Document {
 impl Prop {
     /// A model as it is.
     fn of(name: &str, model: &Arc<Model>) -> Self {
-        let material = Material { base_colour: Vec3::ONE, metallic: 1.0, roughness: 1.0, emissive: Vec3::ZERO };
+        let material = Material { emissive: Vec3::ZERO, ..model.factors.material };
         Self {
             name: name.into(),
             model: model.clone(),
