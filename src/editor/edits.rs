@@ -86,7 +86,11 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         }
         Command::Crop { terrain, min, max } => transfer::crop(level, terrain.as_deref(), *min, *max)?,
         Command::Set { entity, component, fields } => {
-            level.set_fields(&*found(level, entity)?, component, &Value::from(fields.clone()).into())?;
+            let entity = found(level, entity)?;
+            level.set_fields(&entity, component, &Value::from(fields.clone()).into())?;
+            if let Some(edited) = level.entity(entity.id).filter(|_| fields.contains_key("mesh")) {
+                assets.check_model_of(edited)?;
+            }
         }
         Command::SetWorld { fields } => level.edit_world(&Value::from(fields.clone()).into())?,
         Command::SetStartupCamera { entity } => {
@@ -119,7 +123,7 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         Command::Delete { entity } => level.remove(entity.find(level)?)?,
         Command::Paste { entities, models, at } => {
             models.iter().for_each(|model| assets.adopt(model.clone()));
-            let copies = clipboard::read(entities)?;
+            let copies = assets.pasted(clipboard::read(entities)?)?;
             let target = at.map(|at| point_of(level, at, None)).transpose()?;
             let offset = target.zip(foot_of(&copies, assets)).map_or(DVec3::ZERO, |(target, foot)| target - foot);
             return add_copies(level, copies, offset);
