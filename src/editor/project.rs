@@ -109,10 +109,11 @@ impl Places {
             level => level.to_owned(),
         };
         let assets = Assets::default();
-        let (level, mut warnings) = assets.ledger.open(path, self.cache_of(path))?;
+        let (mut level, mut warnings) = assets.ledger.open(path, self.cache_of(path))?;
+        warnings.extend(unresolved(&level).into_iter().map(|note| format!("{}: {note}", path.display())));
+        warnings.extend(assets.load(&self.content_of(path), &level));
+        assets.update_factors(&mut level).map_err(|fault| FileError::new(path, fault))?;
         let editor = Editor { assets: assets.into(), ..Editor::new(level) };
-        warnings.extend(unresolved(editor.level()).into_iter().map(|note| format!("{}: {note}", path.display())));
-        warnings.extend(editor.assets.load(&self.content_of(path), editor.level()));
         Ok(Opened { editor, path: self.current.join(path), warnings })
     }
 
@@ -153,7 +154,7 @@ impl Places {
     /// Another version of a level: a file, or else what a git revision has.
     pub(crate) fn version(&self, level: Option<&Path>, wanted: &str, assets: &Assets) -> Result<Level, FileError> {
         let file = self.folder_of(level).join(wanted);
-        let (version, _) = match level.filter(|_| !file.is_file()) {
+        let (mut version, _) = match level.filter(|_| !file.is_file()) {
             None => Ledger::default().open(&file, self.cache_of(&file))?,
             Some(level) => {
                 let folder = tempfile::tempdir().map_err(|error| FileError::new(level, error))?;
@@ -164,6 +165,7 @@ impl Places {
         };
         version.check_readable().map_err(|cause| FileError::new(Path::new(wanted), cause))?;
         assets.load(&self.content_of(level.filter(|_| !file.is_file()).unwrap_or(&file)), &version);
+        assets.update_factors(&mut version).map_err(|fault| FileError::new(Path::new(wanted), fault))?;
         Ok(version)
     }
 
