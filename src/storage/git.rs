@@ -12,12 +12,11 @@ const ATTRIBUTES: [&str; 2] = ["*.jarviglevel merge=landwright diff=landwright",
 pub(crate) const STOPPED: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
 fn git<Word: AsRef<OsStr>>(folder: &Path, arguments: impl IntoIterator<Item = Word>) -> Result<String, FileError> {
-    let run = Command::new("git")
-        .arg("--literal-pathspecs")
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output();
+    let mut command = Command::new("git");
+    // Started from a window that has no console, git would open one of its own. This is CREATE_NO_WINDOW.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
+    let run = command.arg("--literal-pathspecs").args(arguments).current_dir(folder).stdin(Stdio::null()).output();
     let output = run.map_err(|error| FileError::new(folder, format!("git cannot be run: {error}")))?;
     let [said, complaint] = [&output.stdout, &output.stderr]
         .map(|bytes| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned());

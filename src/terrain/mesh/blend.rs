@@ -90,7 +90,7 @@ impl Terrain {
             }
         }
         let sampled =
-            Grid { size: wide.size(), samples: outside.samples.iter().map(|&out| (out <= 1e-9).into()).collect() };
+            Grid { size: wide.size(), samples: outside.samples.iter().map(|&out| u8::from(out <= 1e-9)).collect() };
         for ((weight, sampled), sample) in drawn.iter_mut().zip(weights(&sampled, 1, rect.size())).zip(rect.squares(1))
         {
             let exact = (127.5 - 56.0 * outside.at(sample - wide.min)).clamp(0.0, 255.0);
