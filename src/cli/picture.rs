@@ -42,7 +42,9 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
             report("warning", "the cursor shows only in Land; pass --settings with \"mode\": \"land\"");
         }
     }
-    let mut renderer = Renderer::new(Gpu::headless()?);
+    let gpu = Gpu::headless()?;
+    gpu.check_picture_size(request.size)?;
+    let mut renderer = Renderer::new(gpu);
     let was_readable = level.check_readable().is_ok();
     renderer.install(Mesher::default().build_now(level, view.lens()));
     // Opening has named the areas that were unreadable then.

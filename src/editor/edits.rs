@@ -94,6 +94,9 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
                 reshape::check_new_grid(&terrain.layout, fields)?;
             }
             level.set_fields(&entity, component, &Value::from(fields.clone()).into())?;
+            if let Some(edited) = level.entity(entity.id).filter(|_| fields.contains_key("mesh")) {
+                assets.check_model_of(edited)?;
+            }
         }
         Command::SetWorld { fields } => level.edit_world(&Value::from(fields.clone()).into())?,
         Command::SetStartupCamera { entity } => {
@@ -126,7 +129,7 @@ fn change(level: &mut Level, assets: &Assets, command: &Command, progress: &Prog
         Command::Delete { entity } => level.remove(entity.find(level)?)?,
         Command::Paste { entities, models, at } => {
             models.iter().for_each(|model| assets.adopt(model.clone()));
-            let copies = clipboard::read(entities)?;
+            let copies = assets.pasted(clipboard::read(entities)?)?;
             let target = at.map(|at| point_of(level, at, None)).transpose()?;
             let offset = target.zip(foot_of(&copies, assets)).map_or(DVec3::ZERO, |(target, foot)| target - foot);
             return add_copies(level, copies, offset);
