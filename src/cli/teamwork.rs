@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Failure, Verdict, open, report, save};
 use crate::editor::Editor;
+use crate::editor::assets::Assets;
 use crate::editor::project::{Places, has_extension};
 use crate::level::difference::Difference;
 use crate::level::hashes::Hashes;
@@ -14,7 +15,7 @@ use crate::level::merge::{self, Choice};
 use crate::level::{Level, component_mut};
 use crate::storage::atomic::{self, Staged};
 use crate::storage::git::driver;
-use crate::storage::world::resolved;
+use crate::storage::world::{resolved, told};
 use crate::storage::{FileError, companion, git, json, level_file, patch, picture};
 use crate::terrain::TileKey;
 
@@ -70,7 +71,7 @@ fn open_whole(places: &Places, path: &Path) -> Result<Editor, Failure> {
 /// A file as git hands it over, without any areas. Git's "no file" is an empty one.
 fn open_lone(path: &Path, name: &Path) -> Result<Option<Level>, FileError> {
     let text = if path == Path::new("/dev/null") { String::new() } else { level_file::read_text(path)? };
-    (!text.is_empty()).then(|| level_file::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
+    (!text.is_empty()).then(|| told::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
 }
 
 pub(super) fn hash(places: &Places, path: &Path, as_json: bool) -> Result<String, Failure> {
@@ -115,7 +116,11 @@ pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Fa
 
 pub(super) fn patch(places: &Places, level: &Path, file: &Path, out: &Path) -> Result<(), Failure> {
     let mut editor = open_whole(places, level)?;
-    editor.step_to("Patch", patch::apply(editor.level(), file)?);
+    // Opening brings models' factors up to date, and the patch may be for the level as it was stored.
+    let as_stored = || patch::apply(&editor.assets.ledger.stored_level()?, file).ok();
+    let mut patched = patch::apply(editor.level(), file).or_else(|error| as_stored().ok_or(error))?;
+    editor.assets.update_factors(&mut patched)?;
+    editor.step_to("Patch", patched);
     save(places, &editor, out)
 }
 
@@ -160,12 +165,17 @@ fn merge_for_git(
     path: &str,
     resolve: Option<Choice>,
 ) -> Result<Verdict, Failure> {
+    let assets = Assets::default();
     let request = driver::Request {
         files: [&request.base, &request.ours, &request.theirs],
         path,
         out: &request.out,
         resolve,
         cache_of: &|level| places.cache_of(level),
+        update: &|level| {
+            assets.list(&places.content_of(path.as_ref())).ok();
+            assets.update_factors(level)
+        },
     };
     if has_extension(path.as_ref(), "jarvigassets") {
         driver::merge_catalog(&request)?;

@@ -97,8 +97,10 @@ impl Leftover {
                     .map(|it| Restored { editor: Editor::new(it), path: None, warnings: Vec::new() })
                     .map_err(|it| FileError::new(&journal, it)),
             };
-            let fits =
-                found.as_ref().is_ok_and(|it| it.path.is_none() || it.editor.level().identity() == mark.identity);
+            let is_marked = |level: &Level| level.identity() == mark.identity;
+            let fits = found.as_ref().is_ok_and(|Restored { editor, path, .. }| {
+                path.is_none() || is_marked(editor.level()) || editor.assets.ledger.stored_level().is_some_and(|it| is_marked(&it))
+            });
             if fits || index == 0 {
                 fallback = found.map(|restored| (index, restored, fits));
                 break;
@@ -111,6 +113,7 @@ impl Leftover {
             level.settle_all().map_err(|fault| FileError::new(&journal, fault))?;
         }
         restored.editor.assets.load(&self.session.content(), &level);
+        restored.editor.assets.update_factors(&mut level).map_err(|fault| FileError::new(&journal, fault))?;
         restored.warnings.extend(restored.path.as_ref().filter(|_| !fits).map(|path| {
             format!("{}: has changed since. The samples and entities that you edited were laid over it; File > Compare With shows them", path.display())
         }));

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::versions::{Base, Files, MAIN, Versions, level_of, without_companion};
 use super::{LFS_POINTER, git, git_into, here};
-use crate::level::Level;
+use crate::level::{Fault, Level};
 use crate::level::merge::{self, Choice, Merged};
 use crate::storage::atomic::not_written;
 use crate::storage::world::merged::{self, Origin, Version};
@@ -30,6 +30,8 @@ pub(crate) struct Request<'a> {
     pub resolve: Option<Choice>,
     /// Gives the folder for the digests of a level's areas.
     pub cache_of: &'a dyn Fn(&Path) -> Option<PathBuf>,
+    /// Does to a level what opening does once it has the project's models.
+    pub update: &'a dyn Fn(&mut Level) -> Result<(), Fault>,
 }
 
 /// How the level's merge went.
@@ -43,7 +45,10 @@ pub(crate) struct Verdict {
 }
 
 impl Request<'_> {
-    fn merge(&self, [base, ours, theirs]: [&Level; 3], level: &str) -> Result<(Level, Verdict), FileError> {
+    fn merge(&self, sides: [&Level; 3], level: &str) -> Result<(Level, Verdict), FileError> {
+        let mut sides = sides.map(Level::clone);
+        sides.iter_mut().try_for_each(self.update).map_err(|fault| FileError::new(level.as_ref(), fault))?;
+        let [base, ours, theirs] = &sides;
         let Merged { level: merged, conflicts, notes } =
             merge::merge(base, ours, theirs, &|_| self.resolve.unwrap_or(Choice::Ours))
                 .map_err(|fault| FileError::new(level.as_ref(), fault))?;

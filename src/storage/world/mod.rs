@@ -10,6 +10,7 @@ mod destination;
 mod main_file;
 mod manifest;
 pub(crate) mod merged;
+pub(crate) mod told;
 mod open;
 mod save;
 mod stamp;
@@ -33,6 +34,7 @@ use crate::terrain::paging::locked;
 use manifest::Manifest;
 pub(crate) use manifest::is_area_name;
 use stamp::Stamp;
+pub(crate) use view::shown_cells;
 
 /// What a level's files hold, so that a save can leave alone those that it would not change.
 #[derive(Default)]
@@ -92,6 +94,11 @@ impl Ledger {
         let accounts = locked(&self.0);
         let last = accounts.last.as_ref().filter(|last| last.is_touched())?;
         Some((last.path.clone(), last.level.clone()))
+    }
+
+    /// The level just as its files hold it.
+    pub(crate) fn stored_level(&self) -> Option<Level> {
+        Some(locked(&self.0).last.as_ref()?.level.clone())
     }
 
     /// Takes the files as they are now for ours, to be replaced.

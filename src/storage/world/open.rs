@@ -175,7 +175,7 @@ impl Opening {
         for (&id, manifest) in &self.manifests {
             let Some(terrain) = level.terrain_mut(id) else { continue };
             // Features reach into areas that have no file only after a merge.
-            let reached = terrain.features().iter().flat_map(|feature| feature.footprint(&terrain.layout));
+            let reached = terrain.features().iter().flat_map(|feature| terrain.footprint_of(feature));
             let parts = reached.flat_map(|rect| terrain.areas_in(rect).into_iter().map(move |key| (key, rect)));
             let unfiled = parts.filter(|(key, _)| !manifest.files.contains(key));
             terrain.recompose(unfiled.map(|(key, rect)| rect.within(key.cells().corners())).collect());

@@ -232,9 +232,12 @@ fn the_fixture_of_each_version_opens_whole_and_is_saved_as_the_newest() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let home = Home(tempfile::tempdir().unwrap());
     for name in ["world-v1", "world-v2"] {
-        let opened = home.places().open(&fixtures.join(format!("{name}.jarviglevel"))).unwrap();
-        assert_eq!(opened.warnings, [""; 0]);
-        let mut editor = opened.editor;
+        fs::create_dir(home.path(&format!("{name}.areas"))).unwrap();
+        for file in [".jarviglevel", ".areas/x0000_z0000.jarviglevel", ".areas/x0001_z0000.jarviglevel"] {
+            fs::copy(fixtures.join(format!("{name}{file}")), home.path(&format!("{name}{file}"))).unwrap();
+        }
+        let (mut editor, warnings) = home.open(name);
+        assert_eq!(warnings, [""; 0]);
         assert_eq!([0.0, 256.0].map(|x| height(&mut editor, x, 0.0)), [Some(2.0), Some(5.0)]);
         let (.., terrain) = editor.level().find_terrain(None).unwrap();
         assert!(terrain.all_areas().len() == 2 && terrain.scatter.count() > 0 && terrain.features().len() == 1);

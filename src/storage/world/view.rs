@@ -29,19 +29,29 @@ fn fingerprints(part: &Terrain) -> [String; 2] {
     [fingerprint(part, &part.heights), fingerprint(part, &part.paint)]
 }
 
-/// All of the ground if one terrain of the engine's can hold it, or else the rectangle that it was made with, or else
-/// its first area that can be read.
-pub(super) fn of(terrain: &Terrain) -> Option<Terrain> {
-    let can_show = |cells: &SampleRect| {
-        let is_whole = |key: AreaKey| {
-            // Damage is only found by reading.
-            let _read = terrain.shelf.as_ref().map(|shelf| shelf.area(key));
-            terrain.cells_in(key).within(*cells) == key.cells().within(*cells) && terrain.trouble(key).is_none()
-        };
+/// What the engine may be shown, best first: all of the ground, the rectangle that it was made with, and each area of that.
+/// One terrain of the engine's holds a rectangle without gaps, of a limited size.
+fn candidates(terrain: &Terrain) -> impl Iterator<Item = SampleRect> {
+    let fits = |cells: &SampleRect| {
+        let is_whole = |key: AreaKey| terrain.cells_in(key).within(*cells) == key.cells().within(*cells);
         cells.size().max_element() <= MAX_QUADS && AreaKey::covering(*cells).all(is_whole)
     };
     let areas = AreaKey::covering(terrain.layout.home()).map(|key| terrain.cells_in(key));
-    let cells = [terrain.layout.cells, terrain.layout.home()].into_iter().chain(areas).find(can_show)?;
+    [terrain.layout.cells, terrain.layout.home()].into_iter().chain(areas).filter(fits)
+}
+
+/// The cells of a first terrain that the engine is shown, if they can be read.
+pub(crate) fn shown_cells(terrain: &Terrain) -> SampleRect {
+    candidates(terrain).next().unwrap_or(terrain.layout.cells)
+}
+
+pub(super) fn of(terrain: &Terrain) -> Option<Terrain> {
+    let is_readable = |key: AreaKey| {
+        // Damage is only found by reading.
+        let _read = terrain.shelf.as_ref().map(|shelf| shelf.area(key));
+        terrain.trouble(key).is_none()
+    };
+    let cells = candidates(terrain).find(|&cells| AreaKey::covering(cells).all(is_readable))?;
     let flat = Terrain::flat(Layout { cells, ..terrain.layout }, terrain.limits, 0.0);
     Some(Terrain { heights: terrain.heights.clone(), paint: terrain.paint.clone(), ..flat })
 }
