@@ -115,7 +115,9 @@ fn colour_of(kind: Kind) -> Color32 {
 pub(super) fn show_mark(ui: &mut Ui, desk: &mut Desk) {
     let (words, colour) = desk.engine_check.mark();
     let button = egui::Button::new(RichText::new(words).size(12.5).color(colour)).small();
-    if ui.add(button).on_hover_text(Action::CheckForEngine.spec().help).clicked() {
+    // With an id of its own: what the bar shows before it changes between a press and its release.
+    let own_id = egui::UiBuilder::new().scope_id(egui::Id::unique("engine mark"));
+    if ui.scope_builder(own_id, |ui| ui.add(button)).inner.on_hover_text(Action::CheckForEngine.spec().help).clicked() {
         desk.requests.push(Action::CheckForEngine);
     }
 }

@@ -114,7 +114,8 @@ fn converted_instances_are_entities_that_follow_and_whose_models_are_saved() {
     let (places, path) =
         (Places { current: folder.path().to_owned(), user: None }, folder.path().join("a.jarviglevel"));
     places.save_level(editor.level(), &editor.assets, &path).unwrap();
-    assert!(places.open(&path).unwrap().warnings.is_empty() && folder.path().join("Content/Meshes/Pine.glb").exists());
+    assert!(places.open(&path).unwrap().warnings.is_empty());
+    assert_eq!(fs::read_dir(folder.path().join("Content/Meshes")).unwrap().count(), 2);
 }
 
 #[test]

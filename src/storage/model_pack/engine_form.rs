@@ -173,7 +173,7 @@ impl Document {
             attributes[name] = json!(self.add_accessor(&uvs, "VEC2"));
         }
         if has_vertex_colours(part) {
-            let colours: Vec<_> = vertices.iter().map(|vertex| vertex.colour).collect();
+            let colours: Vec<_> = vertices.iter().map(|vertex| vertex.colour.max(Vec3::ZERO).min(Vec3::ONE)).collect();
             attributes["COLOR_0"] = json!(self.add_accessor(&colours, "VEC3"));
         }
         let mut primitive = json!({"attributes": attributes, "indices": self.add_accessor(indices, "SCALAR")});

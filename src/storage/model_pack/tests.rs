@@ -69,11 +69,11 @@ fn colours_in_the_engine(glb: &[u8]) -> Vec<Vec3> {
     colours
 }
 
-fn corners_and_colours(model: &Model) -> Vec<(Vec3, Vec3, [f32; 2])> {
+fn corners_and_colours(model: &Model) -> Vec<(Vec3, Vec3, Option<[f32; 2]>)> {
     let corners = model.parts.iter().flat_map(|part| part.indices.iter().map(move |&index| (part, index as usize)));
     let look = |(part, index): (&crate::level::model::Part, usize)| {
         let vertex = part.vertices[index];
-        (vertex.position, vertex.colour * part.material.unwrap().base_colour, vertex.uv)
+        (vertex.position, vertex.colour * part.material.unwrap().base_colour, part.texture.as_ref().map(|_| vertex.uv))
     };
     corners.map(look).collect()
 }
@@ -152,7 +152,7 @@ fn several_materials_show_their_own_colours_in_the_engine() {
     });
     let before = corners_and_colours(&model_file::read(&original).unwrap());
     let (glb, model) = engine_form::prepare(original).unwrap();
-    assert_eq!(corners_and_colours(&model)[6..], before[6..]);
+    assert_eq!(corners_and_colours(&model), before);
     let expected = [vec3(0.5, 0.25, 1.0), vec3(0.5, 0.25, 1.0), vec3(0.25, 0.0, 0.0), vec3(0.25, 0.0, 0.0)];
     let shown = colours_in_the_engine(&glb);
     assert!(shown.len() == 4 && shown.iter().zip(expected).all(|(a, b)| a.abs_diff_eq(b, 0.02)), "{shown:?}");
