@@ -115,7 +115,13 @@ pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Fa
 
 pub(super) fn patch(places: &Places, level: &Path, file: &Path, out: &Path) -> Result<(), Failure> {
     let mut editor = open_whole(places, level)?;
-    editor.step_to("Patch", patch::apply(editor.level(), file)?);
+    let mut patched = patch::apply(editor.level(), file).or_else(|refusal| {
+        // It may be for the level as it is stored, before opening brought its models' factors up to date.
+        let stored = crate::storage::world::Ledger::default().open(level, None).ok();
+        stored.and_then(|(stored, _)| patch::apply(&stored, file).ok()).ok_or(refusal)
+    })?;
+    editor.assets.update_factors(&mut patched).map_err(|fault| FileError::new(level, fault))?;
+    editor.step_to("Patch", patched);
     save(places, &editor, out)
 }
 

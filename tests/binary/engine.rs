@@ -184,6 +184,14 @@ fn an_old_project_is_refused_until_it_is_opened_and_keeps_its_look() {
 }
 
 #[test]
+fn an_old_patch_still_fits_an_old_level_with_models() {
+    let project = Project::old();
+    project.0.run(&format!("patch {MAIN} cube-patch.bin -o {MAIN}"), "");
+    assert_eq!(project.material_of("Cube")["name"], "standard_white");
+    assert_eq!(project.material_of("flag")["base_color"], json!([0.25, 0.25, 0, 1]));
+}
+
+#[test]
 fn check_refuses_files_that_only_landwright_can_read() {
     let project = Project::new();
     project.edit(&[json!({"op": "spawn", "kind": "camera"}), json!({"op": "spawn", "model": "rock"})]);
