@@ -8,13 +8,6 @@ use serde_json::{Value, json};
 use super::Folder;
 
 impl Folder {
-    fn edit(&self, level: &str, script: &[Value]) {
-        self.run(
-            &format!("apply {level} - -o {level}"),
-            &script.iter().map(|line| format!("{line}\n")).collect::<String>(),
-        );
-    }
-
     /// `a.jarviglevel`, level at 1 m but for one sample of 11 m at [x, z].
     fn with_spike(size: &str, [x, z]: [i32; 2]) -> Self {
         let folder = Self::new();
