@@ -89,7 +89,8 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
             }
         }
         Some(Task::New { out, size, spacing, chunk, height, force }) => {
-            if !force && out.is_file() && !has_extension(&out, project_file::EXTENSION) {
+            let holds_something = out.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+            if !force && holds_something && !has_extension(&out, project_file::EXTENSION) {
                 return Err(FileError::new(&out, "already exists; --force replaces a level").into());
             }
             let name = out.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());

@@ -131,17 +131,7 @@ impl Assets {
     pub(crate) fn load(&self, folder: &ContentFolder, level: &Level) -> Vec<String> {
         let mut warnings = mending::mend(folder);
         warnings.extend(self.pictures.load(folder, level));
-        match Catalog::read(folder) {
-            Ok(catalog) => {
-                let mut library = locked(&self.library);
-                for catalog::Listed { id, name, source, triangles, .. } in catalog.models() {
-                    let name = distinct_name(&library, id, name);
-                    let asset = Asset { id, name, triangles, source, glb: None, model: OnceLock::new() };
-                    library.entry(id).or_insert(asset.into());
-                }
-            }
-            Err(error) => warnings.push(error.to_string()),
-        }
+        warnings.extend(self.list(folder).err().map(|error| error.to_string()));
         for (id, name) in models_of(level) {
             let problem = match self.asset(id) {
                 Some(asset) => asset.model().err().cloned(),
@@ -150,6 +140,18 @@ impl Assets {
             warnings.extend(problem.map(|problem| format!("{problem}. A chequered box stands in for it")));
         }
         warnings
+    }
+
+    /// Takes in a project's catalog, and changes no file.
+    pub(crate) fn list(&self, folder: &ContentFolder) -> Result<(), FileError> {
+        let catalog = Catalog::read(folder)?;
+        let mut library = locked(&self.library);
+        for catalog::Listed { id, name, source, triangles, .. } in catalog.models() {
+            let name = distinct_name(&library, id, name);
+            let asset = Asset { id, name, triangles, source, glb: None, model: OnceLock::new() };
+            library.entry(id).or_insert(asset.into());
+        }
+        Ok(())
     }
 
     /// Lets go of the project's models that nothing holds any more. They are read again when they are next wanted.

@@ -15,11 +15,10 @@ use super::assets::Assets;
 use super::project::{Places, has_extension, project_file_in};
 use crate::level::{Entity, Level, Role};
 use crate::storage::catalog::{Catalog, ContentFolder};
-use crate::storage::world::Ledger;
-use crate::storage::{FileError, project_file};
-use crate::terrain::areas::AreaKey;
+use crate::storage::world::{Ledger, shown_cells};
+use crate::storage::{FileError, companion, project_file};
 use crate::terrain::features::FeatureKind;
-use crate::terrain::{Terrain, TileKey};
+use crate::terrain::{SampleRect, Terrain, TileKey};
 
 /// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -115,13 +114,15 @@ impl Findings {
                 self.add(Kind::NotShown, Some(entity), "a further terrain; the engine has one to a level");
                 continue;
             }
-            let (record, areas) = (entity.record(), terrain.is_streamed().then(|| terrain.all_areas().len()));
-            if let Some(count @ 2..) = areas {
-                self.add(Kind::NotShown, Some(entity), format!("all of its {count} areas but the home area, [0, 0]"));
+            let (record, shown) = (entity.record(), shown_cells(terrain));
+            if shown != terrain.layout.cells {
+                let size = shown.size().as_dvec2() * terrain.layout.spacing_m;
+                let cause = format!("its ground outside the {} m x {} m that the main file holds", size.x, size.y);
+                self.add(Kind::NotShown, Some(entity), cause);
             }
             let has_river = record.features.iter().any(|it| it.enabled && it.kind == FeatureKind::River);
             for (is_there, cause) in [
-                (is_painted(terrain), "paint; the engine's ground has one colour"),
+                (is_painted(terrain, shown.corners()), "paint; the engine's ground has one colour"),
                 (terrain.dressing.has_cliffs(), "cliff faces; the engine draws them as slopes"),
                 (record.water.is_some(), "the sea"),
                 (has_river, "the water of rivers"),
@@ -139,9 +140,7 @@ impl Findings {
     }
 }
 
-/// Of a terrain in areas, only the home area is read: the engine shows no other.
-fn is_painted(terrain: &Terrain) -> bool {
-    let shown = if terrain.is_streamed() { terrain.cells_in(AreaKey([0, 0])).corners() } else { terrain.layout.rect() };
+fn is_painted(terrain: &Terrain, shown: SampleRect) -> bool {
     TileKey::covering(shown).any(|tile| terrain.paint.read(tile.rect().within(shown)).iter().any(|&class| class != 0))
 }
 
@@ -176,6 +175,10 @@ fn level_file(path: &Path, folder: &ContentFolder) -> Vec<Finding> {
     }
     for (entity, ..) in stored.placed_terrains().into_iter().skip(1) {
         findings.add(Kind::Refused, Some(entity), "a second Terrain component; open and save the level in Landwright");
+    }
+    if companion::is_lacking(path) {
+        let cause = "a save in the engine would drop Landwright's data; open and save the level in Landwright first";
+        findings.add(Kind::Caution, None, cause);
     }
     match Ledger::default().open(path, None) {
         Ok((whole, _)) => {

@@ -99,7 +99,9 @@ impl Leftover {
             };
             let is_marked = |level: &Level| level.identity() == mark.identity;
             let fits = found.as_ref().is_ok_and(|Restored { editor, path, .. }| {
-                path.is_none() || is_marked(editor.level()) || editor.assets.ledger.stored_level().is_some_and(|it| is_marked(&it))
+                path.is_none()
+                    || is_marked(editor.level())
+                    || editor.assets.ledger.stored_level().is_some_and(|it| is_marked(&it))
             });
             if fits || index == 0 {
                 fallback = found.map(|restored| (index, restored, fits));

@@ -68,6 +68,12 @@ pub(crate) fn looks_marked(path: &Path) -> bool {
     level_file::peek(path).is_some_and(|head| head.contains(&format!("\"{MARK}\": true")))
 }
 
+/// Whether a file holds data of ours and has no companion, as one from an older release does.
+pub(crate) fn is_lacking(path: &Path) -> bool {
+    let holds_ours = |text: String| level_file::with_json(&text, |root| Ok(has_ours(&root))).unwrap_or(false);
+    !path_of(path).is_file() && level_file::read_text(path).is_ok_and(holds_ours)
+}
+
 /// A level that the engine has saved, with all of ours back in it.
 pub(super) struct Restored {
     pub text: String,

@@ -59,7 +59,9 @@ fn unsaved_work_is_dropped_only_when_the_user_says_so() {
     window.click("Cancel");
     assert!(!window.app().files.may_quit && window.desk().editor.is_unsaved());
 
-    window.drop_file(&fs::canonicalize("tests/fixtures/v4.jarviglevel").unwrap());
+    let other = window.home.path().join("v4.jarviglevel");
+    fs::copy("tests/fixtures/v4.jarviglevel", &other).unwrap();
+    window.drop_file(&other);
     window.click("Save changes");
     window.enter("kept");
     window.until(|app| app.title == "Version 4 (v4) - Landwright");

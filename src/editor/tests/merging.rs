@@ -126,13 +126,27 @@ fn scatter_growth_and_features_of_one_name_keep_both_sides() {
 }
 
 #[test]
-fn different_layouts_are_refused() {
+fn a_new_layout_merges_with_any_change_but_one_to_the_ground() {
     let base = base(&[]);
-    for other in [after(&base, &[json!({"op": "resample", "spacing": 2})]), with_terrain(64.0, 64.0).level().clone()] {
-        assert!(
-            merge(&base, &base, &other, &|_| Choice::Ours).err().unwrap().to_string().contains("different layouts")
-        );
-    }
+    let resampled = after(&base, &[json!({"op": "resample", "spacing": 2})]);
+    let furnished = after(&base, &[json!({"op": "spawn", "name": "Crate", "mesh": "cube"})]);
+    let level = merge(&base, &furnished, &resampled, &|_| Choice::Ours).unwrap().level;
+    assert_eq!(level.find_terrain(None).unwrap().2.layout.spacing_m, 2.0);
+    assert!(level.find("Crate").is_ok());
+
+    let refusal = merge(&base, &after(&base, &[dab(0.0, 1.0)]), &resampled, &|_| Choice::Ours).err().unwrap();
+    assert!(refusal.to_string().contains("different layouts"), "{refusal}");
+}
+
+#[test]
+fn two_changes_that_the_engine_refuses_together_are_a_conflict() {
+    let set = |fields: Value| json!({"op": "set", "entity": "Eye", "component": "Camera", "fields": fields});
+    let eye = json!({"op": "spawn", "name": "Eye", "kind": "camera"});
+    let base = base(&[eye, set(json!({"projection": "orthographic", "far_m": 100}))]);
+    let (ours, theirs) = (set(json!({"near_m": 50})), set(json!({"far_m": 20})));
+    let Merged { level, conflicts, .. } = merged(&base, &[ours], &[theirs], Choice::Ours);
+    assert_eq!(conflicts.len(), 1);
+    assert!(level.entities().all(|entity| entity.engine_refusals().is_empty()));
 }
 
 #[test]

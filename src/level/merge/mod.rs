@@ -128,6 +128,15 @@ fn standing_as(level: &Level, entity: &Entity, other: &Entity) -> Result<Json, F
     Ok(entity.carried_to(Pose { position: pose.position.with_y(model.position.y), rotation })?.json().clone())
 }
 
+/// Two values that the engine takes one by one may be refused together, as a near plane beyond the far one is.
+fn without_new_refusal(merged: Entity, versions: [Option<&Arc<Entity>>; 3]) -> Result<Entity, Fault> {
+    let was_refused = versions[1..].iter().flatten().any(|side| !side.engine_refusals().is_empty());
+    match merged.engine_refusals().into_iter().next() {
+        Some(fault) if !was_refused => Err(fault),
+        _ => Ok(merged),
+    }
+}
+
 struct Merging<'a> {
     /// The base, ours and theirs.
     levels: [&'a Level; 3],
@@ -175,7 +184,8 @@ impl Merging<'_> {
                 let sides = [plain(0)?, plain(1)?, plain(2)?];
                 let json = fields::merge(&place, "", sides.each_ref().map(Option::as_ref), &mut self.judge);
                 self.mixed.insert(id);
-                Some(Entity::read(json.unwrap_or(Json::Null)).unwrap_or_else(|fault| {
+                let entity = Entity::read(json.unwrap_or(Json::Null)).and_then(|it| without_new_refusal(it, versions));
+                Some(entity.unwrap_or_else(|fault| {
                     let choice =
                         self.judge.decide(&place, format!("the two changes do not go together ({fault})"), None, false);
                     Entity::clone(choice.pick(versions).unwrap_or(own))

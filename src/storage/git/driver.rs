@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::versions::{Base, Files, MAIN, Versions, level_of, without_companion};
 use super::{LFS_POINTER, git, git_into, here};
-use crate::level::{Fault, Level};
 use crate::level::merge::{self, Choice, Merged};
+use crate::level::{Fault, Level};
 use crate::storage::atomic::not_written;
 use crate::storage::world::merged::{self, Origin, Version};
 use crate::storage::world::{AreaPaths, resolved};

@@ -33,7 +33,8 @@ impl Inputs {
         let stored = entity.component("Terrain").map_or(&[][..], |it| it[record::KEY]["features"].items());
         let mut features = HashMap::new();
         for (json, feature) in stored.iter().zip(entity.record().features.iter()) {
-            let mut keys: Vec<_> = terrain.footprint_of(feature).flat_map(|rect| terrain.areas_in(rect.grown(1))).collect();
+            let mut keys: Vec<_> =
+                terrain.footprint_of(feature).flat_map(|rect| terrain.areas_in(rect.grown(1))).collect();
             keys.sort();
             keys.dedup();
             let digest = json.digest().to_le_bytes();

@@ -10,11 +10,11 @@ mod destination;
 mod main_file;
 mod manifest;
 pub(crate) mod merged;
-pub(crate) mod told;
 mod open;
 mod save;
 mod stamp;
 mod store;
+pub(crate) mod told;
 mod transaction;
 mod view;
 

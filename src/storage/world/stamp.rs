@@ -21,21 +21,37 @@ fn nanoseconds(time: io::Result<SystemTime>) -> u64 {
     time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default().as_nanos() as u64
 }
 
+/// The inode, and when it last changed.
 #[cfg(unix)]
-fn origin(file: &Metadata) -> [u64; 2] {
+fn origin(_: &Path, file: &Metadata) -> io::Result<[u64; 2]> {
     use std::os::unix::fs::MetadataExt;
-    [file.ino(), file.ctime().wrapping_mul(1_000_000_000).wrapping_add(file.ctime_nsec()) as u64]
+    Ok([file.ino(), file.ctime().wrapping_mul(1_000_000_000).wrapping_add(file.ctime_nsec()) as u64])
 }
 
-#[cfg(not(unix))]
-fn origin(file: &Metadata) -> [u64; 2] {
-    [0, nanoseconds(file.created())]
+/// When the file was made, and when it last changed.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "the standard library has no stable call for the time of the last change")]
+fn origin(path: &Path, _: &Metadata) -> io::Result<[u64; 2]> {
+    use std::os::windows::{fs::OpenOptionsExt, io::AsRawHandle};
+    use windows_sys::Win32::Storage::FileSystem as fs;
+
+    let file = File::options().access_mode(fs::FILE_READ_ATTRIBUTES).open(path)?;
+    let mut info = fs::FILE_BASIC_INFO::default();
+    let size = size_of_val(&info) as u32;
+    // SAFETY: the handle is open, and `info` is the structure that `FileBasicInfo` fills, with its size.
+    let done = unsafe {
+        fs::GetFileInformationByHandleEx(file.as_raw_handle(), fs::FileBasicInfo, (&raw mut info).cast(), size)
+    };
+    if done == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok([info.CreationTime as u64, info.ChangeTime as u64])
 }
 
 impl Stamp {
     pub(super) fn of(path: &Path) -> io::Result<Self> {
         let file = path.metadata()?;
-        Ok(Self { length: file.len(), modified_ns: nanoseconds(file.modified()), origin: origin(&file) })
+        Ok(Self { length: file.len(), modified_ns: nanoseconds(file.modified()), origin: origin(path, &file)? })
     }
 }
 
