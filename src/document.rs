@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::editor::project::Places;
+use crate::editor::session::project::Places;
 use crate::editor::{Editor, Outcome, script};
 use crate::level::Level;
 use crate::terrain::Terrain;

@@ -12,16 +12,23 @@
 //! ```
 
 mod app;
+mod assets;
 mod cli;
 mod document;
 mod editor;
+mod export;
+mod grid;
+mod jobs;
 mod level;
+mod meshing;
 mod render;
+mod scene;
+mod space;
 mod storage;
 mod terrain;
 mod tools;
 
-pub use document::{Document, Error};
+pub use crate::document::{Document, Error};
 
 /// Does what the process's arguments ask: opens the editor, or runs a headless command.
 pub fn run() -> std::process::ExitCode {

@@ -3,10 +3,10 @@
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
-use crate::editor::command::{Command, Place, Spawn, Thing};
-use crate::editor::following::Placing;
+use crate::assets::builtin::BuiltinModel;
+use crate::editor::ops::command::{Command, Place, Spawn, Thing};
+use crate::editor::ops::following::Placing;
 use crate::level::placement::Placer;
-use crate::level::stock::Stock;
 use crate::render::icons::Icon;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub(crate) enum Addition {
     Shape(&'static str, &'static str),
     Thing(Thing),
     Model(Uuid),
-    Stock(Stock),
+    BuiltinModel(BuiltinModel),
     Terrain,
 }
 

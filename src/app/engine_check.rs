@@ -6,14 +6,14 @@ use std::time::SystemTime;
 use egui::{Color32, Label, Panel, RichText, Sense, Ui};
 
 use super::actions::Action;
-use super::desk::Desk;
+use super::context::EditorContext;
 use super::files::Files;
 use super::task::Task;
 use super::theme;
 use super::widgets::hint;
 use crate::editor::Editor;
-use crate::editor::check::{self, Finding, Kind};
-use crate::editor::project::{Places, project_file_in};
+use crate::editor::session::check::{self, Finding, Kind};
+use crate::editor::session::project::{Places, project_file_in};
 use crate::level::Level;
 
 /// The panel lists no more, so that it stays quick.
@@ -51,19 +51,19 @@ pub(crate) struct EngineCheck {
 
 impl EngineCheck {
     /// Opening the panel reads the project's files again.
-    pub(super) fn toggle(&mut self) {
+    pub(crate) fn toggle(&mut self) {
         self.is_open = !self.is_open;
         if self.is_open {
             self.start_over();
         }
     }
 
-    pub(super) fn start_over(&mut self) {
+    pub(crate) fn start_over(&mut self) {
         *self = Self { is_open: self.is_open, ..Self::default() };
     }
 
     /// On a frame with no finished edit, this only compares pointers.
-    pub(super) fn keep_up(&mut self, ctx: &egui::Context, editor: &Editor, files: &Files) {
+    pub(crate) fn keep_up(&mut self, ctx: &egui::Context, editor: &Editor, files: &Files) {
         if let Some(result) = self.task.as_ref().and_then(Task::finished) {
             self.task = None;
             self.findings = Some(result.map(|(findings, project)| {
@@ -112,19 +112,19 @@ fn colour_of(kind: Kind) -> Color32 {
     }
 }
 
-pub(super) fn show_mark(ui: &mut Ui, desk: &mut Desk) {
-    let (words, colour) = desk.engine_check.mark();
+pub(crate) fn show_mark(ui: &mut Ui, context: &mut EditorContext) {
+    let (words, colour) = context.engine_check.mark();
     let button = egui::Button::new(RichText::new(words).size(12.5).color(colour)).small();
     // With an id of its own: what the bar shows before it changes between a press and its release.
     let own_id = egui::UiBuilder::new().scope_id(egui::Id::unique("engine mark"));
     if ui.scope_builder(own_id, |ui| ui.add(button)).inner.on_hover_text(Action::CheckForEngine.spec().help).clicked() {
-        desk.requests.push(Action::CheckForEngine);
+        context.requests.push(Action::CheckForEngine);
     }
 }
 
 /// Above the inspector.
-pub(super) fn show_panel(ui: &mut Ui, desk: &mut Desk) {
-    if !desk.engine_check.is_open {
+pub(crate) fn show_panel(ui: &mut Ui, context: &mut EditorContext) {
+    if !context.engine_check.is_open {
         return;
     }
     Panel::top("engine check").show(ui, |ui| {
@@ -133,20 +133,20 @@ pub(super) fn show_panel(ui: &mut Ui, desk: &mut Desk) {
             ui.strong("In JARVIG");
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 if ui.button("Close").on_hover_text("The status bar keeps the count.").clicked() {
-                    desk.engine_check.is_open = false;
+                    context.engine_check.is_open = false;
                 }
             });
         });
         // The inspector beneath needs room too.
         let height = ((ui.ctx().content_rect().height() - 280.0) * 0.5).clamp(30.0, 320.0);
         let list = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        list.auto_shrink([false, true]).show(ui, |ui| match &desk.engine_check.findings {
+        list.auto_shrink([false, true]).show(ui, |ui| match &context.engine_check.findings {
             None => hint(ui, "Checking…"),
             Some(Err(cause)) => hint(ui, cause),
             Some(Ok(findings)) => {
                 if let Some(clicked) = show_findings(ui, findings) {
                     let ids = clicked.entities.iter().map(|(id, _)| *id);
-                    desk.selection = ids.filter(|&id| desk.editor.level().entity(id).is_some()).collect();
+                    context.selection = ids.filter(|&id| context.editor.level().entity(id).is_some()).collect();
                 }
             }
         });

@@ -84,18 +84,18 @@ fn shortcut(event: &Event) -> Option<Action> {
 }
 
 impl App {
-    pub(super) fn is_modal(&self) -> bool {
+    pub(crate) fn is_modal(&self) -> bool {
         self.dialog.is_some() || self.files.is_modal()
     }
 
-    pub(super) fn handle_input(&mut self, ctx: &egui::Context) {
+    pub(crate) fn handle_input(&mut self, ctx: &egui::Context) {
         let (events, dropped) = ctx.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
         if !dropped.is_empty() && !self.files.is_modal() {
             self.dialog = None;
-            self.desk.cancel_work();
-            self.files.take_dropped(dropped.iter().map(|file| file.path().to_owned()).collect(), &self.desk);
+            self.context.cancel_work();
+            self.files.take_dropped(dropped.iter().map(|file| file.path().to_owned()).collect(), &self.context);
         }
-        self.viewport.begin_input(ctx, &mut self.desk);
+        self.viewport.begin_input(ctx, &mut self.context);
         for event in &events {
             let (modal, Input { typing, menu_open, .. }) = (self.is_modal(), &self.input);
             let (typing, free) = (*typing, !modal && !menu_open);
@@ -103,20 +103,20 @@ impl App {
             match (event, shortcut(event).filter(|action| keys_free || !modal && action.works_while_typing())) {
                 (_, Some(action @ Action::Gizmo(_))) => {
                     // These letters also fly, and may go down just before the button that looks.
-                    self.viewport.handle(ctx, &mut self.desk, event, free, free);
-                    if action.refusal(&self.desk).is_none() {
+                    self.viewport.handle(ctx, &mut self.context, event, free, free);
+                    if action.refusal(&self.context).is_none() {
                         self.perform(ctx, action);
                     }
                 }
                 (_, Some(action)) => self.perform(ctx, action),
                 (Event::Paste(text), _) if keys_free => self.paste(text),
-                (Event::Key { key: Key::Escape, pressed: true, .. }, _) if typing => self.desk.cancel_field(),
-                _ => self.viewport.handle(ctx, &mut self.desk, event, free, free && !typing),
+                (Event::Key { key: Key::Escape, pressed: true, .. }, _) if typing => self.context.cancel_field(),
+                _ => self.viewport.handle(ctx, &mut self.context, event, free, free && !typing),
             }
         }
         if self.is_modal() {
-            self.viewport.release_all(&mut self.desk);
+            self.viewport.release_all(&mut self.context);
         }
-        self.viewport.end_input(ctx, &mut self.desk);
+        self.viewport.end_input(ctx, &mut self.context);
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::AssertUnwindSafe;
 
 use super::App;
-use crate::editor::project::{Opened, Places};
+use crate::editor::session::project::{Opened, Places};
 use crate::render::gpu::{self, ADAPTER_ADVICE};
 
 const DISPLAY_ADVICE: &str = "The editor needs a desktop: set DISPLAY or WAYLAND_DISPLAY, or connect with `ssh -X`. On \
@@ -40,7 +40,7 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
     let create = |context: &eframe::CreationContext<'_>| {
         let render_state = context.wgpu_render_state.clone().ok_or("there is no graphics adapter")?;
         let mut app = App::new(&context.egui_ctx, render_state, places, opened);
-        app.desk.memory_flag = memory_mb;
+        app.context.memory_flag = memory_mb;
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     let window = AssertUnwindSafe(|| eframe::run_native("Landwright", options, Box::new(create)));
@@ -55,7 +55,7 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
 }
 
 /// X11 drops a wish to be maximised that is made while the window is hidden, as it is until its first frame.
-pub(super) fn fill_screen(ctx: &egui::Context) {
+pub(crate) fn fill_screen(ctx: &egui::Context) {
     match ctx.cumulative_frame_nr() {
         0 => ctx.request_repaint(),
         1 => ctx.send_viewport_cmd(egui::ViewportCommand::Maximized(true)),
@@ -64,10 +64,10 @@ pub(super) fn fill_screen(ctx: &egui::Context) {
 }
 
 /// Nothing can be drawn without the device, so its loss ends the window as a panic does.
-pub(super) fn check_device(viewport: &super::viewport::Viewport, desk: &super::desk::Desk) {
+pub(crate) fn check_device(viewport: &super::viewport::Viewport, context: &super::context::EditorContext) {
     // For the tests of both endings.
     match std::env::var("LANDWRIGHT_FAULT").as_deref() {
-        _ if !cfg!(debug_assertions) || desk.editor.history().undo_label().is_none() => {}
+        _ if !cfg!(debug_assertions) || context.editor.history().undo_label().is_none() => {}
         Ok("panic") => panic!("LANDWRIGHT_FAULT asked for a panic"),
         Ok("device") => viewport.renderer.destroy_device(),
         _ => {}

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use egui::Color32;
 use uuid::Uuid;
 
-use super::desk::Desk;
+use super::context::EditorContext;
 use super::theme;
-use crate::terrain::areas::AreaKey;
-use crate::terrain::detail::sight::Sight;
-use crate::terrain::{Terrain, paging};
+use crate::grid::paging;
+use crate::terrain::Terrain;
+use crate::terrain::stream::areas::AreaKey;
+use crate::terrain::stream::resident::ResidentSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum AreaState {
@@ -35,29 +36,29 @@ impl AreaState {
     }
 }
 
-impl Desk {
-    pub(super) fn keep_to_memory_budget(&mut self) {
+impl EditorContext {
+    pub(crate) fn keep_to_memory_budget(&mut self) {
         paging::set_budget_mb(self.memory_flag.unwrap_or(self.settings.own.memory_mb));
         paging::take_failure().into_iter().for_each(|failure| self.log.warn(failure));
     }
 
     /// Names any area that has turned out to be unreadable.
-    pub(super) fn take_sights(&mut self, sights: BTreeMap<Uuid, Arc<Sight>>) {
-        for (id, sight) in &sights {
-            let known = self.editor.sights.as_ref().and_then(|sights| sights.get(id));
-            let found = sight.troubles.iter().filter(|it| known.is_some_and(|known| !known.troubles.contains(it)));
+    pub(crate) fn take_resident_sets(&mut self, resident_sets: BTreeMap<Uuid, Arc<ResidentSet>>) {
+        for (id, resident) in &resident_sets {
+            let known = self.editor.resident_sets.as_ref().and_then(|resident_sets| resident_sets.get(id));
+            let found = resident.troubles.iter().filter(|it| known.is_some_and(|known| !known.troubles.contains(it)));
             found.for_each(|trouble| self.log.warn(trouble));
         }
-        self.editor.sights = Some(sights);
+        self.editor.resident_sets = Some(resident_sets);
     }
 
     /// The desk's terrain, in a copy that never waits for the disk.
-    pub(crate) fn ground_in_sight(&self) -> Option<Terrain> {
+    pub(crate) fn resident_ground(&self) -> Option<Terrain> {
         self.editor.drawn().terrains().get(&self.terrain()?).cloned()
     }
 
     pub(crate) fn height_range(&self) -> [f64; 2] {
-        self.ground_in_sight().map_or([0.0; 2], |terrain| terrain.height_range()).map(f64::from)
+        self.resident_ground().map_or([0.0; 2], |terrain| terrain.height_range()).map(f64::from)
     }
 
     /// Of a drawn terrain. It reads nothing.
@@ -74,7 +75,7 @@ impl Desk {
         let under_eye = terrain.layout.to_grid(terrain.layout.clamp(glam::dvec2(eye.x, eye.z))).floor().as_ivec2();
         let wanted: BTreeSet<_> = AreaKey::of(under_eye).around(1).collect();
         move |key| {
-            let is_held = terrain.sight.as_ref().is_some_and(|sight| sight.holds(key));
+            let is_held = terrain.resident.as_ref().is_some_and(|resident| resident.holds(key));
             match () {
                 _ if terrain.trouble(key).is_some() => AreaState::Damaged,
                 _ if wanted.contains(&key) && !is_held => AreaState::Loading,

@@ -5,15 +5,15 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use egui::Ui;
 
-use crate::terrain::guard::catch_panic;
-use crate::terrain::progress::Progress;
+use crate::jobs::guard::catch_panic;
+use crate::jobs::progress::Progress;
 
 const CRASHED: &str = "a background task stopped unexpectedly";
 
 /// Each running task holds a clone.
 static RUNNING: std::sync::LazyLock<Arc<()>> = std::sync::LazyLock::new(Arc::default);
 
-pub(super) fn running() -> usize {
+pub(crate) fn running() -> usize {
     Arc::strong_count(&RUNNING) - 1
 }
 
@@ -71,8 +71,8 @@ impl<T: Send + 'static> Job<T> {
 
     /// The result, once; until then it shows how far the work is.
     pub(crate) fn poll(job: &mut Option<Self>, ui: &mut Ui) -> Option<Result<T, String>> {
-        let (result, (stage, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
-        ui.add(egui::ProgressBar::new(share).text(stage)).accessible_name("Progress");
+        let (result, (scene, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
+        ui.add(egui::ProgressBar::new(share).text(scene)).accessible_name("Progress");
         ui.ctx().request_repaint_after_secs(0.1);
         result.inspect(|_| *job = None)
     }

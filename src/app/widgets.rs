@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Button, Color32, DragValue, Pos2, Response, Sense, Stroke, Ui, vec2};
 
 use super::actions::{Action, Switch};
-use super::desk::Desk;
+use super::context::EditorContext;
 use super::theme;
 use crate::render::icons::Icon;
 
@@ -20,29 +20,34 @@ pub(crate) fn paint_icon(painter: &egui::Painter, icon: Icon, centre: Pos2, side
 }
 
 /// Adds the tooltip, and queues the action when it is clicked.
-fn offer(ui: &mut Ui, desk: &mut Desk, action: Action, add: impl FnOnce(&mut Ui, &mut Desk) -> Response) -> Response {
-    let (spec, refusal) = (action.spec(), action.refusal(desk));
+fn offer(
+    ui: &mut Ui,
+    context: &mut EditorContext,
+    action: Action,
+    add: impl FnOnce(&mut Ui, &mut EditorContext) -> Response,
+) -> Response {
+    let (spec, refusal) = (action.spec(), action.refusal(context));
     let keys = spec.keys(ui.ctx()).first().map(|keys| format!("  ({keys})")).unwrap_or_default();
     let named = |words: &str| format!("{}{keys}\n{words}", spec.label.trim_end_matches('…'));
-    let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui, desk)).inner)
+    let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui, context)).inner)
         .on_hover_text(named(spec.help))
         .on_disabled_hover_text(named(&refusal.unwrap_or_default()));
     if response.clicked() {
-        desk.requests.push(action);
+        context.requests.push(action);
     }
     response
 }
 
-pub(crate) fn menu_item(ui: &mut Ui, desk: &mut Desk, action: Action) {
-    let (spec, on) = (action.spec(), action.is_on(desk));
+pub(crate) fn menu_item(ui: &mut Ui, context: &mut EditorContext, action: Action) {
+    let (spec, on) = (action.spec(), action.is_on(context));
     let step = match action {
-        Action::Undo => desk.editor.undo_label(),
-        Action::Redo => desk.editor.history().redo_label(),
+        Action::Undo => context.editor.undo_label(),
+        Action::Redo => context.editor.history().redo_label(),
         _ => None,
     };
     let label = step.map_or(spec.label.to_owned(), |step| format!("{} {step}", spec.label));
     let keys = spec.keys(ui.ctx()).into_iter().next().unwrap_or_default();
-    offer(ui, desk, action, |ui, _| {
+    offer(ui, context, action, |ui, _| {
         let response = ui.add(Button::new((gap(12.0), &label)).shortcut_text(keys)).accessible_name(&label);
         if on == Some(true) {
             let at = response.rect.left_center() + vec2(8.0, 0.0);
@@ -61,9 +66,9 @@ fn gap(width: f32) -> egui::Atom<'static> {
 }
 
 /// An action's icon, with its name if `named`.
-pub(crate) fn tool_button(ui: &mut Ui, desk: &mut Desk, action: Action, named: bool) {
-    let (spec, on) = (action.spec(), action.is_on(desk).unwrap_or_default());
-    offer(ui, desk, action, |ui, _| {
+pub(crate) fn tool_button(ui: &mut Ui, context: &mut EditorContext, action: Action, named: bool) {
+    let (spec, on) = (action.spec(), action.is_on(context).unwrap_or_default());
+    offer(ui, context, action, |ui, _| {
         let button =
             if named { Button::selectable(on, (gap(18.0), spec.label)) } else { Button::selectable(on, gap(18.0)) };
         let response = ui.add(button.min_size(vec2(0.0, 28.0))).accessible_name(spec.label);
@@ -75,16 +80,16 @@ pub(crate) fn tool_button(ui: &mut Ui, desk: &mut Desk, action: Action, named: b
     });
 }
 
-pub(crate) fn text_button(ui: &mut Ui, desk: &mut Desk, action: Action, min_width: f32) {
-    let button = Button::new(action.spec().label).selected(action.is_on(desk).unwrap_or_default());
+pub(crate) fn text_button(ui: &mut Ui, context: &mut EditorContext, action: Action, min_width: f32) {
+    let button = Button::new(action.spec().label).selected(action.is_on(context).unwrap_or_default());
     let button = button.wrap_mode(egui::TextWrapMode::Extend);
-    offer(ui, desk, action, |ui, _| ui.add(button.min_size(vec2(min_width, 0.0))));
+    offer(ui, context, action, |ui, _| ui.add(button.min_size(vec2(min_width, 0.0))));
 }
 
-pub(crate) fn checkbox(ui: &mut Ui, desk: &mut Desk, switch: Switch) {
+pub(crate) fn checkbox(ui: &mut Ui, context: &mut EditorContext, switch: Switch) {
     let action = Action::Toggle(switch);
     let label = action.spec().label;
-    offer(ui, desk, action, |ui, desk| ui.checkbox(&mut { *switch.value(&mut desk.settings) }, label));
+    offer(ui, context, action, |ui, context| ui.checkbox(&mut { *switch.value(&mut context.settings) }, label));
 }
 
 pub(crate) fn section(ui: &mut Ui, title: &str, open: bool, body: impl FnOnce(&mut Ui)) {

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Failure, Verdict};
-use crate::editor::check::{self, Finding, Kind};
-use crate::editor::project::Places;
+use crate::editor::session::check::{self, Finding, Kind};
+use crate::editor::session::project::Places;
 
 pub(super) fn check(places: &Places, path: &Path, as_json: bool) -> Result<Verdict, Failure> {
     let findings = check::files(places, path)?;

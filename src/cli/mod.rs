@@ -17,11 +17,11 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app::desktop;
-use crate::editor::project::{Opened, Places, has_extension};
+use crate::editor::session::project::{Opened, Places, has_extension};
 use crate::editor::{Editor, UNTITLED};
+use crate::grid::paging;
 use crate::level::{Level, TerrainPlan};
 use crate::storage::{FileError, project_file};
-use crate::terrain::paging;
 use arguments::{Arguments, Task};
 
 type Failure = Box<dyn std::error::Error>;

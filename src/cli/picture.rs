@@ -3,14 +3,14 @@
 use super::arguments::RenderRequest;
 use super::{Failure, report};
 use crate::editor::Editor;
-use crate::editor::mesher::Mesher;
-use crate::editor::project::has_extension;
-use crate::editor::settings::{Settings, Workspace};
-use crate::editor::stage::{Filter, Stage};
-use crate::editor::transfer::check_not_an_asset;
+use crate::editor::ops::transfer::check_not_an_asset;
+use crate::editor::session::project::has_extension;
+use crate::editor::session::settings::{Settings, Workspace};
+use crate::export::check_picture;
+use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
 use crate::render::{Cursor, Renderer, View};
-use crate::storage::export::check_picture;
+use crate::scene::{Filter, Scene};
 use crate::storage::{FileError, picture};
 use crate::tools::camera::Camera;
 
@@ -26,12 +26,12 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     }
     let level = &if settings.is_flat() { editor.level().flattened() } else { editor.level().clone() };
     let mut camera = Camera::default();
-    let stage = Stage::new(level, &editor.assets);
+    let scene = Scene::new(level, &editor.assets);
     match request.eye.zip(request.target) {
         Some((eye, target)) if eye == target => return Err("--eye and --target are the same point".into()),
         Some((eye, target)) => camera = Camera::looking(eye, target),
         None => camera
-            .frame(stage.overview(level, Filter::of(&settings)), f64::from(request.size.x) / f64::from(request.size.y)),
+            .frame(scene.overview(level, Filter::of(&settings)), f64::from(request.size.x) / f64::from(request.size.y)),
     }
     let mut view = View::new(camera, request.size, settings);
     if let Some(at) = request.cursor {
@@ -46,11 +46,11 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     gpu.check_picture_size(request.size)?;
     let mut renderer = Renderer::new(gpu);
     let was_readable = level.check_readable().is_ok();
-    renderer.install(Mesher::default().build_now(level, view.lens()));
+    renderer.install(Mesher::default().build_now(level, view.lod_view()));
     // Opening has named the areas that were unreadable then.
     if was_readable && let Err(trouble) = level.check_readable() {
         report("warning", trouble);
     }
-    renderer.draw(level, &stage, &view);
+    renderer.draw(level, &scene, &view);
     Ok(picture::write_png(&request.out, &renderer.read()?)?)
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Failure, open, report, save};
-use crate::editor::command::Command;
-use crate::editor::journal::Journal;
-use crate::editor::project::Places;
+use crate::editor::ops::command::Command;
+use crate::editor::session::journal::Journal;
+use crate::editor::session::project::Places;
 use crate::editor::{Editor, Outcome, script};
 use crate::storage::{FileError, text};
 

@@ -7,17 +7,17 @@ use serde_json::json;
 
 use super::{Failure, Verdict, open, report, save};
 use crate::editor::Editor;
-use crate::editor::assets::Assets;
-use crate::editor::project::{Places, has_extension};
-use crate::level::difference::Difference;
-use crate::level::hashes::Hashes;
-use crate::level::merge::{self, Choice};
+use crate::editor::session::project::{Places, has_extension};
+use crate::grid::TileKey;
+use crate::level::versioning::difference::Difference;
+use crate::level::versioning::hashes::Hashes;
+use crate::level::versioning::merge::{self, Choice};
 use crate::level::{Level, component_mut};
 use crate::storage::atomic::{self, Staged};
-use crate::storage::git::driver;
+use crate::storage::git::{self, driver};
+use crate::storage::library::AssetLibrary;
 use crate::storage::world::{resolved, told};
-use crate::storage::{FileError, companion, git, json, level_file, patch, picture};
-use crate::terrain::TileKey;
+use crate::storage::{FileError, companion, json, level_file, patch, picture};
 
 #[derive(Args)]
 pub(crate) struct DiffRequest {
@@ -165,7 +165,7 @@ fn merge_for_git(
     path: &str,
     resolve: Option<Choice>,
 ) -> Result<Verdict, Failure> {
-    let assets = Assets::default();
+    let assets = AssetLibrary::default();
     let request = driver::Request {
         files: [&request.base, &request.ours, &request.theirs],
         path,
@@ -236,7 +236,7 @@ pub(super) fn git_text(path: &Path) -> Result<String, Failure> {
     for entity in level.entities() {
         let mut json = entity.json().clone();
         if let Some((component, terrain)) = component_mut(&mut json, "Terrain").zip(level.terrains().get(&entity.id)) {
-            let line = |rect: crate::terrain::SampleRect| {
+            let line = |rect: crate::grid::SampleRect| {
                 let (at, heights, paint) =
                     (terrain.layout.position(rect.min), terrain.heights.grid(rect), terrain.paint.read(rect));
                 let ([low, high], sum) = (heights.range(), heights.samples.iter().copied().map(f64::from).sum::<f64>());

@@ -10,15 +10,15 @@ use glam::{DVec2, IVec2};
 
 use super::arguments::{place, whole_size};
 use super::{Failure, open, report, save};
-use crate::editor::command::Command;
-use crate::editor::project::Places;
-use crate::editor::transfer::{self, Destination};
+use crate::editor::ops::command::Command;
+use crate::editor::ops::transfer::{self, Destination};
+use crate::editor::session::project::Places;
 use crate::editor::{Editor, UNTITLED};
+use crate::export::{ExportOptions, Map, Preset, is_same_file};
+use crate::jobs::progress::Progress;
 use crate::level::Level;
 use crate::storage::FileError;
-use crate::storage::export::{ExportOptions, Map, Preset, is_same_file};
 use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Report};
-use crate::terrain::progress::Progress;
 
 /// The exit status after Ctrl+C, as shells give it.
 const INTERRUPTED: i32 = 130;
@@ -121,8 +121,8 @@ fn watched<T>(work: impl FnOnce(&Progress) -> Result<T, Failure>) -> Result<T, F
             let bar = indicatif::ProgressBar::new(100)
                 .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()));
             while ended.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout) {
-                let (stage, share) = progress.state();
-                bar.set_message(stage);
+                let (scene, share) = progress.state();
+                bar.set_message(scene);
                 bar.set_position((share * 100.0) as u64);
             }
             bar.finish_and_clear();

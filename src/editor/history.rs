@@ -57,7 +57,7 @@ impl History {
         self.record.get_entry(index).map(AsRef::as_ref).filter(|_| index >= self.released)
     }
 
-    pub(super) fn record(&mut self, label: String, mut before: Level, after: Level) {
+    pub(crate) fn record(&mut self, label: String, mut before: Level, after: Level) {
         let undone = (self.record.head()..self.record.len()).filter_map(|index| self.change(index));
         self.bytes -= undone.map(|change| change.bytes).sum::<usize>();
         let bytes = after.bytes_beyond(&before);
@@ -68,7 +68,7 @@ impl History {
     }
 
     /// The latest step is kept whatever its size.
-    pub(super) fn set_budget(&mut self, bytes: usize) {
+    pub(crate) fn set_budget(&mut self, bytes: usize) {
         self.budget_bytes = bytes;
         while self.bytes > bytes && self.released + 1 < self.record.head() {
             self.bytes -= self.change(self.released).map_or(0, |oldest| {
@@ -79,15 +79,15 @@ impl History {
         }
     }
 
-    pub(super) fn undo(&mut self, level: &mut Level) -> bool {
+    pub(crate) fn undo(&mut self, level: &mut Level) -> bool {
         self.undo_label().is_some() && self.record.undo(level).is_some()
     }
 
-    pub(super) fn redo(&mut self, level: &mut Level) -> bool {
+    pub(crate) fn redo(&mut self, level: &mut Level) -> bool {
         self.record.redo(level).is_some()
     }
 
-    pub(super) fn for_each_level(&mut self, mut change: impl FnMut(&mut Level)) {
+    pub(crate) fn for_each_level(&mut self, mut change: impl FnMut(&mut Level)) {
         for entry in self.record.entries() {
             entry.as_ref().levels().iter_mut().flat_map(|levels| levels.iter_mut()).for_each(&mut change);
         }

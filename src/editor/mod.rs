@@ -3,35 +3,17 @@
 //! A [`Command`] is one undo step. A drag is a gesture: it changes the level as it goes, and ends as
 //! one step or is cancelled back to where it began.
 
-pub(crate) mod assets;
-pub(crate) mod brush_settings;
-pub(crate) mod check;
-mod collision;
-pub(crate) mod command;
-pub(crate) mod decals;
-mod door;
-mod edits;
-pub(crate) mod following;
 mod history;
-pub(crate) mod journal;
-pub(crate) mod landscape;
-pub(crate) mod mesher;
-pub(crate) mod pictures;
+pub(crate) mod ops;
 pub(crate) mod play;
-pub(crate) mod project;
+pub(crate) mod preview_job;
 mod queries;
-pub(crate) mod recovery;
-mod reshape;
 pub(crate) mod sample;
 pub(crate) mod script;
-pub(crate) mod settings;
-pub(crate) mod spawn;
-pub(crate) mod stage;
-pub(crate) mod transfer;
-pub(crate) mod trial;
-
+pub(crate) mod session;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod transaction;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -42,15 +24,16 @@ use glam::DVec2;
 use uuid::Uuid;
 
 use crate::level::{Fault, Level};
-use crate::storage::heightmap;
+use crate::storage::{heightmap, library};
 use crate::terrain::Terrain;
-use crate::terrain::detail::sight::Sight;
+use crate::terrain::stream::resident::ResidentSet;
 use crate::tools::stroke::{Brush, BrushKind, Stroke};
-use command::Command;
-use door::Failure;
 use history::History;
-use settings::Workspace;
-use transfer::Destination;
+use ops::command::Command;
+use ops::transfer::Destination;
+use ops::{edits, following, landscape};
+use session::settings::Workspace;
+use transaction::Failure;
 
 pub(crate) const UNTITLED: &str = "Untitled";
 
@@ -85,11 +68,11 @@ pub(crate) struct Editor {
     gesture: Option<Gesture>,
     /// Those that have not been taken yet.
     warnings: Vec<String>,
-    pub assets: Arc<assets::Assets>,
+    pub assets: Arc<library::AssetLibrary>,
     /// Flat View is on.
     pub is_flat: bool,
     /// In the window: what can be read of each streamed terrain without waiting.
-    pub sights: Option<BTreeMap<Uuid, Arc<Sight>>>,
+    pub resident_sets: Option<BTreeMap<Uuid, Arc<ResidentSet>>>,
 }
 
 impl Editor {
@@ -104,7 +87,7 @@ impl Editor {
             warnings: Vec::new(),
             assets,
             is_flat: false,
-            sights: None,
+            resident_sets: None,
         }
     }
 
@@ -119,8 +102,10 @@ impl Editor {
 
     pub(crate) fn as_drawn<'a>(&self, level: &'a Level) -> Cow<'a, Level> {
         let level = if self.is_flat { Cow::Owned(level.flattened()) } else { Cow::Borrowed(level) };
-        match self.sights.as_ref().filter(|_| level.terrains().values().any(Terrain::is_streamed)) {
-            Some(sights) => Cow::Owned(level.sighted(|id, _| sights.get(&id).cloned().unwrap_or_default())),
+        match self.resident_sets.as_ref().filter(|_| level.terrains().values().any(Terrain::is_streamed)) {
+            Some(resident_sets) => {
+                Cow::Owned(level.sighted(|id, _| resident_sets.get(&id).cloned().unwrap_or_default()))
+            }
             None => level,
         }
     }
@@ -293,7 +278,7 @@ impl Editor {
         self.end_gesture();
         let mut after = self.level.clone();
         let label = brush.kind.name().to_owned();
-        let (stroke, warnings) = door::run(&mut after, |level| {
+        let (stroke, warnings) = transaction::run(&mut after, |level| {
             landscape::strokes::check_size(level, id, &brush, &[at])?;
             landscape::strokes::prepare(level, id, &mut brush, &self.assets)?;
             let terrain = level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
@@ -308,7 +293,7 @@ impl Editor {
     /// Makes more dabs of the stroke under way, if there is one. If they fail, the whole stroke is cancelled.
     pub(crate) fn continue_stroke(&mut self, dabs: impl FnOnce(&mut Stroke, &mut Terrain)) {
         let Some((id, stroke, _)) = self.gesture.as_mut().and_then(|gesture| gesture.stroke.as_mut()) else { return };
-        let result = door::run(&mut self.level, |level| {
+        let result = transaction::run(&mut self.level, |level| {
             dabs(stroke, level.terrain_mut(*id).ok_or_else(|| Fault::new("the terrain is gone"))?);
             Ok(())
         });
@@ -334,7 +319,7 @@ impl Editor {
     /// Brings along what stands on the ground that the stroke has changed. Once a frame is enough.
     pub(crate) fn follow_stroke(&mut self) {
         if let Some((.., settled)) = self.gesture.as_mut().and_then(|gesture| gesture.stroke.as_mut()) {
-            let result = door::run(&mut self.level, |level| {
+            let result = transaction::run(&mut self.level, |level| {
                 // Only a height beyond what a Transform holds is refused, and that entity then stays put.
                 following::follow(level, settled, &self.assets).ok();
                 Ok(())

@@ -3,19 +3,21 @@
 use serde_json::{Value, json};
 
 use super::Editor;
-use super::command::Command;
-use super::door::{self, Failure};
-use super::edits::within;
-use super::landscape::{Measure, features, scatter};
+use super::ops::command::Command;
+use super::ops::edits::within;
+use super::ops::landscape::Measure;
+use super::ops::spawn::point_of;
+use super::ops::{features, scatter};
 use super::play::{Controls, Play};
-use super::spawn::point_of;
-use super::stage::Stage;
-use crate::level::{Fault, Level, Pose, Ray};
+use super::transaction::{self, Failure};
+use crate::level::{Fault, Level};
+use crate::scene::Scene;
+use crate::space::{Pose, Ray};
 use crate::storage::clipboard;
 
 /// `None` for a command that is not a query.
 pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>, Fault> {
-    match (door::run(&mut editor.level().clone(), |level| ask(editor, level, command)), command) {
+    match (transaction::run(&mut editor.level().clone(), |level| ask(editor, level, command)), command) {
         (Ok((answer, _)), _) => Ok(answer),
         // A probe can say that it has no answer. The unreadable areas are known by now, so asking again reads none.
         (Err(Failure::Unreachable(fault)), Command::Probe { .. }) => {
@@ -98,12 +100,12 @@ fn ask(editor: &Editor, level: &Level, command: &Command) -> Result<Option<Value
             copied
         }
         Command::Play { from, walk, seconds, run, jump } => {
-            let stage = Stage::new(level, assets).into();
+            let scene = Scene::new(level, assets).into();
             let mut play = match from {
                 Some(from) => {
-                    Play::starting_at(level, stage, Pose { position: point_of(level, *from, None)?, ..Pose::default() })
+                    Play::starting_at(level, scene, Pose { position: point_of(level, *from, None)?, ..Pose::default() })
                 }
-                None => Play::new(level, stage, Pose::default()),
+                None => Play::new(level, scene, Pose::default()),
             };
             // Facing north, so that the heading is in the scene's X and Z.
             play.look.yaw = 0.0;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::command::Command;
+use super::ops::command::Command;
 use crate::level::{Fault, typed};
 use crate::storage::json;
 

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Entity, Fault, Json, Level, Pose, Role};
+use super::{Entity, Fault, Json, Level, Role};
+use crate::space::Pose;
 use crate::terrain::Terrain;
 
 /// An entity with its ground, outside any level.
@@ -21,7 +22,7 @@ impl Entity {
         self.with_pose_in("Transform", ["translation", "rotation"], self.transform.pose, pose)
     }
 
-    pub(super) fn with_pose_in(&self, component: &str, keys: [&str; 2], old: Pose, new: Pose) -> Result<Self, Fault> {
+    pub(crate) fn with_pose_in(&self, component: &str, keys: [&str; 2], old: Pose, new: Pose) -> Result<Self, Fault> {
         // Rounding errors of turning to and fro would otherwise fill the file with digits.
         let tidy = |number: f64| if number.abs() < 1e3 { (number * 1e12).round() / 1e12 } else { number };
         let mut changes = json!({});
@@ -62,11 +63,11 @@ impl Level {
                 .0
                 .same_grid(&terrain.layout)
         {
-            if entity.record().has_grown() {
+            if entity.extension().has_grown() {
                 return Err(Fault::new("a terrain that has grown is resized with Crop, Resample or Resize"));
             }
             terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
-            edited = edited.without_record()?;
+            edited = edited.without_extension()?;
         }
         if component == "Transform"
             && changes.get("rotation").is_some()
@@ -155,7 +156,7 @@ impl Level {
     }
 
     /// Whatever depends on it.
-    pub(super) fn take_out(&mut self, entity: &Entity) {
+    pub(crate) fn take_out(&mut self, entity: &Entity) {
         self.entities.remove_mut(&self.ranks[&entity.id]);
         self.ranks.remove_mut(&entity.id);
         self.names.remove_mut(&(entity.name.clone(), entity.id));

@@ -3,20 +3,21 @@
 use glam::{DQuat, DVec3, DVec4, Vec3};
 use uuid::Uuid;
 
-use super::model::Model;
-use super::{Json, Pose};
+use super::Json;
+use crate::assets::model::Model;
+use crate::space::Pose;
 
 /// Reads of checked fields. A field that is absent reads as zero.
 impl Json {
-    pub(super) fn f64(&self, key: &str) -> f64 {
+    pub(crate) fn f64(&self, key: &str) -> f64 {
         self[key].number().unwrap_or_default()
     }
 
-    pub(super) fn vector(&self, key: &str) -> DVec3 {
+    pub(crate) fn vector(&self, key: &str) -> DVec3 {
         self[key].numbers().unwrap_or_default().into()
     }
 
-    pub(super) fn rotation(&self, key: &str) -> DQuat {
+    pub(crate) fn rotation(&self, key: &str) -> DQuat {
         let stored = DVec4::from(self[key].numbers().unwrap_or_default());
         DQuat::from_vec4(stored.try_normalize().unwrap_or(DVec4::W))
     }
@@ -27,7 +28,7 @@ impl Json {
     }
 
     /// An optional flag is on when it is absent.
-    pub(super) fn is_on(&self, key: &str) -> bool {
+    pub(crate) fn is_on(&self, key: &str) -> bool {
         self[key].flag().unwrap_or(true)
     }
 }
@@ -45,7 +46,7 @@ impl Default for Transform {
 }
 
 impl Transform {
-    pub(super) fn read(json: &Json) -> Self {
+    pub(crate) fn read(json: &Json) -> Self {
         let pose = Pose { position: json.vector("translation"), rotation: json.rotation("rotation") };
         Self { pose, scale: json.vector("scale") }
     }
@@ -80,7 +81,7 @@ impl Material {
         }
     }
 
-    pub(super) fn read(json: &Json) -> Self {
+    pub(crate) fn read(json: &Json) -> Self {
         let share = |key| json.f64(key).clamp(0.0, 1.0) as f32;
         Self {
             base_colour: json.colour("base_color"),
@@ -139,7 +140,7 @@ pub(crate) struct Solid {
 
 /// Whether a MeshRenderer's factors are meant to multiply its model's, as Landwright 0.1 wrote them. The engine and
 /// later versions write `uv_scale` and `normal_scale` for every model, and the engine calls the material "Imported".
-pub(super) fn multiplies_model(renderer: &Json) -> bool {
+pub(crate) fn multiplies_model(renderer: &Json) -> bool {
     let material = &renderer["material"];
     renderer["mesh"]["scheme"].text() == Some("jarvig.asset")
         && material["scheme"].text() == Some("jarvig.mesh")
@@ -159,7 +160,7 @@ impl Solid {
         }
     }
 
-    pub(super) fn read(json: &Json) -> Self {
+    pub(crate) fn read(json: &Json) -> Self {
         let (mesh, material) = (&json["mesh"], &json["material"]);
         let count = |key, least| mesh.f64(key).clamp(least, 256.0) as u16;
         let radius = DVec3::splat(mesh.f64("radius_m"));
@@ -215,7 +216,7 @@ pub(crate) struct Light {
 }
 
 impl Light {
-    pub(super) fn read(kind: LightKind, json: &Json) -> Self {
+    pub(crate) fn read(kind: LightKind, json: &Json) -> Self {
         Self {
             kind,
             enabled: json.is_on("enabled"),
@@ -237,7 +238,7 @@ pub(crate) struct Sky {
 }
 
 impl Sky {
-    pub(super) fn read(json: &Json) -> Self {
+    pub(crate) fn read(json: &Json) -> Self {
         let intensity = if json.is_on("enabled") { json.f64("intensity").max(0.0) as f32 } else { 0.0 };
         Self { upper: json.colour("upper"), lower: json.colour("lower"), intensity }
     }

@@ -6,9 +6,9 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::components::{Light, LightKind, Material, Solid, Transform, multiplies_model};
+use super::extension::{self, TerrainExtension};
 use super::extras::Extras;
 use super::joint::Joint;
-use super::record::{self, Record};
 use super::schema::{self, Component};
 use super::{Fault, Json, read_name, read_uuid, rules};
 
@@ -39,8 +39,8 @@ pub(crate) struct Entity {
     pub solid: Option<Solid>,
     pub light: Option<Light>,
     pub joint: Option<Joint>,
-    pub(super) record: Option<Arc<Record>>,
-    pub(super) extras: Option<Arc<Extras>>,
+    pub(crate) record: Option<Arc<TerrainExtension>>,
+    pub(crate) extras: Option<Arc<Extras>>,
 }
 
 impl Entity {
@@ -82,10 +82,11 @@ impl Entity {
         let role = roles.into_iter().find(|(is, _)| *is).map_or(Role::Other, |(_, role)| role);
         let transform = find("Transform").map(Transform::read).unwrap_or_default();
         let joint = find("Joint").map(Joint::read);
-        let record = find("Terrain").and_then(|terrain| terrain.get(record::KEY)).map(Record::read).transpose();
-        let record = record.map_err(|fault| fault.inside(record::KEY).inside("Terrain"))?.map(Arc::new);
-        let extras = json.get(record::KEY).map(Extras::read).transpose();
-        let extras = extras.map_err(|fault| fault.inside(record::KEY))?.map(Arc::new);
+        let record =
+            find("Terrain").and_then(|terrain| terrain.get(extension::KEY)).map(TerrainExtension::read).transpose();
+        let record = record.map_err(|fault| fault.inside(extension::KEY).inside("Terrain"))?.map(Arc::new);
+        let extras = json.get(extension::KEY).map(Extras::read).transpose();
+        let extras = extras.map_err(|fault| fault.inside(extension::KEY))?.map(Arc::new);
         Ok(Self { json, id, name, parent, role, transform, solid, light, joint, record, extras })
     }
 

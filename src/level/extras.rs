@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::placement::Placement;
-use super::{Entity, Fault, Json, record, typed};
+use super::{Entity, Fault, Json, extension, typed};
 
 /// A colour or a picture on the ground. It covers the entity's X and Z scale, in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,14 +20,14 @@ pub(crate) struct Decal {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Extras {
+pub(crate) struct Extras {
     placement: Option<Placement>,
     decal: Option<Decal>,
 }
 
 impl Extras {
-    pub(super) fn read(json: &Json) -> Result<Self, Fault> {
-        record::check_version(json)?;
+    pub(crate) fn read(json: &Json) -> Result<Self, Fault> {
+        extension::check_version(json)?;
         let extras: Self = typed(json.to_value())?;
         extras.placement.as_ref().map_or(Ok(()), Placement::check).map_err(|fault| fault.inside("placement"))?;
         Ok(extras)
@@ -45,13 +45,13 @@ impl Entity {
 
     /// The names of the pictures that it uses.
     pub(crate) fn pictures(&self) -> impl Iterator<Item = &str> {
-        self.record().pictures().chain(self.decal().and_then(|decal| decal.picture.as_deref()))
+        self.extension().pictures().chain(self.decal().and_then(|decal| decal.picture.as_deref()))
     }
 
     /// With `placement` or `decal` set, or taken away by null.
     pub(crate) fn with_extra(&self, key: &str, value: serde_json::Value) -> Result<Self, Fault> {
         self.edited(|json| {
-            record::edit(json, |extras| extras.set(key, value));
+            extension::edit(json, |extras| extras.set(key, value));
             Ok(())
         })
     }

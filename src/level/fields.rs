@@ -6,14 +6,20 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use super::schema::Kind::{self, *};
-use super::schema::{Component, Field};
+use super::schema::{Component, FieldSpec};
 
-const fn field(key: &'static str, label: &'static str, kind: Kind, default: &'static str, help: &'static str) -> Field {
-    Field { key, label, kind, default, help, required: true }
+const fn field(
+    key: &'static str,
+    label: &'static str,
+    kind: Kind,
+    default: &'static str,
+    help: &'static str,
+) -> FieldSpec {
+    FieldSpec { key, label, kind, default, help, required: true }
 }
 
-const fn optional(field: Field) -> Field {
-    Field { required: false, ..field }
+const fn optional(field: FieldSpec) -> FieldSpec {
+    FieldSpec { required: false, ..field }
 }
 
 const fn from(min: f64, unit: &'static str) -> Kind {
@@ -25,10 +31,10 @@ const LENGTH: Kind = from(0.001, " m");
 const SIGNED_LENGTH: Kind = from(-1e7, " m");
 const TURN: Kind = Angle { min: -2.0 * PI, max: 2.0 * PI };
 const PRIORITY: Kind = Whole { min: -1e6, max: 1e6 };
-const ENABLED: Field = field("enabled", "Enabled", Flag, "true", "Whether this has any effect.");
-const METALLIC: Field = field("metallic", "Metallic", SHARE, "0", "0 for most things, 1 for bare metal.");
+const ENABLED: FieldSpec = field("enabled", "Enabled", Flag, "true", "Whether this has any effect.");
+const METALLIC: FieldSpec = field("metallic", "Metallic", SHARE, "0", "0 for most things, 1 for bare metal.");
 
-pub(crate) const WORLD: &[Field] = &[
+pub(crate) const WORLD: &[FieldSpec] = &[
     field("enabled", "Sky light", Flag, "true", "Whether sky and ground light the level."),
     field("intensity", "Intensity", from(0.0, ""), "0.2", "The strength of sky and ground light."),
     field("upper", "Sky colour", Colour, "[0.55,0.68,0.86]", "The light from above."),
@@ -42,13 +48,13 @@ pub(crate) const WORLD: &[Field] = &[
     ),
 ];
 
-const TRANSFORM: &[Field] = &[
+const TRANSFORM: &[FieldSpec] = &[
     field("translation", "Position", Position, "[0,0,0]", "Metres. Relative to the parent only with a Joint."),
     field("rotation", "Rotation", Rotation, "[0,0,0,1]", "Degrees about X, Y and Z."),
     field("scale", "Scale", Size, "[1,1,1]", "Sizes this entity's own mesh, never its children."),
 ];
 
-pub(crate) const MATERIAL: &[Field] = &[
+pub(crate) const MATERIAL: &[FieldSpec] = &[
     field(
         "scheme",
         "Source",
@@ -71,9 +77,9 @@ pub(crate) const MATERIAL: &[Field] = &[
     optional(field("normal_scale", "Normal scale", from(0.0, ""), "1", "The strength of a texture set's normals.")),
 ];
 
-const RADIUS: Field = field("radius_m", "Radius", LENGTH, "0.5", "From the centre to the surface.");
+const RADIUS: FieldSpec = field("radius_m", "Radius", LENGTH, "0.5", "From the centre to the surface.");
 
-pub(crate) const BUILTIN_MESHES: &[(&str, &[Field])] = &[
+pub(crate) const BUILTIN_MESHES: &[(&str, &[FieldSpec])] = &[
     ("cube", &[field("size_m", "Size", LENGTH, "1", "The length of an edge.")]),
     (
         "sphere",
@@ -97,9 +103,9 @@ pub(crate) const BUILTIN_MESHES: &[(&str, &[Field])] = &[
     ("far_triangle", &[]),
 ];
 
-const SURFACE: Field = field("material", "Material", Material, "{}", "How the surface takes light.");
+const SURFACE: FieldSpec = field("material", "Material", Material, "{}", "How the surface takes light.");
 
-const MESH_RENDERER: &[Field] = &[
+const MESH_RENDERER: &[FieldSpec] = &[
     field("visible", "Visible", Flag, "true", "Whether the mesh is drawn."),
     optional(field("cast_shadows", "Cast shadows", Flag, "true", "Whether it throws a shadow.")),
     optional(field("receive_shadows", "Receive shadows", Flag, "true", "Whether shadows fall on it.")),
@@ -110,7 +116,7 @@ const MESH_RENDERER: &[Field] = &[
 const CONE: Kind = Angle { min: 0.0, max: FRAC_PI_2 };
 const ENGINE_SHADOWS: &str = "A shadow setting for the engine.";
 
-const LIGHT: &[Field] = &[
+const LIGHT: &[FieldSpec] = &[
     ENABLED,
     field("color", "Colour", Colour, "[1,0.96,0.9]", "The light's colour."),
     field("intensity", "Intensity", from(0.0, ""), "2.5", "Lux for a directional light, else candela."),
@@ -128,7 +134,7 @@ const LIGHT: &[Field] = &[
     optional(field("cascade_distribution", "Cascade split", SHARE, "0.5", ENGINE_SHADOWS)),
 ];
 
-const PROBE: &[Field] = &[
+const PROBE: &[FieldSpec] = &[
     ENABLED,
     field("radius_m", "Radius", LENGTH, "8", "How far the probe reaches."),
     field("intensity", "Intensity", from(0.0, ""), "1", "The strength of its reflections."),
@@ -136,7 +142,7 @@ const PROBE: &[Field] = &[
     field("resolution", "Resolution", Count(&[32, 64, 128, 256]), "64", "Pixels along a face."),
 ];
 
-const CAMERA: &[Field] = &[
+const CAMERA: &[FieldSpec] = &[
     ENABLED,
     field("projection", "Projection", Word(&["Perspective", "Orthographic"]), "\"Perspective\"", "The kind of lens."),
     field("vertical_fov_deg", "Field of view", Number { min: 1.0, max: 179.0, unit: "°" }, "60", "Top to bottom."),
@@ -150,7 +156,7 @@ const CAMERA: &[Field] = &[
 const QUARTER: &str = "1.5707963267948966";
 const BACK_QUARTER: &str = "-1.5707963267948966";
 
-const JOINT: &[Field] = &[
+const JOINT: &[FieldSpec] = &[
     field("kind", "Kind", Word(&["Fixed", "Hinge", "Ball", "Universal", "Prismatic"]), "\"Ball\"", "How it may move."),
     field("rest_translation", "Rest position", Position, "[0,0,0]", "Relative to the parent."),
     field("rest_rotation", "Rest rotation", Rotation, "[0,0,0,1]", "The limits count from here."),
@@ -177,16 +183,16 @@ const JOINT: &[Field] = &[
     field("damping", "Damping", from(0.0, ""), "0", "Only stored."),
 ];
 
-const PLAYER_START: &[Field] = &[
+const PLAYER_START: &[FieldSpec] = &[
     field("player", "Player", Text, "\"\"", "Empty, or a .jarvigplayer file relative to the project."),
     field("preview", "Preview", Flag, "true", "Whether the engine's editor shows the player here."),
 ];
 
-const BLOCK: &[Field] = &[field("size_m", "Size", Size, "[1,1,1]", "Metres along X, Y and Z."), SURFACE];
+const BLOCK: &[FieldSpec] = &[field("size_m", "Size", Size, "[1,1,1]", "Metres along X, Y and Z."), SURFACE];
 
 const STORED: &str = "Stored for the engine. It changes no height.";
 
-const TERRAIN: &[Field] = &[
+const TERRAIN: &[FieldSpec] = &[
     field("width_m", "Width", LENGTH, "512", "Along X."),
     field("depth_m", "Depth", LENGTH, "512", "Along Z."),
     field("spacing_m", "Spacing", LENGTH, "1", "From one sample to the next."),
@@ -214,7 +220,7 @@ const TERRAIN: &[Field] = &[
     field("einstein_collision", "Detail collision", Flag, "false", "The engine refuses a level with this on."),
 ];
 
-const fn component(name: &'static str, since_version: u32, payload: bool, fields: &'static [Field]) -> Component {
+const fn component(name: &'static str, since_version: u32, payload: bool, fields: &'static [FieldSpec]) -> Component {
     Component { name, since_version, payload, fields }
 }
 

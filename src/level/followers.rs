@@ -6,15 +6,17 @@ use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 use rpds::RedBlackTreeSetSync;
 use uuid::Uuid;
 
-use super::{Bounds, Entity, Level, Pose};
-use crate::terrain::{SampleRect, Terrain};
+use super::{Entity, Level};
+use crate::grid::SampleRect;
+use crate::space::{Bounds, Pose};
+use crate::terrain::Terrain;
 
 /// The size of square, then its row and its column. An entity is in the square of its origin, at the
 /// first size that is no smaller than its reach.
 type Key = (u8, i64, i64, Uuid);
 
 #[derive(Clone, Default)]
-pub(super) struct Followers {
+pub(crate) struct Followers {
     index: RedBlackTreeSetSync<Key>,
     /// Those that were put since they were last settled.
     pub unsettled: BTreeSet<Uuid>,
@@ -32,7 +34,7 @@ fn key(entity: &Entity) -> Option<Key> {
 }
 
 impl Followers {
-    pub(super) fn replace(&mut self, old: Option<&Entity>, new: Option<&Entity>) {
+    pub(crate) fn replace(&mut self, old: Option<&Entity>, new: Option<&Entity>) {
         old.and_then(key).map(|key| self.index.remove_mut(&key));
         if let Some(key) = new.and_then(key) {
             self.index.insert_mut(key);
@@ -85,7 +87,7 @@ impl Level {
     }
 
     /// All entities with a placer, with neighbours together.
-    pub(super) fn followers(&self) -> Vec<Uuid> {
+    pub(crate) fn followers(&self) -> Vec<Uuid> {
         self.followers.index.iter().map(|key| key.3).collect()
     }
 

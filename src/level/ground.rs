@@ -9,9 +9,11 @@ use uuid::Uuid;
 
 use super::names::the_only;
 use super::schema::new_component;
-use super::{Bounds, Entity, Fault, Level, Pose, Ray};
-use crate::terrain::detail::sight::Sight;
-use crate::terrain::{Layout, MAX_QUADS, Terrain, TileMap};
+use super::{Entity, Fault, Level};
+use crate::grid::{Layout, MAX_QUADS, TileMap};
+use crate::space::{Bounds, Pose, Ray};
+use crate::terrain::Terrain;
+use crate::terrain::stream::resident::ResidentSet;
 
 /// What Create Terrain asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +40,7 @@ impl TerrainPlan {
 }
 
 /// Height limits that suit level ground of this size and height: half its longer side each way, and 256 m at least.
-pub(super) fn usual_limits(size_m: DVec2, height_m: f64) -> [f64; 2] {
+pub(crate) fn usual_limits(size_m: DVec2, height_m: f64) -> [f64; 2] {
     let room = (size_m.max_element() / 2.0).max(256.0);
     // Ground near zero keeps round numbers.
     let middle = if height_m.abs() <= room / 2.0 { 0.0 } else { height_m };
@@ -66,10 +68,10 @@ impl Level {
     }
 
     /// The level as the window reads it, which never waits for the disk. It is for reading only.
-    pub(crate) fn sighted(&self, sight: impl Fn(Uuid, &Terrain) -> Arc<Sight>) -> Self {
+    pub(crate) fn sighted(&self, resident: impl Fn(Uuid, &Terrain) -> Arc<ResidentSet>) -> Self {
         let mut level = self.clone();
         for (&id, terrain) in level.terrains.iter_mut().filter(|(_, terrain)| terrain.is_streamed()) {
-            terrain.sight = Some(sight(id, terrain));
+            terrain.resident = Some(resident(id, terrain));
         }
         level
     }
@@ -124,7 +126,7 @@ impl Level {
             Entity::new(name, None, vec![new_component("Transform", json!({})), new_component("Terrain", fields)])?;
         let (id, entity) = (
             entity.id,
-            entity.with_record(|record| {
+            entity.with_extension(|record| {
                 record.set("sparse", json!(is_sparse.then_some(true)));
                 Ok(())
             })?,

@@ -8,7 +8,8 @@ use std::f64::consts::{PI, TAU};
 use glam::{DQuat, DVec3};
 use serde::Deserialize;
 
-use super::{Json, Pose};
+use super::Json;
+use crate::space::Pose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
 pub(crate) enum JointKind {
@@ -37,7 +38,7 @@ pub(crate) struct Joint {
 }
 
 impl Joint {
-    pub(super) fn read(json: &Json) -> Self {
+    pub(crate) fn read(json: &Json) -> Self {
         let kind = serde_json::from_value(json["kind"].to_value()).unwrap_or(JointKind::Fixed);
         let freedom = |name, stem: &str, unit: &str| Freedom {
             name,

@@ -3,33 +3,26 @@
 //! A [`Level`] is a value. A clone shares everything, so undo, the mesher and a background save each
 //! hold one. Every way to make or change one keeps it a level that the engine loads.
 
-pub(crate) mod amend;
 pub(crate) mod arrange;
 pub(crate) mod components;
-pub(crate) mod difference;
 mod entity;
+pub(crate) mod extension;
 pub(crate) mod extras;
 pub(crate) mod fields;
 mod followers;
 mod ground;
-pub(crate) mod hashes;
+pub(crate) mod heightfield;
 pub(crate) mod joint;
 mod json;
 pub(crate) mod mannequin;
-pub(crate) mod merge;
-pub(crate) mod model;
 mod names;
 pub(crate) mod placement;
 mod read;
-pub(crate) mod record;
 pub(crate) mod rig;
 pub(crate) mod rules;
 pub(crate) mod schema;
 mod settle;
-mod shapes;
-mod space;
-pub(crate) mod stock;
-pub(crate) mod survey;
+pub(crate) mod versioning;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -42,9 +35,9 @@ pub(crate) use entity::{Entity, Role, component_mut};
 pub(crate) use ground::{GroundHit, TerrainPlan};
 pub(crate) use json::{Json, Node, typed};
 pub(crate) use read::{MAX_ENTITIES, entity_place};
-pub(crate) use space::{Bounds, Pose, Ray};
 
-use crate::terrain::{LayoutError, Terrain};
+use crate::grid::LayoutError;
+use crate::terrain::Terrain;
 
 /// What is wrong, and where in the level or command.
 #[derive(Debug, thiserror::Error)]
@@ -204,7 +197,7 @@ impl Level {
         }
         if let Some(component) = entity.component("Terrain") {
             let (layout, limits) = rules::terrain_shape(component)?;
-            let (features, areas) = (&entity.record().features, entity.record().areas_for(&layout));
+            let (features, areas) = (&entity.extension().features, entity.extension().areas_for(&layout));
             let layout = areas.as_ref().map_or(layout, |areas| areas.around(layout));
             let old = self.terrains.get(&entity.id).map(|old| old.resampled(layout, features));
             let mut terrain = Terrain { limits, ..old.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)) };
@@ -224,7 +217,7 @@ impl Level {
                     .map_err(Fault::new)?;
             }
             terrain.set_features(features);
-            terrain.dressing = entity.record().dressing();
+            terrain.dressing = entity.extension().dressing();
             self.terrains.insert(entity.id, terrain);
         }
         let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::{Entity, Fault, Level};
 
 impl Level {
-    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Arc<Entity>> {
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Arc<Entity>> {
         let all = (name.to_owned(), Uuid::nil())..=(name.to_owned(), Uuid::max());
         self.names.range(all).filter_map(|(_, id)| self.entity(*id))
     }
@@ -42,7 +42,7 @@ impl Level {
     }
 }
 
-pub(super) fn the_only<'a>(
+pub(crate) fn the_only<'a>(
     mut named: impl Iterator<Item = &'a Arc<Entity>>,
     name: &str,
     noun: &str,

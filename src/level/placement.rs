@@ -6,7 +6,8 @@
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Entity, Fault, Level, Pose};
+use super::{Entity, Fault, Level};
+use crate::space::Pose;
 use crate::terrain::Terrain;
 
 /// Half the outline of something that has none to speak of.
@@ -63,7 +64,7 @@ impl Placement {
         Self { kind, offset, water: InWater::Bottom, rotation: None, outline: Default::default() }
     }
 
-    pub(super) fn check(&self) -> Result<(), Fault> {
+    pub(crate) fn check(&self) -> Result<(), Fault> {
         let beyond = [("offset", self.offset.abs()), ("outline", self.reach_m())].into_iter().find(|it| it.1 > 1e8);
         match (beyond, self.rotation) {
             (Some((key, _)), _) => Err(Fault::at(key, "must be within 100,000,000 m")),
@@ -75,7 +76,7 @@ impl Placement {
     }
 
     /// How far from its origin it reads the ground.
-    pub(super) fn reach_m(&self) -> f64 {
+    pub(crate) fn reach_m(&self) -> f64 {
         let reads_outline = !matches!(self.kind, Placer::Surface | Placer::Incline);
         if reads_outline { self.outline[0].abs().max(self.outline[1].abs()).length() + 2.0 * LEAST_HALF_M } else { 0.0 }
     }

@@ -65,7 +65,7 @@ impl Level {
     }
 
     /// Also brings the UUIDs to lower case.
-    pub(super) fn check_world(&self, settings: &mut Json) -> Result<(), Fault> {
+    pub(crate) fn check_world(&self, settings: &mut Json) -> Result<(), Fault> {
         schema::check_shapes(settings, fields::WORLD)?;
         let owner = read_uuid(&settings["entity"], "entity")?;
         if !self.entities().filter(|entity| entity.role == Role::World).map(|entity| entity.id).eq([owner]) {
@@ -85,7 +85,7 @@ impl Level {
         Ok(())
     }
 
-    pub(super) fn check_parents(&self) -> Result<(), Fault> {
+    pub(crate) fn check_parents(&self) -> Result<(), Fault> {
         // For each entity, the first walk toward the root that passed it.
         let mut passed: HashMap<Uuid, usize> = HashMap::new();
         for (walk, mut entity) in self.entities().enumerate() {

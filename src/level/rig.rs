@@ -9,7 +9,8 @@ use uuid::Uuid;
 
 use super::joint::{Joint, JointKind};
 use super::schema::new_component;
-use super::{Entity, Fault, Level, Pose, Role};
+use super::{Entity, Fault, Level, Role};
+use crate::space::Pose;
 
 impl Entity {
     pub(crate) fn needs_joint(&self) -> Result<&Joint, Fault> {

@@ -42,7 +42,7 @@ pub(crate) enum Kind {
     Samples,
 }
 
-pub(crate) struct Field {
+pub(crate) struct FieldSpec {
     pub key: &'static str,
     pub label: &'static str,
     pub kind: Kind,
@@ -57,7 +57,7 @@ pub(crate) struct Component {
     pub since_version: u32,
     /// An entity has at most one payload.
     pub payload: bool,
-    pub fields: &'static [Field],
+    pub fields: &'static [FieldSpec],
 }
 
 impl Component {
@@ -74,15 +74,15 @@ pub(crate) fn new_component(name: &str, changes: Value) -> Json {
     component
 }
 
-pub(crate) fn defaults(fields: &[Field]) -> Json {
+pub(crate) fn defaults(fields: &[FieldSpec]) -> Json {
     Json::Object(fields.iter().map(|field| (field.key.into(), field.default_value())).collect())
 }
 
-pub(crate) fn builtin_mesh_fields(name: &str) -> Option<&'static [Field]> {
+pub(crate) fn builtin_mesh_fields(name: &str) -> Option<&'static [FieldSpec]> {
     BUILTIN_MESHES.iter().find(|(known, _)| *known == name).map(|(_, fields)| *fields)
 }
 
-impl Field {
+impl FieldSpec {
     pub(crate) fn default_value(&self) -> Json {
         match self.kind {
             // The optional ones belong to texture sets.
@@ -92,7 +92,7 @@ impl Field {
     }
 
     /// The fields inside a mesh or a material.
-    pub(crate) fn inner_fields(&self, value: &Json) -> &'static [Field] {
+    pub(crate) fn inner_fields(&self, value: &Json) -> &'static [FieldSpec] {
         match (self.kind, value["scheme"].text()) {
             (Kind::Material, _) => MATERIAL,
             (Kind::Mesh, Some("jarvig.builtin")) => value["name"].text().and_then(builtin_mesh_fields).unwrap_or(&[]),
@@ -156,7 +156,7 @@ pub(crate) fn same_word(known: &str, text: &str) -> bool {
     known == text || known.chars().filter(|&letter| letter != ' ').eq(text.chars())
 }
 
-pub(crate) fn check_shapes(record: &Json, fields: &[Field]) -> Result<(), Fault> {
+pub(crate) fn check_shapes(record: &Json, fields: &[FieldSpec]) -> Result<(), Fault> {
     for field in fields {
         match record.get(field.key) {
             None if field.required => return Err(Fault::at(field.key, "is missing")),
@@ -171,7 +171,7 @@ pub(crate) fn check_shapes(record: &Json, fields: &[Field]) -> Result<(), Fault>
 }
 
 /// Applies `changes` to `record`, refusing an unknown field or a value out of range.
-pub(crate) fn edit(record: &mut Json, fields: &[Field], changes: &Json) -> Result<(), Fault> {
+pub(crate) fn edit(record: &mut Json, fields: &[FieldSpec], changes: &Json) -> Result<(), Fault> {
     for (key, value) in changes.entries() {
         let Some(field) = fields.iter().find(|field| field.key == key) else {
             let known: Vec<_> = fields.iter().map(|field| field.key).collect();

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Entity, Fault, Level, Pose};
+use super::{Entity, Fault, Level};
+use crate::space::Pose;
 
 impl Entity {
     /// Whether its Transform is this pose, but for rounding.
@@ -25,7 +26,7 @@ impl Level {
     }
 
     /// Returns the names of those that moved by more than a millimetre or turned.
-    pub(super) fn settle(&mut self, ids: impl IntoIterator<Item = Uuid>) -> Result<Vec<String>, Fault> {
+    pub(crate) fn settle(&mut self, ids: impl IntoIterator<Item = Uuid>) -> Result<Vec<String>, Fault> {
         let mut moved = Vec::new();
         for id in ids {
             let Some(entity) = self.entity(id).cloned() else { continue };

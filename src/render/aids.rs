@@ -6,18 +6,18 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec3, Vec3Swizzles, Vec4, vec4};
 
 use super::gpu::Gpu;
-use super::ground::Site;
+use super::passes::terrain::TerrainDraw;
 use super::{Tint, View, mips};
-use crate::editor::stage::Actor;
-use crate::level::model::Texture;
-use crate::level::record::Reference;
+use crate::assets::model::Texture;
+use crate::level::extension::Reference;
+use crate::scene::SceneInstance;
 
 /// The switches that only the shader's `HAS_MARKS` part reads.
 const MARKS: u32 = 0b1100_1110;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct AidsUniform {
+pub(crate) struct AidsUniform {
     switches: [u32; 4],
     phase: Vec4,
     sizes: Vec4,
@@ -28,7 +28,7 @@ pub(super) struct AidsUniform {
 }
 
 impl AidsUniform {
-    fn marks(site: &Site<'_>, view: &View) -> Self {
+    fn marks(site: &TerrainDraw<'_>, view: &View) -> Self {
         let Some(settings) = view.land() else { return Zeroable::zeroed() };
         let (own, eye) = (&settings.own, site.pose.to_local(view.camera.eye).xz());
         let [minor, major] =
@@ -55,33 +55,39 @@ impl AidsUniform {
         }
     }
 
-    pub(super) fn has_marks(&self) -> bool {
+    pub(crate) fn has_marks(&self) -> bool {
         self.switches[0] & MARKS != 0
     }
 
-    pub(super) fn has_reference(&self) -> bool {
+    pub(crate) fn has_reference(&self) -> bool {
         self.sizes.w > 0.0
     }
 }
 
 /// One terrain's reference image on the GPU.
-pub(super) struct Aids {
+pub(crate) struct Aids {
     source: Option<Arc<Texture>>,
     pub reference: wgpu::TextureView,
 }
 
 impl Aids {
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
         Self { source: None, reference: mips::upload_picture(gpu, &Texture { size: [1, 1], pixels: vec![[0; 4]] }) }
     }
 
-    pub(super) fn update(&mut self, gpu: &Gpu, site: &Site<'_>, terrain: &Actor, view: &View) -> AidsUniform {
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        site: &TerrainDraw<'_>,
+        terrain: &SceneInstance,
+        view: &View,
+    ) -> AidsUniform {
         let (own, eye) = (&view.settings.own, site.pose.to_local(view.camera.eye).xz());
         let mut uniform = AidsUniform::marks(site, view);
         if view.land().is_none() && !view.placing {
             return uniform;
         }
-        let reference = site.entity.record().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
+        let reference = site.entity.extension().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
         let tinted = view.tints.get(&site.entity.id).map(|Tint { picture, corners: [min, max] }| {
             (
                 Reference {

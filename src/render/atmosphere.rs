@@ -5,21 +5,21 @@ use glam::{DVec3, Mat4, Vec3, Vec4, vec3, vec4};
 
 use super::View;
 use super::frame::Lighting;
-use super::ground::Site;
+use super::passes::terrain::TerrainDraw;
 use crate::level::components::Sky;
-use crate::level::record::Water;
+use crate::level::extension::Water;
 
 /// Every pattern in metres repeats a whole number of times in this, so the eye's place can wrap.
 const PATTERN_M: f64 = 4096.0;
 
-pub(super) fn pattern_phase(local: DVec3) -> Vec3 {
+pub(crate) fn pattern_phase(local: DVec3) -> Vec3 {
     local.rem_euclid(DVec3::splat(PATTERN_M)).as_vec3()
 }
 
 /// `air.wgsl` and `sea.wgsl` read it; `frame.wgsl` names the parts.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Atmosphere {
+pub(crate) struct Atmosphere {
     sea_from_world: Mat4,
     sea: Vec4,
     toward_sun: Vec4,
@@ -36,13 +36,13 @@ fn lowness(sine: f32) -> f32 {
 }
 
 /// What the air leaves of the sun's light.
-pub(super) fn sunlight_tint(toward_sun: DVec3) -> Vec3 {
+pub(crate) fn sunlight_tint(toward_sun: DVec3) -> Vec3 {
     Vec3::ONE.lerp(vec3(1.15, 0.66, 0.3), lowness(toward_sun.y as f32))
 }
 
 impl Atmosphere {
     /// `sites` are nearest first.
-    pub(super) fn new(sky: Sky, sites: &[Site<'_>], view: &View, lighting: &Lighting) -> Self {
+    pub(crate) fn new(sky: Sky, sites: &[TerrainDraw<'_>], view: &View, lighting: &Lighting) -> Self {
         let (toward_sun, sunlight) = lighting.sun().unwrap_or((Vec3::Y, Vec3::ZERO));
         let (low, day) = (lowness(toward_sun.y), (1.0 + toward_sun.y * 5.0).clamp(0.06, 1.0));
         // Brighter than the light that it gives, which at the usual intensity would read as night.
@@ -72,23 +72,27 @@ impl Atmosphere {
         atmosphere
     }
 
-    pub(super) fn has_sea(&self) -> bool {
+    pub(crate) fn has_sea(&self) -> bool {
         self.sea.w > 0.0
     }
 }
 
 /// The nearest water level. In Flat View the chunks lay it on the plane instead.
-pub(super) fn sea_of<'a>(sites: &'a [Site<'a>], view: &View) -> Option<(&'a Site<'a>, Water)> {
-    sites.iter().find_map(|site| Some((site, site.entity.record().water?))).filter(|_| !view.settings.is_flat())
+pub(crate) fn sea_of<'a>(sites: &'a [TerrainDraw<'a>], view: &View) -> Option<(&'a TerrainDraw<'a>, Water)> {
+    sites.iter().find_map(|site| Some((site, site.entity.extension().water?))).filter(|_| !view.settings.is_flat())
 }
 
 /// It thins out with the size of the ground, so that a valley and a country both show depth and both stay visible.
-fn haze(sites: &[Site<'_>], view: &View) -> Vec4 {
+fn haze(sites: &[TerrainDraw<'_>], view: &View) -> Vec4 {
     let wanted = !view.camera.top_down && view.land().is_none_or(|land| land.show_lighting);
     let width_m = sites.iter().map(|site| site.layout.extent_m().max_element()).fold(0.0, f64::max);
-    let floor = |site: &Site<'_>| {
-        let lowest =
-            site.entity.record().water.filter(|_| !view.settings.is_flat()).map_or(site.lowest_m, |water| water.level);
+    let floor = |site: &TerrainDraw<'_>| {
+        let lowest = site
+            .entity
+            .extension()
+            .water
+            .filter(|_| !view.settings.is_flat())
+            .map_or(site.lowest_m, |water| water.level);
         site.pose.to_outer(DVec3::Y * lowest).y
     };
     let floor = sites.iter().map(floor).reduce(f64::min).unwrap_or(view.camera.eye.y);

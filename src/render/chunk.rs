@@ -5,14 +5,15 @@ use glam::{DVec3, IVec2, Vec3Swizzles, dvec3};
 use wgpu::{Buffer, BufferUsages};
 
 use super::gpu::Gpu;
-use crate::level::Bounds;
-use crate::terrain::dressing::Species;
+use crate::grid::{Layout, SampleRect};
+use crate::meshing::chunk::{ChunkMesh, CliffVertex};
+use crate::space::Bounds;
 use crate::terrain::scatter::Planted;
-use crate::terrain::{ChunkMesh, CliffVertex, Layout, SampleRect};
+use crate::terrain::surface_settings::Species;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct GroveInstance {
+pub(crate) struct ScatterInstance {
     cell: IVec2,
     place: [f32; 4],
     rotation: [f32; 4],
@@ -20,7 +21,7 @@ pub(super) struct GroveInstance {
 }
 
 /// The instances of one model.
-pub(super) struct Grove {
+pub(crate) struct InstanceBatch {
     pub model: String,
     pub instances: Buffer,
     pub count: u32,
@@ -30,7 +31,7 @@ pub(super) struct Grove {
     pub extent_m: f64,
 }
 
-pub(super) struct Chunk {
+pub(crate) struct Chunk {
     /// In the samples of its level.
     pub rect: SampleRect,
     pub level: u8,
@@ -48,12 +49,12 @@ pub(super) struct Chunk {
     pub cliffs: Vec<Buffer>,
     /// Vertices and indices.
     pub water: Option<[Buffer; 2]>,
-    pub groves: Vec<Grove>,
+    pub batches: Vec<InstanceBatch>,
 }
 
-impl Grove {
+impl InstanceBatch {
     fn new(gpu: &Gpu, layout: &Layout, species: &Species, planted: &[Planted]) -> Option<Self> {
-        let instance = |it: &Planted| GroveInstance {
+        let instance = |it: &Planted| ScatterInstance {
             cell: it.cell,
             place: (layout.to_grid(it.at.xz()) - it.cell.as_dvec2()).extend(it.at.y).extend(it.size).as_vec4().into(),
             rotation: it.rotation.as_quat().into(),
@@ -73,7 +74,7 @@ impl Grove {
 }
 
 impl Chunk {
-    pub(super) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout, layout: &Layout, mesh: &ChunkMesh) -> Self {
+    pub(crate) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout, layout: &Layout, mesh: &ChunkMesh) -> Self {
         let (&ChunkMesh { rect, height_range: [low, high], .. }, dress) = (mesh, &mesh.dress);
         let [first, last] = [rect.min, rect.max - 1].map(|at| layout.clamp(layout.at_level(mesh.level).position(at)));
         let cells = SampleRect { min: IVec2::ZERO, max: rect.size() - 1 };
@@ -93,16 +94,20 @@ impl Chunk {
             indices: mesh.own_indices().map(|indices| gpu.buffer(BufferUsages::INDEX, &indices)),
             cliffs: cliffs.map(|corners| gpu.buffer(BufferUsages::VERTEX, corners)).collect(),
             water: (!dress.water_indices.is_empty()).then(water),
-            groves: dress.groves.iter().filter_map(|(species, all)| Grove::new(gpu, layout, species, all)).collect(),
+            batches: dress
+                .batches
+                .iter()
+                .filter_map(|(species, all)| InstanceBatch::new(gpu, layout, species, all))
+                .collect(),
         }
     }
 
     fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         let own = self.indices.iter().chain(&self.cliffs).chain(self.water.iter().flatten());
-        own.chain([&self.vertices]).chain(self.groves.iter().map(|grove| &grove.instances))
+        own.chain([&self.vertices]).chain(self.batches.iter().map(|grove| &grove.instances))
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.buffers().map(Buffer::size).sum::<u64>() as usize + 16 * (self.rect.size() - 1).element_product() as usize
     }
 }

@@ -7,27 +7,27 @@ use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
 use super::gpu::Gpu;
-use super::ground::Site;
+use super::passes::terrain::TerrainDraw;
 use super::{View, mips};
-use crate::editor::stage::{Actor, Stage};
-use crate::level::Bounds;
-use crate::level::model::Texture;
+use crate::assets::model::Texture;
 use crate::level::placement::heading;
+use crate::scene::{Scene, SceneInstance};
+use crate::space::Bounds;
 
 /// For each terrain. Past it, those farthest from the eye are left out.
-pub(super) const MAX_DECALS: usize = 128;
+pub(crate) const MAX_DECALS: usize = 128;
 /// Past it, a decal shows its colour alone.
 const MAX_PICTURES: usize = 32;
 const PICTURE_SIDE: u32 = 1024;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct DecalUniform {
+pub(crate) struct DecalUniform {
     rows: [Vec4; 2],
     colour: Vec4,
 }
 
-pub(super) struct Decals {
+pub(crate) struct Decals {
     sources: Vec<Arc<Texture>>,
     pub pictures: wgpu::TextureView,
     /// The centre and the reach of each that is drawn, in the terrain's metres.
@@ -35,7 +35,7 @@ pub(super) struct Decals {
 }
 
 impl Decals {
-    pub(super) fn new(gpu: &Gpu, sources: Vec<Arc<Texture>>) -> Self {
+    pub(crate) fn new(gpu: &Gpu, sources: Vec<Arc<Texture>>) -> Self {
         let (side, chains) = match sources.is_empty() {
             true => (1, vec![vec![[255; 4]]]),
             false => {
@@ -49,26 +49,28 @@ impl Decals {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.discs.is_empty()
     }
 
     /// A later entity lies over an earlier one.
-    pub(super) fn update(
+    pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        site: &Site<'_>,
-        stage: &Stage,
+        site: &TerrainDraw<'_>,
+        scene: &Scene,
         view: &View,
     ) -> [DecalUniform; MAX_DECALS] {
-        let disc = |actor: &Actor| {
-            (site.pose.to_local(actor.pose.position).xz(), actor.entity.transform.scale.xz().length() / 2.0)
+        let disc = |instance: &SceneInstance| {
+            (site.pose.to_local(instance.pose.position).xz(), instance.entity.transform.scale.xz().length() / 2.0)
         };
-        let picture = |actor: &'_ Actor| actor.picture(actor.entity.decal()?.picture.as_deref()?).cloned();
+        let picture =
+            |instance: &'_ SceneInstance| instance.picture(instance.entity.decal()?.picture.as_deref()?).cloned();
         let reaches = |(at, reach): (DVec2, f64)| site.layout.clamp(at).distance(at) < reach;
-        let all = stage.actors.iter().filter(|actor| actor.entity.decal().is_some() && reaches(disc(actor)));
+        let all =
+            scene.instances.iter().filter(|instance| instance.entity.decal().is_some() && reaches(disc(instance)));
         let (mut shown, mut sources): (Vec<_>, Vec<Arc<Texture>>) = (all.enumerate().collect(), Vec::new());
-        for source in shown.iter().filter_map(|(_, actor)| picture(actor)) {
+        for source in shown.iter().filter_map(|(_, instance)| picture(instance)) {
             if sources.len() < MAX_PICTURES && !sources.iter().any(|known| Arc::ptr_eq(known, &source)) {
                 sources.push(source);
             }
@@ -76,21 +78,22 @@ impl Decals {
         if !sources.iter().map(Arc::as_ptr).eq(self.sources.iter().map(Arc::as_ptr)) {
             *self = Self::new(gpu, sources);
         }
-        shown.sort_by_cached_key(|(_, actor)| actor.pose.position.distance(view.camera.eye) as u64);
+        shown.sort_by_cached_key(|(_, instance)| instance.pose.position.distance(view.camera.eye) as u64);
         shown.truncate(MAX_DECALS);
         shown.sort_by_key(|(order, _)| *order);
-        self.discs = shown.iter().map(|(_, actor)| disc(actor)).collect();
+        self.discs = shown.iter().map(|(_, instance)| disc(instance)).collect();
 
         let (mut uniforms, eye) = ([DecalUniform::zeroed(); MAX_DECALS], site.pose.to_local(view.camera.eye).xz());
-        for (uniform, (_, actor)) in uniforms.iter_mut().zip(shown) {
-            let Some(decal) = actor.entity.decal() else { continue };
-            let right = (heading(site.pose.relative(actor.pose).rotation) * DVec3::X).xz();
-            let layer = picture(actor).and_then(|own| self.sources.iter().position(|known| Arc::ptr_eq(known, &own)));
+        for (uniform, (_, instance)) in uniforms.iter_mut().zip(shown) {
+            let Some(decal) = instance.entity.decal() else { continue };
+            let right = (heading(site.pose.relative(instance.pose).rotation) * DVec3::X).xz();
+            let layer =
+                picture(instance).and_then(|own| self.sources.iter().position(|known| Arc::ptr_eq(known, &own)));
             let row = |axis: DVec2, metres: f64, last: f64| {
                 let axis = axis / metres.abs().max(1e-3).copysign(metres);
-                axis.extend(axis.dot(eye - disc(actor).0) + 0.5).extend(last).as_vec4()
+                axis.extend(axis.dot(eye - disc(instance).0) + 0.5).extend(last).as_vec4()
             };
-            let size = actor.entity.transform.scale;
+            let size = instance.entity.transform.scale;
             uniform.rows =
                 [row(right, size.x, layer.map_or(-1.0, |it| it as f64)), row(right.perp(), size.z, decal.round.into())];
             uniform.colour = decal.color.extend(decal.opacity).as_vec4().clamp(Vec4::ZERO, Vec4::ONE);
@@ -99,7 +102,7 @@ impl Decals {
     }
 
     /// A bit for each that reaches into a box of the terrain's frame.
-    pub(super) fn mask(&self, bounds: Bounds) -> [u32; 4] {
+    pub(crate) fn mask(&self, bounds: Bounds) -> [u32; 4] {
         let reaches = |(_, (at, reach)): &(usize, &(DVec2, f64))| {
             at.max(bounds.min.xz()).min(bounds.max.xz()).distance(*at) < *reach
         };

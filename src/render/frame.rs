@@ -7,10 +7,11 @@ use super::atmosphere::{self, Atmosphere};
 use super::gpu::{self, Gpu};
 use super::shadows::{self, Shadows};
 use super::{View, grain};
-use crate::editor::settings::Workspace;
-use crate::editor::stage::Stage;
+use crate::editor::session::settings::Workspace;
+use crate::level::Level;
 use crate::level::components::{Light, LightKind};
-use crate::level::{Bounds, Level, Pose};
+use crate::scene::Scene;
+use crate::space::{Bounds, Pose};
 
 const MAX_LIGHTS: usize = 32;
 /// The brightest sun that is shown as it is. Under a brighter one the exposure comes down.
@@ -39,11 +40,11 @@ pub(crate) struct Lighting {
 }
 
 impl Lighting {
-    pub(crate) fn new(stage: &Stage, view: &View) -> Self {
+    pub(crate) fn new(scene: &Scene, view: &View) -> Self {
         if view.land().is_some_and(|land| !land.show_lighting) {
             return Self { lights: Vec::new(), shadow_rotation: None };
         }
-        let authored = || stage.actors.iter().filter_map(|actor| Some((actor.entity.light?, actor.pose)));
+        let authored = || scene.instances.iter().filter_map(|instance| Some((instance.entity.light?, instance.pose)));
         let mut lights: Vec<_> = authored().filter(|(light, _)| light.enabled).collect();
         let is_sun = |(light, pose): &(Light, Pose)| {
             light.kind == LightKind::Directional

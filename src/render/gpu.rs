@@ -3,8 +3,8 @@
 use glam::UVec2;
 use wgpu::util::DeviceExt;
 
-use crate::level::model::Texture;
-use crate::terrain::SampleRect;
+use crate::assets::model::Texture;
+use crate::grid::SampleRect;
 
 /// The largest side of a picture that is drawn.
 pub(crate) const MAX_SIDE: u32 = 8192;
@@ -20,7 +20,7 @@ pub(crate) const ADAPTER_ADVICE: &str = "Landwright needs a Vulkan, Metal, Direc
 macro_rules! wgsl {
     ($($name:literal),+) => { &[$(include_str!(concat!("../../assets/shaders/", $name, ".wgsl"))),+][..] };
 }
-pub(super) use wgsl;
+pub(crate) use wgsl;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GpuError {
@@ -39,7 +39,7 @@ pub(crate) struct Gpu {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pass {
+pub(crate) enum Pass {
     Solid,
     /// Blended, and hidden by what is solid.
     Glaze,
@@ -69,7 +69,7 @@ impl Gpu {
         Ok(Self { device, queue })
     }
 
-    pub(super) fn max_texture_side(&self) -> u32 {
+    pub(crate) fn max_texture_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
 
@@ -78,17 +78,17 @@ impl Gpu {
         if size.max_element() > limit { Err(GpuError::TooLarge(limit)) } else { Ok(()) }
     }
 
-    pub(super) fn items_per_buffer<T>(&self) -> usize {
+    pub(crate) fn items_per_buffer<T>(&self) -> usize {
         usize::try_from(self.device.limits().max_buffer_size).unwrap_or(usize::MAX) / size_of::<T>()
     }
 
     /// The same, in whole triangles.
-    pub(super) fn triangle_corners_per_buffer<T>(&self) -> usize {
+    pub(crate) fn triangle_corners_per_buffer<T>(&self) -> usize {
         self.items_per_buffer::<T>() / 3 * 3
     }
 
     /// Compiles the files of one shader, after the declarations that all share.
-    pub(super) fn shader(&self, files: &[&str]) -> wgpu::ShaderModule {
+    pub(crate) fn shader(&self, files: &[&str]) -> wgpu::ShaderModule {
         let source = [wgsl!("frame"), files].concat().concat();
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
@@ -96,7 +96,7 @@ impl Gpu {
         })
     }
 
-    pub(super) fn buffer<T: bytemuck::Pod>(&self, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
+    pub(crate) fn buffer<T: bytemuck::Pod>(&self, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::cast_slice(items),
@@ -104,7 +104,7 @@ impl Gpu {
         })
     }
 
-    pub(super) fn texture(
+    pub(crate) fn texture(
         &self,
         size: UVec2,
         format: wgpu::TextureFormat,
@@ -116,7 +116,7 @@ impl Gpu {
     }
 
     /// Overwrites a rectangle of a texture from rows that start `stride` texels apart.
-    pub(super) fn write_texels<T: bytemuck::Pod>(
+    pub(crate) fn write_texels<T: bytemuck::Pod>(
         &self,
         texture: &wgpu::TextureView,
         rect: SampleRect,
@@ -135,7 +135,7 @@ impl Gpu {
     }
 
     /// Repeats, and blends between texels and between mips.
-    pub(super) fn tiling_sampler(&self) -> wgpu::Sampler {
+    pub(crate) fn tiling_sampler(&self) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: wgpu::AddressMode::Repeat,
             address_mode_v: wgpu::AddressMode::Repeat,
@@ -147,7 +147,7 @@ impl Gpu {
     }
 
     /// Bindings are numbered in order, from 0.
-    pub(super) fn layout(&self, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+    pub(crate) fn layout(&self, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
         let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
@@ -158,7 +158,7 @@ impl Gpu {
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }
 
-    pub(super) fn group(
+    pub(crate) fn group(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: Vec<wgpu::BindingResource<'_>>,
@@ -168,7 +168,7 @@ impl Gpu {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    pub(super) fn pipeline(
+    pub(crate) fn pipeline(
         &self,
         module: &wgpu::ShaderModule,
         pass: Pass,
@@ -215,28 +215,28 @@ impl Gpu {
     }
 }
 
-pub(super) const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
+pub(crate) const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
     ty: wgpu::BufferBindingType::Uniform,
     has_dynamic_offset: false,
     min_binding_size: None,
 };
 
-pub(super) const FILTERING: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-pub(super) const PICTURE: wgpu::BindingType = sampled(wgpu::TextureSampleType::Float { filterable: true });
-pub(super) const LAYERS: wgpu::BindingType = wgpu::BindingType::Texture {
+pub(crate) const FILTERING: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+pub(crate) const PICTURE: wgpu::BindingType = sampled(wgpu::TextureSampleType::Float { filterable: true });
+pub(crate) const LAYERS: wgpu::BindingType = wgpu::BindingType::Texture {
     sample_type: wgpu::TextureSampleType::Float { filterable: true },
     view_dimension: wgpu::TextureViewDimension::D2Array,
     multisampled: false,
 };
 /// For a texture that is written piece by piece.
-pub(super) const WRITTEN: wgpu::TextureUsages =
+pub(crate) const WRITTEN: wgpu::TextureUsages =
     wgpu::TextureUsages::TEXTURE_BINDING.union(wgpu::TextureUsages::COPY_DST);
 
-pub(super) const fn sampled(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
+pub(crate) const fn sampled(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
     wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
 }
 
-pub(super) fn texture_descriptor(
+pub(crate) fn texture_descriptor(
     size: UVec2,
     format: wgpu::TextureFormat,
     usage: wgpu::TextureUsages,
@@ -253,7 +253,7 @@ pub(super) fn texture_descriptor(
     }
 }
 
-pub(super) fn stream<T>(
+pub(crate) fn stream<T>(
     step_mode: wgpu::VertexStepMode,
     attributes: &[wgpu::VertexAttribute],
 ) -> Option<wgpu::VertexBufferLayout<'_>> {
@@ -261,7 +261,7 @@ pub(super) fn stream<T>(
 }
 
 /// Clears to the far plane, which is 0.
-pub(super) fn cleared_depth(
+pub(crate) fn cleared_depth(
     view: &wgpu::TextureView,
     store: wgpu::StoreOp,
 ) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
@@ -269,7 +269,7 @@ pub(super) fn cleared_depth(
     Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
 }
 
-pub(super) struct Targets {
+pub(crate) struct Targets {
     pub size: UVec2,
     pub picture: wgpu::TextureView,
     colour: wgpu::TextureView,

@@ -10,16 +10,16 @@ use glam::{IVec2, Vec2, ivec2, vec2};
 
 use super::gpu::Gpu;
 use super::mips;
-use super::noise::{Field, SIDE, clouds, field, index, place, random, slabs, standard};
-use crate::level::model::Texture;
+use super::noise::{NoiseField, SIDE, clouds, field, index, place, random, slabs, standard};
+use crate::assets::model::Texture;
 
 /// Tone, height and hue.
-type Layer = [Field; 3];
+type Layer = [NoiseField; 3];
 
 /// In the order of the constants in `frame.wgsl`.
 const LAYERS: [fn() -> Layer; 9] = [soft, grass, dirt, rock, sand, snow, road, cliff, waves];
 
-pub(super) fn upload(gpu: &Gpu) -> wgpu::TextureView {
+pub(crate) fn upload(gpu: &Gpu) -> wgpu::TextureView {
     static CHAINS: LazyLock<Vec<Vec<[u8; 4]>>> = LazyLock::new(|| {
         // Not on rayon's threads, which a long job may be holding.
         std::thread::scope(|scope| {

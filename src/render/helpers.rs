@@ -6,12 +6,13 @@ use glam::{DQuat, DVec2, DVec3, dvec3};
 
 use super::View;
 use super::icons::Icon;
-use super::lines::{Ink, Line, Lines};
-use crate::editor::settings::Workspace;
-use crate::editor::stage::{Actor, Stage};
+use super::passes::lines::{Ink, Line, Lines};
+use crate::editor::session::settings::Workspace;
 use crate::level::components::LightKind;
 use crate::level::joint::{Joint, JointKind};
-use crate::level::{Level, Pose, Role};
+use crate::level::{Level, Role};
+use crate::scene::{Scene, SceneInstance};
+use crate::space::Pose;
 use crate::terrain::Terrain;
 
 const SELECTED: Ink = [255, 170, 50, 255];
@@ -23,45 +24,45 @@ const CIRCLE: [f64; 2] = [0.0, TAU];
 /// More outlines would only be clutter. The tint still marks the rest.
 const MOST_OUTLINES: usize = 200;
 
-pub(super) fn lines(level: &Level, stage: &Stage, view: &View) -> Vec<Line> {
+pub(crate) fn lines(level: &Level, scene: &Scene, view: &View) -> Vec<Line> {
     let (mut lines, settings) = (Lines::new(view), &view.settings);
-    for actor in stage.shown(view.filter()).filter(|_| !view.playing) {
-        let (entity, selected) = (&actor.entity, view.selection.contains(&actor.entity.id));
+    for instance in scene.shown(view.filter()).filter(|_| !view.playing) {
+        let (entity, selected) = (&instance.entity, view.selection.contains(&instance.entity.id));
         if let (Workspace::Character, Some(joint)) = (settings.mode, &entity.joint) {
             if settings.joints && (settings.all_joints || selected) {
-                bone(&mut lines, level, actor, joint, selected);
+                bone(&mut lines, level, instance, joint, selected);
             }
             if settings.limits && selected {
                 let rest = level.frame_of(entity).carry(joint.rest);
-                limits(&mut lines, joint, rest, actor.pose, view.metres_per_point_at(rest.position) * 58.0);
+                limits(&mut lines, joint, rest, instance.pose, view.metres_per_point_at(rest.position) * 58.0);
             }
             continue;
         }
         if let Some(terrain) =
             level.terrains().get(&entity.id).filter(|_| view.land().is_some_and(|land| land.show_helpers))
         {
-            padding_edge(&mut lines, actor, terrain);
+            padding_edge(&mut lines, instance, terrain);
         }
         if selected && view.selection.len() <= MOST_OUTLINES {
             match level.terrains().get(&entity.id) {
                 // In Land it would only be in the way.
-                Some(terrain) if settings.mode == Workspace::Level => terrain_edge(&mut lines, actor.pose, terrain),
+                Some(terrain) if settings.mode == Workspace::Level => terrain_edge(&mut lines, instance.pose, terrain),
                 Some(_) => {}
                 // The tint marks a rig, and one box is drawn around all of it.
-                None if entity.joint.is_some() && actor.body.is_some() => {}
-                None => outline(&mut lines, actor, view.metres_per_point_at(actor.pose.position) * 110.0),
+                None if entity.joint.is_some() && instance.body.is_some() => {}
+                None => outline(&mut lines, instance, view.metres_per_point_at(instance.pose.position) * 110.0),
             }
         }
-        if actor.body.is_none() && entity.role != Role::Terrain {
+        if instance.body.is_none() && entity.role != Role::Terrain {
             let ink = if entity.light.is_some() { [255, 226, 130, 255] } else { [200, 225, 255, 255] };
-            lines.icon(actor.pose.position, Icon::of(entity), if selected { SELECTED } else { ink });
+            lines.icon(instance.pose.position, Icon::of(entity), if selected { SELECTED } else { ink });
         }
     }
     let rigs = |entity: &crate::level::Entity| {
         entity.joint.is_some() && view.selection.contains(&entity.id) && view.filter().characters
     };
     if settings.mode != Workspace::Character && !view.selection.is_empty() {
-        stage.bounds(level, rigs).into_iter().for_each(|bounds| box_edges(&mut lines, bounds.corners()));
+        scene.bounds(level, rigs).into_iter().for_each(|bounds| box_edges(&mut lines, bounds.corners()));
     }
     lines.list
 }
@@ -84,22 +85,22 @@ fn terrain_edge(lines: &mut Lines<'_>, pose: Pose, terrain: &Terrain) {
 }
 
 /// Where imported ground ends, and what exports leave out begins.
-fn padding_edge(lines: &mut Lines<'_>, actor: &Actor, terrain: &Terrain) {
-    let last = actor.entity.true_samples(&terrain.layout) - 1;
+fn padding_edge(lines: &mut Lines<'_>, instance: &SceneInstance, terrain: &Terrain) {
+    let last = instance.entity.true_samples(&terrain.layout) - 1;
     for (axis, end) in [(0, last.with_y(0)), (1, last.with_x(0))] {
         if last[axis] < terrain.layout.cells.size()[axis] {
-            trace(lines, actor.pose, terrain, &[last, end].map(|sample| terrain.layout.position(sample)), PADDING);
+            trace(lines, instance.pose, terrain, &[last, end].map(|sample| terrain.layout.position(sample)), PADDING);
         }
     }
 }
 
 /// A mesh's box, or how far and which way something unseen reaches. `handy_m` is a fair size on the screen.
-fn outline(lines: &mut Lines<'_>, actor: &Actor, handy_m: f64) {
-    let (entity, pose) = (&actor.entity, actor.pose);
+fn outline(lines: &mut Lines<'_>, instance: &SceneInstance, handy_m: f64) {
+    let (entity, pose) = (&instance.entity, instance.pose);
     let (ahead, number) =
         (pose.rotation * DVec3::NEG_Z, |component, key: &str| entity.component(component)?[key].number());
     let range_m = entity.light.map(|light| f64::from(light.range_m)).filter(|&range| range > 0.0);
-    if let Some(body) = &actor.body {
+    if let Some(body) = &instance.body {
         box_edges(lines, body.model.bounds.corners().map(|corner| pose.to_outer(corner * body.scale)));
     } else if entity.decal().is_some() {
         let half = entity.transform.scale / 2.0;
@@ -136,13 +137,14 @@ fn cone(lines: &mut Lines<'_>, tip: DVec3, axis: DVec3, half_angle: f64, length_
     }
 }
 
-fn bone(lines: &mut Lines<'_>, level: &Level, actor: &Actor, joint: &Joint, selected: bool) {
-    if let Some(parent) = actor.entity.parent.and_then(|id| level.entity(id)).filter(|parent| parent.joint.is_some()) {
-        lines.path([level.pose(parent).position, actor.pose.position], BONE, 1.2);
+fn bone(lines: &mut Lines<'_>, level: &Level, instance: &SceneInstance, joint: &Joint, selected: bool) {
+    if let Some(parent) = instance.entity.parent.and_then(|id| level.entity(id)).filter(|parent| parent.joint.is_some())
+    {
+        lines.path([level.pose(parent).position, instance.pose.position], BONE, 1.2);
     }
     let across = if joint.kind == JointKind::Fixed { 4.0 } else { 9.0 };
-    lines.dot(actor.pose.position, [15, 25, 35, 220], across + 2.5);
-    lines.dot(actor.pose.position, if selected { SELECTED } else { BONE }, across);
+    lines.dot(instance.pose.position, [15, 25, 35, 220], across + 2.5);
+    lines.dot(instance.pose.position, if selected { SELECTED } else { BONE }, across);
 }
 
 /// `rest` and `now` are in the scene frame. A white line shows where in its range the joint is.

@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 
 use crate::level::components::LightKind;
 use crate::level::{Entity, Role};
-use crate::terrain::features::FeatureKind;
+use crate::terrain::stack::features::FeatureKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Icon {

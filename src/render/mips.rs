@@ -6,10 +6,10 @@ use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureViewDimension};
 
 use super::gpu::{self, Gpu};
-use crate::level::model::Texture;
+use crate::assets::model::Texture;
 
 /// The pixels, then each smaller copy, whose pixels are each a mean of four.
-pub(super) fn chain(texture: &Texture) -> Vec<[u8; 4]> {
+pub(crate) fn chain(texture: &Texture) -> Vec<[u8; 4]> {
     let (mut pixels, mut size, mut start) = (texture.pixels.clone(), UVec2::from(texture.size), 0);
     while size.min_element() > 1 {
         let (half, width, next_start) = (size / 2, size.x as usize, pixels.len());
@@ -26,7 +26,7 @@ pub(super) fn chain(texture: &Texture) -> Vec<[u8; 4]> {
     pixels
 }
 
-pub(super) fn upload_picture(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
+pub(crate) fn upload_picture(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
     if UVec2::from(texture.size).max_element() > gpu.max_texture_side() {
         return upload_picture(gpu, &squared(texture, gpu.max_texture_side().min(4096)));
     }
@@ -34,7 +34,7 @@ pub(super) fn upload_picture(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView 
 }
 
 /// OpenGL tells an array by its count, so there must be at least two layers, and no multiple of six.
-pub(super) fn upload_layers(gpu: &Gpu, side: u32, format: TextureFormat, chains: &[Vec<[u8; 4]>]) -> wgpu::TextureView {
+pub(crate) fn upload_layers(gpu: &Gpu, side: u32, format: TextureFormat, chains: &[Vec<[u8; 4]>]) -> wgpu::TextureView {
     let spare = (chains.len() == 1 || chains.len().is_multiple_of(6)).then(|| &chains[0]);
     let chains: Vec<_> = chains.iter().chain(spare).map(Vec::as_slice).collect();
     upload(gpu, UVec2::splat(side), format, &chains, TextureViewDimension::D2Array)
@@ -57,7 +57,7 @@ fn upload(
 }
 
 /// Stretched to one layer's size. It wraps, so a picture that tiled still does.
-pub(super) fn squared(source: &Texture, side: u32) -> Texture {
+pub(crate) fn squared(source: &Texture, side: u32) -> Texture {
     let [width, height] = source.size.map(|side| side as usize);
     let step = vec2(width as f32, height as f32) / side as f32;
     let texel = |x: usize, y: usize| Vec4::from(source.pixels[y % height * width + x % width].map(f32::from));

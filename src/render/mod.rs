@@ -11,21 +11,17 @@ mod decals;
 mod frame;
 pub(crate) mod gpu;
 mod grain;
-mod ground;
 mod helpers;
 pub(crate) mod icons;
-pub(crate) mod lines;
 mod mips;
 mod noise;
 mod paint;
-mod props;
-mod relief;
-mod scatter;
+pub(crate) mod passes;
 mod shadows;
-mod variants;
-
+pub(crate) mod terrain_shadow;
 #[cfg(test)]
 pub(crate) mod tests;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
@@ -33,14 +29,15 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, UVec2};
 use uuid::Uuid;
 
-use crate::editor::mesher::{Batch, Lens};
-use crate::editor::settings::{Settings, Workspace};
-use crate::editor::stage::{Filter, Stage};
+use crate::assets::model::Texture;
+use crate::editor::session::settings::{Settings, Workspace};
 use crate::level::Level;
-use crate::level::model::Texture;
+use crate::meshing::worker::{Batch, LodView};
+use crate::scene::{Filter, Scene};
 use crate::tools::camera::Camera;
 use gpu::{Gpu, GpuError, Targets};
-use ground::Coat;
+use passes::terrain::{self, SubMesh};
+use passes::{lines, props, scatter};
 use variants::{Features, Variants};
 
 /// Where the brush is, in a terrain's local X and Z.
@@ -96,10 +93,10 @@ impl View {
         }
     }
 
-    pub(crate) fn lens(&self) -> Lens {
+    pub(crate) fn lod_view(&self) -> LodView {
         let (camera, own) = (self.camera, &self.settings.own);
         let pixels_per_radian = f64::from(self.size.y) * camera.distance_m / camera.view_height_at(camera.pivot());
-        Lens {
+        LodView {
             eye: camera.eye,
             pixels_per_radian: pixels_per_radian.round(),
             error_px: own.level_of_detail.then_some(own.lod_error_px),
@@ -126,10 +123,10 @@ impl View {
 }
 
 /// What the passes of one frame share.
-struct Scene<'a> {
+struct FrameContext<'a> {
     view: &'a View,
-    stage: &'a Stage,
-    sites: &'a [ground::Site<'a>],
+    scene: &'a Scene,
+    sites: &'a [terrain::TerrainDraw<'a>],
     frustum: frame::Frustum,
     features: Features,
 }
@@ -154,7 +151,7 @@ pub(crate) struct Counts {
 pub(crate) struct Renderer {
     gpu: Gpu,
     frame: frame::FrameBinding,
-    ground: ground::Ground,
+    ground: terrain::TerrainRenderer,
     props: props::Props,
     scatter: scatter::ScatterPass,
     sky: Variants,
@@ -171,8 +168,8 @@ impl Renderer {
         gpu.device.set_device_lost_callback(move |_, cause| drop(noted.set(cause)));
         let frame = frame::FrameBinding::new(&gpu);
         let sky = gpu::wgsl!("light", "air", "sea", "sky");
-        let relief_layout = relief::layout(&gpu);
-        let ground = ground::Ground::new(&gpu, &frame.layout, &relief_layout);
+        let relief_layout = terrain_shadow::layout(&gpu);
+        let ground = terrain::TerrainRenderer::new(&gpu, &frame.layout, &relief_layout);
         let props = props::Props::new(&gpu, &frame.layout, &relief_layout);
         Self {
             scatter: scatter::ScatterPass::new([&frame.layout, &props.layout, &relief_layout, &ground.site_layout]),
@@ -204,20 +201,20 @@ impl Renderer {
     }
 
     /// The view stays the same object until the size changes.
-    pub(crate) fn draw(&mut self, level: &Level, stage: &Stage, view: &View) -> &wgpu::TextureView {
+    pub(crate) fn draw(&mut self, level: &Level, scene: &Scene, view: &View) -> &wgpu::TextureView {
         let gpu = &self.gpu;
         if self.targets.size != view.size {
             self.targets = Targets::new(gpu, view.size);
         }
-        let lighting = frame::Lighting::new(stage, view);
-        let shadows = shadows::Shadows::new(stage, view, lighting.shadow_rotation);
+        let lighting = frame::Lighting::new(scene, view);
+        let shadows = shadows::Shadows::new(scene, view, lighting.shadow_rotation);
         let sites = self.ground.sites(level, view);
         let atmosphere = atmosphere::Atmosphere::new(level.sky(), &sites, view, &lighting);
         self.frame.write(gpu, level, view, &lighting, &shadows, atmosphere);
-        let shadow_samples = self.ground.prepare(gpu, &sites, stage, view, lighting.shadow_rotation);
+        let shadow_samples = self.ground.prepare(gpu, &sites, scene, view, lighting.shadow_rotation);
         let features =
             Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
-        let scene = Scene { view, stage, sites: &sites, frustum: frame::Frustum::new(view), features };
+        let scene = FrameContext { view, scene, sites: &sites, frustum: frame::Frustum::new(view), features };
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.props.draw_shadows(gpu, &mut encoder, &self.frame.shadow_atlas, &shadows);
@@ -225,20 +222,21 @@ impl Renderer {
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_bind_group(2, self.ground.nearest_relief(&sites), &[]);
         self.counts = Counts {
-            prop_draws: self.props.draw(gpu, &mut pass, stage, view, &scene.frustum, features),
+            prop_draws: self.props.draw(gpu, &mut pass, scene, view, &scene.frustum, features),
             casters: shadows.casters.len(),
             shadow_samples,
             ground_bytes: self.ground.bytes(),
             ..self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene)
         };
-        let drawn = [Coat::Plain, Coat::Cliffs, Coat::Water].map(|coat| self.ground.draw(gpu, &mut pass, &scene, coat));
+        let drawn = [SubMesh::Plain, SubMesh::Cliffs, SubMesh::Water]
+            .map(|coat| self.ground.draw(gpu, &mut pass, &scene, coat));
         (self.counts.chunks, self.counts.triangles) = (drawn[0][0], drawn.iter().map(|[_, triangles]| triangles).sum());
         self.counts.ground_draws = drawn.iter().map(|[draws, _]| draws).sum();
         // A lake does not go on beyond its terrain.
         let sea = atmosphere::sea_of(&sites, view).is_some_and(|(site, _)| site.has_coast);
         pass.set_pipeline(self.sky.with(gpu, Features { sea, ..Features::default() }));
         pass.draw(0..3, 0..1);
-        self.lines.draw(gpu, &mut pass, &helpers::lines(level, stage, view));
+        self.lines.draw(gpu, &mut pass, &helpers::lines(level, scene, view));
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
         &self.targets.picture

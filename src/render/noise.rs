@@ -2,32 +2,32 @@
 
 use glam::{IVec2, Vec2, ivec2, vec2};
 
-pub(super) const SIDE: usize = 512;
+pub(crate) const SIDE: usize = 512;
 
 /// Row by row.
-pub(super) type Field = Vec<f32>;
+pub(crate) type NoiseField = Vec<f32>;
 
 /// From 0 to 1, and the same on every machine.
-pub(super) fn random(seed: u32, index: usize) -> f32 {
+pub(crate) fn random(seed: u32, index: usize) -> f32 {
     (xxhash_rust::xxh3::xxh3_64_with_seed(&(index as u32).to_le_bytes(), seed.into()) >> 40) as f32 / 16_777_216.0
 }
 
-pub(super) fn field(value: impl Fn(usize) -> f32) -> Field {
+pub(crate) fn field(value: impl Fn(usize) -> f32) -> NoiseField {
     (0..SIDE * SIDE).map(value).collect()
 }
 
 /// The texel's place, from 0 to 1.
-pub(super) fn place(index: usize) -> Vec2 {
+pub(crate) fn place(index: usize) -> Vec2 {
     vec2((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32
 }
 
 /// Wraps around.
-pub(super) fn index(texel: IVec2) -> usize {
+pub(crate) fn index(texel: IVec2) -> usize {
     (texel.y as usize % SIDE) * SIDE + texel.x as usize % SIDE
 }
 
 /// With a mean of 0 and a deviation of 1.
-pub(super) fn standard(mut field: Field) -> Field {
+pub(crate) fn standard(mut field: NoiseField) -> NoiseField {
     let count = field.len() as f64;
     let mean = (field.iter().map(|&value| f64::from(value)).sum::<f64>() / count) as f32;
     let spread = (field.iter().map(|&value| f64::from((value - mean) * (value - mean))).sum::<f64>() / count).sqrt();
@@ -45,7 +45,7 @@ fn knots(texel: usize, count: usize, shift: f32) -> [(usize, f32); 4] {
 }
 
 /// Octaves of smooth noise. The first has `cells` across and down, and each is `gain` times as strong as the last.
-pub(super) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) -> Field {
+pub(crate) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) -> NoiseField {
     let mut sum = vec![0.0; SIDE * SIDE];
     for octave in 0..octaves {
         let ([across, down], seed, strength) = (cells, seed * 64 + octave, gain.powi(octave as i32));
@@ -70,7 +70,7 @@ pub(super) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) 
 
 /// A texel of a pavement of tilted slabs.
 #[derive(Clone, Copy)]
-pub(super) struct Slab {
+pub(crate) struct Slab {
     /// About -1 to 1.
     pub height: f32,
     /// The slab's own, from -0.5 to 0.5.
@@ -80,7 +80,7 @@ pub(super) struct Slab {
 }
 
 /// `warp` bends the joints.
-pub(super) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Vec<Slab> {
+pub(crate) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Vec<Slab> {
     // With a margin of repeats, so that the search need not wrap.
     let stride = cells.x + 2;
     let site = |padded: i32| {

@@ -8,25 +8,25 @@ use rayon::prelude::*;
 
 use super::gpu::Gpu;
 use super::mips;
-use crate::editor::stage::Actor;
-use crate::level::model::Texture;
+use crate::assets::model::Texture;
+use crate::scene::SceneInstance;
 use crate::terrain::palette::Finish;
 
 /// For each terrain. Classes past it keep their colour and finish.
-pub(super) const MAX_TEXTURES: usize = 16;
+pub(crate) const MAX_TEXTURES: usize = 16;
 const TEXTURE_SIDE: u32 = 1024;
 /// The kind of a class with the first texture. The finishes come before it.
 const FIRST_TEXTURE: usize = 16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct PaintUniform {
+pub(crate) struct PaintUniform {
     textures: [Vec4; MAX_TEXTURES],
     palette: [Vec4; 256],
 }
 
 /// The class textures of one terrain.
-pub(super) struct Paint {
+pub(crate) struct Paint {
     sources: Vec<Arc<Texture>>,
     /// Linear.
     means: Vec<Vec3>,
@@ -34,7 +34,7 @@ pub(super) struct Paint {
 }
 
 impl Paint {
-    pub(super) fn new(gpu: &Gpu, sources: Vec<Arc<Texture>>) -> Self {
+    pub(crate) fn new(gpu: &Gpu, sources: Vec<Arc<Texture>>) -> Self {
         let (side, chains) = match sources.is_empty() {
             true => (1, vec![vec![[255; 4]]]),
             false => (
@@ -48,13 +48,13 @@ impl Paint {
         Self { means: means.collect(), sources, layers }
     }
 
-    pub(super) fn has_textures(&self) -> bool {
+    pub(crate) fn has_textures(&self) -> bool {
         !self.sources.is_empty()
     }
 
     /// Uploads the textures again if they are others. `eye` is terrain-local.
-    pub(super) fn update(&mut self, gpu: &Gpu, terrain: &Actor, base_colour: Vec3, eye: DVec3) -> PaintUniform {
-        let palette = &terrain.entity.record().palette;
+    pub(crate) fn update(&mut self, gpu: &Gpu, terrain: &SceneInstance, base_colour: Vec3, eye: DVec3) -> PaintUniform {
+        let palette = &terrain.entity.extension().palette;
         let texture =
             |class| palette.texture(class).and_then(|(name, size_m)| Some((class, terrain.picture(name)?, size_m)));
         let textured: Vec<_> = (0..=u8::MAX).filter_map(texture).take(MAX_TEXTURES).collect();

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
 use super::View;
-use crate::editor::stage::{Body, Stage};
-use crate::level::{Bounds, Pose};
+use crate::scene::{Body, Scene};
+use crate::space::{Bounds, Pose};
 
 pub(crate) const MAX_CASTERS: usize = 16;
 const MAX_TRIANGLES: usize = 250_000;
@@ -30,29 +30,31 @@ pub(crate) struct Shadows<'a> {
 type Parts<'a> = Vec<(&'a Body, Pose)>;
 
 /// Everything that may cast, in the order of the level.
-fn candidates<'a>(stage: &'a Stage, view: &View) -> Vec<Parts<'a>> {
-    let jointed = stage.actors.iter().filter(|actor| actor.entity.joint.is_some());
-    let parents: HashMap<_, _> = jointed.map(|actor| (actor.entity.id, actor.entity.parent)).collect();
+fn candidates<'a>(scene: &'a Scene, view: &View) -> Vec<Parts<'a>> {
+    let jointed = scene.instances.iter().filter(|instance| instance.entity.joint.is_some());
+    let parents: HashMap<_, _> = jointed.map(|instance| (instance.entity.id, instance.entity.parent)).collect();
     let (mut candidates, mut rigs) = (Vec::<Parts<'_>>::new(), HashMap::new());
-    for actor in stage.shown(view.filter()) {
-        let Some(body) = actor.body.as_ref().filter(|_| actor.entity.solid.as_ref().is_some_and(|it| it.casts_shadows))
+    for instance in scene.shown(view.filter()) {
+        let Some(body) =
+            instance.body.as_ref().filter(|_| instance.entity.solid.as_ref().is_some_and(|it| it.casts_shadows))
         else {
             continue;
         };
         let up = |id: &uuid::Uuid| parents.get(id).copied().flatten().filter(|parent| parents.contains_key(parent));
-        let root =
-            std::iter::successors(actor.entity.joint.as_ref().map(|_| actor.entity.id), up).take(LONGEST_CHAIN).last();
+        let root = std::iter::successors(instance.entity.joint.as_ref().map(|_| instance.entity.id), up)
+            .take(LONGEST_CHAIN)
+            .last();
         let index = root.map_or(candidates.len(), |root| *rigs.entry(root).or_insert(candidates.len()));
         candidates.resize_with(candidates.len().max(index + 1), Vec::new);
-        candidates[index].push((body, actor.pose));
+        candidates[index].push((body, instance.pose));
     }
     candidates
 }
 
 impl<'a> Shadows<'a> {
-    pub(crate) fn new(stage: &'a Stage, view: &View, sun: Option<DQuat>) -> Self {
+    pub(crate) fn new(scene: &'a Scene, view: &View, sun: Option<DQuat>) -> Self {
         let (sun_from_world, eye) = (sun.unwrap_or_default().inverse(), view.camera.eye);
-        let mut candidates = if sun.is_some() { candidates(stage, view) } else { Vec::new() };
+        let mut candidates = if sun.is_some() { candidates(scene, view) } else { Vec::new() };
         // The bits of positive numbers sort as the numbers do.
         let distance = |body: &Body| eye.max(body.bounds.min).min(body.bounds.max).distance_squared(eye).to_bits();
         candidates.sort_by_cached_key(|parts| parts.iter().map(|(body, _)| distance(body)).min());

@@ -7,7 +7,7 @@ use super::gpu::{Gpu, Pass};
 
 /// The overrides of `frame.wgsl`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Features {
+pub(crate) struct Features {
     pub sea: bool,
     pub casters: bool,
     pub detail: bool,
@@ -18,7 +18,7 @@ pub(super) struct Features {
     pub decals: bool,
 }
 
-pub(super) struct Variants {
+pub(crate) struct Variants {
     files: Vec<&'static str>,
     pass: Pass,
     shader: Option<wgpu::ShaderModule>,
@@ -28,7 +28,7 @@ pub(super) struct Variants {
 }
 
 impl Variants {
-    pub(super) fn new(
+    pub(crate) fn new(
         files: &[&'static str],
         pass: Pass,
         layouts: &[&wgpu::BindGroupLayout],
@@ -39,7 +39,7 @@ impl Variants {
     }
 
     /// Compiles it on first use.
-    pub(super) fn with(&mut self, gpu: &Gpu, features: Features) -> &wgpu::RenderPipeline {
+    pub(crate) fn with(&mut self, gpu: &Gpu, features: Features) -> &wgpu::RenderPipeline {
         self.built.entry(features).or_insert_with(|| {
             let constants = [
                 ("HAS_SEA", features.sea),

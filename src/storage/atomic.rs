@@ -21,20 +21,20 @@ pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
     Staged::new(path, contents)?.commit()
 }
 
-pub(super) fn not_written(path: &Path, error: io::Error) -> FileError {
+pub(crate) fn not_written(path: &Path, error: io::Error) -> FileError {
     FileError::new(path, format!("was not written: {error}"))
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+pub(crate) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
 }
 
 /// Replaces `to`. On Windows that fails while a virus scanner or an indexer has either file open, so it waits for them.
-pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     const PATIENCE: Duration = Duration::from_secs(10);
     // Access denied, and a sharing or a lock violation.
     let is_held = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33));
@@ -50,7 +50,7 @@ pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Returns what is known of the file that is there.
-pub(super) fn check_replaceable(target: &Path) -> io::Result<Option<fs::Metadata>> {
+pub(crate) fn check_replaceable(target: &Path) -> io::Result<Option<fs::Metadata>> {
     match fs::metadata(target).ok() {
         Some(old) if !old.is_file() => Err(io::Error::other("it is not a plain file")),
         // A rename would get past the file's own protection, which version control relies on.
@@ -105,12 +105,12 @@ impl Staged {
     }
 
     /// The same contents, for another file.
-    pub(super) fn copy_for(&self, path: &Path) -> Result<Self, FileError> {
+    pub(crate) fn copy_for(&self, path: &Path) -> Result<Self, FileError> {
         Self::seekable(path, |out| io::copy(&mut File::open(&self.temporary.path)?, out).map(drop))
     }
 
     /// Leaves the new contents under another name on the same disk, to be put in place later.
-    pub(super) fn park(self, at: &Path) -> Result<(), FileError> {
+    pub(crate) fn park(self, at: &Path) -> Result<(), FileError> {
         rename(&self.temporary.path, at).map_err(|error| not_written(&self.target, error))
     }
 
@@ -126,6 +126,6 @@ pub(crate) fn make_folder_for(path: &Path) -> Result<(), FileError> {
 }
 
 /// Makes renames outlive a power cut, on the systems that can sync a folder.
-pub(super) fn sync_folder(folder: &Path) {
+pub(crate) fn sync_folder(folder: &Path) {
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
 }

@@ -7,18 +7,18 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 
-use crate::terrain::paging::locked;
+use crate::grid::paging::locked;
 
-pub(super) const KEYS: [&str; 2] = ["heights", "layers"];
+pub(crate) const KEYS: [&str; 2] = ["heights", "layers"];
 
 /// No text of a user's is ever this.
-pub(super) fn new_token() -> String {
+pub(crate) fn new_token() -> String {
     uuid::Uuid::new_v4().simple().to_string()
 }
 
 /// The texts of a file that were left in it.
 #[derive(Default)]
-pub(super) struct Bulk {
+pub(crate) struct Bulk {
     file: Option<Mutex<File>>,
     token: String,
     ranges: Vec<Range<u64>>,
@@ -26,14 +26,14 @@ pub(super) struct Bulk {
 }
 
 /// Base64, wherever it is.
-pub(super) enum Letters<'a> {
+pub(crate) enum Letters<'a> {
     Text(&'a str),
     InFile(&'a Mutex<File>, Range<u64>),
 }
 
 impl Bulk {
     /// The rest of a file's text, if that is plain UTF-8 of at most `limit` bytes.
-    pub(super) fn set_aside(path: &Path, limit: u64) -> Option<(String, Self)> {
+    pub(crate) fn set_aside(path: &Path, limit: u64) -> Option<(String, Self)> {
         let file =
             path.metadata().is_ok_and(|it| it.is_file() && it.len() <= limit).then(|| File::open(path).ok())??;
         let (mut source, mut text, mut at) = (BufReader::with_capacity(1 << 17, file), Vec::new(), 0);
@@ -58,7 +58,7 @@ impl Bulk {
         ))
     }
 
-    pub(super) fn letters<'a>(&'a self, text: &'a str) -> Letters<'a> {
+    pub(crate) fn letters<'a>(&'a self, text: &'a str) -> Letters<'a> {
         let range = text
             .strip_prefix(&self.token)
             .and_then(|index| self.ranges.get(index.get(..index.len().min(9))?.parse::<usize>().ok()?));
@@ -72,7 +72,7 @@ impl Bulk {
     }
 
     /// Otherwise a token was left in the level, under a key that only looked like a terrain's.
-    pub(super) fn is_all_taken(&self) -> bool {
+    pub(crate) fn is_all_taken(&self) -> bool {
         self.taken.get() == self.ranges.len()
     }
 }
@@ -92,7 +92,7 @@ fn skip_past_quote(source: &mut impl BufRead) -> Option<u64> {
 }
 
 impl Letters<'_> {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
             Self::InFile(_, range) => (range.end - range.start) as usize,
@@ -100,7 +100,7 @@ impl Letters<'_> {
     }
 
     /// As much of `part` as there is.
-    pub(super) fn get<'a>(&'a self, part: Range<usize>, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    pub(crate) fn get<'a>(&'a self, part: Range<usize>, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
         let part = part.start.min(self.len())..part.end.min(self.len());
         match self {
             Self::Text(text) => Ok(&text.as_bytes()[part]),

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::lock::FolderLock;
 use super::{FileError, atomic, json, text};
-use crate::level::model::{Model, short_spelling};
+use crate::assets::model::{Model, short_spelling};
 use crate::level::{Json, read_uuid};
 
 /// Where a project keeps its content.

@@ -10,12 +10,12 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::{FileError, bulk, json, level_file};
-use crate::level::{Fault, Json, Level, Node, component_mut, record};
+use crate::level::{Fault, Json, Level, Node, component_mut, extension};
 
 pub(crate) const EXTENSION: &str = "landwright";
 const MARK: &str = "companion";
 /// In a restored Terrain component: its samples as we wrote them, where the engine's are others.
-pub(super) const WRITTEN: &str = "landwright_written";
+pub(crate) const WRITTEN: &str = "landwright_written";
 
 pub(crate) fn path_of(level: &Path) -> PathBuf {
     level.with_added_extension(EXTENSION)
@@ -27,7 +27,7 @@ fn is_dropped_by_engine(entity: &Node<'_>) -> bool {
 
 /// Whether a save in the engine would cost this level anything.
 fn has_ours(root: &Node<'_>) -> bool {
-    let has_key = |json: &Node<'_>| json.get(record::KEY).is_some();
+    let has_key = |json: &Node<'_>| json.get(extension::KEY).is_some();
     let is_ours = |entity: &Node<'_>| {
         has_key(entity) || is_dropped_by_engine(entity) || entity["components"].items().iter().any(has_key)
     };
@@ -35,32 +35,32 @@ fn has_ours(root: &Node<'_>) -> bool {
 }
 
 /// Marks a level that needs a companion, and returns whether it does.
-pub(super) fn mark(root: &mut Json) -> bool {
+pub(crate) fn mark(root: &mut Json) -> bool {
     if !has_ours(root) {
         return false;
     }
-    let own = root.take(record::KEY);
+    let own = root.take(extension::KEY);
     let mut marked = Json::from(json!({"version": 1, MARK: true}));
     marked.merge(own.unwrap_or(Node::Object(Vec::new())));
     if let Node::Object(entries) = root {
         // Near the top, where it is found without reading the rest.
         let at = entries.iter().take(4).position(|(key, _)| key == "level_uuid").map_or(0, |at| at + 1);
-        entries.insert(at, (record::KEY.into(), marked));
+        entries.insert(at, (extension::KEY.into(), marked));
     }
     true
 }
 
 /// The mark is of the file, and no part of the level.
-pub(super) fn unmark(header: &mut Json) -> Result<(), Fault> {
-    if header[record::KEY].get(MARK).is_some() {
-        record::check_version(&header[record::KEY]).map_err(|fault| fault.inside(record::KEY))?;
-        record::edit(header, |own| own.remove(MARK));
+pub(crate) fn unmark(header: &mut Json) -> Result<(), Fault> {
+    if header[extension::KEY].get(MARK).is_some() {
+        extension::check_version(&header[extension::KEY]).map_err(|fault| fault.inside(extension::KEY))?;
+        extension::edit(header, |own| own.remove(MARK));
     }
     Ok(())
 }
 
 fn is_marked(root: &Node<'_>) -> bool {
-    root[record::KEY].get(MARK).is_some()
+    root[extension::KEY].get(MARK).is_some()
 }
 
 /// Whether a file begins as one that we saved with a companion.
@@ -75,14 +75,14 @@ pub(crate) fn is_lacking(path: &Path) -> bool {
 }
 
 /// A level that the engine has saved, with all of ours back in it.
-pub(super) struct Restored {
+pub(crate) struct Restored {
     pub text: String,
     /// The entities that the engine has changed, as we saved them but for a terrain's samples.
     pub originals: HashMap<Uuid, Json>,
 }
 
 /// `None` if the file is all that there is to read.
-pub(super) fn restore(path: &Path) -> Result<Option<Restored>, FileError> {
+pub(crate) fn restore(path: &Path) -> Result<Option<Restored>, FileError> {
     let companion = path_of(path);
     if !companion.is_file() || looks_marked(path) {
         return Ok(None);
@@ -144,7 +144,7 @@ fn graft_level(theirs: &mut Json, mut ours: Json) -> HashMap<Uuid, Json> {
                 originals.insert(id, entity);
             }
             next = at + 1;
-        } else if is_dropped_by_engine(&entity) || entity[record::KEY].get("streamed").is_some() {
+        } else if is_dropped_by_engine(&entity) || entity[extension::KEY].get("streamed").is_some() {
             // The engine shows only a part of a terrain in areas, and deleting that does not delete the whole.
             dropped.entry(next).or_default().push(entity);
         }
@@ -179,7 +179,7 @@ fn graft(theirs: &mut Json, ours: &Json) {
         (Node::Object(entries), Node::Object(old)) => {
             for (index, (key, old)) in old.iter().enumerate() {
                 match entries.iter_mut().find(|(name, _)| name == key) {
-                    Some(_) if key == record::KEY => {}
+                    Some(_) if key == extension::KEY => {}
                     Some((_, Node::List(components))) if key == "components" => {
                         for component in components {
                             if let Some(old) = old.items().iter().find(|old| old["type"] == component["type"]) {
@@ -188,7 +188,9 @@ fn graft(theirs: &mut Json, ours: &Json) {
                         }
                     }
                     Some((_, new)) => graft(new, old),
-                    None if key == record::KEY => entries.insert(index.min(entries.len()), (key.clone(), old.clone())),
+                    None if key == extension::KEY => {
+                        entries.insert(index.min(entries.len()), (key.clone(), old.clone()))
+                    }
                     None => {}
                 }
             }

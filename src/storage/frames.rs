@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// Begins a change, with its entities.
     Head = 1,
     Tiles,
@@ -21,21 +21,21 @@ pub(super) enum Kind {
     Mark,
 }
 
-pub(super) fn write(out: &mut dyn Write, kind: Kind, contents: &[u8]) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, kind: Kind, contents: &[u8]) -> io::Result<()> {
     let packed = zstd::bulk::compress(contents, 1)?;
     let (length, sum) = ((packed.len() as u32).to_le_bytes(), xxh3_64_with_seed(&packed, kind as u64).to_le_bytes());
     out.write_all(&[&[kind as u8][..], &length, &packed, &sum].concat())
 }
 
 /// A frame whose checksum is right.
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub kind: Kind,
     packed: Vec<u8>,
 }
 
 impl Frame {
     /// `None` at the end, and where the rest is torn or damaged.
-    pub(super) fn read(source: &mut dyn Read) -> Option<Self> {
+    pub(crate) fn read(source: &mut dyn Read) -> Option<Self> {
         let (mut head, mut sum, mut packed) = ([0; 5], [0; 8], Vec::new());
         source.read_exact(&mut head).ok()?;
         let [kind, length @ ..] = head;
@@ -45,14 +45,14 @@ impl Frame {
         (u64::from_le_bytes(sum) == xxh3_64_with_seed(&packed, kind as u64)).then_some(Self { kind, packed })
     }
 
-    pub(super) fn contents(&self) -> Result<Vec<u8>, String> {
+    pub(crate) fn contents(&self) -> Result<Vec<u8>, String> {
         let source = zstd::Decoder::new(&self.packed[..]).map_err(|error| error.to_string())?;
         super::text::read_limited(source, 0, MOST_BYTES)
     }
 }
 
 /// The first line, which names the format and its version.
-pub(super) fn check_start(source: &mut dyn Read, name: &str) -> Result<(), String> {
+pub(crate) fn check_start(source: &mut dyn Read, name: &str) -> Result<(), String> {
     let mut line = vec![0; name.len() + 3];
     match source.read_exact(&mut line).ok().and_then(|()| line.strip_prefix(name.as_bytes())) {
         Some(b" 1\n") => Ok(()),

@@ -12,19 +12,20 @@ use serde_json::json;
 
 use super::level_file::base64;
 use super::scatter;
+use crate::grid::{Layout, SampleRect, TileKey, TileMap};
 use crate::level::{Fault, Json, Node};
 use crate::terrain::channels::Plane;
-use crate::terrain::features::Feature;
+use crate::terrain::stack::features::Feature;
 use crate::terrain::stack::{Layer, Layers};
-use crate::terrain::{Layout, SampleRect, Terrain, TileKey, TileMap, Traces};
+use crate::terrain::{ErosionMaps, Terrain};
 
-pub(super) const KEY: &str = "layers";
+pub(crate) const KEY: &str = "layers";
 
 /// The keys that are of the stack, and not of erosion or scatter.
-pub(super) const STACK_KEYS: [&str; 6] = ["fingerprint", "paint_fingerprint", "base", "sculpt", "paint", "overpainted"];
+pub(crate) const STACK_KEYS: [&str; 6] = ["fingerprint", "paint_fingerprint", "base", "sculpt", "paint", "overpainted"];
 
 /// Tells whether a file's finished heights, or its paint, are still the ones that we wrote.
-pub(super) fn fingerprint(terrain: &Terrain, map: &dyn Plane) -> String {
+pub(crate) fn fingerprint(terrain: &Terrain, map: &dyn Plane) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     for band in terrain.bands() {
         hasher.update(&map.bytes(band));
@@ -58,12 +59,12 @@ fn write_tiles<T: Pod + Send + Sync>(terrain: &Terrain, map: &TileMap<T>, usual:
 }
 
 /// A tile's name is its column and row in its own file.
-pub(super) fn tile_name(key: TileKey, layout: &Layout) -> String {
+pub(crate) fn tile_name(key: TileKey, layout: &Layout) -> String {
     let IVec2 { x, y } = key.0 - TileKey::of(layout.cells.min).0;
     format!("{x},{y}")
 }
 
-pub(super) fn tile_named(name: &str) -> Option<IVec2> {
+pub(crate) fn tile_named(name: &str) -> Option<IVec2> {
     name.split_once(',').and_then(|(x, z)| Some(ivec2(x.parse().ok()?, z.parse().ok()?)))
 }
 
@@ -102,7 +103,7 @@ fn read_tiles<T: Pod + Send + Sync>(
 }
 
 /// `None` for a plain terrain.
-pub(super) fn write(terrain: &Terrain) -> Option<Json> {
+pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
     if terrain.stack.is_none() && terrain.traces.is_none() && terrain.scatter.count() == 0 {
         return None;
     }
@@ -115,7 +116,7 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
         stored.set("paint", write_tiles(terrain, paint, &terrain.paint));
         stored.set("overpainted", write_tiles(terrain, overpainted, &nothing));
     }
-    if let Some(Traces { flow, deposit }) = &terrain.traces {
+    if let Some(ErosionMaps { flow, deposit }) = &terrain.traces {
         stored.set("flow", write_tiles(terrain, flow, &nothing));
         stored.set("deposit", write_tiles(terrain, deposit, &nothing));
     }
@@ -126,7 +127,7 @@ pub(super) fn write(terrain: &Terrain) -> Option<Json> {
 }
 
 /// A terrain as it was read.
-pub(super) struct Ground {
+pub(crate) struct StoredTerrain {
     pub terrain: Terrain,
     /// The file's finished ground, or its layers, are not the terrain's.
     pub is_stale: bool,
@@ -138,19 +139,19 @@ pub(super) struct Ground {
 /// goes on top. `written` is that ground as we wrote it, where a companion tells.
 ///
 /// An area's features are in the main file, so they may be newer than the area's file, and it may have no layers yet.
-pub(super) fn read(
+pub(crate) fn read(
     finished: &Terrain,
     written: &Terrain,
     features: &Arc<[Feature]>,
     is_area: bool,
     stored: &Node<'_>,
-) -> Result<Ground, Fault> {
+) -> Result<StoredTerrain, Fault> {
     // Tiles of another grid are of no place on this one.
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
     let classes = |field, usual| read_tiles(finished, stored, field, usual, |_: &u8| true);
     let traces = match stored.get("flow") {
-        Some(_) => Some(Traces {
+        Some(_) => Some(ErosionMaps {
             flow: classes("flow", TileMap::filled(0))?,
             deposit: classes("deposit", TileMap::filled(0))?,
         }),
@@ -159,7 +160,7 @@ pub(super) fn read(
     let engine_edits = finished.changes_since(written);
     let has_layers = stored.get("base").is_some();
     if features.is_empty() && !has_layers {
-        return Ok(Ground { terrain: Terrain { traces, ..finished.clone() }, is_stale: false, engine_edits });
+        return Ok(StoredTerrain { terrain: Terrain { traces, ..finished.clone() }, is_stale: false, engine_edits });
     }
     let layers = Layers {
         base: read_tiles(finished, stored, "base", written.heights.clone(), |height| height.is_finite())?,
@@ -193,5 +194,5 @@ pub(super) fn read(
     }
     // With the last feature gone, the layers have become one.
     let is_merged_down = features.is_empty() && !layers.changes_since(&Layers::beneath(&composed), written).is_empty();
-    Ok(Ground { terrain, is_stale: is_rederived || overruled || is_merged_down, engine_edits })
+    Ok(StoredTerrain { terrain, is_stale: is_rederived || overruled || is_merged_down, engine_edits })
 }

@@ -10,13 +10,14 @@ use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use serde_json::json;
 
 use super::bulk::{self, Bulk, Letters};
-use super::layers::Ground;
-use super::{FileError, companion, json, layers, samples, scatter, stand_in, text};
+use super::layers::{self, StoredTerrain};
+use super::{FileError, companion, json, samples, scatter, stand_in, text};
+use crate::grid::{Layout, MAX_QUADS};
 use crate::level::arrange::Loose;
-use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, record, rules};
-use crate::terrain::features::Feature;
+use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, extension, rules};
+use crate::terrain::Terrain;
 use crate::terrain::scatter::Scatter;
-use crate::terrain::{Layout, MAX_QUADS, Terrain};
+use crate::terrain::stack::features::Feature;
 
 pub(crate) const EXTENSION: &str = "jarviglevel";
 const MAX_FILE_BYTES: u64 = 1024 * text::MEGABYTE;
@@ -31,19 +32,19 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 /// The first kilobyte, which holds what stands before the entities in a file of ours or the engine's.
-pub(super) fn peek(path: &Path) -> Option<String> {
+pub(crate) fn peek(path: &Path) -> Option<String> {
     let mut head = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(std::fs::File::open(path).ok()?, 1024), &mut head).ok()?;
     Some(String::from_utf8_lossy(&head).into_owned())
 }
 
 /// A level's UUID, if it stands near the top of the file as it usually does.
-pub(super) fn peek_uuid(path: &Path) -> Option<uuid::Uuid> {
+pub(crate) fn peek_uuid(path: &Path) -> Option<uuid::Uuid> {
     peek(path)?.split_once("\"level_uuid\"")?.1.split('"').nth(1)?.parse().ok()
 }
 
 /// Whether a file holds a level, be it a valid one or not.
-pub(super) fn is_level(path: &Path) -> bool {
+pub(crate) fn is_level(path: &Path) -> bool {
     let is_json = peek(path).is_some_and(|head| head.chars().take(16).any(|letter| letter == '{'));
     is_json && read_text(path).is_ok_and(|text| parse_with(&text, |_, _| Ok(())).is_ok())
 }
@@ -56,7 +57,7 @@ pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
 }
 
 /// As [`parse_with`], but the samples stay on disk until they are decoded. If that will not do, it reads the file whole.
-pub(super) fn open_with<T>(
+pub(crate) fn open_with<T>(
     path: &Path,
     read: impl Fn(Json, Vec<Node<'_>>, &Bulk) -> Result<T, Fault>,
 ) -> Result<T, FileError> {
@@ -71,7 +72,7 @@ pub(super) fn open_with<T>(
 }
 
 /// `read` is given a level's header and its entities.
-pub(super) fn parse_with<T>(
+pub(crate) fn parse_with<T>(
     text: &str,
     read: impl FnOnce(Json, Vec<Node<'_>>) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
@@ -85,7 +86,7 @@ pub(super) fn parse_with<T>(
     with_json(text, read_level)
 }
 
-pub(super) fn with_json<T>(text: &str, read: impl FnOnce(Node<'_>) -> Result<T, Fault>) -> Result<T, Fault> {
+pub(crate) fn with_json<T>(text: &str, read: impl FnOnce(Node<'_>) -> Result<T, Fault>) -> Result<T, Fault> {
     match json::parse(text) {
         Ok(root) => read(root),
         Err(error) => match unwrapped(text).as_deref().map(json::parse) {
@@ -115,12 +116,12 @@ fn unwrapped(text: &str) -> Option<String> {
     (mended.len() < text.len()).then_some(mended)
 }
 
-pub(super) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<Loose>, Fault> {
+pub(crate) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<Loose>, Fault> {
     read_each(listed, |json| read_entity(json, bulk))
 }
 
 /// Within the limit, and with each fault's entity named.
-pub(super) fn read_each<'text>(
+pub(crate) fn read_each<'text>(
     listed: Vec<Node<'text>>,
     mut read: impl FnMut(Node<'text>) -> Result<Loose, Fault>,
 ) -> Result<Vec<Loose>, Fault> {
@@ -135,7 +136,7 @@ pub(super) fn read_each<'text>(
 }
 
 /// A Terrain component's samples, still as text.
-pub(super) struct Encoded<'text> {
+pub(crate) struct Encoded<'text> {
     heights: Cow<'text, str>,
     classes: Cow<'text, str>,
     layers: Node<'text>,
@@ -145,20 +146,20 @@ pub(super) struct Encoded<'text> {
 
 impl<'text> Encoded<'text> {
     /// Reads an entity, and sets its samples aside.
-    pub(super) fn take(mut json: Node<'text>) -> Result<(Entity, Self), Fault> {
+    pub(crate) fn take(mut json: Node<'text>) -> Result<(Entity, Self), Fault> {
         let [heights, classes] =
             bulk::KEYS.map(|key| match component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(key)) {
                 Some(Node::Text(encoded)) => std::mem::take(encoded),
                 _ => Cow::Borrowed(""),
             });
-        let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(record::KEY)?.take(layers::KEY));
+        let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(extension::KEY)?.take(layers::KEY));
         let written = component_mut(&mut json, "Terrain").and_then(|it| it.take(companion::WRITTEN));
         let [layers, written] = [stored, written].map(|found| found.unwrap_or(Node::Null));
         Ok((Entity::read(json.into_owned())?, Self { heights, classes, layers, written }))
     }
 
     /// The file's finished ground, and that ground as we wrote it, if the engine has edited it since.
-    pub(super) fn finished(&self, bulk: &Bulk, flat: Terrain) -> Result<(Terrain, Option<Terrain>), Fault> {
+    pub(crate) fn finished(&self, bulk: &Bulk, flat: Terrain) -> Result<(Terrain, Option<Terrain>), Fault> {
         let written = match bulk::KEYS.map(|key| self.written[key].text()) {
             [Some(heights), Some(classes)] => {
                 let written = samples::read(flat.clone(), Letters::Text(heights), Letters::Text(classes));
@@ -170,19 +171,19 @@ impl<'text> Encoded<'text> {
     }
 
     /// Onto flat ground, without its scatter.
-    pub(super) fn decode(
+    pub(crate) fn decode(
         &self,
         bulk: &Bulk,
         flat: Terrain,
         features: &Arc<[Feature]>,
         is_area: bool,
-    ) -> Result<Ground, Fault> {
+    ) -> Result<StoredTerrain, Fault> {
         let (finished, written) = self.finished(bulk, flat)?;
         layers::read(&finished, written.as_ref().unwrap_or(&finished), features, is_area, &self.layers)
-            .map_err(|fault| fault.inside(layers::KEY).inside(record::KEY))
+            .map_err(|fault| fault.inside(layers::KEY).inside(extension::KEY))
     }
 
-    pub(super) fn drop_stack(&mut self) {
+    pub(crate) fn drop_stack(&mut self) {
         layers::STACK_KEYS.into_iter().for_each(|key| self.layers.remove(key));
     }
 
@@ -195,7 +196,7 @@ impl<'text> Encoded<'text> {
                 kept.set(key, value.into_owned());
             }
         }
-        entity.with_record(|record| {
+        entity.with_extension(|record| {
             if kept.get("base").is_some() {
                 record.set(layers::KEY, kept);
             }
@@ -204,33 +205,33 @@ impl<'text> Encoded<'text> {
     }
 
     /// For a reader that has no use for the samples.
-    pub(super) fn pass_over(&self, bulk: &Bulk) {
+    pub(crate) fn pass_over(&self, bulk: &Bulk) {
         bulk.letters(&self.heights);
         bulk.letters(&self.classes);
     }
 
-    pub(super) fn scatter(&self, entity: &Entity, layout: &Layout) -> Result<Scatter, Fault> {
-        let place = |fault: Fault| fault.inside(scatter::KEY).inside(layers::KEY).inside(record::KEY);
-        scatter::read(&self.layers, entity.record(), layout).map_err(place)
+    pub(crate) fn scatter(&self, entity: &Entity, layout: &Layout) -> Result<Scatter, Fault> {
+        let place = |fault: Fault| fault.inside(scatter::KEY).inside(layers::KEY).inside(extension::KEY);
+        scatter::read(&self.layers, entity.extension(), layout).map_err(place)
     }
 }
 
-pub(super) fn read_entity(mut json: Node<'_>, bulk: &Bulk) -> Result<Loose, Fault> {
+pub(crate) fn read_entity(mut json: Node<'_>, bulk: &Bulk) -> Result<Loose, Fault> {
     stand_in::reveal_terrain(&mut json);
     let (mut entity, mut encoded) = Encoded::take(json)?;
-    if entity.record().is_area() {
+    if entity.extension().is_area() {
         entity = encoded.keep_stack_in(&entity)?;
     }
     let terrain = entity.component("Terrain").map(|component| {
         let (layout, limits) = rules::terrain_shape(component)?;
-        if entity.record().areas_for(&layout).is_some() {
+        if entity.extension().areas_for(&layout).is_some() {
             let [x, z] = layout.quads.to_array();
             return Err(Fault::new(format!(
                 "is {x} x {z} quads, or has areas; within one file the limit is {MAX_QUADS} quads a side"
             )));
         }
         let flat = Terrain::flat(layout, limits, 0.0);
-        let terrain = encoded.decode(bulk, flat, &entity.record().features, false)?.terrain;
+        let terrain = encoded.decode(bulk, flat, &entity.extension().features, false)?.terrain;
         Ok(Terrain { scatter: encoded.scatter(&entity, &layout)?, ..terrain })
     });
     Ok((entity, terrain.transpose().map_err(|fault| fault.inside("Terrain"))?))
@@ -244,7 +245,7 @@ pub(crate) fn write(level: &Level, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A level's file, around these entities.
-pub(super) fn root_of(level: &Level, entities: Vec<Json>) -> Json {
+pub(crate) fn root_of(level: &Level, entities: Vec<Json>) -> Json {
     let mut root = level.header().clone();
     if let Some(version) = root.get_mut("format_version") {
         *version = json!(level.format_version()).into();
@@ -254,7 +255,7 @@ pub(super) fn root_of(level: &Level, entities: Vec<Json>) -> Json {
 }
 
 /// JSON with a token in the place of each terrain's samples, which are encoded only as they go out.
-pub(super) struct Writing<'a> {
+pub(crate) struct Writing<'a> {
     token: String,
     terrains: Vec<&'a Terrain>,
 }
@@ -267,7 +268,7 @@ impl Default for Writing<'_> {
 
 impl<'a> Writing<'a> {
     /// An entity as a file holds it.
-    pub(super) fn entity(&mut self, entity: &Entity, terrain: Option<&'a Terrain>) -> Json {
+    pub(crate) fn entity(&mut self, entity: &Entity, terrain: Option<&'a Terrain>) -> Json {
         let mut json = entity.json().clone();
         if let Some((terrain, component)) = terrain.zip(component_mut(&mut json, "Terrain")) {
             for (index, key) in bulk::KEYS.into_iter().enumerate() {
@@ -275,7 +276,7 @@ impl<'a> Writing<'a> {
             }
             self.terrains.push(terrain);
             if let Some(stored) = layers::write(terrain) {
-                record::edit(component, |record| {
+                extension::edit(component, |record| {
                     if terrain.stack.is_some() {
                         record.remove(layers::KEY);
                     }
@@ -286,7 +287,7 @@ impl<'a> Writing<'a> {
         json
     }
 
-    pub(super) fn write(&self, root: &Json, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write(&self, root: &Json, out: &mut dyn Write) -> io::Result<()> {
         let mut text = Vec::new();
         json::write(root, &mut text)?;
         for (piece, is_samples) in

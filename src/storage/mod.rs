@@ -5,7 +5,6 @@ mod bulk;
 pub(crate) mod catalog;
 pub(crate) mod clipboard;
 pub(crate) mod companion;
-pub(crate) mod export;
 mod frames;
 pub(crate) mod git;
 pub(crate) mod heightmap;
@@ -13,9 +12,9 @@ pub(crate) mod journal;
 pub(crate) mod json;
 mod layers;
 pub(crate) mod level_file;
+pub(crate) mod library;
 pub(crate) mod lock;
-pub(crate) mod model_file;
-pub(crate) mod model_pack;
+pub(crate) mod models;
 pub(crate) mod patch;
 pub(crate) mod picture;
 pub(crate) mod project_file;
@@ -23,11 +22,10 @@ mod samples;
 mod scatter;
 mod stand_in;
 mod temporary;
-pub(crate) mod text;
-pub(crate) mod world;
-
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod text;
+pub(crate) mod world;
 
 use std::path::{Path, PathBuf};
 

@@ -12,11 +12,12 @@ use uuid::Uuid;
 
 use super::frames::{self, Frame, Kind};
 use super::{FileError, atomic, json};
-use crate::level::amend::Amendment;
-use crate::level::{Entity, Fault, Json, Level, Node, component_mut, record, typed};
+use crate::grid::{SampleRect, TileKey};
+use crate::level::versioning::amend::Amendment;
+use crate::level::{Entity, Fault, Json, Level, Node, component_mut, extension, typed};
+use crate::terrain::Terrain;
 use crate::terrain::channels::{Channel, Channels};
 use crate::terrain::scatter::Instance;
-use crate::terrain::{SampleRect, Terrain, TileKey};
 
 const NAME: &str = "landwright.patch";
 /// A frame of tiles is closed once it is this long.
@@ -35,11 +36,11 @@ struct Head {
     removed: Vec<Uuid>,
     order: Vec<Uuid>,
     /// In the order that tiles count them.
-    terrains: Vec<Ground>,
+    terrains: Vec<TerrainHeader>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Ground {
+struct TerrainHeader {
     id: Uuid,
     /// It begins afresh, flat at this height.
     flat: Option<f32>,
@@ -49,7 +50,7 @@ struct Ground {
 }
 
 fn features_mut(json: &mut Json) -> Option<&mut Json> {
-    component_mut(json, "Terrain")?.get_mut(record::KEY)?.get_mut("features")
+    component_mut(json, "Terrain")?.get_mut(extension::KEY)?.get_mut("features")
 }
 
 /// Each record is its terrain as a u16, its channel in a byte, its corners as four i32, and its length as a u32.
@@ -105,7 +106,7 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
 }
 
 /// All but the frame that ends it.
-pub(super) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
     let [from_identity, to_identity] = identities;
     let (mut head, mut put, mut grounds) =
         (Head { from: from_identity, to: to_identity, ..Head::default() }, Vec::new(), Vec::new());
@@ -119,7 +120,7 @@ pub(super) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
                 was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
             );
             kept.extend(keeps_stack.then_some(entity.id));
-            head.terrains.push(Ground { id: entity.id, flat, traces: new.traces.is_some(), keeps_stack });
+            head.terrains.push(TerrainHeader { id: entity.id, flat, traces: new.traces.is_some(), keeps_stack });
             grounds.push((
                 old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
                 new,
@@ -152,7 +153,7 @@ pub(super) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
 }
 
 /// A change that is being read. The level stays as it is until all of it is there.
-pub(super) struct Applying {
+pub(crate) struct Applying {
     head: Head,
     header: Option<Json>,
     put: Vec<Entity>,
@@ -160,7 +161,7 @@ pub(super) struct Applying {
 }
 
 impl Applying {
-    pub(super) fn begin(
+    pub(crate) fn begin(
         level: &Level,
         frame: &Frame,
         check: impl FnOnce(&str, &str) -> Result<(), Fault>,
@@ -178,7 +179,7 @@ impl Applying {
             Entity::read(json)
         };
         let put: Vec<_> = listed.into_iter().map(read).collect::<Result<_, _>>()?;
-        let ground = |&Ground { id, flat, .. }: &Ground| {
+        let ground = |&TerrainHeader { id, flat, .. }: &TerrainHeader| {
             let entity = put.iter().find(|it| it.id == id).or(level.entity(id).map(AsRef::as_ref));
             let old = level.terrains().get(&id).filter(|_| flat.is_none());
             let entity = entity
@@ -192,7 +193,7 @@ impl Applying {
         Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, grounds })
     }
 
-    fn take_record<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
+    fn take_extension<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
         let (&[low, high, channel, ref numbers @ ..], rest) = rest.split_first_chunk::<23>()?;
         let [x0, z0, x1, z1, length] = std::array::from_fn(|index| i32::from_le_bytes(numbers.as_chunks().0[index]));
         let (bytes, rest) = rest.split_at_checked(length.try_into().ok()?)?;
@@ -228,24 +229,24 @@ impl Applying {
         Some(rest)
     }
 
-    pub(super) fn take_tiles(&mut self, frame: &Frame) -> Result<(), Fault> {
+    pub(crate) fn take_tiles(&mut self, frame: &Frame) -> Result<(), Fault> {
         let contents = frame.contents().map_err(Fault::new)?;
         let mut rest = &contents[..];
         while !rest.is_empty() {
-            rest = self.take_record(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
+            rest = self.take_extension(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
         }
         Ok(())
     }
 
-    pub(super) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
+    pub(crate) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
         let mut terrains = BTreeMap::new();
-        for (Ground { id, traces, .. }, (mut terrain, channels, rects)) in
+        for (TerrainHeader { id, traces, .. }, (mut terrain, channels, rects)) in
             self.head.terrains.into_iter().zip(self.grounds)
         {
             if self.put.iter().all(|entity| entity.id != id) {
                 self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));
             }
-            let features = self.put.iter().find(|entity| entity.id == id).map(|it| it.record().features.clone());
+            let features = self.put.iter().find(|entity| entity.id == id).map(|it| it.extension().features.clone());
             terrain.set_channels(channels, traces, rects, &features.unwrap_or_default());
             terrains.insert(id, terrain);
         }
@@ -304,14 +305,14 @@ fn apply_from(level: &Level, source: &mut dyn Read) -> Result<Level, Fault> {
 }
 
 /// A change that another file holds, and that applies to that file's level whatever has been done to it since.
-pub(super) fn embedded(from: &Level, to: &Level) -> io::Result<Vec<u8>> {
+pub(crate) fn embedded(from: &Level, to: &Level) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     write_change(from, to, Default::default(), &mut bytes)?;
     frames::write(&mut bytes, Kind::End, &[])?;
     Ok(bytes)
 }
 
-pub(super) fn apply_embedded(level: &Level, mut bytes: &[u8]) -> Result<Level, Fault> {
+pub(crate) fn apply_embedded(level: &Level, mut bytes: &[u8]) -> Result<Level, Fault> {
     read_change(level, &mut bytes, |_, _| Ok(()))?.finish(level)
 }
 

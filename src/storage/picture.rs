@@ -5,7 +5,7 @@ use std::path::Path;
 use image::ImageEncoder;
 
 use super::{FileError, atomic, text};
-use crate::level::model::Texture;
+use crate::assets::model::Texture;
 
 pub(crate) fn write_png(path: &Path, picture: &Texture) -> Result<(), FileError> {
     atomic::write(path, |out| encode_png(picture, out))

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::catalog::{Catalog, ContentFolder};
 use super::world::Ledger;
 use super::{FileError, atomic, json, text};
-use crate::level::{Json, Level, record};
+use crate::level::{Json, Level, extension};
 
 pub(crate) const EXTENSION: &str = "jarvigproject";
 pub(crate) const CONTENT: &str = "Content";
@@ -104,7 +104,7 @@ pub(crate) fn mend(path: &Path) -> Result<Option<String>, FileError> {
     }
     project.replace("settings", json!(SETTINGS));
     if !old.entries().is_empty() {
-        record::edit(&mut project, |own| own.set("settings", old));
+        extension::edit(&mut project, |own| own.set("settings", old));
     }
     atomic::write(path, |out| json::write(&project, out))?;
     Ok(Some(format!("{}: was mended so that JARVIG opens it: settings is now \"{SETTINGS}\"", path.display())))

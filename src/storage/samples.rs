@@ -6,15 +6,16 @@ use base64::Engine;
 
 use super::bulk::Letters;
 use super::level_file::base64;
+use crate::grid::SampleRect;
 use crate::level::Fault;
+use crate::terrain::Terrain;
 use crate::terrain::channels::Plane;
-use crate::terrain::{SampleRect, Terrain};
 
 /// A multiple of three bytes, so that each band is whole base64, and few enough to stay in the processor's cache.
 const BAND_ROWS: i32 = 48;
 const WORTH_A_THREAD: usize = 1 << 20;
 
-pub(super) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<'_>) -> Result<Terrain, Fault> {
+pub(crate) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<'_>) -> Result<Terrain, Fault> {
     let all = terrain.layout.rect();
     let read_heights = |band: SampleRect, heights: &mut [f32]| {
         heights.iter_mut().for_each(|height| *height = f32::from_bits(u32::from_le(height.to_bits())));
@@ -89,7 +90,7 @@ fn decode_bands<T: bytemuck::Pod>(
     Ok(())
 }
 
-pub(super) fn write(plane: &dyn Plane, all: SampleRect, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(plane: &dyn Plane, all: SampleRect, out: &mut dyn Write) -> io::Result<()> {
     let (engine, mut letters) = (base64(), vec![0; (BAND_ROWS * all.size().x) as usize * plane.sample_bytes() / 3 * 4]);
     all.bands(BAND_ROWS).try_for_each(|band| {
         let length = engine.encode_slice(plane.bytes(band), &mut letters).map_err(io::Error::other)?;

@@ -5,14 +5,15 @@ use glam::DVec2;
 
 use super::layers::{tile_name, tile_named};
 use super::level_file::base64;
-use crate::level::record::Record;
+use crate::grid::{Layout, TileKey};
+use crate::level::extension::TerrainExtension;
 use crate::level::{Fault, Json, Node};
+use crate::terrain::Terrain;
 use crate::terrain::scatter::{Instance, MAX_INSTANCES, Scatter};
-use crate::terrain::{Layout, Terrain, TileKey};
 
-pub(super) const KEY: &str = "scatter";
+pub(crate) const KEY: &str = "scatter";
 
-pub(super) fn write(terrain: &Terrain) -> Json {
+pub(crate) fn write(terrain: &Terrain) -> Json {
     let tiles = |model: &str| {
         let plots = terrain.scatter.plots(terrain.layout.cells).filter(|plot| plot.1 == model);
         let line = |(key, _, instances): (_, _, &[Instance])| {
@@ -26,7 +27,7 @@ pub(super) fn write(terrain: &Terrain) -> Json {
 }
 
 /// If another program has changed the grid, each instance keeps its place in metres.
-pub(super) fn read(layers: &Node<'_>, record: &Record, layout: &Layout) -> Result<Scatter, Fault> {
+pub(crate) fn read(layers: &Node<'_>, record: &TerrainExtension, layout: &Layout) -> Result<Scatter, Fault> {
     let mut scatter = Scatter::default();
     let models = match layers.get(KEY) {
         None => return Ok(scatter),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
-use crate::terrain::paging::locked;
+use crate::grid::paging::locked;
 
 const PREFIX: &str = ".landwright-";
 const SUFFIX: &str = ".tmp";
@@ -59,13 +59,13 @@ impl Drop for Marker {
 }
 
 /// An unused name. Dropping it removes the file, if that is still there.
-pub(super) struct Temporary {
+pub(crate) struct Temporary {
     pub path: PathBuf,
     _marker: Arc<Marker>,
 }
 
 impl Temporary {
-    pub(super) fn new_in(folder: &Path) -> io::Result<Self> {
+    pub(crate) fn new_in(folder: &Path) -> io::Result<Self> {
         let marker = Marker::of(folder)?;
         let number = marker.issued.fetch_add(1, Ordering::Relaxed);
         Ok(Self { path: folder.join(format!("{PREFIX}{}-{number}{SUFFIX}", marker.owner)), _marker: marker })
@@ -79,7 +79,7 @@ impl Drop for Temporary {
 }
 
 /// Removes the temporary files of processes that have ended.
-pub(super) fn clear_leftovers(folder: &Path) {
+pub(crate) fn clear_leftovers(folder: &Path) {
     for name in super::atomic::names_in(folder) {
         let Some(middle) = name.strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(SUFFIX)) else { continue };
         let owner = middle.split('-').next().unwrap_or(middle);

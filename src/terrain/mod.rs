@@ -3,58 +3,28 @@
 //! Everything here is in terrain-local metres or in sample indices. Where a terrain stands in the
 //! scene is the business of `level`.
 
-pub(crate) mod access;
-pub(crate) mod areas;
 pub(crate) mod channels;
-pub(crate) mod chart;
-pub(crate) mod cliffs;
-pub(crate) mod detail;
-pub(crate) mod digest;
-mod drawn;
-pub(crate) mod dressing;
-pub(crate) mod erosion;
-pub(crate) mod extent;
-pub(crate) mod features;
-pub(crate) mod field;
-pub(crate) mod grid;
-mod growing;
-pub(crate) mod guard;
-pub(crate) mod hashing;
-mod layout;
-mod mesh;
-pub(crate) mod natural;
-pub(crate) mod noise;
-pub(crate) mod overview;
-pub(crate) mod paging;
-pub(crate) mod paint_rules;
+pub(crate) mod generate;
 pub(crate) mod palette;
-pub(crate) mod progress;
-mod ray;
-pub(crate) mod regrid;
-mod repair;
+pub(crate) mod query;
+pub(crate) mod sample_window;
 pub(crate) mod scatter;
-mod shelving;
-pub(crate) mod simplify;
 pub(crate) mod stack;
-pub(crate) mod stamp;
-mod surface;
-mod tiles;
-mod water;
-
+pub(crate) mod stream;
+pub(crate) mod surface_settings;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use layout::{Layout, LayoutError, MAX_QUADS, MAX_WORLD_QUADS, SampleRect};
-pub(crate) use mesh::{ChunkKey, ChunkMesh, ChunkVertex, CliffVertex, WaterVertex, chunk_indices};
-pub(crate) use ray::ray_on_triangle;
-pub(crate) use surface::SlopeClass;
-pub(crate) use tiles::{Sample, TILE, TileKey, TileMap};
-
-use std::sync::Arc;
-
-use dressing::Dressing;
+use crate::grid::{Layout, LayoutError, MAX_QUADS, MAX_WORLD_QUADS, Sample, SampleRect, TILE, TileKey, TileMap};
+use crate::meshing::lod;
+pub(crate) use query::ray::ray_on_triangle;
+pub(crate) use query::surface::SlopeClass;
 use scatter::Scatter;
 use stack::Stack;
+use stream::{access, areas};
+use surface_settings::SurfaceSettings;
+
+use std::sync::Arc;
 
 /// A heightfield with a paint class for each sample. A clone shares every tile.
 #[derive(Clone)]
@@ -65,30 +35,30 @@ pub(crate) struct Terrain {
     /// The finished ground. Write it and `paint` inside [`Self::edit`].
     pub heights: TileMap<f32>,
     pub paint: TileMap<u8>,
-    pub traces: Option<Traces>,
+    pub traces: Option<ErosionMaps>,
     /// There is one exactly while the terrain has features.
     pub stack: Option<Stack>,
     pub scatter: Scatter,
-    pub dressing: Arc<Dressing>,
+    pub dressing: Arc<SurfaceSettings>,
     /// Only in a copy that Flat View draws.
     pub is_flattened: bool,
     /// There are these exactly while it is streamed.
     pub areas: Option<Arc<areas::Areas>>,
-    pub shelf: Option<Arc<dyn areas::Shelf>>,
+    pub shelf: Option<Arc<dyn areas::AreaStore>>,
     /// Only in a copy that the window reads, which then never waits for the disk.
-    pub sight: Option<Arc<detail::sight::Sight>>,
+    pub resident: Option<Arc<lod::resident::ResidentSet>>,
     /// Only while the editor runs a command on it.
     pub log: Option<Arc<access::AccessLog>>,
 }
 
 /// What hydraulic erosion left behind, from 0 to 255.
 #[derive(Clone)]
-pub(crate) struct Traces {
+pub(crate) struct ErosionMaps {
     pub flow: TileMap<u8>,
     pub deposit: TileMap<u8>,
 }
 
-impl Traces {
+impl ErosionMaps {
     pub(crate) fn none() -> Self {
         Self { flow: TileMap::filled(0), deposit: TileMap::filled(0) }
     }
@@ -108,7 +78,7 @@ impl Terrain {
             is_flattened: false,
             areas: None,
             shelf: None,
-            sight: None,
+            resident: None,
             log: None,
         }
     }
@@ -165,7 +135,7 @@ impl Terrain {
     /// The memory that this terrain holds and `other` does not share.
     pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
         let old_traces = other.and_then(|other| other.traces.as_ref());
-        let traces = |traces: &Traces| {
+        let traces = |traces: &ErosionMaps| {
             traces.flow.bytes_not_in(old_traces.map(|old| &old.flow))
                 + traces.deposit.bytes_not_in(old_traces.map(|old| &old.deposit))
         };

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3, IVec2, ivec2};
 
-use super::dressing::Species;
-use super::features::FeatureKind;
-use super::{Layout, SampleRect, TILE, Terrain, TileKey};
+use super::Terrain;
+use super::stack::features::FeatureKind;
+use super::surface_settings::Species;
+use crate::grid::{Layout, SampleRect, TILE, TileKey};
 
 pub(crate) const MAX_INSTANCES: usize = 2_000_000;
 /// Steps of an instance's place to a sample.
@@ -149,7 +150,7 @@ impl Scatter {
         tiles
     }
 
-    pub(super) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
+    pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
         let plots = |other| self.unshared(other).map(|(_, count)| count * size_of::<Instance>() + TILE).sum();
         plots(other.unwrap_or(&Self::default()))
     }
@@ -177,14 +178,14 @@ pub(crate) struct Planted {
 impl Terrain {
     /// The instances in these cells that show, for each species that has any.
     pub(crate) fn planted(&self, cells: SampleRect) -> Vec<(&Species, Vec<Planted>)> {
-        let mut groves: Vec<_> = self.dressing.species.iter().map(|species| (species, Vec::new())).collect();
+        let mut batches: Vec<_> = self.dressing.species.iter().map(|species| (species, Vec::new())).collect();
         for (key, model, instances) in self.scatter.plots(cells) {
-            let Some((_, grove)) = groves.iter_mut().find(|(species, _)| species.model == model) else { continue };
+            let Some((_, grove)) = batches.iter_mut().find(|(species, _)| species.model == model) else { continue };
             let plant = self.planter(key.rect().within(cells));
             grove.extend(instances.iter().filter_map(|&instance| plant(key, instance)));
         }
-        groves.retain(|(_, grove)| !grove.is_empty());
-        groves
+        batches.retain(|(_, grove)| !grove.is_empty());
+        batches
     }
 
     /// What stands an instance on the ground, if it is in these cells and shows.

@@ -19,7 +19,10 @@ pub(crate) fn rough(rng: &mut Rng, size_m: DVec2, spacing_m: f64, chunk_m: f64) 
 /// With a cliff step for some classes.
 pub(crate) fn with_cliffs(terrain: Terrain, steps: &[(u8, f32)]) -> Terrain {
     let class = |&(class, step): &(u8, f32)| palette::Class { class, cliff_step: Some(step), ..Default::default() };
-    Terrain { dressing: Dressing::new(&palette::Palette(steps.iter().map(class).collect()), None, &[]), ..terrain }
+    Terrain {
+        dressing: SurfaceSettings::new(&palette::CommandPalette(steps.iter().map(class).collect()), None, &[]),
+        ..terrain
+    }
 }
 
 pub(crate) fn bits(terrain: &Terrain) -> (Vec<u32>, Vec<u8>) {

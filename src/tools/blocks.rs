@@ -1,7 +1,8 @@
 //! Runs a dab that is too large for memory block by block, over only the blocks that have ground.
 
 use super::stroke::{Brush, BrushKind};
-use crate::terrain::{MAX_QUADS, SampleRect, Terrain};
+use crate::grid::{MAX_QUADS, SampleRect};
+use crate::terrain::Terrain;
 
 pub(super) fn fits_in_memory(reach: SampleRect) -> bool {
     reach.size().max_element() <= MAX_QUADS + 1

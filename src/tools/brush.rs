@@ -8,7 +8,8 @@ use std::cell::Cell;
 use glam::{DVec2, IVec2, ivec2};
 use serde::{Deserialize, Serialize};
 
-use crate::terrain::{SampleRect, TILE, Terrain, TileKey};
+use crate::grid::{SampleRect, TILE, TileKey};
+use crate::terrain::Terrain;
 
 const LANES: usize = 16;
 

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, dvec2, dvec3, dvec4};
 
-use crate::level::{Bounds, Ray};
+use crate::space::{Bounds, Ray};
 
 const NEAR_M: f64 = 0.02;
 /// How far the top-down view sees above and below the pivot, at least.

@@ -49,13 +49,13 @@ impl Gizmo {
     pub(crate) fn handles(&self, Screen { camera, size }: Screen) -> Vec<(Handle, Vec<DVec2>)> {
         let Some(centre) = camera.project(self.origin, size) else { return Vec::new() };
         let length = camera.view_height_at(self.origin) / size.y * LENGTH_POINTS;
-        let sight = camera.ray(centre, size).direction;
+        let resident = camera.ray(centre, size).direction;
         let mut handles: Vec<(Handle, Vec<DVec3>)> = Vec::new();
         if self.mode != GizmoMode::Rotate && self.axes.len() == 3 {
             handles.push((Handle::Centre, vec![DVec3::ZERO; 2]));
         }
         for (index, &axis) in self.axes.iter().enumerate() {
-            let facing = axis.dot(sight).abs();
+            let facing = axis.dot(resident).abs();
             if self.mode == GizmoMode::Rotate {
                 let point =
                     |step| DQuat::from_axis_angle(axis, f64::from(step) * TAU / 64.0) * axis.any_orthonormal_vector();
@@ -125,9 +125,10 @@ impl GizmoDrag {
             let distance = (origin - ray.from).dot(normal) / ray.direction.dot(normal);
             (distance > 0.0 && ray.direction.dot(normal).abs() > 0.01).then(|| ray.at(distance) - origin)
         };
-        let sight = screen.camera.ray(screen.camera.project(origin, screen.size)?, screen.size).direction;
+        let resident = screen.camera.ray(screen.camera.project(origin, screen.size)?, screen.size).direction;
         // The plane through the axis that faces the eye best.
-        let along = |axis: DVec3, pointer| Some(on_plane(sight.reject_from(axis).try_normalize()?, pointer)?.dot(axis));
+        let along =
+            |axis: DVec3, pointer| Some(on_plane(resident.reject_from(axis).try_normalize()?, pointer)?.dot(axis));
         // Along a world axis, snapping lands on the world's grid. Along any other it moves by whole steps.
         let moved = |axis: DVec3, metres: f64| {
             let base = if axis.abs().max_element() > 1.0 - 1e-9 { origin.dot(axis) } else { 0.0 };
@@ -147,13 +148,13 @@ impl GizmoDrag {
             }
             (GizmoMode::Rotate, Handle::Axis(index) | Handle::Plane(index)) => {
                 let axis = axes[index];
-                if axis.dot(sight).abs() > 0.25 {
+                if axis.dot(resident).abs() > 0.25 {
                     let (from, to) = (on_plane(axis, self.start)?, on_plane(axis, pointer)?);
                     self.turned +=
                         (from.cross(to).dot(axis).atan2(from.dot(to)) - self.turned + PI).rem_euclid(TAU) - PI;
                 } else {
                     // A ring seen edge-on is rolled by its near side.
-                    let roll = screen.camera.rotation().inverse() * sight.cross(axis);
+                    let roll = screen.camera.rotation().inverse() * resident.cross(axis);
                     self.turned =
                         (pointer - self.start).dot(DVec2::new(roll.x, -roll.y).normalize_or_zero()) / LENGTH_POINTS;
                 }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use glam::IVec2;
 
 use super::shaping::box_means;
-use crate::terrain::grid::Grid;
-use crate::terrain::paint_rules::Only;
-use crate::terrain::{SampleRect, Terrain, TileKey, TileMap};
+use crate::grid::{Grid, SampleRect, TileKey, TileMap};
+use crate::terrain::Terrain;
+use crate::terrain::generate::paint_rules::BrushMask;
 
 /// Samples over which a change of height fades out, inside the limit, so that it leaves no wall.
 const FEATHER: i32 = 2;
@@ -15,18 +15,18 @@ const FEATHER: i32 = 2;
 const MAX_JUDGED_TILES: usize = 4096;
 
 /// Judges the ground as the stroke found it, a tile at a time as the stroke reaches it.
-pub(super) struct Mask {
-    only: Only,
+pub(super) struct MaskCache {
+    only: BrushMask,
     ground: Terrain,
     /// 0 outside the limits, and above 0 inside.
     shares: TileMap<f32>,
     judged: HashSet<IVec2>,
 }
 
-impl Mask {
-    pub(super) fn new(only: Only, ground: &Terrain) -> Option<Self> {
+impl MaskCache {
+    pub(super) fn new(only: BrushMask, ground: &Terrain) -> Option<Self> {
         let mask = || Self { only, ground: ground.clone(), shares: TileMap::filled(0.0), judged: HashSet::new() };
-        (only != Only::default()).then(mask)
+        (only != BrushMask::default()).then(mask)
     }
 
     fn judge(&mut self, key: TileKey) {

@@ -6,9 +6,8 @@ pub(crate) mod camera;
 pub(crate) mod gizmo;
 mod mask;
 mod plateau;
+pub(crate) mod scatter;
 mod shaping;
-pub(crate) mod sowing;
 pub(crate) mod stroke;
-
 #[cfg(test)]
 mod tests;

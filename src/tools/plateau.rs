@@ -4,9 +4,9 @@ use glam::IVec2;
 
 use super::shaping::{Spot, reshape};
 use super::stroke::Brush;
-use crate::terrain::grid::Grid;
-use crate::terrain::noise::Noise;
-use crate::terrain::{SampleRect, Terrain};
+use crate::grid::{Grid, SampleRect};
+use crate::terrain::Terrain;
+use crate::terrain::generate::noise::Noise;
 
 /// How many samples past its radius a dab paints.
 pub(super) const RIM: i32 = 2;

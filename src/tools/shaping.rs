@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::brush::{Falloff, settle};
 use super::stroke::Brush;
-use crate::terrain::features::nearest_on;
-use crate::terrain::grid::Grid;
-use crate::terrain::noise::{Noise, ease};
-use crate::terrain::{SampleRect, Terrain, erosion};
+use crate::grid::{Grid, SampleRect};
+use crate::terrain::Terrain;
+use crate::terrain::generate::erosion;
+use crate::terrain::generate::noise::{Noise, ease};
+use crate::terrain::stack::features::nearest_on;
 
 /// Gives each sample of `rect` the height that `new` makes of its own, within the terrain's limits.
 pub(super) fn reshape(terrain: &mut Terrain, rect: SampleRect, new: impl Fn(IVec2, f64) -> Option<f64> + Sync) {

@@ -5,17 +5,17 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use super::blocks;
 use super::brush::{Dab, Effect, Falloff};
-use super::mask::Mask;
-use super::plateau;
+use super::mask::MaskCache;
+use super::scatter::{self, Disc, ScatterParams};
 use super::shaping::{self, Spot};
-use super::sowing::{self, Disc, Sowing};
-use crate::terrain::features::nearest_on;
-use crate::terrain::paint_rules::Only;
+use super::{blocks, plateau};
+use crate::grid::SampleRect;
+use crate::terrain::Terrain;
+use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::stack::Layer;
-use crate::terrain::stamp::Stamp;
-use crate::terrain::{SampleRect, Terrain};
+use crate::terrain::stack::features::nearest_on;
+use crate::terrain::stack::stamp::Stamp;
 
 const REST_BEFORE_REPEAT_S: f64 = 0.25;
 const REPEATS_PER_SECOND: f64 = 20.0;
@@ -126,8 +126,8 @@ pub(crate) struct Brush {
     /// The height of each of a plateau's tiers.
     pub cliff_m: f64,
     pub tiers: u8,
-    pub sowing: Sowing,
-    pub only: Only,
+    pub sowing: ScatterParams,
+    pub only: BrushMask,
     pub mirror: Mirror,
     pub layer: Layer,
 }
@@ -176,7 +176,7 @@ pub(crate) struct Stroke {
     before: Terrain,
     /// What Flatten moves toward: the height under the first point.
     level_m: f32,
-    mask: Option<Mask>,
+    mask: Option<MaskCache>,
     at: DVec2,
     travelled_m: f64,
     dabs_along: u64,
@@ -187,7 +187,7 @@ pub(crate) struct Stroke {
 
 impl Stroke {
     fn at_rest(brush: Brush, terrain: &Terrain, at: DVec2) -> Self {
-        let (before, mask) = (terrain.layer(brush.layer), Mask::new(brush.only, terrain));
+        let (before, mask) = (terrain.layer(brush.layer), MaskCache::new(brush.only, terrain));
         let level_m = before.height_at(before.nearest_ground(at)).unwrap_or_default() as f32;
         Self {
             brush,
@@ -268,7 +268,7 @@ impl Stroke {
         for disc in mirror.distinct_flips(&[centre]).into_iter().map(|flip| Disc { centre: centre * flip, radius_m }) {
             self.has_met_ground = self.has_met_ground || meets_ground(terrain, [disc.centre; 2], radius_m);
             if invert {
-                sowing::erase(terrain, disc, &sowing.models, only)
+                scatter::erase(terrain, disc, &sowing.models, only)
             } else {
                 sowing.sow(terrain, disc, only, seed)
             }
@@ -318,7 +318,7 @@ fn change_along(
     ground: &mut Terrain,
     line: [DVec2; 2],
     brush: &Brush,
-    mask: &mut Option<Mask>,
+    mask: &mut Option<MaskCache>,
     change: impl Fn(&mut Terrain),
 ) {
     let rim = if brush.kind == BrushKind::Cliff { plateau::RIM } else { 0 };
@@ -337,7 +337,7 @@ fn change_along(
     }
 }
 
-fn masked(mask: &mut Option<Mask>, ground: &mut Terrain, rect: SampleRect, change: impl FnOnce(&mut Terrain)) {
+fn masked(mask: &mut Option<MaskCache>, ground: &mut Terrain, rect: SampleRect, change: impl FnOnce(&mut Terrain)) {
     let Some(mask) = mask else { return change(ground) };
     let old = ground.clone();
     change(ground);

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, IVec2, dvec2, dvec3, ivec2};
 use super::brush::{Dab, Effect, Falloff, blend_tile_portably};
 use super::camera::Camera;
 use super::stroke::{Brush, BrushKind, Stroke};
-use crate::level::Bounds;
+use crate::space::Bounds;
 use crate::terrain::Terrain;
 use crate::terrain::tests::{bits, rough, shaped};
 

@@ -6,7 +6,7 @@ use super::{Spec, spec};
 use crate::app::land::PictureUse;
 use crate::app::land::work::WorkKind;
 use crate::render::icons::Icon;
-use crate::terrain::features::FeatureKind;
+use crate::terrain::stack::features::FeatureKind;
 use crate::tools::stroke::BrushKind;
 
 pub(super) fn brush(kind: BrushKind) -> Spec {

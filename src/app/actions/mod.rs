@@ -9,12 +9,12 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 pub(crate) use switch::Switch;
 
 use super::adding::Addition;
-use super::desk::Desk;
+use super::context::EditorContext;
 use super::land::work::WorkKind;
-use super::land::{Hand, PictureUse};
-use crate::editor::settings::{Tool, Workspace};
+use super::land::{ActiveTool, PictureUse};
+use crate::editor::session::settings::{Tool, Workspace};
 use crate::render::icons::Icon;
-use crate::terrain::features::FeatureKind;
+use crate::terrain::stack::features::FeatureKind;
 use crate::tools::gizmo::GizmoMode;
 use crate::tools::stroke::BrushKind;
 
@@ -356,31 +356,34 @@ impl Action {
     }
 
     /// Whether it is on, for an action that has such a state.
-    pub(crate) fn is_on(&self, desk: &mut Desk) -> Option<bool> {
+    pub(crate) fn is_on(&self, context: &mut EditorContext) -> Option<bool> {
         match *self {
-            Self::Enter(workspace) => Some(desk.settings.mode == workspace),
+            Self::Enter(workspace) => Some(context.settings.mode == workspace),
             Self::Take(Tool::Select) => {
-                Some(desk.brush().is_none() && desk.hand().is_none() && desk.land.work.is_none())
+                Some(context.brush().is_none() && context.hand().is_none() && context.land.work.is_none())
             }
-            Self::Take(tool) => Some(desk.brush() == tool.brush()),
-            Self::TakeBrush(kind) => Some(desk.brush() == Some(kind)),
-            Self::Ruler => Some(matches!(desk.hand(), Some(Hand::Ruler(_)))),
-            Self::AddArea => Some(desk.hand() == Some(&Hand::AddArea)),
-            Self::SplitIntoAreas => Some(desk.ground().is_some_and(|(.., terrain)| terrain.is_streamed())),
-            Self::Draw(kind) => Some(match desk.hand() {
-                Some(Hand::Drawing(drawn, _)) => *drawn == kind,
-                hand => hand == Some(&Hand::Extending) && desk.chosen_feature().is_some_and(|(_, it)| it.kind == kind),
+            Self::Take(tool) => Some(context.brush() == tool.brush()),
+            Self::TakeBrush(kind) => Some(context.brush() == Some(kind)),
+            Self::Ruler => Some(matches!(context.hand(), Some(ActiveTool::Ruler(_)))),
+            Self::AddArea => Some(context.hand() == Some(&ActiveTool::AddArea)),
+            Self::SplitIntoAreas => Some(context.ground().is_some_and(|(.., terrain)| terrain.is_streamed())),
+            Self::Draw(kind) => Some(match context.hand() {
+                Some(ActiveTool::Drawing(drawn, _)) => *drawn == kind,
+                hand => {
+                    hand == Some(&ActiveTool::Extending)
+                        && context.chosen_feature().is_some_and(|(_, it)| it.kind == kind)
+                }
             }),
-            Self::Work(kind) => Some(desk.land.work.as_ref().is_some_and(|work| work.kind == kind)),
-            Self::Toggle(switch) => Some(*switch.value(&mut desk.settings)),
-            Self::TopDown => Some(desk.camera.top_down),
-            Self::Gizmo(mode) => Some(desk.settings.own.gizmo == mode),
+            Self::Work(kind) => Some(context.land.work.as_ref().is_some_and(|work| work.kind == kind)),
+            Self::Toggle(switch) => Some(*switch.value(&mut context.settings)),
+            Self::TopDown => Some(context.camera.top_down),
+            Self::Gizmo(mode) => Some(context.settings.own.gizmo == mode),
             _ => None,
         }
     }
 
     /// Why it cannot be done now.
-    pub(crate) fn refusal(&self, desk: &Desk) -> Option<String> {
+    pub(crate) fn refusal(&self, context: &EditorContext) -> Option<String> {
         use Action::*;
         let only_in = match self {
             Take(Tool::Select) => None,
@@ -391,7 +394,7 @@ impl Action {
             Toggle(switch) => switch.workspace(),
             _ => None,
         };
-        if let Some(workspace) = only_in.filter(|&workspace| workspace != desk.settings.mode) {
+        if let Some(workspace) = only_in.filter(|&workspace| workspace != context.settings.mode) {
             return Some(format!(
                 "{} works only in the {} workspace",
                 self.spec().label,
@@ -403,16 +406,16 @@ impl Action {
             TakeBrush(kind) => Some(kind),
             _ => None,
         };
-        if let Some(fault) = brush.and_then(|kind| desk.editor.check_brush(kind).err()) {
+        if let Some(fault) = brush.and_then(|kind| context.editor.check_brush(kind).err()) {
             return Some(fault.to_string());
         }
         let (chosen, features) =
-            (desk.chosen_feature(), desk.ground().map_or(0, |(_, record, _)| record.features.len()));
+            (context.chosen_feature(), context.ground().map_or(0, |(_, record, _)| record.features.len()));
         let reason = match self {
-            Work(WorkKind::Generate | WorkKind::Erode) if desk.editor.is_flat => {
+            Work(WorkKind::Generate | WorkKind::Erode) if context.editor.is_flat => {
                 "It changes heights, which Flat View hides. Turn Flat View off"
             }
-            FillScatter | ClearScatter | ConvertScatter if desk.settings.own.brush.scatter.models.is_empty() => {
+            FillScatter | ClearScatter | ConvertScatter if context.settings.own.brush.scatter.models.is_empty() => {
                 "Choose a model for the Scatter brush first"
             }
             Delete if chosen.is_some() => return None,
@@ -422,7 +425,7 @@ impl Action {
             ChoosePicture(PictureUse::StampFeature) if chosen.is_none_or(|(_, it)| it.kind != FeatureKind::Stamp) => {
                 "Choose a stamp feature in Land first"
             }
-            ChoosePicture(PictureUse::Decal) if desk.selected().all(|it| it.decal().is_none()) => {
+            ChoosePicture(PictureUse::Decal) if context.selected().all(|it| it.decal().is_none()) => {
                 "Select a decal first"
             }
             RaiseFeature if chosen.is_some_and(|(index, _)| index + 1 == features) => "It is on top already",
@@ -430,26 +433,26 @@ impl Action {
             EvenGrade if chosen.is_some_and(|(_, it)| !it.kind.is_path()) => "Only a road or a river has a grade",
             BakeFeature if chosen.is_some_and(|(_, it)| !it.enabled) => "It is turned off, so there is nothing to bake",
             MergeSculpt if features == 0 => "There is a sculpt layer only while there are features",
-            Undo if desk.editor.undo_label().is_none() => "There is nothing to undo",
-            Redo if desk.editor.history().redo_label().is_none() => "There is nothing to redo",
+            Undo if context.editor.undo_label().is_none() => "There is nothing to undo",
+            Redo if context.editor.history().redo_label().is_none() => "There is nothing to redo",
             Cut | Copy | Duplicate | Delete | Rename | Drop | SelectChildren | Ungroup | AddJoint
-                if desk.selection.is_empty() =>
+                if context.selection.is_empty() =>
             {
                 "Select something first"
             }
             ImportMask | Export | ExportMinimap | FillScatter | ClearScatter | ConvertScatter | Reshape | AddArea
             | SplitIntoAreas | Draw(_) | Work(_) | ChoosePicture(_)
-                if desk.terrain().is_none() =>
+                if context.terrain().is_none() =>
             {
                 "The level has no terrain"
             }
             SplitIntoAreas => {
-                return crate::editor::landscape::growth::Split::refusal(desk.ground()?.2).map(str::to_owned);
+                return crate::editor::ops::growth::Split::refusal(context.ground()?.2).map(str::to_owned);
             }
-            Ungroup if desk.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
-            AddJoint if desk.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",
+            Ungroup if context.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
+            AddJoint if context.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",
             RemoveJoint | SetRest | ReturnToRest | MirrorPose | MirrorToOtherSide
-                if desk.selected().all(|entity| entity.joint.is_none()) =>
+                if context.selected().all(|entity| entity.joint.is_none()) =>
             {
                 "Select a part of a character first"
             }

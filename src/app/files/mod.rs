@@ -10,13 +10,13 @@ use std::sync::Arc;
 use super::App;
 use super::actions::Action;
 use super::adding::Addition;
-use super::desk::Desk;
+use super::context::EditorContext;
 use super::dialogs::{buttons, modal};
 use super::task::Task;
-use crate::editor::assets::Asset;
-use crate::editor::project::{Opened, Places, has_extension};
+use crate::editor::session::project::{Opened, Places, has_extension};
 use crate::editor::{Editor, sample};
 use crate::level::{Level, TerrainPlan};
+use crate::storage::library::Asset;
 use crate::storage::{FileError, project_file};
 pub(crate) use chooser::Purpose;
 use chooser::{Choice, Chooser};
@@ -94,12 +94,12 @@ impl Files {
     }
 
     /// Notes which file is open, and takes up its project's settings.
-    pub(crate) fn now_open(&mut self, path: Option<&Path>, desk: &mut Desk) {
+    pub(crate) fn now_open(&mut self, path: Option<&Path>, context: &mut EditorContext) {
         self.path = path.map(Path::to_owned);
         if let Some(path) = path {
             self.recent = self.places.remember_level(path);
         }
-        self.settings.switch_to(self.places.settings_file(path), desk, true);
+        self.settings.switch_to(self.places.settings_file(path), context, true);
     }
 
     pub(crate) fn request(&mut self, intent: Intent) {
@@ -108,7 +108,7 @@ impl Files {
     }
 
     /// Models or a heightmap are imported. Otherwise the first file is opened.
-    pub(crate) fn take_dropped(&mut self, mut paths: Vec<PathBuf>, desk: &Desk) {
+    pub(crate) fn take_dropped(&mut self, mut paths: Vec<PathBuf>, context: &EditorContext) {
         let is_model =
             |path: &&PathBuf| Purpose::ImportModel.extensions().iter().any(|extension| has_extension(path, extension));
         match paths.iter().filter(is_model).cloned().collect::<Vec<_>>() {
@@ -122,14 +122,14 @@ impl Files {
                 self.chosen = Some((Purpose::ImportHeights, paths.swap_remove(0)));
             }
             models if models.is_empty() => self.request(Intent::Open(paths.swap_remove(0))),
-            models => self.import(models, desk),
+            models => self.import(models, context),
         }
     }
 
     /// A level with no file has no project yet, so its imports are stored with its first save.
-    fn import(&mut self, paths: Vec<PathBuf>, desk: &Desk) {
+    fn import(&mut self, paths: Vec<PathBuf>, context: &EditorContext) {
         let (assets, level, places, file) =
-            (desk.editor.assets.clone(), desk.editor.level().clone(), self.places.clone(), self.path.clone());
+            (context.editor.assets.clone(), context.editor.level().clone(), self.places.clone(), self.path.clone());
         let work = move || {
             let mut results: Vec<_> = paths.iter().map(|path| assets.import(path)).collect();
             results.extend(file.and_then(|file| assets.store(&places.content_of(&file), &level).err()).map(Err));
@@ -138,53 +138,53 @@ impl Files {
         self.prompt = Some(Prompt::Importing(Task::spawn(&self.ctx, work)));
     }
 
-    fn poll_import(&mut self, desk: &mut Desk) {
+    fn poll_import(&mut self, context: &mut EditorContext) {
         let Some(Prompt::Importing(task)) = &self.prompt else { return };
         let Some(results) = task.finished() else { return };
         self.prompt = None;
-        desk.restage();
-        for result in results.map_err(|error| desk.log.error(error)).unwrap_or_default() {
+        context.restage();
+        for result in results.map_err(|error| context.log.error(error)).unwrap_or_default() {
             match result {
                 Ok(asset) => {
-                    desk.log.tell(format!("Imported {}, with {} triangles", asset.name, asset.triangles));
-                    desk.requests.push(Action::Add(Addition::Model(asset.id)));
+                    context.log.tell(format!("Imported {}, with {} triangles", asset.name, asset.triangles));
+                    context.requests.push(Action::Add(Addition::Model(asset.id)));
                 }
-                Err(error) => desk.log.error(error),
+                Err(error) => context.log.error(error),
             }
         }
         self.ctx.request_repaint();
     }
 
-    pub(crate) fn choose(&mut self, purpose: Purpose, desk: &Desk) {
+    pub(crate) fn choose(&mut self, purpose: Purpose, context: &EditorContext) {
         let folder = self.places.folder_of(self.path.as_deref());
         let name = self.path.as_ref().and_then(|path| path.file_stem()).map(|stem| stem.to_string_lossy());
         let name = if purpose == Purpose::NewProject {
             "Game".into()
         } else {
-            name.unwrap_or_else(|| desk.editor.level().name().into())
+            name.unwrap_or_else(|| context.editor.level().name().into())
         };
         self.prompt =
             Some(Prompt::Choose(Box::new(Chooser::new(&self.ctx, purpose, folder, &name, self.native_dialogs))));
     }
 
-    pub(crate) fn save(&mut self, desk: &mut Desk) {
+    pub(crate) fn save(&mut self, context: &mut EditorContext) {
         match self.saving.as_ref().map(|saving| saving.next.as_ref().unwrap_or(&saving.path)).or(self.path.as_ref()) {
-            Some(path) => self.save_to(path.clone(), desk),
-            None => self.choose(Purpose::SaveLevel, desk),
+            Some(path) => self.save_to(path.clone(), context),
+            None => self.choose(Purpose::SaveLevel, context),
         }
     }
 
-    fn save_to(&mut self, path: PathBuf, desk: &mut Desk) {
+    fn save_to(&mut self, path: PathBuf, context: &mut EditorContext) {
         if let Some(saving) = &mut self.saving {
             return saving.next = Some(path);
         }
         if self.path.is_none() {
-            desk.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
+            context.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
         }
-        let level = desk.editor.settled_level().clone();
+        let level = context.editor.settled_level().clone();
         let (places, assets, copy, target) =
-            (self.places.clone(), desk.editor.assets.clone(), level.clone(), path.clone());
-        let journalled = self.safety.journal.as_mut().map(|journal| journal.saving(&desk.editor, &path));
+            (self.places.clone(), context.editor.assets.clone(), level.clone(), path.clone());
+        let journalled = self.safety.journal.as_mut().map(|journal| journal.saving(&context.editor, &path));
         let work = move || {
             journalled.map(|journalled| journalled.recv());
             let result = places.save_level(&copy, &assets, &target);
@@ -194,7 +194,7 @@ impl Files {
         self.saving = Some(Saving { level, path, task: Task::spawn(&self.ctx, work), next: None });
     }
 
-    fn poll_save(&mut self, desk: &mut Desk) {
+    fn poll_save(&mut self, context: &mut EditorContext) {
         let Some(result) = self.saving.as_ref().and_then(|saving| saving.task.finished()) else { return };
         let Some(Saving { level, path, next, .. }) = self.saving.take() else { return };
         self.safety.journal.iter().for_each(|journal| journal.saved(matches!(result, Ok((Ok(_), _)))));
@@ -206,24 +206,24 @@ impl Files {
                 return (self.safety.question, self.intent) = (Some(safety::Question::Outdated), None);
             }
             Ok((warning, recent)) => {
-                desk.warn_of_open_conflicts();
-                desk.editor.mark_saved(level);
-                desk.log.tell(format!("Saved {}", path.display()));
-                warning.into_iter().for_each(|warning| desk.log.warn(warning));
-                self.settings.switch_to(self.places.settings_file(Some(&path)), desk, false);
+                context.warn_of_open_conflicts();
+                context.editor.mark_saved(level);
+                context.log.tell(format!("Saved {}", path.display()));
+                warning.into_iter().for_each(|warning| context.log.warn(warning));
+                self.settings.switch_to(self.places.settings_file(Some(&path)), context, false);
                 (self.path, self.recent) = (Some(path), recent);
             }
             Err(error) => {
-                desk.log.error(format!("{error}. Your work is still open; try Save As"));
+                context.log.error(format!("{error}. Your work is still open; try Save As"));
                 self.intent = None;
             }
         }
-        next.into_iter().for_each(|path| self.save_to(path, desk));
+        next.into_iter().for_each(|path| self.save_to(path, context));
     }
 
-    pub(crate) fn show(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+    pub(crate) fn show(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         match &mut self.prompt {
-            None => self.show_question(ctx, desk),
+            None => self.show_question(ctx, context),
             Some(Prompt::Opening(_) | Prompt::Importing(_)) => {
                 let open = modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked());
                 self.prompt.take_if(|_| !open);
@@ -238,13 +238,13 @@ impl Files {
             Some(Prompt::Unsaved) => {
                 let mut answer = None;
                 let open = modal(ctx, "Save your changes?", 340.0, |ui| {
-                    ui.label(format!("\"{}\" has changes that are not saved.", desk.editor.level().name()));
+                    ui.label(format!("\"{}\" has changes that are not saved.", context.editor.level().name()));
                     answer = buttons(ui, &["Save changes", "Discard", "Cancel"], None);
                     answer.is_some()
                 });
                 self.prompt.take_if(|_| !open);
                 match answer {
-                    Some(0) => self.save(desk),
+                    Some(0) => self.save(context),
                     Some(1) => self.intent.iter_mut().for_each(|(_, may_discard)| *may_discard = true),
                     _ => drop(self.intent.take_if(|_| !open)),
                 }
@@ -254,7 +254,7 @@ impl Files {
                 (Choice::Cancelled, _) => (self.prompt, self.intent) = (None, None),
                 (Choice::Made(path), Purpose::OpenLevel) => self.request(Intent::Open(path)),
                 (Choice::Made(path), Purpose::NewProject) => self.request(Intent::NewProject(path)),
-                (Choice::Made(path), Purpose::ImportModel) => self.import(vec![path], desk),
+                (Choice::Made(path), Purpose::ImportModel) => self.import(vec![path], context),
                 (
                     Choice::Made(path),
                     purpose @ (Purpose::ImportHeights
@@ -267,36 +267,40 @@ impl Files {
                 }
                 (Choice::Made(path), Purpose::SaveLevel) => {
                     self.prompt = None;
-                    self.save_to(path, desk);
+                    self.save_to(path, context);
                 }
             },
         }
     }
 
     /// Waits for what is still being written.
-    pub(crate) fn finish(&mut self, desk: &mut Desk) {
+    pub(crate) fn finish(&mut self, context: &mut EditorContext) {
         self.saving.take().map(|saving| saving.task.wait());
-        self.settings.flush(desk);
-        self.safety.journal.take_if(|_| self.may_quit).into_iter().for_each(crate::editor::journal::Journal::close);
+        self.settings.flush(context);
+        self.safety
+            .journal
+            .take_if(|_| self.may_quit)
+            .into_iter()
+            .for_each(crate::editor::session::journal::Journal::close);
     }
 }
 
 impl App {
     /// Takes in finished work, and goes on with an intent once nothing stands in its way.
-    pub(super) fn poll_files(&mut self, ctx: &egui::Context) {
+    pub(crate) fn poll_files(&mut self, ctx: &egui::Context) {
         self.poll_safety();
-        let (files, desk) = (&mut self.files, &mut self.desk);
-        files.journal_edits(desk);
-        files.poll_save(desk);
-        files.poll_import(desk);
-        files.settings.poll(ctx, desk);
+        let (files, context) = (&mut self.files, &mut self.context);
+        files.journal_edits(context);
+        files.poll_save(context);
+        files.poll_import(context);
+        files.settings.poll(ctx, context);
         if let Some(Prompt::Opening(task)) = &files.prompt
             && let Some(result) = task.finished()
         {
             files.prompt = None;
             return match result {
                 Ok(opened) => self.show_level(Some(opened)),
-                Err(error) => desk.log.error(error),
+                Err(error) => context.log.error(error),
             };
         }
         if let Some(Prompt::BuildingSample(task)) = &files.prompt
@@ -305,16 +309,16 @@ impl App {
             files.prompt = None;
             return match result {
                 Ok(editor) => self.show_sample(editor),
-                Err(error) => desk.log.error(error),
+                Err(error) => context.log.error(error),
             };
         }
         if files.saving.is_some() || files.is_modal() || files.intent.is_none() {
             return;
         }
         ctx.request_repaint();
-        desk.leave_work();
-        desk.editor.end_gesture();
-        match files.intent.take_if(|(_, may_discard)| *may_discard || !desk.editor.is_unsaved()) {
+        context.leave_work();
+        context.editor.end_gesture();
+        match files.intent.take_if(|(_, may_discard)| *may_discard || !context.editor.is_unsaved()) {
             None => files.prompt = Some(Prompt::Unsaved),
             Some((Intent::Recover, _)) => files.restore_chosen(),
             Some((Intent::New, _)) => self.show_level(None),

@@ -1,17 +1,16 @@
 //! The window's guard against lost work: its journal, the offer to recover, and changes made by another program.
 
 use super::{Files, Intent};
-use crate::app::App;
 use crate::app::actions::Action;
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::dialogs::{buttons, modal};
 use crate::app::task::Task;
 use crate::app::teamwork::Merging;
-use crate::app::theme;
 use crate::app::widgets::hint;
-use crate::editor::journal::Journal;
-use crate::editor::project::Opened;
-use crate::editor::recovery::{Leftover, Restored, Session};
+use crate::app::{App, theme};
+use crate::editor::session::journal::Journal;
+use crate::editor::session::project::Opened;
+use crate::editor::session::recovery::{Leftover, Restored, Session};
 use crate::storage::{FileError, git};
 
 type Findings = (Vec<Leftover>, Vec<FileError>);
@@ -42,7 +41,7 @@ pub(super) struct Safety {
 
 impl Files {
     /// For the level that has just been put on the desk. The last one was saved or given up.
-    pub(crate) fn start_journal(&mut self, desk: &mut Desk, recovered: Option<Session>) {
+    pub(crate) fn start_journal(&mut self, context: &mut EditorContext, recovered: Option<Session>) {
         let old =
             std::mem::replace(&mut self.safety, Safety { has_started: true, was_focused: true, ..Safety::default() });
         let is_first = !old.has_started;
@@ -50,7 +49,7 @@ impl Files {
         drop((old.question, old.chosen));
         if recovered.is_none() {
             if let Some(path) = self.path.as_ref().filter(|path| self.places.is_open_elsewhere(path)) {
-                desk.log.warn(format!(
+                context.log.warn(format!(
                     "{} is open in another Landwright too. Whichever saves second will be offered a merge",
                     path.display()
                 ));
@@ -63,9 +62,9 @@ impl Files {
         match recovered.map_or_else(|| self.places.new_session(self.path.as_deref()), Ok) {
             Ok(session) => {
                 self.safety.journal =
-                    Some(Journal::start(session, &desk.editor, self.path.as_deref(), move || ctx.request_repaint()))
+                    Some(Journal::start(session, &context.editor, self.path.as_deref(), move || ctx.request_repaint()))
             }
-            Err(error) => desk.log.warn(format!("{error}. There is no journal, so save often")),
+            Err(error) => context.log.warn(format!("{error}. There is no journal, so save often")),
         }
     }
 
@@ -82,14 +81,14 @@ impl Files {
         self.safety.searching = Some((is_asked, Task::spawn(&self.ctx, search)));
     }
 
-    pub(crate) fn journal_edits(&mut self, desk: &Desk) {
-        self.safety.journal.iter_mut().for_each(|journal| journal.record(&desk.editor));
+    pub(crate) fn journal_edits(&mut self, context: &EditorContext) {
+        self.safety.journal.iter_mut().for_each(|journal| journal.record(&context.editor));
     }
 
     /// For the status bar, with its tooltip.
-    pub(crate) fn journal_state(&self, desk: &Desk) -> (&'static str, &'static str) {
+    pub(crate) fn journal_state(&self, context: &EditorContext) -> (&'static str, &'static str) {
         match self.safety.journal.as_ref().map(Journal::is_current) {
-            _ if !desk.editor.is_unsaved() => ("No unsaved edits", "There is nothing to lose."),
+            _ if !context.editor.is_unsaved() => ("No unsaved edits", "There is nothing to lose."),
             Some(Ok(true)) => {
                 ("Journalled", "Every finished edit is on disk. After a crash, the next start offers to restore it.")
             }
@@ -144,10 +143,10 @@ impl Files {
         (open && !found.is_empty()).then_some(Question::Recover(found))
     }
 
-    fn ask_about_change(&mut self, ctx: &egui::Context, desk: &mut Desk) -> Option<Question> {
+    fn ask_about_change(&mut self, ctx: &egui::Context, context: &mut EditorContext) -> Option<Question> {
         let (path, mut answer) = (self.path.clone()?, None);
         // Saving over a world would leave some of each side's areas.
-        let is_whole = desk.editor.saved_level().terrains().values().all(|terrain| !terrain.is_streamed());
+        let is_whole = context.editor.saved_level().terrains().values().all(|terrain| !terrain.is_streamed());
         let choices = ["Merge", "Reload", "Save As…", "Not now", "Overwrite"];
         let open = modal(ctx, "The file has changed", 520.0, |ui| {
             ui.add(
@@ -160,10 +159,10 @@ impl Files {
         self.safety.knows_of_change = true;
         match answer {
             Some(0) => {
-                desk.leave_work();
-                desk.editor.end_gesture();
+                context.leave_work();
+                context.editor.end_gesture();
                 let (places, base, mine) =
-                    (self.places.clone(), desk.editor.saved_level().clone(), desk.editor.level().clone());
+                    (self.places.clone(), context.editor.saved_level().clone(), context.editor.level().clone());
                 return Some(Question::MergingWithFile(Task::spawn(ctx, move || {
                     let opened = places.open(&path).map_err(|error| error.to_string())?;
                     let merging = Merging::onto_file(base, mine, opened.editor.level().clone());
@@ -171,30 +170,30 @@ impl Files {
                 })));
             }
             Some(1) => self.intent = Some((Intent::Open(path), true)),
-            Some(2) => desk.requests.push(Action::SaveAs),
+            Some(2) => context.requests.push(Action::SaveAs),
             Some(4) => {
-                desk.editor.assets.ledger.accept_files();
-                self.save(desk);
+                context.editor.assets.ledger.accept_files();
+                self.save(context);
             }
             _ => {}
         }
         open.then_some(Question::Outdated)
     }
 
-    pub(super) fn show_question(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+    pub(super) fn show_question(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         self.safety.question = match self.safety.question.take() {
             Some(Question::Recover(found)) => self.offer_recovery(ctx, found),
-            Some(Question::Outdated) => self.ask_about_change(ctx, desk),
+            Some(Question::Outdated) => self.ask_about_change(ctx, context),
             waiting => waiting.filter(|_| modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked())),
         };
     }
 
     /// A change on disk is looked for whenever the window comes back to the front.
-    fn watch(&mut self, desk: &mut Desk) {
+    fn watch(&mut self, context: &mut EditorContext) {
         let (is_free, is_focused) = (!self.is_modal() && self.saving.is_none(), self.ctx.input(|input| input.focused));
         let safety = &mut self.safety;
         if !std::mem::replace(&mut safety.was_focused, is_focused) && is_focused && is_free && !safety.knows_of_change {
-            let (places, assets) = (self.places.clone(), desk.editor.assets.clone());
+            let (places, assets) = (self.places.clone(), context.editor.assets.clone());
             safety.checking = Some(Task::spawn(&self.ctx, move || Ok::<_, String>(places.is_changed_on_disk(&assets))));
         }
         if let Some(is_changed) = safety.checking.as_ref().and_then(Task::finished) {
@@ -205,22 +204,22 @@ impl Files {
             safety.searching.as_ref().filter(|_| is_free).and_then(|it| Some((it.0, it.1.finished()?)))
         {
             safety.searching = None;
-            errors.into_iter().for_each(|error| desk.log.warn(error));
+            errors.into_iter().for_each(|error| context.log.warn(error));
             match found.is_empty() {
-                true => drop(is_asked.then(|| desk.log.tell("There is no unsaved work to recover"))),
+                true => drop(is_asked.then(|| context.log.tell("There is no unsaved work to recover"))),
                 false => safety.question = Some(Question::Recover(found)),
             }
         }
         let failure = safety.journal.as_ref().and_then(|journal| journal.is_current().err());
         if std::mem::replace(&mut safety.reported, failure.clone()) != failure {
-            failure.inspect(|failure| desk.log.error(format!("Your edits are not being journalled: {failure}")));
+            failure.inspect(|failure| context.log.error(format!("Your edits are not being journalled: {failure}")));
         }
     }
 }
 
 impl App {
     pub(super) fn poll_safety(&mut self) {
-        self.files.watch(&mut self.desk);
+        self.files.watch(&mut self.context);
         let failure = match &self.files.safety.question {
             Some(Question::Restoring(task)) => {
                 task.finished().map(|result| result.map(|(restored, session)| self.show_restored(restored, session)))
@@ -232,28 +231,28 @@ impl App {
         };
         if let Some(Err(error)) = failure {
             self.files.safety.question = None;
-            self.desk.log.error(error);
+            self.context.log.error(error);
         }
     }
 
     fn show_restored(&mut self, Restored { editor, path, warnings }: Restored, session: Session) {
-        self.files.now_open(path.as_deref(), &mut self.desk);
-        self.desk.replace_editor(editor);
-        self.desk.log.tell("Your work is restored. It is not saved yet");
-        warnings.into_iter().for_each(|warning| self.desk.log.warn(warning));
+        self.files.now_open(path.as_deref(), &mut self.context);
+        self.context.replace_editor(editor);
+        self.context.log.tell("Your work is restored. It is not saved yet");
+        warnings.into_iter().for_each(|warning| self.context.log.warn(warning));
         self.is_new_here = false;
         self.start_over(Some(session));
     }
 
     /// The file becomes the saved level, and the merge is a step that undo takes back.
     fn take_merged_file(&mut self, Opened { editor: file, path, .. }: Opened, merging: Merging) {
-        let (files, desk) = (&mut self.files, &mut self.desk);
+        let (files, context) = (&mut self.files, &mut self.context);
         (files.safety.question, files.safety.knows_of_change) = (None, false);
-        desk.editor.assets.ledger.take_over(&file.assets.ledger);
-        desk.editor.assets.load(&files.places.content_of(&path), file.level());
-        desk.editor.mark_saved(file.level().clone());
-        desk.take_merge(merging, "the file");
-        files.safety.journal.iter_mut().for_each(|journal| journal.rebase(&desk.editor));
+        context.editor.assets.ledger.take_over(&file.assets.ledger);
+        context.editor.assets.load(&files.places.content_of(&path), file.level());
+        context.editor.mark_saved(file.level().clone());
+        context.take_merge(merging, "the file");
+        files.safety.journal.iter_mut().for_each(|journal| journal.rebase(&context.editor));
         self.viewport.mesh_afresh();
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::task::Task;
-use crate::editor::project::load_settings;
-use crate::editor::settings::Settings;
+use crate::editor::session::project::load_settings;
+use crate::editor::session::settings::Settings;
 use crate::storage::json;
 
 /// A slider's drag becomes one write.
@@ -22,24 +22,25 @@ pub(crate) struct SettingsFile {
 impl SettingsFile {
     /// Moves to another project's file. With `adopt` its settings are taken up; otherwise, as after
     /// Save As, the present ones stay and replace them at their next change.
-    pub(crate) fn switch_to(&mut self, path: Option<PathBuf>, desk: &mut Desk, adopt: bool) {
+    pub(crate) fn switch_to(&mut self, path: Option<PathBuf>, context: &mut EditorContext, adopt: bool) {
         if path == self.path {
             return;
         }
-        self.flush(desk);
-        let stored = path.as_deref().map(load_settings).transpose().map_err(|notice| desk.log.warn(notice));
+        self.flush(context);
+        let stored = path.as_deref().map(load_settings).transpose().map_err(|notice| context.log.warn(notice));
         if adopt {
-            desk.settings = stored.ok().flatten().flatten().unwrap_or_default();
+            context.settings = stored.ok().flatten().flatten().unwrap_or_default();
         }
-        (self.path, self.written) = (path, desk.settings.clone());
+        (self.path, self.written) = (path, context.settings.clone());
     }
 
-    pub(crate) fn poll(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+    pub(crate) fn poll(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         if let Some(result) = self.writing.as_ref().and_then(Task::finished) {
             self.writing = None;
-            result.unwrap_or_else(|error| desk.log.warn(error));
+            result.unwrap_or_else(|error| context.log.warn(error));
         }
-        let Some(path) = self.path.clone().filter(|_| self.writing.is_none() && desk.settings != self.written) else {
+        let Some(path) = self.path.clone().filter(|_| self.writing.is_none() && context.settings != self.written)
+        else {
             return;
         };
         let now = ctx.input(|input| input.time);
@@ -47,15 +48,15 @@ impl SettingsFile {
         if now < due {
             return ctx.request_repaint_after_secs((due - now) as f32 + 0.02);
         }
-        let settings = desk.settings.clone();
+        let settings = context.settings.clone();
         (self.due, self.written) = (None, settings.clone());
         self.writing = Some(Task::spawn(ctx, move || json::write_typed(&path, &settings)));
     }
 
-    pub(crate) fn flush(&mut self, desk: &mut Desk) {
+    pub(crate) fn flush(&mut self, context: &mut EditorContext) {
         self.writing.take().map(Task::wait);
-        if let Some(path) = self.path.as_ref().filter(|_| desk.settings != self.written) {
-            json::write_typed(path, &desk.settings).unwrap_or_else(|error| desk.log.warn(error));
+        if let Some(path) = self.path.as_ref().filter(|_| context.settings != self.written) {
+            json::write_typed(path, &context.settings).unwrap_or_else(|error| context.log.warn(error));
         }
     }
 }

@@ -3,20 +3,20 @@
 use egui::Ui;
 
 use super::forms::{Paints, choices, height_bounds, layer_row, list_row, seed_row, span_row};
-use super::{Hand, PictureUse, palette_panel, scatter_panel};
+use super::{ActiveTool, PictureUse, palette_panel, scatter_panel};
 use crate::app::actions::Action;
-use crate::app::desk::{Desk, RADIUS_RANGE_M};
+use crate::app::context::{EditorContext, RADIUS_RANGE_M};
 use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
-use crate::editor::landscape::strokes::{MAX_SMOOTH_WIDTH, MAX_TIERS};
-use crate::terrain::paint_rules::{Only, Span};
-use crate::terrain::stamp::Form;
+use crate::editor::ops::strokes::{MAX_SMOOTH_WIDTH, MAX_TIERS};
+use crate::terrain::generate::paint_rules::{BrushMask, Span};
+use crate::terrain::stack::stamp::Form;
 use crate::tools::brush::Falloff;
 use crate::tools::stroke::{BrushKind, Mirror};
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
+pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
     use BrushKind::*;
-    let kind = desk.settings.brush_kind().unwrap_or_default();
-    let settings = &mut desk.settings;
+    let kind = context.settings.brush_kind().unwrap_or_default();
+    let settings = &mut context.settings;
     slider_row(ui, "Radius", "The wheel over the ground changes it too.", &mut settings.radius, RADIUS_RANGE_M, " m");
     match kind {
         Sculpt | Noise => {
@@ -40,16 +40,16 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
             slider_row(ui, "Bump size", "The width of the largest bumps.", &mut own.size_m, 0.1..=1e4, " m");
             seed_row(ui, &mut own.seed);
         }
-        SetHeight => set_height(ui, desk),
-        Stamp => stamp(ui, desk),
-        Paint => palette_panel::show(ui, desk),
-        Cliff => cliff(ui, desk),
-        Scatter => scatter_panel::show(ui, desk),
+        SetHeight => set_height(ui, context),
+        Stamp => stamp(ui, context),
+        Paint => palette_panel::show(ui, context),
+        Cliff => cliff(ui, context),
+        Scatter => scatter_panel::show(ui, context),
         Sculpt | Flatten | Ramp | Erode => {}
     }
     if !matches!(kind, Paint | Stamp | Cliff | Scatter) {
         let falloffs = [(Falloff::Smooth, "Smooth", "A rounded bell."), (Falloff::Linear, "Linear", "A cone.")];
-        choices(ui, "Falloff", "How a dab weakens toward its rim.", &mut desk.settings.falloff, &falloffs);
+        choices(ui, "Falloff", "How a dab weakens toward its rim.", &mut context.settings.falloff, &falloffs);
     }
     let mirrors = [
         (Mirror::None, "Off", "One stroke."),
@@ -61,18 +61,18 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
         ui,
         "Mirror",
         "Repeats the stroke about the terrain's centre.",
-        &mut desk.settings.own.brush.mirror,
+        &mut context.settings.own.brush.mirror,
         &mirrors,
     );
     if kind != Scatter {
-        desk.settings.own.brush.layer = layer_row(ui, desk, desk.settings.own.brush.layer);
+        context.settings.own.brush.layer = layer_row(ui, context, context.settings.own.brush.layer);
     }
-    let title = if desk.settings.own.brush.only == Only::default() { "Limits" } else { "Limits (on)" };
-    egui::CollapsingHeader::new(title).id_salt("limits").show_unindented(ui, |ui| limits(ui, desk));
+    let title = if context.settings.own.brush.only == BrushMask::default() { "Limits" } else { "Limits (on)" };
+    egui::CollapsingHeader::new(title).id_salt("limits").show_unindented(ui, |ui| limits(ui, context));
 }
 
-fn cliff(ui: &mut Ui, desk: &mut Desk) {
-    let (paints, own) = (Paints::of(desk), &mut desk.settings.own.brush);
+fn cliff(ui: &mut Ui, context: &mut EditorContext) {
+    let (paints, own) = (Paints::of(context), &mut context.settings.own.brush);
     slider_row(ui, "Cliff height", "Plateaus lie at whole multiples of this.", &mut own.cliff_m, 0.1..=1e3, " m");
     let mut tiers = own.tiers.into();
     slider_row(ui, "Tiers", "How many plateaus one stroke stacks.", &mut tiers, 1.0..=MAX_TIERS.into(), "");
@@ -83,21 +83,21 @@ fn cliff(ui: &mut Ui, desk: &mut Desk) {
     hint(ui, "It goes up from where the drag begins. With Shift it digs.");
 }
 
-fn set_height(ui: &mut Ui, desk: &mut Desk) {
+fn set_height(ui: &mut Ui, context: &mut EditorContext) {
     const HELP: &str = "What the ground is set to, in the terrain's own metres.";
     row(ui, "Height", HELP, |ui| {
-        let field = number_field(&mut desk.settings.own.brush.height_m, -1e6..=1e6).suffix(" m");
+        let field = number_field(&mut context.settings.own.brush.height_m, -1e6..=1e6).suffix(" m");
         ui.add(field.min_size(egui::vec2(84.0, 0.0))).accessible_name("Height to set").on_hover_text(HELP);
-        let picking = desk.hand() == Some(&Hand::PickHeight);
+        let picking = context.hand() == Some(&ActiveTool::PickHeight);
         let pick = ui.add(egui::Button::new("Pick").selected(picking));
         if pick.on_hover_text("Takes the height from the next click on the ground. Ctrl + click does too.").clicked() {
-            desk.land.hand = (!picking).then_some(Hand::PickHeight);
+            context.land.hand = (!picking).then_some(ActiveTool::PickHeight);
         }
     });
 }
 
-fn stamp(ui: &mut Ui, desk: &mut Desk) {
-    let (radius, own) = (desk.settings.radius, &mut desk.settings.own.brush);
+fn stamp(ui: &mut Ui, context: &mut EditorContext) {
+    let (radius, own) = (context.settings.radius, &mut context.settings.own.brush);
     let mut height = own.stamp_rise * radius;
     slider_row(ui, "Height", "At its peak. It grows with the radius.", &mut height, 0.0..=1e4, " m");
     if height != own.stamp_rise * radius {
@@ -111,12 +111,12 @@ fn stamp(ui: &mut Ui, desk: &mut Desk) {
         -180.0..=180.0,
         "°",
     );
-    let mut form = Some(own.stamp).filter(|_| desk.land.relief.is_none());
-    shape_row(ui, &mut form, desk.land.relief.as_ref().map(|(name, _)| name.as_str()));
+    let mut form = Some(own.stamp).filter(|_| context.land.relief.is_none());
+    shape_row(ui, &mut form, context.land.relief.as_ref().map(|(name, _)| name.as_str()));
     if let Some(form) = form {
-        (own.stamp, desk.land.relief) = (form, None);
+        (own.stamp, context.land.relief) = (form, None);
     }
-    row(ui, "", "", |ui| text_button(ui, desk, Action::ChoosePicture(PictureUse::StampBrush), 0.0));
+    row(ui, "", "", |ui| text_button(ui, context, Action::ChoosePicture(PictureUse::StampBrush), 0.0));
     hint(ui, "Click to press it in. With Shift it digs.");
 }
 
@@ -127,9 +127,9 @@ pub(super) fn shape_row(ui: &mut Ui, form: &mut Option<Form>, heightmap: Option<
     list_row(ui, "Shape", "A built-in shape, or a heightmap of your own.", form, &all);
 }
 
-fn limits(ui: &mut Ui, desk: &mut Desk) {
-    let (paints, heights) = (Paints::of(desk), height_bounds(desk));
-    let only = &mut desk.settings.own.brush.only;
+fn limits(ui: &mut Ui, context: &mut EditorContext) {
+    let (paints, heights) = (Paints::of(context), height_bounds(context));
+    let only = &mut context.settings.own.brush.only;
     let gentle = Span([Some(0.0), Some(30.0)]);
     span_row(
         ui,

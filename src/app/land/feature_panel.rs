@@ -7,30 +7,30 @@ use serde_json::{Value, json};
 
 use super::brush_panel::shape_row;
 use super::forms::{Paints, seed_row};
-use super::{Hand, PictureUse};
+use super::{ActiveTool, PictureUse};
 use crate::app::actions::Action;
-use crate::app::desk::Desk;
-use crate::app::inspector::fields;
+use crate::app::context::EditorContext;
+use crate::app::panels::inspector::fields;
 use crate::app::widgets::{hint, number_row, row, section, slider_row, text_button};
-use crate::editor::command::Command;
-use crate::terrain::features::{Feature, FeatureKind};
+use crate::editor::ops::command::Command;
+use crate::terrain::stack::features::{Feature, FeatureKind};
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some(feature) = desk.chosen_feature().map(|(_, feature)| feature.clone()) else { return };
+pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
+    let Some(feature) = context.chosen_feature().map(|(_, feature)| feature.clone()) else { return };
     section(ui, feature.kind.name(), true, |ui| {
         let name = row(ui, "Name", "Scripts find a feature by this id.", |ui| {
             ui.push_id(&feature.id, |ui| fields::text(ui, "Feature name", &feature.id)).inner
         });
-        if let Some(name) = name.filter(|name| set(desk, json!({"name": name}))) {
-            desk.land.feature = Some(name);
+        if let Some(name) = name.filter(|name| set(context, json!({"name": name}))) {
+            context.land.feature = Some(name);
         }
-        lengths(ui, desk, &feature);
-        let (paints, mut class) = (Paints::of(desk), feature.class);
+        lengths(ui, context, &feature);
+        let (paints, mut class) = (Paints::of(context), feature.class);
         row(ui, "Paints", "The class that it gives the ground.", |ui| {
             paints.list(ui, "Paints", Some("Nothing"), &mut class)
         });
         if class != feature.class {
-            set(desk, json!({"class": class}));
+            set(context, json!({"class": class}));
         }
         if feature.kind == FeatureKind::River {
             const HELP: &str = "Off leaves a dry bed.";
@@ -38,7 +38,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
                 ui.add(egui::Checkbox::without_text(&mut { feature.water })).accessible_name("Holds water")
             };
             if row(ui, "Holds water", HELP, tick).on_hover_text(HELP).changed() {
-                set(desk, json!({"water": !feature.water}));
+                set(context, json!({"water": !feature.water}));
             }
         }
         if feature.kind.is_path() {
@@ -47,24 +47,24 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
                 ui.label(format!("{:.0} m, at most {steepest:.1}%", feature.course.length_m()))
             });
         }
-        earthwork(ui, desk, &feature);
-        point(ui, desk, &feature);
+        earthwork(ui, context, &feature);
+        point(ui, context, &feature);
         ui.horizontal(|ui| {
-            let extending = desk.hand() == Some(&Hand::Extending);
+            let extending = context.hand() == Some(&ActiveTool::Extending);
             let add = egui::Button::new("Add Points").selected(extending);
             if feature.kind != FeatureKind::Stamp
                 && ui.add(add).on_hover_text("Each click adds one after the last.").clicked()
             {
-                desk.land.hand = (!extending).then_some(Hand::Extending);
+                context.land.hand = (!extending).then_some(ActiveTool::Extending);
             }
             if feature.kind == FeatureKind::Road {
-                text_button(ui, desk, Action::EvenGrade, 0.0);
+                text_button(ui, context, Action::EvenGrade, 0.0);
             }
         });
         ui.horizontal(|ui| {
             [Action::BakeFeature, Action::DeleteFeature]
                 .into_iter()
-                .for_each(|action| text_button(ui, desk, action, 0.0));
+                .for_each(|action| text_button(ui, context, action, 0.0));
         });
         if !feature.enabled {
             hint(ui, "It is turned off in the stack, so the ground does not show it.");
@@ -72,8 +72,8 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn earthwork(ui: &mut Ui, desk: &Desk, feature: &Feature) {
-    let (Some((.., terrain)), Some((index, _))) = (desk.ground(), desk.chosen_feature()) else { return };
+fn earthwork(ui: &mut Ui, context: &EditorContext, feature: &Feature) {
+    let (Some((.., terrain)), Some((index, _))) = (context.ground(), context.chosen_feature()) else { return };
     let places = feature.course.line.iter().step_by(feature.course.line.len() / 64 + 1);
     let gaps: Vec<_> = places.map(|at| at.y - terrain.height_beneath(index, glam::dvec2(at.x, at.z))).collect();
     if !gaps.is_empty() {
@@ -83,17 +83,17 @@ fn earthwork(ui: &mut Ui, desk: &Desk, feature: &Feature) {
     }
 }
 
-fn set(desk: &mut Desk, fields: Value) -> bool {
-    desk.feature_command(fields).is_some_and(|command| desk.run(&Command::SetFeature(command)))
+fn set(context: &mut EditorContext, fields: Value) -> bool {
+    context.feature_command(fields).is_some_and(|command| context.run(&Command::SetFeature(command)))
 }
 
-fn drag(ui: &Ui, desk: &mut Desk, key: &str, value: Value) {
-    if let Some(command) = desk.feature_command(json!({key: value})) {
-        desk.edit_field(ui, ui.scope_id().with(key), &[Command::SetFeature(command)]);
+fn drag(ui: &Ui, context: &mut EditorContext, key: &str, value: Value) {
+    if let Some(command) = context.feature_command(json!({key: value})) {
+        context.edit_field(ui, ui.scope_id().with(key), &[Command::SetFeature(command)]);
     }
 }
 
-fn lengths(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
+fn lengths(ui: &mut Ui, context: &mut EditorContext, feature: &Feature) {
     let mut length = |ui: &mut Ui, key: &str, label: &str, help: &str, stored: f64, range: RangeInclusive<f64>| {
         let mut value = stored;
         match key {
@@ -101,7 +101,7 @@ fn lengths(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
             _ => slider_row(ui, label, help, &mut value, range, if key == "rotation" { "°" } else { " m" }),
         }
         if value != stored {
-            drag(ui, desk, key, json!(value));
+            drag(ui, context, key, json!(value));
         }
     };
     let heights = -1e6..=1e6;
@@ -129,21 +129,21 @@ fn lengths(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
         let mut seed = feature.seed as u32;
         seed_row(ui, &mut seed);
         if seed != feature.seed as u32 {
-            drag(ui, desk, "seed", json!(seed));
+            drag(ui, context, "seed", json!(seed));
         }
     } else if feature.kind == FeatureKind::Stamp {
         let stored = Some(feature.shape).filter(|_| feature.relief.is_none());
         let mut form = stored;
         shape_row(ui, &mut form, feature.relief.as_ref().map(|_| "Heightmap"));
         if form.is_some() && form != stored {
-            set(desk, json!({"shape": form}));
+            set(context, json!({"shape": form}));
         }
-        row(ui, "", "", |ui| text_button(ui, desk, Action::ChoosePicture(PictureUse::StampFeature), 0.0));
+        row(ui, "", "", |ui| text_button(ui, context, Action::ChoosePicture(PictureUse::StampFeature), 0.0));
     }
 }
 
-fn point(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
-    let Some(index) = desk.land.point.filter(|&index| index < feature.points.len()) else { return };
+fn point(ui: &mut Ui, context: &mut EditorContext, feature: &Feature) {
+    let Some(index) = context.land.point.filter(|&index| index < feature.points.len()) else { return };
     let mut points = feature.points.clone();
     for (axis, name) in [(0, "X"), (2, "Z"), (1, "height")].into_iter().take(if feature.kind.is_path() { 3 } else { 2 })
     {
@@ -151,6 +151,6 @@ fn point(ui: &mut Ui, desk: &mut Desk, feature: &Feature) {
         number_row(ui, &label, "In the terrain's own metres.", &mut points[index][axis], -1e8..=1e8, " m");
     }
     if points != feature.points {
-        drag(ui, desk, "points", json!(points));
+        drag(ui, context, "points", json!(points));
     }
 }

@@ -4,19 +4,22 @@ use std::ops::RangeInclusive;
 
 use egui::{Color32, Rgba, Sense, Ui, vec2};
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::widgets::{number_field, row};
-use crate::terrain::paint_rules::Span;
-use crate::terrain::palette::Palette;
+use crate::terrain::generate::paint_rules::Span;
+use crate::terrain::palette::CommandPalette;
 use crate::terrain::stack::Layer;
 
 /// The desk's palette, with the colour of class 0.
 pub(super) struct Paints(pub Palette, [f32; 3]);
 
 impl Paints {
-    pub(super) fn of(desk: &Desk) -> Self {
-        let look = desk.terrain().and_then(|id| desk.editor.level().entity(id)?.terrain_look());
-        Self(desk.palette_of(desk.terrain()), look.map(|(material, _)| material.base_colour.into()).unwrap_or_default())
+    pub(super) fn of(context: &EditorContext) -> Self {
+        let look = context.terrain().and_then(|id| context.editor.level().entity(id)?.terrain_look());
+        Self(
+            context.palette_of(context.terrain()),
+            look.map(|(material, _)| material.base_colour.into()).unwrap_or_default(),
+        )
     }
 
     pub(super) fn name(&self, class: u8) -> String {
@@ -95,8 +98,8 @@ pub(super) fn optional_length(
 }
 
 /// Only where there are features for it to matter.
-pub(super) fn layer_row(ui: &mut Ui, desk: &Desk, mut layer: Layer) -> Layer {
-    if desk.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
+pub(super) fn layer_row(ui: &mut Ui, context: &EditorContext, mut layer: Layer) -> Layer {
+    if context.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
         let layers = [
             (Layer::Sculpt, "Sculpt layer", "Over the features. It stays when they move."),
             (Layer::Base, "Base", "Beneath the features, which keep their shape."),
@@ -152,7 +155,7 @@ pub(super) fn span_row(
 }
 
 /// The lowest and highest ground in whole metres, as the bounds of a range of heights.
-pub(super) fn height_bounds(desk: &Desk) -> RangeInclusive<f64> {
-    let [low, high] = desk.height_range();
+pub(super) fn height_bounds(context: &EditorContext) -> RangeInclusive<f64> {
+    let [low, high] = context.height_range();
     low.floor()..=high.ceil().max(low.floor() + 10.0)
 }

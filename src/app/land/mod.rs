@@ -15,24 +15,24 @@ use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::desk::Desk;
+use super::context::EditorContext;
 use super::task::Task;
-use crate::editor::command::Command;
-use crate::editor::decals::SetDecal;
-use crate::editor::landscape::features::{FeatureCommand, defaults};
-use crate::editor::landscape::paint::{SetClass, SetReference};
-use crate::editor::landscape::read_relief;
-use crate::editor::landscape::strokes::rim_class;
-use crate::editor::settings::{Tool, Workspace};
-use crate::level::record::Record;
+use crate::editor::ops::command::Command;
+use crate::editor::ops::decals::SetDecal;
+use crate::editor::ops::features::{FeatureCommand, defaults};
+use crate::editor::ops::landscape::read_relief;
+use crate::editor::ops::paint::{SetClass, SetReference};
+use crate::editor::ops::strokes::rim_class;
+use crate::editor::session::settings::{Tool, Workspace};
+use crate::level::extension::TerrainExtension;
 use crate::terrain::Terrain;
-use crate::terrain::features::{Feature, FeatureKind};
-use crate::terrain::stamp::Relief;
+use crate::terrain::stack::features::{Feature, FeatureKind};
+use crate::terrain::stack::stamp::StampImage;
 use crate::tools::stroke::{Brush, BrushKind};
 
 /// Takes the pointer from the brush or the selection until it is put down.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Hand {
+pub(crate) enum ActiveTool {
     /// With the ends of the last measurement, in the scene frame.
     Ruler(Option<[DVec3; 2]>),
     /// Each click beyond the edge grows the ground.
@@ -57,25 +57,25 @@ pub(crate) enum PictureUse {
 
 #[derive(Default)]
 pub(crate) struct LandState {
-    pub hand: Option<Hand>,
+    pub hand: Option<ActiveTool>,
     /// The chosen feature's id, on the desk's terrain.
     pub feature: Option<String>,
     /// The chosen point of that feature.
     pub point: Option<usize>,
     /// The Stamp brush's heightmap, with its file's name.
-    pub relief: Option<(String, Relief)>,
-    reading: Option<(PictureUse, String, Task<Relief>)>,
-    pub work: Option<work::Work>,
+    pub relief: Option<(String, StampImage)>,
+    reading: Option<(PictureUse, String, Task<StampImage>)>,
+    pub work: Option<work::PreviewPanel>,
 }
 
-impl Desk {
+impl EditorContext {
     /// The desk's terrain, with what is recorded about it.
-    pub(crate) fn ground(&self) -> Option<(Uuid, &Record, &Terrain)> {
+    pub(crate) fn ground(&self) -> Option<(Uuid, &TerrainExtension, &Terrain)> {
         let (entity, terrain) = self.editor.level().terrain_entity(self.terrain()?).ok()?;
-        Some((entity.id, entity.record(), terrain))
+        Some((entity.id, entity.extension(), terrain))
     }
 
-    pub(crate) fn hand(&self) -> Option<&Hand> {
+    pub(crate) fn hand(&self) -> Option<&ActiveTool> {
         self.land.hand.as_ref().filter(|_| self.settings.mode == Workspace::Land)
     }
 
@@ -130,7 +130,7 @@ impl Desk {
     /// A click while a feature is being drawn, at a place on the desk's terrain.
     pub(crate) fn add_point(&mut self, at: DVec2) {
         let at = (at * 100.0).round() / 100.0;
-        if let Some(Hand::Drawing(kind, points)) = &mut self.land.hand {
+        if let Some(ActiveTool::Drawing(kind, points)) = &mut self.land.hand {
             points.extend(Some(at).filter(|at| points.last() != Some(at)));
             if points.len() >= kind.fewest_points() {
                 let (kind, points) = (*kind, std::mem::take(points));
@@ -158,7 +158,7 @@ impl Desk {
                 self.log.note(format!("{id} is {} times the usual size, to show on ground this coarse", scale.round()));
             }
             self.choose_feature(&id);
-            self.land.hand = (kind != FeatureKind::Stamp).then_some(Hand::Extending);
+            self.land.hand = (kind != FeatureKind::Stamp).then_some(ActiveTool::Extending);
         }
     }
 

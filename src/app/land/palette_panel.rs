@@ -5,11 +5,11 @@ use egui::{Color32, Sense, Stroke, Ui, vec2};
 use super::PictureUse;
 use super::forms::{Paints, list_row, optional_length};
 use crate::app::actions::Action;
-use crate::app::desk::Desk;
-use crate::app::inspector::fields;
+use crate::app::context::EditorContext;
+use crate::app::panels::inspector::fields;
 use crate::app::widgets::{number_row, rounded, row, text_button};
-use crate::editor::command::Command;
-use crate::editor::landscape::paint::{Colour, SetClass};
+use crate::editor::ops::command::Command;
+use crate::editor::ops::paint::{Colour, SetClass};
 use crate::terrain::palette::Finish;
 
 const FINISHES: [(Finish, &str); 7] = [
@@ -22,30 +22,30 @@ const FINISHES: [(Finish, &str); 7] = [
     (Finish::Road, "Road"),
 ];
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let paints = Paints::of(desk);
-    let terrain = desk.terrain().map(|id| id.to_string());
+pub(super) fn show(ui: &mut Ui, context: &mut EditorContext) {
+    let paints = Paints::of(context);
+    let terrain = context.terrain().map(|id| id.to_string());
     let edit = |class| SetClass { terrain: terrain.clone(), class, ..Default::default() };
     ui.horizontal_wrapped(|ui| {
-        swatches(ui, &paints, &mut desk.settings.own.paint_class);
+        swatches(ui, &paints, &mut context.settings.own.paint_class);
         let free = (0..=u8::MAX).find(|&class| paints.0.listed().all(|listed| listed != class));
         let add = ui.add_enabled(free.is_some(), egui::Button::new("+")).accessible_name("Add a class");
         let add = add.on_hover_text("Adds a class to the palette.").on_disabled_hover_text("All 256 are in use");
         if let Some(class) = free.filter(|_| add.clicked()) {
-            desk.run(&Command::SetClass(SetClass { name: Some("new".into()), ..edit(class) }));
-            desk.settings.own.paint_class = class;
+            context.run(&Command::SetClass(SetClass { name: Some("new".into()), ..edit(class) }));
+            context.settings.own.paint_class = class;
         }
     });
     row(ui, "Class", "The number that each painted sample stores, 0 to 255.", |ui| {
-        ui.add(egui::DragValue::new(&mut desk.settings.own.paint_class).speed(0.1)).accessible_name("Class");
+        ui.add(egui::DragValue::new(&mut context.settings.own.paint_class).speed(0.1)).accessible_name("Class");
     });
 
-    let class = desk.settings.own.paint_class;
+    let class = context.settings.own.paint_class;
     let name = row(ui, "Class name", "Shown in lists, and used for exported masks.", |ui| {
         ui.push_id(class, |ui| fields::text(ui, "Class name", paints.0.name(class))).inner
     });
     if name.is_some() {
-        desk.run(&Command::SetClass(SetClass { name, ..edit(class) }));
+        context.run(&Command::SetClass(SetClass { name, ..edit(class) }));
     }
     row(ui, "Colour", "Class 0 has the terrain's base colour.", |ui| {
         let mut colour = paints.linear(class);
@@ -53,29 +53,29 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         if ui.color_edit_button_rgb(&mut colour).accessible_name("Class colour").changed() {
             let color =
                 Some(Colour::Linear(colour.map(|share| (f64::from(share.clamp(0.0, 1.0)) * 1e4).round() / 1e4)));
-            desk.edit_field(ui, ui.scope_id(), &[Command::SetClass(SetClass { color, ..edit(class) })]);
+            context.edit_field(ui, ui.scope_id(), &[Command::SetClass(SetClass { color, ..edit(class) })]);
         }
     });
     const CLIFFS: &str = "Ground of this class breaks into rock where two samples differ by more than this.";
     let stored = paints.0.entry(class).and_then(|entry| entry.cliff_step).map(f64::from);
-    let usual = desk.ground().map_or(1.0, |(.., terrain)| terrain.layout.spacing_m) * 1.5;
+    let usual = context.ground().map_or(1.0, |(.., terrain)| terrain.layout.spacing_m) * 1.5;
     let step = optional_length(ui, ["Cliffs", "Cliff step", CLIFFS], stored, || usual, 0.001);
     if step != stored {
         let command = Command::SetClass(SetClass { cliff_step: Some(step.map(rounded)), ..edit(class) });
-        desk.edit_field(ui, ui.scope_id().with("cliffs"), &[command]);
+        context.edit_field(ui, ui.scope_id().with("cliffs"), &[command]);
     }
     let texture = paints.0.texture(class);
     if texture.is_none() {
         let mut finish = paints.0.finish(class);
         list_row(ui, "Detail", "The grain that is drawn over the colour.", &mut finish, &FINISHES);
         if finish != paints.0.finish(class) {
-            desk.run(&Command::SetClass(SetClass { finish: Some(finish), ..edit(class) }));
+            context.run(&Command::SetClass(SetClass { finish: Some(finish), ..edit(class) }));
         }
     }
     row(ui, "Texture", texture.map_or("A picture that repeats over this class.", |(name, _)| name), |ui| {
-        text_button(ui, desk, Action::ChoosePicture(PictureUse::Texture), 0.0);
+        text_button(ui, context, Action::ChoosePicture(PictureUse::Texture), 0.0);
         if texture.is_some() && ui.button("Remove").on_hover_text("Goes back to the colour.").clicked() {
-            desk.run(&Command::SetClass(SetClass { texture: Some(None), ..edit(class) }));
+            context.run(&Command::SetClass(SetClass { texture: Some(None), ..edit(class) }));
         }
     });
     if let Some(stored) = texture.map(|(_, size)| f64::from(size)) {
@@ -83,7 +83,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         number_row(ui, "Texture size", "The ground that one repeat covers.", &mut size, 0.01..=1e5, " m");
         if size != stored {
             let command = Command::SetClass(SetClass { texture_size: Some(size), ..edit(class) });
-            desk.edit_field(ui, ui.scope_id().with("size"), &[command]);
+            context.edit_field(ui, ui.scope_id().with("size"), &[command]);
         }
     }
 }

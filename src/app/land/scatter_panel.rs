@@ -4,13 +4,13 @@ use egui::Ui;
 
 use super::forms::seed_row;
 use crate::app::actions::Action;
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
-use crate::editor::command::Command;
-use crate::editor::landscape::scatter::{ConvertScatter, ScatterCommand};
-use crate::level::stock::Stock;
+use crate::assets::builtin::BuiltinModel;
+use crate::editor::ops::command::Command;
+use crate::editor::ops::scatter::{ConvertScatter, ScatterCommand};
 
-impl Desk {
+impl EditorContext {
     /// The brush's settings, for the whole terrain.
     pub(crate) fn scatter_command(&self, erase: bool) -> ScatterCommand {
         let (brush, sowing) = (&self.settings.own.brush, self.settings.own.brush.scatter.clone());
@@ -31,7 +31,7 @@ impl Desk {
 
     /// Says what came of it, since that may all be out of view.
     pub(crate) fn run_scatter(&mut self, command: &Command) {
-        let count = |desk: &Self| desk.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
+        let count = |context: &Self| context.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
         let (before, converts) = (count(self), matches!(command, Command::ConvertScatter(_)));
         if self.run(command) {
             // New entities should not seem to vanish.
@@ -54,9 +54,9 @@ impl Desk {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    models(ui, desk);
-    let sowing = &mut desk.settings.own.brush.scatter;
+pub(super) fn show(ui: &mut Ui, context: &mut EditorContext) {
+    models(ui, context);
+    let sowing = &mut context.settings.own.brush.scatter;
     slider_row(
         ui,
         "Density",
@@ -78,13 +78,13 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     });
     slider_row(ui, "Random turn", "The range that each is turned within.", &mut sowing.turn, 0.0..=360.0, "°");
     slider_row(ui, "Lean", "0 is upright, and 1 tilts with the ground.", &mut sowing.lean, 0.0..=1.0, "");
-    seed_row(ui, &mut desk.settings.own.brush.seed);
+    seed_row(ui, &mut context.settings.own.brush.seed);
     ui.horizontal_wrapped(|ui| {
         [Action::FillScatter, Action::ClearScatter, Action::ConvertScatter]
             .into_iter()
-            .for_each(|it| text_button(ui, desk, it, 0.0));
+            .for_each(|it| text_button(ui, context, it, 0.0));
     });
-    let count = desk.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
+    let count = context.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
     hint(
         ui,
         &format!(
@@ -93,10 +93,10 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     );
 }
 
-fn models(ui: &mut Ui, desk: &mut Desk) {
-    let mut all: Vec<_> = Stock::ALL.map(|stock| (stock.name().to_lowercase(), stock.name().to_owned())).into();
-    let imported = desk.editor.assets.imported().into_iter().map(|asset| (asset.id.to_string(), asset.name.clone()));
-    let scattered = desk
+fn models(ui: &mut Ui, context: &mut EditorContext) {
+    let mut all: Vec<_> = BuiltinModel::ALL.map(|stock| (stock.name().to_lowercase(), stock.name().to_owned())).into();
+    let imported = context.editor.assets.imported().into_iter().map(|asset| (asset.id.to_string(), asset.name.clone()));
+    let scattered = context
         .ground()
         .into_iter()
         .flat_map(|(_, record, _)| &record.scatter)
@@ -104,7 +104,7 @@ fn models(ui: &mut Ui, desk: &mut Desk) {
     for model in imported.chain(scattered) {
         all.extend(Some(model).filter(|new| all.iter().all(|old| old.0 != new.0)));
     }
-    let chosen = &mut desk.settings.own.brush.scatter.models;
+    let chosen = &mut context.settings.own.brush.scatter.models;
     // The settings may be from another level.
     chosen.retain(|model| all.iter().any(|(known, _)| known == model));
     ui.horizontal_wrapped(|ui| {

@@ -5,15 +5,15 @@ use egui::Ui;
 use super::PictureUse;
 use super::forms::optional_length;
 use crate::app::actions::{Action, Switch};
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::widgets::{checkbox, hint, number_row, slider_row, text_button};
-use crate::editor::command::Command;
-use crate::editor::landscape::SetWater;
-use crate::editor::landscape::paint::SetReference;
-use crate::editor::landscape::sun::{SetSun, sun};
+use crate::editor::ops::command::Command;
+use crate::editor::ops::landscape::SetWater;
+use crate::editor::ops::paint::SetReference;
+use crate::editor::ops::sun::{SetSun, sun};
 
-pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
-    match sun(desk.editor.level()).map(|(_, angles)| angles.map(|degrees| (degrees * 10.0).round() / 10.0)) {
+pub(crate) fn sky_and_water(ui: &mut Ui, context: &mut EditorContext) {
+    match sun(context.editor.level()).map(|(_, angles)| angles.map(|degrees| (degrees * 10.0).round() / 10.0)) {
         Some(stored) => {
             let [mut bearing, mut elevation] = stored;
             slider_row(
@@ -27,7 +27,7 @@ pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
             slider_row(ui, "Sun height", "Above the horizon.", &mut elevation, 0.0..=89.0, "°");
             if [bearing, elevation] != stored {
                 let command = Command::SetSun(SetSun { bearing: Some(bearing), elevation: Some(elevation) });
-                desk.edit_field(ui, ui.scope_id().with("sun"), &[command]);
+                context.edit_field(ui, ui.scope_id().with("sun"), &[command]);
             }
         }
         None => hint(ui, "The level has no directional light. Add one, and it is the sun."),
@@ -36,15 +36,15 @@ pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
         ui,
         "Haze",
         "1 is a clear day. It is part of the view, not of the level.",
-        &mut desk.settings.own.haze,
+        &mut context.settings.own.haze,
         0.0..=10.0,
         "",
     );
-    if let Some((id, record, _)) = desk.ground() {
+    if let Some((id, record, _)) = context.ground() {
         const HELP: &str = "The height of the sea and of lakes, in the terrain's own metres.";
         let stored = record.water.map(|water| water.level);
         let usual = || {
-            let [low, high] = desk.height_range();
+            let [low, high] = context.height_range();
             if low < 0.0 && high > 0.0 {
                 0.0
             } else if high - low < 1.0 {
@@ -56,23 +56,23 @@ pub(crate) fn sky_and_water(ui: &mut Ui, desk: &mut Desk) {
         let level = optional_length(ui, ["Water", "Water level", HELP], stored, usual, -1e6);
         if level != stored {
             let command = Command::SetWater(SetWater { terrain: Some(id.to_string()), level });
-            desk.edit_field(ui, ui.scope_id().with("water"), &[command]);
+            context.edit_field(ui, ui.scope_id().with("water"), &[command]);
         }
     }
-    checkbox(ui, desk, Switch::GroundDetail);
+    checkbox(ui, context, Switch::GroundDetail);
 }
 
-pub(crate) fn reference(ui: &mut Ui, desk: &mut Desk) {
-    let stored = desk.ground().and_then(|(_, record, _)| record.reference.clone());
-    let unchanged = SetReference { terrain: desk.terrain().map(|id| id.to_string()), ..Default::default() };
+pub(crate) fn reference(ui: &mut Ui, context: &mut EditorContext) {
+    let stored = context.ground().and_then(|(_, record, _)| record.reference.clone());
+    let unchanged = SetReference { terrain: context.terrain().map(|id| id.to_string()), ..Default::default() };
     ui.horizontal(|ui| {
-        text_button(ui, desk, Action::ChoosePicture(PictureUse::Reference), 0.0);
+        text_button(ui, context, Action::ChoosePicture(PictureUse::Reference), 0.0);
         if stored.is_some() && ui.button("Remove").on_hover_text("Takes the image out of the level.").clicked() {
-            desk.run(&Command::SetReference(SetReference { file: Some(None), ..unchanged.clone() }));
+            context.run(&Command::SetReference(SetReference { file: Some(None), ..unchanged.clone() }));
         }
     });
     let Some(stored) = stored else { return hint(ui, "A map or a sketch, laid on the ground for tracing.") };
-    checkbox(ui, desk, Switch::Reference);
+    checkbox(ui, context, Switch::Reference);
     let mut new = stored.clone();
     slider_row(ui, "Opacity", "How much of the ground it hides.", &mut new.opacity, 0.0..=1.0, "");
     number_row(ui, "Image width", "The ground that it covers from left to right.", &mut new.width, 0.01..=1e8, " m");
@@ -82,6 +82,6 @@ pub(crate) fn reference(ui: &mut Ui, desk: &mut Desk) {
     if new != stored {
         let (centre, [width, rotation, opacity]) = (Some(new.centre), [new.width, new.rotation, new.opacity].map(Some));
         let command = Command::SetReference(SetReference { centre, width, rotation, opacity, ..unchanged });
-        desk.edit_field(ui, ui.scope_id().with("reference"), &[command]);
+        context.edit_field(ui, ui.scope_id().with("reference"), &[command]);
     }
 }

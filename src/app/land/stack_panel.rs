@@ -4,24 +4,26 @@ use egui::{Sense, Ui, vec2};
 use serde_json::json;
 
 use crate::app::actions::Action;
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::widgets::{ROW_HEIGHT, hint, list_row, tool_button};
-use crate::editor::command::Command;
-use crate::editor::landscape::features::FeatureCommand;
+use crate::editor::ops::command::Command;
+use crate::editor::ops::features::FeatureCommand;
 use crate::render::icons::Icon;
 use crate::terrain::stack::Layer;
 
 /// What is being dragged: a feature's id.
 struct Dragged(String);
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some((terrain, features)) = desk.ground().map(|(id, record, _)| (id, record.features.clone())) else { return };
+pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
+    let Some((terrain, features)) = context.ground().map(|(id, record, _)| (id, record.features.clone())) else {
+        return;
+    };
     ui.add_space(4.0);
     ui.horizontal(|ui| {
         ui.strong("Stack");
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            [Action::LowerFeature, Action::RaiseFeature].into_iter().for_each(|it| tool_button(ui, desk, it, false));
+            [Action::LowerFeature, Action::RaiseFeature].into_iter().for_each(|it| tool_button(ui, context, it, false));
         });
     });
     egui::ScrollArea::vertical().id_salt("stack").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
@@ -29,7 +31,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
             return hint(ui, "Roads, rivers, pads, stamps and noise regions are listed here, and stay editable.");
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        layer(ui, desk, Layer::Sculpt);
+        layer(ui, context, Layer::Sculpt);
         for (index, feature) in features.iter().enumerate().rev() {
             let set = |fields| Command::SetFeature(FeatureCommand::new(terrain, &feature.id, fields));
             ui.horizontal(|ui| {
@@ -37,31 +39,36 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
                 let tick = ui.add(egui::Checkbox::without_text(&mut { feature.enabled }));
                 let tick = tick.accessible_name(format!("{} is on", feature.id));
                 if tick.on_hover_text("Off gives back the ground beneath it.").changed() {
-                    desk.run(&set(json!({"enabled": !feature.enabled})));
+                    context.run(&set(json!({"enabled": !feature.enabled})));
                 }
                 let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-                let (icon, chosen) = (Icon::of_feature(feature.kind), desk.land.feature.as_ref() == Some(&feature.id));
+                let (icon, chosen) =
+                    (Icon::of_feature(feature.kind), context.land.feature.as_ref() == Some(&feature.id));
                 let row = list_row(ui, rect, &feature.id, 4.0, icon, &feature.id, chosen);
                 row.dnd_set_drag_payload(Dragged(feature.id.clone()));
                 if row.clicked() || row.drag_started() {
-                    desk.choose_feature(&feature.id);
+                    context.choose_feature(&feature.id);
                 }
                 if row.dnd_hover_payload::<Dragged>().is_some() {
                     ui.painter().rect_stroke(rect, 3.0, (1.0, egui::Color32::WHITE), egui::StrokeKind::Inside);
                 }
                 if let Some(dragged) = row.dnd_release_payload::<Dragged>().filter(|dragged| dragged.0 != feature.id) {
-                    desk.run(&Command::SetFeature(FeatureCommand::new(terrain, &dragged.0, json!({"index": index}))));
+                    context.run(&Command::SetFeature(FeatureCommand::new(
+                        terrain,
+                        &dragged.0,
+                        json!({"index": index}),
+                    )));
                 }
             });
         }
-        layer(ui, desk, Layer::Base);
+        layer(ui, context, Layer::Base);
     });
 }
 
-fn layer(ui: &mut Ui, desk: &mut Desk, layer: Layer) {
+fn layer(ui: &mut Ui, context: &mut EditorContext, layer: Layer) {
     let (name, help) = match layer {
         Layer::Sculpt => ("Sculpt layer", "Brushes write here, over the features."),
         Layer::Base => ("Base", "Brushes write here, beneath the features."),
     };
-    ui.radio_value(&mut desk.settings.own.brush.layer, layer, name).on_hover_text(help);
+    ui.radio_value(&mut context.settings.own.brush.layer, layer, name).on_hover_text(help);
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use egui::{Color32, RichText, Ui};
 use uuid::Uuid;
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::task::Task;
 use crate::editor::Editor;
 use crate::level::Level;
-use crate::level::difference::{CUT, Difference, FILLED, PAINTED};
+use crate::level::versioning::difference::{CUT, Difference, FILLED, PAINTED};
 use crate::render::Tint;
 
 type Findings = (Vec<String>, BTreeMap<Uuid, Tint>);
@@ -79,7 +79,7 @@ impl Comparing {
     }
 }
 
-impl Desk {
+impl EditorContext {
     pub(crate) fn tints(&self) -> BTreeMap<Uuid, Tint> {
         self.teamwork.comparing.as_ref().map(|comparing| comparing.findings.1.clone()).unwrap_or_default()
     }

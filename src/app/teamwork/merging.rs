@@ -6,11 +6,12 @@ use std::sync::Arc;
 use egui::{RichText, Ui};
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::task::Task;
 use crate::app::widgets::hint;
-use crate::level::merge::{Choice, Conflict, Merged, merge};
-use crate::level::{Bounds, Fault, Level, Pose};
+use crate::level::versioning::merge::{Choice, Conflict, Merged, merge};
+use crate::level::{Fault, Level};
+use crate::space::{Bounds, Pose};
 
 /// By each conflict's key. Here ours is always mine.
 type Choices = BTreeMap<String, Choice>;
@@ -95,7 +96,7 @@ impl Merging {
     }
 }
 
-impl Desk {
+impl EditorContext {
     pub(crate) fn take_merge(&mut self, mut merging: Merging, name: &str) {
         merging.note_step(&merging.merged.level.clone());
         // Land hides props, and a conflict over one should be seen.
@@ -178,8 +179,8 @@ impl Desk {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, aspect: f64) {
-    let Some(mut merging) = desk.teamwork.merging.take() else { return };
+pub(super) fn show(ui: &mut Ui, context: &mut EditorContext, aspect: f64) {
+    let Some(mut merging) = context.teamwork.merging.take() else { return };
     let count = merging.merged.conflicts.len();
     let Some(conflict) = merging.merged.conflicts.get(merging.current.min(count.saturating_sub(1))).cloned() else {
         return;
@@ -234,6 +235,6 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, aspect: f64) {
     ui.add_space(4.0);
     merging.current = next.unwrap_or(merging.current);
     let shown = next.map(|index| merging.merged.conflicts[index].clone());
-    desk.teamwork.merging = Some(merging).filter(|_| !is_done);
-    shown.inspect(|conflict| desk.frame_conflict(conflict, aspect));
+    context.teamwork.merging = Some(merging).filter(|_| !is_done);
+    shown.inspect(|conflict| context.frame_conflict(conflict, aspect));
 }

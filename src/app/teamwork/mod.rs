@@ -6,7 +6,7 @@ mod picker;
 
 use egui::{Panel, Ui};
 
-use super::desk::Desk;
+use super::context::EditorContext;
 pub(crate) use merging::Merging;
 pub(crate) use picker::Picker;
 
@@ -16,19 +16,19 @@ pub(crate) struct Teamwork {
     merging: Option<Merging>,
 }
 
-impl Desk {
-    pub(super) fn poll_teamwork(&mut self, ctx: &egui::Context) {
+impl EditorContext {
+    pub(crate) fn poll_teamwork(&mut self, ctx: &egui::Context) {
         self.teamwork.comparing.iter_mut().for_each(|comparing| comparing.keep_up(ctx, &self.editor));
         self.poll_merge();
     }
 }
 
 /// Above the inspector, while there is either.
-pub(super) fn show_panel(ui: &mut Ui, desk: &mut Desk, aspect: f64) {
-    if desk.teamwork.merging.is_some() {
-        Panel::top("conflicts").show(ui, |ui| merging::show(ui, desk, aspect));
+pub(crate) fn show_panel(ui: &mut Ui, context: &mut EditorContext, aspect: f64) {
+    if context.teamwork.merging.is_some() {
+        Panel::top("conflicts").show(ui, |ui| merging::show(ui, context, aspect));
     }
-    if desk.teamwork.comparing.is_some() {
-        Panel::top("comparison").show(ui, |ui| desk.teamwork.comparing.take_if(|comparing| !comparing.show(ui)));
+    if context.teamwork.comparing.is_some() {
+        Panel::top("comparison").show(ui, |ui| context.teamwork.comparing.take_if(|comparing| !comparing.show(ui)));
     }
 }

@@ -6,13 +6,13 @@ use egui::Ui;
 
 use super::Merging;
 use super::comparing::Comparing;
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::dialogs::buttons;
 use crate::app::files::{Files, Purpose};
 use crate::app::task::Task;
 use crate::app::theme;
 use crate::app::widgets::hint;
-use crate::editor::settings::Workspace;
+use crate::editor::session::settings::Workspace;
 use crate::level::Level;
 use crate::storage::git;
 
@@ -42,7 +42,14 @@ impl Picker {
         self.typed[field] = path.display().to_string();
     }
 
-    fn field(&mut self, ui: &mut Ui, field: usize, [label, empty]: [&str; 2], desk: &Desk, files: &mut Files) {
+    fn field(
+        &mut self,
+        ui: &mut Ui,
+        field: usize,
+        [label, empty]: [&str; 2],
+        context: &EditorContext,
+        files: &mut Files,
+    ) {
         ui.label(label);
         ui.horizontal(|ui| {
             let edit = egui::TextEdit::singleline(&mut self.typed[field])
@@ -50,16 +57,16 @@ impl Picker {
                 .desired_width(ui.available_width() - 84.0);
             ui.add(edit).accessible_name(label).on_hover_text("A level's file, or a git branch, tag or commit.");
             if ui.button("Browse…").on_hover_text("Chooses a file.").clicked() {
-                files.choose(Purpose::Version(field), desk);
+                files.choose(Purpose::Version(field), context);
             }
         });
     }
 
-    fn read(&self, ctx: &egui::Context, desk: &Desk, files: &Files) -> Task<Read> {
+    fn read(&self, ctx: &egui::Context, context: &EditorContext, files: &Files) -> Task<Read> {
         let ([other, base], merges) =
             (self.typed.each_ref().map(|it| it.trim().trim_matches('"').to_owned()), self.merges);
-        let (places, path, assets) = (files.places.clone(), files.path.clone(), desk.editor.assets.clone());
-        let (mine, saved) = (desk.editor.level().clone(), desk.editor.saved_level().clone());
+        let (places, path, assets) = (files.places.clone(), files.path.clone(), context.editor.assets.clone());
+        let (mine, saved) = (context.editor.level().clone(), context.editor.saved_level().clone());
         Task::spawn(ctx, move || {
             let version =
                 |wanted: &str| places.version(path.as_deref(), wanted, &assets).map_err(|error| error.to_string());
@@ -83,14 +90,14 @@ impl Picker {
     }
 
     /// Returns whether the dialog is done.
-    pub(crate) fn show(&mut self, ui: &mut Ui, desk: &mut Desk, files: &mut Files, aspect: f64) -> bool {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, files: &mut Files, aspect: f64) -> bool {
         if let Some(Ok(revisions)) = self.listing.finished() {
             self.typed[0]
                 .extend(revisions.first().filter(|it| self.merges && git::STOPPED.contains(&it.as_str())).cloned());
             self.revisions = revisions;
         }
         let empty = if self.merges { "A file, or a git branch" } else { "The level as it was last saved" };
-        self.field(ui, 0, ["The other version", empty], desk, files);
+        self.field(ui, 0, ["The other version", empty], context, files);
         ui.horizontal_wrapped(|ui| {
             for revision in self.revisions.iter().filter(|it| !self.merges || *it != "HEAD") {
                 ui.button(revision)
@@ -100,7 +107,7 @@ impl Picker {
             }
         });
         if self.merges {
-            self.field(ui, 1, ["The base that both began from", "Their common ancestor in git"], desk, files);
+            self.field(ui, 1, ["The base that both began from", "Their common ancestor in git"], context, files);
             if self.typed[0] == git::STOPPED[1] {
                 ui.colored_label(
                     theme::WARNING,
@@ -117,7 +124,7 @@ impl Picker {
             refusal.or((self.merges && self.typed[0].trim().is_empty()).then_some("Choose the other version first"));
         let chosen = buttons(ui, &[if self.merges { "Merge" } else { "Compare" }, "Cancel"], refusal);
         if chosen == Some(0) {
-            (self.reading, self.problem) = (Some(self.read(ui.ctx(), desk, files)), None);
+            (self.reading, self.problem) = (Some(self.read(ui.ctx(), context, files)), None);
         }
         let name = self.typed[0].trim();
         let name = if name.is_empty() {
@@ -126,11 +133,11 @@ impl Picker {
             name.rsplit(['/', '\\']).next().filter(|it| it.contains('.')).unwrap_or(name)
         };
         match self.reading.as_ref().and_then(Task::finished) {
-            Some(Ok(Read::Merged(merging))) => desk.take_merge(*merging, name),
+            Some(Ok(Read::Merged(merging))) => context.take_merge(*merging, name),
             Some(Ok(Read::Other(other))) => {
-                desk.teamwork.comparing =
+                context.teamwork.comparing =
                     Some(Comparing::new(name.to_owned(), (!self.typed[0].trim().is_empty()).then_some(other)));
-                desk.enter(Workspace::Land, aspect);
+                context.enter(Workspace::Land, aspect);
             }
             Some(Err(problem)) => {
                 (self.reading, self.problem) = (None, Some(problem));

@@ -3,13 +3,13 @@
 use super::*;
 use crate::app::actions::Action;
 use crate::app::adding::Addition;
-use crate::level::stock::Stock;
+use crate::assets::builtin::BuiltinModel;
 
 impl Window {
     /// Stored and drawn.
     fn house_heights(&self) -> [f64; 2] {
-        let (stage, house) = (self.desk().stage(), self.desk().editor.level().find("House").unwrap());
-        [house.transform.pose, stage.actors.iter().find(|actor| actor.entity.id == house.id).unwrap().pose]
+        let (scene, house) = (self.context().scene(), self.context().editor.level().find("House").unwrap());
+        [house.transform.pose, scene.instances.iter().find(|instance| instance.entity.id == house.id).unwrap().pose]
             .map(|it| it.position.y)
     }
 }
@@ -18,9 +18,9 @@ impl Window {
 fn a_house_on_a_plateau_follows_a_stroke_its_undo_and_flat_view() {
     let mut window = Window::new();
     window.key(Modifiers::NONE, Key::H);
-    window.app().desk.settings.radius = 14.0;
+    window.app().context.settings.radius = 14.0;
     window.click_at(window.at(0.0, 0.0));
-    window.app().desk.requests.push(Action::Add(Addition::Stock(Stock::House)));
+    window.app().context.requests.push(Action::Add(Addition::Stock(BuiltinModel::House)));
     window.settle();
     window.click_at(window.at(0.0, -20.0));
     assert_eq!(window.house_heights(), [4.0; 2]);
@@ -34,19 +34,19 @@ fn a_house_on_a_plateau_follows_a_stroke_its_undo_and_flat_view() {
     window.key(Modifiers::COMMAND, Key::Z);
     assert_eq!(window.house_heights(), [4.0; 2]);
 
-    let (before, eye) = (window.desk().editor.level().clone(), window.desk().camera.eye);
+    let (before, eye) = (window.context().editor.level().clone(), window.context().camera.eye);
     window.key(Modifiers::NONE, Key::P);
     assert_eq!(window.house_heights(), [4.0, 0.0]);
-    assert!((eye.y - window.desk().camera.eye.y - 4.0).abs() < 1e-6);
+    assert!((eye.y - window.context().camera.eye.y - 4.0).abs() < 1e-6);
     window.stroke();
-    assert!(window.last_log().contains("Flat View") && window.desk().editor.level().is_clone_of(&before));
+    assert!(window.last_log().contains("Flat View") && window.context().editor.level().is_clone_of(&before));
 }
 
 #[test]
 fn the_scatter_brush_plants_and_with_shift_erases() {
     let mut window = Window::new();
     window.key(Modifiers::NONE, Key::B);
-    window.app().desk.settings.radius = 15.0;
+    window.app().context.settings.radius = 15.0;
     window.click("Scatter Oak");
     window.click_at(window.at(0.0, 0.0));
     window.settle();
@@ -60,7 +60,7 @@ fn a_click_on_the_minimap_goes_there() {
     let mut window = Window::new();
     let map = window.harness.get_by_label("Minimap picture").rect();
     window.click_at(map.center() + vec2(0.25, -0.125) * map.height());
-    let Desk { camera, editor, .. } = window.desk();
+    let EditorContext { camera, editor, .. } = window.context();
     let seen = editor.level().ray_on_ground(camera.ray(glam::DVec2::splat(0.5), glam::DVec2::ONE)).unwrap().point;
     assert!(seen.distance(glam::dvec3(16.0, 0.0, -8.0)) < 0.5, "{seen}");
 }

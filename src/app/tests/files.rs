@@ -8,7 +8,7 @@ impl Window {
     pub(crate) fn save_as(&mut self, name: &str) {
         self.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
         self.enter(name);
-        self.until(|app| app.desk.log.entries.iter().any(|entry| entry.text.contains(name)));
+        self.until(|app| app.context.log.entries.iter().any(|entry| entry.text.contains(name)));
     }
 
     pub(crate) fn restart(mut self, level: &str) -> Self {
@@ -45,7 +45,7 @@ fn work_and_settings_survive_a_save_and_a_restart() {
     let ground = bits(window.terrain());
 
     let mut window = window.restart("hill.jarviglevel");
-    assert!(bits(window.terrain()) == ground && window.desk().settings.chunks);
+    assert!(bits(window.terrain()) == ground && window.context().settings.chunks);
     assert_eq!(window.app().files.recent.clone(), [window.home.path().join("hill.jarviglevel")]);
 }
 
@@ -57,7 +57,7 @@ fn unsaved_work_is_dropped_only_when_the_user_says_so() {
     viewport.events.push(egui::ViewportEvent::Close);
     window.settle();
     window.click("Cancel");
-    assert!(!window.app().files.may_quit && window.desk().editor.is_unsaved());
+    assert!(!window.app().files.may_quit && window.context().editor.is_unsaved());
 
     let other = window.home.path().join("v4.jarviglevel");
     fs::copy("tests/fixtures/v4.jarviglevel", &other).unwrap();
@@ -78,10 +78,12 @@ fn a_failed_open_or_save_leaves_the_work_open() {
     window.click("Discard");
     window.until(|app| !app.files.is_modal());
     assert!(window.last_log().contains("broken.jarviglevel: line 2"), "{}", window.last_log());
-    assert!(window.desk().editor.is_unsaved());
+    assert!(window.context().editor.is_unsaved());
 
     window.save_as(&"long".repeat(99));
-    assert!(window.last_log().ends_with("Your work is still open; try Save As") && window.desk().editor.is_unsaved());
+    assert!(
+        window.last_log().ends_with("Your work is still open; try Save As") && window.context().editor.is_unsaved()
+    );
 }
 
 #[test]
@@ -96,13 +98,13 @@ fn what_is_being_typed_is_saved_whole_and_escape_takes_it_back() {
         window.key(Modifiers::COMMAND, Key::A);
         window.frame([Event::Text(text.into()), save.clone(), key_event(Key::S, false, Modifiers::COMMAND)]);
         window.settle();
-        window.until(|app| !app.desk.editor.is_unsaved());
+        window.until(|app| !app.context.editor.is_unsaved());
         assert!(fs::read_to_string(window.home.path().join("typed.jarviglevel")).unwrap().contains(saved));
     }
     window.click("Height max");
     window.frame([Event::Text("77".into())]);
     window.key(Modifiers::NONE, Key::Escape);
-    assert_eq!((window.terrain().limits[1], window.desk().editor.is_unsaved()), (123.0, false));
+    assert_eq!((window.terrain().limits[1], window.context().editor.is_unsaved()), (123.0, false));
 }
 
 #[test]

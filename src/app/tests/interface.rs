@@ -32,7 +32,7 @@ fn every_shortcut_and_switch_is_in_a_menu_and_the_palette_finds_each_by_name() {
     }
     let mut window = Window::new();
     window.command("wirefr");
-    assert!(window.desk().settings.own.wireframe && window.app().dialog.is_none());
+    assert!(window.context().settings.own.wireframe && window.app().dialog.is_none());
     window.command("bake");
     assert_eq!(window.last_log(), "Choose a feature first, in Land's Stack panel");
 }
@@ -53,7 +53,7 @@ fn panels_and_sections_come_back_as_they_were_left() {
     let mut window = window.restarted(None);
     assert!(
         (window.app().viewport.rect.right() - rect.right()).abs() < 2.0
-            && window.desk().settings.own.layout.sections["Sky and water"]
+            && window.context().settings.own.layout.sections["Sky and water"]
     );
 }
 
@@ -61,11 +61,11 @@ fn panels_and_sections_come_back_as_they_were_left() {
 fn after_a_crash_the_next_start_offers_the_work_of_an_untitled_level() {
     let mut window = Window::new();
     window.stroke();
-    let (wanted, mut window) = (window.desk().editor.level().identity(), window.restarted(None));
+    let (wanted, mut window) = (window.context().editor.level().identity(), window.restarted(None));
     window.until_shown("Recover unsaved work?");
     window.click("Restore");
-    window.until(|app| app.desk.editor.is_unsaved());
-    assert_eq!(window.desk().editor.level().identity(), wanted);
+    window.until(|app| app.context.editor.is_unsaved());
+    assert_eq!(window.context().editor.level().identity(), wanted);
 }
 
 #[test]
@@ -75,13 +75,13 @@ fn a_file_that_changed_on_disk_is_merged_and_its_conflict_resolved() {
             Window::new(),
             |x: i32, by: i32| json!({"op": "stroke", "tool": "sculpt", "points": [[x, 0]], "strength": by}),
         );
-        run(&mut window.app().desk.editor, json!({"op": "split", "on": is_split}));
+        run(&mut window.app().context.editor, json!({"op": "split", "on": is_split}));
         window.save_as("shared");
         let (places, path) = (window.app().files.places.clone(), window.home.path().join("shared.jarviglevel"));
         let mut other = places.open(&path).unwrap().editor;
         [dab(0, 5), dab(20, 3)].into_iter().for_each(|edit| drop(run(&mut other, edit)));
         places.save_level(other.level(), &other.assets, &path).unwrap();
-        [dab(0, 2), dab(-20, 1)].into_iter().for_each(|edit| drop(run(&mut window.app().desk.editor, edit)));
+        [dab(0, 2), dab(-20, 1)].into_iter().for_each(|edit| drop(run(&mut window.app().context.editor, edit)));
         window.key(Modifiers::COMMAND, Key::S);
         window.until_shown("The file has changed");
         window.click("Merge");
@@ -89,15 +89,15 @@ fn a_file_that_changed_on_disk_is_merged_and_its_conflict_resolved() {
         let heights = |level: &Level| {
             [-20.0, 0.0, 20.0].map(|x| level.find_terrain(None).unwrap().2.height_at(glam::dvec2(x, 0.0)).unwrap())
         };
-        assert_eq!(heights(window.desk().editor.level()), [1.0, 2.0, 3.0]);
+        assert_eq!(heights(window.context().editor.level()), [1.0, 2.0, 3.0]);
         window.click("Add both");
-        window.until(|app| app.desk.editor.undo_label() == Some("Resolve Conflict"));
+        window.until(|app| app.context.editor.undo_label() == Some("Resolve Conflict"));
         window.key(Modifiers::COMMAND, Key::Z);
         window.until_shown("Keep mine for the 1 still open");
         window.key(Modifiers::COMMAND, Key::Y);
         window.until_shown("Done");
         window.key(Modifiers::COMMAND, Key::S);
-        window.until(|app| !app.desk.editor.is_unsaved());
+        window.until(|app| !app.context.editor.is_unsaved());
         assert_eq!(heights(places.open(&path).unwrap().editor.level()), [1.0, 7.0, 3.0]);
     }
 }
@@ -106,19 +106,19 @@ fn a_file_that_changed_on_disk_is_merged_and_its_conflict_resolved() {
 fn the_other_side_is_taken_at_every_open_conflict_in_one_step() {
     let mut window = Window::new();
     let dabbed = |by: i32| {
-        let mut editor = Editor::new(window.desk().editor.level().clone());
+        let mut editor = Editor::new(window.context().editor.level().clone());
         for x in [-20, 20] {
             run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[x, 0]], "strength": by}));
         }
         editor.level().clone()
     };
     let (mine, theirs) = (dabbed(2), dabbed(5));
-    let merging = teamwork::Merging::onto_file(window.desk().editor.level().clone(), mine, theirs.clone()).unwrap();
-    window.app().desk.take_merge(merging, "theirs");
+    let merging = teamwork::Merging::onto_file(window.context().editor.level().clone(), mine, theirs.clone()).unwrap();
+    window.app().context.take_merge(merging, "theirs");
     window.settle();
     window.click("Take theirs for the 2 still open");
-    window.until(|app| app.desk.editor.undo_label() == Some("Resolve Conflict"));
-    assert_eq!(window.desk().editor.level().identity(), theirs.identity());
+    window.until(|app| app.context.editor.undo_label() == Some("Resolve Conflict"));
+    assert_eq!(window.context().editor.level().identity(), theirs.identity());
 }
 
 #[test]
@@ -134,5 +134,5 @@ fn input_that_follows_the_palette_within_one_frame_is_not_lost() {
         left(place, false),
     ]);
     window.settle();
-    assert!(window.desk().settings.own.wireframe && window.desk().editor.is_unsaved());
+    assert!(window.context().settings.own.wireframe && window.context().editor.is_unsaved());
 }

@@ -29,7 +29,7 @@ impl Window {
         self.command(name);
         self.preview();
         self.click("Apply");
-        self.until(|app| app.desk.land.work.is_none());
+        self.until(|app| app.context.land.work.is_none());
     }
 
     fn export(&mut self, choices: &[[&str; 2]], name: &str) {
@@ -53,7 +53,7 @@ fn a_valley_is_traced_raised_levelled_built_on_walked_and_saved() {
     window.key(Modifiers::NONE, Key::T);
     window.command("reference image");
     window.enter("plan.png");
-    assert!(window.desk().ground().unwrap().1.reference.is_some());
+    assert!(window.context().ground().unwrap().1.reference.is_some());
 
     (0..10).for_each(|_| window.key(Modifiers::NONE, Key::CloseBracket));
     for z in [-22.0, 22.0, -22.0, 22.0] {
@@ -72,7 +72,7 @@ fn a_valley_is_traced_raised_levelled_built_on_walked_and_saved() {
         window.command(what);
         window.click_at(window.on_ground(x, z));
     }
-    let start = window.desk().editor.level().find("Player Start").unwrap();
+    let start = window.context().editor.level().find("Player Start").unwrap();
     assert_eq!(start.transform.pose.rotation, glam::DQuat::IDENTITY);
     window.key(Modifiers::NONE, Key::F5);
     window.frame_s = 0.1;
@@ -85,12 +85,12 @@ fn a_valley_is_traced_raised_levelled_built_on_walked_and_saved() {
     [(Modifiers::COMMAND, Key::Num1), (Modifiers::NONE, Key::Num1)]
         .into_iter()
         .for_each(|(held, key)| window.key(held, key));
-    let before = window.desk().editor.level().find("House").unwrap().transform.pose.position.y;
+    let before = window.context().editor.level().find("House").unwrap().transform.pose.position.y;
     (0..10).for_each(|_| window.key(Modifiers::NONE, Key::CloseBracket));
     window.click_at(window.on_ground(16.0, 0.0));
     window.save_as("valley");
     let saved = open_file(&window.home.path().join("valley.jarviglevel")).unwrap();
-    assert_eq!(saved.identity(), window.desk().editor.level().identity());
+    assert_eq!(saved.identity(), window.context().editor.level().identity());
     let house = saved.find("House").unwrap().transform.pose.position;
     assert!(house.y > before + 0.01, "the house is at {house}, and the ground at {}", window.height(16.0, 0.0));
 }
@@ -115,7 +115,7 @@ fn a_survey_is_imported_cropped_eroded_painted_given_a_road_and_exported() {
         window.frame([Event::Text(metres.into())]);
     }
     ["Trim to Whole Chunks", "Apply"].into_iter().for_each(|label| window.click(label));
-    let (level, layout) = (window.desk().editor.level(), window.terrain().layout);
+    let (level, layout) = (window.context().editor.level(), window.terrain().layout);
     assert_eq!([layout.samples(), level.find("Terrain").unwrap().true_samples(&layout)], [ivec2(129, 129); 2]);
     ["erosion", "auto-paint"].into_iter().for_each(|name| window.work(name));
     window.key(Modifiers::NONE, Key::T);
@@ -144,7 +144,7 @@ fn a_dressed_level_is_revised_on_a_branch_compared_with_main_and_merged() {
         json!({"op": "scatter", "models": ["pine"], "density": 4, "spacing": 2}),
         json!({"op": "spawn", "name": "House", "model": "house", "at": [0, -4], "placement": "surface"}),
     ] {
-        run(&mut window.app().desk.editor, edit);
+        run(&mut window.app().context.editor, edit);
     }
     window.save_as("town");
     ["init -b main", "add town.jarviglevel", "commit -m town", "switch -c hills"].into_iter().for_each(git);
@@ -168,21 +168,21 @@ fn a_dressed_level_is_revised_on_a_branch_compared_with_main_and_merged() {
     );
     assert!(
         near_new_way(&window) < trees
-            && window.desk().editor.level().find("House").unwrap().transform.pose.position.y > 0.1
+            && window.context().editor.level().find("House").unwrap().transform.pose.position.y > 0.1
     );
 
     window.command("compare");
     window.until_shown("hills");
     ["main", "Compare"].into_iter().for_each(|label| window.click(label));
     window.until_shown("feature \"lane\" changed");
-    assert_eq!(window.desk().tints().len(), 1);
+    assert_eq!(window.context().tints().len(), 1);
     window.command("merge with");
     window.until_shown("hills");
     ["hills", "Merge"].into_iter().for_each(|label| window.click(label));
-    window.until(|app| app.desk.editor.undo_label() == Some("Merge"));
+    window.until(|app| app.context.editor.undo_label() == Some("Merge"));
     assert!(window.height(20.0, -22.0) == 6.0 && window.features()[0].points[1].z < 3.0);
     window.key(Modifiers::COMMAND, Key::S);
-    window.until(|app| !app.desk.editor.is_unsaved());
+    window.until(|app| !app.context.editor.is_unsaved());
 
     // A comparison with the saved level follows each save.
     window.key(Modifiers::COMMAND, Key::Z);

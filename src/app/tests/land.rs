@@ -1,5 +1,5 @@
 use super::*;
-use crate::editor::settings::Tool;
+use crate::editor::session::settings::Tool;
 use crate::render::tests::differing;
 use crate::terrain::tests::bits;
 
@@ -7,7 +7,7 @@ use crate::terrain::tests::bits;
 fn it_starts_in_land_with_sculpt_and_then_draws_nothing_while_idle() {
     let mut window = Window::start(tempfile::tempdir().unwrap(), None);
     window.settle();
-    let settings = &window.desk().settings;
+    let settings = &window.context().settings;
     assert_eq!(
         (settings.mode, settings.tool, window.terrain().layout.samples().x),
         (Workspace::Land, Tool::Sculpt, 513)
@@ -93,7 +93,7 @@ fn a_gesture_gives_the_same_ground_at_30_and_at_240_frames_a_second() {
 #[test]
 fn snap_puts_a_dab_on_the_minor_grid() {
     let mut window = Window::new();
-    window.app().desk.settings.minor = 8.0;
+    window.app().context.settings.minor = 8.0;
     window.key(Modifiers::NONE, Key::X);
     window.click_at(window.at(13.0, 7.0));
     assert_eq!(window.terrain().height_at(glam::DVec2::ZERO), Some(0.35_f32.into()));
@@ -106,21 +106,21 @@ fn the_brush_refuses_outside_land_and_says_so() {
     window.key(Modifiers::NONE, Key::Num2);
     assert_eq!(window.last_log(), "Smooth works only in the Land workspace");
     window.stroke();
-    assert!(!window.desk().editor.is_unsaved());
+    assert!(!window.context().editor.is_unsaved());
 }
 
 #[test]
 fn the_wheel_sizes_the_brush_on_the_ground_sets_the_speed_off_it_and_dollies_with_alt() {
     let mut window = Window::new();
     let mut turn = |place: Pos2, modifiers| {
-        let before = (window.desk().settings.clone(), window.desk().camera);
+        let before = (window.context().settings.clone(), window.context().camera);
         let (unit, phase, source) =
             (egui::MouseWheelUnit::Line, egui::TouchPhase::Move, egui::MouseWheelSource::Unknown);
         window.frame([
             Event::PointerMoved(place),
             Event::MouseWheel { unit, delta: vec2(0.0, 1.0), phase, source, modifiers },
         ]);
-        let Desk { settings, camera, .. } = window.desk();
+        let EditorContext { settings, camera, .. } = window.context();
         [
             settings.radius > before.0.radius,
             settings.own.fly_speed > before.0.own.fly_speed,
@@ -145,9 +145,9 @@ fn keys_fly_only_while_looking_and_never_while_typing() {
     };
     let flown = |window: &mut Window, events: Vec<Event>| {
         window.frame(events);
-        let from = window.desk().camera.eye;
+        let from = window.context().camera.eye;
         (0..2).for_each(|_| window.frame([]));
-        (window.desk().camera.eye.distance(from) * 1e3).round() / 1e3
+        (window.context().camera.eye.distance(from) * 1e3).round() / 1e3
     };
     let (centre, [w, up]) =
         (window.at(0.0, 0.0), [Key::W, Key::ArrowUp].map(|key| key_event(key, true, Modifiers::NONE)));
@@ -162,18 +162,18 @@ fn keys_fly_only_while_looking_and_never_while_typing() {
 #[test]
 fn orbit_and_pan_have_bindings_with_no_alt_and_no_middle_button() {
     let mut window = Window::new();
-    let (start, from, to) = (window.desk().camera, window.at(0.0, 0.0), window.at(50.0, 20.0));
+    let (start, from, to) = (window.context().camera, window.at(0.0, 0.0), window.at(50.0, 20.0));
     for (button, modifiers, key) in
         [(PointerButton::Primary, Modifiers::ALT, Key::C), (PointerButton::Middle, Modifiers::NONE, Key::Space)]
     {
         window.drag(button, modifiers, from, to);
-        let usual = std::mem::replace(&mut window.app().desk.camera, start);
+        let usual = std::mem::replace(&mut window.app().context.camera, start);
         window.frame([key_event(key, true, Modifiers::NONE)]);
         window.drag(PointerButton::Primary, Modifiers::NONE, from, to);
         window.frame([key_event(key, false, Modifiers::NONE)]);
-        assert!(usual != start && usual == std::mem::replace(&mut window.app().desk.camera, start));
+        assert!(usual != start && usual == std::mem::replace(&mut window.app().context.camera, start));
     }
-    assert!(!window.desk().editor.is_unsaved());
+    assert!(!window.context().editor.is_unsaved());
 }
 
 #[test]
@@ -181,9 +181,9 @@ fn the_inspector_edits_a_stored_field_as_one_step() {
     let mut window = Window::new();
     window.click("Height max");
     window.enter("12,5");
-    assert_eq!((window.terrain().limits[1], window.desk().editor.undo_label()), (12.5, Some("Edit Terrain")));
+    assert_eq!((window.terrain().limits[1], window.context().editor.undo_label()), (12.5, Some("Edit Terrain")));
     window.key(Modifiers::COMMAND, Key::Z);
-    assert_eq!((window.terrain().limits[1], window.desk().editor.undo_label()), (256.0, None));
+    assert_eq!((window.terrain().limits[1], window.context().editor.undo_label()), (256.0, None));
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn create_terrain_explains_a_misfit_and_builds_its_chunks_at_once() {
     window.harness.get_by_label_contains("try a chunk of 4 m");
     window.click("Width");
     window.enter("64");
-    assert_eq!(window.desk().editor.level().terrains().len(), 2);
+    assert_eq!(window.context().editor.level().terrains().len(), 2);
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn a_stroke_that_is_clamped_says_so_once() {
     let mut window = Window::new();
     let limit =
         serde_json::json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": {"height_max": 0.01}});
-    crate::editor::tests::run(&mut window.app().desk.editor, limit);
+    crate::editor::tests::run(&mut window.app().context.editor, limit);
     window.stroke();
     window.settle();
     assert!(window.last_log().starts_with("heights were clamped"), "{}", window.last_log());

@@ -2,29 +2,30 @@ use glam::{DVec2, DVec3};
 use serde_json::json;
 
 use super::*;
-use crate::app::land::Hand;
+use crate::app::land::ActiveTool;
 use crate::editor::tests::run;
 use crate::terrain::tests::bits;
 
 impl Window {
-    pub(super) fn features(&self) -> &[crate::terrain::features::Feature] {
-        &self.desk().ground().unwrap().1.features
+    pub(super) fn features(&self) -> &[crate::terrain::stack::features::Feature] {
+        &self.context().ground().unwrap().1.features
     }
 
     /// Where a place in the scene shows in the window.
     pub(super) fn showing(&self, point: DVec3) -> Pos2 {
         let rect = self.harness.state().viewport.rect;
-        let pixel = self.desk().camera.project(point, DVec2::new(rect.width().into(), rect.height().into())).unwrap();
+        let pixel =
+            self.context().camera.project(point, DVec2::new(rect.width().into(), rect.height().into())).unwrap();
         rect.min + vec2(pixel.x as f32, pixel.y as f32)
     }
 
     pub(super) fn preview(&mut self) {
-        self.until(|app| app.desk.land.work.as_ref().unwrap().is_settled());
+        self.until(|app| app.context.land.work.as_ref().unwrap().is_settled());
     }
 
     fn hill(&mut self) {
         let stamp = json!({"op": "stroke", "tool": "stamp", "points": [[0, 0]], "radius": 28, "height": 12});
-        run(&mut self.app().desk.editor, stamp);
+        run(&mut self.app().context.editor, stamp);
         self.settle();
     }
 }
@@ -39,7 +40,7 @@ fn a_road_is_drawn_by_clicks_and_the_ground_follows_its_dragged_point() {
         window.click_at(window.showing(DVec3::new(x, 0.0, 27.0)));
     }
     window.key(Modifiers::NONE, Key::Enter);
-    assert_eq!((window.features()[0].points.len(), window.desk().hand()), (3, None));
+    assert_eq!((window.features()[0].points.len(), window.context().hand()), (3, None));
 
     let (from, target) = (window.showing(window.features()[0].points[1]), DVec2::new(0.0, 10.0));
     let to = window.showing(DVec3::new(target.x, window.terrain().height_at(target).unwrap(), target.y));
@@ -47,7 +48,7 @@ fn a_road_is_drawn_by_clicks_and_the_ground_follows_its_dragged_point() {
     assert_eq!(window.terrain().class_at(target), Some(5));
     window.frame([left(to, false)]);
     assert_eq!(
-        (window.terrain().class_at(DVec2::new(0.0, 27.0)), window.desk().editor.undo_label()),
+        (window.terrain().class_at(DVec2::new(0.0, 27.0)), window.context().editor.undo_label()),
         (Some(0), Some("Edit Feature"))
     );
 
@@ -64,7 +65,7 @@ fn work_is_previewed_until_it_is_applied_as_one_step_or_given_up() {
     let mut window = Window::new();
     for (action, step) in [("Generate…", "Generate Ground"), ("Erosion…", "Erode"), ("Auto-Paint…", "Auto-Paint")]
     {
-        let before = window.desk().editor.level().clone();
+        let before = window.context().editor.level().clone();
         for give_up in [Key::Escape, Key::Num1] {
             window.click(action);
             window.preview();
@@ -75,12 +76,12 @@ fn work_is_previewed_until_it_is_applied_as_one_step_or_given_up() {
                 assert!(window.last_log().contains("was applied"));
                 window.key(Modifiers::COMMAND, Key::Z);
             }
-            assert!(window.desk().editor.level().is_clone_of(&before) && window.desk().land.work.is_none());
+            assert!(window.context().editor.level().is_clone_of(&before) && window.context().land.work.is_none());
         }
         window.click(action);
         window.click("Apply");
-        window.until(|app| app.desk.land.work.is_none());
-        assert_eq!(window.desk().editor.history().undo_label(), Some(step));
+        window.until(|app| app.context.land.work.is_none());
+        assert_eq!(window.context().editor.history().undo_label(), Some(step));
     }
 }
 
@@ -91,12 +92,12 @@ fn the_ruler_reads_the_ground_and_set_height_picks_from_it() {
     let (top, foot) = (window.showing(DVec3::Y * 12.0), window.showing(DVec3::new(20.0, 0.0, 28.0)));
     window.key(Modifiers::NONE, Key::U);
     window.drag(PointerButton::Primary, Modifiers::NONE, foot, top);
-    let Some(&Hand::Ruler(Some([from, to]))) = window.desk().hand() else { panic!("nothing was measured") };
+    let Some(&ActiveTool::Ruler(Some([from, to]))) = window.context().hand() else { panic!("nothing was measured") };
     assert!((to - from).distance(DVec3::new(-20.0, 12.0, -28.0)) < 0.2, "{from} {to}");
 
     window.key(Modifiers::NONE, Key::Num5);
     window.drag(PointerButton::Primary, Modifiers::COMMAND, top, top);
-    assert_eq!(window.desk().editor.undo_label(), Some("Stamp"));
+    assert_eq!(window.context().editor.undo_label(), Some("Stamp"));
     window.click_at(foot);
     assert!((window.terrain().height_at(DVec2::new(20.0, 28.0)).unwrap() - 12.0).abs() < 0.1);
 }
@@ -111,7 +112,7 @@ fn each_further_brush_is_one_step_under_its_own_name() {
         let before = bits(window.terrain());
         window.key(Modifiers::NONE, key);
         window.stroke();
-        assert_eq!(window.desk().editor.history().undo_label(), Some(name));
+        assert_eq!(window.context().editor.history().undo_label(), Some(name));
         window.key(Modifiers::COMMAND, Key::Z);
         assert!(bits(window.terrain()) == before, "{name}");
     }
@@ -122,8 +123,8 @@ fn the_sample_is_offered_on_the_first_start_and_opens() {
     let mut window = Window::start(tempfile::tempdir().unwrap(), None);
     window.settle();
     window.click("Open Sample");
-    window.until(|app| app.desk.ground().unwrap().2.stack.is_some());
+    window.until(|app| app.context.ground().unwrap().2.stack.is_some());
     let kinds: Vec<_> = window.features().iter().map(|feature| feature.kind.name()).collect();
     assert!(kinds.contains(&"Road") && kinds.contains(&"River") && window.terrain().traces.is_some());
-    assert!(!window.desk().editor.is_unsaved() && !window.app().is_new_here);
+    assert!(!window.context().editor.is_unsaved() && !window.app().is_new_here);
 }

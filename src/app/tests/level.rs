@@ -3,42 +3,42 @@ use serde_json::json;
 
 use super::*;
 use crate::editor::tests::{bytes, run};
-use crate::level::Pose;
+use crate::space::Pose;
 use crate::tools::camera::Camera;
 
 impl Window {
     /// In Level, close to a cube at the origin and a sphere to its east.
     fn dressed() -> Self {
         let mut window = Self::new();
-        let desk = &mut window.app().desk;
+        let context = &mut window.app().context;
         for (mesh, x) in [("cube", 0), ("sphere", 4)] {
-            run(&mut desk.editor, json!({"op": "spawn", "mesh": mesh, "at": [x, 0], "stand": true}));
+            run(&mut context.editor, json!({"op": "spawn", "mesh": mesh, "at": [x, 0], "stand": true}));
         }
-        desk.camera = Camera::looking(dvec3(3.0, 7.0, 9.0), DVec3::ZERO);
+        context.camera = Camera::looking(dvec3(3.0, 7.0, 9.0), DVec3::ZERO);
         window.key(Modifiers::COMMAND, Key::Num2);
         window
     }
 
     fn on_screen(&self, point: DVec3) -> Pos2 {
         let rect = self.harness.state().viewport.rect;
-        let inside = self.desk().camera.project(point, dvec2(rect.width().into(), rect.height().into())).unwrap();
+        let inside = self.context().camera.project(point, dvec2(rect.width().into(), rect.height().into())).unwrap();
         rect.min + vec2(inside.x as f32, inside.y as f32)
     }
 
     fn pose_of(&self, name: &str) -> Pose {
-        let level = self.desk().editor.level();
+        let level = self.context().editor.level();
         level.pose(level.find(name).unwrap())
     }
 
     fn selected(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.desk().selected().map(|entity| entity.name.as_str()).collect();
+        let mut names: Vec<_> = self.context().selected().map(|entity| entity.name.as_str()).collect();
         names.sort_unstable();
         names
     }
 
     /// The length of a gizmo's handle at a point, in metres.
     fn handle_m(&self, at: DVec3) -> f64 {
-        self.desk().camera.view_height_at(at) / f64::from(self.harness.state().viewport.rect.height()) * 86.0
+        self.context().camera.view_height_at(at) / f64::from(self.harness.state().viewport.rect.height()) * 86.0
     }
 
     fn drag_between(&mut self, from: DVec3, to: DVec3) {
@@ -56,13 +56,13 @@ fn a_click_and_a_box_select_and_the_picture_shows_it() {
     window.drag(PointerButton::Primary, Modifiers::NONE, window.at(-150.0, -150.0), window.at(300.0, 150.0));
     assert_eq!(window.selected(), ["Cube", "Sphere"]);
     window.key(Modifiers::NONE, Key::Delete);
-    assert_eq!((window.desk().editor.level().entities().len(), window.selected().len()), (3, 0));
+    assert_eq!((window.context().editor.level().entities().len(), window.selected().len()), (3, 0));
 }
 
 #[test]
 fn the_gizmos_move_turn_and_scale_with_snapping_one_step_a_drag() {
     let mut window = Window::dressed();
-    let before = bytes(window.desk().editor.level());
+    let before = bytes(window.context().editor.level());
     window.click("Cube");
     window.key(Modifiers::NONE, Key::X);
     let (centre, moved) = (DVec3::Y * 0.5, dvec3(-2.0, 0.5, 0.0));
@@ -73,7 +73,7 @@ fn the_gizmos_move_turn_and_scale_with_snapping_one_step_a_drag() {
     window.key(Modifiers::NONE, Key::R);
     let arm = DVec3::Y * window.handle_m(moved) * 0.7;
     window.drag_between(moved + arm, moved + arm * 2.02);
-    assert_eq!(window.desk().selected().next().unwrap().transform.scale, dvec3(1.0, 2.0, 1.0));
+    assert_eq!(window.context().selected().next().unwrap().transform.scale, dvec3(1.0, 2.0, 1.0));
 
     window.key(Modifiers::NONE, Key::E);
     let spoke =
@@ -82,7 +82,7 @@ fn the_gizmos_move_turn_and_scale_with_snapping_one_step_a_drag() {
     assert!(window.pose_of("Cube").rotation.abs_diff_eq(glam::DQuat::from_rotation_y(30_f64.to_radians()), 1e-9));
 
     (0..3).for_each(|_| window.key(Modifiers::COMMAND, Key::Z));
-    assert!(bytes(window.desk().editor.level()) == before);
+    assert!(bytes(window.context().editor.level()) == before);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn the_outliner_renames_regroups_by_drag_and_searches() {
     ] {
         window.frame([event]);
     }
-    let level = window.desk().editor.level();
+    let level = window.context().editor.level();
     assert_eq!(level.find("Ball").unwrap().parent, Some(level.find("Cube").unwrap().id));
 
     window.click("Search");
@@ -134,16 +134,16 @@ fn things_are_added_and_pasted_where_the_pointer_is() {
 fn a_dropped_model_is_placed_saved_and_found_again() {
     let (mut window, source) = (Window::dressed(), tempfile::tempdir().unwrap());
     window.drop_file(&crate::storage::tests::models::write_sign(source.path()));
-    window.until(|app| app.desk.placing.is_some());
+    window.until(|app| app.context.placing.is_some());
     window.click_at(window.at(-90.0, 40.0));
     window.save_as("signs");
     drop(source);
     let mut window = window.restart("signs.jarviglevel");
-    let sign = |window: &Window| window.desk().stage().actors.last().unwrap().body.clone().unwrap();
+    let sign = |window: &Window| window.context().scene().instances.last().unwrap().body.clone().unwrap();
     assert_eq!((sign(&window).stand_in, sign(&window).model.triangle_count()), (false, 2));
 
     let model = std::sync::Arc::downgrade(&sign(&window).model);
-    crate::editor::tests::run(&mut window.app().desk.editor, serde_json::json!({"op": "delete", "entity": "sign"}));
+    crate::editor::tests::run(&mut window.app().context.editor, serde_json::json!({"op": "delete", "entity": "sign"}));
     window.settle();
     assert_eq!(model.strong_count(), 0);
     window.key(Modifiers::COMMAND, Key::Z);
@@ -156,7 +156,7 @@ fn an_elbow_is_bent_to_its_limit_by_gizmo_and_by_number() {
     window.key(Modifiers::COMMAND, Key::Num3);
     window.click("Add Character");
     let elbow = window.pose_of("Elbow.L");
-    window.app().desk.camera = Camera::looking(elbow.to_outer(DVec3::NEG_X * 2.0), elbow.position);
+    window.app().context.camera = Camera::looking(elbow.to_outer(DVec3::NEG_X * 2.0), elbow.position);
     window.click_at(window.on_screen(window.pose_of("Forearm.L").position));
     assert_eq!(window.selected(), ["Elbow.L"]);
     let degrees =
@@ -182,7 +182,8 @@ fn an_elbow_is_bent_to_its_limit_by_gizmo_and_by_number() {
 #[test]
 fn play_walks_refuses_the_brush_and_leaves_everything_as_it_was() {
     let mut window = Window::new();
-    let (before, camera, pictured) = (window.desk().editor.level().clone(), window.desk().camera, window.picture());
+    let (before, camera, pictured) =
+        (window.context().editor.level().clone(), window.context().camera, window.picture());
     window.key(Modifiers::NONE, Key::F5);
     window.frame([key_event(Key::W, true, Modifiers::NONE)]);
     (0..30).for_each(|_| window.frame([]));
@@ -191,8 +192,8 @@ fn play_walks_refuses_the_brush_and_leaves_everything_as_it_was() {
     assert!(window.last_log().starts_with("The brush does not work in Play"));
 
     window.key(Modifiers::NONE, Key::Escape);
-    assert!(window.desk().editor.level().is_clone_of(&before) && window.desk().editor.undo_label().is_none());
+    assert!(window.context().editor.level().is_clone_of(&before) && window.context().editor.undo_label().is_none());
     window.time += 60.0;
     window.frame([Event::PointerGone]);
-    assert!(window.desk().camera == camera && window.picture() == pictured);
+    assert!(window.context().camera == camera && window.picture() == pictured);
 }

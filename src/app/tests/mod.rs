@@ -32,7 +32,7 @@ impl Window {
             TerrainPlan { size_m: glam::DVec2::splat(64.0), chunk_m: 32.0, ..Default::default() },
         );
         let mut window = Self::start(tempfile::tempdir().unwrap(), None);
-        window.app().desk.replace_editor(Editor::new(level.unwrap()));
+        window.app().context.replace_editor(Editor::new(level.unwrap()));
         window.app().start_over(None);
         window.app().is_new_here = false;
         window.settle();
@@ -56,16 +56,16 @@ impl Window {
         self.harness.state_mut()
     }
 
-    fn desk(&self) -> &Desk {
-        &self.harness.state().desk
+    fn context(&self) -> &EditorContext {
+        &self.harness.state().context
     }
 
     fn terrain(&self) -> &Terrain {
-        self.desk().editor.level().find_terrain(None).unwrap().2
+        self.context().editor.level().find_terrain(None).unwrap().2
     }
 
     fn last_log(&self) -> &str {
-        &self.desk().log.entries.last().unwrap().text
+        &self.context().log.entries.last().unwrap().text
     }
 
     /// One frame with these events.
@@ -99,7 +99,7 @@ impl Window {
 
     fn settle(&mut self) {
         (0..3).for_each(|_| self.frame([]));
-        self.until(|app| app.viewport.chunks_waiting(&app.desk) == 0);
+        self.until(|app| app.viewport.chunks_waiting(&app.context) == 0);
     }
 
     /// A place in the viewport, in points from its centre.

@@ -1,8 +1,8 @@
 use glam::ivec2;
 
 use super::*;
+use crate::grid::Grid;
 use crate::storage::tests::transfer::png;
-use crate::terrain::grid::Grid;
 
 impl Window {
     pub(super) fn until_shown(&mut self, words: &str) {
@@ -21,15 +21,15 @@ fn a_dropped_heightmap_is_previewed_imported_cropped_exported_and_undone() {
     .unwrap();
     window.drop_file(&file);
     window.until_shown("86 x 40 samples 1 m apart, 85 m x 39 m, heights 0 m to 256 m");
-    assert!(!window.desk().editor.is_unsaved());
+    assert!(!window.context().editor.is_unsaved());
     window.click("Range");
     window.click("Range 2");
     window.frame([Event::Text("51".into())]);
     window.until_shown("heights 0 m to 51 m");
     window.click("Import");
-    assert_eq!((window.terrain().height_range(), window.desk().editor.level().terrains().len()), ([0.0, 51.0], 1));
+    assert_eq!((window.terrain().height_range(), window.context().editor.level().terrains().len()), ([0.0, 51.0], 1));
 
-    window.app().desk.requests.push(actions::Action::Reshape);
+    window.app().context.requests.push(actions::Action::Reshape);
     window.settle();
     window.click("East X");
     window.enter("-44");
@@ -52,5 +52,5 @@ fn a_dropped_heightmap_is_previewed_imported_cropped_exported_and_undone() {
     window.until_shown("Export more");
     window.click("Close");
     (0..2).for_each(|_| window.key(Modifiers::COMMAND, Key::Z));
-    assert!(!window.desk().editor.is_unsaved());
+    assert!(!window.context().editor.is_unsaved());
 }

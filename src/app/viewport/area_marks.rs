@@ -6,12 +6,13 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::Viewport;
 use super::land_marks::Pen;
 use super::overlay::caption;
-use crate::app::desk::Desk;
-use crate::app::land::Hand;
+use crate::app::context::EditorContext;
+use crate::app::land::ActiveTool;
 use crate::app::streaming::AreaState;
-use crate::editor::landscape::growth::AddArea;
-use crate::terrain::areas::{AREA, AreaKey};
-use crate::terrain::{SampleRect, Terrain};
+use crate::editor::ops::growth::AddArea;
+use crate::grid::SampleRect;
+use crate::terrain::Terrain;
+use crate::terrain::stream::areas::{AREA, AreaKey};
 
 /// How many areas from the eye's are outlined.
 const REACH: i32 = 16;
@@ -48,9 +49,9 @@ fn label(pen: &Pen<'_>, terrain: &Terrain, key: AreaKey, words: String) {
 
 impl Viewport {
     /// The area that is pointed at, if it is not all ground yet.
-    pub(super) fn area_to_add(&self, desk: &Desk, place: Pos2) -> Option<AreaKey> {
-        let (terrain, level) = (desk.ground_in_sight()?, desk.editor.level());
-        let ray = level.pose(level.entity(desk.terrain()?)?).ray_to_local(self.ray(desk, place));
+    pub(super) fn area_to_add(&self, context: &EditorContext, place: Pos2) -> Option<AreaKey> {
+        let (terrain, level) = (context.resident_ground()?, context.editor.level());
+        let ray = level.pose(level.entity(context.terrain()?)?).ray_to_local(self.ray(context, place));
         let on_plane = |height: f64| {
             Some((height - ray.from.y) / ray.direction.y).filter(|it| (0.0..1e9).contains(it)).map(|it| ray.at(it).xz())
         };
@@ -62,13 +63,13 @@ impl Viewport {
         (is_beside && terrain.cells_in(key) != key.cells()).then_some(key)
     }
 
-    pub(super) fn paint_areas(&self, painter: &Painter, desk: &Desk) -> Option<()> {
-        let id = desk.terrain()?;
-        let (pen, ref terrain) = self.pen(painter, desk, id)?;
+    pub(super) fn paint_areas(&self, painter: &Painter, context: &EditorContext) -> Option<()> {
+        let id = context.terrain()?;
+        let (pen, ref terrain) = self.pen(painter, context, id)?;
         let (is_adding, shows_states) =
-            (desk.hand() == Some(&Hand::AddArea), desk.settings.own.show_areas && terrain.is_streamed());
+            (context.hand() == Some(&ActiveTool::AddArea), context.settings.own.show_areas && terrain.is_streamed());
         if is_adding || shows_states {
-            let (eye, state_of) = (pen.pose.to_local(desk.camera.eye), desk.area_states(id, terrain));
+            let (eye, state_of) = (pen.pose.to_local(context.camera.eye), context.area_states(id, terrain));
             let under = terrain.layout.to_grid(terrain.layout.clamp(eye.xz())).as_ivec2();
             // Outlines show through hills, so those that are seen along the ground would be a tangle.
             let reach = ((eye.y - height_near(terrain, terrain.layout.clamp(eye.xz()))) * 3.0
@@ -89,7 +90,7 @@ impl Viewport {
             .iter()
             .for_each(|&key| pen.line(&outline(terrain, terrain.cells_in(key), 8), 2.5, AreaState::Damaged.colour()));
         troubled.iter().for_each(|&key| label(&pen, terrain, key, format!("{}\ncannot be read", key.name())));
-        let key = self.area_to_add(desk, self.pointer.filter(|_| is_adding)?)?;
+        let key = self.area_to_add(context, self.pointer.filter(|_| is_adding)?)?;
         AddArea::filling(terrain, key)
             .into_iter()
             .for_each(|key| pen.line(&outline(terrain, key.cells(), 16), 2.5, Color32::WHITE));

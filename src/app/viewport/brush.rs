@@ -6,8 +6,8 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use uuid::Uuid;
 
-use crate::app::desk::Desk;
-use crate::editor::settings::Settings;
+use crate::app::context::EditorContext;
+use crate::editor::session::settings::Settings;
 use crate::level::{GroundHit, Level};
 use crate::tools::stroke::BrushKind;
 
@@ -40,10 +40,10 @@ pub(crate) struct BrushDrag {
 }
 
 impl BrushDrag {
-    pub(crate) fn new(desk: &Desk, kind: BrushKind, pointer: DVec2, now: f64) -> Self {
+    pub(crate) fn new(context: &EditorContext, kind: BrushKind, pointer: DVec2, now: f64) -> Self {
         Self {
             kind,
-            ground: desk.editor.drawn().into_owned(),
+            ground: context.editor.drawn().into_owned(),
             terrain: None,
             pointer,
             contact: None,
@@ -58,41 +58,42 @@ impl BrushDrag {
 
     /// Makes the dabs of a resting pointer. Events carry no time, so the gap between two frames that
     /// both have pointer events counts as movement, however slow the frames are.
-    pub(crate) fn advance(&mut self, desk: &mut Desk, now: f64, has_pointer_events: bool) {
+    pub(crate) fn advance(&mut self, context: &mut EditorContext, now: f64, has_pointer_events: bool) {
         let was_resting = self.still_since < self.now;
         self.now = now;
         if self.contact.is_some() && (was_resting || !has_pointer_events) {
-            desk.editor.continue_stroke(|stroke, terrain| stroke.rest(terrain, now - self.still_since));
+            context.editor.continue_stroke(|stroke, terrain| stroke.rest(terrain, now - self.still_since));
         }
     }
 
-    pub(crate) fn move_to(&mut self, desk: &mut Desk, to: DVec2, view_size: DVec2, invert: bool) {
+    pub(crate) fn move_to(&mut self, context: &mut EditorContext, to: DVec2, view_size: DVec2, invert: bool) {
         let from = self.pointer;
         let steps = (from.distance(to) / TRACE_STEP).ceil() as u32;
         for step in 1..=steps {
             self.pointer = from.lerp(to, f64::from(step) / f64::from(steps));
             self.still_since = self.now;
-            self.touch(desk, view_size, invert);
+            self.touch(context, view_size, invert);
         }
     }
 
     /// Brings the stroke to the ground under the pointer, beginning it if need be.
-    pub(crate) fn touch(&mut self, desk: &mut Desk, view_size: DVec2, invert: bool) {
-        let ray = desk.camera.ray(self.pointer, view_size);
+    pub(crate) fn touch(&mut self, context: &mut EditorContext, view_size: DVec2, invert: bool) {
+        let ray = context.camera.ray(self.pointer, view_size);
         let hit = self.terrain.map_or_else(|| self.ground.ray_on_ground(ray), |id| self.ground.ray_on_terrain(id, ray));
         let in_view = self.pointer.cmpge(DVec2::ZERO).all() && self.pointer.cmple(view_size).all();
         let Some(hit) = hit.filter(|_| in_view) else { return self.contact = None };
-        let at = aim(&self.ground, &desk.settings, hit);
+        let at = aim(&self.ground, &context.settings, hit);
         let last = self.contact.replace((hit.point, at));
 
         if self.terrain.replace(hit.terrain).is_none() {
-            let brush = desk.brush_of(self.kind, invert);
-            desk.editor
-                .begin_stroke(desk.settings.mode, hit.terrain, brush, at)
-                .unwrap_or_else(|fault| desk.log.warn(fault));
+            let brush = context.brush_of(self.kind, invert);
+            context
+                .editor
+                .begin_stroke(context.settings.mode, hit.terrain, brush, at)
+                .unwrap_or_else(|fault| context.log.warn(fault));
         } else {
-            let step_m = desk.camera.view_height_at(hit.point) / view_size.y * TRACE_STEP;
-            desk.editor.continue_stroke(|stroke, terrain| {
+            let step_m = context.camera.view_height_at(hit.point) / view_size.y * TRACE_STEP;
+            context.editor.continue_stroke(|stroke, terrain| {
                 match last.filter(|(point, _)| point.distance(hit.point) < (LEAP * step_m).max(stroke.brush.radius_m)) {
                     Some(_) => stroke.move_to(terrain, at),
                     None => stroke.jump_to(at),

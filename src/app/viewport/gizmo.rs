@@ -6,26 +6,29 @@ use egui::{Color32, Painter, Shape, Stroke, vec2};
 use glam::{DQuat, DVec2, DVec3};
 
 use super::{Drag, Viewport};
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::theme;
-use crate::editor::command::Command;
-use crate::editor::settings::Workspace;
+use crate::editor::ops::command::Command;
+use crate::editor::session::settings::Workspace;
 use crate::level::joint::JointKind;
-use crate::level::{Entity, Level, Pose, Ray, Role};
+use crate::level::{Entity, Level, Role};
+use crate::space::{Pose, Ray};
 use crate::tools::gizmo::{Change, Gizmo, GizmoDrag, GizmoMode, Handle, Screen};
 
 /// The joint that the gizmo poses, in Character. A rig's fixed root is moved about instead.
-fn posed_joint(desk: &Desk) -> Option<&Arc<Entity>> {
-    let entity =
-        desk.selected().find(|entity| entity.joint.is_some()).filter(|_| desk.settings.mode == Workspace::Character)?;
+fn posed_joint(context: &EditorContext) -> Option<&Arc<Entity>> {
+    let entity = context
+        .selected()
+        .find(|entity| entity.joint.is_some())
+        .filter(|_| context.settings.mode == Workspace::Character)?;
     let is_fixed_root =
-        entity.joint.as_ref()?.kind == JointKind::Fixed && desk.editor.level().rig_root(entity).id == entity.id;
+        entity.joint.as_ref()?.kind == JointKind::Fixed && context.editor.level().rig_root(entity).id == entity.id;
     (!is_fixed_root).then_some(entity)
 }
 
-fn gizmo(desk: &Desk) -> Option<Gizmo> {
-    let (level, own) = (desk.editor.level(), &desk.settings.own);
-    if let Some(entity) = posed_joint(desk) {
+fn gizmo(context: &EditorContext) -> Option<Gizmo> {
+    let (level, own) = (context.editor.level(), &context.settings.own);
+    if let Some(entity) = posed_joint(context) {
         let (joint, pose) = (entity.joint.as_ref()?, level.pose(entity));
         let axis = level.frame_of(entity).carry(joint.rest).rotation * joint.axis;
         let [across, third] = joint.cross_axes();
@@ -38,19 +41,22 @@ fn gizmo(desk: &Desk) -> Option<Gizmo> {
         };
         return Some(Gizmo { mode, origin: pose.position, axes });
     }
-    let movers = movers(desk);
-    let mode = if desk.settings.mode == Workspace::Level { own.gizmo } else { GizmoMode::Move };
+    let movers = movers(context);
+    let mode = if context.settings.mode == Workspace::Level { own.gizmo } else { GizmoMode::Move };
     let first = movers.first().filter(|_| mode != GizmoMode::Scale || movers.iter().any(|entity| scales(entity)))?;
     let rotation =
-        if own.gizmo_local || mode == GizmoMode::Scale { desk.drawn_pose(first).rotation } else { DQuat::IDENTITY };
-    let origin = movers.iter().map(|entity| desk.drawn_pose(entity).position).sum::<DVec3>() / movers.len() as f64;
+        if own.gizmo_local || mode == GizmoMode::Scale { context.drawn_pose(first).rotation } else { DQuat::IDENTITY };
+    let origin = movers.iter().map(|entity| context.drawn_pose(entity).position).sum::<DVec3>() / movers.len() as f64;
     Some(Gizmo { mode, origin, axes: DVec3::AXES.map(|axis| rotation * axis).into() })
 }
 
-fn movers(desk: &Desk) -> Vec<Arc<Entity>> {
-    let mut movers =
-        if desk.settings.mode == Workspace::Land { Vec::new() } else { desk.editor.level().movers(&desk.selection) };
-    movers.retain(|entity| desk.filter().shows(entity.role));
+fn movers(context: &EditorContext) -> Vec<Arc<Entity>> {
+    let mut movers = if context.settings.mode == Workspace::Land {
+        Vec::new()
+    } else {
+        context.editor.level().movers(&context.selection)
+    };
+    movers.retain(|entity| context.filter().shows(entity.role));
     movers
 }
 
@@ -60,8 +66,8 @@ fn scales(entity: &Entity) -> bool {
 }
 
 /// The nearest crossing of the move grid, as high over the ground as `at` is.
-pub(crate) fn snapped_on_ground(desk: &Desk, at: DVec3) -> DVec3 {
-    let (step, level) = (desk.settings.own.move_step_m, &desk.editor.as_drawn(desk.editor.settled_level()));
+pub(crate) fn snapped_on_ground(context: &EditorContext, at: DVec3) -> DVec3 {
+    let (step, level) = (context.settings.own.move_step_m, &context.editor.as_drawn(context.editor.settled_level()));
     let to = ((at / step).round() * step).with_y(at.y);
     to + DVec3::Y * rise(level, at, to)
 }
@@ -86,11 +92,12 @@ pub(crate) struct Handling {
 }
 
 impl Handling {
-    pub(crate) fn begin(desk: &Desk, screen: Screen, pointer: DVec2) -> Option<Self> {
-        let (gizmo, joint) = (gizmo(desk)?, posed_joint(desk));
+    pub(crate) fn begin(context: &EditorContext, screen: Screen, pointer: DVec2) -> Option<Self> {
+        let (gizmo, joint) = (gizmo(context)?, posed_joint(context));
         let handle = gizmo.handle_at(screen, pointer)?;
-        let entities = joint.map_or_else(|| movers(desk), |joint| vec![joint.clone()]);
-        let subjects = entities.into_iter().map(|entity| (entity.clone(), desk.editor.level().pose(&entity))).collect();
+        let entities = joint.map_or_else(|| movers(context), |joint| vec![joint.clone()]);
+        let subjects =
+            entities.into_iter().map(|entity| (entity.clone(), context.editor.level().pose(&entity))).collect();
         Some(Self {
             drag: GizmoDrag::new(gizmo, handle, pointer),
             subjects,
@@ -106,10 +113,10 @@ impl Handling {
     }
 
     /// The centre handle follows the pointer over the ground, where there is ground to follow.
-    fn over_ground(&self, desk: &Desk, screen: Screen, pointer: DVec2) -> Option<Change> {
-        let (level, origin) = (desk.editor.as_drawn(desk.editor.settled_level()), self.drag.gizmo.origin);
+    fn over_ground(&self, context: &EditorContext, screen: Screen, pointer: DVec2) -> Option<Change> {
+        let (level, origin) = (context.editor.as_drawn(context.editor.settled_level()), self.drag.gizmo.origin);
         let applies =
-            (self.drag.gizmo.mode, self.drag.handle) == (GizmoMode::Move, Handle::Centre) && desk.filter().terrain;
+            (self.drag.gizmo.mode, self.drag.handle) == (GizmoMode::Move, Handle::Centre) && context.filter().terrain;
         let under =
             level.ray_on_ground(Ray { from: origin + DVec3::Y * 1e4, direction: DVec3::NEG_Y }).filter(|_| applies)?;
         if self.subjects.iter().any(|(entity, _)| entity.role == Role::Terrain) {
@@ -118,11 +125,18 @@ impl Handling {
         // As if the ground were lifted to the handle's height over it.
         let ray = screen.camera.ray(pointer + screen.camera.project(origin, screen.size)? - self.start, screen.size);
         let to = level.ray_on_ground(Ray { from: ray.from - (origin - under.point), ..ray })?.point;
-        Some(Change::Move(if desk.settings.own.gizmo_snap { snapped_on_ground(desk, to) } else { to } - under.point))
+        Some(Change::Move(
+            if context.settings.own.gizmo_snap { snapped_on_ground(context, to) } else { to } - under.point,
+        ))
     }
 
-    fn command(&self, desk: &Desk, change: Change, (entity, pose): &(Arc<Entity>, Pose)) -> Option<Command> {
-        let (level, id) = (desk.editor.settled_level(), entity.id.to_string());
+    fn command(
+        &self,
+        context: &EditorContext,
+        change: Change,
+        (entity, pose): &(Arc<Entity>, Pose),
+    ) -> Option<Command> {
+        let (level, id) = (context.editor.settled_level(), entity.id.to_string());
         // In Flat View the gizmo is drawn elsewhere.
         let origin = self.subjects.iter().map(|(_, pose)| pose.position).sum::<DVec3>() / self.subjects.len() as f64;
         let joint = entity.joint.as_ref().filter(|_| self.posing);
@@ -144,7 +158,7 @@ impl Handling {
             (Change::Move(offset), _, handle) => {
                 let mut position = pose.position + offset;
                 if handle == Handle::Centre
-                    && (self.subjects.len() > 1 || desk.editor.is_flat)
+                    && (self.subjects.len() > 1 || context.editor.is_flat)
                     && entity.role != Role::Terrain
                 {
                     // Each keeps its own height over the ground.
@@ -175,27 +189,27 @@ impl Handling {
 }
 
 impl Viewport {
-    pub(super) fn show_gizmo_drag(&mut self, desk: &mut Desk) {
-        let screen = self.screen(desk);
+    pub(super) fn show_gizmo_drag(&mut self, context: &mut EditorContext) {
+        let screen = self.screen(context);
         let Some((_, Drag::Gizmo(handling))) = &mut self.drag else { return };
         let Some(pointer) = handling.pointer.take() else { return };
-        let own = &desk.settings.own;
+        let own = &context.settings.own;
         let step = [own.move_step_m, own.turn_step_deg.to_radians(), own.scale_step][handling.drag.gizmo.mode as usize];
         let step = own.gizmo_snap.then_some(step);
         let Some(change) =
-            handling.over_ground(desk, screen, pointer).or_else(|| handling.drag.change(screen, pointer, step))
+            handling.over_ground(context, screen, pointer).or_else(|| handling.drag.change(screen, pointer, step))
         else {
             return;
         };
         handling.change = Some(change);
         let commands: Vec<_> =
-            handling.subjects.iter().filter_map(|subject| handling.command(desk, change, subject)).collect();
-        desk.editor.preview(&commands).unwrap_or_else(|fault| desk.log.warn(fault));
+            handling.subjects.iter().filter_map(|subject| handling.command(context, change, subject)).collect();
+        context.editor.preview(&commands).unwrap_or_else(|fault| context.log.warn(fault));
     }
 
-    pub(super) fn paint_gizmo(&self, painter: &Painter, desk: &Desk) {
-        let Some(gizmo) = gizmo(desk).filter(|_| desk.placing.is_none()) else { return };
-        let screen = self.screen(desk);
+    pub(super) fn paint_gizmo(&self, painter: &Painter, context: &EditorContext) {
+        let Some(gizmo) = gizmo(context).filter(|_| context.placing.is_none()) else { return };
+        let screen = self.screen(context);
         let lit = match &self.drag {
             Some((_, Drag::Gizmo(handling))) => Some(handling.drag.handle),
             Some(_) => None,

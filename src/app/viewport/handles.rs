@@ -5,12 +5,13 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::brush::aim;
-use crate::app::desk::Desk;
-use crate::editor::command::Command;
-use crate::editor::landscape::features::FeatureCommand;
-use crate::level::{Level, Pose};
+use crate::app::context::EditorContext;
+use crate::editor::ops::command::Command;
+use crate::editor::ops::features::FeatureCommand;
+use crate::level::Level;
+use crate::space::Pose;
 use crate::terrain::Terrain;
-use crate::terrain::features::{Course, Feature, FeatureKind, nearest_on};
+use crate::terrain::stack::features::{Centreline, Feature, FeatureKind, nearest_on};
 use crate::tools::gizmo::Screen;
 
 /// How near, in points, the pointer must be to take hold.
@@ -90,12 +91,12 @@ impl Marks {
 }
 
 /// The feature under the pointer, the part of it, and where that is.
-pub(super) fn grip_at(desk: &Desk, screen: Screen, pointer: DVec2) -> Option<(&Feature, Grip, DVec3)> {
-    let ((id, record, _), drawn) = (desk.ground()?, desk.editor.drawn());
+pub(super) fn grip_at(context: &EditorContext, screen: Screen, pointer: DVec2) -> Option<(&Feature, Grip, DVec3)> {
+    let ((id, record, _), drawn) = (context.ground()?, context.editor.drawn());
     let terrain = drawn.terrains().get(&id)?;
-    let pose = desk.editor.level().pose(desk.editor.level().entity(id)?);
+    let pose = context.editor.level().pose(context.editor.level().entity(id)?);
     let under = |feature: &Feature| {
-        Marks::of(feature, terrain).under(pose, screen, pointer, desk.land.feature.as_ref() == Some(&feature.id))
+        Marks::of(feature, terrain).under(pose, screen, pointer, context.land.feature.as_ref() == Some(&feature.id))
     };
     let (feature, (_, grip, at)) = record
         .features
@@ -123,32 +124,39 @@ pub(super) struct PointDrag {
 
 impl PointDrag {
     /// Chooses the feature under the pointer. One that was chosen already is taken hold of.
-    pub(super) fn begin(desk: &mut Desk, screen: Screen, pointer: DVec2, lifts: bool) -> Option<Option<Self>> {
-        let (mut feature, grip, held) = grip_at(desk, screen, pointer).map(|(it, grip, at)| (it.clone(), grip, at))?;
-        let chosen = desk.chosen_feature().filter(|(_, chosen)| chosen.id == feature.id).map(|(index, _)| index);
-        desk.choose_feature(&feature.id);
-        let (Some(index), Some(terrain)) = (chosen, desk.terrain()) else { return Some(None) };
+    pub(super) fn begin(
+        context: &mut EditorContext,
+        screen: Screen,
+        pointer: DVec2,
+        lifts: bool,
+    ) -> Option<Option<Self>> {
+        let (mut feature, grip, held) =
+            grip_at(context, screen, pointer).map(|(it, grip, at)| (it.clone(), grip, at))?;
+        let chosen = context.chosen_feature().filter(|(_, chosen)| chosen.id == feature.id).map(|(index, _)| index);
+        context.choose_feature(&feature.id);
+        let (Some(index), Some(terrain)) = (chosen, context.terrain()) else { return Some(None) };
         let point = match grip {
             Grip::Point(point) => Some(point),
             Grip::After(point) => {
                 // On the course itself, wherever that is drawn.
-                let Course { line, marks } = &feature.course;
+                let Centreline { line, marks } = &feature.course;
                 let at = marks.get(point..point + 2).map_or(held, |span| line[span[0].midpoint(span[1])]);
                 feature.points.insert(point + 1, (at * 100.0).round() / 100.0);
                 Some(point + 1)
             }
             Grip::Whole => None,
         };
-        desk.land.point = point;
+        context.land.point = point;
         let off = Command::SetFeature(FeatureCommand::new(terrain, &feature.id, json!({"enabled": false})));
-        let ground = desk.editor.as_drawn(&desk.editor.trial(off).run(&Default::default()).ok()?.after).into_owned();
+        let ground =
+            context.editor.as_drawn(&context.editor.trial(off).run(&Default::default()).ok()?.after).into_owned();
         // A click between two points makes one there.
         let moved = matches!(grip, Grip::After(_)).then_some(pointer);
         Some(Some(Self { terrain, ground, feature, index, point, held, pressed_at: pointer, lifts, pointer: moved }))
     }
 
     /// Once a frame, however often the pointer moved.
-    pub(super) fn show(&mut self, desk: &mut Desk, screen: Screen) -> Option<()> {
+    pub(super) fn show(&mut self, context: &mut EditorContext, screen: Screen) -> Option<()> {
         let (moved, (entity, terrain)) =
             (self.pointer.take()? - self.pressed_at, self.ground.terrain_entity(self.terrain).ok()?);
         let (pose, Screen { camera, size }) = (self.ground.pose(entity), screen);
@@ -158,7 +166,7 @@ impl PointDrag {
         } else if moved != DVec2::ZERO {
             let foot = camera.project(pose.to_outer(on_ground(terrain, self.held.xz())), size)?;
             let hit = self.ground.ray_on_terrain(self.terrain, camera.ray(foot + moved, size))?;
-            across = aim(&self.ground, &desk.settings, hit) - self.held.xz();
+            across = aim(&self.ground, &context.settings, hit) - self.held.xz();
         }
         let (mut points, beneath) =
             (self.feature.points.clone(), |at| terrain.height_beneath(self.index, terrain.nearest_ground(at)));
@@ -173,6 +181,6 @@ impl PointDrag {
             false => json!({"points": points}),
         };
         // Where the feature cannot be, as on its own neighbour, the last picture stays.
-        desk.editor.preview(&[Command::SetFeature(FeatureCommand::new(self.terrain, &self.feature.id, fields))]).ok()
+        context.editor.preview(&[Command::SetFeature(FeatureCommand::new(self.terrain, &self.feature.id, fields))]).ok()
     }
 }

@@ -7,14 +7,14 @@ use super::handles::{Grip, Marks, draped, grip_at, on_ground, ring};
 use super::land::Purpose;
 use super::overlay::caption;
 use super::{Drag, Viewport};
-use crate::app::desk::Desk;
-use crate::app::land::Hand;
+use crate::app::context::EditorContext;
+use crate::app::land::ActiveTool;
 use crate::app::theme;
-use crate::editor::landscape::Measure;
-use crate::editor::landscape::erode::Region;
-use crate::level::Pose;
+use crate::editor::ops::erode::Region;
+use crate::editor::ops::landscape::Measure;
+use crate::space::Pose;
 use crate::terrain::Terrain;
-use crate::terrain::features::{Feature, FeatureKind};
+use crate::terrain::stack::features::{Feature, FeatureKind};
 use crate::tools::gizmo::Screen;
 use crate::tools::stroke::BrushKind;
 
@@ -97,35 +97,45 @@ impl Pen<'_> {
 }
 
 impl Viewport {
-    pub(super) fn pen<'a>(&self, painter: &'a Painter, desk: &Desk, terrain: uuid::Uuid) -> Option<(Pen<'a>, Terrain)> {
-        let drawn = desk.editor.drawn();
+    pub(super) fn pen<'a>(
+        &self,
+        painter: &'a Painter,
+        context: &EditorContext,
+        terrain: uuid::Uuid,
+    ) -> Option<(Pen<'a>, Terrain)> {
+        let drawn = context.editor.drawn();
         let (entity, terrain) = drawn.terrain_entity(terrain).ok()?;
-        Some((Pen { painter, screen: self.screen(desk), pose: desk.editor.level().pose(entity) }, terrain.clone()))
+        Some((
+            Pen { painter, screen: self.screen(context), pose: context.editor.level().pose(entity) },
+            terrain.clone(),
+        ))
     }
 
-    pub(super) fn paint_land_marks(&self, ui: &Ui, painter: &Painter, desk: &Desk) {
-        if let Some(&Hand::Ruler(Some(ends))) = desk.hand() {
-            Pen { painter, screen: self.screen(desk), pose: Pose::default() }.measurement(ends);
+    pub(super) fn paint_land_marks(&self, ui: &Ui, painter: &Painter, context: &EditorContext) {
+        if let Some(&ActiveTool::Ruler(Some(ends))) = context.hand() {
+            Pen { painter, screen: self.screen(context), pose: Pose::default() }.measurement(ends);
         }
-        if desk.hand().is_some() && self.pointer.is_some() {
+        if context.hand().is_some() && self.pointer.is_some() {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
-        self.paint_brush_marks(painter, desk);
-        let Some((id, record, _)) = desk.ground().filter(|_| desk.filter().terrain) else { return };
-        let Some((pen, ref terrain)) = self.pen(painter, desk, id) else { return };
-        if let Some(work) = &desk.land.work {
+        self.paint_brush_marks(painter, context);
+        let Some((id, record, _)) = context.ground().filter(|_| context.filter().terrain) else { return };
+        let Some((pen, ref terrain)) = self.pen(painter, context, id) else { return };
+        if let Some(work) = &context.land.work {
             if let Some(Region { min, max }) = work.region() {
                 pen.line(&draped(terrain, &[min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)]), 2.0, CHOSEN);
             }
             return;
         }
-        if desk.brush().is_some() || matches!(desk.hand(), Some(Hand::Ruler(_) | Hand::PickHeight | Hand::AddArea)) {
+        if context.brush().is_some()
+            || matches!(context.hand(), Some(ActiveTool::Ruler(_) | ActiveTool::PickHeight | ActiveTool::AddArea))
+        {
             return;
         }
-        let pointer = self.pointer.filter(|_| self.drag.is_none() && desk.hand().is_none());
-        let hovered = pointer.and_then(|pointer| grip_at(desk, pen.screen, self.inside(pointer))).map(|it| &it.0.id);
+        let pointer = self.pointer.filter(|_| self.drag.is_none() && context.hand().is_none());
+        let hovered = pointer.and_then(|pointer| grip_at(context, pen.screen, self.inside(pointer))).map(|it| &it.0.id);
         hovered.inspect(|_| ui.ctx().set_cursor_icon(egui::CursorIcon::Grab));
-        let chosen = desk.chosen_feature().map(|(_, feature)| feature);
+        let chosen = context.chosen_feature().map(|(_, feature)| feature);
         for feature in record.features.iter().filter(|feature| chosen.is_none_or(|chosen| chosen.id != feature.id)) {
             let strength = if hovered == Some(&feature.id) {
                 1.0
@@ -136,31 +146,31 @@ impl Viewport {
             };
             pen.line(&Marks::of(feature, terrain).line, 1.2, Color32::WHITE.gamma_multiply(strength));
         }
-        chosen.inspect(|feature| pen.chosen(feature, &Marks::of(feature, terrain), desk.land.point));
+        chosen.inspect(|feature| pen.chosen(feature, &Marks::of(feature, terrain), context.land.point));
 
-        let drawn = match desk.hand() {
-            Some(Hand::Drawing(_, points)) => points.clone(),
+        let drawn = match context.hand() {
+            Some(ActiveTool::Drawing(_, points)) => points.clone(),
             Some(_) => chosen.and_then(|feature| feature.points.last()).map(|last| last.xz()).into_iter().collect(),
             None => return,
         };
-        let pointed = self.ground_under_pointer(desk).filter(|hit| hit.terrain == id).map(|hit| hit.local);
+        let pointed = self.ground_under_pointer(context).filter(|hit| hit.terrain == id).map(|hit| hit.local);
         let line: Vec<_> = drawn.iter().map(|&at| on_ground(terrain, at)).chain(pointed).collect();
         pen.line(&line, 1.2, CHOSEN);
         line.into_iter().for_each(|at| pen.dot(at, 4.0, CHOSEN));
     }
 
     /// Each that is still open, with its number. The one in hand is the brightest.
-    pub(super) fn paint_conflicts(&self, painter: &Painter, desk: &Desk) {
-        for (number, conflict, is_current) in desk.open_conflicts().into_iter().take(200) {
+    pub(super) fn paint_conflicts(&self, painter: &Painter, context: &EditorContext) {
+        for (number, conflict, is_current) in context.open_conflicts().into_iter().take(200) {
             let colour = if is_current { CHOSEN } else { theme::ERROR };
-            let Some((id, pose)) = conflict.entity.zip(desk.pose_of_conflict(conflict)) else { continue };
-            let place = match conflict.outline.zip(self.pen(painter, desk, id)) {
+            let Some((id, pose)) = conflict.entity.zip(context.pose_of_conflict(conflict)) else { continue };
+            let place = match conflict.outline.zip(self.pen(painter, context, id)) {
                 Some(([min, max], (pen, terrain))) => {
                     let (min, max) = (min - terrain.layout.spacing_m, max + terrain.layout.spacing_m);
                     pen.line(&draped(&terrain, &[min, max.with_y(min.y), max, min.with_y(max.y)]), 2.5, colour);
                     pen.place(on_ground(&terrain, min))
                 }
-                None => Pen { painter, screen: self.screen(desk), pose }.place(DVec3::ZERO),
+                None => Pen { painter, screen: self.screen(context), pose }.place(DVec3::ZERO),
             };
             if let Some(place) = place {
                 painter.circle(place, 10.0, Color32::from_black_alpha(210), (2.0, colour));
@@ -169,15 +179,15 @@ impl Viewport {
         }
     }
 
-    fn paint_brush_marks(&self, painter: &Painter, desk: &Desk) -> Option<()> {
-        let (cursor, radius) = (self.cursor(desk)?, desk.settings.radius);
-        let (pen, ref terrain) = self.pen(painter, desk, cursor.terrain)?;
-        for flip in desk.settings.own.brush.mirror.flips().into_iter().skip(1) {
+    fn paint_brush_marks(&self, painter: &Painter, context: &EditorContext) -> Option<()> {
+        let (cursor, radius) = (self.cursor(context)?, context.settings.radius);
+        let (pen, ref terrain) = self.pen(painter, context, cursor.terrain)?;
+        for flip in context.settings.own.brush.mirror.flips().into_iter().skip(1) {
             pen.line(&draped(terrain, &ring(cursor.at * flip, radius)), 1.2, CHOSEN);
         }
-        if desk.brush() == Some(BrushKind::Stamp) {
+        if context.brush() == Some(BrushKind::Stamp) {
             let north =
-                DVec2::from_angle(desk.settings.own.brush.rotation_deg.to_radians()).rotate(DVec2::NEG_Y) * radius;
+                DVec2::from_angle(context.settings.own.brush.rotation_deg.to_radians()).rotate(DVec2::NEG_Y) * radius;
             pen.line(
                 &[0.0, 0.25, 0.5, 0.75, 1.0].map(|share| on_ground(terrain, cursor.at + north * share)),
                 1.2,

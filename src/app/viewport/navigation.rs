@@ -6,7 +6,7 @@ use egui::{Key, PointerButton, Pos2};
 use glam::{DVec2, DVec3};
 
 use super::Viewport;
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::tools::camera::Camera;
 
 pub(crate) const RADIANS_PER_POINT: f64 = 0.0045;
@@ -82,34 +82,35 @@ impl Flight {
         self.heading(looking) != DVec3::ZERO
     }
 
-    pub(crate) fn advance(&mut self, desk: &mut Desk, now: f64, looking: bool, fast: bool) {
+    pub(crate) fn advance(&mut self, context: &mut EditorContext, now: f64, looking: bool, fast: bool) {
         let seconds = (now - std::mem::replace(&mut self.last_time, now)).clamp(0.0, LONGEST_STEP_S);
         if self.is_moving(looking) {
-            desk.camera
-                .fly(self.heading(looking) * seconds * desk.settings.own.fly_speed * if fast { 4.0 } else { 1.0 });
+            context
+                .camera
+                .fly(self.heading(looking) * seconds * context.settings.own.fly_speed * if fast { 4.0 } else { 1.0 });
         }
     }
 }
 
 impl Viewport {
     /// Brings the pivot to the depth of what is at a place, so that moves keep pace with what is there.
-    pub(super) fn focus_on_ground(&self, desk: &mut Desk, place: Pos2) {
-        if let Some(point) = self.surface_at(desk, place, desk.filter()).filter(|_| !desk.camera.top_down) {
-            desk.camera.distance_m = (point - desk.camera.eye).dot(desk.camera.forward()).max(0.1);
+    pub(super) fn focus_on_ground(&self, context: &mut EditorContext, place: Pos2) {
+        if let Some(point) = self.surface_at(context, place, context.filter()).filter(|_| !context.camera.top_down) {
+            context.camera.distance_m = (point - context.camera.eye).dot(context.camera.forward()).max(0.1);
         }
     }
 
     /// Toward what is under the pointer.
-    pub(super) fn dolly(&self, desk: &mut Desk, factor: f64) {
+    pub(super) fn dolly(&self, context: &mut EditorContext, factor: f64) {
         let Some(pointer) = self.pointer else { return };
-        self.focus_on_ground(desk, pointer);
-        let (ray, camera) = (self.ray(desk, pointer), &mut desk.camera);
+        self.focus_on_ground(context, pointer);
+        let (ray, camera) = (self.ray(context, pointer), &mut context.camera);
         let point = ray.at((camera.pivot() - ray.from).dot(camera.forward()) / ray.direction.dot(camera.forward()));
         camera.dolly(point, factor);
     }
 
-    pub(crate) fn toggle_top_down(&self, desk: &mut Desk) {
-        self.focus_on_ground(desk, self.rect.center());
-        desk.camera.set_top_down(!desk.camera.top_down);
+    pub(crate) fn toggle_top_down(&self, context: &mut EditorContext) {
+        self.focus_on_ground(context, self.rect.center());
+        context.camera.set_top_down(!context.camera.top_down);
     }
 }

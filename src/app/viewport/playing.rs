@@ -7,11 +7,11 @@ use glam::{DQuat, DVec2, DVec3, dvec2};
 
 use super::Viewport;
 use super::navigation::{Flight, LONGEST_STEP_S, RADIANS_PER_POINT};
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::editor::play::{Controls, Play};
-use crate::editor::stage::Stage;
-use crate::level::Pose;
 use crate::render::View;
+use crate::scene::Scene;
+use crate::space::Pose;
 
 const TURN_RADIANS_PER_S: f64 = 2.0;
 /// A tablet or a virtual machine reports places as if they were moves, and they are this large.
@@ -23,7 +23,7 @@ pub(crate) struct Playing {
     /// A jump whose key may be up again before the next frame.
     jump: bool,
     /// The stage with the player on it, and where the player stood still for it.
-    staged: Option<(Option<DVec3>, Arc<Stage>)>,
+    staged: Option<(Option<DVec3>, Arc<Scene>)>,
 }
 
 impl Playing {
@@ -40,21 +40,21 @@ impl Playing {
     }
 
     /// Turns the editor's view into the player's, and returns what to draw in it.
-    pub(crate) fn direct(&mut self, desk: &Desk, view: &mut View) -> Arc<Stage> {
-        let camera = self.play.camera(desk.settings.own.third_person);
+    pub(crate) fn direct(&mut self, context: &EditorContext, view: &mut View) -> Arc<Scene> {
+        let camera = self.play.camera(context.settings.own.third_person);
         *view = View {
             playing: true,
             pixels_per_point: view.pixels_per_point,
-            ..View::new(camera, view.size, desk.settings.clone())
+            ..View::new(camera, view.size, context.settings.clone())
         };
         // From close behind, the figure would fill the view.
         if camera.eye.with_y(0.0).distance(self.play.feet.with_y(0.0)) < 0.5 && camera.eye.y < self.play.feet.y + 2.5 {
-            return desk.stage();
+            return context.scene();
         }
         let still_at = self.play.is_still().then_some(self.play.feet);
         self.staged.take_if(|(then, _)| then.is_none() || *then != still_at);
-        let stage = || self.play.stage_with_player(&desk.editor.assets).map_or_else(|_| desk.stage(), Arc::new);
-        self.staged.get_or_insert_with(|| (still_at, stage())).1.clone()
+        let scene = || self.play.scene_with_player(&context.editor.assets).map_or_else(|_| context.scene(), Arc::new);
+        self.staged.get_or_insert_with(|| (still_at, scene())).1.clone()
     }
 }
 
@@ -74,30 +74,38 @@ impl Viewport {
         self.play.as_ref().map(|playing| &playing.play)
     }
 
-    pub(crate) fn play(&mut self, ctx: &egui::Context, desk: &mut Desk) {
-        let position = self.standing_place(desk, self.rect.center());
-        let looked_at = Pose { position, rotation: DQuat::from_rotation_y(desk.camera.heading()) };
-        let play = Play::new(desk.editor.level(), desk.stage(), looked_at);
-        self.release_all(desk);
+    pub(crate) fn play(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
+        let position = self.standing_place(context, self.rect.center());
+        let looked_at = Pose { position, rotation: DQuat::from_rotation_y(context.camera.heading()) };
+        let play = Play::new(context.editor.level(), context.scene(), looked_at);
+        self.release_all(context);
         self.play = Some(Playing { play, last_time: ctx.input(|input| input.time), jump: false, staged: None });
         capture_pointer(ctx, true);
     }
 
-    pub(crate) fn stop_playing(&mut self, ctx: &egui::Context, desk: &mut Desk) {
+    pub(crate) fn stop_playing(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         if self.play.take().is_some() {
-            self.release_all(desk);
+            self.release_all(context);
             capture_pointer(ctx, false);
             ctx.request_repaint();
         }
     }
 
     /// Returns whether Play has used up the event.
-    pub(super) fn handle_play(&mut self, ctx: &egui::Context, desk: &mut Desk, event: &Event, free: bool) -> bool {
+    pub(super) fn handle_play(
+        &mut self,
+        ctx: &egui::Context,
+        context: &mut EditorContext,
+        event: &Event,
+        free: bool,
+    ) -> bool {
         let Some(playing) = &mut self.play else { return false };
         match *event {
-            _ if !free => self.stop_playing(ctx, desk),
-            Event::Key { key: Key::Escape | Key::F5, pressed: true, repeat: false, .. } => self.stop_playing(ctx, desk),
-            Event::Key { key: Key::V, pressed: true, repeat: false, .. } => desk.settings.own.third_person ^= true,
+            _ if !free => self.stop_playing(ctx, context),
+            Event::Key { key: Key::Escape | Key::F5, pressed: true, repeat: false, .. } => {
+                self.stop_playing(ctx, context)
+            }
+            Event::Key { key: Key::V, pressed: true, repeat: false, .. } => context.settings.own.third_person ^= true,
             Event::Key { key: Key::Space, pressed: true, .. } => {
                 playing.jump = true;
                 ctx.request_repaint();
@@ -106,9 +114,9 @@ impl Viewport {
                 playing.play.look.look(DVec2::new(by.x.into(), by.y.into()) * RADIANS_PER_POINT / 2.0);
             }
             Event::PointerButton { button: egui::PointerButton::Primary, pressed: true, .. }
-                if desk.brush().is_some() =>
+                if context.brush().is_some() =>
             {
-                desk.log.warn("The brush does not work in Play. Escape goes back to the editor");
+                context.log.warn("The brush does not work in Play. Escape goes back to the editor");
             }
             Event::WindowFocused(focused) => {
                 capture_pointer(ctx, focused);

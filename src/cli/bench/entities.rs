@@ -6,12 +6,13 @@ use glam::{DVec3, dvec3, uvec2};
 
 use super::{Benchmark, Failure, race};
 use crate::editor::Editor;
-use crate::editor::command::{Command, Place, Several, Spawn};
-use crate::editor::settings::{Settings, Workspace};
-use crate::editor::stage::{Filter, Stage};
-use crate::level::{Level, Ray};
+use crate::editor::ops::command::{Command, Place, Several, Spawn};
+use crate::editor::session::settings::{Settings, Workspace};
+use crate::level::Level;
 use crate::render::gpu::Gpu;
 use crate::render::{Renderer, View};
+use crate::scene::{Filter, Scene};
+use crate::space::Ray;
 use crate::storage::level_file;
 use crate::tools::camera::Camera;
 
@@ -72,13 +73,13 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
     },
 ];
 
-type Work = Box<dyn FnMut()>;
+type Workload = Box<dyn FnMut()>;
 
 fn for_both<T>(make: impl Fn(Editor) -> Result<T, Failure>) -> Result<[T; 2], Failure> {
     Ok([make(crowd(COUNTS[0])?)?, make(crowd(COUNTS[1])?)?])
 }
 
-fn for_each_entity(make: fn(Editor) -> Result<Work, Failure>) -> Result<[f64; 2], Failure> {
+fn for_each_entity(make: fn(Editor) -> Result<Workload, Failure>) -> Result<[f64; 2], Failure> {
     let [mut many, mut few] = for_both(make)?;
     let times = race([&mut many, &mut few]);
     Ok([0, 1].map(|index| times[index] * 1e3 / COUNTS[index] as f64))
@@ -94,7 +95,7 @@ fn crowd(count: usize) -> Result<Editor, Failure> {
     Ok(Editor::new(editor.level().clone()))
 }
 
-fn loading(editor: Editor) -> Result<Work, Failure> {
+fn loading(editor: Editor) -> Result<Workload, Failure> {
     let mut bytes = Vec::new();
     level_file::write(editor.level(), &mut bytes)?;
     let text = String::from_utf8(bytes)?;
@@ -102,37 +103,37 @@ fn loading(editor: Editor) -> Result<Work, Failure> {
     Ok(Box::new(move || drop(black_box(level_file::parse(&text)))))
 }
 
-fn picking(editor: Editor) -> Result<Work, Failure> {
-    let (stage, ray) = (
-        Stage::new(editor.level(), &editor.assets),
+fn picking(editor: Editor) -> Result<Workload, Failure> {
+    let (scene, ray) = (
+        Scene::new(editor.level(), &editor.assets),
         Ray { from: dvec3(-3.0, 3.0, -3.0), direction: dvec3(1.0, -1.0, 1.0).normalize() },
     );
-    stage.ray(editor.level(), Filter::ALL, ray).ok_or("the pick missed")?;
+    scene.ray(editor.level(), Filter::ALL, ray).ok_or("the pick missed")?;
     Ok(Box::new(move || {
-        black_box(stage.ray(editor.level(), Filter::ALL, black_box(ray)));
+        black_box(scene.ray(editor.level(), Filter::ALL, black_box(ray)));
     }))
 }
 
-fn undoing(mut editor: Editor, stages: bool) -> Result<Work, Failure> {
+fn undoing(mut editor: Editor, scenes: bool) -> Result<Workload, Failure> {
     editor.apply(&Command::Delete { entity: Several::One("0".into()) })?;
-    let mut stage = Stage::new(editor.level(), &editor.assets);
+    let mut scene = Scene::new(editor.level(), &editor.assets);
     Ok(Box::new(move || {
         for command in [Command::Undo {}, Command::Redo {}] {
             black_box(editor.apply(&command).is_ok());
-            if stages {
-                black_box(&mut stage).update(editor.level(), &editor.assets);
+            if scenes {
+                black_box(&mut scene).update(editor.level(), &editor.assets);
             }
         }
     }))
 }
 
 fn draw_calls(editor: Editor) -> Result<f64, Failure> {
-    let (stage, mut settings) = (Stage::new(editor.level(), &editor.assets), Settings::default());
+    let (scene, mut settings) = (Scene::new(editor.level(), &editor.assets), Settings::default());
     let mut camera = Camera::looking(DVec3::ONE, DVec3::ZERO);
-    camera.frame(stage.overview(editor.level(), Filter::ALL), 1.0);
+    camera.frame(scene.overview(editor.level(), Filter::ALL), 1.0);
     settings.mode = Workspace::Level;
     let mut renderer = Renderer::new(Gpu::headless()?);
-    renderer.draw(editor.level(), &stage, &View::new(camera, uvec2(256, 256), settings));
+    renderer.draw(editor.level(), &scene, &View::new(camera, uvec2(256, 256), settings));
     renderer.read()?;
     Ok(renderer.counts.prop_draws as f64)
 }

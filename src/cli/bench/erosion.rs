@@ -6,11 +6,10 @@ use std::time::Instant;
 use glam::{DVec2, IVec2};
 
 use super::{Benchmark, Failure, race};
-use crate::terrain::Layout;
-use crate::terrain::erosion::{Hydraulic, Thermal};
-use crate::terrain::grid::Grid;
-use crate::terrain::natural::{Landform, Natural};
-use crate::terrain::progress::Progress;
+use crate::grid::{Grid, Layout};
+use crate::jobs::progress::Progress;
+use crate::terrain::generate::erosion::{Hydraulic, Thermal};
+use crate::terrain::generate::landform::{Landform, LandformParams};
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
     Benchmark {
@@ -35,7 +34,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 fn mountains() -> Result<Grid<f32>, Failure> {
     let layout = Layout::new(DVec2::splat(512.0), 1.0, 64.0)?;
     let (size_m, height_m) = Landform::Mountains.usual(512.0);
-    Ok(Natural { kind: Landform::Mountains, seed: 1, size_m, height_m, origin: Default::default() }
+    Ok(LandformParams { kind: Landform::Mountains, seed: 1, size_m, height_m, origin: Default::default() }
         .heights(&layout, layout.rect()))
 }
 

@@ -9,7 +9,7 @@ use base64::Engine;
 
 use super::terrain::hilly;
 use super::{Benchmark, Failure, race, run_in};
-use crate::editor::project::Places;
+use crate::editor::session::project::Places;
 use crate::storage::level_file::base64;
 use crate::terrain::channels::Plane;
 

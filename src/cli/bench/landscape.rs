@@ -9,7 +9,7 @@ use super::terrain::bumpy;
 use super::{Benchmark, Failure, race};
 use crate::editor::{Editor, script};
 use crate::level::{Level, TerrainPlan};
-use crate::tools::sowing::Sowing;
+use crate::tools::scatter::ScatterParams;
 use crate::tools::stroke::{Brush, BrushKind};
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
@@ -100,7 +100,7 @@ fn town(size_m: f64) -> Result<Level, Failure> {
 
 fn scatter_dab(size_m: f64) -> Result<impl FnMut(), Failure> {
     let shown = forest(size_m)?.find_terrain(None)?.2.clone();
-    let sowing = Sowing { density: 4.77, ..Sowing::default() };
+    let sowing = ScatterParams { density: 4.77, ..ScatterParams::default() };
     let brushes = [true, false].map(|invert| Brush {
         kind: BrushKind::Scatter,
         radius_m: 16.0,

@@ -129,7 +129,7 @@ fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Fa
     let mut command = Command::new(std::env::current_exe()?);
     command
         .args(arguments.split(' '))
-        .args(["--memory", &(crate::terrain::paging::budget_bytes() >> 20).to_string()])
+        .args(["--memory", &(crate::grid::paging::budget_bytes() >> 20).to_string()])
         .current_dir(folder)
         .env(world::KEPT, folder);
     let (mut child, mut peak) =

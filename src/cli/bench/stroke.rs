@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use glam::{DVec2, uvec2};
 
 use super::{Benchmark, Failure};
-use crate::editor::mesher::Mesher;
 use crate::editor::sample;
-use crate::editor::settings::{Settings, Workspace};
+use crate::editor::session::settings::{Settings, Workspace};
+use crate::meshing::worker::Mesher;
 use crate::render::{Cursor, View};
-use crate::terrain::chart::Chart;
+use crate::terrain::query::minimap::MinimapCache;
 use crate::tools::stroke::BrushKind;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -42,16 +42,16 @@ fn held() -> Result<[f64; 3], Failure> {
     let (id, brush, place) = (editor.level().find_terrain(None)?.0, settings.brush(BrushKind::Sculpt), |frame: u32| {
         DVec2::new(f64::from(frame) * 2.0 - 300.0, 150.0)
     });
-    let lens = |frame| {
+    let lod_view = |frame| {
         View {
             cursor: Some(Cursor { terrain: id, at: place(frame), lowering: false }),
             ..View::new(sample::view(), uvec2(1280, 720), settings.clone())
         }
-        .lens()
+        .lod_view()
     };
     let (mut nodes, mut meshed) =
-        (mesher.build_now(editor.level(), lens(0))[&id].nodes.clone(), editor.level().terrains()[&id].clone());
-    let (mut chart, mut running, mut unshown) = (Chart::new(&meshed), None, None);
+        (mesher.build_now(editor.level(), lod_view(0))[&id].nodes.clone(), editor.level().terrains()[&id].clone());
+    let (mut chart, mut running, mut unshown) = (MinimapCache::new(&meshed), None, None);
     let ([mut lag, mut made, mut touched, mut touching], began) = ([0; 4], Instant::now());
     editor.begin_stroke(Workspace::Land, id, brush, place(0))?;
     for frame in 1..FRAMES {
@@ -80,7 +80,7 @@ fn held() -> Result<[f64; 3], Failure> {
                     dirty.iter().any(|key| node.cells(&terrain.layout).holds(glam::IVec2::from(key.0) * side))
                 })
                 .count();
-            mesher.start(editor.level(), lens(frame), || {});
+            mesher.start(editor.level(), lod_view(frame), || {});
             running = unshown.take();
         }
         black_box(chart.update(terrain));

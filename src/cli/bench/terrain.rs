@@ -5,9 +5,9 @@ use std::hint::black_box;
 use glam::{DVec2, dvec2};
 
 use super::{Benchmark, Failure, race};
+use crate::grid::{Grid, Layout};
 use crate::level::{Level, TerrainPlan};
-use crate::terrain::grid::Grid;
-use crate::terrain::{Layout, Terrain};
+use crate::terrain::Terrain;
 use crate::tools::brush::{Dab, Effect, Falloff};
 
 const RADIUS: f32 = 128.0;

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use glam::{IVec2, Vec2};
 
 use super::{Benchmark, Failure, race};
-use crate::terrain::grid::Grid;
+use crate::grid::Grid;
 
 const IMPORT: [&str; 2] =
     ["import ground.png -o out.jarviglevel", "-q -of ENVI -ot Float32 -scale 0 65535 0 256 ground.png out.f32"];

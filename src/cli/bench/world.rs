@@ -13,20 +13,19 @@ use serde_json::json;
 
 use super::transfer::hills;
 use super::{Benchmark, Failure, NO_PEAK, race, run_in};
-use crate::editor::mesher::Mesher;
-use crate::editor::project::Places;
-use crate::editor::settings::Settings;
-use crate::editor::stage::{Filter, Stage};
+use crate::editor::session::project::Places;
+use crate::editor::session::settings::Settings;
 use crate::editor::{Editor, script};
+use crate::grid::paging::{self, locked};
+use crate::grid::{Grid, SampleRect};
 use crate::level::Level;
-use crate::level::hashes::Hashes;
+use crate::level::versioning::hashes::Hashes;
+use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
 use crate::render::{Counts, Cursor, Renderer, View};
+use crate::scene::{Filter, Scene};
 use crate::storage::level_file;
-use crate::terrain::SampleRect;
-use crate::terrain::areas::AreaKey;
-use crate::terrain::grid::Grid;
-use crate::terrain::paging::{self, locked};
+use crate::terrain::stream::areas::AreaKey;
 use crate::tools::camera::Camera;
 
 const LARGE: i32 = 16_385;
@@ -190,7 +189,7 @@ fn world(side: i32) -> Result<PathBuf, Failure> {
 
 fn open(level: &Path) -> Result<Editor, Failure> {
     let mut editor = Places::of_process().open(level)?.editor;
-    editor.sights = Some(Default::default());
+    editor.resident_sets = Some(Default::default());
     Ok(editor)
 }
 
@@ -207,12 +206,12 @@ fn low_over(at: DVec2) -> Camera {
 fn first_picture(renderer: &mut Renderer, level: &Path, camera: Option<Camera>) -> Result<Counts, Failure> {
     let (editor, mut view) =
         (open(level)?, View::new(camera.unwrap_or_default(), uvec2(1280, 720), Settings::default()));
-    let (level, stage) = (&editor.drawn(), Stage::new(editor.level(), &editor.assets));
+    let (level, scene) = (&editor.drawn(), Scene::new(editor.level(), &editor.assets));
     if camera.is_none() {
-        view.camera.frame(stage.overview(level, Filter::ALL), 16.0 / 9.0);
+        view.camera.frame(scene.overview(level, Filter::ALL), 16.0 / 9.0);
     }
-    renderer.install(Mesher::default().build_now(level, view.lens()));
-    renderer.draw(level, &stage, &view);
+    renderer.install(Mesher::default().build_now(level, view.lod_view()));
+    renderer.draw(level, &scene, &view);
     renderer.read()?;
     renderer.install(Default::default());
     Ok(renderer.counts)
@@ -247,14 +246,14 @@ fn counted(camera: Option<Camera>, figure: fn(Counts) -> f64) -> Result<[f64; 2]
     Ok([count(LARGE)?, count(2049)?])
 }
 
-fn dab_at(x: i32, z: i32) -> Result<crate::editor::command::Command, Failure> {
+fn dab_at(x: i32, z: i32) -> Result<crate::editor::ops::command::Command, Failure> {
     Ok(script::parse_line(&json!({"op": "stroke", "tool": "sculpt", "radius": 128, "points": [[x, z]]}).to_string())?)
 }
 
 fn dabs() -> Result<[f64; 2], Failure> {
     let dabbing = |side| {
         let (mut editor, commands) =
-            (open(&world(side)?)?, [dab_at(9, -20)?, crate::editor::command::Command::Undo {}]);
+            (open(&world(side)?)?, [dab_at(9, -20)?, crate::editor::ops::command::Command::Undo {}]);
         Ok::<_, Failure>(move || commands.iter().for_each(|command| drop(black_box(editor.apply(command)))))
     };
     Ok(race([&mut dabbing(LARGE)?, &mut dabbing(SMALL)?]))
@@ -326,7 +325,8 @@ fn flight() -> Result<[f64; 2], Failure> {
     let mut renderer = Renderer::new(gpu.clone());
     for frame in 0..=FRAMES {
         if let Some(batch) = mesher.take_finished() {
-            editor.sights = Some(batch.iter().filter_map(|(id, update)| Some((*id, update.sight.clone()?))).collect());
+            editor.resident_sets =
+                Some(batch.iter().filter_map(|(id, update)| Some((*id, update.resident.clone()?))).collect());
             renderer.install(batch);
         }
         let camera = low_over(DVec2::splat(16_384.0 * (f64::from(frame) / f64::from(FRAMES) - 0.5)));
@@ -334,10 +334,10 @@ fn flight() -> Result<[f64; 2], Failure> {
         let hit = level.ray_on_ground(camera.ray(DVec2::splat(0.5), DVec2::ONE));
         view.cursor = hit.map(|hit| Cursor { terrain: id, at: DVec2::new(hit.local.x, hit.local.z), lowering: false });
         black_box((level.ground_under(camera.eye), hit.and_then(|hit| level.ground_under(hit.point + DVec3::Y))));
-        mesher.start(&level, view.lens(), || {});
+        mesher.start(&level, view.lod_view(), || {});
         black_box(mesher.waiting(&level));
         if frame % 60 == 0 {
-            renderer.draw(&level, &Stage::new(&level, &editor.assets), &view);
+            renderer.draw(&level, &Scene::new(&level, &editor.assets), &view);
             renderer.read()?;
         }
         // As the window's own painting does. Until then, uploads wait in memory.

@@ -67,7 +67,7 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
     for seed in 0..3 {
         let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(8.0, 8.0));
         let (start, mut made) = (bytes(editor.level()), 0);
-        let mut stage = stage::Stage::new(editor.level(), &editor.assets);
+        let mut scene = scene::Scene::new(editor.level(), &editor.assets);
         for _ in 0..150 {
             let names: Vec<_> = editor.level().entities().map(|entity| entity.name.clone()).collect();
             let [one, other] = [(); 2].map(|()| rng.choice(&names).unwrap());
@@ -83,8 +83,8 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
                 json!({"op": "set_startup_camera", "entity": one}),
             ];
             made += usize::from(try_run(&mut editor, rng.choice(commands).unwrap()).is_ok());
-            stage.update(editor.level(), &editor.assets);
-            let staged = stage.actors.iter().map(|actor| (actor.entity.json(), actor.pose));
+            scene.update(editor.level(), &editor.assets);
+            let staged = scene.instances.iter().map(|instance| (instance.entity.json(), instance.pose));
             assert!(staged.eq(editor.level().entities().map(|entity| (entity.json(), editor.level().pose(entity)))));
         }
         let saved = bytes(editor.level());
@@ -93,7 +93,7 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
         for entity in reopened.entities() {
             let (pose, allowed) =
                 (entity.transform.pose, entity.joint.as_ref().map(|joint| joint.clamp(entity.transform.pose)));
-            let obeys = |allowed: crate::level::Pose| {
+            let obeys = |allowed: crate::space::Pose| {
                 allowed.position.distance(pose.position) < 1e-8
                     && allowed.rotation.dot(pose.rotation).abs() > 1.0 - 1e-9
             };

@@ -127,7 +127,7 @@ fn any_edits_leave_the_ground_that_its_layers_give_and_a_file_that_reopens_the_s
         let (mut rng, mut editor) = (Rng::with_seed(seed), hills());
         run(&mut editor, road());
         for step in 0..24 {
-            let features = editor.level().placed_terrains()[0].0.record().features.clone();
+            let features = editor.level().placed_terrains()[0].0.extension().features.clone();
             let some = &features[rng.usize(..features.len())];
             let command = match rng.u8(..8) {
                 0 | 1 => random_feature(&mut rng, &step.to_string()),
@@ -143,7 +143,7 @@ fn any_edits_leave_the_ground_that_its_layers_give_and_a_file_that_reopens_the_s
             let before = bits(ground(&editor));
             run(&mut editor, command.clone());
             assert!(command["op"] != "bake_feature" || bits(ground(&editor)) == before, "{command}");
-            let (terrain, features) = (ground(&editor), &editor.level().placed_terrains()[0].0.record().features);
+            let (terrain, features) = (ground(&editor), &editor.level().placed_terrains()[0].0.extension().features);
             let afresh = terrain.with_layers(terrain.stack.as_ref().unwrap().layers.clone(), features);
             assert!(bits(&afresh) == bits(terrain), "{command}");
         }
@@ -181,7 +181,7 @@ fn the_later_feature_wins_and_moving_one_leaves_distant_tiles_shared() {
     run(&mut editor, json!({"op": "set_feature", "id": "pad", "index": 0}));
     assert_eq!(height(&editor, 0.0, 0.0), 8.0);
     let shared = |at| std::sync::Arc::ptr_eq(&before.heights.tile(at), &ground(&editor).heights.tile(at));
-    assert_eq!(crate::terrain::TileKey::covering(before.layout.rect()).filter(|&key| !shared(key)).count(), 4);
+    assert_eq!(crate::grid::TileKey::covering(before.layout.rect()).filter(|&key| !shared(key)).count(), 4);
 }
 
 #[test]
@@ -279,7 +279,7 @@ fn a_released_stack_opens_whole() {
     let mut editor =
         Editor::new(crate::storage::tests::open_file(Path::new("tests/fixtures/stack-v1.jarviglevel")).unwrap());
     let (entity, terrain) = (editor.level().placed_terrains()[0].0.clone(), ground(&editor).clone());
-    let record = entity.record();
+    let record = entity.extension();
     assert_eq!((record.features.len(), record.palette.name(9), record.water.unwrap().level), (5, "moss", 0.5));
     assert!(!terrain.stack.as_ref().unwrap().overruled && terrain.traces.unwrap().flow.get(ivec2(8, 8)) > 0);
     assert!(record.natural.is_some() && record.auto_paint.is_some() && record.features[3].relief.is_some());

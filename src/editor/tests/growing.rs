@@ -67,7 +67,9 @@ fn thermal_erosion_by_blocks_gives_the_bits_of_the_whole() {
     let heights =
         |editor: &Editor| editor.level().survey(editor.level().find_terrain(None).unwrap().0).unwrap().heights.grid();
     let mut whole = heights(&editor);
-    crate::terrain::erosion::Thermal { steps: 150, ..Default::default() }.run(&mut whole, &Default::default()).unwrap();
+    crate::terrain::generate::erosion::Thermal { steps: 150, ..Default::default() }
+        .run(&mut whole, &Default::default())
+        .unwrap();
     assert!(whole != heights(&editor));
     run(&mut editor, json!({"op": "erode", "kind": "thermal", "steps": 150}));
     assert!(whole == heights(&editor));

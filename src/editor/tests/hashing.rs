@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{bytes, run, try_run, with_terrain};
 use crate::level::Level;
-use crate::level::hashes::Hashes;
+use crate::level::versioning::hashes::Hashes;
 use crate::storage::tests::open_file;
 use crate::storage::{level_file, patch};
 
@@ -66,8 +66,10 @@ fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_doe
 
 #[test]
 fn a_patch_takes_any_level_to_the_next_and_a_saved_level_keeps_its_hashes() {
-    let (folder, places) =
-        (tempfile::tempdir().unwrap(), crate::editor::project::Places { current: Default::default(), user: None });
+    let (folder, places) = (
+        tempfile::tempdir().unwrap(),
+        crate::editor::session::project::Places { current: Default::default(), user: None },
+    );
     let (file, saved) = (folder.path().join("step.patch"), folder.path().join("a.jarviglevel"));
     for seed in 3..6 {
         let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(128.0, 64.0));
@@ -141,7 +143,7 @@ fn the_fixtures_keep_their_recorded_hashes() {
 fn hashing_a_streamed_world_reads_no_area_that_is_unchanged() {
     let (folder, mut editor) = (tempfile::tempdir().unwrap(), with_terrain(1024.0, 64.0));
     let (places, path) = (
-        crate::editor::project::Places { current: Default::default(), user: Some(folder.path().into()) },
+        crate::editor::session::project::Places { current: Default::default(), user: Some(folder.path().into()) },
         folder.path().join("a.jarviglevel"),
     );
     run(&mut editor, json!({"op": "split", "on": true}));

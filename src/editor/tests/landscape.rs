@@ -2,9 +2,9 @@ use glam::{dvec2, ivec2};
 
 use super::features::{ground, height, hills, on, reopened};
 use super::*;
-use crate::level::model::Texture;
+use crate::assets::model::Texture;
+use crate::jobs::progress::Progress;
 use crate::storage::picture;
-use crate::terrain::progress::Progress;
 use crate::terrain::tests::{bits, shaped};
 
 fn sloped(height: impl FnMut(DVec2) -> f64) -> Editor {
@@ -174,10 +174,10 @@ fn the_palette_and_the_pictures_come_back_from_another_folder() {
 
     let opened = places.open(&path).unwrap();
     let entity = opened.editor.level().placed_terrains()[0].0.clone();
-    let (palette, base) = (&entity.record().palette, entity.terrain_look().unwrap().0.base_colour.to_array());
+    let (palette, base) = (&entity.extension().palette, entity.terrain_look().unwrap().0.base_colour.to_array());
     assert_eq!((palette.label(9).as_str(), palette.entry(9).unwrap().cliff_step), ("9 moss", None));
     assert_eq!([9, 0].map(|class| palette.colour(class, base)), [[1.0, 0.21586, 0.0], [0.25, 0.5, 0.0]]);
-    for name in [palette.texture(9).unwrap().0, &entity.record().reference.as_ref().unwrap().picture] {
+    for name in [palette.texture(9).unwrap().0, &entity.extension().reference.as_ref().unwrap().picture] {
         assert_eq!(opened.editor.assets.pictures.get(name).unwrap().pixels, [[1, 2, 3, 255]]);
     }
     fs::remove_dir_all(project.path().join("Content")).unwrap();

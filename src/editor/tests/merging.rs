@@ -6,8 +6,8 @@ use super::hashing::any_edit;
 use super::{run, try_run, with_terrain};
 use crate::editor::Editor;
 use crate::level::Level;
-use crate::level::difference::Difference;
-use crate::level::merge::{Choice, Merged, merge};
+use crate::level::versioning::difference::Difference;
+use crate::level::versioning::merge::{Choice, Merged, merge};
 
 fn after(level: &Level, edits: &[Value]) -> Level {
     let mut editor = Editor::new(level.clone());
@@ -104,7 +104,7 @@ fn entities_merge_by_field_with_keys_that_we_do_not_know() {
     );
     let [one, two] = [1, 2].map(|x| merged(&base, &moved(x), &[], Choice::Ours).level);
     assert_eq!(
-        crate::level::difference::Difference::between(&one, &two).lines(),
+        crate::level::versioning::difference::Difference::between(&one, &two).lines(),
         ["entity \"Box\" changed: Transform > translation from [1, 0, 0] to [2, 0, 0]"]
     );
     let gone = merged(&base, &moved(1), &deleted, Choice::Theirs);

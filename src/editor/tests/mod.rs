@@ -20,12 +20,12 @@ use fastrand::Rng;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 use serde_json::{Value, json};
 
-use super::mesher::{Batch, Lens, Mesher};
-use super::project::{Places, load_settings};
-use super::settings::{Settings, Tool, Workspace};
+use super::session::project::{Places, load_settings};
+use super::session::settings::{Settings, Tool, Workspace};
 use super::*;
+use crate::meshing::lod::{Node, Update};
+use crate::meshing::worker::{Batch, LodView, Mesher};
 use crate::storage::{json, level_file};
-use crate::terrain::detail::{Node, Update};
 use crate::tools::stroke::BrushKind;
 
 pub(crate) fn try_run(editor: &mut Editor, command: Value) -> Result<Outcome, Fault> {
@@ -124,7 +124,7 @@ fn a_gesture_is_one_step_or_none_and_only_in_land() {
 #[test]
 fn meshes_built_step_by_step_equal_a_full_rebuild() {
     fn install(
-        screen: &mut BTreeMap<Uuid, (crate::terrain::Layout, BTreeMap<Node, crate::terrain::ChunkMesh>)>,
+        screen: &mut BTreeMap<Uuid, (crate::grid::Layout, BTreeMap<Node, crate::meshing::chunk::ChunkMesh>)>,
         batch: Batch,
     ) {
         for (id, Update { layout, nodes, meshes, .. }) in batch {
@@ -135,7 +135,7 @@ fn meshes_built_step_by_step_equal_a_full_rebuild() {
             screen.insert(id, (layout, chunks));
         }
     }
-    let lens = Lens { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
+    let lod_view = LodView { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
     let (mut rng, mut editor) = (Rng::with_seed(7), with_terrain(160.0, 40.0));
     let (mut mesher, mut screen) = (Mesher::default(), BTreeMap::new());
     for _ in 0..40 {
@@ -143,15 +143,15 @@ fn meshes_built_step_by_step_equal_a_full_rebuild() {
         for _ in 0..3 {
             let edit = if rng.u8(..4) == 0 { json!({"op": "undo"}) } else { random_edit(&mut rng) };
             run(&mut editor, edit);
-            mesher.start(editor.level(), lens, || {});
+            mesher.start(editor.level(), lod_view, || {});
         }
-        while mesher.waiting(editor.level()) > 0 || !mesher.shows(editor.level(), lens) {
+        while mesher.waiting(editor.level()) > 0 || !mesher.shows(editor.level(), lod_view) {
             mesher.take_finished().into_iter().for_each(|batch| install(&mut screen, batch));
-            mesher.start(editor.level(), lens, || {});
+            mesher.start(editor.level(), lod_view, || {});
             std::thread::yield_now();
         }
         let mut full = BTreeMap::new();
-        install(&mut full, Mesher::default().build_now(editor.level(), lens));
+        install(&mut full, Mesher::default().build_now(editor.level(), lod_view));
         assert!(screen == full);
     }
 }

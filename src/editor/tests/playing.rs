@@ -2,7 +2,7 @@ use glam::dvec2;
 
 use super::play::{Controls, Play};
 use super::*;
-use crate::level::Pose;
+use crate::space::Pose;
 use crate::terrain::tests::shaped;
 
 /// Level ground to the west of x = 0, and this rise for each metre to the east.
@@ -23,7 +23,7 @@ fn walk(editor: &mut Editor, more: Value) -> DVec3 {
 fn start(editor: &Editor, position: DVec3) -> Play {
     Play::new(
         editor.level(),
-        stage::Stage::new(editor.level(), &editor.assets).into(),
+        scene::Scene::new(editor.level(), &editor.assets).into(),
         Pose { position, ..Pose::default() },
     )
 }

@@ -108,8 +108,8 @@ fn tighter_limits_pull_the_pose_in_and_a_new_rest_pose_is_returned_to() {
 fn the_mannequin_stands_on_its_feet_and_mirrors_exactly() {
     let mut editor = Editor::new(Level::new("Rig").unwrap());
     run(&mut editor, json!({"op": "spawn", "kind": "character", "at": [0, 5, 0]}));
-    let stage = stage::Stage::new(editor.level(), &editor.assets);
-    let bounds = stage.overview(editor.level(), stage::Filter::ALL);
+    let scene = scene::Scene::new(editor.level(), &editor.assets);
+    let bounds = scene.overview(editor.level(), scene::Filter::ALL);
     assert!((bounds.min.y - 5.0).abs() < 1e-6 && (bounds.max.y - 6.8).abs() < 0.01, "{bounds:?}");
 
     for (joint, values) in [

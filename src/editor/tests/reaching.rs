@@ -7,11 +7,12 @@ use glam::dvec2;
 use serde_json::{Value, json};
 
 use super::{run, try_run, with_terrain};
-use crate::editor::project::Places;
-use crate::editor::settings::{Settings, Workspace};
-use crate::editor::{Editor, door, transfer};
+use crate::editor::ops::transfer;
+use crate::editor::session::project::Places;
+use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::{Editor, transaction};
+use crate::grid::paging;
 use crate::level::{Fault, Level};
-use crate::terrain::paging;
 use crate::tools::stroke::BrushKind;
 
 /// A saved world of two areas, 3 m high, which meet at x = 0.
@@ -223,7 +224,8 @@ fn ground_beside_a_gap_is_not_taken_for_height_zero() {
 #[test]
 fn a_panic_in_a_command_is_an_error() {
     let mut level = with_terrain(64.0, 64.0).level().clone();
-    let failure = door::run::<()>(&mut level, |_| std::panic::resume_unwind(Box::new("out of range"))).err().unwrap();
+    let failure =
+        transaction::run::<()>(&mut level, |_| std::panic::resume_unwind(Box::new("out of range"))).err().unwrap();
     assert!(Fault::from(failure).to_string().ends_with("out of range"));
 }
 

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::{run, with_terrain};
 use crate::editor::Editor;
-use crate::editor::journal::Journal;
-use crate::editor::project::Places;
+use crate::editor::session::journal::Journal;
+use crate::editor::session::project::Places;
 
 fn home() -> (tempfile::TempDir, Places, PathBuf) {
     let folder = tempfile::tempdir().unwrap();

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{bytes, run, with_terrain};
 use crate::editor::Editor;
-use crate::level::record::Record;
-use crate::terrain::grid::Grid;
+use crate::grid::Grid;
+use crate::level::extension::TerrainExtension;
 
 fn position(editor: &mut Editor, entity: &str) -> DVec3 {
     serde_json::from_value(run(editor, json!({"op": "where", "entity": entity}))["position"].clone()).unwrap()
@@ -17,8 +17,8 @@ fn probe(editor: &mut Editor, x: f64, z: f64) -> (f64, u64) {
     (answer["height"].as_f64().unwrap(), answer["class"].as_u64().unwrap())
 }
 
-fn record(editor: &Editor) -> &Record {
-    editor.level().find("Terrain").unwrap().record()
+fn record(editor: &Editor) -> &TerrainExtension {
+    editor.level().find("Terrain").unwrap().extension()
 }
 
 fn run_all(editor: &mut Editor, commands: impl IntoIterator<Item = Value>) {
@@ -99,7 +99,7 @@ fn a_crop_keeps_the_bits_of_sculpted_ground() {
         json!({"op": "stroke", "tool": "set_height", "height": 0.001, "points": [[80, 80]], "radius": 40}),
     );
     let heights = |editor: &Editor, first: i32| {
-        let rect = crate::terrain::SampleRect { min: IVec2::splat(first), max: IVec2::splat(first + 129) };
+        let rect = crate::grid::SampleRect { min: IVec2::splat(first), max: IVec2::splat(first + 129) };
         editor.level().find_terrain(None).unwrap().2.heights.read(rect)
     };
     let before = heights(&editor, 128);

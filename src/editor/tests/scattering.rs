@@ -4,7 +4,7 @@ use glam::{Vec3Swizzles, dvec2};
 
 use super::standing::shaped;
 use super::*;
-use crate::storage::export::ExportOptions;
+use crate::export::ExportOptions;
 use crate::terrain::scatter::Planted;
 
 fn planted(editor: &Editor) -> Vec<Planted> {

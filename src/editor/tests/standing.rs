@@ -3,7 +3,8 @@
 use glam::{Vec3Swizzles, dvec2};
 
 use super::*;
-use crate::level::{Pose, typed};
+use crate::level::typed;
+use crate::space::Pose;
 
 /// 128 m of ground of this shape.
 pub(super) fn shaped(height: impl FnMut(DVec2) -> f64) -> Editor {

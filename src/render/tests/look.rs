@@ -31,7 +31,7 @@ impl Studio {
             record.set(key, value);
             Ok(())
         };
-        level.put(level.find("Terrain").unwrap().with_record(change).unwrap()).unwrap();
+        level.put(level.find("Terrain").unwrap().with_extension(change).unwrap()).unwrap();
         self.editor = Editor::new(level);
         self.editor.assets.pictures.import(&path).unwrap();
     }

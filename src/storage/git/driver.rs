@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::versions::{Base, Files, MAIN, Versions, level_of, without_companion};
 use super::{LFS_POINTER, git, git_into, here};
-use crate::level::merge::{self, Choice, Merged};
+use crate::level::versioning::merge::{self, Choice, Merged};
 use crate::level::{Fault, Level};
 use crate::storage::atomic::not_written;
 use crate::storage::world::merged::{self, Origin, Version};
@@ -93,7 +93,9 @@ impl Request<'_> {
         };
         let levels = [read(0)?, read(1)?, read(2)?];
         let is_part = |level: &Level| {
-            level.entities().any(|it| it.record().area.is_some() || it.json()["landwright"].get("streamed").is_some())
+            level
+                .entities()
+                .any(|it| it.extension().area.is_some() || it.json()["landwright"].get("streamed").is_some())
         };
         let [was_marked, sides_marked @ ..] = self.files.map(companion::looks_marked);
         if levels.iter().any(is_part) || was_marked && sides_marked != [true; 2] {

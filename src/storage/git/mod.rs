@@ -15,7 +15,7 @@ use super::{FileError, atomic, companion};
 pub(crate) use setup::set_up;
 
 /// How a file begins whose contents are kept by Git LFS.
-pub(super) const LFS_POINTER: &str = "version https://git-lfs";
+pub(crate) const LFS_POINTER: &str = "version https://git-lfs";
 /// What git calls the other side while it has stopped at a conflict. But for the first, it is one commit's change.
 pub(crate) const STOPPED: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
@@ -53,11 +53,11 @@ fn run<Word: AsRef<OsStr>>(
 }
 
 /// The names of a folder's files that git tracks. None outside a repository.
-pub(super) fn tracked_in(folder: &Path) -> HashSet<String> {
+pub(crate) fn tracked_in(folder: &Path) -> HashSet<String> {
     git(folder, ["ls-files", "-z"]).unwrap_or_default().split('\0').map(str::to_owned).collect()
 }
 
-pub(super) fn is_tracked(file: &Path) -> bool {
+pub(crate) fn is_tracked(file: &Path) -> bool {
     let words = [OsStr::new("ls-files"), OsStr::new("--"), file.file_name().unwrap_or_default()];
     git(atomic::folder_of(file), words).is_ok_and(|listed| !listed.is_empty())
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use glam::dvec2;
 
 use super::{Raster, Reading, Values};
-use crate::level::survey::Georeference;
+use crate::grid::Grid;
+use crate::level::heightfield::Georeference;
 use crate::storage::text;
-use crate::terrain::grid::Grid;
 
 const MAX_BYTES: u64 = 2048 * text::MEGABYTE;
 

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::{Encoding, Raster, Reading, Values};
-use crate::terrain::grid::Grid;
+use crate::grid::Grid;
 
 /// From the deepest sea to above the highest peak.
 const ON_EARTH_M: std::ops::RangeInclusive<f32> = -11_100.0..=9_000.0;

@@ -3,10 +3,9 @@
 use glam::DVec2;
 
 use super::{Imported, Raster, Reading, Values};
-use crate::level::survey::{Survey, samples_over};
-use crate::terrain::SampleRect;
-use crate::terrain::field::Field;
-use crate::terrain::grid::Grid;
+use crate::grid::{Grid, SampleRect};
+use crate::level::heightfield::{SourceHeightfield, samples_over};
+use crate::terrain::sample_window::SampleWindow;
 
 const DEFAULT_RANGE_M: [f64; 2] = [0.0, 256.0];
 
@@ -136,7 +135,13 @@ impl Reading<'_> {
         let is_as_read = cell == DVec2::splat(spacing_m) && !self.options.smooth_steps;
         let range_m = if is_as_read { [low, high] } else { heights.range() };
         let chunk_quads = self.sidecar.as_ref().map_or(64, |sidecar| sidecar.chunk_quads);
-        let survey = Survey { paint: Field::filled(samples, 0), heights, spacing_m, chunk_quads, georeference };
+        let survey = SourceHeightfield {
+            paint: SampleWindow::filled(samples, 0),
+            heights,
+            spacing_m,
+            chunk_quads,
+            georeference,
+        };
         let padded = survey.layout().map_err(|fault| fault.to_string())?.samples();
         if padded != samples {
             self.note(format!(

@@ -6,7 +6,7 @@ use std::io::{BufReader, Seek};
 use exr::prelude::{MetaData, ReadChannels, ReadLayers, ReadSpecificChannel};
 
 use super::{Raster, Reading, Values};
-use crate::terrain::grid::Grid;
+use crate::grid::Grid;
 
 pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, String> {
     let failed = |error: exr::error::Error| format!("is not an EXR that can be read, or is truncated: {error}");

@@ -3,9 +3,9 @@
 use glam::{DVec2, dvec2};
 
 use super::Reading;
-use crate::level::survey::Georeference;
+use crate::level::heightfield::Georeference;
 use crate::storage::text;
-use crate::terrain::field::Field;
+use crate::terrain::sample_window::SampleWindow;
 
 pub(crate) const FOOT_M: f64 = 0.3048;
 pub(crate) const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
@@ -168,7 +168,7 @@ impl Reading<'_> {
     }
 
     /// Puts north first and west first, for a file that is stored the other way round.
-    pub(super) fn turn_north_up(&mut self, grid: &mut Field<f32>) {
+    pub(super) fn turn_north_up(&mut self, grid: &mut SampleWindow<f32>) {
         let Some(place) =
             self.georeference.as_mut().filter(|place| place.transform[2] == 0.0 && place.transform[4] == 0.0)
         else {

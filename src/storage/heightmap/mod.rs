@@ -19,11 +19,11 @@ use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 
 use super::FileError;
-use crate::level::survey::{Georeference, Survey, samples_over};
-use crate::terrain::MAX_WORLD_QUADS;
-use crate::terrain::field::Field;
-use crate::terrain::guard::guarded;
-use crate::terrain::progress::Progress;
+use crate::grid::MAX_WORLD_QUADS;
+use crate::jobs::guard::guarded;
+use crate::jobs::progress::Progress;
+use crate::level::heightfield::{Georeference, SourceHeightfield, samples_over};
+use crate::terrain::sample_window::SampleWindow;
 use sidecar::Sidecar;
 
 pub(crate) const EXTENSIONS: &[&str] = &["png", "tif", "tiff", "asc", "hgt", "raw", "r16", "r32", "exr"];
@@ -75,7 +75,7 @@ enum Values {
 
 /// A file's pixels, with NaN for no data.
 struct Raster {
-    grid: Field<f32>,
+    grid: SampleWindow<f32>,
     values: Values,
 }
 
@@ -88,7 +88,7 @@ pub(crate) struct Report {
 
 #[derive(Debug)]
 pub(crate) struct Imported {
-    pub survey: Survey,
+    pub survey: SourceHeightfield,
     pub report: Report,
     /// Whether the heights came in only 256 steps.
     pub stepped: bool,
@@ -239,7 +239,7 @@ pub(crate) fn import(path: &Path, options: &ImportOptions, progress: &Progress) 
 }
 
 /// A mask's pixels from 0 to 1, with 0 for no data.
-pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<Field<f32>, FileError> {
+pub(crate) fn import_mask(path: &Path, progress: &Progress) -> Result<SampleWindow<f32>, FileError> {
     let options = ImportOptions { encoding: Some(Encoding::Grey), ..ImportOptions::default() };
     let mut reading = reading(path, &options, progress, true)?;
     let Raster { mut grid, values } = reading.raster().map_err(|cause| FileError::new(path, cause))?;

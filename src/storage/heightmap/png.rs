@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::{Encoding, Raster, Reading, Values, colour};
-use crate::terrain::field::Field;
+use crate::terrain::sample_window::SampleWindow;
 
 /// Deflate cannot do better, so a smaller file cannot hold its pixels.
 const BEST_COMPRESSION: u64 = 1032;
@@ -35,7 +35,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     if channels > 2 || reader.info().interlaced {
         reading.check_fits_memory(size, "a colour or an interlaced PNG")?;
     }
-    let (mut grid, mut band) = (Field::filled(size, 0.0), Field::filled(size, 0.0).bands().peekable());
+    let (mut grid, mut band) = (SampleWindow::filled(size, 0.0), SampleWindow::filled(size, 0.0).bands().peekable());
     let (mut codes, mut samples, mut coloured) = (Vec::new(), Vec::new(), Vec::new());
     let mut take = |bytes: &[u8]| {
         codes.clear();

@@ -7,10 +7,10 @@ use glam::IVec2;
 
 use super::geo::{Unit, WGS84_KEYS};
 use super::{ByteOrder, Raster, Reading, Values};
-use crate::level::survey::Georeference;
+use crate::grid::Grid;
+use crate::level::heightfield::Georeference;
 use crate::storage::text;
-use crate::terrain::field::Field;
-use crate::terrain::grid::Grid;
+use crate::terrain::sample_window::SampleWindow;
 
 /// Inference looks at about this many samples.
 const PROBES: usize = 200_000;
@@ -158,7 +158,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
     }
     let values =
         if depth == 4 { Values::MetresOr(1.0) } else { Values::Codes(if depth == 1 { 255.0 } else { 65535.0 }) };
-    let mut grid = Field::filled(size, 0.0);
+    let mut grid = SampleWindow::filled(size, 0.0);
     file.rewind().map_err(unreadable)?;
     for band in grid.bands() {
         reading.progress.report("Reading", band.min.y as usize, size.y as usize)?;

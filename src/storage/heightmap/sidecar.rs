@@ -6,9 +6,9 @@ use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 
 use super::ByteOrder;
-use crate::level::survey::Georeference;
+use crate::grid::SampleRect;
+use crate::level::heightfield::Georeference;
 use crate::storage::{FileError, json, text};
-use crate::terrain::SampleRect;
 
 pub(crate) const SCHEMA: &str = "landwright.export";
 
@@ -80,7 +80,7 @@ impl Sidecar {
             it if it.spans_range && it.range_m[0] >= it.range_m[1] => {
                 "range_m: must be a lower and then a higher height"
             }
-            it if !(1..=crate::terrain::MAX_QUADS).contains(&it.chunk_quads) => "chunk_quads: must be from 1 to 2048",
+            it if !(1..=crate::grid::MAX_QUADS).contains(&it.chunk_quads) => "chunk_quads: must be from 1 to 2048",
             it if it.ground.is_some_and(|[first, last]| {
                 first.min_element() < 0 || first.cmpge(last).any() || last.cmpge(it.samples).any()
             }) =>

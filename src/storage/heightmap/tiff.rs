@@ -9,10 +9,10 @@ use tiff::tags::Tag;
 
 use super::geo::{FOOT_M, SURVEY_FOOT_M, Unit, feet_of, unit_in};
 use super::{Raster, Reading, Values, colour};
-use crate::level::survey::Georeference;
+use crate::grid::SampleRect;
+use crate::level::heightfield::Georeference;
 use crate::storage::text;
-use crate::terrain::SampleRect;
-use crate::terrain::field::Field;
+use crate::terrain::sample_window::SampleWindow;
 
 type Tiff = Decoder<BufReader<File>>;
 
@@ -129,7 +129,7 @@ fn read_band(
     size: IVec2,
     band: usize,
     convert: &dyn Fn(f64) -> f32,
-) -> Result<(Field<f32>, f64), String> {
+) -> Result<(SampleWindow<f32>, f64), String> {
     let tags = if tiff.get_chunk_type() == ChunkType::Tile {
         [Tag::TileOffsets, Tag::TileByteCounts]
     } else {
@@ -149,7 +149,8 @@ fn read_band(
     let may_be_swapped =
         number(tiff, Tag::Predictor) == Some(3) && tiff.byte_order() == tiff::tags::ByteOrder::BigEndian;
     let across = width.div_ceil(chunk_width);
-    let (chunks, mut samples, mut full) = (across * height.div_ceil(chunk_height), Field::filled(size, 0.0), 1.0);
+    let (chunks, mut samples, mut full) =
+        (across * height.div_ceil(chunk_height), SampleWindow::filled(size, 0.0), 1.0);
     for chunk in 0..chunks {
         reading.progress.report("Reading", chunk, chunks)?;
         let (index, left, top) = (

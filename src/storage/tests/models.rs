@@ -5,12 +5,12 @@ use fastrand::Rng;
 use glam::dvec3;
 use serde_json::{Value, json};
 
+use crate::assets::model::{Model, Texture};
 use crate::editor::Editor;
-use crate::editor::project::Places;
+use crate::editor::session::project::Places;
 use crate::editor::tests::run;
 use crate::level::Level;
-use crate::level::model::{Model, Texture};
-use crate::storage::model_pack::{self, engine_form, engine_rules};
+use crate::storage::models::pack::{self, engine_form, engine_rules};
 use crate::storage::{picture, project_file};
 
 /// A red square sign, 2 m wide and facing +Z, whose buffer and texture are files beside it.
@@ -42,9 +42,9 @@ pub(crate) fn write_sign(folder: &Path) -> PathBuf {
 }
 
 fn read(path: &Path) -> Result<Model, String> {
-    let packed = model_pack::pack(path).map_err(|error| error.to_string())?;
+    let packed = pack::pack(path).map_err(|error| error.to_string())?;
     let (glb, model) = engine_form::prepare(packed)?;
-    let (root, binary) = model_pack::split(&glb).unwrap();
+    let (root, binary) = pack::split(&glb).unwrap();
     assert_eq!(engine_rules::check(&root, binary), Ok(()));
     Ok(model)
 }
@@ -84,7 +84,7 @@ fn a_damaged_model_is_read_or_refused_but_never_panics() {
     let folder = tempfile::tempdir().unwrap();
     let sign = write_sign(folder.path());
     let (glb, clean): (_, Value) =
-        (model_pack::pack(&sign).unwrap(), serde_json::from_slice(&fs::read(&sign).unwrap()).unwrap());
+        (pack::pack(&sign).unwrap(), serde_json::from_slice(&fs::read(&sign).unwrap()).unwrap());
     let (mut rng, mut pointers, mut refused) = (Rng::with_seed(9), Vec::new(), 0);
     places(&clean, String::new(), &mut pointers);
     let values = json!([0, 1, 2, 5, 6, 9999, 4e15, -1, 5121, 5126, "VEC4", "data:,", null, [], {}]);

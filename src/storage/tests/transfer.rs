@@ -6,15 +6,16 @@ use fastrand::Rng;
 use glam::{DVec2, IVec2, dvec2, ivec2};
 use serde_json::{Value, json};
 
+use crate::editor::Editor;
+use crate::editor::ops::transfer;
 use crate::editor::tests::{run, try_run};
-use crate::editor::{Editor, transfer};
+use crate::export::{ExportOptions, Map, Preset};
+use crate::grid::Grid;
+use crate::jobs::progress::Progress;
 use crate::level::Level;
-use crate::storage::export::{ExportOptions, Map, Preset};
+use crate::meshing::simplify;
 use crate::storage::heightmap::{self, Imported};
-use crate::storage::{model_file, model_pack};
-use crate::terrain::grid::Grid;
-use crate::terrain::progress::Progress;
-use crate::terrain::simplify;
+use crate::storage::models::{pack, read};
 
 struct Folder(tempfile::TempDir);
 
@@ -106,7 +107,7 @@ fn a_stored_sidecar_and_survey_still_open() {
     let survey = import(&folder.write("a.r16", [0, 0, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0]), json!({})).unwrap().survey;
     assert_eq!((survey.heights.grid().samples, survey.spacing_m), (vec![-5.0, -5.0, -5.0, -5.0, 15.0, -5.0], 2.5));
 
-    let level = crate::storage::tests::open_file(Path::new("tests/fixtures/survey-v1.jarviglevel")).unwrap();
+    let level = super::open_file(Path::new("tests/fixtures/survey-v1.jarviglevel")).unwrap();
     let survey = level.survey(level.find_terrain(None).unwrap().0).unwrap();
     assert_eq!((survey.heights.size, survey.georeference.unwrap().transform[0]), (ivec2(4, 2), 500_000.0));
 }
@@ -193,7 +194,7 @@ fn a_simplified_mesh_has_no_cracks_and_keeps_within_its_error() {
             assert!(twice > 0, "a triangle faces down");
             area += twice;
             [(a, b), (b, c), (c, a)].into_iter().for_each(|edge| assert!(edges.insert(edge, ()).is_none()));
-            for at in (crate::terrain::SampleRect { min: a.min(b).min(c), max: a.max(b).max(c) + 1 }).squares(1) {
+            for at in (crate::grid::SampleRect { min: a.min(b).min(c), max: a.max(b).max(c) + 1 }).squares(1) {
                 let weights = [(b, c), (c, a), (a, b)]
                     .map(|(from, to)| f64::from((to - at).perp_dot(from - at)) / f64::from(twice));
                 let drawn: f64 =
@@ -224,7 +225,7 @@ fn meshes_hold_the_true_ground_and_the_glb_its_props() {
         ))
     });
     let (glb, _) = folder.export(&editor, "all.glb", ExportOptions { props: true, ..Default::default() });
-    let model = model_file::read(&model_pack::pack(&glb).unwrap()).unwrap();
+    let model = read::read(&pack::pack(&glb).unwrap()).unwrap();
     assert_eq!(
         (model.triangle_count(), model.bounds.min.to_array(), model.bounds.max.y),
         (16 + 4, [-64.0, 0.0, -64.0], 52.0)

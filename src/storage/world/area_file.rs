@@ -7,17 +7,17 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::view;
-use crate::level::{
-    Entity, Fault, Json, Level, Node, Pose, component_mut, entity_place, fields, record, rules, schema,
-};
+use crate::grid::Layout;
+use crate::level::{Entity, Fault, Json, Level, Node, component_mut, entity_place, extension, fields, rules, schema};
+use crate::space::Pose;
 use crate::storage::bulk::Bulk;
 use crate::storage::companion;
-use crate::storage::layers::Ground;
+use crate::storage::layers::StoredTerrain;
 use crate::storage::level_file::{Encoded, Writing};
-use crate::terrain::areas::AreaKey;
-use crate::terrain::features::Feature;
+use crate::terrain::Terrain;
 use crate::terrain::scatter::Scatter;
-use crate::terrain::{Layout, Terrain};
+use crate::terrain::stack::features::Feature;
+use crate::terrain::stream::areas::AreaKey;
 
 /// The same for everyone who writes this file, so that the same ground gives the same bytes.
 fn own_id(file: &str, what: &str) -> Uuid {
@@ -37,7 +37,7 @@ pub(super) fn level_uuid(terrain: Uuid, key: AreaKey) -> Uuid {
 pub(super) fn repeated(level: &Level, id: Uuid) -> Option<(Pose, Json)> {
     let entity = level.entity(id)?;
     let mut component = entity.component("Terrain")?.clone();
-    component.remove(record::KEY);
+    component.remove(extension::KEY);
     Some((level.pose(entity), component))
 }
 
@@ -46,7 +46,7 @@ fn ground_entity(level: &Level, id: Uuid, key: AreaKey, part: &Terrain) -> Resul
     let mut component = view::component_for(&whole, &part.layout);
     let is_here = |model: &str| part.scatter.plots(part.layout.cells).any(|plot| plot.1 == model);
     let species: Vec<_> = part.dressing.species.iter().filter(|species| is_here(&species.model)).collect();
-    record::edit(&mut component, |own| {
+    extension::edit(&mut component, |own| {
         own.set("area", json!({"of": id, "at": key}));
         own.set("scatter", json!(species));
     });
@@ -86,7 +86,7 @@ pub(super) fn write_removed(out: &mut dyn Write) -> io::Result<()> {
 fn take_ground<'text>(listed: &mut Vec<Node<'text>>, layout: &Layout) -> Result<(Entity, Encoded<'text>), Fault> {
     let index = listed.iter_mut().position(|json| component_mut(json, "Terrain").is_some());
     let (entity, encoded) = Encoded::take(listed.remove(index.ok_or_else(|| Fault::new("has no terrain"))?))?;
-    if let Some(other) = entity.record().area.filter(|area| area.at != AreaKey::of(layout.cells.min)) {
+    if let Some(other) = entity.extension().area.filter(|area| area.at != AreaKey::of(layout.cells.min)) {
         return Err(Fault::new(format!("holds the ground of another area, {}", other.at.name())));
     }
     let component = entity.component("Terrain").unwrap_or(&Node::Null);
@@ -103,9 +103,9 @@ pub(super) fn read_ground(
     bulk: &Bulk,
     flat: Terrain,
     features: &Arc<[Feature]>,
-) -> Result<Ground, Fault> {
+) -> Result<StoredTerrain, Fault> {
     let (entity, mut encoded) = take_ground(&mut listed, &flat.layout)?;
-    let is_area = entity.record().is_area();
+    let is_area = entity.extension().is_area();
     if !is_area {
         // It was given features as a level of its own, or has lost our keys. Its finished ground is all that counts.
         encoded.drop_stack();
@@ -114,7 +114,7 @@ pub(super) fn read_ground(
 }
 
 /// All of an area's file but its samples.
-pub(super) struct Dressing {
+pub(super) struct AreaContents {
     pub ground: Entity,
     pub scatter: Scatter,
     /// Those that the engine has put there, or that a file of version 1 keeps. They belong in the main file.
@@ -126,7 +126,7 @@ pub(super) fn read_dressing(
     mut listed: Vec<Node<'_>>,
     bulk: &Bulk,
     layout: &Layout,
-) -> Result<Dressing, Fault> {
+) -> Result<AreaContents, Fault> {
     let (ground, encoded) = take_ground(&mut listed, layout)?;
     encoded.pass_over(bulk);
     let is_world = |json: &Node<'_>| json["uuid"].text() == header["world_settings"]["entity"].text();
@@ -139,5 +139,9 @@ pub(super) fn read_dressing(
         }
     };
     let entities = listed.into_iter().enumerate().filter(|(_, json)| !is_world(json)).map(read);
-    Ok(Dressing { entities: entities.collect::<Result<_, _>>()?, scatter: encoded.scatter(&ground, layout)?, ground })
+    Ok(AreaContents {
+        entities: entities.collect::<Result<_, _>>()?,
+        scatter: encoded.scatter(&ground, layout)?,
+        ground,
+    })
 }

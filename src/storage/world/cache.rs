@@ -9,11 +9,11 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::stamp::Contents;
-use crate::level::{Entity, record};
+use crate::level::{Entity, extension};
 use crate::terrain::Terrain;
-use crate::terrain::areas::AreaKey;
-use crate::terrain::digest::{Outline, Sketch};
-use crate::terrain::hashing::Sums;
+use crate::terrain::channels::hashing::Sums;
+use crate::terrain::stream::area_mips::{AreaMips, Outline};
+use crate::terrain::stream::areas::AreaKey;
 
 /// Raised whenever a digest's bytes change their meaning.
 const VERSION: u64 = 2;
@@ -30,9 +30,9 @@ impl Inputs {
     pub(super) fn new(entity: &Entity, terrain: &Terrain) -> Self {
         let layout = &terrain.layout;
         let grid = xxh3_64(bytemuck::bytes_of(&[layout.origin_m.x, layout.origin_m.y, layout.spacing_m]));
-        let stored = entity.component("Terrain").map_or(&[][..], |it| it[record::KEY]["features"].items());
+        let stored = entity.component("Terrain").map_or(&[][..], |it| it[extension::KEY]["features"].items());
         let mut features = HashMap::new();
-        for (json, feature) in stored.iter().zip(entity.record().features.iter()) {
+        for (json, feature) in stored.iter().zip(entity.extension().features.iter()) {
             let mut keys: Vec<_> =
                 terrain.footprint_of(feature).flat_map(|rect| terrain.areas_in(rect.grown(1))).collect();
             keys.sort();
@@ -70,8 +70,13 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub(super) fn with_sketch(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<Sketch>) {
-        let sketch = Sketch::new(terrain, key);
+    pub(super) fn with_sketch(
+        terrain: &Terrain,
+        key: AreaKey,
+        contents: Contents,
+        inputs: u64,
+    ) -> (Self, Box<AreaMips>) {
+        let sketch = AreaMips::new(terrain, key);
         let (sums, outline) = (terrain.area_sums(key), sketch.outline());
         (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, sketch)
     }
@@ -105,7 +110,7 @@ impl Cache {
         unsealed(&mut File::open(self.entry(file_name)?).ok()?).map(|head| *head)
     }
 
-    pub(super) fn read(&self, file_name: &str) -> Option<(Head, Box<Sketch>)> {
+    pub(super) fn read(&self, file_name: &str) -> Option<(Head, Box<AreaMips>)> {
         let mut file = File::open(self.entry(file_name)?).ok()?;
         Some((*unsealed(&mut file)?, unsealed(&mut file)?))
     }
@@ -116,7 +121,7 @@ impl Cache {
         }
     }
 
-    pub(super) fn write(&self, file_name: &str, (head, sketch): &(Head, Box<Sketch>)) {
+    pub(super) fn write(&self, file_name: &str, (head, sketch): &(Head, Box<AreaMips>)) {
         self.write_entry(
             file_name,
             &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**sketch))].concat(),

@@ -6,7 +6,7 @@ use base64::Engine;
 use serde_json::json;
 
 use super::{Manifests, view};
-use crate::level::{Fault, Json, Level, Node, record};
+use crate::level::{Fault, Json, Level, Node, extension};
 use crate::storage::level_file::{Writing, base64, root_of};
 use crate::storage::{companion, stand_in};
 
@@ -54,7 +54,7 @@ pub(super) fn write(
     }
     let mut root = root_of(level, entities);
     if let Some(patch) = pending {
-        record::edit(&mut root, |own| own.set(PENDING, json!(base64().encode(patch))));
+        extension::edit(&mut root, |own| own.set(PENDING, json!(base64().encode(patch))));
     }
     let needs_companion = companion::mark(&mut root);
     writing.write(&root, out)?;
@@ -62,8 +62,8 @@ pub(super) fn write(
 }
 
 pub(super) fn take_pending(header: &mut Json) -> Result<Option<Vec<u8>>, Fault> {
-    let Some(text) = header.get_mut(record::KEY).and_then(|own| own.take(PENDING)) else { return Ok(None) };
-    record::edit(header, |_| {});
+    let Some(text) = header.get_mut(extension::KEY).and_then(|own| own.take(PENDING)) else { return Ok(None) };
+    extension::edit(header, |_| {});
     let bytes = text.text().and_then(|text| base64().decode(text).ok());
-    bytes.map(Some).ok_or_else(|| Fault::at(PENDING, "is not base64").inside(record::KEY))
+    bytes.map(Some).ok_or_else(|| Fault::at(PENDING, "is not base64").inside(extension::KEY))
 }

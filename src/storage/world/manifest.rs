@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::level::{Fault, Json, Node, record, typed};
+use crate::level::{Fault, Json, Node, extension, typed};
 use crate::storage::companion;
 use crate::storage::level_file::EXTENSION;
 use crate::terrain::Terrain;
-use crate::terrain::areas::AreaKey;
+use crate::terrain::stream::areas::AreaKey;
 
 const VERSION: u32 = 2;
 const KEY: &str = "streamed";
@@ -20,7 +20,7 @@ pub(super) struct Manifest {
     pub prefix: String,
     /// The height of an area that has no file.
     pub unwritten_m: f32,
-    pub has_traces: bool,
+    pub has_erosion_maps: bool,
     pub files: BTreeSet<AreaKey>,
     /// Its areas hold entities and have no companions, so the next save writes them all.
     pub is_version_1: bool,
@@ -47,7 +47,12 @@ pub(super) fn is_area_or_companion(name: &str) -> bool {
 
 impl Manifest {
     pub(super) fn new(terrain: &Terrain, prefix: String) -> Self {
-        Self { prefix, unwritten_m: terrain.heights.blank(), has_traces: terrain.traces.is_some(), ..Self::default() }
+        Self {
+            prefix,
+            unwritten_m: terrain.heights.blank(),
+            has_erosion_maps: terrain.traces.is_some(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn file_name(&self, key: AreaKey) -> String {
@@ -60,7 +65,7 @@ impl Manifest {
             version: VERSION,
             prefix: self.prefix.clone(),
             unwritten_height: self.unwritten_m,
-            traces: self.has_traces,
+            traces: self.has_erosion_maps,
             files: self.files.iter().map(|key| key.name()).collect(),
         }));
         // With these the main file changes whenever an area does, so git always asks us to merge two changes to a
@@ -68,15 +73,15 @@ impl Manifest {
         let hash = |&key: &AreaKey| (key.name().into(), json!([format!("{:016x}", terrain.area_hash(key))]).into());
         stored.set("hashes", Node::Object(self.files.iter().map(hash).collect()));
         stored.merge(rest);
-        record::edit(entity, |own| own.set(KEY, stored));
+        extension::edit(entity, |own| own.set(KEY, stored));
     }
 
     /// Takes it out of an entity that has one, along with all that is stored there.
     pub(super) fn take(entity: &mut Node<'_>) -> Result<Option<(Self, Json)>, Fault> {
-        let Some(stored) = entity.get_mut(record::KEY).and_then(|own| own.take(KEY)) else { return Ok(None) };
-        record::edit(entity, |_| {});
+        let Some(stored) = entity.get_mut(extension::KEY).and_then(|own| own.take(KEY)) else { return Ok(None) };
+        extension::edit(entity, |_| {});
         let stored = stored.into_owned();
-        let manifest = Self::read(&stored).map_err(|fault| fault.inside(KEY).inside(record::KEY))?;
+        let manifest = Self::read(&stored).map_err(|fault| fault.inside(KEY).inside(extension::KEY))?;
         Ok(Some((manifest, stored)))
     }
 
@@ -96,6 +101,6 @@ impl Manifest {
         if stored["component"]["type"].text() != Some("Terrain") {
             return Err(Fault::at("component", "must be a Terrain component"));
         }
-        Ok(Self { prefix, unwritten_m: unwritten_height, has_traces: traces, files, is_version_1: version == 1 })
+        Ok(Self { prefix, unwritten_m: unwritten_height, has_erosion_maps: traces, files, is_version_1: version == 1 })
     }
 }

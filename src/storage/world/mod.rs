@@ -14,12 +14,11 @@ mod open;
 mod save;
 mod stamp;
 mod store;
+#[cfg(test)]
+mod tests;
 pub(crate) mod told;
 mod transaction;
 mod view;
-
-#[cfg(test)]
-mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -28,9 +27,9 @@ use std::sync::{Arc, Mutex, Weak};
 use uuid::Uuid;
 
 use super::level_file;
+use crate::grid::paging::locked;
 use crate::level::Level;
-use crate::terrain::areas::AreaKey;
-use crate::terrain::paging::locked;
+use crate::terrain::stream::areas::AreaKey;
 use manifest::Manifest;
 pub(crate) use manifest::is_area_name;
 use stamp::Stamp;

@@ -16,14 +16,14 @@ use super::stamp::Stamp;
 use super::store::{Found, Store};
 use super::view::{self, Edits};
 use super::{Accounts, AreaPaths, Ledger, MAIN, Manifests, OnDisk, areas_folder, main_file, resolved, transaction};
+use crate::grid::paging::locked;
 use crate::level::arrange::Loose;
-use crate::level::{Entity, Fault, Json, Level, Node, record, rules};
+use crate::level::{Entity, Fault, Json, Level, Node, extension, rules};
 use crate::storage::bulk::{self, Bulk};
 use crate::storage::lock::FolderLock;
 use crate::storage::{FileError, atomic, companion, level_file, patch, stand_in, temporary};
 use crate::terrain::Terrain;
-use crate::terrain::areas::{AreaKey, Shelf};
-use crate::terrain::paging::locked;
+use crate::terrain::stream::areas::{AreaKey, AreaStore};
 
 /// What opening finds besides the level.
 #[derive(Default)]
@@ -55,8 +55,10 @@ impl Opening {
 
     fn streamed(&mut self, mut entity: Entity, manifest: Manifest) -> Result<Loose, Fault> {
         let (layout, limits) = rules::terrain_shape(entity.component("Terrain").unwrap_or(&Node::Null))?;
-        let areas =
-            entity.record().areas_for(&layout).ok_or_else(|| Fault::at("Terrain", "is streamed, but has no areas"))?;
+        let areas = entity
+            .extension()
+            .areas_for(&layout)
+            .ok_or_else(|| Fault::at("Terrain", "is streamed, but has no areas"))?;
         let flat = Terrain::flat(areas.around(layout), limits, manifest.unwritten_m);
         let flat = Terrain { areas: Some(areas.into()), ..flat };
         if manifest.is_version_1 && self.paths.folder.extension().is_none_or(|it| it != "areas") {
@@ -65,8 +67,8 @@ impl Opening {
         }
         let store = Arc::new(Store::new(flat.clone(), &entity, &manifest, &self.paths, self.cache.clone()));
         let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.survey(key)?))).collect();
-        let shelf: Arc<dyn Shelf> = store.clone();
-        let mut terrain = flat.shelved(&shelf, &entity.record().features, manifest.has_traces);
+        let shelf: Arc<dyn AreaStore> = store.clone();
+        let mut terrain = flat.shelved(&shelf, &entity.extension().features, manifest.has_erosion_maps);
 
         let rederived: Vec<_> = manifest.files.iter().filter(|&&key| store.is_stale(key)).collect();
         let restored: Vec<_> =
@@ -109,13 +111,18 @@ impl Opening {
             terrain.scatter.edit(tile, model, |own| own.extend(instances));
         }
         // A merge as text may have dropped a model from the main file's list, while this area has some.
-        let is_unlisted = |model: &str| entity.record().scatter.iter().all(|known| known.model != model);
+        let is_unlisted = |model: &str| entity.extension().scatter.iter().all(|known| known.model != model);
         let is_here = |model: &str| dressing.scatter.plots(key.cells()).any(|plot| plot.1 == model);
-        let unlisted: Vec<_> =
-            dressing.ground.record().scatter.iter().filter(|it| is_unlisted(&it.model) && is_here(&it.model)).collect();
+        let unlisted: Vec<_> = dressing
+            .ground
+            .extension()
+            .scatter
+            .iter()
+            .filter(|it| is_unlisted(&it.model) && is_here(&it.model))
+            .collect();
         if !unlisted.is_empty() {
-            let species = json!(entity.record().scatter.iter().chain(unlisted).collect::<Vec<_>>());
-            entity = entity.with_record(|record| {
+            let species = json!(entity.extension().scatter.iter().chain(unlisted).collect::<Vec<_>>());
+            entity = entity.with_extension(|record| {
                 record.replace("scatter", species);
                 Ok(())
             })?;
@@ -149,7 +156,7 @@ impl Opening {
         }
         let [old, new] = [old, new].map(|it| it.component("Terrain").unwrap_or(&Node::Null));
         let is_setting =
-            |key: &str| key != record::KEY && !view::GRID_KEYS.contains(&key) && !bulk::KEYS.contains(&key);
+            |key: &str| key != extension::KEY && !view::GRID_KEYS.contains(&key) && !bulk::KEYS.contains(&key);
         let changed = new.entries().iter().filter(|(key, value)| is_setting(key) && !value.means(&old[key]));
         let changes = Node::Object(changed.cloned().collect());
         entity.edited(|json| {
@@ -181,8 +188,8 @@ impl Opening {
             terrain.recompose(unfiled.map(|(key, rect)| rect.within(key.cells().corners())).collect());
         }
         if let Some(pending) = pending {
-            level =
-                patch::apply_embedded(&level, &pending).map_err(|fault| fault.inside("pending").inside(record::KEY))?;
+            level = patch::apply_embedded(&level, &pending)
+                .map_err(|fault| fault.inside("pending").inside(extension::KEY))?;
         }
         for (id, edits) in std::mem::take(&mut self.view_edits) {
             self.take_view_edits(&mut level, id, edits)?;
@@ -247,7 +254,7 @@ impl Opening {
         };
         let Some(restored) = companion::restore(path)? else { return level_file::open_with(path, read) };
         let with_moves = |(mut level, opening): (Level, Self), originals: HashMap<Uuid, Json>| {
-            for original in originals.into_values().filter(|json| json[record::KEY].get("placement").is_some()) {
+            for original in originals.into_values().filter(|json| json[extension::KEY].get("placement").is_some()) {
                 level.take_move(&Entity::read(original)?)?;
             }
             Ok((level, opening))

@@ -12,13 +12,13 @@ use super::manifest::Manifest;
 use super::stamp::Contents;
 use super::transaction::{self, Transaction};
 use super::{Accounts, Ledger, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
+use crate::grid::paging::locked;
 use crate::level::{Entity, Level};
 use crate::storage::atomic::{self, Staged, not_written};
 use crate::storage::lock::FolderLock;
 use crate::storage::{FileError, companion, git};
 use crate::terrain::Terrain;
-use crate::terrain::areas::AreaKey;
-use crate::terrain::paging::locked;
+use crate::terrain::stream::areas::AreaKey;
 
 /// What becomes of one area.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,7 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
         changed
     });
     let keys: BTreeSet<_> = match (&changed, old_files) {
-        (Some(changed), Some(files)) if entity.record().sparse => files.iter().chain(changed).copied().collect(),
+        (Some(changed), Some(files)) if entity.extension().sparse => files.iter().chain(changed).copied().collect(),
         _ => terrain.all_areas().into_iter().collect(),
     };
     let mut manifest = Manifest::new(terrain, prefix);
@@ -64,7 +64,7 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
         let is_needed = || {
             let is_added = terrain.areas.as_ref().is_some_and(|areas| areas.added.contains(&key));
             let is_planted = terrain.scatter.plots(key.cells()).next().is_some();
-            !entity.record().sparse || is_added || is_planted || !terrain.is_unwritten(key)
+            !entity.extension().sparse || is_added || is_planted || !terrain.is_unwritten(key)
         };
         if is_kept || is_needed() {
             fates.insert(key, if is_kept || terrain.trouble(key).is_some() { Fate::Kept } else { Fate::Written });

@@ -9,21 +9,22 @@ use rayon::prelude::*;
 use uuid::Uuid;
 
 use super::AreaPaths;
-use super::area_file::{self, Dressing};
+use super::area_file::{self, AreaContents};
 use super::cache::{Cache, Head, Inputs};
 use super::manifest::Manifest;
 use super::stamp::{Contents, Stamp};
+use crate::grid::paging::{Page, Pageable, Spilled, locked};
+use crate::grid::{Layout, SampleRect};
 use crate::level::{Entity, Fault, Json, Node};
 use crate::storage::bulk::Bulk;
-use crate::storage::layers::Ground;
+use crate::storage::layers::StoredTerrain;
 use crate::storage::{FileError, companion, level_file, text};
-use crate::terrain::areas::{AreaKey, Shelf};
-use crate::terrain::digest::{Outline, Sketch};
-use crate::terrain::features::Feature;
-use crate::terrain::hashing::Sums;
-use crate::terrain::paging::{Page, Pageable, Spilled, locked};
+use crate::terrain::Terrain;
+use crate::terrain::channels::hashing::Sums;
 use crate::terrain::stack::Layers;
-use crate::terrain::{Layout, SampleRect, Terrain};
+use crate::terrain::stack::features::Feature;
+use crate::terrain::stream::area_mips::{AreaMips, Outline};
+use crate::terrain::stream::areas::{AreaKey, AreaStore};
 
 /// The neighbours whose last samples are an area's first.
 const BEFORE: [IVec2; 3] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::NEG_ONE];
@@ -53,7 +54,7 @@ struct AreaFile {
 
 /// What opening needs of an area.
 pub(super) struct Found {
-    pub dressing: Dressing,
+    pub dressing: AreaContents,
     /// There if the engine has saved it.
     pub originals: Option<HashMap<Uuid, Json>>,
     pub engine_edits: Vec<SampleRect>,
@@ -159,7 +160,7 @@ impl Store {
         let after = files.keys().flat_map(|key| BEFORE.map(|step| key.beside(-step)));
         let keys = files.keys().copied().chain(after.filter(|&key| flat.cells_in(key) != key.cells()));
         let pages = keys.map(|key| (key, Arc::default())).collect();
-        Self { pages, flat, features: entity.record().features.clone(), files }
+        Self { pages, flat, features: entity.extension().features.clone(), files }
     }
 
     /// Each file's name, and its stamp at opening.
@@ -177,7 +178,7 @@ impl Store {
         file.read(read).map_err(|error| file.fail(error)).ok()
     }
 
-    fn ground(&self, key: AreaKey) -> Option<Ground> {
+    fn ground(&self, key: AreaKey) -> Option<StoredTerrain> {
         self.read(key, |_, listed, bulk| area_file::read_ground(listed, bulk, self.flat.part(key), &self.features))
     }
 
@@ -194,11 +195,11 @@ impl Store {
             self.read(key, |header, listed, bulk| area_file::read_dressing(&header, listed, bulk, &layout))?;
         let mut found = Found { dressing, originals: file.originals.clone(), engine_edits: Vec::new() };
         if file.head.get().is_none() {
-            let Ground { terrain, is_stale, engine_edits } = self.ground(key)?;
+            let StoredTerrain { terrain, is_stale, engine_edits } = self.ground(key)?;
             found.engine_edits = engine_edits;
             let contents = match &*locked(&file.source) {
                 // A file that has lost our keys reads differently once its companion is back.
-                Some(Source::File(_, contents)) if found.dressing.ground.record().is_area() => Some(*contents),
+                Some(Source::File(_, contents)) if found.dressing.ground.extension().is_area() => Some(*contents),
                 _ => None,
             };
             let (mut head, sketch) =
@@ -251,7 +252,7 @@ impl Store {
     }
 }
 
-impl Shelf for Store {
+impl AreaStore for Store {
     fn area(&self, key: AreaKey) -> Option<Arc<Terrain>> {
         Some(self.pages.get(&key)?.get(|_| self.load(key)))
     }
@@ -280,13 +281,13 @@ impl Shelf for Store {
         self.head(key).map(|head| &head.outline)
     }
 
-    fn sketch(&self, key: AreaKey) -> Option<Box<Sketch>> {
+    fn sketch(&self, key: AreaKey) -> Option<Box<AreaMips>> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
         let is_own = |head: &Head| {
             file.head.get().is_some_and(|own| own.contents.hash == head.contents.hash && own.inputs == head.inputs)
         };
         let cached = file.cache.read(&file.name).filter(|(head, _)| is_own(head)).map(|(_, sketch)| sketch);
-        cached.or_else(|| Some(Sketch::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key)))
+        cached.or_else(|| Some(AreaMips::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key)))
     }
 
     fn sums(&self, key: AreaKey) -> Option<Sums> {

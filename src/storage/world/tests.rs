@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::editor::Editor;
-use crate::editor::project::Places;
+use crate::editor::session::project::Places;
 use crate::editor::tests::{run, try_run, with_terrain};
 
 struct Home(tempfile::TempDir);
@@ -26,7 +26,7 @@ impl Home {
     }
 
     fn area(&self, level: &str, x: i32, z: i32) -> PathBuf {
-        self.path(&format!("{level}.areas/{}.jarviglevel", crate::terrain::areas::AreaKey([x, z]).name()))
+        self.path(&format!("{level}.areas/{}.jarviglevel", crate::terrain::stream::areas::AreaKey([x, z]).name()))
     }
 
     fn places(&self) -> Places {

@@ -1,11 +1,10 @@
 //! One file of a level by itself, for `git diff` to tell what changed in it.
 
-use crate::level::{Fault, Level, Node, component_mut, record};
+use super::main_file;
+use crate::level::{Fault, Level, Node, component_mut, extension};
 use crate::storage::bulk::{self, Bulk};
 use crate::storage::level_file::{parse_with, read_entities};
 use crate::storage::{layers, stand_in};
-
-use super::main_file;
 
 /// Without what only repeats another file, or says nothing to a person. A world's ground is told with its areas.
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
@@ -17,15 +16,15 @@ pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
 }
 
 fn simplify(entity: &mut Node<'_>) {
-    let own = component_mut(entity, "Terrain").and_then(|terrain| terrain.get_mut(record::KEY));
+    let own = component_mut(entity, "Terrain").and_then(|terrain| terrain.get_mut(extension::KEY));
     if let Some(stored) = own.filter(|own| own.get("area").is_some()).and_then(|own| own.get_mut(layers::KEY)) {
         layers::STACK_KEYS.into_iter().for_each(|key| stored.remove(key));
     }
-    if entity[record::KEY].get("streamed").is_none() {
+    if entity[extension::KEY].get("streamed").is_none() {
         return;
     }
     let view = stand_in::take_terrain(entity);
-    let Some(streamed) = entity.get_mut(record::KEY).and_then(|own| own.get_mut("streamed")) else { return };
+    let Some(streamed) = entity.get_mut(extension::KEY).and_then(|own| own.get_mut("streamed")) else { return };
     ["version", "hashes", "view"].into_iter().for_each(|key| streamed.remove(key));
     if let Some(mut whole) = view {
         bulk::KEYS.into_iter().for_each(|key| whole.set(key, Node::Text("".into())));

@@ -20,7 +20,7 @@ const RECORD: &str = "commit.json";
 const MAIN: &str = "main";
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct CommitRecord {
     version: u32,
     removed: Vec<String>,
 }
@@ -47,7 +47,7 @@ pub(super) fn finish(level: &Path) -> Result<(), FileError> {
         }
         return Ok(());
     }
-    let Record { removed, .. } = json::read_typed(&record)?;
+    let CommitRecord { removed, .. } = json::read_typed(&record)?;
     let moves = || {
         for name in area_files(&staging) {
             atomic::rename(&staging.join(&name), &folder.join(&name))?;
@@ -108,7 +108,7 @@ impl Transaction {
         }
         main.park(&self.staging.join(MAIN))?;
         sync_folder(&self.staging);
-        json::write_typed(&self.staging.join(RECORD), &Record { version: 1, removed })?;
+        json::write_typed(&self.staging.join(RECORD), &CommitRecord { version: 1, removed })?;
         finish(&self.level)
     }
 }

@@ -6,13 +6,15 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::level::{Entity, Fault, Json, Node, Pose, component_mut, record, rules, typed};
+use crate::grid::{Layout, MAX_QUADS, SampleRect};
+use crate::level::{Entity, Fault, Json, Node, component_mut, extension, rules, typed};
+use crate::space::Pose;
 use crate::storage::bulk::Bulk;
 use crate::storage::layers::fingerprint;
 use crate::storage::level_file::Encoded;
 use crate::storage::stand_in;
-use crate::terrain::areas::{AREA, AreaKey, MAX_AREA};
-use crate::terrain::{Layout, MAX_QUADS, SampleRect, Terrain};
+use crate::terrain::Terrain;
+use crate::terrain::stream::areas::{AREA, AreaKey, MAX_AREA};
 
 /// The fields of a Terrain component in which a part differs from the whole.
 pub(super) const GRID_KEYS: [&str; 4] = ["width_m", "depth_m", "spacing_m", "chunk_m"];
@@ -68,7 +70,7 @@ pub(super) fn component_for(whole: &Json, part: &Layout) -> Json {
     let chunk = [part.chunk_quads].into_iter().chain((1..=128).rev()).find(divides).unwrap_or(1);
     let [width_m, depth_m, chunk_m] = [size.x, size.y, chunk].map(|quads| f64::from(quads) * part.spacing_m);
     let mut component = whole.clone();
-    component.remove(record::KEY);
+    component.remove(extension::KEY);
     component.merge(json!({"width_m": width_m, "depth_m": depth_m, "chunk_m": chunk_m}).into());
     component
 }
@@ -88,7 +90,7 @@ pub(super) fn shown(entity: &Entity, view: &Terrain) -> Result<(Entity, Json), F
     let SampleRect { min, max } = view.layout.cells;
     let mut kept = Json::from(json!({"view": Stored { min, max, fingerprints: fingerprints(view) }}));
     kept.set("translation", entity.component("Transform").map_or(Node::Null, |it| it["translation"].clone()));
-    let is_kept = |key: &str| ["type", record::KEY].contains(&key) || GRID_KEYS.contains(&key);
+    let is_kept = |key: &str| ["type", extension::KEY].contains(&key) || GRID_KEYS.contains(&key);
     kept.set("component", Node::Object(whole.entries().iter().filter(|(key, _)| is_kept(key)).cloned().collect()));
     Ok((shown, kept))
 }
@@ -116,7 +118,7 @@ pub(super) fn read(mut json: Node<'_>, kept: &Json, bulk: &Bulk) -> Result<(Enti
     let own = rules::terrain_shape(shown.component("Terrain").unwrap_or(&Node::Null))?.0;
     let entity = shown.edited(|json| {
         if let Some(component) = component_mut(json, "Terrain") {
-            component.remove(record::KEY);
+            component.remove(extension::KEY);
             component.merge(kept["component"].clone());
         }
         Ok(())

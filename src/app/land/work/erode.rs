@@ -3,12 +3,12 @@
 use egui::Ui;
 use serde_json::{Value, json};
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::land::forms::{choices, layer_row, seed_row};
 use crate::app::widgets::{hint, number_row, row, slider_row};
-use crate::editor::landscape::erode::Region;
+use crate::editor::ops::erode::Region;
 use crate::terrain::Terrain;
-use crate::terrain::erosion::{Hydraulic, Thermal};
+use crate::terrain::generate::erosion::{Hydraulic, Thermal};
 use crate::terrain::stack::Layer;
 
 pub(super) struct Form {
@@ -44,7 +44,7 @@ impl Form {
         }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Value {
+    pub(super) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> Value {
         let kinds = [
             (true, "Hydraulic", "Rain cuts branching valleys, and leaves fans of sediment."),
             (false, "Thermal", "What is too steep crumbles into scree."),
@@ -89,7 +89,7 @@ impl Form {
             }
             None => drop(ui.label("Everywhere, or drag a region")),
         });
-        self.layer = layer_row(ui, desk, self.layer);
+        self.layer = layer_row(ui, context, self.layer);
         if self.layer == Layer::Sculpt {
             hint(ui, "This wears down roads and pads too. To spare them, merge the sculpt layer into the base first.");
         }

@@ -3,12 +3,12 @@
 use egui::Ui;
 use serde_json::{Value, json};
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::land::forms::{list_row, seed_row};
 use crate::app::widgets::{hint, slider_row};
-use crate::level::record::Record;
+use crate::level::extension::TerrainExtension;
 use crate::terrain::Terrain;
-use crate::terrain::natural::{Landform, Natural};
+use crate::terrain::generate::landform::{Landform, LandformParams};
 
 const LANDFORMS: [(Landform, &str); 4] = [
     (Landform::Hills, "Hills"),
@@ -18,7 +18,7 @@ const LANDFORMS: [(Landform, &str); 4] = [
 ];
 
 pub(super) struct Form {
-    natural: Natural,
+    natural: LandformParams,
     extent_m: f64,
     sea: bool,
 }
@@ -29,10 +29,10 @@ fn usual(kind: Landform, extent_m: f64) -> (f64, f64) {
 }
 
 impl Form {
-    pub(super) fn new(record: &Record, terrain: &Terrain) -> Self {
+    pub(super) fn new(record: &TerrainExtension, terrain: &Terrain) -> Self {
         let extent_m = terrain.layout.size_m.min_element();
         let (size_m, height_m) = usual(Landform::Hills, extent_m);
-        let natural = record.natural.unwrap_or(Natural {
+        let natural = record.natural.unwrap_or(LandformParams {
             kind: Landform::Hills,
             seed: 0,
             size_m,
@@ -42,7 +42,7 @@ impl Form {
         Self { natural, extent_m, sea: record.water.is_none() }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Value {
+    pub(super) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> Value {
         let (kind, natural) = (self.natural.kind, &mut self.natural);
         list_row(ui, "Landform", "What kind of land it is.", &mut natural.kind, &LANDFORMS);
         if natural.kind != kind {
@@ -57,11 +57,11 @@ impl Form {
         if is_island {
             ui.checkbox(&mut self.sea, "Add the sea").on_hover_text("Sets the water level to 0.");
         }
-        match desk.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
+        match context.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
             true => hint(ui, "This replaces the base. Features, the sculpt layer and paint stay."),
             false => hint(ui, "This replaces the heights. Paint stays."),
         }
-        let Natural { kind, size_m, height_m, .. } = *natural;
+        let LandformParams { kind, size_m, height_m, .. } = *natural;
         json!({"op": "generate", "kind": kind, "seed": seed, "size": size_m, "height": height_m, "sea": is_island && self.sea})
     }
 }

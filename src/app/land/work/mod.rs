@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::app::actions::Action;
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::task::Job;
 use crate::app::theme;
 use crate::app::widgets::hint;
-use crate::editor::landscape::erode::Region;
+use crate::editor::ops::erode::Region;
+use crate::editor::preview_job::PreviewResult;
 use crate::editor::script;
-use crate::editor::trial::Tried;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WorkKind {
@@ -31,21 +31,21 @@ enum Form {
     AutoPaint(rules::Form),
 }
 
-pub(crate) struct Work {
+pub(crate) struct PreviewPanel {
     pub kind: WorkKind,
     terrain: Uuid,
     form: Form,
     /// What is running, as a script's line.
-    job: Option<(Value, Option<Job<Tried>>)>,
+    job: Option<(Value, Option<Job<PreviewResult>>)>,
     /// The line that ran last, and why it failed if it did.
     shown: Option<(Value, Option<String>)>,
     /// Apply was chosen before the result was there.
     applying: bool,
 }
 
-impl Work {
-    pub(crate) fn new(kind: WorkKind, desk: &Desk) -> Option<Self> {
-        let ((terrain, record, _), ground) = (desk.ground()?, &desk.ground_in_sight()?);
+impl PreviewPanel {
+    pub(crate) fn new(kind: WorkKind, context: &EditorContext) -> Option<Self> {
+        let ((terrain, record, _), ground) = (context.ground()?, &context.resident_ground()?);
         let form = match kind {
             WorkKind::Generate => Form::Generate(generate::Form::new(record, ground)),
             WorkKind::Erode => Form::Erode(erode::Form::new(ground)),
@@ -71,14 +71,14 @@ impl Work {
     }
 
     /// Returns whether it stays open.
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
+    fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) -> bool {
         ui.heading(Action::Work(self.kind).spec().label.trim_end_matches('…'));
         let mut wanted = Value::Null;
         egui::ScrollArea::vertical().max_height(ui.available_height() - 100.0).show(ui, |ui| {
             wanted = match &mut self.form {
-                Form::Generate(form) => form.show(ui, desk),
-                Form::Erode(form) => form.show(ui, desk),
-                Form::AutoPaint(form) => form.show(ui, desk),
+                Form::Generate(form) => form.show(ui, context),
+                Form::Erode(form) => form.show(ui, context),
+                Form::AutoPaint(form) => form.show(ui, context),
             };
         });
         wanted["terrain"] = json!(self.terrain);
@@ -92,10 +92,10 @@ impl Work {
             self.applying |= apply.on_disabled_hover_text(failure.as_deref().unwrap_or_default()).clicked();
             cancelled = ui.add(button("Cancel")).on_hover_text("Stops, and leaves the ground as it was.").clicked();
         });
-        self.keep_up(ui, desk, &wanted);
+        self.keep_up(ui, context, &wanted);
         match &self.shown {
-            _ if cancelled => desk.editor.cancel_gesture(),
-            Some((line, None)) if *line == wanted && self.applying => desk.editor.end_gesture(),
+            _ if cancelled => context.editor.cancel_gesture(),
+            Some((line, None)) if *line == wanted && self.applying => context.editor.end_gesture(),
             Some((line, Some(failure))) if *line == wanted => {
                 ui.add(egui::Label::new(egui::RichText::new(failure).color(theme::ERROR)).wrap());
                 self.applying = false;
@@ -113,19 +113,20 @@ impl Work {
     }
 
     /// One job at a time, and the next is for what the form says by then.
-    fn keep_up(&mut self, ui: &mut Ui, desk: &mut Desk, wanted: &Value) {
+    fn keep_up(&mut self, ui: &mut Ui, context: &mut EditorContext, wanted: &Value) {
         if let Some((line, job)) = &mut self.job {
             let outdated = line != wanted && self.kind == WorkKind::Erode;
             if let Some(result) = Job::poll(job, ui) {
-                let failure = result.and_then(|tried| desk.editor.show(tried).map_err(|fault| fault.to_string())).err();
-                failure.iter().for_each(|_| desk.editor.cancel_gesture());
+                let failure =
+                    result.and_then(|tried| context.editor.show(tried).map_err(|fault| fault.to_string())).err();
+                failure.iter().for_each(|_| context.editor.cancel_gesture());
                 self.shown = self.job.take().map(|(line, _)| (line, failure));
             }
             self.job.take_if(|_| outdated);
         }
         let is_held = self.kind == WorkKind::Erode && ui.input(|input| input.pointer.primary_down());
         if self.job.is_none() && self.shown.as_ref().is_none_or(|(line, _)| line != wanted) && !is_held {
-            let trial = script::parse_line(&wanted.to_string()).map(|command| desk.editor.trial(command));
+            let trial = script::parse_line(&wanted.to_string()).map(|command| context.editor.trial(command));
             let job = Job::spawn(ui.ctx(), move |progress| {
                 progress.report("Working", 0, 1)?;
                 trial.and_then(|trial| trial.run(progress)).map_err(|fault| fault.to_string())
@@ -137,16 +138,16 @@ impl Work {
 }
 
 /// Takes the inspector's place while there is work. Returns whether there is.
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) -> bool {
-    let Some(mut work) = desk.land.work.take() else { return false };
+pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) -> bool {
+    let Some(mut work) = context.land.work.take() else { return false };
     ui.add_space(4.0);
-    if work.show(ui, desk) {
-        desk.land.work = Some(work);
+    if work.show(ui, context) {
+        context.land.work = Some(work);
     }
     true
 }
 
-impl Desk {
+impl EditorContext {
     /// For going on to something else. A result that is on show is kept, since undo can still take it back.
     pub(crate) fn leave_work(&mut self) {
         if let Some(work) = self.land.work.take() {

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use egui::Ui;
 use serde_json::{Value, json};
 
-use crate::app::desk::Desk;
+use crate::app::context::EditorContext;
 use crate::app::land::forms::{Paints, height_bounds, span_row};
 use crate::app::widgets::{hint, number_field, row, slider_row};
-use crate::level::record::{AutoPaint, Record};
+use crate::level::extension::{AutoPaint, TerrainExtension};
 use crate::terrain::Terrain;
-use crate::terrain::paint_rules::{MAX_RULES, Rule, Span};
+use crate::terrain::generate::paint_rules::{MAX_RULES, Rule, Span};
 
 pub(super) struct Form {
     paint: AutoPaint,
@@ -23,7 +23,7 @@ fn at_least(value: f64) -> Span {
 }
 
 /// Grass, with dirt in the gullies, sand by any water, snow on real mountains, and rock where it is steep.
-fn usual_rules(record: &Record, terrain: &Terrain) -> Vec<Rule> {
+fn usual_rules(record: &TerrainExtension, terrain: &Terrain) -> Vec<Rule> {
     let ([low, high], any) = (terrain.height_range().map(f64::from), Rule::default());
     let shore = |level: f64| Span([None, Some(level + ((high - level) * 0.02).round().max(1.0))]);
     let rules = [
@@ -52,13 +52,13 @@ fn summary(rule: &Rule) -> String {
 }
 
 impl Form {
-    pub(super) fn new(record: &Record, terrain: &Terrain) -> Self {
+    pub(super) fn new(record: &TerrainExtension, terrain: &Terrain) -> Self {
         let usual = || AutoPaint { rules: usual_rules(record, terrain), ragged: 0.5 };
         Self { paint: record.auto_paint.clone().unwrap_or_else(usual), open: None }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk) -> Value {
-        let (paints, heights, rules) = (Paints::of(desk), height_bounds(desk), &mut self.paint.rules);
+    pub(super) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> Value {
+        let (paints, heights, rules) = (Paints::of(context), height_bounds(context), &mut self.paint.rules);
         hint(ui, "Each rule paints over those above it. Click one to change it.");
         for (index, rule) in rules.iter_mut().enumerate() {
             let (is_open, name) =

@@ -1,0 +1,187 @@
+//! The export dialog: the options, then the file, then the work and what it has to say.
+
+use std::path::PathBuf;
+
+use egui::Ui;
+
+use super::{Job, one_of, optional, optional_number, show_report, words};
+use crate::app::context::EditorContext;
+use crate::app::dialogs::buttons;
+use crate::app::files::{Files, Purpose};
+use crate::app::theme;
+use crate::app::widgets::{hint, row};
+use crate::editor::ops::transfer;
+use crate::export::{ExportOptions, Format, Map, Preset};
+use crate::storage::heightmap::Report;
+
+const FORMATS: [(Format, &str); 9] = [
+    (Format::Png, "PNG, 16-bit"),
+    (Format::R16, "RAW, 16-bit"),
+    (Format::R32, "RAW, float"),
+    (Format::Exr, "EXR, float"),
+    (Format::Tiff, "GeoTIFF, float"),
+    (Format::Ascii, "ASCII grid"),
+    (Format::Glb, "GLB mesh"),
+    (Format::Obj, "OBJ mesh"),
+    (Format::Csv, "CSV of the scatter"),
+];
+
+pub(crate) struct Exporting {
+    format: Format,
+    options: ExportOptions,
+    job: Option<Job<Report>>,
+    result: Option<Result<Report, String>>,
+}
+
+impl Default for Exporting {
+    fn default() -> Self {
+        Self { format: Format::Png, options: ExportOptions::default(), job: None, result: None }
+    }
+}
+
+impl Exporting {
+    pub(crate) fn minimap() -> Self {
+        Self { options: ExportOptions { map: Map::Minimap, ..Default::default() }, ..Self::default() }
+    }
+
+    pub(crate) fn start(&mut self, ctx: &egui::Context, context: &EditorContext, path: PathBuf) {
+        let (level, assets, options) =
+            (context.editor.level().clone(), context.editor.assets.clone(), self.options.clone());
+        self.job = context.terrain().map(|id| {
+            Job::spawn(ctx, move |progress| transfer::export(&level, &assets, id, &path, &options, progress))
+        });
+    }
+
+    /// Returns whether the dialog is done.
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, files: &mut Files) -> bool {
+        if let Some(result) = Job::poll(&mut self.job, ui) {
+            result
+                .iter()
+                .flat_map(|report| report.notes.iter().chain(&report.warnings))
+                .for_each(|line| context.log.note(line));
+            self.result = Some(result);
+        }
+        match &self.result {
+            _ if self.job.is_some() => {
+                return ui.button("Cancel").on_hover_text("Stops, and writes nothing.").clicked();
+            }
+            Some(Ok(report)) => {
+                show_report(ui, report, theme::TEXT);
+                if ui.button("Copy text").on_hover_text("Copies all of this to the clipboard.").clicked() {
+                    ui.ctx().copy_text(report.notes.join("\n"));
+                }
+            }
+            Some(Err(error)) => words(ui, error, theme::ERROR),
+            None => {
+                self.fields(ui, context);
+                let chosen = buttons(ui, &["Choose file…", "Cancel"], self.options.check(self.format).err().as_deref());
+                if chosen == Some(0) {
+                    files.choose(self.purpose(), context);
+                }
+                return chosen == Some(1);
+            }
+        }
+        let chosen = buttons(ui, &["Close", "Export more"], None);
+        self.result.take_if(|_| chosen == Some(1));
+        chosen == Some(0)
+    }
+
+    fn purpose(&self) -> Purpose {
+        let suffix = match self.options.map {
+            Map::Heights => "",
+            Map::Masks => "-mask",
+            Map::Normals => "-normals",
+            Map::Slope => "-slope",
+            Map::Minimap => "-minimap",
+        };
+        let is_set = self.options.map == Map::Masks || self.options.tile.is_some();
+        Purpose::Export { format: self.format, suffix, is_set }
+    }
+
+    /// Shows only what applies, and clears the rest.
+    fn fields(&mut self, ui: &mut Ui, context: &EditorContext) {
+        let (level, options) = (context.editor.level(), &mut self.options);
+        let Some((entity, terrain)) = context.terrain().and_then(|id| level.entity(id).zip(level.terrains().get(&id)))
+        else {
+            return;
+        };
+        let size = entity.true_samples(&terrain.layout);
+        hint(ui, &format!("{}: {} x {} samples", entity.name, size.x, size.y));
+        let presets = [
+            (None, "Any program"),
+            (Some(Preset::Unity), "Unity"),
+            (Some(Preset::Unreal), "Unreal"),
+            (Some(Preset::Godot), "Godot (Terrain3D)"),
+        ];
+        one_of(
+            ui,
+            ["For", "A preset pads the ground to a size that the engine takes, and gives the numbers to type into it."],
+            &mut options.preset,
+            &presets,
+        );
+        let maps = [
+            (Map::Heights, if options.preset.is_some() { "Heights" } else { "Heights, mesh or scatter" }),
+            (Map::Masks, "A mask for each class"),
+            (Map::Normals, "Normal map"),
+            (Map::Slope, "Slope map"),
+            (Map::Minimap, "Minimap"),
+        ];
+        one_of(ui, ["Content", "What to write."], &mut options.map, &maps);
+
+        let allowed = |(format, _): &(Format, &str)| match options.map {
+            Map::Heights => options.preset.is_none_or(|preset| preset.formats().contains(format)),
+            _ => *format == Format::Png,
+        };
+        let formats: Vec<_> = FORMATS
+            .into_iter()
+            .filter(allowed)
+            .map(|(format, name)| (format, if options.map == Map::Heights { name } else { "PNG" }))
+            .collect();
+        self.format = formats.iter().find(|(format, _)| *format == self.format).unwrap_or(&formats[0]).0;
+        one_of(ui, ["Format", "Float formats keep every bit."], &mut self.format, &formats);
+
+        if options.preset.is_some() && options.map == Map::Heights {
+            hint(ui, "For a mesh or the scatter, choose Any program.");
+        }
+
+        let format = self.format;
+        if format == Format::Csv || options.map == Map::Minimap {
+            return *options = ExportOptions { map: options.map, ..Default::default() };
+        }
+        options.range.take_if(|_| !format.holds_codes() || options.map != Map::Heights);
+        options.tile.take_if(|_| format.is_mesh() || options.preset.is_some());
+        options.simplify.take_if(|_| !format.is_mesh());
+        options.props &= format == Format::Glb;
+        if format.holds_codes() && options.map == Map::Heights {
+            let texts = ["Range", "The heights of the lowest and highest code. Otherwise they are the ground's own."];
+            optional(ui, texts, &mut options.range, terrain.limits.map(f64::from), -1e6);
+        }
+        if format.is_mesh() {
+            optional_number(
+                ui,
+                ["Simplify", "Leaves out triangles, but stays within this many metres of every sample."],
+                &mut options.simplify,
+                0.1,
+                0.0,
+            );
+        } else if options.preset.is_none() {
+            let mut tile = options.tile.map(f64::from);
+            optional_number(
+                ui,
+                ["Tiles", "Quads along a tile's side. Neighbours share their edge."],
+                &mut tile,
+                256.0,
+                1.0,
+            );
+            options.tile = tile.map(|quads| quads.round() as i32);
+        }
+        if format == Format::Glb {
+            let help = "Every visible mesh, where it stands.";
+            row(ui, "With props", help, |ui| {
+                ui.add(egui::Checkbox::without_text(&mut options.props))
+                    .accessible_name("With props")
+                    .on_hover_text(help)
+            });
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The import dialog. The file is read again in the background whenever an option changes, and
+//! nothing happens to the level until Import.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::{ColorImage, TextureHandle, Ui};
+use glam::DVec2;
+
+use super::{Job, one_of, optional, optional_number, preview, relief, show_report, words};
+use crate::app::context::EditorContext;
+use crate::app::dialogs::buttons;
+use crate::app::theme;
+use crate::app::viewport::Viewport;
+use crate::app::widgets::row;
+use crate::editor::ops::command::Command;
+use crate::editor::ops::transfer::Destination;
+use crate::editor::session::project::has_extension;
+use crate::editor::session::settings::Workspace;
+use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Imported};
+
+pub(crate) struct Importing {
+    path: PathBuf,
+    options: ImportOptions,
+    /// The options that the job, or its result, is for.
+    read_with: Option<ImportOptions>,
+    job: Option<Job<(Arc<Imported>, ColorImage)>>,
+    result: Option<Result<(Arc<Imported>, TextureHandle), String>>,
+    replace: bool,
+}
+
+impl Importing {
+    pub(crate) fn new(context: &EditorContext, path: PathBuf) -> Self {
+        // Level ground has nothing to lose.
+        let replace =
+            context.resident_ground().map(|terrain| terrain.height_range()).is_some_and(|[low, high]| low == high);
+        Self { path, options: ImportOptions::default(), read_with: None, job: None, result: None, replace }
+    }
+
+    fn imported(&self) -> Option<&(Arc<Imported>, TextureHandle)> {
+        self.result.as_ref()?.as_ref().ok()
+    }
+
+    /// Returns whether the dialog is done.
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, viewport: &mut Viewport) -> bool {
+        ui.horizontal_top(|ui| {
+            preview(ui, self.imported().map(|(_, picture)| picture)).on_hover_text("North is up.");
+            ui.add_space(8.0);
+            ui.vertical(|ui| self.fields(ui, context));
+        });
+        if self.read_with.as_ref() != Some(&self.options) {
+            let (path, options) = (self.path.clone(), self.read_with.insert(self.options.clone()).clone());
+            let work = move |progress: &_| {
+                heightmap::import(&path, &options, progress)
+                    .map(|it| (relief(&it.survey.heights.reduced(1025)), it))
+                    .map(|(picture, it)| (Arc::new(it), picture))
+            };
+            self.job = Some(Job::spawn(ui.ctx(), work));
+        }
+        ui.add_space(6.0);
+        // Of a fixed height, so that the controls above do not move as the words change.
+        egui::ScrollArea::vertical().auto_shrink(false).max_height(110.0).min_scrolled_height(110.0).show(ui, |ui| {
+            if let Some(result) = Job::poll(&mut self.job, ui) {
+                self.result = Some(result.map(|(imported, picture)| {
+                    (imported, ui.ctx().load_texture("import", picture, Default::default()))
+                }));
+            }
+            match self.result.as_ref().filter(|_| self.job.is_none()) {
+                Some(Ok((imported, _))) => {
+                    words(ui, &imported.summary(), egui::Color32::WHITE);
+                    show_report(ui, &imported.report, theme::MUTED);
+                }
+                Some(Err(error)) => words(ui, error, theme::ERROR),
+                None => {}
+            }
+        });
+        let ready = self.imported().filter(|_| self.job.is_none()).map(|(imported, _)| imported.clone());
+        let chosen = buttons(ui, &["Import", "Cancel"], ready.is_none().then_some("The file has not been read yet"));
+        if let (Some(0), Some(imported)) = (chosen, ready) {
+            let name = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let replaced =
+                context.terrain().filter(|_| self.replace).map(|id| Destination::Replace(Some(id.to_string())));
+            if context.run(&Command::Receive(imported.clone(), replaced.unwrap_or(Destination::New(name)))) {
+                context.log.tell(format!("Imported {}: {}", self.path.display(), imported.summary()));
+                imported.report.notes.iter().chain(&imported.report.warnings).for_each(|note| context.log.note(note));
+                context.enter(Workspace::Land, viewport.aspect());
+                context.fit_tools_to_ground();
+                viewport.frame_soon();
+            }
+        }
+        chosen.is_some()
+    }
+
+    fn fields(&mut self, ui: &mut Ui, context: &EditorContext) {
+        ui.add(
+            egui::Label::new(egui::RichText::new(self.path.file_name().unwrap_or_default().to_string_lossy()).strong())
+                .truncate(),
+        );
+        if let Some(terrain) = context.terrain().and_then(|id| context.editor.level().entity(id)) {
+            let replacing = format!("The heights of {:.14}", terrain.name);
+            one_of(
+                ui,
+                [
+                    "Import as",
+                    "Replacing keeps the features, sculpting, paint and entities, and stretches them over the new ground.",
+                ],
+                &mut self.replace,
+                &[(true, &replacing), (false, "A new terrain")],
+            );
+        }
+        let (spacing, stepped, likely) = self
+            .imported()
+            .map_or((1.0, false, None), |(it, _)| (it.survey.spacing_m, it.stepped, it.likely_spacing_m));
+        let (is, options) =
+            (|kinds: &[&str]| kinds.iter().any(|kind| has_extension(&self.path, kind)), &mut self.options);
+        optional_number(
+            ui,
+            ["Spacing", "Takes pixels one to one, this many metres apart."],
+            &mut options.spacing,
+            spacing,
+            0.001,
+        );
+        if let Some(metres) = likely {
+            let help = "A guess from how steep the ground is. The true width depends on the tile's zoom and latitude.";
+            if row(ui, "", help, |ui| {
+                ui.button(format!("Try {metres} m, for natural slopes")).on_hover_text(help).clicked()
+            }) {
+                options.spacing = Some(metres);
+            }
+        }
+        let mut cell = options.cell.map(Into::into);
+        optional(ui, ["Cell size", "A pixel's metres along X and Z."], &mut cell, [spacing; 2], 0.001);
+        options.cell = cell.map(DVec2::from);
+        // A file that is too large says which value fits.
+        let fits = self
+            .result
+            .as_ref()
+            .and_then(|result| result.as_ref().err()?.split("--resample ").nth(1)?.split(' ').next()?.parse().ok());
+        optional_number(
+            ui,
+            ["Resample", "Changes the resolution to this many metres."],
+            &mut options.resample,
+            fits.unwrap_or(spacing * 2.0),
+            0.001,
+        );
+        optional(
+            ui,
+            ["Range", "The heights of the lowest and highest code, or of 0 and 1."],
+            &mut options.range,
+            [0.0, 256.0],
+            -1e6,
+        );
+        optional_number(ui, ["Height scale", "Multiplies the heights."], &mut options.height_scale, 1.0, -1e6);
+        if is(&["png", "tif", "tiff"]) {
+            let choices = [
+                (None, "Recognise it"),
+                (Some(Encoding::Grey), "Grey"),
+                (Some(Encoding::TerrainRgb), "Terrain-RGB"),
+                (Some(Encoding::Terrarium), "Terrarium"),
+            ];
+            one_of(ui, ["Encoding", "What a colour picture holds."], &mut options.encoding, &choices);
+        }
+        if is(&["raw", "r16", "r32"]) {
+            let mut size = options.raw_size.map(|size| size.as_dvec2().into());
+            optional(ui, ["Raw size", "Columns and rows."], &mut size, [513.0; 2], 2.0);
+            options.raw_size = size.map(|size| DVec2::from(size).round().as_ivec2());
+            let choices =
+                [(None, "Infer it"), (Some(ByteOrder::Le), "Little-endian"), (Some(ByteOrder::Be), "Big-endian")];
+            one_of(ui, ["Byte order", "The wrong one gives spikes."], &mut options.byte_order, &choices);
+        }
+        let mut tick = |label: &str, help: &str, value: &mut bool| {
+            row(ui, label, help, |ui| {
+                ui.add(egui::Checkbox::without_text(value)).accessible_name(label).on_hover_text(help)
+            });
+        };
+        tick("Flip Z", "The file's first row is the southern one.", &mut options.flip_z);
+        if stepped {
+            tick("Smooth steps", "Smooths the terraces of 8-bit heights.", &mut options.smooth_steps);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The project's models.
+
+use egui::{ScrollArea, Sense, Ui};
+
+use crate::app::actions::Action;
+use crate::app::adding::Addition;
+use crate::app::context::EditorContext;
+use crate::app::widgets::{ROW_HEIGHT, hint, list_row, text_button};
+
+pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        ui.strong("Assets");
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            text_button(ui, context, Action::ImportModel, 0.0)
+        });
+    });
+    let assets = context.editor.assets.all();
+    if assets.is_empty() {
+        hint(ui, "Import a glTF or GLB model, or drop one on the window. Add > Model has built-in ones.");
+    }
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show_rows(
+        ui,
+        ROW_HEIGHT,
+        assets.len(),
+        |ui, rows| {
+            for asset in &assets[rows] {
+                let addition = Addition::Model(asset.id);
+                let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+                let row =
+                    list_row(ui, rect, asset.id, 4.0, addition.icon(), &asset.name, context.placing == Some(addition))
+                        .on_hover_text(format!(
+                            "{} triangles\nClick it and then the ground, or drag it into the viewport.",
+                            asset.triangles
+                        ));
+                row.dnd_set_drag_payload(addition);
+                if row.clicked() {
+                    context.requests.push(Action::Add(addition));
+                }
+            }
+        },
+    );
+}

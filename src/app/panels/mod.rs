@@ -1,0 +1,10 @@
+//! The panels around the viewport.
+
+pub(crate) mod assets;
+pub(crate) mod bars;
+pub(crate) mod inspector;
+pub(crate) mod menus;
+pub(crate) mod minimap;
+pub(crate) mod outliner;
+pub(crate) mod statistics;
+pub(crate) mod welcome;

@@ -1,0 +1,5 @@
+//! Models, textures and materials, in memory.
+
+pub(crate) mod builtin;
+pub(crate) mod model;
+pub(crate) mod shapes;

@@ -1,0 +1,224 @@
+//! The commands that scatter models, erase them, and make entities of them.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::command::{Place, Spawn};
+use super::edits::within;
+use super::following::Placing;
+use super::landscape::set_in_extension;
+use super::spawn::spawn;
+use super::strokes::check_path;
+use crate::assets::builtin::BuiltinModel;
+use crate::level::{Fault, Level, MAX_ENTITIES};
+use crate::scene::Scene;
+use crate::storage::library::AssetLibrary;
+use crate::terrain::Terrain;
+use crate::terrain::generate::paint_rules::BrushMask;
+use crate::terrain::scatter::MAX_INSTANCES;
+use crate::terrain::surface_settings::Species;
+use crate::tools::scatter::{self, Disc, ScatterParams};
+use crate::tools::stroke::{Brush, BrushKind, Mirror};
+
+/// How far from a prop nothing is planted.
+const CLEARING_M: f64 = 1.5;
+const MAX_SPECIES: usize = 256;
+/// For one dab or fill.
+const MAX_TRIES: f64 = 4.0 * MAX_INSTANCES as f64;
+
+impl ScatterParams {
+    pub(in crate::editor) fn check(&self) -> Result<(), Fault> {
+        within("density", self.density, 0.0001..=10_000.0)?;
+        within("spacing", self.spacing, 0.0..=1e5)?;
+        if within("size", self.size[0], 0.01..=65.0)? > within("size", self.size[1], 0.01..=65.0)? {
+            return Err(Fault::at("size", "must be [least, most]"));
+        }
+        within("turn", self.turn, 0.0..=360.0)?;
+        within("lean", self.lean, 0.0..=1.0).map(drop)
+    }
+}
+
+/// A built-in model by its name, one of the catalog by its UUID or name, or a file.
+fn species(assets: &AssetLibrary, wanted: &str) -> Result<Species, Fault> {
+    let (model, name, mesh) = match BuiltinModel::named(wanted) {
+        Some(stock) => (stock.name().to_lowercase(), stock.name().to_owned(), assets.stock(stock, false)),
+        None => {
+            let asset = assets.find(wanted).map_err(|fault| fault.inside("models"))?;
+            (asset.id.to_string(), asset.name.clone(), asset.model().map_err(Fault::new)?.clone())
+        }
+    };
+    let [radius, height] = [mesh.bounds.min.abs().max(mesh.bounds.max.abs()).xz().max_element(), mesh.bounds.max.y];
+    Ok(Species { model, name, radius: (radius * 100.0).ceil() / 100.0, height: (height * 100.0).ceil() / 100.0 })
+}
+
+/// As the terrain knows them, so that a model whose file has gone can still be erased.
+fn known_as(terrain: &Terrain, assets: &AssetLibrary, models: &[String]) -> Result<Vec<String>, Fault> {
+    let known = |wanted: &String| {
+        let listed = terrain.dressing.species.iter().find(|it| it.model == *wanted || it.name == *wanted);
+        listed.map_or_else(|| species(assets, wanted).map(|it| it.model), |it| Ok(it.model.clone()))
+    };
+    models.iter().map(known).collect()
+}
+
+/// Lists a brush's models in the terrain's record, and names them in the brush as that does.
+pub(crate) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary) -> Result<(), Fault> {
+    let (terrain, sowing) = (level.terrain_entity(id)?.1, &mut brush.sowing);
+    sowing.check()?;
+    if brush.invert {
+        return known_as(terrain, assets, &sowing.models).map(|models| sowing.models = models);
+    }
+    let tries = sowing.tries(terrain, brush.radius_m);
+    if sowing.models.is_empty() {
+        return Err(Fault::at("models", "choose at least one to scatter"));
+    } else if tries > MAX_TRIES {
+        return Err(Fault::at("density", format!("would try {tries:.0} places at once, and the limit is {MAX_TRIES}")));
+    } else if terrain.scatter.count() >= MAX_INSTANCES {
+        return Err(full());
+    }
+    let (frame, scene) = (level.pose(level.terrain_entity(id)?.0), Scene::new(level, assets));
+    let bodies =
+        scene.instances.iter().filter_map(|instance| Some((instance.body.as_ref()?, frame.relative(instance.pose))));
+    let boxes = bodies.map(|(body, pose)| body.model.bounds.placed(pose, body.scale));
+    sowing.props = boxes.map(|bounds| [bounds.min.xz() - CLEARING_M, bounds.max.xz() + CLEARING_M]).collect();
+    let mut listed = terrain.dressing.species.clone();
+    for model in &mut sowing.models {
+        let species = species(assets, model)?;
+        model.clone_from(&species.model);
+        listed.extend(Some(species).filter(|new| listed.iter().all(|old| old.model != new.model)));
+    }
+    if listed.len() > MAX_SPECIES {
+        return Err(Fault::at("models", format!("a terrain holds at most {MAX_SPECIES} kinds of scatter")));
+    }
+    relist(level, id, listed)
+}
+
+fn full() -> Fault {
+    Fault::new(format!("a terrain holds at most {MAX_INSTANCES} instances; lower the density, or erase some"))
+}
+
+fn relist(level: &mut Level, id: Uuid, mut species: Vec<Species>) -> Result<(), Fault> {
+    species.sort_by(|a, b| a.model.cmp(&b.model));
+    if species == level.terrain_entity(id)?.0.extension().scatter {
+        Ok(())
+    } else {
+        set_in_extension(level, id, "scatter", json!(species))
+    }
+}
+
+/// Takes the models that have no instance left out of the terrain's record.
+pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault> {
+    let terrain = level.terrain_entity(id)?.1;
+    if terrain.shelf.as_ref().is_some_and(|shelf| !shelf.troubles().is_empty()) {
+        // An unreadable area may hold instances of any of them.
+        return Ok(());
+    }
+    let is_used = |species: &&Species| terrain.scatter.plots(terrain.layout.rect()).any(|plot| plot.1 == species.model);
+    relist(level, id, terrain.dressing.species.iter().filter(is_used).cloned().collect())
+}
+
+/// Without `points`, it is for the whole terrain.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ScatterCommand {
+    pub terrain: Option<String>,
+    pub models: Vec<String>,
+    pub points: Option<Vec<DVec2>>,
+    pub radius: Option<f64>,
+    pub erase: bool,
+    pub density: Option<f64>,
+    pub spacing: Option<f64>,
+    pub size: Option<[f64; 2]>,
+    pub turn: Option<f64>,
+    pub lean: Option<f64>,
+    pub seed: u64,
+    pub only: BrushMask,
+    pub mirror: Mirror,
+}
+
+impl ScatterCommand {
+    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+        let ((id, ..), usual) = (level.find_terrain(self.terrain.as_deref())?, ScatterParams::default());
+        let sowing = ScatterParams {
+            models: self.models.clone(),
+            density: self.density.unwrap_or(usual.density),
+            spacing: self.spacing.unwrap_or(usual.spacing),
+            size: self.size.unwrap_or(usual.size),
+            turn: self.turn.unwrap_or(usual.turn),
+            lean: self.lean.unwrap_or(usual.lean),
+            ..usual
+        };
+        let radius_m = within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?;
+        let mut brush = Brush {
+            kind: BrushKind::Scatter,
+            radius_m: if self.points.is_some() { radius_m } else { Disc::ALL.radius_m },
+            invert: self.erase,
+            sowing,
+            seed: self.seed,
+            only: self.only,
+            mirror: self.mirror,
+            ..Brush::default()
+        };
+        self.points.as_ref().map_or(Ok(()), |points| check_path(&brush, points))?;
+        prepare(level, id, &mut brush, assets)?;
+        let terrain = level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
+        brush.draw(terrain, self.points.as_deref().unwrap_or(&[Disc::ALL.centre]));
+        if terrain.scatter.count() >= MAX_INSTANCES && !self.erase { Err(full()) } else { prune(level, id) }
+    }
+}
+
+/// Without `at`, it is for the whole terrain, and without `models` for all of them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ConvertScatter {
+    pub terrain: Option<String>,
+    pub models: Vec<String>,
+    pub at: Option<DVec2>,
+    pub radius: Option<f64>,
+}
+
+impl ConvertScatter {
+    /// Hidden instances stay as they are.
+    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<Vec<Uuid>, Fault> {
+        let (id, frame, terrain) = level.find_terrain(self.terrain.as_deref())?;
+        let (ground, radius_m) = (terrain.clone(), within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?);
+        let (disc, models) =
+            (self.at.map_or(Disc::ALL, |centre| Disc { centre, radius_m }), known_as(terrain, assets, &self.models)?);
+        let (plant, mut taken) = (ground.planter(ground.layout.rect()), Vec::new());
+        if let Some(terrain) = level.terrain_mut(id) {
+            scatter::uproot(terrain, disc, &models, |model, key, instance| {
+                plant(key, instance).map(|planted| taken.push((model.to_owned(), planted))).is_some()
+            });
+        }
+        if taken.is_empty() {
+            return Err(Fault::new("there is no scatter of those models there to convert"));
+        } else if level.entities().len() + taken.len() > MAX_ENTITIES {
+            return Err(Fault::new(format!(
+                "that is {} instances, and a level holds at most {MAX_ENTITIES} entities",
+                taken.len()
+            )));
+        }
+        prune(level, id)?;
+        let made = taken.into_iter().map(|(model, planted)| {
+            let entity = Spawn {
+                model: Some(model),
+                at: Some(Place::Scene(frame.to_outer(planted.at))),
+                rotation: Some(frame.rotation * planted.rotation),
+                scale: Some(DVec3::splat(planted.size)),
+                placement: Some(Placing::default()),
+                ..Spawn::default()
+            };
+            spawn(level, assets, &entity)
+        });
+        made.collect()
+    }
+}
+
+/// The answer to `scattered`.
+pub(in crate::editor) fn count(terrain: &Terrain) -> Value {
+    let batches = terrain.planted(terrain.layout.rect());
+    let shown: usize = batches.iter().map(|(_, grove)| grove.len()).sum();
+    let model = |(species, grove): &(&Species, Vec<_>)| json!({"model": species.model, "name": species.name, "instances": grove.len()});
+    json!({"instances": shown, "hidden": terrain.scatter.count() - shown, "models": batches.iter().map(model).collect::<Vec<_>>()})
+}

@@ -1,0 +1,93 @@
+//! The brush's settings that the engine's `workspace.json` has no words for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::editor::ops::edits::within;
+use crate::editor::ops::strokes::{DEFAULT_CLIFF_M, MAX_SMOOTH_WIDTH, MAX_TIERS};
+use crate::level::Fault;
+use crate::terrain::generate::paint_rules::BrushMask;
+use crate::terrain::stack::Layer;
+use crate::terrain::stack::stamp::{Form, Stamp};
+use crate::tools::scatter::ScatterParams;
+use crate::tools::stroke::{Brush, BrushKind, Mirror};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct BrushSettings {
+    /// In hand in place of Sculpt, which is what the engine takes it for.
+    pub kind: Option<BrushKind>,
+    pub height_m: f64,
+    pub smooth_width: f64,
+    pub step_m: f64,
+    pub size_m: f64,
+    pub seed: u32,
+    pub stamp: Form,
+    /// As a share of the radius, so that the wheel keeps a stamp's proportions.
+    pub stamp_rise: f64,
+    pub rotation_deg: f64,
+    pub only: BrushMask,
+    pub mirror: Mirror,
+    pub layer: Layer,
+    pub cliff_m: f64,
+    pub tiers: u8,
+    /// What the Cliff brush paints its rim with, unless that is the class named for it.
+    pub rim_class: Option<u8>,
+    pub scatter: ScatterParams,
+}
+
+impl Default for BrushSettings {
+    fn default() -> Self {
+        Self {
+            kind: None,
+            height_m: 10.0,
+            smooth_width: 1.0,
+            step_m: 2.0,
+            size_m: 8.0,
+            seed: 0,
+            stamp: Form::Mountain,
+            stamp_rise: 0.5,
+            rotation_deg: 0.0,
+            only: BrushMask::default(),
+            mirror: Mirror::None,
+            layer: Layer::Sculpt,
+            cliff_m: DEFAULT_CLIFF_M,
+            tiers: 1,
+            rim_class: None,
+            scatter: ScatterParams::default(),
+        }
+    }
+}
+
+impl BrushSettings {
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        within("height_m", self.height_m, -1e6..=1e6)?;
+        within("smooth_width", self.smooth_width, 1.0..=MAX_SMOOTH_WIDTH.into())?;
+        within("step_m", self.step_m, 0.001..=1e6)?;
+        within("size_m", self.size_m, 0.001..=1e6)?;
+        within("cliff_m", self.cliff_m, 0.001..=1e6)?;
+        within("tiers", self.tiers.into(), 1.0..=MAX_TIERS.into())?;
+        self.scatter.check().map_err(|fault| fault.inside("scatter"))?;
+        within("stamp_rise", self.stamp_rise, 0.0..=1e6)?;
+        within("rotation_deg", self.rotation_deg, -360.0..=360.0).map(drop)
+    }
+
+    /// `brush` with these settings too.
+    pub(crate) fn complete(&self, brush: Brush) -> Brush {
+        Brush {
+            height_m: if brush.kind == BrushKind::Stamp { self.stamp_rise * brush.radius_m } else { self.height_m }
+                as f32,
+            smooth_width: self.smooth_width.round() as u32,
+            step_m: self.step_m,
+            size_m: self.size_m,
+            seed: self.seed.into(),
+            stamp: Stamp { form: self.stamp, relief: None, rotation_deg: self.rotation_deg },
+            only: self.only,
+            mirror: self.mirror,
+            layer: self.layer,
+            cliff_m: self.cliff_m,
+            tiers: self.tiers,
+            sowing: self.scatter.clone(),
+            ..brush
+        }
+    }
+}

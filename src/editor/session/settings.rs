@@ -1,0 +1,289 @@
+//! `workspace.json`: the workspace, brush and overlays, which are never part of a level.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::brush_settings::BrushSettings;
+use crate::editor::ops::edits::within;
+use crate::level::Fault;
+use crate::storage::{FileError, json};
+use crate::tools::brush::Falloff;
+use crate::tools::gizmo::GizmoMode;
+use crate::tools::stroke::{Brush, BrushKind};
+
+pub(crate) const DEFAULT_RADIUS_M: f64 = 4.0;
+pub(crate) const DEFAULT_STRENGTH_M: f64 = 0.35;
+pub(crate) const LOD_ERROR_RANGE_PX: std::ops::RangeInclusive<f64> = 0.25..=16.0;
+pub(crate) const MEMORY_RANGE_MB: std::ops::RangeInclusive<f64> = 1.0..=1e6;
+const SCHEMA: &str = "jarvig.editor-workspace";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Workspace {
+    Land,
+    Level,
+    Character,
+}
+
+/// The engine's nine words. Those that are not brushes all leave the pointer selecting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tool {
+    Create,
+    Select,
+    Sculpt,
+    Smooth,
+    Flatten,
+    Paint,
+    Settings,
+    Einstein,
+    Debug,
+}
+
+impl Tool {
+    pub(crate) fn brush(self) -> Option<BrushKind> {
+        match self {
+            Self::Sculpt => Some(BrushKind::Sculpt),
+            Self::Smooth => Some(BrushKind::Smooth),
+            Self::Flatten => Some(BrushKind::Flatten),
+            Self::Paint => Some(BrushKind::Paint),
+            Self::Create | Self::Select | Self::Settings | Self::Einstein | Self::Debug => None,
+        }
+    }
+}
+
+/// Names and order are the engine's. It takes the first occurrence of a name, so ours come last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    schema: String,
+    format_version: u32,
+    pub mode: Workspace,
+    /// The overlay as a whole: world lines, vertex dots, chunk boundaries and LOD marks.
+    pub grid: bool,
+    pub minor: f64,
+    pub major: f64,
+    pub snap: bool,
+    pub world: bool,
+    pub vertices: bool,
+    pub chunks: bool,
+    pub lod: bool,
+    pub show_terrain: bool,
+    pub show_helpers: bool,
+    pub show_lighting: bool,
+    pub show_characters: bool,
+    pub show_props: bool,
+    pub show_gameplay: bool,
+    pub show_full: bool,
+    pub radius: f64,
+    pub strength: f64,
+    pub falloff: Falloff,
+    pub tool: Tool,
+    pub joints: bool,
+    pub all_joints: bool,
+    pub limits: bool,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+    #[serde(rename = "landwright")]
+    pub own: OwnSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct OwnSettings {
+    version: u32,
+    pub paint_class: u8,
+    pub flow: f64,
+    pub slope_view: bool,
+    pub wireframe: bool,
+    /// Metres a second.
+    pub fly_speed: f64,
+    pub undo_budget_mb: u32,
+    pub gizmo: GizmoMode,
+    /// The gizmo follows the entity's own axes, and not the world's.
+    pub gizmo_local: bool,
+    pub gizmo_snap: bool,
+    pub move_step_m: f64,
+    pub turn_step_deg: f64,
+    pub scale_step: f64,
+    pub third_person: bool,
+    pub brush: BrushSettings,
+    pub contours: bool,
+    /// The height between two contour lines.
+    pub contour_m: f64,
+    pub show_reference: bool,
+    /// Off, the ground is drawn in plain colours, with no shadow of its own, which is quicker.
+    pub ground_detail: bool,
+    /// 1 is a clear day, and 0 is none.
+    pub haze: f64,
+    pub flat_view: bool,
+    pub show_scatter: bool,
+    pub minimap: bool,
+    /// Off, the ground is drawn with all of its triangles.
+    pub level_of_detail: bool,
+    /// The most that distant ground is drawn wrong by.
+    pub lod_error_px: f64,
+    pub memory_mb: u32,
+    pub show_areas: bool,
+    pub statistics: bool,
+    pub layout: WindowLayout,
+    /// The power of ten that the brush, the grid and the flight were last set for.
+    ground_scale: f64,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+/// Only what the user has changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct WindowLayout {
+    /// Each one's width or height, in points.
+    pub panels: BTreeMap<String, f32>,
+    /// Whether each is open.
+    pub sections: BTreeMap<String, bool>,
+    pub scale: Option<f32>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            schema: SCHEMA.to_owned(),
+            format_version: 1,
+            mode: Workspace::Land,
+            grid: true,
+            minor: 1.0,
+            major: 10.0,
+            snap: false,
+            world: true,
+            vertices: false,
+            chunks: false,
+            lod: false,
+            show_terrain: true,
+            show_helpers: true,
+            show_lighting: true,
+            show_characters: false,
+            show_props: false,
+            show_gameplay: false,
+            show_full: false,
+            radius: DEFAULT_RADIUS_M,
+            strength: DEFAULT_STRENGTH_M,
+            falloff: Falloff::Smooth,
+            tool: Tool::Sculpt,
+            joints: true,
+            all_joints: true,
+            limits: true,
+            unknown: Map::new(),
+            own: OwnSettings::default(),
+        }
+    }
+}
+
+impl Default for OwnSettings {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            paint_class: 1,
+            flow: 1.0,
+            brush: BrushSettings::default(),
+            slope_view: false,
+            wireframe: false,
+            contours: false,
+            contour_m: 5.0,
+            show_reference: true,
+            ground_detail: true,
+            haze: 1.0,
+            flat_view: false,
+            show_scatter: true,
+            minimap: true,
+            level_of_detail: true,
+            lod_error_px: 1.0,
+            memory_mb: crate::grid::paging::DEFAULT_BUDGET_MB,
+            show_areas: false,
+            statistics: false,
+            layout: WindowLayout::default(),
+            fly_speed: 30.0,
+            undo_budget_mb: crate::editor::history::DEFAULT_BUDGET_MB,
+            gizmo: GizmoMode::Move,
+            gizmo_local: false,
+            gizmo_snap: false,
+            move_step_m: 0.5,
+            turn_step_deg: 15.0,
+            scale_step: 0.1,
+            third_person: true,
+            ground_scale: 1.0,
+            unknown: Map::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn read(path: &Path) -> Result<Self, FileError> {
+        let settings: Self = json::read_typed(path)?;
+        settings.check().map_err(|fault| FileError::new(path, fault))?;
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        if self.schema != SCHEMA {
+            return Err(Fault::at("schema", format!("must be {SCHEMA:?}, not {:?}", self.schema)));
+        }
+        if self.format_version != 1 {
+            return Err(Fault::at("format_version", format!("is {}, and Landwright reads 1", self.format_version)));
+        }
+        let lengths = [("minor", self.minor), ("major", self.major), ("radius", self.radius)];
+        lengths.into_iter().try_for_each(|(key, metres)| within(key, metres, 0.001..=1e6).map(drop))?;
+        let steps = [
+            ("move_step_m", self.own.move_step_m),
+            ("turn_step_deg", self.own.turn_step_deg),
+            ("scale_step", self.own.scale_step),
+            ("contour_m", self.own.contour_m),
+        ];
+        steps.into_iter().try_for_each(|(key, step)| within(key, step, 0.001..=1e6).map(drop))?;
+        within("strength", self.strength, 0.0..=1e6)?;
+        self.own.brush.check().map_err(|fault| fault.inside("landwright > brush"))?;
+        within("landwright > lod_error_px", self.own.lod_error_px, LOD_ERROR_RANGE_PX)?;
+        within("landwright > memory_mb", self.own.memory_mb.into(), MEMORY_RANGE_MB)?;
+        within("landwright > haze", self.own.haze, 0.0..=10.0)?;
+        within("landwright > flow", self.own.flow, 0.0..=1.0)?;
+        within("landwright > fly_speed", self.own.fly_speed, 0.01..=1e5).map(drop)
+    }
+
+    /// On ground of another order of size, the brush, grid and fly speed start from their defaults, scaled.
+    pub(crate) fn fit_to_spacing(&mut self, spacing_m: f64) {
+        let (usual, scale) = (Self::default(), 10_f64.powf((spacing_m * 2.0).log10().floor()).clamp(1.0, 1e4));
+        if std::mem::replace(&mut self.own.ground_scale, scale) != scale {
+            [self.radius, self.minor, self.major] =
+                [usual.radius, usual.minor, usual.major].map(|metres| metres * scale);
+            [self.own.contour_m, self.own.brush.step_m, self.own.brush.size_m] =
+                [usual.own.contour_m, usual.own.brush.step_m, usual.own.brush.size_m].map(|metres| metres * scale);
+            self.own.brush.cliff_m = usual.own.brush.cliff_m * scale;
+            self.strength = (usual.strength * scale).min(100.0);
+            self.own.fly_speed = (usual.own.fly_speed * scale).min(1e5);
+        }
+    }
+
+    /// Character shows no ground.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.own.flat_view && self.mode != Workspace::Character
+    }
+
+    /// The brush that is chosen, if one is.
+    pub(crate) fn brush_kind(&self) -> Option<BrushKind> {
+        self.own.brush.kind.filter(|_| self.tool == Tool::Sculpt).or(self.tool.brush())
+    }
+
+    pub(crate) fn brush(&self, kind: BrushKind) -> Brush {
+        self.own.brush.complete(Brush {
+            kind,
+            radius_m: self.radius,
+            strength_m: self.strength as f32,
+            falloff: self.falloff,
+            flow: self.own.flow as f32,
+            class: self.own.paint_class,
+            ..Brush::default()
+        })
+    }
+}

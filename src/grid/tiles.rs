@@ -1,0 +1,384 @@
+//! Copy-on-write storage for samples.
+//!
+//! A map is a table of pages, a page a table of tiles, and each of the three is behind an `Arc`.
+//! A write copies the one path that it touches, so what two clones do not share is what changed.
+//! In a streamed terrain a tile that was never written is the shelf's, and a written one is a page.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::Pod;
+use glam::{IVec2, ivec2};
+
+use super::paging::{self, Pageable};
+use super::{Grid, SampleRect};
+use crate::terrain::Terrain;
+use crate::terrain::query::ray::MaxHeightPyramid;
+use crate::terrain::stream::areas::{AreaKey, AreaStore};
+
+/// Samples along one side of a tile.
+pub(crate) const TILE: usize = 64;
+const SIDE: i32 = TILE as i32;
+/// Tiles along one side of a page.
+const PAGE: i32 = 32;
+
+/// Not a chunk's key: 513 samples are nine tiles but eight chunks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TileKey(pub IVec2);
+
+impl TileKey {
+    pub(crate) fn of(sample: IVec2) -> Self {
+        Self(sample.div_euclid(IVec2::splat(SIDE)))
+    }
+
+    pub(crate) fn covering(rect: SampleRect) -> impl Iterator<Item = Self> {
+        rect.squares(SIDE).map(Self)
+    }
+
+    pub(crate) fn rect(self) -> SampleRect {
+        SampleRect { min: self.0 * SIDE, max: (self.0 + 1) * SIDE }
+    }
+
+    /// The page, and the row and column in it.
+    fn path(self) -> ([i32; 2], usize, usize) {
+        let inside = self.0.rem_euclid(IVec2::splat(PAGE));
+        (self.0.div_euclid(IVec2::splat(PAGE)).to_array(), inside.y as usize, inside.x as usize)
+    }
+}
+
+pub(crate) type Rows<T> = [[T; TILE]; TILE];
+
+pub(crate) struct Tile<T> {
+    pub rows: Rows<T>,
+    /// Filled by the first ray after a write, so that a dab does not pay for it.
+    pub(crate) roofs: OnceLock<Box<MaxHeightPyramid>>,
+}
+
+impl<T: Copy> Clone for Tile<T> {
+    fn clone(&self) -> Self {
+        Self { rows: self.rows, roofs: OnceLock::new() }
+    }
+}
+
+impl<T: Sample> Pageable for Tile<T> {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+
+    fn contents(&self) -> Option<&[u8]> {
+        Some(bytemuck::bytes_of(&self.rows))
+    }
+}
+
+pub(crate) trait Sample: Pod + Send + Sync {}
+
+impl<T: Pod + Send + Sync> Sample for T {}
+
+#[derive(Clone)]
+enum Entry<T> {
+    Held(Arc<Tile<T>>),
+    Paged(Arc<paging::Page<Tile<T>>>),
+}
+
+impl<T: Sample> Entry<T> {
+    fn address(&self) -> usize {
+        match self {
+            Self::Held(tile) => Arc::as_ptr(tile).addr(),
+            Self::Paged(page) => Arc::as_ptr(page).addr(),
+        }
+    }
+
+    /// `None` for a page that is lost.
+    fn tile(&self) -> Option<Cow<'_, Arc<Tile<T>>>> {
+        let decode = |bytes: &[u8]| Tile { rows: bytemuck::pod_read_unaligned(bytes), roofs: OnceLock::new() };
+        match self {
+            Self::Held(tile) => Some(Cow::Borrowed(tile)),
+            Self::Paged(page) => page.get_spilled(decode).map(Cow::Owned),
+        }
+    }
+}
+
+type Strip<T> = [Option<Entry<T>>; PAGE as usize];
+/// Shared row by row, so that a write to a full page costs no more than one to a sparse page.
+type TileBlock<T> = [Option<Arc<Strip<T>>>; PAGE as usize];
+
+/// Which map of an area on the shelf.
+pub(crate) type Pick<T> = fn(&Terrain) -> Option<&TileMap<T>>;
+
+#[derive(Clone)]
+struct Source<T: Sample> {
+    shelf: Arc<dyn AreaStore>,
+    field: &'static str,
+    pick: Pick<T>,
+}
+
+/// An endless grid of samples. Only written tiles take memory.
+#[derive(Clone)]
+pub(crate) struct TileMap<T: Sample> {
+    pages: Arc<BTreeMap<[i32; 2], Arc<TileBlock<T>>>>,
+    /// Stands for every tile that was never written, here or on the shelf.
+    blank: Arc<Tile<T>>,
+    source: Option<Source<T>>,
+    /// Whether what is written may go to disk.
+    is_paged: bool,
+}
+
+impl<T: Sample> TileMap<T> {
+    pub(crate) fn filled(value: T) -> Self {
+        let blank = Arc::new(Tile { rows: [[value; TILE]; TILE], roofs: OnceLock::new() });
+        Self { pages: Arc::default(), blank, source: None, is_paged: false }
+    }
+
+    pub(crate) fn blank(&self) -> T {
+        self.blank.rows[0][0]
+    }
+
+    pub(crate) fn page(&mut self) {
+        self.is_paged = true;
+    }
+
+    pub(crate) fn on_shelf(&self, shelf: &Arc<dyn AreaStore>, field: &'static str, pick: Pick<T>) -> Self {
+        Self {
+            source: Some(Source { shelf: shelf.clone(), field, pick }),
+            is_paged: true,
+            ..Self::filled(self.blank())
+        }
+    }
+
+    pub(crate) fn is_field(&self, field: &str) -> bool {
+        self.source.as_ref().is_some_and(|source| source.field == field)
+    }
+
+    pub(crate) fn is_shelved(&self) -> bool {
+        self.source.is_some()
+    }
+
+    fn entry(&self, key: TileKey) -> Option<&Entry<T>> {
+        let (page, row, column) = key.path();
+        self.pages.get(&page)?[row].as_ref()?[column].as_ref()
+    }
+
+    pub(crate) fn is_written(&self, rect: SampleRect) -> bool {
+        !self.pages.is_empty() && TileKey::covering(rect).any(|key| self.entry(key).is_some())
+    }
+
+    pub(crate) fn has_lost_tile(&self, rect: SampleRect) -> bool {
+        let is_lost = |key| matches!(self.entry(key), Some(Entry::Paged(page)) if page.is_lost());
+        paging::losses() > 0 && TileKey::covering(rect).any(is_lost)
+    }
+
+    /// What keeps the written tiles of `rect` in memory.
+    pub(crate) fn hold(&self, rect: SampleRect) -> impl Iterator<Item = Arc<dyn Any + Send + Sync>> {
+        TileKey::covering(rect).filter_map(|key| Some(self.entry(key)?.tile()?.into_owned() as _))
+    }
+
+    /// What it gives for an unreadable area or a lost page is no ground: [`Terrain::trouble`] tells.
+    pub(crate) fn tile(&self, key: TileKey) -> Cow<'_, Arc<Tile<T>>> {
+        let shelved = || {
+            let Source { shelf, pick, .. } = self.source.as_ref()?;
+            Some(Cow::Owned(pick(&*shelf.area(AreaKey::of(key.rect().min))?)?.tile(key).into_owned()))
+        };
+        self.entry(key).map_or_else(shelved, Entry::tile).unwrap_or(Cow::Borrowed(&self.blank))
+    }
+
+    fn slot(&mut self, key: TileKey) -> &mut Option<Entry<T>> {
+        let (page, row, column) = key.path();
+        let page = Arc::make_mut(Arc::make_mut(&mut self.pages).entry(page).or_default());
+        &mut Arc::make_mut(page[row].get_or_insert_default())[column]
+    }
+
+    pub(crate) fn edit(&mut self, key: TileKey, change: impl FnOnce(&mut Rows<T>)) {
+        let change = |tile: &mut Tile<T>| {
+            tile.roofs.take();
+            change(&mut tile.rows);
+        };
+        let is_paged = self.is_paged;
+        let change = match self.slot(key) {
+            Some(Entry::Held(tile)) if !is_paged => return change(Arc::make_mut(tile)),
+            Some(Entry::Paged(page)) => match page.change(change) {
+                Ok(()) => return,
+                Err(change) => change,
+            },
+            _ => change,
+        };
+        if is_paged {
+            paging::check_room();
+        }
+        let mut tile = self.tile(key).into_owned();
+        change(Arc::make_mut(&mut tile));
+        *self.slot(key) = Some(if is_paged { Entry::Paged(paging::Page::holding(tile)) } else { Entry::Held(tile) });
+    }
+
+    pub(crate) fn get(&self, sample: IVec2) -> T {
+        let inside = sample.rem_euclid(IVec2::splat(SIDE));
+        self.tile(TileKey::of(sample)).rows[inside.y as usize][inside.x as usize]
+    }
+
+    pub(crate) fn set(&mut self, sample: IVec2, value: T) {
+        let inside = sample.rem_euclid(IVec2::splat(SIDE));
+        self.edit(TileKey::of(sample), |rows| rows[inside.y as usize][inside.x as usize] = value);
+    }
+
+    /// Copies a rectangle out row by row, so that kernels work on a plain slice.
+    pub(crate) fn read(&self, rect: SampleRect) -> Vec<T> {
+        let mut samples = Vec::with_capacity(rect.count());
+        let mut band = Vec::new();
+        for z in rect.min.y..rect.max.y {
+            let row = z.rem_euclid(SIDE) as usize;
+            if row == 0 || z == rect.min.y {
+                let line = SampleRect { min: ivec2(rect.min.x, z), max: ivec2(rect.max.x, z + 1) };
+                band = TileKey::covering(line).map(|key| (self.tile(key), columns(key, line))).collect();
+            }
+            for (tile, columns) in &band {
+                samples.extend_from_slice(&tile.rows[row][columns.clone()]);
+            }
+        }
+        samples
+    }
+
+    pub(crate) fn grid(&self, rect: SampleRect) -> Grid<T> {
+        Grid { size: rect.size(), samples: self.read(rect) }
+    }
+
+    /// Outside `bounds`, their edge repeats.
+    pub(crate) fn window(&self, bounds: SampleRect, rect: SampleRect) -> Grid<T> {
+        let inside = SampleRect { min: bounds.nearest(rect.min), max: bounds.nearest(rect.max - 1) + 1 };
+        if inside == rect { self.grid(rect) } else { self.grid(inside).window(rect.moved(-inside.min)) }
+    }
+
+    /// The reverse of [`Self::read`].
+    pub(crate) fn write(&mut self, rect: SampleRect, samples: &[T]) {
+        self.write_where(rect, samples, false);
+    }
+
+    /// As [`Self::write`], but a tile that would stay the same stays shared.
+    pub(crate) fn write_changed(&mut self, rect: SampleRect, samples: &[T]) {
+        self.write_where(rect, samples, true);
+    }
+
+    fn write_where(&mut self, rect: SampleRect, samples: &[T], only_changed: bool) {
+        for key in TileKey::covering(rect) {
+            let (part, columns) = (key.rect().within(rect), columns(key, rect));
+            let mut lines = (part.min.y..part.max.y).map(|z| {
+                let start = (z - rect.min.y) as usize * rect.size().x as usize + (part.min.x - rect.min.x) as usize;
+                (z.rem_euclid(SIDE) as usize, &samples[start..][..columns.len()])
+            });
+            let bytes = bytemuck::cast_slice::<T, u8>;
+            let differs =
+                |old: &Rows<T>| lines.clone().any(|(row, new)| bytes(&old[row][columns.clone()]) != bytes(new));
+            if !only_changed || differs(&self.tile(key).rows) {
+                self.edit(key, |rows| {
+                    lines.by_ref().for_each(|(row, new)| rows[row][columns.clone()].copy_from_slice(new))
+                });
+            }
+        }
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
+        self.write_changed(rect, &other.read(rect));
+    }
+
+    /// Whether the tiles that neither has written are the same in both.
+    pub(crate) fn has_ground_of(&self, other: &Self) -> bool {
+        let source = |map: &Self| map.source.as_ref().map(|source| (Arc::as_ptr(&source.shelf).addr(), source.field));
+        bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && source(self) == source(other)
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pages, &other.pages) && self.has_ground_of(other)
+    }
+
+    /// The written tiles that the two maps do not share. A shared page costs one comparison.
+    pub(crate) fn unshared(&self, other: &Self) -> Vec<TileKey> {
+        let mut keys = Vec::new();
+        for at in self
+            .pages
+            .keys()
+            .chain(other.pages.keys())
+            .filter(|_| !Arc::ptr_eq(&self.pages, &other.pages))
+            .collect::<BTreeSet<_>>()
+        {
+            for (row, strips) in
+                unshared_slots([self, other].map(|map| map.pages.get(at)), |strip| Arc::as_ptr(strip).addr())
+            {
+                let columns = unshared_slots(strips, Entry::address).map(|(column, _)| column);
+                keys.extend(columns.map(|column| TileKey(IVec2::from(*at) * PAGE + ivec2(column, row))));
+            }
+        }
+        keys
+    }
+
+    /// Within the ground of a terrain.
+    pub(crate) fn changes_since(&self, older: &Self, ground: &Terrain) -> Vec<SampleRect> {
+        let mut keys = match self.has_ground_of(older) {
+            true => self.unshared(older),
+            false => ground.parts().into_iter().flat_map(TileKey::covering).collect(),
+        };
+        // Area by area, so that each is read once.
+        if self.source.is_some() || older.source.is_some() {
+            keys.sort_by_key(|key| (AreaKey::of(key.rect().min), key.0.to_array()));
+            keys.dedup();
+        }
+        let changed = |key: TileKey| {
+            let (new, old, origin) = (self.tile(key), older.tile(key), key.rect().min);
+            let found = differing(&new.rows, &old.rows)?;
+            let inside = found.within(ground.layout.rect().moved(-origin));
+            if inside == found {
+                return Some(found.moved(origin));
+            }
+            // What lies past the edge is no ground, and must not stretch the bounds over samples that are equal.
+            let differs = |at: &IVec2| {
+                let [new, old] = [&new, &old].map(|tile| bytemuck::bytes_of(&tile.rows[at.y as usize][at.x as usize]));
+                new != old
+            };
+            let samples = inside.squares(1).filter(differs);
+            samples.map(|at| SampleRect { min: at, max: at + 1 }.moved(origin)).reduce(SampleRect::union)
+        };
+        keys.into_iter().filter_map(changed).collect()
+    }
+
+    /// Pages are not counted, since they keep to a budget of their own.
+    pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
+        let each = if self.is_paged { 0 } else { size_of::<Tile<T>>() } + size_of::<Strip<T>>() / 2;
+        self.unshared(other.unwrap_or(&Self { pages: Arc::default(), ..self.clone() })).len() * each
+    }
+}
+
+/// The slots at which two tables hold different pointers, with both.
+fn unshared_slots<T>(
+    tables: [Option<&Arc<[Option<T>; PAGE as usize]>>; 2],
+    address: fn(&T) -> usize,
+) -> impl Iterator<Item = (i32, [Option<&T>; 2])> {
+    let slots = if tables[0].map(Arc::as_ptr) == tables[1].map(Arc::as_ptr) { 0 } else { PAGE };
+    let both = move |slot: i32| (slot, tables.map(|table| table?[slot as usize].as_ref()));
+    (0..slots).map(both).filter(move |(_, [ours, theirs])| ours.map(address) != theirs.map(address))
+}
+
+/// The columns of a tile that lie in `rect`.
+fn columns(key: TileKey, rect: SampleRect) -> std::ops::Range<usize> {
+    let (part, origin) = (key.rect().within(rect), key.rect().min.x);
+    (part.min.x - origin) as usize..(part.max.x - origin) as usize
+}
+
+/// The bounds of the samples whose bits differ between two tiles.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn differing<T: Pod>(new: &Rows<T>, old: &Rows<T>) -> Option<SampleRect> {
+    let differs = |z: &usize| bytemuck::bytes_of(&new[*z]) != bytemuck::bytes_of(&old[*z]);
+    let (top, bottom) = ((0..TILE).find(differs)?, (0..TILE).rfind(differs)?);
+    let mut flips = [T::zeroed(); TILE];
+    let flipped = |flip: &T| bytemuck::bytes_of(flip).iter().any(|&byte| byte != 0);
+    // Under a brush, the first row or the last often spans the tile.
+    for (done, z) in [bottom].into_iter().chain(top..bottom).enumerate() {
+        if done == 2 && flipped(&flips[0]) && flipped(&flips[TILE - 1]) {
+            break;
+        }
+        let pairs = bytemuck::bytes_of(&new[z]).iter().zip(bytemuck::bytes_of(&old[z]));
+        for (flip, (new, old)) in bytemuck::bytes_of_mut(&mut flips).iter_mut().zip(pairs) {
+            *flip |= new ^ old;
+        }
+    }
+    let (left, right) = (flips.iter().position(flipped)?, flips.iter().rposition(flipped)?);
+    Some(SampleRect { min: ivec2(left as i32, top as i32), max: ivec2(right as i32 + 1, bottom as i32 + 1) })
+}

@@ -1,0 +1,4 @@
+//! Long work: its progress, cancelling it, and its failures.
+
+pub(crate) mod guard;
+pub(crate) mod progress;

@@ -1,0 +1,170 @@
+//! A Terrain component's `landwright` key: all that we keep about the ground and the engine does not read.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::heightfield::Georeference;
+use super::{Entity, Fault, Json, Node, component_mut, typed};
+use crate::grid::{Layout, MAX_QUADS};
+use crate::terrain::generate::landform::LandformParams;
+use crate::terrain::generate::paint_rules::Rule;
+use crate::terrain::palette::CommandPalette;
+use crate::terrain::stack::features::{Feature, MAX_FEATURES};
+use crate::terrain::stream::areas::{AreaKey, Areas};
+use crate::terrain::surface_settings::{Species, SurfaceSettings};
+
+pub(crate) const KEY: &str = "landwright";
+const VERSION: f64 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub(crate) struct Water {
+    /// In terrain-local metres.
+    pub level: f64,
+}
+
+/// A picture laid on the ground for tracing. Unturned, its top edge faces north (-Z).
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub(crate) struct Reference {
+    /// A picture of the project, by name.
+    pub picture: String,
+    pub centre: DVec2,
+    /// In metres. The depth follows the picture's shape.
+    pub width: f64,
+    /// Degrees, clockwise from above.
+    pub rotation: f64,
+    pub opacity: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AutoPaint {
+    pub rules: Vec<Rule>,
+    pub ragged: f64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct AreaOf {
+    pub at: AreaKey,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct TerrainExtension {
+    /// Those that are not padding.
+    pub samples: Option<IVec2>,
+    pub georeference: Option<Georeference>,
+    /// How far cropping and resampling have moved its origin. Exports add it, and so stay in place.
+    pub export_offset: DVec2,
+    pub palette: Palette,
+    pub water: Option<Water>,
+    pub reference: Option<Reference>,
+    /// What the base was last generated from.
+    pub natural: Option<LandformParams>,
+    /// What auto-paint last ran.
+    pub auto_paint: Option<AutoPaint>,
+    /// The models that are scattered on it.
+    pub scatter: Vec<Species>,
+    /// There once it has grown, or was split by choice.
+    pub areas: Option<Areas>,
+    /// It began too large to be whole, and an area that is still as it began has no file.
+    pub sparse: bool,
+    /// In the file of one area of a streamed terrain.
+    pub area: Option<AreaOf>,
+    #[serde(skip)]
+    pub features: Arc<[Feature]>,
+}
+
+pub(crate) fn check_version(json: &Json) -> Result<(), Fault> {
+    match json["version"].number() {
+        Some(VERSION) => Ok(()),
+        _ => Err(Fault::at("version", format!("is {}, and this Landwright reads {VERSION}", json["version"].brief()))),
+    }
+}
+
+impl TerrainExtension {
+    pub(crate) fn read(json: &Json) -> Result<Self, Fault> {
+        check_version(json)?;
+        let without_features = json.entries().iter().filter(|(key, _)| key != "features");
+        let record: Self = typed(without_features.map(|(key, value)| (key.as_ref(), value.to_value())).collect())?;
+        if let Some(entry) = record.palette.0.iter().find(|entry| entry.cliff_step.is_some_and(|step| step <= 0.0)) {
+            return Err(Fault::at(format!("palette > class {} > cliff_step", entry.class), "must be more than 0"));
+        }
+        record.areas.as_ref().map_or(Ok(()), Areas::check).map_err(|cause| Fault::at("areas", cause))?;
+        Ok(Self { features: read_features(&json["features"])?.into(), ..record })
+    }
+
+    /// Whether the layers are those of one area, whose features are in the main file.
+    pub(crate) fn is_area(&self) -> bool {
+        self.area.is_some() && self.features.is_empty()
+    }
+
+    pub(crate) fn has_grown(&self) -> bool {
+        self.areas.as_ref().is_some_and(|areas| !areas.added.is_empty())
+    }
+
+    /// Those of a terrain that is streamed.
+    pub(crate) fn areas_for(&self, layout: &Layout) -> Option<Areas> {
+        self.areas.clone().or_else(|| (layout.quads.max_element() > MAX_QUADS).then(Areas::default))
+    }
+
+    pub(crate) fn dressing(&self) -> Arc<SurfaceSettings> {
+        SurfaceSettings::new(&self.palette, self.water.map(|water| water.level), &self.scatter)
+    }
+
+    pub(crate) fn pictures(&self) -> impl Iterator<Item = &str> {
+        let textures = self.palette.0.iter().filter_map(|class| class.texture.as_deref());
+        textures.chain(self.reference.as_ref().map(|reference| reference.picture.as_str()))
+    }
+}
+
+fn read_features(list: &Json) -> Result<Vec<Feature>, Fault> {
+    if !matches!(list, Json::Null | Json::List(_)) || list.items().len() > MAX_FEATURES {
+        return Err(Fault::at("features", format!("must be a list of at most {MAX_FEATURES}")));
+    }
+    let mut features: Vec<Feature> = Vec::new();
+    for (index, json) in list.items().iter().enumerate() {
+        let place = json["id"].text().map_or_else(|| format!("features[{index}]"), |id| format!("feature {id:?}"));
+        let mut feature: Feature = typed(json.to_value()).map_err(|fault| fault.inside(&place))?;
+        feature.prepare().map_err(|(field, cause)| Fault::at(field, cause).inside(&place))?;
+        if features.iter().any(|other| other.id == feature.id) {
+            return Err(Fault::at(place, "another feature has this id"));
+        }
+        features.push(feature);
+    }
+    Ok(features)
+}
+
+impl Entity {
+    /// Empty for a plain terrain, and for any other entity.
+    pub(crate) fn extension(&self) -> &TerrainExtension {
+        static EMPTY: LazyLock<TerrainExtension> = LazyLock::new(TerrainExtension::default);
+        self.record.as_deref().unwrap_or(&EMPTY)
+    }
+
+    /// Added to a terrain's own X and Z in messages. An area file's would mean nothing, so it uses the scene's.
+    pub(crate) fn told_offset(&self) -> DVec2 {
+        self.extension().area.map_or(DVec2::ZERO, |_| glam::Vec3Swizzles::xz(self.transform.pose.position))
+    }
+
+    /// This terrain with its record changed.
+    pub(crate) fn with_extension(&self, change: impl FnOnce(&mut Json) -> Result<(), Fault>) -> Result<Self, Fault> {
+        self.edited(|json| edit(component_mut(json, "Terrain").ok_or_else(|| Fault::new("is not a terrain"))?, change))
+    }
+}
+
+/// Changes the `landwright` key of a Terrain component or an entity. One that is left with nothing to say is taken out.
+pub(crate) fn edit<'text, T>(component: &mut Node<'text>, change: impl FnOnce(&mut Node<'text>) -> T) -> T {
+    let mut record = component.get(KEY).cloned().unwrap_or_else(|| json!({"version": VERSION}).into());
+    let result = change(&mut record);
+    if let Node::Object(entries) = &mut record {
+        entries.retain(|(_, value)| *value != Node::Null && *value != Node::List(Vec::new()));
+    }
+    if record.entries().len() > 1 {
+        component.replace(KEY, record)
+    } else {
+        component.remove(KEY)
+    }
+    result
+}

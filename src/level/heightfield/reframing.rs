@@ -1,0 +1,103 @@
+//! Keeps what a terrain's record describes on the ground that it was on, when that is cropped, resampled or resized.
+
+use glam::DVec2;
+use serde_json::json;
+
+use crate::level::Json;
+use crate::level::extension::TerrainExtension;
+use crate::terrain::generate::landform::LandformParams;
+use crate::terrain::generate::paint_rules::{Rule, Span};
+
+/// How a terrain's own metres change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reframing {
+    /// The place in the old frame that becomes the new one's origin.
+    pub pivot: DVec2,
+    /// The scale along X and Z.
+    pub across: DVec2,
+    /// The scale of heights.
+    pub up: f64,
+    /// How many new samples there are along one old quad.
+    pub refinement: f64,
+}
+
+impl Reframing {
+    pub(crate) fn place(self, at: DVec2) -> DVec2 {
+        (at - self.pivot) * self.across
+    }
+
+    /// The scale of a length that has no direction, such as a road's width.
+    pub(crate) fn length_scale(self) -> f64 {
+        if self.across.x == self.across.y { self.across.x } else { self.across.element_product().sqrt() }
+    }
+
+    /// `json` is the stored form of `record`.
+    pub(super) fn apply(self, record: &TerrainExtension, json: &mut Json) {
+        for feature in json.list_mut("features").into_iter().flatten() {
+            self.carry_fields(feature);
+        }
+        for key in ["water", "reference"] {
+            if let Some(thing) = json.get_mut(key) {
+                self.carry_fields(thing);
+            }
+        }
+        // A finer grid spreads a cliff's drop over several quads, and each must still break.
+        let cliff_scale = self.up.abs() / self.refinement.max(1.0);
+        for class in json.list_mut("palette").into_iter().flatten() {
+            if let Some(step) = class["cliff_step"].number() {
+                class.set("cliff_step", json!((step * cliff_scale).clamp(0.001, 1e6)));
+            }
+        }
+        if let Some(auto_paint) = &record.auto_paint {
+            let rules: Vec<_> = auto_paint.rules.iter().map(|&rule| self.rule(rule)).collect();
+            json.set("auto_paint", json!({"rules": rules}));
+        }
+        if let Some(natural) = record.natural {
+            let (size_m, height_m) = (natural.size_m * self.length_scale(), natural.height_m * self.up);
+            json.set(
+                "natural",
+                json!(LandformParams { size_m, height_m, origin: self.place(natural.origin), ..natural }),
+            );
+        }
+    }
+
+    /// For a feature, the water or the reference image.
+    fn carry_fields(self, thing: &mut Json) {
+        let moved = |point: &Json| {
+            let plan = |x, z| self.place(DVec2::new(x, z));
+            let space = point.numbers().map(|[x, y, z]| json!([plan(x, z).x, y * self.up, plan(x, z).y]));
+            space.or(point.numbers().map(|[x, z]| json!(plan(x, z)))).map(Json::from)
+        };
+        let Json::Object(entries) = thing else { return };
+        for (key, value) in entries {
+            let scaled = |by: f64| value.number().map(|metres| Json::from(json!(metres * by)));
+            let new = match key.as_ref() {
+                "points" => value.items().iter().map(moved).collect::<Option<_>>().map(Json::List),
+                "centre" | "origin" => moved(value),
+                "width" | "blend" | "radius" | "size" => scaled(self.length_scale()),
+                "height" | "level" => scaled(self.up),
+                "depth" => scaled(self.up.abs()),
+                _ => None,
+            };
+            if let Some(new) = new {
+                value.merge(new);
+            }
+        }
+    }
+
+    /// The rule that picks the same ground as before.
+    fn rule(self, rule: Rule) -> Rule {
+        let mut height = rule.height.0.map(|end| end.map(|metres| metres * self.up));
+        if self.up < 0.0 {
+            height.reverse();
+        }
+        let steepening = self.up.abs() / self.length_scale();
+        let steepened = |degrees: f64| {
+            if steepening == 1.0 || !(0.0..90.0).contains(&degrees) {
+                return degrees;
+            }
+            (libm::atan(libm::tan(degrees.to_radians()) * steepening).to_degrees() * 1e6).round() / 1e6
+        };
+        Rule { height: Span(height), slope: Span(rule.slope.0.map(|end| end.map(steepened))), ..rule }
+    }
+}

@@ -1,0 +1,347 @@
+//! What differs between two levels. Its JSON is a promise.
+
+mod picture;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, IVec2};
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::grid::{SampleRect, TileKey};
+use crate::level::{Entity, Json, Level, Node, extension};
+use crate::terrain::Terrain;
+use crate::terrain::scatter::Instance;
+
+pub(crate) use picture::{CUT, FILLED, PAINTED};
+
+/// Changed samples that are no further apart than this are one place.
+const NEAR: i32 = 4;
+/// Changes are gathered by squares of this side.
+const SQUARE: i32 = 8;
+
+/// Changed samples that lie together.
+pub(crate) struct Cluster {
+    pub bounds: SampleRect,
+    pub samples: usize,
+    pub parts: Vec<SampleRect>,
+}
+
+/// For each square that has any of these samples, their bounds and their count.
+pub(crate) fn gathered(samples: impl Iterator<Item = IVec2>) -> impl Iterator<Item = (SampleRect, usize)> {
+    let mut squares: BTreeMap<[i32; 2], (SampleRect, usize)> = BTreeMap::new();
+    for at in samples {
+        let one = SampleRect { min: at, max: at + 1 };
+        let (bounds, count) = squares.entry(at.div_euclid(IVec2::splat(SQUARE)).into()).or_insert((one, 0));
+        (*bounds, *count) = (bounds.union(one), *count + 1);
+    }
+    squares.into_values()
+}
+
+/// From what was [`gathered`].
+pub(crate) fn places_of(changes: &[(SampleRect, usize)]) -> Vec<Cluster> {
+    let mut left: BTreeMap<[i32; 2], _> =
+        changes.iter().map(|&change| (change.0.min.div_euclid(IVec2::splat(SQUARE)).into(), change)).collect();
+    let mut clusters = Vec::new();
+    while let Some((_, first)) = left.pop_first() {
+        let (mut cluster, mut waiting) = (Cluster { bounds: first.0, samples: 0, parts: Vec::new() }, vec![first]);
+        while let Some((rect, count)) = waiting.pop() {
+            (cluster.bounds, cluster.samples) = (cluster.bounds.union(rect), cluster.samples + count);
+            cluster.parts.push(rect);
+            for key in rect.grown(NEAR).squares(SQUARE).map(<[i32; 2]>::from) {
+                waiting.extend(
+                    left.get(&key)
+                        .is_some_and(|near| near.0.meets(rect.grown(NEAR)))
+                        .then(|| left.remove(&key))
+                        .flatten(),
+                );
+            }
+        }
+        clusters.push(cluster);
+    }
+    clusters
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Change {
+    Added,
+    Removed,
+    Changed,
+    /// Another size or spacing, so that its samples cannot be compared.
+    Regridded,
+}
+
+/// In the terrain's own metres.
+#[derive(Debug, Serialize)]
+pub(crate) struct Place {
+    pub min: DVec2,
+    pub max: DVec2,
+    pub samples: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Samples {
+    pub samples: usize,
+    /// The largest first.
+    pub places: Vec<Place>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Heights {
+    #[serde(flatten)]
+    pub changed: Samples,
+    pub cut_m3: f64,
+    pub filled_m3: f64,
+    pub deepest_cut_m: f64,
+    pub highest_fill_m: f64,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Listed<T> {
+    pub added: T,
+    pub removed: T,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Features {
+    #[serde(flatten)]
+    pub listed: Listed<Vec<String>>,
+    pub changed: Vec<String>,
+    pub reordered: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct TerrainDifference {
+    pub name: String,
+    pub uuid: Uuid,
+    pub heights: Heights,
+    pub paint: Samples,
+    pub features: Features,
+    pub scatter: Listed<usize>,
+    pub areas: Listed<Vec<[i32; 2]>>,
+    /// Whether anything differs beneath the finished ground.
+    pub layers: bool,
+    #[serde(skip)]
+    tiles: Vec<SampleRect>,
+}
+
+/// A value that differs. The JSON has its path alone.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub(crate) struct FieldChange {
+    path: String,
+    #[serde(skip)]
+    values: [Json; 2],
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct EntityDifference {
+    pub name: String,
+    pub uuid: Uuid,
+    pub change: Change,
+    pub fields: Vec<FieldChange>,
+    pub position: DVec3,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Difference {
+    pub identical: bool,
+    pub settings: Vec<FieldChange>,
+    pub terrains: Vec<TerrainDifference>,
+    pub entities: Vec<EntityDifference>,
+}
+
+fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<FieldChange>) {
+    let inner = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path} > {key}") };
+    let empty = Node::Object(Vec::new());
+    let [old, new] = [old, new].map(|it| if *it == Node::Null && path.ends_with(extension::KEY) { &empty } else { it });
+    match (old, new) {
+        _ if old.means(new) => {}
+        (Node::Object(a), Node::Object(b)) => {
+            let keys: BTreeSet<_> = a.iter().chain(b).map(|(key, _)| key.as_ref()).collect();
+            let is_told_elsewhere = |key: &&str| {
+                *key == "format_version"
+                    || path.ends_with(extension::KEY) && ["version", "features", "areas", "sparse"].contains(key)
+            };
+            keys.into_iter()
+                .filter(|key| !is_told_elsewhere(key))
+                .for_each(|key| fields(&inner(key), &old[key], &new[key], found));
+        }
+        (Node::List(a), Node::List(b)) if path == "components" => {
+            let of = |list: &'_ [Json], kind: &str| {
+                Node::List(list.iter().filter(|it| it["type"].text() == Some(kind)).cloned().collect())
+            };
+            for kind in a.iter().chain(b).filter_map(|it| it["type"].text()).collect::<BTreeSet<_>>() {
+                match (of(a, kind).items(), of(b, kind).items()) {
+                    ([old], [new]) => fields(kind, old, new, found),
+                    _ => fields(kind, &of(a, kind), &of(b, kind), found),
+                }
+            }
+        }
+        _ => found.push(FieldChange { path: path.to_owned(), values: [old.clone(), new.clone()] }),
+    }
+}
+
+fn features_of(entity: &Entity) -> &[Json] {
+    let component = entity.component("Terrain").unwrap_or(&entity.json()[extension::KEY]["streamed"]["component"]);
+    component[extension::KEY]["features"].items()
+}
+
+impl Features {
+    fn between(old: &Entity, new: &Entity) -> Self {
+        let [old, new] = [old, new].map(|it| {
+            features_of(it).iter().map(|json| (json["id"].text().unwrap_or_default(), json)).collect::<Vec<_>>()
+        });
+        let find = |list: &[(&str, &Json)], id: &str| list.iter().position(|it| it.0 == id);
+        let only = |a: &[(&str, &Json)], b: &[(&str, &Json)]| {
+            a.iter().filter(|it| find(b, it.0).is_none()).map(|it| it.0.to_owned()).collect()
+        };
+        let kept: Vec<_> = new.iter().filter_map(|it| Some((find(&old, it.0)?, it))).collect();
+        Self {
+            listed: Listed { added: only(&new, &old), removed: only(&old, &new) },
+            changed: kept.iter().filter(|(at, it)| !old[*at].1.means(it.1)).map(|(_, it)| it.0.to_owned()).collect(),
+            reordered: !kept.is_sorted_by_key(|(at, _)| *at),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.listed.added.is_empty() && self.listed.removed.is_empty() && self.changed.is_empty() && !self.reordered
+    }
+}
+
+impl Samples {
+    fn new(changes: &[(SampleRect, usize)], terrain: &Terrain) -> Self {
+        let place = |it: Cluster| Place {
+            min: terrain.layout.position(it.bounds.min),
+            max: terrain.layout.position(it.bounds.max - 1),
+            samples: it.samples,
+        };
+        let mut places: Vec<_> = places_of(changes).into_iter().map(place).collect();
+        places.sort_by_key(|place| std::cmp::Reverse(place.samples));
+        Self { samples: places.iter().map(|place| place.samples).sum(), places }
+    }
+}
+
+/// Each sample of `rect` that both have, with its rise and whether its paint differs, if either does.
+fn changes_in(old: &Terrain, new: &Terrain, rect: SampleRect) -> Vec<(IVec2, f64, bool)> {
+    let ([was, is], [old_paint, paint]) =
+        ([old, new].map(|it| it.heights.read(rect)), [old, new].map(|it| it.paint.read(rect)));
+    let masks = [old, new].map(|it| it.ground_mask(rect));
+    let shared = rect.squares(1).enumerate().filter(|(slot, _)| masks.iter().flatten().all(|mask| mask[*slot]));
+    let all = shared.map(|(slot, at)| (at, f64::from(is[slot]) - f64::from(was[slot]), paint[slot] != old_paint[slot]));
+    all.filter(|(_, rise, is_painted)| *rise != 0.0 || *is_painted).collect()
+}
+
+impl TerrainDifference {
+    fn measure(&mut self, old: &Terrain, new: &Terrain) {
+        let (both, unlike) = (old.layout.rect().within(new.layout.rect()), new.tiles_unlike(old));
+        let mut suspects: Vec<_> = unlike.iter().map(|(tile, _)| tile.rect()).collect();
+        if !new.is_streamed() {
+            suspects.push(both);
+        } else if !self.features.is_empty() {
+            suspects.extend(
+                [old, new].into_iter().flat_map(|it| it.features().iter().flat_map(|feature| it.footprint_of(feature))),
+            );
+        }
+        let tiles = suspects.into_iter().flat_map(TileKey::covering);
+        let tiles: BTreeSet<_> = tiles
+            .map(|tile| (crate::terrain::stream::areas::AreaKey::of(tile.rect().min), tile.0.to_array()))
+            .collect();
+        let (mut found, cell_m2, heights) = ([Vec::new(), Vec::new()], new.layout.spacing_m.powi(2), &mut self.heights);
+        for rect in
+            tiles.into_iter().map(|(_, tile)| TileKey(tile.into()).rect().within(both)).filter(|rect| rect.count() > 0)
+        {
+            let changes = changes_in(old, new, rect);
+            for (which, found) in found.iter_mut().enumerate() {
+                found.extend(gathered(changes.iter().filter(|it| [it.1 != 0.0, it.2][which]).map(|it| it.0)));
+            }
+            for &(_, rise, _) in &changes {
+                (heights.cut_m3, heights.deepest_cut_m) =
+                    (heights.cut_m3 + (-rise).max(0.0) * cell_m2, heights.deepest_cut_m.max(0.0 - rise));
+                (heights.filled_m3, heights.highest_fill_m) =
+                    (heights.filled_m3 + rise.max(0.0) * cell_m2, heights.highest_fill_m.max(rise));
+            }
+            self.tiles.extend((!changes.is_empty()).then_some(rect));
+        }
+        (heights.changed, self.paint) = (Samples::new(&found[0], new), Samples::new(&found[1], new));
+        for tile in new.scatter.changed_tiles(&old.scatter) {
+            let all = |it: &'_ Terrain| -> BTreeSet<(String, Instance)> {
+                it.scatter
+                    .plots(tile.rect())
+                    .flat_map(|(_, model, all)| all.iter().map(|it| (model.to_owned(), *it)))
+                    .collect()
+            };
+            self.scatter.added += all(new).difference(&all(old)).count();
+            self.scatter.removed += all(old).difference(&all(new)).count();
+        }
+        let (added, removed) =
+            new.regrown_since(old).into_iter().partition::<Vec<_>, _>(|&key| new.cells_in(key) == key.cells());
+        let [added, removed] = [added, removed].map(|keys| keys.into_iter().map(|key| key.0).collect());
+        self.areas = Listed { added, removed };
+        let mut change = Default::default();
+        self.tiles.is_empty().then(|| new.update_leaves(old, &mut change));
+        self.layers = !change.is_empty()
+            && self.scatter.added + self.scatter.removed + self.areas.added.len() + self.areas.removed.len() == 0;
+    }
+
+    fn is_empty(&self) -> bool {
+        let counts = [
+            self.tiles.len(),
+            self.scatter.added,
+            self.scatter.removed,
+            self.areas.added.len(),
+            self.areas.removed.len(),
+        ];
+        counts == [0; 5] && self.features.is_empty() && !self.layers
+    }
+}
+
+impl Difference {
+    /// `old` must be aligned with `new`.
+    pub(crate) fn between(old: &Level, new: &Level) -> Self {
+        let mut difference = Self::default();
+        if old.entities().len() > 0 && new.entities().len() > 0 {
+            fields("", old.header(), new.header(), &mut difference.settings);
+        }
+        for entity in new.entities().chain(old.entities().filter(|entity| new.entity(entity.id).is_none())) {
+            let (was, is, mut changed) = (old.entity(entity.id), new.entity(entity.id), Vec::new());
+            let terrains = old.terrains.get(&entity.id).zip(new.terrains.get(&entity.id));
+            let change = match (was, is) {
+                (None, _) => Change::Added,
+                (_, None) => Change::Removed,
+                _ if terrains.is_some_and(|(old, new)| !old.layout.same_grid(&new.layout)) => Change::Regridded,
+                _ => Change::Changed,
+            };
+            if let Some((was, is)) = was.zip(is).filter(|(was, is)| terrains.is_some() || !Arc::ptr_eq(was, is)) {
+                fields("", was.json(), is.json(), &mut changed);
+                let mut ground = TerrainDifference {
+                    name: is.name.clone(),
+                    uuid: is.id,
+                    features: Features::between(was, is),
+                    ..TerrainDifference::default()
+                };
+                terrains.filter(|_| change == Change::Changed).inspect(|(old, new)| ground.measure(old, new));
+                for place in ground.heights.changed.places.iter_mut().chain(&mut ground.paint.places) {
+                    (place.min, place.max) = (place.min + is.told_offset(), place.max + is.told_offset());
+                }
+                difference.terrains.extend(Some(ground).filter(|ground| !ground.is_empty()));
+            }
+            if change != Change::Changed || !changed.is_empty() {
+                let position = if is.is_some() { new } else { old }.pose(entity).position;
+                difference.entities.push(EntityDifference {
+                    name: entity.name.clone(),
+                    uuid: entity.id,
+                    change,
+                    fields: changed,
+                    position,
+                });
+            }
+        }
+        difference.identical =
+            difference.settings.is_empty() && difference.terrains.is_empty() && difference.entities.is_empty();
+        difference
+    }
+}

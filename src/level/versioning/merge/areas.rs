@@ -1,0 +1,70 @@
+//! An area that one side has removed, and the other has changed.
+
+use serde_json::json;
+
+use super::Judge;
+use crate::level::{Entity, Fault};
+use crate::terrain::Terrain;
+use crate::terrain::channels::Channel;
+use crate::terrain::stream::areas::AreaKey;
+
+/// Gives an area back to the side that removed it, as the base has it.
+fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
+    let mut areas = side.areas.as_deref().cloned().unwrap_or_default();
+    areas.added.insert(key);
+    let mut whole = Terrain { layout: areas.around(side.layout), areas: Some(areas.into()), ..side.clone() };
+    whole.page();
+    let (rect, old, mut channels) = (key.cells().corners(), base.channels(), whole.channels());
+    for channel in Channel::ALL {
+        let plane = channels.get_mut(channel);
+        let kept: Vec<_> = side.parts_in(rect).into_iter().map(|part| (part, plane.bytes(part))).collect();
+        plane.put(rect, &old.get(channel).bytes(rect));
+        for (part, bytes) in kept {
+            plane.put(part, &bytes);
+        }
+    }
+    whole.set_channels(channels, side.traces.is_some() || base.traces.is_some(), vec![rect], &side.features().into());
+    for (tile, model, instances) in base.scatter.plots(key.cells()) {
+        if !side.cells_in(key).meets(tile.rect()) {
+            whole.scatter.edit(tile, model, |own| *own = instances.to_vec());
+        }
+    }
+    whole
+}
+
+/// That is a conflict, as it is for an entity. Where the area is to stay, returns the merged entity and the two sides
+/// as if it had never been removed.
+pub(super) fn keep_changed(
+    mut entity: Entity,
+    base: Option<&Terrain>,
+    sides: [&Terrain; 2],
+    judge: &mut Judge<'_>,
+) -> Result<(Entity, [Terrain; 2]), Fault> {
+    let mut sides = sides.map(Terrain::clone);
+    let Some((base, areas)) = base.and_then(|base| Some((base, base.areas.as_ref()?))) else {
+        return Ok((entity, sides));
+    };
+    for &key in &areas.added {
+        let has = sides.each_ref().map(|side| side.cells_in(key) == key.cells());
+        let (remover, cause) = match has {
+            [false, true] => (0, "ours removed it, and theirs changed it"),
+            [true, false] => (1, "ours changed it, and theirs removed it"),
+            _ => continue,
+        };
+        if sides[1 - remover].area_hash(key) == base.area_hash(key) {
+            continue;
+        }
+        let outline = [key.cells().min, key.cells().max].map(|sample| base.layout.position(sample));
+        let choice = judge.decide(&format!("{:?} > area {:?}", entity.name, key.0), cause.into(), Some(outline), false);
+        if choice.pick([true, has[0], has[1]]) {
+            let mut areas = entity.extension().areas.clone().unwrap_or_default();
+            areas.added.insert(key);
+            entity = entity.with_extension(|record| {
+                record.replace("areas", json!(areas));
+                Ok(())
+            })?;
+            sides[remover] = put_back(&sides[remover], base, key);
+        }
+    }
+    Ok((entity, sides))
+}

@@ -1,0 +1,151 @@
+//! The three-way merge of JSON, known to us or not.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::{Choice, Judge};
+use crate::level::{Json, Node, extension};
+
+type Sides<'a> = [Option<&'a Json>; 3];
+
+/// The field that tells a list's items apart. With none, an item is its own name. Any other list is one value.
+const LISTS: [(&str, Option<&str>); 6] = [
+    ("components", Some("type")),
+    ("features", Some("id")),
+    ("palette", Some("class")),
+    ("scatter", Some("model")),
+    ("added", None),
+    ("assets", Some("id")),
+];
+
+/// They only remember what was last done, or follow from the rest.
+const UNCONTESTED: [&str; 3] = ["natural", "auto_paint", "format_version"];
+
+fn same(a: Option<&Json>, b: Option<&Json>) -> bool {
+    a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| a.means(b))
+}
+
+/// What one of our keys means by being left out.
+fn when_absent(key: &str) -> Option<Json> {
+    match key {
+        extension::KEY => Some(json!({"version": 1}).into()),
+        "areas" => Some(json!({"added": []}).into()),
+        "features" | "palette" | "scatter" => Some(Node::List(Vec::new())),
+        _ => None,
+    }
+}
+
+/// `key` is what the values stand under. `None` is a value that is not there.
+pub(super) fn merge(
+    place: &str,
+    key: &str,
+    sides @ [base, ours, theirs]: Sides<'_>,
+    judge: &mut Judge<'_>,
+) -> Option<Json> {
+    if same(base, theirs) || same(ours, theirs) {
+        return ours.cloned();
+    } else if same(base, ours) {
+        return theirs.cloned();
+    } else if theirs.zip(base).is_some_and(|(new, old)| new.respells(old)) {
+        return ours.cloned();
+    } else if ours.zip(base).is_some_and(|(new, old)| new.respells(old)) {
+        return theirs.cloned();
+    } else if UNCONTESTED.contains(&key) {
+        return ours.or(theirs).cloned();
+    }
+    let absent = when_absent(key);
+    let filled = sides.map(|side| side.or(absent.as_ref()));
+    let merged = match filled {
+        [None | Some(Node::Object(_)), Some(Node::Object(own)), Some(Node::Object(other))] => {
+            let keys = own.iter().chain(other.iter().filter(|(key, _)| own.iter().all(|it| it.0 != *key)));
+            let mut entry =
+                |key: &str| merge(&format!("{place} > {key}"), key, filled.map(|side| side?.get(key)), judge);
+            Some(Node::Object(keys.filter_map(|(key, _)| Some((key.clone(), entry(key)?))).collect()))
+        }
+        [None | Some(Node::List(_)), Some(Node::List(_)), Some(Node::List(_))] => merge_list(place, key, filled, judge),
+        _ => None,
+    };
+    match merged {
+        Some(merged) => Some(merged).filter(|merged| key == "areas" || Some(merged) != absent.as_ref()),
+        None => contest(place, sides, false, judge).pick(sides).cloned(),
+    }
+}
+
+fn contest(place: &str, [_, ours, theirs]: Sides<'_>, can_add: bool, judge: &mut Judge<'_>) -> Choice {
+    let words = |side: Option<&Json>| side.map_or("removed it".into(), |value| format!("has {}", value.brief()));
+    let cause = if can_add {
+        "both sides added a feature of this name".into()
+    } else {
+        format!("ours {}, and theirs {}", words(ours), words(theirs))
+    };
+    let points = [ours, theirs].into_iter().flatten().flat_map(|it| it.get("points").unwrap_or(it).items());
+    let points = points.filter_map(|point| point.numbers().map(|[x, _, z]| glam::dvec2(x, z)));
+    let outline = points.map(|at| [at; 2]).reduce(|[min, max], [at, _]| [min.min(at), max.max(at)]);
+    judge.decide(place, cause, outline.filter(|_| place.contains("features")), can_add)
+}
+
+/// `None` for a list whose items cannot be told apart.
+fn merge_list(place: &str, key: &str, sides: Sides<'_>, judge: &mut Judge<'_>) -> Option<Json> {
+    let (_, field) = LISTS.into_iter().find(|(name, _)| *name == key)?;
+    let name_of =
+        |item: &Json| Some(field.map_or(Some(item), |field| item.get(field))?.to_value().to_string().replace('"', ""));
+    let items = sides.map(|side| side.map_or(&[][..], Node::items));
+    let names = items.map(|items| {
+        items.iter().map(name_of).collect::<Option<Vec<_>>>().filter(|all| BTreeSet::from_iter(all).len() == all.len())
+    });
+    let [Some(base), Some(ours), Some(theirs)] = &names else { return None };
+    let mut merged = Vec::new();
+    for name in order(place, [base, ours, theirs], key == "features", judge) {
+        let versions = [0, 1, 2]
+            .map(|side| [base, ours, theirs][side].iter().position(|it| *it == name).map(|at| &items[side][at]));
+        let place = if key == "components" {
+            format!("{} > {name}", place.trim_end_matches(" > components"))
+        } else {
+            format!("{place} > {name}")
+        };
+        match versions {
+            // Two features that only share a name.
+            [None, Some(own), Some(other)] if key == "features" && !own.means(other) => {
+                match contest(&place, versions, true, judge) {
+                    Choice::Base => {}
+                    Choice::Ours => merged.push(own.clone()),
+                    Choice::Theirs => merged.push(other.clone()),
+                    Choice::Add => {
+                        let (mut renamed, mut free) = (other.clone(), (2..).map(|number| format!("{name} ({number})")));
+                        renamed.set("id", json!(free.find(|it| !ours.contains(it) && !theirs.contains(it))));
+                        merged.extend([own.clone(), renamed]);
+                    }
+                }
+            }
+            _ => merged.extend(merge(&place, "", versions, judge)),
+        }
+    }
+    Some(Node::List(merged))
+}
+
+/// That of the side which reordered it, with what only the other has after the item that it followed.
+fn order(place: &str, [base, ours, theirs]: [&Vec<String>; 3], matters: bool, judge: &mut Judge<'_>) -> Vec<String> {
+    let common = |side: &Vec<String>| {
+        side.iter().filter(|it| [base, ours, theirs].iter().all(|all| all.contains(it))).cloned().collect::<Vec<_>>()
+    };
+    let [old, own, other] = [base, ours, theirs].map(common);
+    let takes_theirs = other != old
+        && (own == old
+            || matters
+                && own != other
+                && judge.decide(place, "both sides changed their order".into(), None, false) == Choice::Theirs);
+    let (leader, follower) = if takes_theirs { (theirs, ours) } else { (ours, theirs) };
+    let (mut order, mut next) = (leader.clone(), 0);
+    for name in follower {
+        match order.iter().position(|it| it == name) {
+            Some(at) => next = at + 1,
+            None => {
+                next += order[next..].iter().take_while(|it| !follower.contains(it)).count();
+                order.insert(next, name.clone());
+                next += 1;
+            }
+        }
+    }
+    order
+}

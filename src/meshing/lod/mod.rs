@@ -1,0 +1,159 @@
+//! Level of detail: which meshes a view needs of a terrain, and keeping them up to date.
+//!
+//! All of it runs on the mesher's worker, which is where areas are read.
+
+pub(crate) mod shadow_heights;
+mod stitch;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+pub(crate) use tree::Node;
+
+use super::chunk::ChunkMesh;
+use crate::grid::{Layout, SampleRect};
+use crate::terrain::Terrain;
+use crate::terrain::query::surface::OPENNESS_REACH;
+use crate::terrain::stream::area_mips::TOP_LEVEL;
+use crate::terrain::stream::overview::Overview;
+use crate::terrain::stream::resident::ResidentSet;
+use shadow_heights::{Patch, Window};
+
+/// How a terrain is looked at, in its own frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LocalLodView {
+    pub eye: DVec3,
+    pub pixels_per_radian: f64,
+    /// The most that the ground may be drawn wrong by. Without it, the level of detail is off.
+    pub error_px: Option<f64>,
+    /// Its place and radius.
+    pub brush: Option<(DVec2, f64)>,
+}
+
+impl LocalLodView {
+    /// The samples that the eye and the brush move by.
+    const STEP: f64 = 16.0;
+    /// So that a small move is no reason for a job.
+    pub(crate) fn rounded(self, layout: &Layout) -> Self {
+        let step = Self::STEP * layout.spacing_m;
+        let brush =
+            self.brush.map(|(at, radius_m)| ((at / step).round() * step, (radius_m / step + 1.0).ceil() * step));
+        Self { eye: (self.eye / step).round() * step, brush, ..self }
+    }
+
+    /// The samples under the eye and the brush.
+    pub(crate) fn places(&self, layout: &Layout) -> Vec<glam::IVec2> {
+        let places = [self.eye.xz()].into_iter().chain(self.brush.map(|(at, _)| at));
+        places.map(|at| layout.to_grid(layout.clamp(at)).floor().as_ivec2()).collect()
+    }
+}
+
+/// What takes the picture of a terrain from one state to the next.
+pub(crate) struct Update {
+    pub layout: Layout,
+    /// All that are drawn from now on.
+    pub nodes: BTreeSet<Node>,
+    /// Those of them that are new or changed.
+    pub meshes: Vec<ChunkMesh>,
+    pub shades: Vec<(Window, Vec<Patch>)>,
+    pub resident: Option<Arc<ResidentSet>>,
+}
+
+/// What is on screen of one terrain.
+pub(crate) struct Detail {
+    overview: Overview,
+    tree: tree::Tree,
+    leaves: tree::Leaves,
+    windows: Vec<Window>,
+    resident: Option<Arc<ResidentSet>>,
+    /// How many areas and pages were known to be unreadable when it was made.
+    failures: usize,
+}
+
+fn failures(terrain: &Terrain) -> usize {
+    terrain.shelf.as_ref().map_or(0, |shelf| shelf.troubles().len()) + crate::grid::paging::losses()
+}
+
+impl Detail {
+    pub(crate) fn new(terrain: &Terrain) -> Self {
+        let (tree, leaves) = Default::default();
+        Self {
+            overview: Overview::new(terrain),
+            tree,
+            leaves,
+            windows: Vec::new(),
+            resident: None,
+            failures: failures(terrain),
+        }
+    }
+
+    pub(crate) fn update(&mut self, terrain: &Terrain, focus: &LocalLodView, cancelled: &AtomicBool) -> Update {
+        loop {
+            let known = self.failures;
+            let update = self.update_once(terrain, focus, cancelled);
+            if failures(terrain) == known {
+                return update;
+            }
+            // An area turned out to be unreadable, and may have been meshed as level ground. It must be a hole.
+            *self = Self::new(terrain);
+        }
+    }
+
+    fn update_once(&mut self, terrain: &Terrain, focus: &LocalLodView, cancelled: &AtomicBool) -> Update {
+        let (layout, shown) = (terrain.layout, &self.overview.of);
+        let changes = terrain.dressed_changes(shown);
+        let is_changed = changes.as_ref().is_none_or(|changes| !changes.is_empty());
+        let stale = self.catch_up(terrain, changes.as_deref());
+        let (overview, places) = (&self.overview, focus.places(&layout));
+        self.resident = terrain
+            .is_streamed()
+            .then(|| ResidentSet::new(overview, &places, self.resident.as_deref(), is_changed).into());
+
+        let leaves = self.tree.choose(overview, focus);
+        let wanted: Vec<_> = leaves
+            .iter()
+            .filter(|(node, sides)| stale.contains(node) || self.leaves.get(node) != Some(sides))
+            .collect();
+        let wanted = wanted.into_par_iter().filter(|_| !cancelled.load(Ordering::Relaxed));
+        let meshes = wanted.map(|(&node, &coarser)| stitch::mesh(overview, node, coarser)).collect();
+        let windows = shadow_heights::windows(overview, places[0], self.tree.nearest_m, &self.windows);
+        let shade = |(index, &window): (usize, &Window)| {
+            (window, window.patches(overview, changes.as_deref().filter(|_| self.windows.get(index) == Some(&window))))
+        };
+        let shades = windows.iter().enumerate().map(shade).collect();
+        (self.leaves, self.windows) = (leaves, windows);
+        Update { layout, nodes: self.leaves.keys().copied().collect(), meshes, shades, resident: self.resident.clone() }
+    }
+
+    /// Returns the nodes that the changes reach. Without `changes`, all of them do.
+    fn catch_up(&mut self, terrain: &Terrain, changes: Option<&[SampleRect]>) -> HashSet<Node> {
+        let (layout, shown) = (&terrain.layout, &self.overview.of);
+        let Some(changes) = changes else {
+            let (mut overview, is_same_ground) = (Overview::new(terrain), layout.same_grid(&shown.layout));
+            if is_same_ground {
+                let samples = terrain.changes_since(shown);
+                overview = std::mem::replace(&mut self.overview, overview);
+                overview.catch_up(terrain, &samples);
+            }
+            *self = Self { overview, resident: self.resident.take(), ..Self::new(terrain) };
+            return HashSet::new();
+        };
+        let samples = terrain.changes_since(shown);
+        self.overview.catch_up(terrain, &samples);
+        let reached = |level: u8| {
+            // The changes already have the margin of the finest level.
+            let margin = (OPENNESS_REACH << level) - OPENNESS_REACH + 1;
+            changes.iter().flat_map(move |rect| Node::covering(rect.grown(margin), level, layout))
+        };
+        let stale: HashSet<_> = (0..=TOP_LEVEL).flat_map(reached).collect();
+        self.tree.measures.retain(|node, _| !stale.contains(node));
+        stale
+    }
+}

@@ -1,0 +1,76 @@
+//! The heights that a terrain's own shadow is worked out from: a fine window about the eye, and a coarse one.
+
+use glam::IVec2;
+use rayon::prelude::*;
+
+use crate::grid::SampleRect;
+use crate::terrain::Terrain;
+use crate::terrain::query::drawn::PLANE_M;
+use crate::terrain::stream::area_mips::{SKETCH_LEVEL, TOP_LEVEL};
+use crate::terrain::stream::overview::Overview;
+
+const WINDOW_QUADS: i32 = 1024;
+/// How far, in its own samples, the eye may stray before a window moves.
+const DRIFT: i32 = 160;
+/// From this many samples away, a sample is about a pixel.
+const FINE_WITHIN: f64 = 700.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Window {
+    pub level: u8,
+    /// In the samples of its level.
+    pub rect: SampleRect,
+}
+
+/// Some samples of a window, and the top of the scatter over each, if there is any.
+pub(crate) struct Patch {
+    pub rect: SampleRect,
+    pub heights: Vec<f32>,
+    pub crowns: Vec<f32>,
+}
+
+/// The fine one first.
+pub(crate) fn windows(overview: &Overview, eye: IVec2, nearest_m: f64, old: &[Window]) -> Vec<Window> {
+    let terrain = &overview.of;
+    // A streamed terrain's first levels would read too many areas.
+    let cheap = |level: u8| if terrain.is_streamed() && level > 0 { level.max(SKETCH_LEVEL) } else { level };
+    let all = cheap(terrain.layout.level_within(WINDOW_QUADS)).min(TOP_LEVEL);
+    let wanted = (nearest_m / terrain.layout.spacing_m / FINE_WITHIN).log2().max(0.0) as u8;
+    let near = cheap(if terrain.is_streamed() && wanted == 1 { 0 } else { wanted }).min(all);
+    let window = |level: u8| {
+        let new = Window { level, rect: overview.window(level, WINDOW_QUADS, eye) };
+        let serves = |old: &&Window| {
+            old.level == level
+                && old.rect.size() == new.rect.size()
+                && (old.rect.min - new.rect.min).abs().max_element() < DRIFT
+        };
+        *old.iter()
+            .filter(|old| terrain.layout.at_level(level).rect().within(old.rect) == old.rect)
+            .find(serves)
+            .unwrap_or(&new)
+    };
+    [near].into_iter().chain(Some((near + 3).min(all)).filter(|&far| far > near)).map(window).collect()
+}
+
+impl Window {
+    /// For the changed samples of the terrain, or without them for all of the window.
+    pub(crate) fn patches(self, overview: &Overview, changes: Option<&[SampleRect]>) -> Vec<Patch> {
+        let shift = i32::from(self.level);
+        let own =
+            |rect: &SampleRect| SampleRect { min: rect.min >> shift, max: (rect.max >> shift) + 2 }.within(self.rect);
+        let rects: Vec<_> = changes.into_iter().flatten().map(own).filter(|rect| rect.count() > 0).collect();
+        let is_most = changes.is_none()
+            || rects.len() > 512
+            || rects.iter().map(|rect| rect.count()).sum::<usize>() > self.rect.count();
+        let patch = |rect: SampleRect| {
+            let terrain: &Terrain = &overview.of;
+            let heights = if terrain.is_flattened {
+                vec![PLANE_M; rect.count()]
+            } else {
+                overview.samples(self.level, rect).0.samples
+            };
+            Patch { rect, heights, crowns: if self.level == 0 { terrain.crowns(rect) } else { Vec::new() } }
+        };
+        if is_most { self.rect.bands(256).collect() } else { rects }.into_par_iter().map(patch).collect()
+    }
+}

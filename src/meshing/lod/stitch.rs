@@ -1,0 +1,73 @@
+//! The mesh of one leaf: at its level, with holes where there is no ground, and closed against coarser neighbours.
+
+use glam::IVec2;
+
+use super::tree::{Node, SIDES};
+use crate::grid::SampleRect;
+use crate::meshing::chunk::{ChunkKey, ChunkMesh};
+use crate::terrain::query::cliffs::FINE;
+use crate::terrain::query::surface::OPENNESS_REACH;
+use crate::terrain::stream::area_mips::SKETCH_LEVEL;
+use crate::terrain::stream::areas::AreaKey;
+use crate::terrain::stream::overview::Overview;
+
+pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> ChunkMesh {
+    let (terrain, shift) = (&overview.of, i32::from(node.level));
+    let cells = node.cells(&terrain.layout);
+    let mut mesh = match node.level == 0 && !terrain.is_streamed() {
+        true => terrain.dressed_mesh(ChunkKey(node.at)),
+        false => {
+            let own = SampleRect { min: cells.min >> shift, max: cells.max >> shift }.corners();
+            overview.copy(node.level, own.grown(OPENNESS_REACH + 1)).dressed_mesh(ChunkKey(node.at))
+        }
+    };
+    mesh.level = node.level;
+    // Scatter stands on the true ground, and that is not read for the far parts of a streamed terrain.
+    if node.level > 0 && (node.level <= SKETCH_LEVEL || !terrain.is_streamed()) {
+        mesh.dress.batches =
+            terrain.planted(cells).into_iter().map(|(species, grove)| (species.clone(), grove)).collect();
+    }
+    if terrain.is_streamed() {
+        let readable = overview.readable(cells);
+        let has = |cell: IVec2| {
+            let key = AreaKey::of(cell << shift);
+            terrain.cells_in(key).holds(cell << shift) && terrain.trouble(key).is_none()
+        };
+        let own = cells.within(terrain.layout.cells);
+        if readable.iter().map(|&key| terrain.cells_in(key).within(own).count()).sum::<usize>() < own.count() {
+            mesh.keep_only(has);
+        }
+    }
+    for (side, _) in SIDES.into_iter().zip(coarser).filter(|(_, is_coarser)| *is_coarser) {
+        mesh.stitch(side);
+    }
+    mesh
+}
+
+impl ChunkMesh {
+    /// Moves all that is on one side, cliffs too, onto the even sample at or before it. That is what the
+    /// coarser neighbour has, and drawing corners together cannot open a surface that was closed.
+    fn stitch(&mut self, side: IVec2) {
+        let (across, last) = (usize::from(side.x == 0), self.rect.size() - 1);
+        let (along, line) = (1 - across, if side.element_sum() < 0 { 0 } else { last[across] });
+        // The last sample of a terrain is in every level.
+        let kept = |index: i32| {
+            let mut sample = IVec2::splat(line);
+            sample[along] = if index >= last[along] { last[along] } else { index.max(0) & !1 };
+            sample
+        };
+        let slot = |sample: IVec2| (sample.y * (last.x + 1) + sample.x) as usize;
+        for index in (1..last[along]).step_by(2) {
+            let (mut odd, even) = (kept(index), slot(kept(index)));
+            odd[along] = index;
+            self.vertices[slot(odd)] = self.vertices[even];
+            if !self.dress.water.is_empty() {
+                self.dress.water[slot(odd)] = self.dress.water[even];
+            }
+        }
+        for vertex in self.dress.cliffs.iter_mut().filter(|vertex| vertex.at[across] == line * FINE) {
+            let sample = kept(vertex.at[along].div_euclid(FINE));
+            (vertex.at, vertex.height) = (sample * FINE, self.vertices[slot(sample)].height);
+        }
+    }
+}

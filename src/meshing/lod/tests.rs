@@ -1,0 +1,110 @@
+use std::collections::{BTreeMap, HashMap};
+
+use fastrand::Rng;
+use glam::{IVec2, dvec2, dvec3, ivec2};
+
+use super::*;
+use crate::meshing::chunk::chunk_indices;
+use crate::terrain::query::cliffs::{FINE, Part};
+use crate::terrain::tests::{shaped, with_cliffs};
+
+/// Hills with steps in them, in a size that no level divides.
+fn stepped(is_streamed: bool) -> Terrain {
+    let height =
+        |at: DVec2| ((at.x * 0.021).sin() * 3.0 + (at.y * 0.033).cos() * 3.0).floor() * 3.0 + (at.x * 0.3).sin() * 0.2;
+    let terrain = with_cliffs(shaped(dvec2(650.0, 330.0), 1.0, 10.0, height), &[(0, 2.0)]);
+    Terrain { areas: is_streamed.then(Arc::default), ..terrain }
+}
+
+fn from(eye: DVec3) -> LocalLodView {
+    LocalLodView { eye, pixels_per_radian: 100.0, error_px: Some(2.0), brush: None }
+}
+
+fn update(detail: &mut Detail, screen: &mut BTreeMap<Node, ChunkMesh>, terrain: &Terrain, focus: LocalLodView) {
+    let Update { nodes, meshes, .. } = detail.update(terrain, &focus, &AtomicBool::new(false));
+    screen.retain(|node, _| nodes.contains(node));
+    screen.extend(meshes.into_iter().map(|mesh| (mesh.node(), mesh)));
+    assert!(screen.keys().eq(&nodes));
+}
+
+fn drawn(terrain: &Terrain, focus: LocalLodView) -> BTreeMap<Node, ChunkMesh> {
+    let mut screen = BTreeMap::new();
+    update(&mut Detail::new(terrain), &mut screen, terrain, focus);
+    screen
+}
+
+/// Those that only one triangle runs along, inside the terrain.
+fn open_edges(screen: &BTreeMap<Node, ChunkMesh>, last: IVec2) -> usize {
+    let mut balance = HashMap::new();
+    for mesh in screen.values() {
+        let plain = mesh.own_indices().unwrap_or_else(|| chunk_indices(mesh.rect.size())).into_iter().map(|index| {
+            let vertex = mesh.vertices[usize::from(index)];
+            let sample = mesh.rect.min + ivec2((vertex.packed & 255) as i32, (vertex.packed >> 8 & 255) as i32);
+            ((sample << i32::from(mesh.level)).min(last) * FINE, vertex.height)
+        });
+        let cliffs = mesh.dress.cliffs.iter().filter(|it| it.bytes[3] != Part::Lip as u8);
+        let corners = plain.chain(cliffs.map(|it| (mesh.rect.min * FINE + it.at, it.height)));
+        let corners: Vec<_> = corners.map(|(at, height)| (at.to_array(), height.to_bits())).collect();
+        for (from, to) in corners.as_chunks().0.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
+            *balance.entry([from.min(to), from.max(to)]).or_insert(0) += from.cmp(&to) as i32;
+        }
+    }
+    let on_border = |[(a, _), (b, _)]: [([i32; 2], u32); 2]| {
+        (0..2).any(|axis| a[axis] == b[axis] && a[axis] % (last[axis] * FINE) == 0)
+    };
+    balance.into_iter().filter(|&(edge, sum)| sum != 0 && !on_border(edge)).count()
+}
+
+#[test]
+fn levels_meet_without_cracks_at_cliffs_too() {
+    let mut rng = Rng::with_seed(1);
+    for terrain in [false, true].map(stepped) {
+        for _ in 0..3 {
+            let screen = drawn(&terrain, from(dvec3(rng.f64() * 300.0 - 320.0, 20.0, rng.f64() * 300.0 - 150.0)));
+            assert!(screen.keys().map(|node| node.level).collect::<BTreeSet<_>>().len() >= 2);
+            assert!(screen.values().any(|mesh| !mesh.dress.cliffs.is_empty()));
+            assert_eq!(open_edges(&screen, terrain.layout.quads), 0);
+        }
+    }
+}
+
+#[test]
+fn the_ground_is_whole_under_the_brush_and_with_the_level_of_detail_off() {
+    let (terrain, afar) = (stepped(false), from(dvec3(0.0, 9000.0, 0.0)));
+    assert_eq!(drawn(&terrain, afar).len(), 1);
+    assert!(drawn(&terrain, LocalLodView { error_px: None, ..afar }).keys().all(|node| node.level == 0));
+    let under = terrain.layout.samples_between(dvec2(70.0, 10.0), dvec2(110.0, 50.0));
+    let brushed = drawn(&terrain, LocalLodView { brush: Some((dvec2(90.0, 30.0), 30.0)), ..afar });
+    assert!(brushed.keys().all(|node| node.level == 0 || !node.cells(&terrain.layout).meets(under)));
+    assert!(brushed.keys().any(|node| node.level > 1));
+}
+
+#[test]
+fn edits_at_any_distance_give_the_meshes_of_a_fresh_start() {
+    let (mut rng, focus) = (Rng::with_seed(2), from(dvec3(-300.0, 20.0, 0.0)));
+    for mut terrain in [false, true].map(stepped) {
+        let (mut detail, mut screen) = (Detail::new(&terrain), BTreeMap::new());
+        for _ in 0..12 {
+            update(&mut detail, &mut screen, &terrain, focus);
+            let at = ivec2(rng.i32(0..82), rng.i32(0..42)) * 8;
+            terrain.heights.set(at, terrain.heights.get(at) + 0.25);
+            terrain.paint.set(at.with_x(at.x / 2), 3);
+        }
+        update(&mut detail, &mut screen, &terrain, focus);
+        assert!(screen == drawn(&terrain, focus));
+    }
+}
+
+#[test]
+fn walking_along_a_border_lets_go_of_nothing() {
+    let layout = Layout::new(DVec2::splat(8192.0), 1.0, 64.0).unwrap();
+    let terrain = Terrain { areas: Some(Arc::default()), ..Terrain::flat(layout, [-9.0, 9.0], 0.0) };
+    let mut detail = Detail::new(&terrain);
+    let mut near_at = |x| {
+        detail.update(&terrain, &from(dvec3(x, 2.0, 100.0)), &AtomicBool::new(false)).resident.unwrap().near.clone()
+    };
+    assert_eq!(near_at(-20.0).len(), 9);
+    let both = near_at(20.0);
+    assert!(both.len() == 12 && near_at(-20.0) == both && near_at(20.0) == both);
+    assert_eq!(near_at(300.0).intersection(&both).count(), 9);
+}

@@ -1,0 +1,224 @@
+mod dressing;
+mod look;
+mod models;
+
+use std::sync::LazyLock;
+
+use glam::{DVec2, DVec3, dvec3, uvec2};
+use serde_json::json;
+
+use super::*;
+use crate::editor::Editor;
+use crate::editor::tests::{run, with_terrain};
+use crate::meshing::worker::Mesher;
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+pub(crate) struct Studio {
+    pub editor: Editor,
+    pub renderer: Renderer,
+    mesher: Mesher,
+}
+
+impl Studio {
+    pub(crate) fn new(editor: Editor) -> Self {
+        Self { editor, renderer: Renderer::new(GPU.clone()), mesher: Mesher::default() }
+    }
+
+    pub(crate) fn picture(&mut self, view: &View) -> Vec<[u8; 4]> {
+        self.editor.is_flat = view.settings.is_flat();
+        let level = &*self.editor.drawn();
+        self.renderer.install(self.mesher.build_now(level, view.lod_view()));
+        self.renderer.draw(level, &Scene::new(level, &self.editor.assets), view);
+        self.renderer.read().unwrap().pixels
+    }
+}
+
+pub(crate) fn view(eye: DVec3, target: DVec3, change: impl FnOnce(&mut Settings)) -> View {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    View::new(Camera::looking(eye, target), uvec2(320, 200), settings)
+}
+
+/// The indices of the pixels that differ visibly.
+pub(crate) fn differing(a: &[[u8; 4]], b: &[[u8; 4]]) -> Vec<usize> {
+    (0..a.len()).filter(|&index| (0..3).any(|channel| a[index][channel].abs_diff(b[index][channel]) > 4)).collect()
+}
+
+fn hill() -> Studio {
+    let mut editor = with_terrain(128.0, 32.0);
+    run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 14, "strength": 9}));
+    Studio::new(editor)
+}
+
+#[test]
+fn each_land_switch_changes_land_and_none_leaks_into_level() {
+    let switches: [fn(&mut Settings); 10] = [
+        |settings| settings.grid = false,
+        |settings| settings.world = false,
+        |settings| settings.minor = 2.0,
+        |settings| settings.vertices = true,
+        |settings| settings.chunks = true,
+        |settings| settings.lod = true,
+        |settings| settings.show_terrain = false,
+        |settings| settings.show_lighting = false,
+        |settings| settings.own.slope_view = true,
+        |settings| settings.own.wireframe = true,
+    ];
+    let mut studio = hill();
+    let mut picture = |mode, switch: fn(&mut Settings)| {
+        let mut view = view(dvec3(20.0, 12.0, 26.0), dvec3(8.0, 0.0, 8.0), switch);
+        view.settings.mode = mode;
+        studio.picture(&view)
+    };
+    let [land, level] = [Workspace::Land, Workspace::Level].map(|mode| picture(mode, |_| {}));
+    for (index, switch) in switches.into_iter().enumerate() {
+        assert!(differing(&land, &picture(Workspace::Land, switch)).len() > 30, "switch {index}");
+        assert!(level == picture(Workspace::Level, switch), "switch {index}");
+    }
+}
+
+#[test]
+fn the_grid_stays_off_the_sky_and_fades_before_the_horizon() {
+    let mut studio = Studio::new(with_terrain(512.0, 64.0));
+    let eye = dvec3(0.3, 2.0, 250.0);
+    let [with, without] =
+        [true, false].map(|on| studio.picture(&view(eye, eye - DVec3::Z, |settings| settings.grid = on)));
+    let rows: Vec<_> = differing(&with, &without).into_iter().map(|index| index / 320).collect();
+    assert!(rows.len() > 500 && rows.iter().all(|&row| row > 104), "{:?}", rows.iter().min());
+}
+
+#[test]
+fn the_cursor_has_its_rings_where_the_weights_are() {
+    let mut studio = Studio::new(with_terrain(128.0, 64.0));
+    let (terrain, ..) = studio.editor.level().find_terrain(None).unwrap();
+    // From this height one metre is four pixels.
+    let mut above =
+        view(DVec3::Y * 25.0 * 3_f64.sqrt(), DVec3::ZERO, |settings| (settings.grid, settings.radius) = (false, 24.0));
+    let bare = studio.picture(&above);
+    above.cursor = Some(Cursor { terrain, at: DVec2::ZERO, lowering: false });
+    let mut marked = |view: &View, metres: [usize; 5]| {
+        let changed = differing(&bare, &studio.picture(view));
+        metres.map(|x| changed.contains(&(100 * 320 + 160 + 4 * x)))
+    };
+    assert_eq!(marked(&above, [0, 6, 8, 16, 24]), [true, false, true, true, true]);
+    above.settings.falloff = crate::tools::brush::Falloff::Linear;
+    assert_eq!(marked(&above, [0, 6, 8, 18, 24]), [true, true, false, true, true]);
+    above.settings.strength = 0.0;
+    assert_eq!(marked(&above, [0, 6, 12, 18, 24]), [true, false, false, false, true]);
+    above.settings.show_helpers = false;
+    assert_eq!(marked(&above, [0, 6, 12, 18, 24]), [false; 5]);
+}
+
+#[test]
+fn a_terrain_and_camera_moved_by_1e9_give_the_same_picture() {
+    let (mut studio, eye, shift) = (hill(), dvec3(20.25, 12.0, 26.5), dvec3(1e9, 0.0, -1e9));
+    let home = studio.picture(&view(eye, DVec3::ZERO, |settings| settings.vertices = true));
+    run(
+        &mut studio.editor,
+        json!({"op": "set", "entity": "Terrain", "component": "Transform", "fields": {"translation": shift}}),
+    );
+    let away = studio.picture(&view(eye + shift, shift, |settings| settings.vertices = true));
+    assert_eq!(differing(&home, &away), [0; 0]);
+}
+
+#[test]
+fn edited_chunks_draw_as_a_full_rebuild_does_and_hidden_ones_not_at_all() {
+    let (mut studio, overview) = (hill(), view(dvec3(0.0, 150.0, 90.0), DVec3::ZERO, |_| {}));
+    let before = studio.picture(&overview);
+    run(&mut studio.editor, json!({"op": "stroke", "tool": "sculpt", "points": [[-40, 32], [33, -1]], "strength": 2}));
+    run(&mut studio.editor, json!({"op": "stroke", "tool": "paint", "points": [[30, 30]], "radius": 9, "class": 7}));
+    let after = studio.picture(&overview);
+    assert!(differing(&before, &after).len() > 300);
+    assert!(after == Studio::new(Editor::new(studio.editor.level().clone())).picture(&overview));
+
+    assert!(studio.renderer.counts.chunks < 16);
+    studio.picture(&view(dvec3(0.0, 150.0, 90.0), DVec3::ZERO, |settings| settings.own.level_of_detail = false));
+    assert_eq!(studio.renderer.counts.chunks, 16);
+    studio.picture(&view(dvec3(48.0, 5.0, 48.0), dvec3(48.0, 0.0, 48.0), |_| {}));
+    assert_eq!(studio.renderer.counts.chunks, 1);
+}
+
+fn in_level(eye: DVec3, target: DVec3) -> View {
+    view(eye, target, |settings| settings.mode = Workspace::Level)
+}
+
+const CENTRE: usize = 100 * 320 + 160;
+
+#[test]
+fn each_workspace_draws_its_own_part_of_the_level() {
+    let adding = |mut thing: serde_json::Value, change: fn(&mut Settings)| {
+        let (mut studio, view) =
+            (Studio::new(with_terrain(32.0, 32.0)), view(dvec3(0.0, 2.0, 3.0), DVec3::Y * 0.5, change));
+        let bare = studio.picture(&view);
+        (thing["op"], thing["stand"]) = (json!("spawn"), json!(true));
+        run(&mut studio.editor, thing);
+        bare != studio.picture(&view)
+    };
+    let things = [json!({"mesh": "cube"}), json!({"kind": "character"}), json!({"kind": "player_start"})];
+    let shown = |change| things.clone().map(|thing| adding(thing, change));
+    assert_eq!(shown(|_| {}), [false; 3]);
+    assert_eq!(shown(|settings| settings.show_props = true), [true, false, false]);
+    assert_eq!(shown(|settings| settings.show_characters = true), [false, true, false]);
+    assert_eq!(shown(|settings| settings.show_gameplay = true), [false, false, true]);
+    assert_eq!(shown(|settings| settings.show_full = true), [true; 3]);
+    assert_eq!(shown(|settings| settings.mode = Workspace::Level), [true; 3]);
+    assert_eq!(shown(|settings| settings.mode = Workspace::Character), [false, true, false]);
+}
+
+#[test]
+fn a_prop_stops_the_grid_and_shades_the_ground_within_the_budget_of_casters() {
+    let mut studio = Studio::new(with_terrain(64.0, 64.0));
+    let under = in_level(dvec3(4.0, 1.0, 2.0), dvec3(4.0, 0.0, 1.4));
+    let lit = studio.picture(&under)[CENTRE][1];
+    run(&mut studio.editor, json!({"op": "spawn", "mesh": "cube", "at": [0, 3, 0], "scale": [2, 2, 2]}));
+    assert!(studio.picture(&under)[CENTRE][1] < lit - 40);
+
+    let above = |grid| View {
+        settings: {
+            let mut it = Settings::default();
+            (it.show_props, it.grid) = (true, grid);
+            it
+        },
+        ..in_level(DVec3::Y * 9.0, DVec3::ZERO)
+    };
+    let lines = differing(&studio.picture(&above(true)), &studio.picture(&above(false)));
+    assert!(
+        lines.len() > 500
+            && lines.iter().all(|index| (index % 320).abs_diff(160) > 30 || (index / 320).abs_diff(100) > 30)
+    );
+
+    for step in 0..30 {
+        run(&mut studio.editor, json!({"op": "spawn", "mesh": "cube", "at": [step, 0, -20]}));
+    }
+    assert!(studio.picture(&under)[CENTRE][1] < lit - 40);
+    assert_eq!(studio.renderer.counts.casters, 16);
+    studio.picture(&in_level(dvec3(0.0, 50.0, 50.0), DVec3::ZERO));
+    assert_eq!(studio.renderer.counts.prop_draws, 1);
+
+    // Each of these has 131,072 triangles, so only the nearer is afforded.
+    let mut heavy = Studio::new(with_terrain(8.0, 8.0));
+    for name in ["A", "B"] {
+        run(&mut heavy.editor, json!({"op": "spawn", "name": name, "mesh": "sphere"}));
+        run(
+            &mut heavy.editor,
+            json!({"op": "set", "entity": name, "component": "MeshRenderer", "fields": {"mesh": {"segments": 256, "rings": 256}}}),
+        );
+    }
+    heavy.picture(&under);
+    assert_eq!(heavy.renderer.counts.casters, 1);
+}
+
+#[test]
+fn a_models_texture_and_a_spot_lights_cone_reach_the_picture() {
+    let (folder, mut studio) = (tempfile::tempdir().unwrap(), Studio::new(with_terrain(32.0, 32.0)));
+    let above = in_level(dvec3(0.0, 8.0, 6.0), DVec3::ZERO);
+    let bare = studio.picture(&above);
+    run(&mut studio.editor, json!({"op": "spawn", "kind": "spot_light", "stand": true}));
+    let lit = studio.picture(&above);
+    assert!(lit[CENTRE][0] > bare[CENTRE][0] + 50 && lit[CENTRE + 90] == bare[CENTRE + 90]);
+
+    run(&mut studio.editor, json!({"op": "spawn", "model": crate::storage::tests::models::write_sign(folder.path())}));
+    let [red, green, ..] = studio.picture(&in_level(dvec3(0.0, 1.0, 4.0), DVec3::Y))[CENTRE];
+    assert!(red > 2 * green, "{red} and {green}");
+}

@@ -1,0 +1,309 @@
+//! Turns a packed model into the form that a project holds, which the engine reads and draws as well as it can.
+//!
+//! The engine draws every part with `materials[0]` and `TEXCOORD_0`, and decodes only JPEG. So a material is put first
+//! for the engine alone, and the parts keep their own for Landwright and for any other reader. It is either a copy of
+//! the model's one material, or an [`atlas`] of all its colours. Meshes are rebuilt only where that is needed.
+
+use glam::Vec3;
+use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
+use image::{ImageDecoder, RgbImage};
+use serde_json::{Map, Value, json};
+
+use super::engine_rules::{self, MAX_MATERIAL_INDEX, MAX_TRIANGLES};
+use super::{atlas, items, join, objects, split, view_bytes, whole};
+use crate::assets::model::{Model, Part, Vertex, short_spelling};
+use crate::level::extension::KEY;
+use crate::storage::models::read;
+use crate::storage::picture;
+
+const JPEG_QUALITY: u8 = 92;
+
+/// Whether [`prepare`] wrote this model.
+pub(crate) fn is_prepared(root: &Value) -> bool {
+    root["asset"]["extras"].get(KEY).is_some()
+}
+
+/// Returns the new GLB, and the model that is in it. One that is prepared already stays as it is.
+pub(crate) fn prepare(glb: Vec<u8>) -> Result<(Vec<u8>, Model), String> {
+    let model = read::read(&glb)?;
+    let (mut root, binary) = split(&glb)?;
+    if is_prepared(&root) && engine_rules::check_structure(&root).is_ok() {
+        return Ok((glb, model));
+    }
+    // The reader has refused any that changes the geometry.
+    if let Some(root) = root.as_object_mut() {
+        root.shift_remove("extensionsRequired");
+    }
+    let mut document = Document { root, binary: binary.to_vec() };
+    document.convert(&model)?;
+    let mut prepared = Vec::new();
+    join(&document.root, &document.binary, &mut prepared).map_err(|error| error.to_string())?;
+    drop((model, document));
+    let model = read::read(&prepared)?;
+    Ok((prepared, model))
+}
+
+fn has_vertex_colours(part: &Part) -> bool {
+    part.vertices.iter().any(|vertex| vertex.colour != Vec3::ONE)
+}
+
+/// Points every texture of a material at one set of coordinates, which already holds any transform.
+fn use_coordinates(material: &mut Map<String, Value>, set: usize) {
+    for (key, value) in material {
+        let Some(inner) = value.as_object_mut() else { continue };
+        if key.ends_with("Texture") {
+            inner.shift_remove("extensions");
+            inner.insert("texCoord".into(), json!(set));
+        } else {
+            use_coordinates(inner, set);
+        }
+    }
+}
+
+/// Takes out the two characters whose JSON escapes the engine does not read.
+fn clean_texts(value: &mut Value) {
+    match value {
+        Value::String(text) => text.retain(|letter| !matches!(letter, '\u{8}' | '\u{c}')),
+        Value::Array(items) => items.iter_mut().for_each(clean_texts),
+        Value::Object(entries) => entries.values_mut().for_each(clean_texts),
+        _ => {}
+    }
+}
+
+struct Document {
+    root: Value,
+    binary: Vec<u8>,
+}
+
+impl Document {
+    fn convert(&mut self, model: &Model) -> Result<(), String> {
+        let material = match &model.parts[..] {
+            [part] if part.texture.is_some() || !has_vertex_colours(part) => {
+                let own = part.material_index.map_or(Value::Null, |index| self.root["materials"][index].clone());
+                if self.can_keep_meshes(&own) {
+                    self.shift_materials();
+                } else {
+                    self.clear_meshes(0);
+                    let primitive = self.primitive(part, &part.vertices, &part.indices, None);
+                    self.set_mesh(vec![primitive]);
+                }
+                self.copy_for_engine(part, &own)?
+            }
+            parts => {
+                let atlas = atlas::bake(model, read::MAX_VERTICES);
+                self.clear_meshes(1);
+                let primitives = parts.iter().zip(&atlas.parts).map(|(part, mapped)| {
+                    self.primitive(part, &mapped.vertices, &mapped.indices, Some(&mapped.atlas_uvs))
+                });
+                let primitives = primitives.collect();
+                self.set_mesh(primitives);
+                let largest = parts.iter().max_by_key(|part| part.indices.len()).and_then(|part| part.material);
+                let (metallic, roughness) = largest.map_or((0.0, 1.0), |it| (it.metallic, it.roughness));
+                json!({"name": "JARVIG", "doubleSided": true, "pbrMetallicRoughness": {
+                    "baseColorFactor": [1, 1, 1, 1], "metallicFactor": short_spelling(metallic),
+                    "roughnessFactor": short_spelling(roughness),
+                    "baseColorTexture": {"index": self.add_jpeg(&atlas.picture)?},
+                }})
+            }
+        };
+        self.root["materials"] = [&[material], items(&self.root["materials"])].concat().into();
+        self.finish();
+        Ok(())
+    }
+
+    /// Whether the engine reads the meshes as they are, and sees in them what we do.
+    fn can_keep_meshes(&self, material: &Value) -> bool {
+        let colour_map = &material["pbrMetallicRoughness"]["baseColorTexture"];
+        whole(&colour_map["texCoord"]).unwrap_or_default() == 0
+            && colour_map["extensions"].get("KHR_texture_transform").is_none()
+            && items(&self.root["skins"]).is_empty()
+            && items(&self.root["materials"]).len() <= MAX_MATERIAL_INDEX
+            && engine_rules::check(&self.root, &self.binary).is_ok()
+    }
+
+    /// Makes room for the engine's material.
+    fn shift_materials(&mut self) {
+        for (_, mesh) in objects(&mut self.root, "meshes") {
+            for primitive in mesh.get_mut("primitives").and_then(Value::as_array_mut).into_iter().flatten() {
+                if let Some(index) = whole(&primitive["material"]) {
+                    primitive["material"] = json!(index + 1);
+                }
+            }
+        }
+    }
+
+    /// Keeps only the materials and their images. Their textures will read the coordinates of `uv_set`.
+    fn clear_meshes(&mut self, uv_set: usize) {
+        let old = std::mem::replace(self, Self { root: json!({}), binary: Vec::new() });
+        for key in ["asset", "extensionsUsed", "materials", "textures", "samplers"] {
+            if let Some(value) = old.root.get(key) {
+                self.root[key] = value.clone();
+            }
+        }
+        for image in items(&old.root["images"]) {
+            let mut image = image.clone();
+            if let Some(bytes) = view_bytes(&old.root, &old.binary, &image["bufferView"]) {
+                image["bufferView"] = json!(self.add_view(bytes));
+            }
+            self.push("images", image);
+        }
+        for (_, material) in objects(&mut self.root, "materials") {
+            use_coordinates(material, uv_set);
+        }
+    }
+
+    fn primitive(
+        &mut self,
+        part: &Part,
+        vertices: &[Vertex],
+        indices: &[u32],
+        atlas_uvs: Option<&[glam::Vec2]>,
+    ) -> Value {
+        let positions: Vec<_> = vertices.iter().map(|vertex| vertex.position).collect();
+        let position = self.add_accessor(&positions, "VEC3");
+        self.root["accessors"][position]["min"] = json!(positions.iter().copied().reduce(Vec3::min));
+        self.root["accessors"][position]["max"] = json!(positions.iter().copied().reduce(Vec3::max));
+        let normals: Vec<_> = vertices.iter().map(|vertex| vertex.normal).collect();
+        let mut attributes = json!({"POSITION": position, "NORMAL": self.add_accessor(&normals, "VEC3")});
+        if let Some(uvs) = atlas_uvs {
+            attributes["TEXCOORD_0"] = json!(self.add_accessor(uvs, "VEC2"));
+        }
+        if !items(&self.root["textures"]).is_empty() {
+            let uvs: Vec<_> = vertices.iter().map(|vertex| vertex.uv).collect();
+            let name = if atlas_uvs.is_some() { "TEXCOORD_1" } else { "TEXCOORD_0" };
+            attributes[name] = json!(self.add_accessor(&uvs, "VEC2"));
+        }
+        if has_vertex_colours(part) {
+            let colours: Vec<_> = vertices.iter().map(|vertex| vertex.colour.max(Vec3::ZERO).min(Vec3::ONE)).collect();
+            attributes["COLOR_0"] = json!(self.add_accessor(&colours, "VEC3"));
+        }
+        let mut primitive = json!({"attributes": attributes, "indices": self.add_accessor(indices, "SCALAR")});
+        if let Some(index) = part.material_index {
+            primitive["material"] = json!(index + 1);
+        }
+        primitive
+    }
+
+    /// Where the parts pass the engine's limits, it is given what it can take, and the mesh's extras hold them whole.
+    fn set_mesh(&mut self, primitives: Vec<Value>) {
+        let (mut for_engine, mut corners_left) = (Vec::new(), 3 * MAX_TRIANGLES);
+        for primitive in &primitives {
+            let mut primitive = primitive.clone();
+            if whole(&primitive["material"]) > Some(MAX_MATERIAL_INDEX) {
+                primitive["material"] = json!(0);
+            }
+            let mut indices = self.root["accessors"][whole(&primitive["indices"]).unwrap_or_default()].clone();
+            let corners = whole(&indices["count"]).unwrap_or_default();
+            if corners > corners_left {
+                indices["count"] = json!(corners_left);
+                primitive["indices"] = json!(self.push("accessors", indices));
+            }
+            for_engine.push(primitive);
+            corners_left = corners_left.saturating_sub(corners);
+            if corners_left == 0 {
+                break;
+            }
+        }
+        let mut mesh = json!({"primitives": for_engine});
+        if for_engine != primitives {
+            mesh["extras"] = json!({KEY: {"primitives": primitives}});
+        }
+        self.root["meshes"] = json!([mesh]);
+        self.root["nodes"] = json!([{"mesh": 0}]);
+        self.root["scenes"] = json!([{"nodes": [0]}]);
+        self.root["scene"] = json!(0);
+    }
+
+    /// The material `own` of the only part, with the three maps that the engine reads as JPEG.
+    fn copy_for_engine(&mut self, part: &Part, own: &Value) -> Result<Value, String> {
+        let own_surface = &own["pbrMetallicRoughness"];
+        let mut surface = json!({});
+        for key in ["baseColorFactor", "metallicFactor", "roughnessFactor"] {
+            if let Some(factor) = own_surface.get(key) {
+                surface[key] = factor.clone();
+            }
+        }
+        if let Some(index) = self.as_jpeg(&own_surface["baseColorTexture"], part.alpha_cutoff)? {
+            surface["baseColorTexture"] = json!({"index": index});
+        }
+        match self.as_jpeg(&own_surface["metallicRoughnessTexture"], 0.0)? {
+            Some(index) => surface["metallicRoughnessTexture"] = json!({"index": index}),
+            None => surface["metallicFactor"] = json!(short_spelling(part.material.map_or(0.0, |it| it.metallic))),
+        }
+        let mut material = json!({"name": "JARVIG", "doubleSided": true, "pbrMetallicRoughness": surface});
+        if let Some(index) = self.as_jpeg(&own["normalTexture"], 0.0)? {
+            let scale = own["normalTexture"]["scale"].as_f64().unwrap_or(1.0);
+            material["normalTexture"] = json!({"index": index, "scale": scale});
+        }
+        Ok(material)
+    }
+
+    /// A texture with the picture that `map` names, as a JPEG. `None` if there is no picture that we can decode.
+    fn as_jpeg(&mut self, map: &Value, alpha_cutoff: f32) -> Result<Option<usize>, String> {
+        let Some((index, bytes)) = whole(&map["index"]).and_then(|index| {
+            let image = &self.root["images"][whole(&self.root["textures"][index]["source"])?];
+            Some((index, view_bytes(&self.root, &self.binary, &image["bufferView"])?))
+        }) else {
+            return Ok(None);
+        };
+        if JpegDecoder::new(std::io::Cursor::new(bytes)).is_ok_and(|jpeg| jpeg.color_type() == image::ColorType::Rgb8) {
+            return Ok(Some(index));
+        }
+        let Ok(texture) = picture::decode(bytes) else { return Ok(None) };
+        let mut picture = image::DynamicImage::from(atlas::opaque(&texture, alpha_cutoff));
+        if picture.width().max(picture.height()) > atlas::MAX_SIDE {
+            picture = picture.thumbnail(atlas::MAX_SIDE, atlas::MAX_SIDE);
+        }
+        self.add_jpeg(&picture.into_rgb8()).map(Some)
+    }
+
+    /// Returns the index of its texture.
+    fn add_jpeg(&mut self, picture: &RgbImage) -> Result<usize, String> {
+        let mut jpeg = Vec::new();
+        let encoded = JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(picture);
+        encoded.map_err(|error| format!("a texture cannot be made a JPEG: {error}"))?;
+        let view = self.add_view(&jpeg);
+        let image = self.push("images", json!({"bufferView": view, "mimeType": "image/jpeg"}));
+        Ok(self.push("textures", json!({"source": image})))
+    }
+
+    /// Scalars are u32 indices, and all else is f32.
+    fn add_accessor<T: bytemuck::Pod>(&mut self, elements: &[T], kind: &str) -> usize {
+        let (component, target) = if kind == "SCALAR" { (5125, 34963) } else { (5126, 34962) };
+        let view = self.add_view(bytemuck::cast_slice(elements));
+        self.root["bufferViews"][view]["target"] = json!(target);
+        let accessor = json!({"bufferView": view, "componentType": component, "count": elements.len(), "type": kind});
+        self.push("accessors", accessor)
+    }
+
+    fn add_view(&mut self, bytes: &[u8]) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
+        self.binary.extend_from_slice(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    /// Adds to a top-level list, and returns the index.
+    fn push(&mut self, list: &str, item: Value) -> usize {
+        match &mut self.root[list] {
+            Value::Array(items) => items.push(item),
+            absent => *absent = json!([item]),
+        }
+        items(&self.root[list]).len() - 1
+    }
+
+    fn finish(&mut self) {
+        self.root["buffers"] = json!([{"byteLength": self.binary.len()}]);
+        if !self.root["asset"]["extras"].is_object() {
+            self.root["asset"]["extras"] = json!({});
+        }
+        self.root["asset"]["extras"][KEY] = json!({"version": 1});
+        // An image is often named after its path on its maker's machine.
+        for (_, image) in objects(&mut self.root, "images") {
+            if let Some(Value::String(name)) = image.get_mut("name") {
+                name.drain(..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+            }
+        }
+        clean_texts(&mut self.root);
+    }
+}

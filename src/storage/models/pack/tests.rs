@@ -1,0 +1,188 @@
+use glam::{Vec2, Vec3, vec3};
+use serde_json::{Value, json};
+
+use super::{engine_form, engine_rules, join, split, view_bytes, whole};
+use crate::assets::builtin::BuiltinModel;
+use crate::assets::model::{Model, Texture};
+use crate::export;
+use crate::storage::models::read;
+use crate::storage::picture;
+
+/// A unit square facing +Z: its corners as a strip, texture coordinates and indices, and a red and clear PNG.
+fn square(change: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let corners: [f32; 12] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0];
+    let uvs: [f32; 8] = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+    let indices: [u16; 6] = [0, 1, 2, 1, 3, 2];
+    let mut binary =
+        [bytemuck::cast_slice::<_, u8>(&corners), bytemuck::cast_slice(&uvs), bytemuck::cast_slice(&indices)].concat();
+    let pixels = [[255, 0, 0, 255], [0; 4]].repeat(32);
+    picture::encode_png(&Texture { size: [8, 8], pixels }, &mut binary).unwrap();
+    let png_bytes = binary.len() - 92;
+    binary.resize(binary.len().next_multiple_of(4), 0);
+    let view = |offset: usize, length: usize| json!({"buffer": 0, "byteOffset": offset, "byteLength": length});
+    let mut root = json!({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.25, 1, 1], "metallicFactor": 0.2}}],
+        "textures": [{"source": 0}], "images": [{"bufferView": 3, "mimeType": "image/png", "name": "C:\\Users\\ada\\red.png"}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]},
+            {"bufferView": 1, "componentType": 5126, "count": 4, "type": "VEC2"},
+            {"bufferView": 2, "componentType": 5123, "count": 6, "type": "SCALAR"},
+        ],
+        "bufferViews": [view(0, 48), view(48, 32), view(80, 12), view(92, png_bytes)],
+        "buffers": [{"byteLength": binary.len()}],
+    });
+    change(&mut root);
+    let mut glb = Vec::new();
+    join(&root, &binary, &mut glb).unwrap();
+    glb
+}
+
+fn primitive(root: &mut Value) -> &mut Value {
+    &mut root["meshes"][0]["primitives"][0]
+}
+
+fn refusal(glb: &[u8]) -> Option<String> {
+    let (root, binary) = split(glb).unwrap();
+    engine_rules::check(&root, binary).err()
+}
+
+/// The linear colour of each triangle's middle, by the engine's rule: the first material's factor and JPEG.
+fn colours_in_the_engine(glb: &[u8]) -> Vec<Vec3> {
+    let (root, binary) = split(glb).unwrap();
+    let surface = &root["materials"][0]["pbrMetallicRoughness"];
+    let factor = Vec3::from_array([0, 1, 2].map(|it| surface["baseColorFactor"][it].as_f64().unwrap_or(1.0) as f32));
+    let image = &root["images"]
+        [whole(&root["textures"][whole(&surface["baseColorTexture"]["index"]).unwrap()]["source"]).unwrap()];
+    let jpeg = view_bytes(&root, binary, &image["bufferView"]).unwrap();
+    let picture = image::load_from_memory_with_format(jpeg, image::ImageFormat::Jpeg).unwrap().into_rgb8();
+    let mut colours = Vec::new();
+    for primitive in gltf::Gltf::from_slice(glb).unwrap().meshes().flat_map(|mesh| mesh.primitives()) {
+        let reader = primitive.reader(|_| Some(binary));
+        let uvs: Vec<_> = reader.read_tex_coords(0).unwrap().into_f32().map(Vec2::from).collect();
+        for corners in Vec::from_iter(reader.read_indices().unwrap().into_u32()).chunks(3) {
+            let uv = corners.iter().map(|&corner| uvs[corner as usize]).sum::<Vec2>() / 3.0;
+            let texel = image::imageops::sample_nearest(&picture, uv.x, uv.y).unwrap();
+            let linear = |byte: u8| if byte > 10 { ((f32::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4) } else { 0.0 };
+            colours.push(factor * Vec3::from(texel.0.map(linear)));
+        }
+    }
+    colours
+}
+
+fn corners_and_colours(model: &Model) -> Vec<(Vec3, Vec3, Option<[f32; 2]>)> {
+    let corners = model.parts.iter().flat_map(|part| part.indices.iter().map(move |&index| (part, index as usize)));
+    let look = |(part, index): (&crate::assets::model::Part, usize)| {
+        let vertex = part.vertices[index];
+        (vertex.position, vertex.colour * part.material.unwrap().base_colour, part.texture.as_ref().map(|_| vertex.uv))
+    };
+    corners.map(look).collect()
+}
+
+#[test]
+fn whatever_the_engine_refuses_is_converted_and_looks_the_same_here() {
+    type Change = fn(&mut Value);
+    let cases: [(&str, Change); 9] = [
+        ("strips", |root| *primitive(root) = json!({"attributes": {"POSITION": 0}, "mode": 5})),
+        ("strips", |root| primitive(root)["mode"] = json!(6)),
+        ("no indices", |root| *primitive(root) = json!({"attributes": {"POSITION": 0}})),
+        ("whole triangles", |root| root["accessors"][2]["count"] = json!(5)),
+        ("lines", |root| {
+            root["meshes"] = json!([root["meshes"][0], {"primitives": [{"attributes": {"POSITION": 0}, "mode": 1}]}])
+        }),
+        ("sparse", |root| {
+            let indices = json!({"bufferView": 2, "componentType": 5123});
+            root["accessors"][1]["sparse"] = json!({"count": 1, "indices": indices, "values": {"bufferView": 1}});
+        }),
+        ("requires the extension", |root| root["extensionsRequired"] = json!(["KHR_materials_unlit"])),
+        ("scale of zero", |root| root["nodes"][0]["scale"] = json!([1, 1, 0])),
+        ("beyond the first 256", |root| {
+            let material =
+                |it: u16| json!({"pbrMetallicRoughness": {"baseColorFactor": [f32::from(it) / 300.0, 0, 0, 1]}});
+            root["materials"] = (0..300).map(material).collect();
+            let part = |it: u16| json!({"attributes": {"POSITION": 0}, "indices": 2, "material": it});
+            root["meshes"][0]["primitives"] = (0..300).map(part).collect();
+        }),
+    ];
+    for (expected, change) in cases {
+        let original = square(change);
+        assert!(refusal(&original).unwrap().contains(expected), "{expected}: {:?}", refusal(&original));
+        let before = read::read(&original).unwrap();
+        let (prepared, after) = engine_form::prepare(original).unwrap();
+        assert_eq!(refusal(&prepared), None, "{expected}");
+        assert!(corners_and_colours(&after) == corners_and_colours(&before), "{expected}");
+        assert!(engine_form::prepare(prepared.clone()).unwrap().0 == prepared, "{expected}");
+    }
+}
+
+#[test]
+fn strips_and_mirrored_nodes_keep_their_fronts() {
+    let strip = square(|root| *primitive(root) = json!({"attributes": {"POSITION": 0}, "mode": 5}));
+    let mirrored = square(|root| root["nodes"][0]["scale"] = json!([-1, 1, 1]));
+    for glb in [strip, mirrored] {
+        let (_, model) = engine_form::prepare(glb).unwrap();
+        assert_eq!(Vec::from_iter(model.triangles().map(|[a, b, c]| (b - a).cross(c - a).z)), [1.0, 1.0]);
+    }
+}
+
+#[test]
+fn one_material_keeps_its_factors_and_its_png_and_gains_a_jpeg() {
+    let original = square(|root| {
+        root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+        root["materials"][0]["alphaMode"] = json!("MASK");
+        root["animations"] = json!([{"name": "sway\u{8}", "channels": [], "samplers": []}]);
+    });
+    let (glb, model) = engine_form::prepare(original).unwrap();
+    let factors = model.factors.material;
+    assert_eq!((factors.base_colour, factors.metallic, factors.roughness), (vec3(0.5, 0.25, 1.0), 0.2, 1.0));
+    assert_eq!(model.parts[0].texture.as_ref().unwrap().pixels[..2], [[255, 0, 0, 255], [0; 4]]);
+    // Red, also where it was cut out, times the factor.
+    assert!(colours_in_the_engine(&glb).iter().all(|colour| colour.abs_diff_eq(vec3(0.5, 0.0, 0.0), 0.02)));
+    let (root, _) = split(&glb).unwrap();
+    assert_eq!((&root["animations"][0]["name"], &root["images"][0]["name"]), (&json!("sway"), &json!("red.png")));
+}
+
+#[test]
+fn several_materials_show_their_own_colours_in_the_engine() {
+    let original = square(|root| {
+        let textured = json!({"baseColorFactor": [0.25, 1, 1, 1], "baseColorTexture": {"index": 0}});
+        root["materials"] = json!([root["materials"][0], {"pbrMetallicRoughness": textured, "alphaMode": "MASK"}]);
+        let mut second = primitive(root).clone();
+        second["material"] = json!(1);
+        root["meshes"][0]["primitives"] = json!([primitive(root), second]);
+    });
+    let before = corners_and_colours(&read::read(&original).unwrap());
+    let (glb, model) = engine_form::prepare(original).unwrap();
+    assert_eq!(corners_and_colours(&model), before);
+    let expected = [vec3(0.5, 0.25, 1.0), vec3(0.5, 0.25, 1.0), vec3(0.25, 0.0, 0.0), vec3(0.25, 0.0, 0.0)];
+    let shown = colours_in_the_engine(&glb);
+    assert!(shown.len() == 4 && shown.iter().zip(expected).all(|(a, b)| a.abs_diff_eq(b, 0.02)), "{shown:?}");
+}
+
+#[test]
+fn the_built_in_models_show_their_vertex_colours_in_the_engine() {
+    for stock in BuiltinModel::ALL {
+        let model = std::sync::Arc::new(stock.model(false));
+        let (glb, _) = engine_form::prepare(export::glb_of(stock.name(), &model).unwrap()).unwrap();
+        let (shown, own) = (colours_in_the_engine(&glb), corners_and_colours(&model));
+        assert_eq!(shown.len(), model.triangle_count());
+        for (shown, corners) in shown.into_iter().zip(own.chunks(3)) {
+            let mean = corners.iter().map(|(_, colour, _)| *colour).sum::<Vec3>() / 3.0;
+            assert!(shown.abs_diff_eq(mean, 0.015), "{stock:?}: {shown} for {mean}");
+        }
+    }
+}
+
+#[test]
+fn triangles_are_counted_for_each_node_that_uses_a_mesh() {
+    let with_nodes = |count: usize| {
+        let glb = square(|root| {
+            root["accessors"][2]["count"] = json!(3_000_000);
+            root["nodes"] = vec![json!({"mesh": 0}); count].into();
+        });
+        engine_rules::check_structure(&split(&glb).unwrap().0)
+    };
+    assert_eq!(with_nodes(8), Ok(()));
+    assert_eq!(with_nodes(9).unwrap_err(), "it has 9000000 triangles, and the limit is 8000000");
+}

@@ -1,0 +1,144 @@
+//! The hashes of a terrain's samples and scatter.
+//!
+//! Both hashes are made of *pieces*: what one area has of one tile, in one channel. A piece that is all zero counts
+//! as absent. So neither depends on how the ground is stored, and an area's share can be kept with its file.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use glam::IVec2;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
+
+use super::{Channel, Channels, Plane};
+use crate::grid::{SampleRect, TileKey};
+use crate::terrain::Terrain;
+use crate::terrain::scatter::{Instance, Plot};
+use crate::terrain::stream::areas::AreaKey;
+
+/// For each channel.
+pub(crate) type Sums = [u64; Channel::ALL.len()];
+
+/// The field that comes after the channels.
+const SCATTER: u8 = Channel::ALL.len() as u8;
+
+/// A field, and the row and column of a square of 32 x 32 tiles.
+pub(crate) type LeafKey = (u8, i32, i32);
+pub(crate) type Leaves = BTreeMap<LeafKey, u64>;
+
+fn leaf_of(field: u8, AreaKey([x, z]): AreaKey) -> LeafKey {
+    (field, z >> 2, x >> 2)
+}
+
+fn content(bytes: &[u8]) -> u64 {
+    if bytes.iter().fold(0, |any, byte| any | byte) == 0 { 0 } else { xxh3_64(bytes) | 1 }
+}
+
+fn combine(field: u8, area: AreaKey, tile: TileKey, content: u64) -> u64 {
+    let place = [field.into(), area.0[0], area.0[1], tile.0.x, tile.0.y].map(i32::to_le_bytes);
+    if content == 0 { 0 } else { xxh3_64_with_seed(place.as_flattened(), content) }
+}
+
+fn plot_hash((tile, model, instances): Plot<'_>) -> (LeafKey, u64) {
+    let (area, bytes) = (AreaKey::of(tile.rect().min), instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>());
+    (leaf_of(SCATTER, area), combine(SCATTER, area, tile, xxh3_64_with_seed(&bytes, xxh3_64(model.as_bytes())) | 1))
+}
+
+fn add(leaves: &mut Leaves, (key, amount): (LeafKey, u64)) {
+    let sum = leaves.get(&key).map_or(amount, |sum| sum.wrapping_add(amount));
+    if sum == 0 {
+        leaves.remove(&key)
+    } else {
+        leaves.insert(key, sum)
+    };
+}
+
+impl Terrain {
+    /// Whether the shelf has any of an area's channel, be it only a neighbour's border.
+    fn is_from_shelf(&self, channels: &Channels, channel: Channel, key: AreaKey) -> bool {
+        channels.is_shelved(channel)
+            && self.shelf.as_ref().is_some_and(|shelf| shelf.has_file(key) || shelf.cells_in(key) != self.cells_in(key))
+    }
+
+    fn pieces(&self, channels: &Channels, channel: Channel, key: AreaKey) -> Vec<u64> {
+        let (plane, own, mut blanks) =
+            (channels.get(channel), self.cells_in(key).corners(), HashMap::<IVec2, u64>::new());
+        let (is_blank, blank) =
+            (plane.is_as_it_began(own) && !self.is_from_shelf(channels, channel, key), plane.blank_bytes());
+        if is_blank && content(&blank) == 0 {
+            return Vec::new();
+        }
+        let piece = |tile: TileKey| {
+            let rect = tile.rect().within(own);
+            let content = match is_blank {
+                true => *blanks.entry(rect.size()).or_insert_with(|| content(&blank.repeat(rect.count()))),
+                false => content(&plane.bytes(rect)),
+            };
+            combine(channel as u8, key, tile, content)
+        };
+        TileKey::covering(own).map(piece).filter(|&piece| piece != 0).collect()
+    }
+
+    /// It reads no area that is as it was opened.
+    pub(crate) fn area_sums(&self, key: AreaKey) -> Sums {
+        let (channels, own) = (self.channels(), self.cells_in(key).corners());
+        let shelved =
+            self.shelf.as_ref().filter(|shelf| shelf.cells_in(key).corners() == own).map(|shelf| shelf.sums(key));
+        Channel::ALL.map(|channel| match shelved {
+            Some(sums) if self.is_from_shelf(&channels, channel, key) && channels.get(channel).is_as_it_began(own) => {
+                sums.map_or(0, |sums| sums[channel as usize])
+            }
+            _ => self.pieces(&channels, channel, key).into_iter().fold(0, u64::wrapping_add),
+        })
+    }
+
+    /// Of all that was authored in one area. It reads no area that is as it was opened.
+    pub(crate) fn area_hash(&self, key: AreaKey) -> u64 {
+        let plots = self.scatter.plots(key.cells()).map(|plot| plot_hash(plot).1);
+        self.area_sums(key).into_iter().chain(plots).fold(0, u64::wrapping_add)
+    }
+
+    fn area_leaves(&self, key: AreaKey) -> impl Iterator<Item = (LeafKey, u64)> + use<> {
+        (0..).zip(self.area_sums(key)).map(move |(field, sum)| (leaf_of(field, key), sum))
+    }
+
+    /// From scratch.
+    pub(crate) fn leaves(&self) -> Leaves {
+        let (mut leaves, areas) =
+            (Leaves::new(), self.all_areas().into_par_iter().flat_map_iter(|key| self.area_leaves(key)));
+        let plots = self.scatter.plots(self.layout.cells).map(plot_hash);
+        areas.collect::<Vec<_>>().into_iter().chain(plots).for_each(|share| add(&mut leaves, share));
+        leaves
+    }
+
+    /// Takes the leaves of `older`, on the same grid, to this one's. It costs by the tiles written since.
+    pub(crate) fn update_leaves(&self, older: &Self, leaves: &mut Leaves) {
+        let regrown = BTreeSet::from_iter(self.regrown_since(older));
+        let [new, old] = [self, older].map(Self::channels);
+        let mut swap = |(key, ours): (LeafKey, u64), theirs: u64| add(leaves, (key, ours.wrapping_sub(theirs)));
+        for &key in &regrown {
+            self.area_leaves(key).zip(older.area_leaves(key)).for_each(|(ours, (_, theirs))| swap(ours, theirs));
+        }
+        for (tile, channel) in self.tiles_unlike(older) {
+            let near = self.areas_in(SampleRect { min: tile.rect().min - 1, ..tile.rect() });
+            for key in near.into_iter().filter(|key| !regrown.contains(key)) {
+                let rect = tile.rect().within(self.cells_in(key).corners());
+                let piece = |plane: &dyn Plane| combine(channel as u8, key, tile, content(&plane.bytes(rect)));
+                swap((leaf_of(channel as u8, key), piece(new.get(channel))), piece(old.get(channel)));
+            }
+        }
+        for rect in self.scatter.changed_tiles(&older.scatter).into_iter().map(TileKey::rect) {
+            self.scatter.plots(rect).for_each(|plot| swap(plot_hash(plot), 0));
+            older.scatter.plots(rect).map(plot_hash).for_each(|(key, theirs)| swap((key, 0), theirs));
+        }
+    }
+
+    /// Feeds every piece in order, read afresh.
+    pub(crate) fn hash_state(&self, hasher: &mut Xxh3) {
+        let (channels, mut keys) = (self.channels(), self.all_areas());
+        keys.sort();
+        let of_area = |key: &AreaKey| Channel::ALL.map(|channel| self.pieces(&channels, channel, *key)).concat();
+        let pieces = keys.chunks(64).flat_map(|keys| keys.par_iter().flat_map_iter(of_area).collect::<Vec<_>>());
+        let plots = self.scatter.plots(self.layout.cells).map(|plot| plot_hash(plot).1);
+        pieces.chain(plots).for_each(|piece| hasher.update(&piece.to_le_bytes()));
+    }
+}

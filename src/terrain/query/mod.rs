@@ -1,0 +1,8 @@
+//! What the ground answers: heights, slopes, rays, water and cliffs.
+
+pub(crate) mod cliffs;
+pub(crate) mod drawn;
+pub(crate) mod minimap;
+pub(crate) mod ray;
+pub(crate) mod surface;
+pub(crate) mod water;

@@ -1,0 +1,184 @@
+//! A rectangle of samples of any size, as import, export and reshaping see it. All its work goes by strips.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{DVec2, IVec2};
+
+use super::Terrain;
+use crate::grid::array::Resampling;
+use crate::grid::{Grid, MAX_QUADS, Sample, SampleRect, TILE, TileMap};
+
+/// Its samples count from zero at the north-west.
+#[derive(Clone)]
+pub(crate) struct SampleWindow<T: Sample> {
+    pub size: IVec2,
+    map: TileMap<T>,
+    /// Where in `map` it starts.
+    first: IVec2,
+    /// The terrain that `map` is of, which knows its holes.
+    ground: Option<Arc<Terrain>>,
+}
+
+impl<T: Sample> fmt::Debug for SampleWindow<T> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} x {} samples", self.size.x, self.size.y)
+    }
+}
+
+impl<T: Sample> From<Grid<T>> for SampleWindow<T> {
+    fn from(grid: Grid<T>) -> Self {
+        let mut field = Self::filled(grid.size, T::zeroed());
+        field.write(grid.rect(), &grid.samples);
+        field
+    }
+}
+
+impl<T: Sample> SampleWindow<T> {
+    pub(crate) fn filled(size: IVec2, value: T) -> Self {
+        let mut map = TileMap::filled(value);
+        if size.max_element() > MAX_QUADS + 1 {
+            map.page();
+        }
+        Self { size, map, first: IVec2::ZERO, ground: None }
+    }
+
+    /// Some of one of a terrain's maps. Nothing is copied.
+    pub(crate) fn of(terrain: &Terrain, map: &TileMap<T>, rect: SampleRect) -> Self {
+        Self {
+            size: rect.size(),
+            map: map.clone(),
+            first: rect.min,
+            ground: terrain.is_streamed().then(|| terrain.clone().into()),
+        }
+    }
+
+    /// `strip` gives the samples of a strip of at most `rows` rows.
+    pub(crate) fn from_strips(size: IVec2, rows: i32, mut strip: impl FnMut(SampleRect) -> Grid<T>) -> Self {
+        let mut field = None;
+        for band in (SampleRect { min: IVec2::ZERO, max: size }).bands(rows) {
+            let samples = strip(band).samples;
+            // Level ground then takes no memory.
+            field.get_or_insert_with(|| Self::filled(size, samples[0])).write(band, &samples);
+        }
+        field.unwrap_or_else(|| Self::filled(size, T::zeroed()))
+    }
+
+    pub(crate) fn rect(&self) -> SampleRect {
+        SampleRect { min: IVec2::ZERO, max: self.size }
+    }
+
+    pub(crate) fn bands(&self) -> impl DoubleEndedIterator<Item = SampleRect> + use<T> {
+        self.rect().bands(TILE as i32)
+    }
+
+    pub(crate) fn strips(&self) -> impl Iterator<Item = Grid<T>> {
+        self.bands().map(|band| self.window(band))
+    }
+
+    pub(crate) fn write(&mut self, rect: SampleRect, samples: &[T]) {
+        self.map.write_changed(rect.moved(self.first), samples);
+    }
+
+    /// `rect` may reach outside, where the edge repeats.
+    pub(crate) fn window(&self, rect: SampleRect) -> Grid<T> {
+        let inside = SampleRect { min: self.rect().nearest(rect.min), max: self.rect().nearest(rect.max - 1) + 1 };
+        let own = inside.moved(self.first);
+        let grid = self.ground.as_ref().map_or_else(|| self.map.grid(own), |ground| ground.filled(&self.map, own));
+        if self.ground.is_none() && self.map.has_lost_tile(own) {
+            crate::jobs::guard::abandon("samples that had gone to disk could not be read back".into());
+        }
+        if inside == rect { grid } else { grid.window(rect.moved(-inside.min)) }
+    }
+
+    /// All of it in memory.
+    pub(crate) fn grid(&self) -> Grid<T> {
+        self.window(self.rect())
+    }
+
+    pub(crate) fn cropped(&self, rect: SampleRect) -> Self {
+        match rect.within(self.rect()) == rect {
+            true => Self { size: rect.size(), first: self.first + rect.min, ..self.clone() },
+            false => Self::from_strips(rect.size(), TILE as i32, |band| self.window(band.moved(rect.min))),
+        }
+    }
+
+    /// As the map of a terrain of `size` samples. Beyond its own, its edge repeats.
+    pub(crate) fn tiles(&self, size: IVec2) -> TileMap<T> {
+        match self.first == IVec2::ZERO && self.size == size && self.ground.is_none() {
+            true => self.map.clone(),
+            false => Self::from_strips(size, TILE as i32, |band| self.window(band)).map,
+        }
+    }
+
+    pub(crate) fn map<New: Sample>(&self, change: impl Fn(T) -> New) -> SampleWindow<New> {
+        SampleWindow::from_strips(self.size, TILE as i32, |band| self.window(band).map(&change))
+    }
+
+    pub(crate) fn change(&mut self, mut change: impl FnMut(&mut [T])) {
+        for band in self.bands() {
+            let mut samples = self.window(band).samples;
+            change(&mut samples);
+            self.write(band, &samples);
+        }
+    }
+
+    pub(crate) fn step_to(&self, size: IVec2) -> DVec2 {
+        (self.size - 1).as_dvec2() / (size - 1).as_dvec2()
+    }
+
+    /// For classes, which must not be blended. `step` is in old samples for each new one.
+    pub(crate) fn nearest(&self, size: IVec2, step: DVec2) -> Self {
+        if size == self.size && step == DVec2::ONE {
+            return self.clone();
+        }
+        let old = |new: IVec2| (new.as_dvec2() * step).round().as_ivec2().min(self.size - 1);
+        Self::from_strips(size, rows_for(step), |band| {
+            let rect = SampleRect { min: old(band.min), max: old(band.max - 1) + 1 };
+            let window = self.window(rect);
+            Grid::from_fn(band.size(), |at| window.at(old(band.min + at) - rect.min))
+        })
+    }
+
+    pub(crate) fn flip_rows(&mut self) {
+        *self = Self::from_strips(self.size, TILE as i32, |band| {
+            let mut strip = self.window(band.moved(IVec2::Y * (self.size.y - band.min.y - band.max.y)));
+            strip.flip_rows();
+            strip
+        });
+    }
+
+    pub(crate) fn flip_columns(&mut self) {
+        let width = self.size.x as usize;
+        self.change(|samples| samples.chunks_mut(width).for_each(<[T]>::reverse));
+    }
+}
+
+/// So few that the old rows under them fit in memory.
+fn rows_for(step: DVec2) -> i32 {
+    ((256.0 / step.y) as i32).clamp(1, TILE as i32)
+}
+
+impl SampleWindow<f32> {
+    /// The lowest and highest sample that is not NaN.
+    pub(crate) fn range(&self) -> [f32; 2] {
+        let ranges = self.strips().map(|strip| strip.range());
+        ranges.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], [a, b]| [low.min(a), high.max(b)])
+    }
+
+    /// As [`Grid::resampled`].
+    pub(crate) fn resampled(&self, size: IVec2, step: DVec2) -> Self {
+        if size == self.size && step == DVec2::ONE {
+            return self.clone();
+        }
+        let resampling = Resampling::new(self.size, size, step);
+        Self::from_strips(size, rows_for(step), |band| resampling.window(band, |rect| self.window(rect)))
+    }
+
+    /// In memory, with at most `side` samples a side.
+    pub(crate) fn reduced(&self, side: i32) -> Grid<f32> {
+        let share = (f64::from(side - 1) / f64::from(self.size.max_element() - 1)).min(1.0);
+        let size = ((self.size - 1).as_dvec2() * share).round().as_ivec2().max(IVec2::ONE) + 1;
+        self.resampled(size, self.step_to(size)).grid()
+    }
+}

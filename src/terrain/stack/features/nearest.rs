@@ -1,0 +1,77 @@
+//! How far a place is from a road or a river, exactly, where its paint knows only samples.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{Feature, FeatureKind};
+use crate::grid::SampleRect;
+use crate::terrain::Terrain;
+
+/// Samples beyond a path's edge out to which the drawn ground knows of it.
+const MARGIN: i32 = 3;
+
+/// A straight piece of a course.
+#[derive(Clone, Copy)]
+pub(in crate::terrain) struct Piece<'a> {
+    pub feature: &'a Feature,
+    pub ends: [DVec3; 2],
+    /// From the start of the course.
+    pub along_m: f64,
+}
+
+impl Piece<'_> {
+    /// How far a place is outside its edge, which is negative inside, and the course's height beside it.
+    pub(in crate::terrain) fn beside(&self, at: DVec2) -> (f64, f64) {
+        let [from, to] = self.ends;
+        let (share, distance) = nearest_on(from.xz(), to.xz(), at);
+        (distance - self.feature.width / 2.0, from.y + (to.y - from.y) * share)
+    }
+}
+
+impl Terrain {
+    /// The samples within [`MARGIN`] of a piece's edges.
+    pub(in crate::terrain) fn around_piece(&self, piece: &Piece<'_>) -> SampleRect {
+        let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.width / 2.0);
+        let reach = half + f64::from(MARGIN) * self.layout.spacing_m;
+        self.layout.samples_between(from.min(to) - reach, from.max(to) + reach)
+    }
+
+    /// Those of the enabled features of one kind that come near `rect`.
+    pub(in crate::terrain) fn pieces_near(&self, kind: FeatureKind, rect: SampleRect) -> Vec<Piece<'_>> {
+        let paths = self.features().iter().filter(|feature| feature.enabled && feature.kind == kind);
+        let [min, max] = [rect.min - MARGIN - 1, rect.max + MARGIN].map(|sample| self.layout.position(sample));
+        let is_near = |piece: &Piece<'_>| {
+            let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.width / 2.0);
+            (from.min(to) - half).cmple(max).all() && (from.max(to) + half).cmpge(min).all()
+        };
+        paths.flat_map(pieces).filter(is_near).collect()
+    }
+
+    /// Where the roads and rivers are not those of `older`.
+    pub(in crate::terrain) fn path_changes_since(&self, older: &Self) -> Vec<SampleRect> {
+        let (ours, theirs) = (self.features(), older.features());
+        if std::ptr::eq(ours, theirs) {
+            return Vec::new();
+        }
+        let new = ours.iter().filter(|feature| !theirs.contains(feature));
+        let changed = new.chain(theirs.iter().filter(|feature| !ours.contains(feature)));
+        let mut rects: Vec<_> =
+            changed.flat_map(pieces).flat_map(|piece| self.ground_in(self.around_piece(&piece))).collect();
+        rects.dedup();
+        rects
+    }
+}
+
+fn pieces(feature: &Feature) -> impl Iterator<Item = Piece<'_>> {
+    feature.course.line.array_windows::<2>().scan(0.0, move |travelled, &ends| {
+        let along_m = *travelled;
+        *travelled += ends[0].xz().distance(ends[1].xz());
+        Some(Piece { feature, ends, along_m })
+    })
+}
+
+/// The share of the way along a straight piece that is nearest `at`, and the distance from there.
+pub(crate) fn nearest_on(from: DVec2, to: DVec2, at: DVec2) -> (f64, f64) {
+    let along = to - from;
+    let share = ((at - from).dot(along) / along.length_squared().max(1e-18)).clamp(0.0, 1.0);
+    (share, at.distance(from + along * share))
+}

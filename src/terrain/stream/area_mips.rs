@@ -1,0 +1,126 @@
+//! The coarse record of one area: every eighth sample, and how much is lost by dropping samples.
+//!
+//! It is plain bytes, so that it can be cached on disk.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, ivec2};
+
+use super::areas::{AREA, AreaKey};
+use crate::grid::{Grid, SampleRect, TileKey};
+use crate::terrain::Terrain;
+
+/// The level of detail of a sketch's samples, of an outline's, and the coarsest. Each has half the samples a side.
+pub(crate) const SKETCH_LEVEL: u8 = 3;
+pub(crate) const OUTLINE_LEVEL: u8 = 6;
+pub(crate) const TOP_LEVEL: u8 = 9;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub(crate) struct Measure {
+    pub range: [f32; 2],
+    /// For each level, the most that it can miss a sample by.
+    pub errors: [f32; TOP_LEVEL as usize + 1],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Outline {
+    pub measure: Measure,
+    heights: [f32; 81],
+    paint: [u8; 84],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct AreaMips {
+    /// Row by row. Only their errors up to the sketch's own level are known.
+    tiles: [Measure; 64],
+    heights: [f32; 65 * 65],
+    paint: [u8; 65 * 65 + 3],
+}
+
+impl Measure {
+    pub(crate) const NONE: Self = Self { range: [f32::MAX, f32::MIN], errors: [0.0; 10] };
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            range: [self.range[0].min(other.range[0]), self.range[1].max(other.range[1])],
+            errors: std::array::from_fn(|level| self.errors[level].max(other.errors[level])),
+        }
+    }
+
+    /// Drops every other one of 65 x 65 samples of a level, again and again, adding up what that loses.
+    fn coarsen(&mut self, mut heights: Vec<f32>, levels: std::ops::Range<u8>) -> Vec<f32> {
+        for level in levels.map(usize::from) {
+            let (side, mut most) = (heights.len().isqrt(), [0.0_f32; 32]);
+            for rows in heights.windows(3 * side).step_by(2 * side) {
+                let (top, middle, bottom) = (&rows[..side], &rows[side..2 * side], &rows[2 * side..]);
+                for (x, most) in (0..side - 2).step_by(2).zip(&mut most) {
+                    let missed = |found: f32, from: f32, to: f32| (found - 0.5 * (from + to)).abs();
+                    let along =
+                        missed(top[x + 1], top[x], top[x + 2]).max(missed(bottom[x + 1], bottom[x], bottom[x + 2]));
+                    let down =
+                        missed(middle[x], top[x], bottom[x]).max(missed(middle[x + 2], top[x + 2], bottom[x + 2]));
+                    *most = most.max(along.max(down).max(missed(middle[x + 1], top[x], bottom[x + 2])));
+                }
+            }
+            self.errors[level + 1] = self.errors[level] + most.into_iter().fold(0.0, f32::max);
+            heights = heights.chunks(side).step_by(2).flat_map(|row| row.iter().step_by(2)).copied().collect();
+        }
+        heights
+    }
+}
+
+impl AreaMips {
+    pub(crate) fn new(terrain: &Terrain, key: AreaKey) -> Box<Self> {
+        let mut sketch: Box<Self> = bytemuck::zeroed_box();
+        TileKey::covering(key.cells()).for_each(|tile| sketch.renew(terrain, tile));
+        sketch
+    }
+
+    /// Reads one tile again. Beyond the area's own cells, its edge repeats.
+    pub(crate) fn renew(&mut self, terrain: &Terrain, tile: TileKey) {
+        let (own, rect) = (terrain.cells_in(AreaKey::of(tile.rect().min)).corners(), tile.rect().corners());
+        let (heights, paint) = (terrain.heights.window(own, rect), terrain.paint.window(own, rect));
+        let (mut measure, at) =
+            (Measure { range: heights.range(), ..Measure::NONE }, tile.0.rem_euclid(IVec2::splat(8)));
+        let kept = measure.coarsen(heights.samples, 0..SKETCH_LEVEL);
+        self.tiles[(at.y * 8 + at.x) as usize] = measure;
+        for (sample, height) in (SampleRect { min: IVec2::ZERO, max: IVec2::splat(9) }).squares(1).zip(kept) {
+            let slot = (at * 8 + sample).dot(ivec2(1, 65)) as usize;
+            (self.heights[slot], self.paint[slot]) = (height, paint.at(sample * 8));
+        }
+    }
+
+    pub(crate) fn tile(&self, tile: TileKey) -> Measure {
+        self.tiles[tile.0.rem_euclid(IVec2::splat(8)).dot(ivec2(1, 8)) as usize]
+    }
+
+    /// `at` counts samples from the area's first.
+    pub(crate) fn sample(&self, at: IVec2) -> (f32, u8) {
+        let slot = ((at + 7) / 8).dot(ivec2(1, 65)) as usize;
+        (self.heights[slot], self.paint[slot])
+    }
+
+    pub(crate) fn outline(&self) -> Outline {
+        let mut outline =
+            Outline { measure: self.tiles.into_iter().fold(Measure::NONE, Measure::union), ..Zeroable::zeroed() };
+        outline.measure.coarsen(self.heights.to_vec(), SKETCH_LEVEL..TOP_LEVEL);
+        let kept = Grid::from_fn(IVec2::splat(9), |at| self.sample(at * (AREA / 8)));
+        for (slot, sample) in kept.samples.into_iter().enumerate() {
+            (outline.heights[slot], outline.paint[slot]) = sample;
+        }
+        outline
+    }
+}
+
+impl Outline {
+    pub(crate) fn level(height: f32) -> Self {
+        Self { measure: Measure { range: [height; 2], errors: [0.0; 10] }, heights: [height; 81], paint: [0; 84] }
+    }
+
+    pub(crate) fn sample(&self, at: IVec2) -> (f32, u8) {
+        let slot = ((at + 63) / 64).dot(ivec2(1, 9)) as usize;
+        (self.heights[slot], self.paint[slot])
+    }
+}

@@ -1,0 +1,187 @@
+//! A terrain at any level of detail, without reading more of it than that needs.
+//!
+//! A level drops samples and never averages them, so a coarse sample is always a true one. The first
+//! levels come from the tiles, and the rest from the areas' digests.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
+
+use glam::IVec2;
+use rayon::prelude::*;
+
+use super::area_mips::{AreaMips, Measure, OUTLINE_LEVEL, Outline, SKETCH_LEVEL};
+use super::areas::AreaKey;
+use crate::grid::paging::locked;
+use crate::grid::{Grid, Layout, SampleRect, TileKey};
+use crate::terrain::Terrain;
+
+/// 45 MB of them. Past it they are read or worked out again.
+const MOST_SKETCHES: usize = 2048;
+
+pub(crate) struct Overview {
+    pub of: Terrain,
+    outlines: Mutex<HashMap<AreaKey, Arc<Outline>>>,
+    sketches: Mutex<HashMap<AreaKey, Arc<AreaMips>>>,
+}
+
+impl Layout {
+    /// The same ground with the samples of a level. The last may lie beyond the edge, and stands for the edge.
+    pub(crate) fn at_level(&self, level: u8) -> Self {
+        let stride = 1 << level;
+        let cells = SampleRect {
+            min: self.cells.min >> i32::from(level),
+            max: (self.cells.max + stride - 1) >> i32::from(level),
+        };
+        let spacing_m = self.spacing_m * f64::from(stride);
+        Self { spacing_m, quads: cells.max, size_m: cells.max.as_dvec2() * spacing_m, cells, ..*self }
+    }
+
+    /// The finest level at which its longer side has at most this many quads.
+    pub(crate) fn level_within(&self, quads: i32) -> u8 {
+        (0..31).find(|&level| self.at_level(level).cells.size().max_element() <= quads).unwrap_or_default()
+    }
+}
+
+impl Overview {
+    pub(crate) fn new(terrain: &Terrain) -> Self {
+        // It passes over unreadable areas, so it needs none of them.
+        Self { of: Terrain { log: None, ..terrain.clone() }, outlines: Mutex::default(), sketches: Mutex::default() }
+    }
+
+    /// `changes` are the samples in which `terrain` differs from the last one.
+    pub(crate) fn catch_up(&mut self, terrain: &Terrain, changes: &[SampleRect]) {
+        self.of = terrain.clone();
+        let mut tiles: BTreeMap<_, BTreeSet<[i32; 2]>> = BTreeMap::new();
+        for tile in changes.iter().flat_map(|rect| TileKey::covering(SampleRect { min: rect.min - 1, ..*rect })) {
+            tiles.entry(AreaKey::of(tile.rect().min)).or_default().insert(tile.0.into());
+        }
+        let (mut outlines, mut sketches) = (locked(&self.outlines), locked(&self.sketches));
+        for (key, tiles) in tiles {
+            outlines.remove(&key);
+            // A tile beyond a part's edge repeats that edge, and so changes with it.
+            let is_cheaper = tiles.len() < 48 && terrain.cells_in(key) == key.cells();
+            if let Some(mut sketch) = sketches.remove(&key).filter(|_| is_cheaper) {
+                tiles.into_iter().for_each(|tile| Arc::make_mut(&mut sketch).renew(terrain, TileKey(tile.into())));
+                sketches.insert(key, sketch);
+            }
+        }
+        if sketches.len() > MOST_SKETCHES {
+            sketches.clear();
+        }
+    }
+
+    /// `None` for ground that is still level, and for a troubled area.
+    fn sketch(&self, key: AreaKey) -> Option<Arc<AreaMips>> {
+        if let Some(known) = locked(&self.sketches).get(&key) {
+            return Some(known.clone());
+        }
+        let sketch: Arc<AreaMips> = match self.of.is_untouched(key) {
+            true => self.of.shelf.as_ref()?.sketch(key)?.into(),
+            false => AreaMips::new(&self.of, key).into(),
+        };
+        locked(&self.sketches).insert(key, sketch.clone());
+        Some(sketch)
+    }
+
+    fn outline(&self, key: AreaKey) -> Arc<Outline> {
+        if let Some(known) = locked(&self.outlines).get(&key) {
+            return known.clone();
+        }
+        let shelved = self.of.shelf.as_ref().and_then(|shelf| shelf.outline(key)).filter(|_| self.of.is_untouched(key));
+        let own =
+            || Arc::new(self.sketch(key).map_or(Outline::level(self.of.heights.blank()), |sketch| sketch.outline()));
+        let outline = shelved.map_or_else(own, |&outline| outline.into());
+        locked(&self.outlines).insert(key, outline.clone());
+        outline
+    }
+
+    /// Brings in the outlines of these cells on all cores, and returns the areas that can be read.
+    pub(crate) fn readable(&self, cells: SampleRect) -> Vec<AreaKey> {
+        let mut keys = self.of.areas_in(cells);
+        let unknown: Vec<_> = keys.iter().filter(|key| !locked(&self.outlines).contains_key(key)).collect();
+        unknown.into_par_iter().for_each(|&key| drop(self.outline(key)));
+        keys.retain(|&key| self.of.trouble(key).is_none());
+        keys
+    }
+
+    pub(crate) fn measure(&self, cells: SampleRect, level: u8) -> Measure {
+        let of_area = |key: AreaKey| {
+            let outline = self.outline(key).measure;
+            let sketch = (level < SKETCH_LEVEL).then(|| self.sketch(key)).flatten();
+            let tiles = |sketch: Arc<AreaMips>| {
+                TileKey::covering(cells.within(key.cells())).map(|it| sketch.tile(it)).reduce(Measure::union)
+            };
+            sketch.and_then(tiles).unwrap_or(outline)
+        };
+        self.readable(cells).into_iter().map(of_area).fold(Measure::NONE, Measure::union)
+    }
+
+    pub(crate) fn range(&self) -> [f32; 2] {
+        Some(self.measure(self.of.layout.cells, OUTLINE_LEVEL).range)
+            .filter(|[low, high]| low <= high)
+            .unwrap_or_default()
+    }
+
+    /// The stored heights and classes of some samples of a level. A hole repeats the ground nearest it.
+    pub(crate) fn samples(&self, level: u8, rect: SampleRect) -> (Grid<f32>, Grid<u8>) {
+        let (terrain, shift) = (&self.of, i32::from(level));
+        let fine = SampleRect { min: rect.min << shift, max: ((rect.max - 1) << shift) + 1 };
+        if level == 0 {
+            return (terrain.filled(&terrain.heights, rect), terrain.filled(&terrain.paint, rect));
+        }
+        let of_area = |key: AreaKey| {
+            // With the first sample beyond the area's edge, which stands for that edge.
+            let own = terrain.cells_in(key).corners();
+            let part = SampleRect { min: own.min >> shift, max: ((own.max - 2) >> shift) + 2 }.within(rect);
+            let places = part.squares(1).map(|at| (at << shift).min(own.max - 1));
+            let sketch = (SKETCH_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.sketch(key)).flatten();
+            let samples: Vec<_> = match (level, sketch) {
+                (..SKETCH_LEVEL, _) => {
+                    let read = SampleRect { min: part.min << shift, max: ((part.max - 1) << shift) + 1 }.within(own);
+                    let read = SampleRect { min: read.min.min(own.max - 1), ..read };
+                    let (heights, paint) = (terrain.heights.grid(read), terrain.paint.grid(read));
+                    places.map(|at| (heights.at(at - read.min), paint.at(at - read.min))).collect()
+                }
+                (_, Some(sketch)) => places.map(|at| sketch.sample(at - own.min)).collect(),
+                _ => std::iter::repeat(self.outline(key)).zip(places).map(|(it, at)| it.sample(at - own.min)).collect(),
+            };
+            (key, part.moved(-rect.min), samples)
+        };
+        let keys = self.readable(SampleRect { min: fine.min - (1 << shift), ..fine });
+        let mut parts: Vec<_> = keys.into_par_iter().map(of_area).filter(|(_, part, _)| part.count() > 0).collect();
+        // A shared border is its eastern or southern area's.
+        parts.sort_by_key(|(key, ..)| *key);
+        let mut both = Grid { size: rect.size(), samples: vec![(terrain.heights.blank(), 0); rect.count()] };
+        parts.iter().for_each(|(_, part, samples)| both.write(*part, samples));
+        if terrain.is_streamed() && parts.len() <= 64 {
+            both.fill_outside(&parts.into_iter().map(|(_, part, _)| part).collect::<Vec<_>>());
+        }
+        (both.map(|sample| sample.0), both.map(|sample| sample.1))
+    }
+
+    /// Some samples of a level as a terrain of their own, all in memory. Only level 0 has cliffs and scatter.
+    pub(crate) fn copy(&self, level: u8, rect: SampleRect) -> Terrain {
+        let (whole, layout) = (&self.of, if level == 0 { self.of.layout } else { self.of.layout.at_level(level) });
+        let rect = rect.within(layout.rect());
+        let (heights, paint) = self.samples(level, rect);
+        let mut copy =
+            Terrain::flat(Layout { cells: SampleRect { max: rect.max - 1, ..rect }, ..layout }, whole.limits, 0.0);
+        copy.heights.write(rect, &heights.samples);
+        copy.paint.write(rect, &paint.samples);
+        Terrain {
+            stack: whole.stack.clone(),
+            scatter: if level == 0 { whole.scatter.clone() } else { Default::default() },
+            dressing: if level == 0 { whole.dressing.clone() } else { whole.dressing.without_cliffs() },
+            is_flattened: whole.is_flattened,
+            ..copy
+        }
+    }
+
+    /// The samples of a level in a square of at most `quads` that is about `centre`, or holds all of the terrain.
+    pub(crate) fn window(&self, level: u8, quads: i32, centre: IVec2) -> SampleRect {
+        let all = self.of.layout.at_level(level).cells;
+        let size = all.size().min(IVec2::splat(quads));
+        let min = ((centre >> i32::from(level)) - size / 2).clamp(all.min, all.max - size);
+        SampleRect { min, max: min + size }.corners()
+    }
+}

@@ -1,0 +1,198 @@
+//! Puts scatter on the ground, and takes it off.
+//!
+//! The candidates are a jittered lattice that is fixed by the seed and the models. So going over the
+//! same ground again adds nothing, and the result does not depend on how a stroke was cut into dabs.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, dvec2};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
+
+use crate::grid::{Layout, SampleRect, TileKey};
+use crate::terrain::Terrain;
+use crate::terrain::generate::paint_rules::BrushMask;
+use crate::terrain::scatter::{Instance, MAX_INSTANCES};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ScatterParams {
+    /// Built-in names and UUIDs. Each is as likely as the others.
+    pub models: Vec<String>,
+    /// Tries to 100 square metres.
+    pub density: f64,
+    /// The least distance to any other instance, in metres.
+    pub spacing: f64,
+    pub size: [f64; 2],
+    /// The most that one is turned, in degrees.
+    pub turn: f64,
+    /// From 0, upright, to 1, along the ground's normal.
+    pub lean: f64,
+    /// The least and most X and Z of each prop, which it plants around.
+    #[serde(skip)]
+    pub props: Vec<[DVec2; 2]>,
+}
+
+impl Default for ScatterParams {
+    fn default() -> Self {
+        Self {
+            models: vec!["pine".into()],
+            density: 3.0,
+            spacing: 2.0,
+            size: [0.7, 1.3],
+            turn: 360.0,
+            lean: 0.0,
+            props: Vec::new(),
+        }
+    }
+}
+
+/// A dab's disc, or with an endless radius the whole terrain.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Disc {
+    pub centre: DVec2,
+    pub radius_m: f64,
+}
+
+impl Disc {
+    pub(crate) const ALL: Self = Self { centre: DVec2::ZERO, radius_m: f64::INFINITY };
+
+    pub(crate) fn holds(self, at: DVec2) -> bool {
+        at.distance(self.centre) < self.radius_m
+    }
+
+    fn samples(self, layout: &Layout, margin_m: f64) -> SampleRect {
+        layout.samples_between(self.centre - self.radius_m - margin_m, self.centre + self.radius_m + margin_m)
+    }
+}
+
+fn square(at: DVec2, side_m: f64) -> [i64; 2] {
+    (at / side_m).floor().to_array().map(|index| index as i64)
+}
+
+/// Places, by the square of `side_m` that they are in.
+struct Crowd {
+    side_m: f64,
+    squares: HashMap<[i64; 2], Vec<DVec2>>,
+}
+
+impl Crowd {
+    fn add(&mut self, at: DVec2) {
+        self.squares.entry(square(at, self.side_m)).or_default().push(at);
+    }
+
+    fn has_room(&self, at: DVec2) -> bool {
+        let [x, z] = square(at, self.side_m);
+        let around = (0..9).filter_map(|index| self.squares.get(&[x + index % 3 - 1, z + index / 3 - 1]));
+        around.flatten().all(|other| other.distance(at) >= self.side_m)
+    }
+}
+
+impl ScatterParams {
+    fn pitch_m(&self) -> f64 {
+        10.0 / self.density.sqrt()
+    }
+
+    /// About how many places a dab tries.
+    pub(crate) fn tries(&self, terrain: &Terrain, radius_m: f64) -> f64 {
+        let over = |size_m: DVec2| (size_m.min(DVec2::splat(2.0 * radius_m)) / self.pitch_m() + 1.0).element_product();
+        let pieces = terrain.ground_in(terrain.layout.rect());
+        let on_ground: f64 =
+            pieces.into_iter().map(|piece| over(piece.size().as_dvec2() * terrain.layout.spacing_m)).sum();
+        on_ground.min(over(terrain.layout.extent_m()))
+    }
+
+    /// It stops at the terrain's limit.
+    pub(crate) fn sow(&self, terrain: &mut Terrain, disc: Disc, only: BrushMask, seed: u64) {
+        let rect = disc.samples(&terrain.layout, 0.0);
+        let is_mostly_gap = !super::blocks::fits_in_memory(rect) && rect.count() > 4 * terrain.cells_of_ground(rect);
+        let pieces = if is_mostly_gap { terrain.ground_in(rect) } else { vec![rect] };
+        for piece in pieces {
+            self.sow_in(terrain, piece, disc, only, seed);
+        }
+    }
+
+    fn sow_in(&self, terrain: &mut Terrain, rect: SampleRect, disc: Disc, only: BrushMask, seed: u64) {
+        let layout = terrain.layout;
+        if self.models.is_empty() || rect.count() == 0 {
+            return;
+        }
+        let mut crowd = Crowd { side_m: self.spacing.max(layout.spacing_m / 256.0), squares: HashMap::new() };
+        let wider = Disc { radius_m: disc.radius_m + 2.0 * crowd.side_m, ..disc };
+        let [min, max] = [rect.min, rect.max].map(|sample| layout.position(sample));
+        let margin_m = 2.0 * crowd.side_m + self.pitch_m();
+        for (key, _, instances) in terrain.scatter.plots(layout.samples_between(min - margin_m, max + margin_m)) {
+            instances
+                .iter()
+                .map(|it| it.place(&layout, key))
+                .filter(|&at| wider.holds(at))
+                .for_each(|at| crowd.add(at));
+        }
+        let seed = xxh3_64_with_seed(self.models.join(" ").as_bytes(), seed);
+        let [first, last] = [rect.min, rect.max].map(|it| square(layout.position(it), self.pitch_m()));
+        let (mut new, mut props) = (Vec::new(), Vec::new());
+        for [x, z] in (first[1]..=last[1]).flat_map(|z| (first[0]..=last[0]).map(move |x| [x, z])) {
+            if x == first[0] {
+                let [north, south] = [z - 1, z + 2].map(|row| row as f64 * self.pitch_m());
+                props = self.props.iter().filter(|[min, max]| min.y < south && max.y > north).collect();
+            }
+            let bits = xxh3_128_with_seed([x, z].map(i64::to_le_bytes).as_flattened(), seed);
+            let draw = |index: u32| f64::from((bits >> (16 * index)) as u16) / 65536.0;
+            let instance = Instance {
+                x: 0,
+                z: 0,
+                size: ((self.size[0] + (self.size[1] - self.size[0]) * draw(2)) * 1e3).round() as u16,
+                turn: ((draw(3) - 0.5) * self.turn / 360.0 * 256.0).round() as i32 as u8,
+                lean: (self.lean * 255.0).round() as u8,
+            };
+            let wanted = (dvec2(x as f64, z as f64) + dvec2(draw(0), draw(1))) * self.pitch_m();
+            let Some((key, instance)) = instance.put_at(&layout, wanted).filter(|_| disc.holds(wanted)) else {
+                continue;
+            };
+            let at = instance.place(&layout, key);
+            // One under a road or a river is kept, hidden, for when that moves. The sea would hide too many.
+            let is_dry = || terrain.dressing.water_level.is_none_or(|level| terrain.height_at(at) > Some(level));
+            if terrain.scatter.count() + new.len() < MAX_INSTANCES
+                && crowd.has_room(at)
+                && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())
+// Only reading an area shows whether its file is still the one that was opened.
+&& (!terrain.is_streamed() || terrain.height_at(at).is_some())
+                && is_dry()
+                && !props.iter().any(|[min, max]| at.cmpgt(*min).all() && at.cmplt(*max).all())
+                && only.holds_at(terrain, at)
+            {
+                crowd.add(at);
+                new.push((key, self.models[(draw(4) * self.models.len() as f64) as usize].as_str(), instance));
+            }
+        }
+        terrain.scatter.add(new);
+    }
+}
+
+/// Removes the instances of these models, or with none of any, that `goes` picks in a disc.
+pub(crate) fn uproot(
+    terrain: &mut Terrain,
+    disc: Disc,
+    models: &[String],
+    mut goes: impl FnMut(&str, TileKey, Instance) -> bool,
+) {
+    let (layout, old) = (terrain.layout, terrain.scatter.clone());
+    // An unreadable area's instances are not here to be removed. Asking about it makes the command fail.
+    if terrain.check_readable(disc.samples(&layout, 0.0)).is_err() {
+        return;
+    }
+    let is_wanted = |model: &str| models.is_empty() || models.iter().any(|wanted| wanted == model);
+    for (key, model, _) in old.plots(disc.samples(&layout, 0.0)).filter(|(_, model, _)| is_wanted(model)) {
+        // Only reading an area shows whether its file is still the one that was opened.
+        terrain.heights.tile(key);
+        terrain.scatter.edit(key, model, |instances| {
+            instances.retain(|&it| !(disc.holds(it.place(&layout, key)) && goes(model, key, it)));
+        });
+    }
+}
+
+/// Within a brush's limits.
+pub(crate) fn erase(terrain: &mut Terrain, disc: Disc, models: &[String], only: BrushMask) {
+    let ground = terrain.clone();
+    uproot(terrain, disc, models, |_, key, instance| only.holds_at(&ground, instance.place(&ground.layout, key)));
+}
