@@ -51,14 +51,14 @@ impl Addition {
             Self::Shape(label, _) => label,
             Self::Thing(thing) => thing.name(),
             Self::Model(_) => "Model",
-            Self::Stock(stock) => stock.name(),
+            Self::BuiltinModel(stock) => stock.name(),
             Self::Terrain => "Terrain…",
         }
     }
 
     pub(crate) fn icon(self) -> Icon {
         match self {
-            Self::Shape(..) | Self::Model(_) | Self::Stock(_) => Icon::Cube,
+            Self::Shape(..) | Self::Model(_) | Self::BuiltinModel(_) => Icon::Cube,
             Self::Thing(thing) => {
                 [Icon::Sun, Icon::Bulb, Icon::Spot, Icon::Probe, Icon::Camera, Icon::Flag, Icon::Person, Icon::Decal]
                     [thing as usize]
@@ -77,7 +77,7 @@ impl Addition {
         match self {
             Self::Shape(_, mesh) => spawn.mesh = Some(mesh.into()),
             Self::Model(id) => spawn.model = Some(id.to_string()),
-            Self::Stock(stock) => spawn.model = Some(stock.name().into()),
+            Self::BuiltinModel(stock) => spawn.model = Some(stock.name().into()),
             Self::Thing(thing @ Thing::Character) => {
                 (spawn.kind, spawn.rotation) = (Some(thing), facing(yaw + std::f64::consts::PI))
             }

@@ -18,7 +18,7 @@ use crate::editor::{Editor, Outcome};
 use crate::level::{Entity, Level};
 use crate::scene::{Filter, Scene};
 use crate::space::Pose;
-use crate::terrain::palette::CommandPalette;
+use crate::terrain::palette::Palette;
 use crate::tools::camera::Camera;
 use crate::tools::stroke::BrushKind;
 

@@ -71,8 +71,8 @@ impl<T: Send + 'static> Job<T> {
 
     /// The result, once; until then it shows how far the work is.
     pub(crate) fn poll(job: &mut Option<Self>, ui: &mut Ui) -> Option<Result<T, String>> {
-        let (result, (scene, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
-        ui.add(egui::ProgressBar::new(share).text(scene)).accessible_name("Progress");
+        let (result, (stage, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
+        ui.add(egui::ProgressBar::new(share).text(stage)).accessible_name("Progress");
         ui.ctx().request_repaint_after_secs(0.1);
         result.inspect(|_| *job = None)
     }

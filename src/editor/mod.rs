@@ -104,7 +104,7 @@ impl Editor {
         let level = if self.is_flat { Cow::Owned(level.flattened()) } else { Cow::Borrowed(level) };
         match self.resident_sets.as_ref().filter(|_| level.terrains().values().any(Terrain::is_streamed)) {
             Some(resident_sets) => {
-                Cow::Owned(level.sighted(|id, _| resident_sets.get(&id).cloned().unwrap_or_default()))
+                Cow::Owned(level.with_resident_sets(|id, _| resident_sets.get(&id).cloned().unwrap_or_default()))
             }
             None => level,
         }

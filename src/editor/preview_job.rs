@@ -32,7 +32,7 @@ impl PreviewJob {
 }
 
 impl Editor {
-    pub(crate) fn trial(&self, command: Command) -> PreviewJob {
+    pub(crate) fn preview_job(&self, command: Command) -> PreviewJob {
         PreviewJob { before: self.settled_level().clone(), assets: self.assets.clone(), command }
     }
 

@@ -31,7 +31,7 @@ pub(crate) fn run<T>(
         let log = Arc::new(AccessLog::default());
         terrain.log = Some(log.clone());
         // The work may replace the terrain with one that has no shelf.
-        logs.push((id, log, terrain.shelf.clone()));
+        logs.push((id, log, terrain.store.clone()));
     }
     let result = guarded(|| work(level));
     for (_, terrain) in level.terrains_mut() {
@@ -39,9 +39,9 @@ pub(crate) fn run<T>(
     }
 
     let mut warnings = Vec::new();
-    for (id, log, shelf) in logs {
+    for (id, log, store) in logs {
         for key in log.areas() {
-            let on_disk = shelf.as_ref().and_then(|shelf| shelf.trouble(key));
+            let on_disk = store.as_ref().and_then(|store| store.trouble(key));
             if let Some(trouble) = on_disk.or_else(|| level.terrains().get(&id)?.trouble(key)) {
                 return Err(Failure::Unreachable(Fault::new(format!("some of its ground is unreadable: {trouble}"))));
             }

@@ -128,10 +128,10 @@ impl Document {
     }
 
     /// One node, with a child for each instance.
-    fn grove(&mut self, name: &str, model: &Arc<Model>, grove: &[Planted]) -> io::Result<usize> {
+    fn batch(&mut self, name: &str, model: &Arc<Model>, batch: &[Planted]) -> io::Result<usize> {
         let mesh = self.mesh(&Prop::of(name, model))?;
         let child = |it: &Planted| placed(mesh, Pose { position: it.at, rotation: it.rotation }, DVec3::splat(it.size));
-        let children: Vec<_> = grove.iter().map(|planted| push(&mut self.lists, "nodes", child(planted))).collect();
+        let children: Vec<_> = batch.iter().map(|planted| push(&mut self.lists, "nodes", child(planted))).collect();
         Ok(push(&mut self.lists, "nodes", json!({"name": name, "children": children})))
     }
 
@@ -185,15 +185,15 @@ pub(crate) fn write(subject: &Subject, ground: Model, progress: &Progress, out: 
         progress.report("Writing", nodes.len(), subject.props.len() + 1).map_err(io::Error::other)?;
         nodes.push(document.node(prop)?);
     }
-    for (species, mut grove) in subject.terrain.planted(subject.cells()) {
-        for planted in &mut grove {
+    for (species, mut batch) in subject.terrain.planted(subject.cells()) {
+        for planted in &mut batch {
             planted.at += subject.offset;
         }
         nodes.extend(
             subject
                 .scattered
                 .get(&species.model)
-                .map(|model| document.grove(&species.name, model, &grove))
+                .map(|model| document.batch(&species.name, model, &batch))
                 .transpose()?,
         );
     }

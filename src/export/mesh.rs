@@ -17,7 +17,7 @@ const MAX_CELLS: usize = 4096 * 4096;
 
 /// The UVs run from 0 at the north-west to 1 at the south-east. The colours are the paint's.
 pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress) -> Result<Model, String> {
-    let (terrain, size, origin) = (&subject.terrain, subject.survey.heights.size, subject.cells().min);
+    let (terrain, size, origin) = (&subject.terrain, subject.heightfield.heights.size, subject.cells().min);
     if subject.cells().count() > MAX_CELLS {
         return Err(format!(
             "a mesh holds at most 4096 x 4096 quads, and this is {} x {}; crop or resample it first",
@@ -25,7 +25,7 @@ pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress
             size.y - 1
         ));
     }
-    let (heights, mut kept) = (subject.survey.heights.grid(), subject.survey.paint.grid().map(u16::from));
+    let (heights, mut kept) = (subject.heightfield.heights.grid(), subject.heightfield.paint.grid().map(u16::from));
     let slot = |sample: IVec2| (sample.y * size.x + sample.x) as usize;
     // Simplifying keeps the borders of paint, so a class of its own keeps each corner of a cliff or a gap.
     let gaps = (!terrain.is_solid(subject.cells()))
@@ -65,10 +65,10 @@ pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress
 }
 
 fn ground_vertex(subject: &Subject, heights: &Grid<f32>, corner: Corner) -> Vertex {
-    let (survey, terrain) = (&subject.survey, &subject.terrain);
-    let gradient = match terrain.dressing.has_cliffs() {
+    let (heightfield, terrain) = (&subject.heightfield, &subject.terrain);
+    let gradient = match terrain.surface.has_cliffs() {
         true => terrain.drawn_gradient(corner.home).as_dvec2(),
-        false => heights.gradient(corner.home - subject.cells().min, DVec2::splat(survey.spacing_m)),
+        false => heights.gradient(corner.home - subject.cells().min, DVec2::splat(heightfield.spacing_m)),
     };
     Vertex {
         position: (corner.place(&terrain.layout) + subject.offset).as_vec3(),

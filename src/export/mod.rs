@@ -28,7 +28,7 @@ use crate::storage::FileError;
 use crate::storage::heightmap::sidecar::{self, SetKind, Sidecar};
 use crate::storage::heightmap::{ByteOrder, Report, check_range};
 use crate::terrain::Terrain;
-use crate::terrain::palette::CommandPalette;
+use crate::terrain::palette::Palette;
 use crate::terrain::sample_window::SampleWindow;
 use batch::{Batch, CheckUnused, suffixed};
 use presets::{Fit, Source};
@@ -148,7 +148,7 @@ impl ExportOptions {
 /// A terrain, with what stands on it in its own frame.
 pub(crate) struct Subject {
     pub name: String,
-    pub survey: SourceHeightfield,
+    pub heightfield: SourceHeightfield,
     pub material: Material,
     pub palette: Palette,
     pub props: Vec<Prop>,
@@ -165,12 +165,12 @@ pub(crate) struct Subject {
 impl Subject {
     /// The cells that are not padding.
     fn cells(&self) -> SampleRect {
-        SampleRect { min: IVec2::ZERO, max: self.survey.heights.size - 1 }.moved(self.terrain.layout.cells.min)
+        SampleRect { min: IVec2::ZERO, max: self.heightfield.heights.size - 1 }.moved(self.terrain.layout.cells.min)
     }
 
     fn fit(&self, preset: Preset) -> Result<Fit, String> {
         let corner = self.frame.to_outer(DVec3::ZERO.with_xz(self.terrain.layout.bounds_m()[0]));
-        preset.fit(Source { samples: self.survey.heights.size, spacing_m: self.survey.spacing_m, corner })
+        preset.fit(Source { samples: self.heightfield.heights.size, spacing_m: self.heightfield.spacing_m, corner })
     }
 }
 
@@ -183,15 +183,15 @@ struct ExportGrid {
 }
 
 impl ExportGrid {
-    fn new(survey: &SourceHeightfield, fit: Option<&Fit>) -> Self {
+    fn new(heightfield: &SourceHeightfield, fit: Option<&Fit>) -> Self {
         let (size, window) =
-            fit.map_or((survey.heights.size, survey.heights.rect()), |fit| (fit.ground_size(), fit.window));
-        let step = survey.heights.step_to(size);
+            fit.map_or((heightfield.heights.size, heightfield.heights.rect()), |fit| (fit.ground_size(), fit.window));
+        let step = heightfield.heights.step_to(size);
         Self {
-            heights: survey.heights.resampled(size, step).cropped(window),
-            paint: survey.paint.nearest(size, step).cropped(window),
-            cell_m: step * survey.spacing_m,
-            georeference: survey.georeference.as_ref().map(|place| place.regridded(window.min.as_dvec2() * step, step)),
+            heights: heightfield.heights.resampled(size, step).cropped(window),
+            paint: heightfield.paint.nearest(size, step).cropped(window),
+            cell_m: step * heightfield.spacing_m,
+            georeference: heightfield.georeference.as_ref().map(|place| place.regridded(window.min.as_dvec2() * step, step)),
         }
     }
 }
@@ -227,15 +227,15 @@ pub(crate) fn export(
             .map(|()| Report { notes: vec![format!("wrote {}: {what}", path.display())], ..Report::default() });
     }
     let fit = options.preset.map(|preset| subject.fit(preset)).transpose().map_err(failed)?;
-    let size = fit.as_ref().map_or(subject.survey.heights.size, |fit| fit.window.size());
+    let size = fit.as_ref().map_or(subject.heightfield.heights.size, |fit| fit.window.size());
     let tiles = tiles(size, options.tile).map_err(failed)?;
     let set = if options.map == Map::Masks { Some(SetKind::Masks) } else { options.tile.map(|_| SetKind::Tiles) };
     let mut batch = Batch::new(path, format, set, check_unused, progress);
-    let (survey, mut report) = (&subject.survey, Report::default());
-    let [low, high] = if survey.heights.size == subject.terrain.layout.samples() {
+    let (heightfield, mut report) = (&subject.heightfield, Report::default());
+    let [low, high] = if heightfield.heights.size == subject.terrain.layout.samples() {
         subject.terrain.height_range()
     } else {
-        survey.heights.range()
+        heightfield.heights.range()
     }
     .map(f64::from);
     let range_m = options.range.unwrap_or([low, if high > low { high } else { low + 1.0 }]);
@@ -244,7 +244,7 @@ pub(crate) fn export(
     };
     let is_any_outside = outside(&[low as f32, high as f32]) > 0;
     let clipped: usize =
-        if is_any_outside { survey.heights.strips().map(|strip| outside(&strip.samples)).sum() } else { 0 };
+        if is_any_outside { heightfield.heights.strips().map(|strip| outside(&strip.samples)).sum() } else { 0 };
     if clipped > 0 && format.holds_codes() {
         report.warnings.push(format!(
             "{clipped} samples lie outside --range, and were clipped; the ground runs from {low:.3} m to {high:.3} m"
@@ -265,10 +265,10 @@ pub(crate) fn export(
             "the terrain is turned, and the engine's will not be; the position is that of its first corner".into(),
         );
     }
-    if format == Format::Ascii && survey.georeference.as_ref().is_some_and(|place| !place.keys.is_empty()) {
+    if format == Format::Ascii && heightfield.georeference.as_ref().is_some_and(|place| !place.keys.is_empty()) {
         report.notes.push("its coordinates are the imported ones; only a GeoTIFF also names their system".into());
     }
-    let sheet = ExportGrid::new(survey, fit.as_ref());
+    let sheet = ExportGrid::new(heightfield, fit.as_ref());
     let describe = |rect: SampleRect| Sidecar {
         schema: sidecar::SCHEMA.into(),
         version: 1,
@@ -280,7 +280,7 @@ pub(crate) fn export(
         // Unity reads a RAW from its first row, but a picture from its last. Both then start in the south.
         flip_z: options.preset == Some(Preset::Unity) && format == Format::R16,
         byte_order: ByteOrder::Le,
-        chunk_quads: survey.chunk_quads,
+        chunk_quads: heightfield.chunk_quads,
         georeference: sheet.georeference.as_ref().map(|place| place.regridded(rect.min.as_dvec2(), DVec2::ONE)),
         ground: padded.map(|fit| [-fit.window.min, fit.ground_size() - 1 - fit.window.min]),
         single: set.is_none(),

@@ -223,7 +223,7 @@ pub(super) fn stage_minimap(subject: &super::Subject, path: &Path) -> Result<(St
     let (terrain, colours) = (&subject.terrain, subject.palette.colours(subject.material.base_colour.into()));
     let level = terrain.layout.level_within(MINIMAP_QUADS);
     let chart = MinimapCache::new(&Overview::new(terrain).copy(level, terrain.layout.at_level(level).rect()));
-    let rect = at_level(subject.survey.heights.rect(), level.into());
+    let rect = at_level(subject.heightfield.heights.rect(), level.into());
     let map = Texture { size: rect.max.as_uvec2().into(), pixels: chart.picture(0, rect, &colours) };
     Ok((
         Staged::new(path, |out| picture::encode_png(&map, out))?,

@@ -18,9 +18,9 @@ pub(super) fn stage(subject: &Subject, path: &Path) -> Result<(Staged, String), 
     let batches = subject.terrain.planted(subject.cells());
     let staged = Staged::new(path, |out| {
         write!(out, "model,x,y,z,qx,qy,qz,qw,scale\r\n")?;
-        for (species, grove) in &batches {
+        for (species, batch) in &batches {
             let name = text_cell(&species.name);
-            for planted in grove {
+            for planted in batch {
                 let ([x, y, z], [qx, qy, qz, qw]) =
                     ((planted.at + subject.offset).to_array(), planted.rotation.to_array());
                 write!(out, "{name},{x:.4},{y:.4},{z:.4},{qx:.6},{qy:.6},{qz:.6},{qw:.6},{}\r\n", planted.size)?;
@@ -28,7 +28,7 @@ pub(super) fn stage(subject: &Subject, path: &Path) -> Result<(Staged, String), 
         }
         Ok(())
     })?;
-    Ok((staged, format!("{} scattered instances", batches.iter().map(|(_, grove)| grove.len()).sum::<usize>())))
+    Ok((staged, format!("{} scattered instances", batches.iter().map(|(_, batch)| batch.len()).sum::<usize>())))
 }
 
 #[test]

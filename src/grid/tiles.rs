@@ -53,12 +53,12 @@ pub(crate) type Rows<T> = [[T; TILE]; TILE];
 pub(crate) struct Tile<T> {
     pub rows: Rows<T>,
     /// Filled by the first ray after a write, so that a dab does not pay for it.
-    pub(crate) roofs: OnceLock<Box<MaxHeightPyramid>>,
+    pub(crate) max_heights: OnceLock<Box<MaxHeightPyramid>>,
 }
 
 impl<T: Copy> Clone for Tile<T> {
     fn clone(&self) -> Self {
-        Self { rows: self.rows, roofs: OnceLock::new() }
+        Self { rows: self.rows, max_heights: OnceLock::new() }
     }
 }
 
@@ -92,7 +92,7 @@ impl<T: Sample> Entry<T> {
 
     /// `None` for a page that is lost.
     fn tile(&self) -> Option<Cow<'_, Arc<Tile<T>>>> {
-        let decode = |bytes: &[u8]| Tile { rows: bytemuck::pod_read_unaligned(bytes), roofs: OnceLock::new() };
+        let decode = |bytes: &[u8]| Tile { rows: bytemuck::pod_read_unaligned(bytes), max_heights: OnceLock::new() };
         match self {
             Self::Held(tile) => Some(Cow::Borrowed(tile)),
             Self::Paged(page) => page.get_spilled(decode).map(Cow::Owned),
@@ -109,7 +109,7 @@ pub(crate) type Pick<T> = fn(&Terrain) -> Option<&TileMap<T>>;
 
 #[derive(Clone)]
 struct Source<T: Sample> {
-    shelf: Arc<dyn AreaStore>,
+    store: Arc<dyn AreaStore>,
     field: &'static str,
     pick: Pick<T>,
 }
@@ -127,7 +127,7 @@ pub(crate) struct TileMap<T: Sample> {
 
 impl<T: Sample> TileMap<T> {
     pub(crate) fn filled(value: T) -> Self {
-        let blank = Arc::new(Tile { rows: [[value; TILE]; TILE], roofs: OnceLock::new() });
+        let blank = Arc::new(Tile { rows: [[value; TILE]; TILE], max_heights: OnceLock::new() });
         Self { pages: Arc::default(), blank, source: None, is_paged: false }
     }
 
@@ -139,9 +139,9 @@ impl<T: Sample> TileMap<T> {
         self.is_paged = true;
     }
 
-    pub(crate) fn on_shelf(&self, shelf: &Arc<dyn AreaStore>, field: &'static str, pick: Pick<T>) -> Self {
+    pub(crate) fn in_store(&self, store: &Arc<dyn AreaStore>, field: &'static str, pick: Pick<T>) -> Self {
         Self {
-            source: Some(Source { shelf: shelf.clone(), field, pick }),
+            source: Some(Source { store: store.clone(), field, pick }),
             is_paged: true,
             ..Self::filled(self.blank())
         }
@@ -151,7 +151,7 @@ impl<T: Sample> TileMap<T> {
         self.source.as_ref().is_some_and(|source| source.field == field)
     }
 
-    pub(crate) fn is_shelved(&self) -> bool {
+    pub(crate) fn is_in_store(&self) -> bool {
         self.source.is_some()
     }
 
@@ -176,11 +176,11 @@ impl<T: Sample> TileMap<T> {
 
     /// What it gives for an unreadable area or a lost page is no ground: [`Terrain::trouble`] tells.
     pub(crate) fn tile(&self, key: TileKey) -> Cow<'_, Arc<Tile<T>>> {
-        let shelved = || {
-            let Source { shelf, pick, .. } = self.source.as_ref()?;
-            Some(Cow::Owned(pick(&*shelf.area(AreaKey::of(key.rect().min))?)?.tile(key).into_owned()))
+        let stored_in_areas = || {
+            let Source { store, pick, .. } = self.source.as_ref()?;
+            Some(Cow::Owned(pick(&*store.area(AreaKey::of(key.rect().min))?)?.tile(key).into_owned()))
         };
-        self.entry(key).map_or_else(shelved, Entry::tile).unwrap_or(Cow::Borrowed(&self.blank))
+        self.entry(key).map_or_else(stored_in_areas, Entry::tile).unwrap_or(Cow::Borrowed(&self.blank))
     }
 
     fn slot(&mut self, key: TileKey) -> &mut Option<Entry<T>> {
@@ -191,7 +191,7 @@ impl<T: Sample> TileMap<T> {
 
     pub(crate) fn edit(&mut self, key: TileKey, change: impl FnOnce(&mut Rows<T>)) {
         let change = |tile: &mut Tile<T>| {
-            tile.roofs.take();
+            tile.max_heights.take();
             change(&mut tile.rows);
         };
         let is_paged = self.is_paged;
@@ -282,7 +282,7 @@ impl<T: Sample> TileMap<T> {
 
     /// Whether the tiles that neither has written are the same in both.
     pub(crate) fn has_ground_of(&self, other: &Self) -> bool {
-        let source = |map: &Self| map.source.as_ref().map(|source| (Arc::as_ptr(&source.shelf).addr(), source.field));
+        let source = |map: &Self| map.source.as_ref().map(|source| (Arc::as_ptr(&source.store).addr(), source.field));
         bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && source(self) == source(other)
     }
 

@@ -11,7 +11,7 @@ use super::{Entity, Fault, Json, Node, component_mut, typed};
 use crate::grid::{Layout, MAX_QUADS};
 use crate::terrain::generate::landform::LandformParams;
 use crate::terrain::generate::paint_rules::Rule;
-use crate::terrain::palette::CommandPalette;
+use crate::terrain::palette::Palette;
 use crate::terrain::stack::features::{Feature, MAX_FEATURES};
 use crate::terrain::stream::areas::{AreaKey, Areas};
 use crate::terrain::surface_settings::{Species, SurfaceSettings};
@@ -109,7 +109,7 @@ impl TerrainExtension {
         self.areas.clone().or_else(|| (layout.quads.max_element() > MAX_QUADS).then(Areas::default))
     }
 
-    pub(crate) fn dressing(&self) -> Arc<SurfaceSettings> {
+    pub(crate) fn surface(&self) -> Arc<SurfaceSettings> {
         SurfaceSettings::new(&self.palette, self.water.map(|water| water.level), &self.scatter)
     }
 

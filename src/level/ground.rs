@@ -68,7 +68,7 @@ impl Level {
     }
 
     /// The level as the window reads it, which never waits for the disk. It is for reading only.
-    pub(crate) fn sighted(&self, resident: impl Fn(Uuid, &Terrain) -> Arc<ResidentSet>) -> Self {
+    pub(crate) fn with_resident_sets(&self, resident: impl Fn(Uuid, &Terrain) -> Arc<ResidentSet>) -> Self {
         let mut level = self.clone();
         for (&id, terrain) in level.terrains.iter_mut().filter(|(_, terrain)| terrain.is_streamed()) {
             terrain.resident = Some(resident(id, terrain));

@@ -202,7 +202,7 @@ impl Level {
             let old = self.terrains.get(&entity.id).map(|old| old.resampled(layout, features));
             let mut terrain = Terrain { limits, ..old.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)) };
             if areas.is_none() && terrain.is_streamed() {
-                terrain = terrain.unshelved(features);
+                terrain = terrain.without_store(features);
             } else if areas.as_ref() != terrain.areas.as_deref() {
                 terrain.areas = areas.map(Arc::new);
             }
@@ -210,14 +210,14 @@ impl Level {
             // A feature's work in an area that cannot be read would be left behind in its file.
             let (old, new) = (terrain.features(), &features[..]);
             let changed = old.iter().filter(|it| !new.contains(it)).chain(new.iter().filter(|it| !old.contains(it)));
-            if terrain.shelf.is_some() {
+            if terrain.store.is_some() {
                 changed
                     .flat_map(|it| it.footprint(&layout))
                     .try_for_each(|rect| terrain.check_readable(rect.grown(1)))
                     .map_err(Fault::new)?;
             }
             terrain.set_features(features);
-            terrain.dressing = entity.extension().dressing();
+            terrain.surface = entity.extension().surface();
             self.terrains.insert(entity.id, terrain);
         }
         let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));

@@ -28,17 +28,17 @@ pub(crate) struct AidsUniform {
 }
 
 impl AidsUniform {
-    fn marks(site: &TerrainDraw<'_>, view: &View) -> Self {
+    fn marks(draw: &TerrainDraw<'_>, view: &View) -> Self {
         let Some(settings) = view.land() else { return Zeroable::zeroed() };
-        let (own, eye) = (&settings.own, site.pose.to_local(view.camera.eye).xz());
+        let (own, eye) = (&settings.own, draw.pose.to_local(view.camera.eye).xz());
         let [minor, major] =
             [settings.minor, settings.major].map(|spacing| (view.camera.eye.xz() / spacing).fract_gl().as_vec2());
         let overlay = [settings.world, settings.vertices, settings.chunks, settings.lod]
             .map(|on| on && settings.show_helpers && settings.grid);
-        let lod_flag = site.entity.terrain_look().is_some_and(|(_, flag)| flag);
+        let lod_flag = draw.entity.terrain_look().is_some_and(|(_, flag)| flag);
         // In the order of the shader's bits.
         let switches = overlay.into_iter().chain([lod_flag, own.slope_view, own.wireframe, own.contours]);
-        let cursor = view.cursor.filter(|cursor| settings.show_helpers && cursor.terrain == site.entity.id);
+        let cursor = view.cursor.filter(|cursor| settings.show_helpers && cursor.terrain == draw.entity.id);
         Self {
             switches: [(0..).zip(switches).map(|(bit, on)| u32::from(on) << bit).sum(), 0, 0, 0],
             phase: vec4(minor.x, minor.y, major.x, major.y),
@@ -78,17 +78,17 @@ impl Aids {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        site: &TerrainDraw<'_>,
+        draw: &TerrainDraw<'_>,
         terrain: &SceneInstance,
         view: &View,
     ) -> AidsUniform {
-        let (own, eye) = (&view.settings.own, site.pose.to_local(view.camera.eye).xz());
-        let mut uniform = AidsUniform::marks(site, view);
+        let (own, eye) = (&view.settings.own, draw.pose.to_local(view.camera.eye).xz());
+        let mut uniform = AidsUniform::marks(draw, view);
         if view.land().is_none() && !view.placing {
             return uniform;
         }
-        let reference = site.entity.extension().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
-        let tinted = view.tints.get(&site.entity.id).map(|Tint { picture, corners: [min, max] }| {
+        let reference = draw.entity.extension().reference.as_ref().filter(|it| own.show_reference && it.width > 0.0);
+        let tinted = view.tints.get(&draw.entity.id).map(|Tint { picture, corners: [min, max] }| {
             (
                 Reference {
                     picture: String::new(),

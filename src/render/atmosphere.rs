@@ -42,7 +42,7 @@ pub(crate) fn sunlight_tint(toward_sun: DVec3) -> Vec3 {
 
 impl Atmosphere {
     /// `sites` are nearest first.
-    pub(crate) fn new(sky: Sky, sites: &[TerrainDraw<'_>], view: &View, lighting: &Lighting) -> Self {
+    pub(crate) fn new(sky: Sky, draws: &[TerrainDraw<'_>], view: &View, lighting: &Lighting) -> Self {
         let (toward_sun, sunlight) = lighting.sun().unwrap_or((Vec3::Y, Vec3::ZERO));
         let (low, day) = (lowness(toward_sun.y), (1.0 + toward_sun.y * 5.0).clamp(0.06, 1.0));
         // Brighter than the light that it gives, which at the usual intensity would read as night.
@@ -57,16 +57,16 @@ impl Atmosphere {
             zenith: (hue.powf(5.0 - 1.5 * low) * vec3(0.7, 1.0, 1.0) * bright * (0.58 - 0.32 * low)).extend(0.0),
             horizon: (horizon * bright).extend(0.0),
             glow: (glow * day * day).extend(0.0),
-            haze: haze(sites, view),
+            haze: haze(draws, view),
             ..Zeroable::zeroed()
         };
-        if let Some((site, water)) = sea_of(sites, view) {
-            let eye = site.pose.to_local(view.camera.eye);
+        if let Some((draw, water)) = sea_of(draws, view) {
+            let eye = draw.pose.to_local(view.camera.eye);
             let phase = pattern_phase(eye);
-            atmosphere.sea_from_world = Mat4::from_quat(site.pose.rotation.inverse().as_quat());
+            atmosphere.sea_from_world = Mat4::from_quat(draw.pose.rotation.inverse().as_quat());
             // Coarse ground has no gentle beaches, so its water is clearer.
-            let clarity = site.layout.spacing_m.max(1.0).sqrt() as f32;
-            atmosphere.zenith.w = if site.has_coast { 1.0 } else { 0.1 };
+            let clarity = draw.layout.spacing_m.max(1.0).sqrt() as f32;
+            atmosphere.zenith.w = if draw.has_coast { 1.0 } else { 0.1 };
             atmosphere.sea = vec4(phase.x, (eye.y - water.level) as f32, phase.z, clarity);
         }
         atmosphere
@@ -78,24 +78,24 @@ impl Atmosphere {
 }
 
 /// The nearest water level. In Flat View the chunks lay it on the plane instead.
-pub(crate) fn sea_of<'a>(sites: &'a [TerrainDraw<'a>], view: &View) -> Option<(&'a TerrainDraw<'a>, Water)> {
-    sites.iter().find_map(|site| Some((site, site.entity.extension().water?))).filter(|_| !view.settings.is_flat())
+pub(crate) fn sea_of<'a>(draws: &'a [TerrainDraw<'a>], view: &View) -> Option<(&'a TerrainDraw<'a>, Water)> {
+    draws.iter().find_map(|draw| Some((draw, draw.entity.extension().water?))).filter(|_| !view.settings.is_flat())
 }
 
 /// It thins out with the size of the ground, so that a valley and a country both show depth and both stay visible.
-fn haze(sites: &[TerrainDraw<'_>], view: &View) -> Vec4 {
+fn haze(draws: &[TerrainDraw<'_>], view: &View) -> Vec4 {
     let wanted = !view.camera.top_down && view.land().is_none_or(|land| land.show_lighting);
-    let width_m = sites.iter().map(|site| site.layout.extent_m().max_element()).fold(0.0, f64::max);
-    let floor = |site: &TerrainDraw<'_>| {
-        let lowest = site
+    let width_m = draws.iter().map(|draw| draw.layout.extent_m().max_element()).fold(0.0, f64::max);
+    let floor = |draw: &TerrainDraw<'_>| {
+        let lowest = draw
             .entity
             .extension()
             .water
             .filter(|_| !view.settings.is_flat())
-            .map_or(site.lowest_m, |water| water.level);
-        site.pose.to_outer(DVec3::Y * lowest).y
+            .map_or(draw.lowest_m, |water| water.level);
+        draw.pose.to_outer(DVec3::Y * lowest).y
     };
-    let floor = sites.iter().map(floor).reduce(f64::min).unwrap_or(view.camera.eye.y);
+    let floor = draws.iter().map(floor).reduce(f64::min).unwrap_or(view.camera.eye.y);
     let (reach_m, layer_m) = (2000.0 + 3.5 * width_m, 200.0 + 0.15 * width_m);
     let density = if wanted { view.settings.own.haze / reach_m } else { 0.0 };
     vec4(density as f32, (1.0 / layer_m) as f32, ((view.camera.eye.y - floor) / layer_m) as f32, 0.0)

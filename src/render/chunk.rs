@@ -104,7 +104,7 @@ impl Chunk {
 
     fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         let own = self.indices.iter().chain(&self.cliffs).chain(self.water.iter().flatten());
-        own.chain([&self.vertices]).chain(self.batches.iter().map(|grove| &grove.instances))
+        own.chain([&self.vertices]).chain(self.batches.iter().map(|batch| &batch.instances))
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -57,16 +57,16 @@ impl Decals {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        site: &TerrainDraw<'_>,
+        draw: &TerrainDraw<'_>,
         scene: &Scene,
         view: &View,
     ) -> [DecalUniform; MAX_DECALS] {
         let disc = |instance: &SceneInstance| {
-            (site.pose.to_local(instance.pose.position).xz(), instance.entity.transform.scale.xz().length() / 2.0)
+            (draw.pose.to_local(instance.pose.position).xz(), instance.entity.transform.scale.xz().length() / 2.0)
         };
         let picture =
             |instance: &'_ SceneInstance| instance.picture(instance.entity.decal()?.picture.as_deref()?).cloned();
-        let reaches = |(at, reach): (DVec2, f64)| site.layout.clamp(at).distance(at) < reach;
+        let reaches = |(at, reach): (DVec2, f64)| draw.layout.clamp(at).distance(at) < reach;
         let all =
             scene.instances.iter().filter(|instance| instance.entity.decal().is_some() && reaches(disc(instance)));
         let (mut shown, mut sources): (Vec<_>, Vec<Arc<Texture>>) = (all.enumerate().collect(), Vec::new());
@@ -83,10 +83,10 @@ impl Decals {
         shown.sort_by_key(|(order, _)| *order);
         self.discs = shown.iter().map(|(_, instance)| disc(instance)).collect();
 
-        let (mut uniforms, eye) = ([DecalUniform::zeroed(); MAX_DECALS], site.pose.to_local(view.camera.eye).xz());
+        let (mut uniforms, eye) = ([DecalUniform::zeroed(); MAX_DECALS], draw.pose.to_local(view.camera.eye).xz());
         for (uniform, (_, instance)) in uniforms.iter_mut().zip(shown) {
             let Some(decal) = instance.entity.decal() else { continue };
-            let right = (heading(site.pose.relative(instance.pose).rotation) * DVec3::X).xz();
+            let right = (heading(draw.pose.relative(instance.pose).rotation) * DVec3::X).xz();
             let layer =
                 picture(instance).and_then(|own| self.sources.iter().position(|known| Arc::ptr_eq(known, &own)));
             let row = |axis: DVec2, metres: f64, last: f64| {

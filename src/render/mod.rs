@@ -126,7 +126,7 @@ impl View {
 struct FrameContext<'a> {
     view: &'a View,
     scene: &'a Scene,
-    sites: &'a [terrain::TerrainDraw<'a>],
+    draws: &'a [terrain::TerrainDraw<'a>],
     frustum: frame::Frustum,
     features: Features,
 }
@@ -172,7 +172,7 @@ impl Renderer {
         let ground = terrain::TerrainRenderer::new(&gpu, &frame.layout, &relief_layout);
         let props = props::Props::new(&gpu, &frame.layout, &relief_layout);
         Self {
-            scatter: scatter::ScatterPass::new([&frame.layout, &props.layout, &relief_layout, &ground.site_layout]),
+            scatter: scatter::ScatterPass::new([&frame.layout, &props.layout, &relief_layout, &ground.draw_layout]),
             ground,
             props,
             sky: Variants::new(sky, gpu::Pass::Solid, &[&frame.layout], &[]),
@@ -208,19 +208,19 @@ impl Renderer {
         }
         let lighting = frame::Lighting::new(scene, view);
         let shadows = shadows::Shadows::new(scene, view, lighting.shadow_rotation);
-        let sites = self.ground.sites(level, view);
-        let atmosphere = atmosphere::Atmosphere::new(level.sky(), &sites, view, &lighting);
+        let draws = self.ground.draws(level, view);
+        let atmosphere = atmosphere::Atmosphere::new(level.sky(), &draws, view, &lighting);
         self.frame.write(gpu, level, view, &lighting, &shadows, atmosphere);
-        let shadow_samples = self.ground.prepare(gpu, &sites, scene, view, lighting.shadow_rotation);
+        let shadow_samples = self.ground.prepare(gpu, &draws, scene, view, lighting.shadow_rotation);
         let features =
             Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
-        let scene = FrameContext { view, scene, sites: &sites, frustum: frame::Frustum::new(view), features };
+        let scene = FrameContext { view, scene, draws: &draws, frustum: frame::Frustum::new(view), features };
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.props.draw_shadows(gpu, &mut encoder, &self.frame.shadow_atlas, &shadows);
         let mut pass = self.targets.begin(&mut encoder);
         pass.set_bind_group(0, &self.frame.group, &[]);
-        pass.set_bind_group(2, self.ground.nearest_relief(&sites), &[]);
+        pass.set_bind_group(2, self.ground.nearest_relief(&draws), &[]);
         self.counts = Counts {
             prop_draws: self.props.draw(gpu, &mut pass, scene, view, &scene.frustum, features),
             casters: shadows.casters.len(),
@@ -229,11 +229,11 @@ impl Renderer {
             ..self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene)
         };
         let drawn = [SubMesh::Plain, SubMesh::Cliffs, SubMesh::Water]
-            .map(|coat| self.ground.draw(gpu, &mut pass, &scene, coat));
+            .map(|submesh| self.ground.draw(gpu, &mut pass, &scene, submesh));
         (self.counts.chunks, self.counts.triangles) = (drawn[0][0], drawn.iter().map(|[_, triangles]| triangles).sum());
         self.counts.ground_draws = drawn.iter().map(|[draws, _]| draws).sum();
         // A lake does not go on beyond its terrain.
-        let sea = atmosphere::sea_of(&sites, view).is_some_and(|(site, _)| site.has_coast);
+        let sea = atmosphere::sea_of(&draws, view).is_some_and(|(draw, _)| draw.has_coast);
         pass.set_pipeline(self.sky.with(gpu, Features { sea, ..Features::default() }));
         pass.draw(0..3, 0..1);
         self.lines.draw(gpu, &mut pass, &helpers::lines(level, scene, view));

@@ -83,21 +83,21 @@ pub(crate) struct Slab {
 pub(crate) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Vec<Slab> {
     // With a margin of repeats, so that the search need not wrap.
     let stride = cells.x + 2;
-    let site = |padded: i32| {
+    let draw = |padded: i32| {
         let cell = ivec2(padded % stride, padded / stride) - 1;
         let home = cell.rem_euclid(cells);
         let draw = |which: usize| random(seed, (home.y * cells.x + home.x) as usize * 8 + which);
         (cell.as_vec2() + vec2(draw(0), draw(1)), vec2(draw(2), draw(3)) * 2.0 - 1.0, draw(4) - 0.5, draw(5) - 0.5)
     };
-    let sites: Vec<_> = (0..stride * (cells.y + 2)).map(site).collect();
+    let draws: Vec<_> = (0..stride * (cells.y + 2)).map(draw).collect();
     let slab = |texel: usize| {
         let at = (place(texel) + warp(texel) + 1.0).fract() * cells.as_vec2();
         let corner = (at.as_ivec2().min(cells - 1)).dot(ivec2(1, stride));
         let (mut first, mut second) = ((f32::MAX, 0), (f32::MAX, 0));
         for row in 0..3 {
             let start = (corner + row * stride) as usize;
-            for (number, site) in (start..).zip(&sites[start..start + 3]) {
-                let found = (site.0.distance_squared(at), number);
+            for (number, draw) in (start..).zip(&draws[start..start + 3]) {
+                let found = (draw.0.distance_squared(at), number);
                 if found.0 < first.0 {
                     (first, second) = (found, first);
                 } else if found.0 < second.0 {
@@ -105,8 +105,8 @@ pub(crate) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Ve
                 }
             }
         }
-        let [own, other] = [first.1, second.1].map(|site| {
-            let (centre, tilt, lift, shade) = sites[site];
+        let [own, other] = [first.1, second.1].map(|draw| {
+            let (centre, tilt, lift, shade) = draws[draw];
             vec2(tilt.dot(at - centre) + lift * 0.3, shade)
         });
         // A step from slab to slab is a ledge with some width, or its bump would draw as a thin line.

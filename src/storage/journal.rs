@@ -88,7 +88,7 @@ pub(crate) struct Contents {
     pub last_edit: Option<String>,
 }
 
-pub(crate) fn survey(path: &Path) -> Result<Contents, FileError> {
+pub(crate) fn heightfield(path: &Path) -> Result<Contents, FileError> {
     let mut contents = Contents { marks: Vec::new(), last_edit: None };
     for frame in frames_of(path)? {
         match frame.kind {

@@ -104,7 +104,7 @@ fn read_tiles<T: Pod + Send + Sync>(
 
 /// `None` for a plain terrain.
 pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
-    if terrain.stack.is_none() && terrain.traces.is_none() && terrain.scatter.count() == 0 {
+    if terrain.stack.is_none() && terrain.erosion_maps.is_none() && terrain.scatter.count() == 0 {
         return None;
     }
     let (mut stored, nothing) = (Node::Object(vec![("grid".into(), grid_of(terrain))]), TileMap::filled(0));
@@ -116,7 +116,7 @@ pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
         stored.set("paint", write_tiles(terrain, paint, &terrain.paint));
         stored.set("overpainted", write_tiles(terrain, overpainted, &nothing));
     }
-    if let Some(ErosionMaps { flow, deposit }) = &terrain.traces {
+    if let Some(ErosionMaps { flow, deposit }) = &terrain.erosion_maps {
         stored.set("flow", write_tiles(terrain, flow, &nothing));
         stored.set("deposit", write_tiles(terrain, deposit, &nothing));
     }
@@ -150,7 +150,7 @@ pub(crate) fn read(
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
     let classes = |field, usual| read_tiles(finished, stored, field, usual, |_: &u8| true);
-    let traces = match stored.get("flow") {
+    let erosion_maps = match stored.get("flow") {
         Some(_) => Some(ErosionMaps {
             flow: classes("flow", TileMap::filled(0))?,
             deposit: classes("deposit", TileMap::filled(0))?,
@@ -160,7 +160,7 @@ pub(crate) fn read(
     let engine_edits = finished.changes_since(written);
     let has_layers = stored.get("base").is_some();
     if features.is_empty() && !has_layers {
-        return Ok(StoredTerrain { terrain: Terrain { traces, ..finished.clone() }, is_stale: false, engine_edits });
+        return Ok(StoredTerrain { terrain: Terrain { erosion_maps, ..finished.clone() }, is_stale: false, engine_edits });
     }
     let layers = Layers {
         base: read_tiles(finished, stored, "base", written.heights.clone(), |height| height.is_finite())?,
@@ -168,7 +168,7 @@ pub(crate) fn read(
         paint: classes("paint", written.paint.clone())?,
         overpainted: classes("overpainted", TileMap::filled(0))?,
     };
-    let composed = Terrain { traces, ..written.with_layers(layers.clone(), features) };
+    let composed = Terrain { erosion_maps, ..written.with_layers(layers.clone(), features) };
     let is_rederived = !composed.changes_since(written).is_empty();
     let is_ours = |key, map| stored[key].text().map(|known| known == fingerprint(written, map));
     let heights_are_ours = is_ours("fingerprint", &written.heights).unwrap_or(is_area);

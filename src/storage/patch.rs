@@ -44,7 +44,8 @@ struct TerrainHeader {
     id: Uuid,
     /// It begins afresh, flat at this height.
     flat: Option<f32>,
-    traces: bool,
+    #[serde(rename = "traces")]
+    erosion_maps: bool,
     /// Its entity comes without the features, which stay.
     keeps_stack: bool,
 }
@@ -120,7 +121,7 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
                 was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
             );
             kept.extend(keeps_stack.then_some(entity.id));
-            head.terrains.push(TerrainHeader { id: entity.id, flat, traces: new.traces.is_some(), keeps_stack });
+            head.terrains.push(TerrainHeader { id: entity.id, flat, erosion_maps: new.erosion_maps.is_some(), keeps_stack });
             grounds.push((
                 old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
                 new,
@@ -240,14 +241,14 @@ impl Applying {
 
     pub(crate) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
         let mut terrains = BTreeMap::new();
-        for (TerrainHeader { id, traces, .. }, (mut terrain, channels, rects)) in
+        for (TerrainHeader { id, erosion_maps, .. }, (mut terrain, channels, rects)) in
             self.head.terrains.into_iter().zip(self.grounds)
         {
             if self.put.iter().all(|entity| entity.id != id) {
                 self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));
             }
             let features = self.put.iter().find(|entity| entity.id == id).map(|it| it.extension().features.clone());
-            terrain.set_channels(channels, traces, rects, &features.unwrap_or_default());
+            terrain.set_channels(channels, erosion_maps, rects, &features.unwrap_or_default());
             terrains.insert(id, terrain);
         }
         let put = self

@@ -22,7 +22,7 @@ pub(crate) fn write(terrain: &Terrain) -> Json {
         };
         Node::Object(plots.map(line).collect())
     };
-    let models = terrain.dressing.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model)));
+    let models = terrain.surface.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model)));
     Node::Object(models.filter(|(_, tiles)| !tiles.entries().is_empty()).collect())
 }
 

@@ -35,16 +35,16 @@ pub(crate) struct Terrain {
     /// The finished ground. Write it and `paint` inside [`Self::edit`].
     pub heights: TileMap<f32>,
     pub paint: TileMap<u8>,
-    pub traces: Option<ErosionMaps>,
+    pub erosion_maps: Option<ErosionMaps>,
     /// There is one exactly while the terrain has features.
     pub stack: Option<Stack>,
     pub scatter: Scatter,
-    pub dressing: Arc<SurfaceSettings>,
+    pub surface: Arc<SurfaceSettings>,
     /// Only in a copy that Flat View draws.
     pub is_flattened: bool,
     /// There are these exactly while it is streamed.
     pub areas: Option<Arc<areas::Areas>>,
-    pub shelf: Option<Arc<dyn areas::AreaStore>>,
+    pub store: Option<Arc<dyn areas::AreaStore>>,
     /// Only in a copy that the window reads, which then never waits for the disk.
     pub resident: Option<Arc<lod::resident::ResidentSet>>,
     /// Only while the editor runs a command on it.
@@ -71,13 +71,13 @@ impl Terrain {
             limits,
             heights: TileMap::filled(height),
             paint: TileMap::filled(0),
-            traces: None,
+            erosion_maps: None,
             stack: None,
             scatter: Scatter::default(),
-            dressing: Arc::default(),
+            surface: Arc::default(),
             is_flattened: false,
             areas: None,
-            shelf: None,
+            store: None,
             resident: None,
             log: None,
         }
@@ -89,11 +89,11 @@ impl Terrain {
             && self.limits == other.limits
             && self.is_flattened == other.is_flattened
             && alike(&self.areas, &other.areas, |ours, theirs| Arc::ptr_eq(ours, theirs) || ours == theirs)
-            && (Arc::ptr_eq(&self.dressing, &other.dressing) || self.dressing == other.dressing)
+            && (Arc::ptr_eq(&self.surface, &other.surface) || self.surface == other.surface)
             && self.scatter.is_clone_of(&other.scatter)
             && self.heights.is_clone_of(&other.heights)
             && self.paint.is_clone_of(&other.paint)
-            && alike(&self.traces, &other.traces, |a, b| {
+            && alike(&self.erosion_maps, &other.erosion_maps, |a, b| {
                 a.flow.is_clone_of(&b.flow) && a.deposit.is_clone_of(&b.deposit)
             })
             && alike(&self.stack, &other.stack, Stack::is_clone_of)
@@ -104,7 +104,7 @@ impl Terrain {
         let same = |ours: &TileMap<u8>, theirs| ours.changes_since(theirs, self).is_empty();
         self.changes_since(other).is_empty()
             && (self.scatter.is_clone_of(&other.scatter) || self.scatter == other.scatter)
-            && alike(&self.traces, &other.traces, |a, b| same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit))
+            && alike(&self.erosion_maps, &other.erosion_maps, |a, b| same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit))
             && alike(&self.stack, &other.stack, |ours, theirs| {
                 ours.layers.changes_since(&theirs.layers, self).is_empty()
             })
@@ -123,10 +123,10 @@ impl Terrain {
 
     /// Rectangles around all that something could stand on differently: ground, cliffs and water.
     pub(crate) fn footing_changes_since(&self, older: &Self) -> Vec<SampleRect> {
-        if !self.layout.same_grid(&older.layout) || !self.dressing.shapes_like(&older.dressing) {
+        if !self.layout.same_grid(&older.layout) || !self.surface.shapes_like(&older.surface) {
             return vec![self.layout.rect()];
         }
-        let has_cliffs = self.dressing.has_cliffs() || !self.regrown_since(older).is_empty();
+        let has_cliffs = self.surface.has_cliffs() || !self.regrown_since(older).is_empty();
         let samples =
             if has_cliffs { self.changes_since(older) } else { self.heights.changes_since(&older.heights, self) };
         samples.into_iter().map(|rect| rect.grown(2)).chain(self.path_changes_since(older)).collect()
@@ -134,14 +134,14 @@ impl Terrain {
 
     /// The memory that this terrain holds and `other` does not share.
     pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
-        let old_traces = other.and_then(|other| other.traces.as_ref());
-        let traces = |traces: &ErosionMaps| {
-            traces.flow.bytes_not_in(old_traces.map(|old| &old.flow))
-                + traces.deposit.bytes_not_in(old_traces.map(|old| &old.deposit))
+        let old_maps = other.and_then(|other| other.erosion_maps.as_ref());
+        let erosion_maps = |erosion_maps: &ErosionMaps| {
+            erosion_maps.flow.bytes_not_in(old_maps.map(|old| &old.flow))
+                + erosion_maps.deposit.bytes_not_in(old_maps.map(|old| &old.deposit))
         };
         self.heights.bytes_not_in(other.map(|other| &other.heights))
             + self.paint.bytes_not_in(other.map(|other| &other.paint))
-            + self.traces.as_ref().map_or(0, traces)
+            + self.erosion_maps.as_ref().map_or(0, erosion_maps)
             + self.scatter.bytes_not_in(other.map(|other| &other.scatter))
             + self.stack.as_ref().map_or(0, |stack| stack.bytes_not_in(other.and_then(|other| other.stack.as_ref())))
     }

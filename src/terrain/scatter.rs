@@ -178,13 +178,13 @@ pub(crate) struct Planted {
 impl Terrain {
     /// The instances in these cells that show, for each species that has any.
     pub(crate) fn planted(&self, cells: SampleRect) -> Vec<(&Species, Vec<Planted>)> {
-        let mut batches: Vec<_> = self.dressing.species.iter().map(|species| (species, Vec::new())).collect();
+        let mut batches: Vec<_> = self.surface.species.iter().map(|species| (species, Vec::new())).collect();
         for (key, model, instances) in self.scatter.plots(cells) {
-            let Some((_, grove)) = batches.iter_mut().find(|(species, _)| species.model == model) else { continue };
+            let Some((_, batch)) = batches.iter_mut().find(|(species, _)| species.model == model) else { continue };
             let plant = self.planter(key.rect().within(cells));
-            grove.extend(instances.iter().filter_map(|&instance| plant(key, instance)));
+            batch.extend(instances.iter().filter_map(|&instance| plant(key, instance)));
         }
-        batches.retain(|(_, grove)| !grove.is_empty());
+        batches.retain(|(_, batch)| !batch.is_empty());
         batches
     }
 
@@ -195,7 +195,7 @@ impl Terrain {
             let (cell, at) = (instance.grid(key).floor().as_ivec2(), instance.place(&self.layout, key));
             let is_hidden = cell.cmplt(cells.min).any()
                 || cell.cmpge(cells.max).any()
-                || self.dressing.roads.contains(&self.class_at(at)?)
+                || self.surface.roads.contains(&self.class_at(at)?)
                 || self.broken_edges(cell) != 0
                 || roads.iter().any(|road| road.beside(at).0 < VERGE * self.layout.spacing_m)
                 || self.water_among(&rivers, at).is_some_and(|water| water.depth > -0.1);

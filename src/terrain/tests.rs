@@ -20,7 +20,7 @@ pub(crate) fn rough(rng: &mut Rng, size_m: DVec2, spacing_m: f64, chunk_m: f64) 
 pub(crate) fn with_cliffs(terrain: Terrain, steps: &[(u8, f32)]) -> Terrain {
     let class = |&(class, step): &(u8, f32)| palette::Class { class, cliff_step: Some(step), ..Default::default() };
     Terrain {
-        dressing: SurfaceSettings::new(&palette::CommandPalette(steps.iter().map(class).collect()), None, &[]),
+        surface: SurfaceSettings::new(&palette::Palette(steps.iter().map(class).collect()), None, &[]),
         ..terrain
     }
 }

@@ -28,7 +28,7 @@ impl Spot<'_> {
         if self.reach(terrain).count() == 0 {
             return;
         }
-        let (rect, step) = (self.reach(terrain).grown(RIM).within(layout.rect()), terrain.dressing.cliff_step(class));
+        let (rect, step) = (self.reach(terrain).grown(RIM).within(layout.rect()), terrain.surface.cliff_step(class));
         let wide = rect.grown(1).within(layout.rect());
         let [new, old] = [&*terrain, before].map(|it| Grid { size: wide.size(), samples: it.heights.read(wide) });
         let breaks = |from: IVec2, to: IVec2| {

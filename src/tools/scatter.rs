@@ -103,7 +103,7 @@ impl ScatterParams {
     }
 
     /// It stops at the terrain's limit.
-    pub(crate) fn sow(&self, terrain: &mut Terrain, disc: Disc, only: BrushMask, seed: u64) {
+    pub(crate) fn scatter(&self, terrain: &mut Terrain, disc: Disc, only: BrushMask, seed: u64) {
         let rect = disc.samples(&terrain.layout, 0.0);
         let is_mostly_gap = !super::blocks::fits_in_memory(rect) && rect.count() > 4 * terrain.cells_of_ground(rect);
         let pieces = if is_mostly_gap { terrain.ground_in(rect) } else { vec![rect] };
@@ -151,7 +151,7 @@ impl ScatterParams {
             };
             let at = instance.place(&layout, key);
             // One under a road or a river is kept, hidden, for when that moves. The sea would hide too many.
-            let is_dry = || terrain.dressing.water_level.is_none_or(|level| terrain.height_at(at) > Some(level));
+            let is_dry = || terrain.surface.water_level.is_none_or(|level| terrain.height_at(at) > Some(level));
             if terrain.scatter.count() + new.len() < MAX_INSTANCES
                 && crowd.has_room(at)
                 && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())

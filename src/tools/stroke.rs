@@ -126,7 +126,7 @@ pub(crate) struct Brush {
     /// The height of each of a plateau's tiers.
     pub cliff_m: f64,
     pub tiers: u8,
-    pub sowing: ScatterParams,
+    pub scatter_params: ScatterParams,
     pub only: BrushMask,
     pub mirror: Mirror,
     pub layer: Layer,
@@ -246,7 +246,7 @@ impl Stroke {
 
     fn dab(&mut self, terrain: &mut Terrain, centres: &[DVec2]) {
         if self.brush.kind == BrushKind::Scatter {
-            return centres.iter().for_each(|&centre| self.sow(terrain, centre));
+            return centres.iter().for_each(|&centre| self.scatter(terrain, centre));
         }
         terrain.edit(self.brush.layer, |ground| {
             for &centre in centres {
@@ -263,14 +263,14 @@ impl Stroke {
         });
     }
 
-    fn sow(&mut self, terrain: &mut Terrain, centre: DVec2) {
-        let Brush { ref sowing, radius_m, only, seed, mirror, invert, .. } = self.brush;
+    fn scatter(&mut self, terrain: &mut Terrain, centre: DVec2) {
+        let Brush { ref scatter_params, radius_m, only, seed, mirror, invert, .. } = self.brush;
         for disc in mirror.distinct_flips(&[centre]).into_iter().map(|flip| Disc { centre: centre * flip, radius_m }) {
             self.has_met_ground = self.has_met_ground || meets_ground(terrain, [disc.centre; 2], radius_m);
             if invert {
-                scatter::erase(terrain, disc, &sowing.models, only)
+                scatter::erase(terrain, disc, &scatter_params.models, only)
             } else {
-                sowing.sow(terrain, disc, only, seed)
+                scatter_params.scatter(terrain, disc, only, seed)
             }
         }
     }

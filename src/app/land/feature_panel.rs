@@ -42,9 +42,9 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
             }
         }
         if feature.kind.is_path() {
-            let steepest = feature.course.steepest() * 100.0;
+            let steepest = feature.centreline.steepest() * 100.0;
             row(ui, "Course", "Its length from above, and its steepest grade.", |ui| {
-                ui.label(format!("{:.0} m, at most {steepest:.1}%", feature.course.length_m()))
+                ui.label(format!("{:.0} m, at most {steepest:.1}%", feature.centreline.length_m()))
             });
         }
         earthwork(ui, context, &feature);
@@ -74,7 +74,7 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
 
 fn earthwork(ui: &mut Ui, context: &EditorContext, feature: &Feature) {
     let (Some((.., terrain)), Some((index, _))) = (context.ground(), context.chosen_feature()) else { return };
-    let places = feature.course.line.iter().step_by(feature.course.line.len() / 64 + 1);
+    let places = feature.centreline.line.iter().step_by(feature.centreline.line.len() / 64 + 1);
     let gaps: Vec<_> = places.map(|at| at.y - terrain.height_beneath(index, glam::dvec2(at.x, at.z))).collect();
     if !gaps.is_empty() {
         let [cut, fill] = [-1.0, 1.0].map(|way| gaps.iter().map(|gap| gap * way).fold(0.0, f64::max));

@@ -7,7 +7,7 @@ use egui::{Color32, Rgba, Sense, Ui, vec2};
 use crate::app::context::EditorContext;
 use crate::app::widgets::{number_field, row};
 use crate::terrain::generate::paint_rules::Span;
-use crate::terrain::palette::CommandPalette;
+use crate::terrain::palette::Palette;
 use crate::terrain::stack::Layer;
 
 /// The desk's palette, with the colour of class 0.

@@ -13,16 +13,16 @@ use crate::editor::ops::scatter::{ConvertScatter, ScatterCommand};
 impl EditorContext {
     /// The brush's settings, for the whole terrain.
     pub(crate) fn scatter_command(&self, erase: bool) -> ScatterCommand {
-        let (brush, sowing) = (&self.settings.own.brush, self.settings.own.brush.scatter.clone());
+        let (brush, scatter_params) = (&self.settings.own.brush, self.settings.own.brush.scatter.clone());
         ScatterCommand {
             terrain: self.terrain().map(|id| id.to_string()),
-            models: sowing.models,
+            models: scatter_params.models,
             erase,
-            density: Some(sowing.density),
-            spacing: Some(sowing.spacing),
-            size: Some(sowing.size),
-            turn: Some(sowing.turn),
-            lean: Some(sowing.lean),
+            density: Some(scatter_params.density),
+            spacing: Some(scatter_params.spacing),
+            size: Some(scatter_params.size),
+            turn: Some(scatter_params.turn),
+            lean: Some(scatter_params.lean),
             seed: brush.seed.into(),
             only: brush.only,
             ..Default::default()
@@ -56,28 +56,28 @@ impl EditorContext {
 
 pub(super) fn show(ui: &mut Ui, context: &mut EditorContext) {
     models(ui, context);
-    let sowing = &mut context.settings.own.brush.scatter;
+    let scatter_params = &mut context.settings.own.brush.scatter;
     slider_row(
         ui,
         "Density",
         "Tries to each 100 square metres. Spacing turns some down.",
-        &mut sowing.density,
+        &mut scatter_params.density,
         0.01..=400.0,
         " /100 m²",
     );
-    slider_row(ui, "Spacing", "The least distance to any other instance.", &mut sowing.spacing, 0.0..=1e3, " m");
+    slider_row(ui, "Spacing", "The least distance to any other instance.", &mut scatter_params.spacing, 0.0..=1e3, " m");
     const SIZE: &str = "Each gets a size between these, where 1 is the model's own.";
     row(ui, "Size", SIZE, |ui| {
         for (end, name) in ["Size from", "Size to"].into_iter().enumerate() {
-            let field = number_field(&mut sowing.size[end], 0.01..=65.0).min_size(egui::vec2(58.0, 0.0));
+            let field = number_field(&mut scatter_params.size[end], 0.01..=65.0).min_size(egui::vec2(58.0, 0.0));
             ui.add(field).accessible_name(name).on_hover_text(SIZE);
             // The other end gives way, so that the two never cross.
-            let [least, most] = sowing.size;
-            sowing.size = if end == 0 { [least, most.max(least)] } else { [least.min(most), most] };
+            let [least, most] = scatter_params.size;
+            scatter_params.size = if end == 0 { [least, most.max(least)] } else { [least.min(most), most] };
         }
     });
-    slider_row(ui, "Random turn", "The range that each is turned within.", &mut sowing.turn, 0.0..=360.0, "°");
-    slider_row(ui, "Lean", "0 is upright, and 1 tilts with the ground.", &mut sowing.lean, 0.0..=1.0, "");
+    slider_row(ui, "Random turn", "The range that each is turned within.", &mut scatter_params.turn, 0.0..=360.0, "°");
+    slider_row(ui, "Lean", "0 is upright, and 1 tilts with the ground.", &mut scatter_params.lean, 0.0..=1.0, "");
     seed_row(ui, &mut context.settings.own.brush.seed);
     ui.horizontal_wrapped(|ui| {
         [Action::FillScatter, Action::ClearScatter, Action::ConvertScatter]

@@ -28,7 +28,7 @@ fn group<const N: usize>(actions: [Action; N]) -> Entry {
 
 fn additions() -> Vec<Entry> {
     let models = vec![
-        group(BuiltinModel::ALL.map(|stock| Action::Add(Addition::Stock(stock)))),
+        group(BuiltinModel::ALL.map(|stock| Action::Add(Addition::BuiltinModel(stock)))),
         Entry::ImportedModels,
         group([Action::ImportModel]),
     ];

@@ -20,7 +20,7 @@ fn a_house_on_a_plateau_follows_a_stroke_its_undo_and_flat_view() {
     window.key(Modifiers::NONE, Key::H);
     window.app().context.settings.radius = 14.0;
     window.click_at(window.at(0.0, 0.0));
-    window.app().context.requests.push(Action::Add(Addition::Stock(BuiltinModel::House)));
+    window.app().context.requests.push(Action::Add(Addition::BuiltinModel(BuiltinModel::House)));
     window.settle();
     window.click_at(window.at(0.0, -20.0));
     assert_eq!(window.house_heights(), [4.0; 2]);
@@ -50,9 +50,9 @@ fn the_scatter_brush_plants_and_with_shift_erases() {
     window.click("Scatter Oak");
     window.click_at(window.at(0.0, 0.0));
     window.settle();
-    assert!(window.terrain().dressing.species.len() == 2 && window.app().viewport.renderer.counts.scattered > 8);
+    assert!(window.terrain().surface.species.len() == 2 && window.app().viewport.renderer.counts.scattered > 8);
     window.drag(PointerButton::Primary, Modifiers::SHIFT, window.at(0.0, 0.0), window.at(8.0, 0.0));
-    assert!(window.terrain().scatter.count() == 0 && window.terrain().dressing.species.is_empty());
+    assert!(window.terrain().scatter.count() == 0 && window.terrain().surface.species.is_empty());
 }
 
 #[test]

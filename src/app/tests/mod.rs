@@ -1,6 +1,6 @@
 //! Drives the real app with injected input, and no X server.
 
-mod dressing;
+mod surface;
 mod engine_check;
 mod files;
 mod interface;

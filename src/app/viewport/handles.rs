@@ -57,7 +57,7 @@ impl Marks {
             FeatureKind::Road | FeatureKind::River => {
                 let drawn = |&at: &DVec3| if terrain.is_flattened { place(at.xz()) } else { at };
                 let (line, marks): (Vec<_>, _) =
-                    (feature.course.line.iter().map(drawn).collect(), &feature.course.marks);
+                    (feature.centreline.line.iter().map(drawn).collect(), &feature.centreline.marks);
                 let between = marks.windows(2).map(|span| line[(span[0] + span[1]) / 2]).collect();
                 (line.clone(), marks.iter().map(|&mark| line[mark]).collect(), between)
             }
@@ -139,7 +139,7 @@ impl PointDrag {
             Grip::Point(point) => Some(point),
             Grip::After(point) => {
                 // On the course itself, wherever that is drawn.
-                let Centreline { line, marks } = &feature.course;
+                let Centreline { line, marks } = &feature.centreline;
                 let at = marks.get(point..point + 2).map_or(held, |span| line[span[0].midpoint(span[1])]);
                 feature.points.insert(point + 1, (at * 100.0).round() / 100.0);
                 Some(point + 1)
@@ -149,7 +149,7 @@ impl PointDrag {
         context.land.point = point;
         let off = Command::SetFeature(FeatureCommand::new(terrain, &feature.id, json!({"enabled": false})));
         let ground =
-            context.editor.as_drawn(&context.editor.trial(off).run(&Default::default()).ok()?.after).into_owned();
+            context.editor.as_drawn(&context.editor.preview_job(off).run(&Default::default()).ok()?.after).into_owned();
         // A click between two points makes one there.
         let moved = matches!(grip, Grip::After(_)).then_some(pointer);
         Some(Some(Self { terrain, ground, feature, index, point, held, pressed_at: pointer, lifts, pointer: moved }))

@@ -71,7 +71,7 @@ impl Pen<'_> {
 
     fn chosen(&self, feature: &Feature, marks: &Marks, point: Option<usize>) {
         self.line(&marks.line, 2.0, CHOSEN);
-        let (grades, mut labelled): (Vec<_>, Vec<Pos2>) = (feature.course.grades().collect(), Vec::new());
+        let (grades, mut labelled): (Vec<_>, Vec<Pos2>) = (feature.centreline.grades().collect(), Vec::new());
         for &(grip, at) in &marks.grips {
             let Grip::After(span) = grip else {
                 self.dot(at, 5.5, if point.map(Grip::Point) == Some(grip) { Color32::WHITE } else { CHOSEN });

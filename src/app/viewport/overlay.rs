@@ -109,11 +109,11 @@ impl Viewport {
                     .level()
                     .terrains()
                     .get(&cursor.terrain)
-                    .filter(|terrain| terrain.dressing.has_cliffs())
+                    .filter(|terrain| terrain.surface.has_cliffs())
                     .is_some_and(|terrain| {
                         let reach = radius.min(128.0 * terrain.layout.spacing_m);
                         let under = terrain.layout.samples_between(cursor.at - reach, cursor.at + reach);
-                        terrain.dressing.cliff_step(class).is_infinite() && !terrain.broken_cells(under).is_empty()
+                        terrain.surface.cliff_step(class).is_infinite() && !terrain.broken_cells(under).is_empty()
                     })
             });
         if flattens {

@@ -67,7 +67,7 @@ impl Viewport {
             let local = frame.to_local(at).xz();
             terrain.broken_cells(terrain.layout.samples_between(local - 5.0, local + 5.0)).is_empty()
         };
-        let sinks = addition == Addition::Stock(BuiltinModel::House)
+        let sinks = addition == Addition::BuiltinModel(BuiltinModel::House)
             && context.editor.level().terrain_under(at).is_some_and(is_smooth);
         let placer = on_ground.then_some(if sinks { Placer::Base } else { Placer::Surface });
         match addition.command(context.stored_place(at), context.camera.heading(), placer) {

@@ -100,12 +100,12 @@ fn town(size_m: f64) -> Result<Level, Failure> {
 
 fn scatter_dab(size_m: f64) -> Result<impl FnMut(), Failure> {
     let shown = forest(size_m)?.find_terrain(None)?.2.clone();
-    let sowing = ScatterParams { density: 4.77, ..ScatterParams::default() };
+    let scatter_params = ScatterParams { density: 4.77, ..ScatterParams::default() };
     let brushes = [true, false].map(|invert| Brush {
         kind: BrushKind::Scatter,
         radius_m: 16.0,
         invert,
-        sowing: sowing.clone(),
+        scatter_params: scatter_params.clone(),
         ..Brush::default()
     });
     Ok(move || {

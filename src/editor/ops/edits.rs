@@ -79,7 +79,7 @@ fn change(
             return Ok(vec![level.add_terrain(&name, plan, *at)?]);
         }
         Command::Receive(imported, destination) => {
-            return Ok(vec![transfer::receive(level, assets, &imported.survey, destination)?]);
+            return Ok(vec![transfer::receive(level, assets, &imported.heightfield, destination)?]);
         }
         Command::ImportMask { terrain, file, class, threshold } => {
             let mask =

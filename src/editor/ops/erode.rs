@@ -70,12 +70,12 @@ impl ErodeCommand {
                 let mut hydraulic: Hydraulic = typed(self.settings.clone().into())?;
                 hydraulic.sea_level = hydraulic.sea_level.or(entity.extension().water.map(|water| water.level as f32));
                 hydraulic.check().map_err(Fault::new)?;
-                worn.traces = Some(traces_outside(before, rect, progress)?);
+                worn.erosion_maps = Some(maps_outside(before, rect, progress)?);
                 rain_on(&mut worn, rect, &hydraulic, progress)?;
             }
         }
         super::landscape::edit_ground(level, id, layer, |ground| {
-            (ground.heights, ground.traces) = (worn.heights, worn.traces)
+            (ground.heights, ground.erosion_maps) = (worn.heights, worn.erosion_maps)
         });
         Ok(())
     }
@@ -99,19 +99,19 @@ fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &
 }
 
 /// The traces to add to. Ground that is left out keeps the flow that auto-paint has seen on it.
-fn traces_outside(terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<ErosionMaps, Fault> {
-    let mut traced = Terrain { traces: terrain.traces.clone().or(Some(ErosionMaps::none())), ..terrain.clone() };
+fn maps_outside(terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<ErosionMaps, Fault> {
+    let mut traced = Terrain { erosion_maps: terrain.erosion_maps.clone().or(Some(ErosionMaps::none())), ..terrain.clone() };
     traced.page();
-    let (mut traces, all) = (traced.traces.unwrap_or_else(ErosionMaps::none), terrain.layout.rect());
-    if terrain.traces.is_none() && rect != all {
+    let (mut erosion_maps, all) = (traced.erosion_maps.unwrap_or_else(ErosionMaps::none), terrain.layout.rect());
+    if terrain.erosion_maps.is_none() && rect != all {
         // Eroding a corner of a world should not rewrite all of it.
         let near = if terrain.blocks(all) == [all] { all } else { rect.grown(MARGIN).within(all) };
         each_block(terrain, near, "Tracing the flow", progress, |block| {
-            terrain.write_ground(&mut traces.flow, block, &terrain.flow(block));
+            terrain.write_ground(&mut erosion_maps.flow, block, &terrain.flow(block));
             Ok(())
         })?;
     }
-    Ok(traces)
+    Ok(erosion_maps)
 }
 
 /// Each block is eroded with a margin, and its change fades into its neighbours'.
@@ -133,9 +133,9 @@ fn rain_on(ground: &mut Terrain, rect: SampleRect, hydraulic: &Hydraulic, progre
             });
         }
         old.write_ground(&mut ground.heights, around, &new);
-        if let Some(traces) = &mut ground.traces {
-            old.write_ground(&mut traces.flow, block, &left.flow.window(block.moved(-around.min)));
-            old.write_ground(&mut traces.deposit, block, &left.deposit.window(block.moved(-around.min)));
+        if let Some(erosion_maps) = &mut ground.erosion_maps {
+            old.write_ground(&mut erosion_maps.flow, block, &left.flow.window(block.moved(-around.min)));
+            old.write_ground(&mut erosion_maps.deposit, block, &left.deposit.window(block.moved(-around.min)));
         }
         Ok(())
     })

@@ -160,9 +160,9 @@ impl FeatureCommand {
             return Err(Fault::at("id", "only a road or a river has a grade"));
         }
         let ([from, to], whole) =
-            ([0, feature.points.len() - 1].map(|end| feature.points[end].y), feature.course.length_m());
+            ([0, feature.points.len() - 1].map(|end| feature.points[end].y), feature.centreline.length_m());
         let evened = |(index, point): (usize, &DVec3)| {
-            point.with_y((from.lerp(to, feature.course.length_to(index) / whole) * 1e3).round() / 1e3)
+            point.with_y((from.lerp(to, feature.centreline.length_to(index) / whole) * 1e3).round() / 1e3)
         };
         let points: Vec<_> = feature.points.iter().enumerate().map(evened).collect();
         Self::new(id, &self.id, json!({"points": points})).set(level)
@@ -188,7 +188,7 @@ pub(in crate::editor) fn list(entity: &Entity) -> Value {
         let mut json = json.clone();
         json.get_mut("relief").into_iter().for_each(|relief| relief.remove("samples"));
         if feature.kind.is_path() {
-            json.merge(json!({"length": feature.course.length_m(), "grade": feature.course.steepest()}).into());
+            json.merge(json!({"length": feature.centreline.length_m(), "grade": feature.centreline.steepest()}).into());
         }
         json.to_value()
     };

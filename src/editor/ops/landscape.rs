@@ -48,14 +48,14 @@ fn edit_ground(level: &mut Level, id: Uuid, layer: Layer, change: impl FnOnce(&m
 pub(crate) fn each_block(
     terrain: &Terrain,
     rect: SampleRect,
-    scene: &'static str,
+    stage: &'static str,
     progress: &Progress,
     mut work: impl FnMut(SampleRect) -> Result<(), String>,
 ) -> Result<(), Fault> {
     terrain.check_readable(rect).map_err(Fault::new)?;
     let blocks = terrain.blocks(rect);
     let step =
-        |(done, &block): (usize, &SampleRect)| progress.report(scene, done, blocks.len()).and_then(|()| work(block));
+        |(done, &block): (usize, &SampleRect)| progress.report(stage, done, blocks.len()).and_then(|()| work(block));
     blocks.iter().enumerate().try_for_each(step).map_err(Fault::new)
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn read_relief(path: &Path) -> Result<StampImage, FileError> {
     // An import knows encodings and fills holes, but refuses what is too large for a terrain.
     let imported = heightmap::import(path, &Default::default(), &Default::default());
     let heights =
-        imported.map(|it| it.survey.heights).or_else(|_| heightmap::import_mask(path, &Default::default()))?;
+        imported.map(|it| it.heightfield.heights).or_else(|_| heightmap::import_mask(path, &Default::default()))?;
     Ok(StampImage::new(&heights.reduced(2049)))
 }
 
@@ -114,7 +114,7 @@ impl Generate {
         if range[0] < low || range[1] > high {
             level.make_room(id, range)?;
         }
-        edit_ground(level, id, Layer::Base, |base| (base.heights, base.traces) = (heights, None));
+        edit_ground(level, id, Layer::Base, |base| (base.heights, base.erosion_maps) = (heights, None));
         if self.sea {
             set_in_extension(level, id, "water", json!({"level": 0}))?;
         }

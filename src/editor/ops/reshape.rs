@@ -83,15 +83,15 @@ pub(crate) fn replace(
     level: &mut Level,
     assets: &AssetLibrary,
     id: Uuid,
-    survey: &SourceHeightfield,
+    heightfield: &SourceHeightfield,
 ) -> Result<(), Fault> {
-    let (window, size) = (whole_of(level, id)?, survey.heights.size);
+    let (window, size) = (whole_of(level, id)?, heightfield.heights.size);
     let step = (window.size() - 1).as_dvec2() / (size - 1).as_dvec2();
     reshape(
         level,
         assets,
         id,
-        &Reshape { size, step, replacement: Some(survey), ..Reshape::of(window, survey.spacing_m) },
+        &Reshape { size, step, replacement: Some(heightfield), ..Reshape::of(window, heightfield.spacing_m) },
     )
 }
 

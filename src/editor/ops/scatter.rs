@@ -56,7 +56,7 @@ fn species(assets: &AssetLibrary, wanted: &str) -> Result<Species, Fault> {
 /// As the terrain knows them, so that a model whose file has gone can still be erased.
 fn known_as(terrain: &Terrain, assets: &AssetLibrary, models: &[String]) -> Result<Vec<String>, Fault> {
     let known = |wanted: &String| {
-        let listed = terrain.dressing.species.iter().find(|it| it.model == *wanted || it.name == *wanted);
+        let listed = terrain.surface.species.iter().find(|it| it.model == *wanted || it.name == *wanted);
         listed.map_or_else(|| species(assets, wanted).map(|it| it.model), |it| Ok(it.model.clone()))
     };
     models.iter().map(known).collect()
@@ -64,13 +64,13 @@ fn known_as(terrain: &Terrain, assets: &AssetLibrary, models: &[String]) -> Resu
 
 /// Lists a brush's models in the terrain's record, and names them in the brush as that does.
 pub(crate) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary) -> Result<(), Fault> {
-    let (terrain, sowing) = (level.terrain_entity(id)?.1, &mut brush.sowing);
-    sowing.check()?;
+    let (terrain, scatter_params) = (level.terrain_entity(id)?.1, &mut brush.scatter_params);
+    scatter_params.check()?;
     if brush.invert {
-        return known_as(terrain, assets, &sowing.models).map(|models| sowing.models = models);
+        return known_as(terrain, assets, &scatter_params.models).map(|models| scatter_params.models = models);
     }
-    let tries = sowing.tries(terrain, brush.radius_m);
-    if sowing.models.is_empty() {
+    let tries = scatter_params.tries(terrain, brush.radius_m);
+    if scatter_params.models.is_empty() {
         return Err(Fault::at("models", "choose at least one to scatter"));
     } else if tries > MAX_TRIES {
         return Err(Fault::at("density", format!("would try {tries:.0} places at once, and the limit is {MAX_TRIES}")));
@@ -81,9 +81,9 @@ pub(crate) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &A
     let bodies =
         scene.instances.iter().filter_map(|instance| Some((instance.body.as_ref()?, frame.relative(instance.pose))));
     let boxes = bodies.map(|(body, pose)| body.model.bounds.placed(pose, body.scale));
-    sowing.props = boxes.map(|bounds| [bounds.min.xz() - CLEARING_M, bounds.max.xz() + CLEARING_M]).collect();
-    let mut listed = terrain.dressing.species.clone();
-    for model in &mut sowing.models {
+    scatter_params.props = boxes.map(|bounds| [bounds.min.xz() - CLEARING_M, bounds.max.xz() + CLEARING_M]).collect();
+    let mut listed = terrain.surface.species.clone();
+    for model in &mut scatter_params.models {
         let species = species(assets, model)?;
         model.clone_from(&species.model);
         listed.extend(Some(species).filter(|new| listed.iter().all(|old| old.model != new.model)));
@@ -110,12 +110,12 @@ fn relist(level: &mut Level, id: Uuid, mut species: Vec<Species>) -> Result<(), 
 /// Takes the models that have no instance left out of the terrain's record.
 pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault> {
     let terrain = level.terrain_entity(id)?.1;
-    if terrain.shelf.as_ref().is_some_and(|shelf| !shelf.troubles().is_empty()) {
+    if terrain.store.as_ref().is_some_and(|store| !store.troubles().is_empty()) {
         // An unreadable area may hold instances of any of them.
         return Ok(());
     }
     let is_used = |species: &&Species| terrain.scatter.plots(terrain.layout.rect()).any(|plot| plot.1 == species.model);
-    relist(level, id, terrain.dressing.species.iter().filter(is_used).cloned().collect())
+    relist(level, id, terrain.surface.species.iter().filter(is_used).cloned().collect())
 }
 
 /// Without `points`, it is for the whole terrain.
@@ -140,7 +140,7 @@ pub(crate) struct ScatterCommand {
 impl ScatterCommand {
     pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
         let ((id, ..), usual) = (level.find_terrain(self.terrain.as_deref())?, ScatterParams::default());
-        let sowing = ScatterParams {
+        let scatter_params = ScatterParams {
             models: self.models.clone(),
             density: self.density.unwrap_or(usual.density),
             spacing: self.spacing.unwrap_or(usual.spacing),
@@ -154,7 +154,7 @@ impl ScatterCommand {
             kind: BrushKind::Scatter,
             radius_m: if self.points.is_some() { radius_m } else { Disc::ALL.radius_m },
             invert: self.erase,
-            sowing,
+            scatter_params,
             seed: self.seed,
             only: self.only,
             mirror: self.mirror,
@@ -218,7 +218,7 @@ impl ConvertScatter {
 /// The answer to `scattered`.
 pub(in crate::editor) fn count(terrain: &Terrain) -> Value {
     let batches = terrain.planted(terrain.layout.rect());
-    let shown: usize = batches.iter().map(|(_, grove)| grove.len()).sum();
-    let model = |(species, grove): &(&Species, Vec<_>)| json!({"model": species.model, "name": species.name, "instances": grove.len()});
+    let shown: usize = batches.iter().map(|(_, batch)| batch.len()).sum();
+    let model = |(species, batch): &(&Species, Vec<_>)| json!({"model": species.model, "name": species.name, "instances": batch.len()});
     json!({"instances": shown, "hidden": terrain.scatter.count() - shown, "models": batches.iter().map(model).collect::<Vec<_>>()})
 }

@@ -105,7 +105,7 @@ impl StrokeCommand {
             },
             cliff_m: self.step.unwrap_or(DEFAULT_CLIFF_M),
             tiers: within("tiers", self.tiers.unwrap_or(1).into(), 1.0..=MAX_TIERS.into())? as u8,
-            sowing: Default::default(),
+            scatter_params: Default::default(),
             only: self.only,
             mirror: self.mirror,
             layer: self.layer,

@@ -37,21 +37,21 @@ pub(crate) enum Destination {
 pub(crate) fn receive(
     level: &mut Level,
     assets: &AssetLibrary,
-    survey: &SourceHeightfield,
+    heightfield: &SourceHeightfield,
     destination: &Destination,
 ) -> Result<Uuid, Fault> {
     match destination {
         Destination::New(name) => {
             let (plan, at) = (
                 TerrainPlan { size_m: DVec2::splat(64.0), ..TerrainPlan::default() },
-                level.east_of_terrains(survey.layout()?.size_m.x),
+                level.east_of_terrains(heightfield.layout()?.size_m.x),
             );
             let id = level.add_terrain(&level.fresh_name(name), plan, at)?;
-            level.put_heightfield(id, survey).map(|()| id)
+            level.put_heightfield(id, heightfield).map(|()| id)
         }
         Destination::Replace(terrain) => {
             let (id, ..) = level.find_terrain(terrain.as_deref())?;
-            super::reshape::replace(level, assets, id, survey).map(|()| id)
+            super::reshape::replace(level, assets, id, heightfield).map(|()| id)
         }
     }
 }
@@ -109,7 +109,7 @@ pub(crate) fn whole_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
     let terrain = level.terrain_entity(id)?.1;
     check_extent(terrain, terrain.layout.rect())?;
     terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
-    Ok(level.survey(id)?.heights.rect())
+    Ok(level.heightfield(id)?.heights.rect())
 }
 
 /// Refuses to replace a model or a picture that belongs to a project, wherever the path's links lead.
@@ -157,7 +157,7 @@ fn write(
     if !has_extension(path, "csv") && options.map != export::Map::Minimap {
         whole_of(level, terrain).map_err(|fault| FileError::new(path, fault))?;
     }
-    let survey = level.survey(terrain).map_err(|fault| FileError::new(path, fault))?;
+    let heightfield = level.heightfield(terrain).map_err(|fault| FileError::new(path, fault))?;
     let (_, frame, ground) =
         level.find_terrain(Some(&terrain.to_string())).map_err(|fault| FileError::new(path, fault))?;
     let (entity, mut left_out) = (level.entity(terrain), Vec::new());
@@ -185,10 +185,10 @@ fn write(
         })
         .filter(|prop| prop.scale != DVec3::ZERO)
     };
-    let (all, kept) = (ground.layout.rect(), survey.heights.rect());
+    let (all, kept) = (ground.layout.rect(), heightfield.heights.rect());
     let padding = [SampleRect { min: kept.max.with_y(0), ..all }, SampleRect { min: kept.max.with_x(0), ..all }];
     let differs = |rect: SampleRect| {
-        rect.count() > 0 && rect.bands(64).any(|band| ground.heights.read(band) != survey.heights.window(band).samples)
+        rect.count() > 0 && rect.bands(64).any(|band| ground.heights.read(band) != heightfield.heights.window(band).samples)
     };
     let padding_edited = all.size() != kept.size() && padding.into_iter().any(differs);
     let props = if options.props {
@@ -200,7 +200,7 @@ fn write(
     let palette = entity.map(|entity| entity.extension().palette.clone()).unwrap_or_default();
 
     let mut scattered = std::collections::HashMap::new();
-    for species in &ground.dressing.species {
+    for species in &ground.surface.species {
         match assets.scattered(&species.model) {
             Some([model, _]) => drop(scattered.insert(species.model.clone(), model)),
             None if has_extension(path, "glb") => {
@@ -210,7 +210,7 @@ fn write(
         }
     }
     let mut report = export::export(
-        Subject { name, survey, material, palette, props, terrain: ground.clone(), scattered, frame, offset },
+        Subject { name, heightfield, material, palette, props, terrain: ground.clone(), scattered, frame, offset },
         path,
         options,
         &check_not_an_asset,

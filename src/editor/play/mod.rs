@@ -73,7 +73,7 @@ impl Play {
 
     pub(crate) fn starting_at(level: &Level, scene: Arc<Scene>, start: Pose) -> Self {
         let bottom = scene
-            .bounds(&level.sighted(|_, terrain| ResidentSet::within(terrain.limits).into()), |entity| {
+            .bounds(&level.with_resident_sets(|_, terrain| ResidentSet::within(terrain.limits).into()), |entity| {
                 matches!(entity.role, Role::Terrain | Role::Prop)
             })
             .map(|bounds| bounds.min.y);

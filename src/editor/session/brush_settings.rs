@@ -86,7 +86,7 @@ impl BrushSettings {
             layer: self.layer,
             cliff_m: self.cliff_m,
             tiers: self.tiers,
-            sowing: self.scatter.clone(),
+            scatter_params: self.scatter.clone(),
             ..brush
         }
     }

@@ -89,8 +89,8 @@ impl Writer {
         }
         // The rest of an edited area must stay readable, whatever becomes of its file.
         for (id, terrain) in level.terrains() {
-            if let Some((old, shelf)) = old.terrains().get(id).zip(terrain.shelf.as_ref()) {
-                terrain.areas_written_since(old).into_iter().for_each(|key| shelf.pin(key));
+            if let Some((old, store)) = old.terrains().get(id).zip(terrain.store.as_ref()) {
+                terrain.areas_written_since(old).into_iter().for_each(|key| store.pin(key));
             }
         }
         match self.file.as_mut().filter(|_| !level.is_clone_of(&self.base.0)) {

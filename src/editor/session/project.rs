@@ -128,9 +128,9 @@ impl Places {
         if has_extension(path, project_file::EXTENSION) {
             return Err(FileError::new(path, "is a project; name the .jarviglevel to write"));
         }
-        let scene = || assets.ledger.scene(level, path, self.cache_of(path));
-        let staged = match scene() {
-            Err(error) if error.is_outdated() && !self.is_changed_on_disk(assets) => scene()?,
+        let stage = || assets.ledger.stage(level, path, self.cache_of(path));
+        let staged = match stage() {
+            Err(error) if error.is_outdated() && !self.is_changed_on_disk(assets) => stage()?,
             staged => staged?,
         };
         assets.store(&self.content_of(path), level)?;

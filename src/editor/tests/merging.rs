@@ -122,7 +122,7 @@ fn scatter_growth_and_features_of_one_name_keep_both_sides() {
     let (terrain, count) =
         (level.find_terrain(None).unwrap().2, |level: &Level| level.find_terrain(None).unwrap().2.scatter.count());
     assert_eq!((conflicts.len(), terrain.features().len(), terrain.all_areas().len()), (1, 2, 3));
-    assert!(count(&level) == count(&after(&base, &theirs)) - count(&base) && terrain.dressing.species.len() == 1);
+    assert!(count(&level) == count(&after(&base, &theirs)) - count(&base) && terrain.surface.species.len() == 1);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::terrain::scatter::Planted;
 
 fn planted(editor: &Editor) -> Vec<Planted> {
     let terrain = editor.level().find_terrain(None).unwrap().2;
-    terrain.planted(terrain.layout.rect()).into_iter().flat_map(|(_, grove)| grove).collect()
+    terrain.planted(terrain.layout.rect()).into_iter().flat_map(|(_, batch)| batch).collect()
 }
 
 fn forest() -> Editor {

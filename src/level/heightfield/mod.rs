@@ -147,7 +147,7 @@ impl Level {
         self.entity(id).map(AsRef::as_ref).zip(self.terrains.get(&id)).ok_or_else(|| Fault::new("the terrain is gone"))
     }
 
-    pub(crate) fn survey(&self, id: Uuid) -> Result<SourceHeightfield, Fault> {
+    pub(crate) fn heightfield(&self, id: Uuid) -> Result<SourceHeightfield, Fault> {
         let (entity, terrain) = self.terrain_entity(id)?;
         let (size, Layout { spacing_m, chunk_quads, .. }) = (entity.true_samples(&terrain.layout), terrain.layout);
         let first = terrain.layout.cells.min;
@@ -166,11 +166,11 @@ impl Level {
     }
 
     /// Gives a terrain that was just added its ground.
-    pub(crate) fn put_heightfield(&mut self, id: Uuid, survey: &SourceHeightfield) -> Result<(), Fault> {
-        let layout = survey.layout()?;
-        let limits = widest(usual_limits(layout.size_m, 0.0), roomy_limits(survey.heights.range())?);
-        let entity = with_limits(&survey.grid_onto(self.terrain_entity(id)?.0)?, limits)?;
-        let (heights, paint) = (survey.heights.tiles(layout.samples()), survey.paint.tiles(layout.samples()));
+    pub(crate) fn put_heightfield(&mut self, id: Uuid, heightfield: &SourceHeightfield) -> Result<(), Fault> {
+        let layout = heightfield.layout()?;
+        let limits = widest(usual_limits(layout.size_m, 0.0), roomy_limits(heightfield.heights.range())?);
+        let entity = with_limits(&heightfield.grid_onto(self.terrain_entity(id)?.0)?, limits)?;
+        let (heights, paint) = (heightfield.heights.tiles(layout.samples()), heightfield.paint.tiles(layout.samples()));
         self.terrains.insert(id, Terrain { heights, paint, ..Terrain::flat(layout, [0.0; 2], 0.0) });
         self.put(entity)
     }

@@ -61,7 +61,7 @@ fn dividing_chunk(quads: IVec2, most: i32) -> Option<i32> {
 impl Level {
     /// The entity moves with its origin, so that ground that is not stretched stays where it is in the scene.
     pub(crate) fn reshape(&mut self, id: Uuid, change: &Reshape<'_>) -> Result<Reframing, Fault> {
-        let ((entity, old), survey) = (self.terrain_entity(id)?, self.survey(id)?);
+        let ((entity, old), heightfield) = (self.terrain_entity(id)?, self.heightfield(id)?);
         let across = change.spacing_m / (change.step * old.layout.spacing_m);
         let is_stretched = !across.abs_diff_eq(DVec2::ONE, 1e-9);
         let across = if is_stretched { across } else { DVec2::ONE };
@@ -69,11 +69,11 @@ impl Level {
         let mut new = change.replacement.cloned().unwrap_or_else(|| SourceHeightfield {
             heights: change.heights(SampleWindow::of(old, &old.layer(Layer::Base).heights, old.layout.rect())),
             spacing_m: change.spacing_m,
-            georeference: survey
+            georeference: heightfield
                 .georeference
                 .as_ref()
                 .map(|it| it.regridded(change.window.min.as_dvec2(), change.step)),
-            ..survey.clone()
+            ..heightfield.clone()
         });
         if !is_stretched && change.window.size() == old.layout.samples() {
             // Padding would move the origin, and with it every place that a script names.

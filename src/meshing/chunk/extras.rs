@@ -65,7 +65,7 @@ impl Terrain {
         let cliffs = faces.flat_map(|face| face.corners.map(|corner| self.cliff_vertex(mesh, &face, corner))).collect();
         split.retain(|_| !self.is_flattened);
         let (water, water_indices) = self.water_mesh(mesh.rect);
-        let batches = batches.into_iter().map(|(species, grove)| (species.clone(), grove)).collect();
+        let batches = batches.into_iter().map(|(species, batch)| (species.clone(), batch)).collect();
         ChunkExtras { split, cliffs, water, water_indices, batches }
     }
 
@@ -89,7 +89,7 @@ impl Terrain {
     /// The water level needs no mesh, except in Flat View, where it too is laid on the plane.
     fn water_mesh(&self, rect: SampleRect) -> (Vec<WaterVertex>, Vec<u16>) {
         let (all, spacing_m) = (self.water_over(rect, self.is_flattened), self.layout.spacing_m);
-        let sea = self.dressing.water_level.filter(|_| !self.is_flattened).unwrap_or(f64::NEG_INFINITY);
+        let sea = self.surface.water_level.filter(|_| !self.is_flattened).unwrap_or(f64::NEG_INFINITY);
         let vertex = |(water, sample): (&Water, IVec2)| WaterVertex {
             height: if self.is_flattened { PLANE_M + 0.02 * spacing_m as f32 } else { water.surface as f32 },
             // A river gives way to the sea that it runs into.
@@ -110,7 +110,7 @@ impl Terrain {
     pub(crate) fn crowns(&self, rect: SampleRect) -> Vec<f32> {
         let batches = self.planted(rect.grown(CROWN_REACH));
         let mut tops = vec![f32::MIN; rect.count() * batches.len().min(1)];
-        for (species, planted) in batches.iter().flat_map(|(species, grove)| grove.iter().map(move |it| (species, it)))
+        for (species, planted) in batches.iter().flat_map(|(species, batch)| batch.iter().map(move |it| (species, it)))
         {
             let radius = (0.8 * species.radius * planted.size).min(f64::from(CROWN_REACH) * self.layout.spacing_m);
             let (at, height) = (planted.at.xz(), species.height * planted.size);

@@ -64,7 +64,7 @@ impl Terrain {
     fn meshes_like(&self, other: &Self) -> bool {
         self.layout.same_meshes(&other.layout)
             && self.is_flattened == other.is_flattened
-            && self.dressing.shapes_like(&other.dressing)
+            && self.surface.shapes_like(&other.surface)
     }
 
     /// The chunks whose meshes differ from those of `shown`; all of them if nothing is shown.

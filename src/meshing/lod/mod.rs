@@ -78,7 +78,7 @@ pub(crate) struct Detail {
 }
 
 fn failures(terrain: &Terrain) -> usize {
-    terrain.shelf.as_ref().map_or(0, |shelf| shelf.troubles().len()) + crate::grid::paging::losses()
+    terrain.store.as_ref().map_or(0, |store| store.troubles().len()) + crate::grid::paging::losses()
 }
 
 impl Detail {

@@ -25,7 +25,7 @@ pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> Chunk
     // Scatter stands on the true ground, and that is not read for the far parts of a streamed terrain.
     if node.level > 0 && (node.level <= SKETCH_LEVEL || !terrain.is_streamed()) {
         mesh.dress.batches =
-            terrain.planted(cells).into_iter().map(|(species, grove)| (species.clone(), grove)).collect();
+            terrain.planted(cells).into_iter().map(|(species, batch)| (species.clone(), batch)).collect();
     }
     if terrain.is_streamed() {
         let readable = overview.readable(cells);

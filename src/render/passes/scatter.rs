@@ -45,21 +45,21 @@ impl ScatterPass {
         scene: &FrameContext<'_>,
     ) -> Counts {
         let (view, mut triangles_left, mut drawn) = (scene.view, MAX_TRIANGLES, Counts::default());
-        for &TerrainDraw { entity, pose, .. } in scene.sites.iter().filter(|_| view.shows_scatter()) {
+        for &TerrainDraw { entity, pose, .. } in scene.draws.iter().filter(|_| view.shows_scatter()) {
             let Some(instance) = scene.scene.instances.iter().find(|instance| instance.entity.id == entity.id) else {
                 continue;
             };
-            let placed = ground.batches(pass, entity.id).map(|grove| (grove.bounds.placed(pose, DVec3::ONE), grove));
-            let points = |(bounds, grove): (Bounds, &'_ InstanceBatch)| {
+            let placed = ground.batches(pass, entity.id).map(|batch| (batch.bounds.placed(pose, DVec3::ONE), batch));
+            let points = |(bounds, batch): (Bounds, &'_ InstanceBatch)| {
                 let nearest = view.camera.eye.max(bounds.min).min(bounds.max);
                 let ahead = view.camera.eye + view.camera.forward() * nearest.distance(view.camera.eye);
-                grove.extent_m / view.metres_per_point_at(ahead)
+                batch.extent_m / view.metres_per_point_at(ahead)
             };
             let mut seen: Vec<_> = placed.filter(|it| scene.frustum.sees(it.0)).map(|it| (points(it), it.1)).collect();
             seen.sort_by(|a, b| b.0.total_cmp(&a.0));
-            for (points, grove) in seen.into_iter().take_while(|(points, _)| *points >= LEAST_POINTS) {
-                let Some([nearby, afar]) = instance.scattered(&grove.model) else { continue };
-                let cost = |model: &Model| model.triangle_count() * grove.count as usize;
+            for (points, batch) in seen.into_iter().take_while(|(points, _)| *points >= LEAST_POINTS) {
+                let Some([nearby, afar]) = instance.scattered(&batch.model) else { continue };
+                let cost = |model: &Model| model.triangle_count() * batch.count as usize;
                 let model = if points >= NEARBY_POINTS && cost(nearby) < triangles_left / 4 { nearby } else { afar };
                 // The first is drawn whatever it costs, so that a heavy model does not vanish.
                 if cost(model) > triangles_left && drawn.scattered > 0 {
@@ -68,9 +68,9 @@ impl ScatterPass {
                 triangles_left = triangles_left.saturating_sub(cost(model));
                 let textures = model.parts.iter().any(|part| part.texture.is_some());
                 pass.set_pipeline(self.pipelines.with(gpu, Features { textures, sea: false, ..scene.features }));
-                pass.set_vertex_buffer(1, grove.instances.slice(..));
-                props.draw_model(gpu, pass, model, 0..grove.count);
-                drawn.scattered += grove.count as usize;
+                pass.set_vertex_buffer(1, batch.instances.slice(..));
+                props.draw_model(gpu, pass, model, 0..batch.count);
+                drawn.scattered += batch.count as usize;
                 drawn.scatter_triangles += cost(model);
                 drawn.scatter_draws += model.parts.len();
             }

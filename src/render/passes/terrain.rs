@@ -75,7 +75,7 @@ struct ShownTerrain {
     decals: Decals,
     uniform: wgpu::Buffer,
     /// The start of the same uniform, for scatter.
-    site_group: wgpu::BindGroup,
+    draw_group: wgpu::BindGroup,
     /// For the frame that was last prepared.
     prepared: Option<(wgpu::BindGroup, Features)>,
 }
@@ -83,7 +83,7 @@ struct ShownTerrain {
 pub(crate) struct TerrainRenderer {
     /// For each [`SubMesh`].
     pipelines: [Variants; 3],
-    pub(crate) site_layout: wgpu::BindGroupLayout,
+    pub(crate) draw_layout: wgpu::BindGroupLayout,
     layout: wgpu::BindGroupLayout,
     relief_layout: wgpu::BindGroupLayout,
     chunk_layout: wgpu::BindGroupLayout,
@@ -104,7 +104,7 @@ impl TerrainRenderer {
         let chunk_layout = gpu.layout(&[gpu::sampled(wgpu::TextureSampleType::Uint)]);
         let layout = gpu.layout(&[gpu::UNIFORM, gpu::LAYERS, gpu::PICTURE, gpu::LAYERS]);
         let shared = gpu::wgsl!("light", "air", "sea", "relief", "paint", "finish", "aids", "decal", "site", "ground");
-        let coat = |files: &[&'static str], pass, vertices| {
+        let submesh = |files: &[&'static str], pass, vertices| {
             let streams = [vertices, gpu::stream::<ChunkInstance>(VertexStepMode::Instance, CHUNK)];
             Variants::new(
                 &[shared, files].concat(),
@@ -115,19 +115,19 @@ impl TerrainRenderer {
         };
         Self {
             pipelines: [
-                coat(
+                submesh(
                     gpu::wgsl!("plain", "terrain"),
                     Pass::Solid,
                     gpu::stream::<ChunkVertex>(VertexStepMode::Vertex, PLAIN),
                 ),
-                coat(
+                submesh(
                     gpu::wgsl!("cliff", "terrain"),
                     Pass::Solid,
                     gpu::stream::<CliffVertex>(VertexStepMode::Vertex, CLIFF),
                 ),
-                coat(gpu::wgsl!("river"), Pass::Glaze, gpu::stream::<WaterVertex>(VertexStepMode::Vertex, WATER)),
+                submesh(gpu::wgsl!("river"), Pass::Glaze, gpu::stream::<WaterVertex>(VertexStepMode::Vertex, WATER)),
             ],
-            site_layout: gpu.layout(&[gpu::UNIFORM]),
+            draw_layout: gpu.layout(&[gpu::UNIFORM]),
             no_relief: TerrainShadow::new(gpu, relief_layout),
             relief_layout: relief_layout.clone(),
             layout,
@@ -149,7 +149,7 @@ impl TerrainRenderer {
                     paint: Paint::new(gpu, Vec::new()),
                     aids: Aids::new(gpu),
                     decals: Decals::new(gpu, Vec::new()),
-                    site_group: gpu.group(&self.site_layout, vec![uniform.as_entire_binding()]),
+                    draw_group: gpu.group(&self.draw_layout, vec![uniform.as_entire_binding()]),
                     uniform,
                     prepared: None,
                 }
@@ -171,9 +171,9 @@ impl TerrainRenderer {
     }
 
     /// Nearest to the eye first.
-    pub(crate) fn sites<'a>(&self, level: &'a Level, view: &View) -> Vec<TerrainDraw<'a>> {
+    pub(crate) fn draws<'a>(&self, level: &'a Level, view: &View) -> Vec<TerrainDraw<'a>> {
         let placed = level.placed_terrains().into_iter().filter(|_| view.filter().terrain);
-        let mut sites: Vec<_> = placed
+        let mut draws: Vec<_> = placed
             .filter_map(|(entity, pose, _)| {
                 let shown = self.terrains.get(&entity.id)?;
                 let lowest_m = shown.chunks.values().map(|chunk| chunk.bounds.min.y).reduce(f64::min)?;
@@ -189,44 +189,44 @@ impl TerrainRenderer {
                 })
             })
             .collect();
-        sites.sort_by_cached_key(|site| {
-            let eye = site.pose.to_local(view.camera.eye).xz();
-            site.layout.clamp(eye).distance(eye) as u64
+        draws.sort_by_cached_key(|draw| {
+            let eye = draw.pose.to_local(view.camera.eye).xz();
+            draw.layout.clamp(eye).distance(eye) as u64
         });
-        sites
+        draws
     }
 
     /// Brings shadows, pictures and uniforms up to date. Returns how many samples of shadow it uploaded.
     pub(crate) fn prepare(
         &mut self,
         gpu: &Gpu,
-        sites: &[TerrainDraw<'_>],
+        draws: &[TerrainDraw<'_>],
         scene: &Scene,
         view: &View,
         sun: Option<DQuat>,
     ) -> usize {
         let (detail, mut uploaded) = (view.settings.own.ground_detail, 0);
         let sun = sun.filter(|_| detail).map(|rotation| rotation * DVec3::Z);
-        for site in sites {
-            let Some(shown) = self.terrains.get_mut(&site.entity.id) else { continue };
-            let instance = scene.instances.iter().find(|instance| instance.entity.id == site.entity.id);
-            let Some((instance, (material, _))) = instance.zip(site.entity.terrain_look()) else { continue };
-            let (layout, eye) = (&site.layout, site.pose.to_local(view.camera.eye));
-            uploaded += shown.relief.update(gpu, layout, site.pose, view.camera.eye, sun, view.shows_scatter());
+        for draw in draws {
+            let Some(shown) = self.terrains.get_mut(&draw.entity.id) else { continue };
+            let instance = scene.instances.iter().find(|instance| instance.entity.id == draw.entity.id);
+            let Some((instance, (material, _))) = instance.zip(draw.entity.terrain_look()) else { continue };
+            let (layout, eye) = (&draw.layout, draw.pose.to_local(view.camera.eye));
+            uploaded += shown.relief.update(gpu, layout, draw.pose, view.camera.eye, sun, view.shows_scatter());
 
             let nearest = layout.to_grid(layout.clamp(eye.xz())).round().as_ivec2();
             let beside = (eye.xz() - layout.position(nearest)).as_vec2();
             let phase = (nearest & (PATTERN_SAMPLES - 1)).as_vec2();
             let uniform = GroundUniform {
-                world_from_local: Mat4::from_quat(site.pose.rotation.as_quat()),
+                world_from_local: Mat4::from_quat(draw.pose.rotation.as_quat()),
                 whole: [nearest.x, nearest.y, layout.chunk_quads, layout.mesh_quads()],
                 eye: vec4(beside.x, eye.y as f32, beside.y, layout.spacing_m as f32),
                 pattern: atmosphere::pattern_phase(eye).extend(0.0),
                 material: vec4(material.metallic, material.roughness, phase.x, phase.y),
                 extent: [layout.cells.min, layout.cells.max],
-                aids: shown.aids.update(gpu, site, instance, view),
+                aids: shown.aids.update(gpu, draw, instance, view),
                 paint: shown.paint.update(gpu, instance, material.base_colour, eye),
-                decals: shown.decals.update(gpu, site, scene, view),
+                decals: shown.decals.update(gpu, draw, scene, view),
             };
             gpu.queue.write_buffer(&shown.uniform, 0, bytemuck::bytes_of(&uniform));
             let textures =
@@ -246,8 +246,8 @@ impl TerrainRenderer {
     }
 
     /// The terrain shadow that falls on props.
-    pub(crate) fn nearest_relief(&self, sites: &[TerrainDraw<'_>]) -> &wgpu::BindGroup {
-        let nearest = sites.first().and_then(|site| self.terrains.get(&site.entity.id));
+    pub(crate) fn nearest_relief(&self, draws: &[TerrainDraw<'_>]) -> &wgpu::BindGroup {
+        let nearest = draws.first().and_then(|draw| self.terrains.get(&draw.entity.id));
         &nearest.map_or(&self.no_relief, |shown| &shown.relief).group
     }
 
@@ -259,7 +259,7 @@ impl TerrainRenderer {
     ) -> impl Iterator<Item = &'a InstanceBatch> + use<'a> {
         let shown = self.terrains.get(&id).inspect(|shown| {
             pass.set_bind_group(2, &shown.relief.group, &[]);
-            pass.set_bind_group(3, &shown.site_group, &[]);
+            pass.set_bind_group(3, &shown.draw_group, &[]);
         });
         shown.into_iter().flat_map(|shown| shown.chunks.values()).flat_map(|chunk| &chunk.batches)
     }
@@ -270,12 +270,12 @@ impl TerrainRenderer {
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass<'_>,
         scene: &FrameContext<'_>,
-        coat: SubMesh,
+        submesh: SubMesh,
     ) -> [usize; 2] {
         let (Features { sea, casters, .. }, mut drawn, mut corners) = (scene.features, 0, 0);
-        for &TerrainDraw { entity, pose, .. } in scene.sites {
+        for &TerrainDraw { entity, pose, .. } in scene.draws {
             let Some(shown) = self.terrains.get(&entity.id) else { continue };
-            let buffers = |chunk: &'_ Chunk| match coat {
+            let buffers = |chunk: &'_ Chunk| match submesh {
                 SubMesh::Plain => vec![(
                     chunk.vertices.clone(),
                     chunk.indices.clone().or_else(|| self.indices.get(&chunk.rect.size()).cloned()),
@@ -298,7 +298,7 @@ impl TerrainRenderer {
                 decals: shown.decals.mask(chunk.bounds),
             };
             let instances: Vec<_> = seen.iter().map(|(chunk, _)| instance(chunk)).collect();
-            pass.set_pipeline(self.pipelines[coat as usize].with(gpu, Features { sea, casters, ..*features }));
+            pass.set_pipeline(self.pipelines[submesh as usize].with(gpu, Features { sea, casters, ..*features }));
             pass.set_bind_group(1, group, &[]);
             pass.set_bind_group(2, &shown.relief.group, &[]);
             pass.set_vertex_buffer(1, gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));

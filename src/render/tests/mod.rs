@@ -1,4 +1,4 @@
-mod dressing;
+mod surface;
 mod look;
 mod models;
 

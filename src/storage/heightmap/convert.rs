@@ -74,12 +74,12 @@ impl Reading<'_> {
         self.drop_placeholders(&mut raster);
         let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
         let ((cell, spacing_m, mut samples), mut heights) = (self.plan(size)?, raster.grid);
-        let survey = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
+        let heightfield = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
             let range = strip.range();
             (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
         };
         let ((holes, [low, high]), count) =
-            (heights.strips().fold((0, [f32::MAX, f32::MIN]), survey), heights.rect().count());
+            (heights.strips().fold((0, [f32::MAX, f32::MIN]), heightfield), heights.rect().count());
         match holes {
             0 => {}
             all if all == count => return Err("holds only no-data".into()),
@@ -135,21 +135,21 @@ impl Reading<'_> {
         let is_as_read = cell == DVec2::splat(spacing_m) && !self.options.smooth_steps;
         let range_m = if is_as_read { [low, high] } else { heights.range() };
         let chunk_quads = self.sidecar.as_ref().map_or(64, |sidecar| sidecar.chunk_quads);
-        let survey = SourceHeightfield {
+        let heightfield = SourceHeightfield {
             paint: SampleWindow::filled(samples, 0),
             heights,
             spacing_m,
             chunk_quads,
             georeference,
         };
-        let padded = survey.layout().map_err(|fault| fault.to_string())?.samples();
+        let padded = heightfield.layout().map_err(|fault| fault.to_string())?.samples();
         if padded != samples {
             self.note(format!(
                 "it is padded to {} x {} samples, to fill whole chunks; exports leave that out",
                 padded.x, padded.y
             ));
         }
-        Ok(Imported { survey, report: self.report, stepped: step_m.is_some(), range_m, likely_spacing_m })
+        Ok(Imported { heightfield, report: self.report, stepped: step_m.is_some(), range_m, likely_spacing_m })
     }
 
     /// Files often use one of a few values for no-data without declaring it. Ours never do.

@@ -88,7 +88,7 @@ pub(crate) struct Report {
 
 #[derive(Debug)]
 pub(crate) struct Imported {
-    pub survey: SourceHeightfield,
+    pub heightfield: SourceHeightfield,
     pub report: Report,
     /// Whether the heights came in only 256 steps.
     pub stepped: bool,
@@ -99,11 +99,11 @@ pub(crate) struct Imported {
 
 impl Imported {
     pub(crate) fn summary(&self) -> String {
-        let (survey, [low, high]) = (&self.survey, self.range_m);
-        let ([x, z], [width, depth]) = (survey.heights.size.to_array(), survey.extent_m().as_vec2().to_array());
+        let (heightfield, [low, high]) = (&self.heightfield, self.range_m);
+        let ([x, z], [width, depth]) = (heightfield.heights.size.to_array(), heightfield.extent_m().as_vec2().to_array());
         format!(
             "{x} x {z} samples {} m apart, {width} m x {depth} m, heights {low} m to {high} m",
-            survey.spacing_m as f32
+            heightfield.spacing_m as f32
         )
     }
 }

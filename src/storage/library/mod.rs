@@ -199,7 +199,7 @@ impl AssetLibrary {
         }
         // A built-in model has its name for a file.
         if let Some(stock) = BuiltinModel::named(&file) {
-            self.stock_asset(stock).ok();
+            self.builtin_asset(stock).ok();
         } else if let Ok((glb, model)) = read_for_project(id, file.as_ref()) {
             self.add(id, name, file.into(), glb, model);
         }
@@ -235,11 +235,11 @@ impl AssetLibrary {
 
     /// Those that are not a built-in model.
     pub(crate) fn imported(&self) -> Vec<Arc<Asset>> {
-        let is_stock = |asset: &Asset| {
+        let is_builtin = |asset: &Asset| {
             BuiltinModel::named(&asset.name)
                 .is_some_and(|stock| self.stock(stock, false).triangle_count() == asset.triangles)
         };
-        self.all().into_iter().filter(|asset| !is_stock(asset)).collect()
+        self.all().into_iter().filter(|asset| !is_builtin(asset)).collect()
     }
 
     pub(crate) fn import(&self, path: &Path) -> Result<Arc<Asset>, FileError> {
@@ -280,7 +280,7 @@ impl AssetLibrary {
     pub(crate) fn find(&self, wanted: &str) -> Result<Arc<Asset>, Fault> {
         let listed = || self.all().into_iter().find(|asset| asset.name == wanted && !Path::new(wanted).is_file());
         match (BuiltinModel::named(wanted), wanted.parse().ok().and_then(|id| self.asset(id))) {
-            (Some(stock), _) => self.stock_asset(stock).map_err(|error| Fault::new(error.to_string())),
+            (Some(stock), _) => self.builtin_asset(stock).map_err(|error| Fault::new(error.to_string())),
             (_, Some(asset)) => Ok(asset),
             _ => listed().map_or_else(|| self.import(wanted.as_ref()), Ok).map_err(|error| {
                 let names = BuiltinModel::ALL.map(|stock| stock.name().to_lowercase()).join(", ");
@@ -294,7 +294,7 @@ impl AssetLibrary {
         }
     }
 
-    fn stock_asset(&self, stock: BuiltinModel) -> std::io::Result<Arc<Asset>> {
+    fn builtin_asset(&self, stock: BuiltinModel) -> std::io::Result<Arc<Asset>> {
         if let Some(asset) = locked(&self.stocked).get(&stock).and_then(|&id| self.asset(id)) {
             return Ok(asset);
         }

@@ -87,10 +87,10 @@ fn every_format_comes_back_with_no_flags_and_without_its_padding() {
             .unwrap();
         // An f32 near 1000 adds a little to the half step.
         assert!(
-            worst_gap(&back.survey.heights.grid(), &heights) <= tolerance * ((high - low) / 65535.0 + 1.3e-4),
+            worst_gap(&back.heightfield.heights.grid(), &heights) <= tolerance * ((high - low) / 65535.0 + 1.3e-4),
             "{extension}"
         );
-        assert_eq!((back.survey.spacing_m, back.report.warnings.len()), (2.0, 0), "{extension}");
+        assert_eq!((back.heightfield.spacing_m, back.report.warnings.len()), (2.0, 0), "{extension}");
     }
     let (_, _, terrain) = editor.level().find_terrain(None).unwrap();
     assert_eq!(
@@ -104,12 +104,12 @@ fn every_format_comes_back_with_no_flags_and_without_its_padding() {
 fn a_stored_sidecar_and_survey_still_open() {
     let folder = Folder::new();
     folder.write("a.r16.json", include_str!("../../../tests/fixtures/export-v1.json"));
-    let survey = import(&folder.write("a.r16", [0, 0, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0]), json!({})).unwrap().survey;
-    assert_eq!((survey.heights.grid().samples, survey.spacing_m), (vec![-5.0, -5.0, -5.0, -5.0, 15.0, -5.0], 2.5));
+    let heightfield = import(&folder.write("a.r16", [0, 0, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0]), json!({})).unwrap().heightfield;
+    assert_eq!((heightfield.heights.grid().samples, heightfield.spacing_m), (vec![-5.0, -5.0, -5.0, -5.0, 15.0, -5.0], 2.5));
 
     let level = super::open_file(Path::new("tests/fixtures/survey-v1.jarviglevel")).unwrap();
-    let survey = level.survey(level.find_terrain(None).unwrap().0).unwrap();
-    assert_eq!((survey.heights.size, survey.georeference.unwrap().transform[0]), (ivec2(4, 2), 500_000.0));
+    let heightfield = level.heightfield(level.find_terrain(None).unwrap().0).unwrap();
+    assert_eq!((heightfield.heights.size, heightfield.georeference.unwrap().transform[0]), (ivec2(4, 2), 500_000.0));
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn tiles_share_their_edges_and_masks_come_back_as_paint() {
     run(&mut editor, json!({"op": "stroke", "tool": "paint", "points": [[-90, -30]], "radius": 12, "class": 2}));
     folder.export(&editor, "t.png", ExportOptions { tile: Some(32), ..Default::default() });
     let [west, east] = ["t_x1_z1.png", "t_x2_z1.png"]
-        .map(|name| import(&folder.0.path().join(name), json!({})).unwrap().survey.heights);
+        .map(|name| import(&folder.0.path().join(name), json!({})).unwrap().heightfield.heights);
     assert!(east.size == ivec2(6, 9) && (0..9).all(|z| west.grid().at(ivec2(32, z)) == east.grid().at(ivec2(0, z))));
 
     folder.export(&editor, "m.png", ExportOptions { map: Map::Masks, ..Default::default() });
@@ -246,11 +246,11 @@ fn colour_pictures_are_recognised_or_refused() {
             heights.samples.iter().flat_map(|&height| code(height).to_be_bytes().into_iter().skip(1)).collect();
         import(&folder.write("tile.png", png(size, png::ColorType::Rgb, png::BitDepth::Eight, &pixels)), json!({}))
     };
-    assert_eq!(read(&|height| ((height + 10_000.0) * 10.0) as u32).unwrap().survey.heights.grid(), heights);
-    assert_eq!(read(&|height| ((height + 32_768.0) * 256.0) as u32).unwrap().survey.heights.grid(), heights);
+    assert_eq!(read(&|height| ((height + 10_000.0) * 10.0) as u32).unwrap().heightfield.heights.grid(), heights);
+    assert_eq!(read(&|height| ((height + 32_768.0) * 256.0) as u32).unwrap().heightfield.heights.grid(), heights);
     assert!(read(&|height| height as u32 * 12_345).unwrap_err().contains("--encoding"));
     let grey = read(&|_| 0x333333).unwrap();
-    assert!(grey.survey.heights.grid().at(IVec2::ZERO) == 51.2 && grey.report.warnings[0].contains("--smooth-steps"));
+    assert!(grey.heightfield.heights.grid().at(IVec2::ZERO) == 51.2 && grey.report.warnings[0].contains("--smooth-steps"));
 }
 
 #[test]
@@ -261,7 +261,7 @@ fn smoothing_steps_brings_a_gentle_slope_back() {
         png(size, png::ColorType::Grayscale, png::BitDepth::Eight, &Grid::from_fn(size, |at| (at.x / 8) as u8).samples),
     );
     let steepest = |smooth| {
-        let heights = import(&file, json!({"range": [0, 255], "smooth_steps": smooth})).unwrap().survey.heights;
+        let heights = import(&file, json!({"range": [0, 255], "smooth_steps": smooth})).unwrap().heightfield.heights;
         heights.grid().samples[..80].windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max)
     };
     assert!(steepest(false) == 1.0 && steepest(true) < 0.15);
@@ -279,15 +279,15 @@ fn a_headerless_file_is_inferred_or_refused_with_the_flag_to_give() {
     let [little, big] = [u16::to_le_bytes, u16::to_be_bytes]
         .map(|bytes| import(&raw("a.raw", ivec2(65, 65), bytes), json!({})).unwrap());
     assert!(
-        little.survey.heights.grid() == big.survey.heights.grid()
+        little.heightfield.heights.grid() == big.heightfield.heights.grid()
             && big.report.notes.iter().any(|note| note.contains("big-endian"))
     );
     let floats = folder
         .write("a.r32", land(ivec2(33, 33)).samples.iter().flat_map(|height| height.to_be_bytes()).collect::<Vec<_>>());
-    assert_eq!(import(&floats, json!({})).unwrap().survey.heights.grid(), land(ivec2(33, 33)));
+    assert_eq!(import(&floats, json!({})).unwrap().heightfield.heights.grid(), land(ivec2(33, 33)));
 
     let signed = raw("signed.r16", ivec2(65, 65), |code| (code.wrapping_sub(36_000)).to_le_bytes());
-    let heights = import(&signed, json!({"range": [-32768, 32767]})).unwrap().survey.heights;
+    let heights = import(&signed, json!({"range": [-32768, 32767]})).unwrap().heightfield.heights;
     assert!(heights.grid().at(IVec2::ZERO) == 0.0 && heights.range()[0] < -1000.0);
 
     let mut rng = Rng::with_seed(1);
@@ -316,14 +316,14 @@ fn an_srtm_tile_gets_its_true_shape_and_its_voids_filled() {
         json!({}),
     )
     .unwrap();
-    let (survey, extent) = (&imported.survey, imported.survey.extent_m());
+    let (heightfield, extent) = (&imported.heightfield, imported.heightfield.extent_m());
     // At 59.5 degrees, a degree is 56.64 km from west to east and 111.40 km from south to north.
-    assert!((extent.x - 56_640.0).abs() < 20.0 && (extent.y - 111_400.0).abs() < survey.spacing_m / 2.0, "{extent}");
+    assert!((extent.x - 56_640.0).abs() < 20.0 && (extent.y - 111_400.0).abs() < heightfield.spacing_m / 2.0, "{extent}");
     assert!(imported.report.notes.iter().any(|note| note.starts_with("100 no-data samples")));
-    let plane = Grid::from_fn(survey.heights.size, |at| {
-        (100.0 + 2.0 * f64::from(at.x) + (f64::from(at.y) * survey.spacing_m / 111_400.0 * 120.0).min(120.0)) as f32
+    let plane = Grid::from_fn(heightfield.heights.size, |at| {
+        (100.0 + 2.0 * f64::from(at.x) + (f64::from(at.y) * heightfield.spacing_m / 111_400.0 * 120.0).min(120.0)) as f32
     });
-    assert!(worst_gap(&survey.heights.grid(), &plane) < 0.05);
+    assert!(worst_gap(&heightfield.heights.grid(), &plane) < 0.05);
 }
 
 const GRID: &str =
@@ -344,12 +344,12 @@ fn ascii_grids_load_as_people_save_them() {
         GRID.replace('.', ",").replace(' ', ";"),
     ];
     for (index, bytes) in texts.map(String::into_bytes).into_iter().chain([utf16]).enumerate() {
-        let survey = import(&folder.write("grid.asc", bytes), json!({})).unwrap().survey;
-        assert_eq!(survey.heights.grid().samples, [1.5, 2.0, 3.0, 4.0, 5.0, -6.25], "variant {index}");
-        assert_eq!(survey.georeference.unwrap().transform, [500.0, 2.5, 0.0, 705.0, 0.0, -2.5], "variant {index}");
+        let heightfield = import(&folder.write("grid.asc", bytes), json!({})).unwrap().heightfield;
+        assert_eq!(heightfield.heights.grid().samples, [1.5, 2.0, 3.0, 4.0, 5.0, -6.25], "variant {index}");
+        assert_eq!(heightfield.georeference.unwrap().transform, [500.0, 2.5, 0.0, 705.0, 0.0, -2.5], "variant {index}");
     }
     folder.write("grid.prj", r#"PROJCS["State Plane",GEOGCS["NAD83"],UNIT["Foot_US",0.3048006096012192]]"#);
-    assert!((import(&folder.write("grid.asc", GRID), json!({})).unwrap().survey.spacing_m - 0.762).abs() < 1e-5);
+    assert!((import(&folder.write("grid.asc", GRID), json!({})).unwrap().heightfield.spacing_m - 0.762).abs() < 1e-5);
     let cases = [
         (GRID.replace(" -6.25", ""), "holds 5 values after its header, but ncols x nrows is 6"),
         (GRID.replace("4 5", "4 five"), "line 8: five is not a number"),
@@ -382,7 +382,7 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
                 fs::write(&target, damaged).unwrap();
                 match import(&file, json!({})) {
                     Ok(imported) => {
-                        assert!(imported.survey.heights.grid().samples.iter().all(|height| height.is_finite()))
+                        assert!(imported.heightfield.heights.grid().samples.iter().all(|height| height.is_finite()))
                     }
                     Err(_) => refused += 1,
                 }
@@ -401,7 +401,7 @@ fn crop_resample_and_resize_keep_the_land_in_place() {
         run(editor, json!({"op": "ray", "from": [-30, 9000, -10], "dir": [0, -1, 0]}))["hit"][1].as_f64().unwrap()
     };
     let size =
-        |editor: &Editor| editor.level().survey(editor.level().find_terrain(None).unwrap().0).unwrap().extent_m();
+        |editor: &Editor| editor.level().heightfield(editor.level().find_terrain(None).unwrap().0).unwrap().extent_m();
     assert_eq!(height(&mut editor), 49.0 + 3.0 * 27.0);
     for (command, extent) in [
         (json!({"op": "crop", "min": [-60, -40], "max": [12, 20]}), dvec2(72.0, 60.0)),

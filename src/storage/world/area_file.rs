@@ -45,7 +45,7 @@ fn ground_entity(level: &Level, id: Uuid, key: AreaKey, part: &Terrain) -> Resul
     let (pose, whole) = repeated(level, id).ok_or_else(|| Fault::new("the terrain is gone"))?;
     let mut component = view::component_for(&whole, &part.layout);
     let is_here = |model: &str| part.scatter.plots(part.layout.cells).any(|plot| plot.1 == model);
-    let species: Vec<_> = part.dressing.species.iter().filter(|species| is_here(&species.model)).collect();
+    let species: Vec<_> = part.surface.species.iter().filter(|species| is_here(&species.model)).collect();
     extension::edit(&mut component, |own| {
         own.set("area", json!({"of": id, "at": key}));
         own.set("scatter", json!(species));

@@ -70,15 +70,15 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub(super) fn with_sketch(
+    pub(super) fn with_mips(
         terrain: &Terrain,
         key: AreaKey,
         contents: Contents,
         inputs: u64,
     ) -> (Self, Box<AreaMips>) {
-        let sketch = AreaMips::new(terrain, key);
-        let (sums, outline) = (terrain.area_sums(key), sketch.outline());
-        (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, sketch)
+        let mips = AreaMips::new(terrain, key);
+        let (sums, outline) = (terrain.area_sums(key), mips.outline());
+        (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, mips)
     }
 }
 
@@ -121,10 +121,10 @@ impl Cache {
         }
     }
 
-    pub(super) fn write(&self, file_name: &str, (head, sketch): &(Head, Box<AreaMips>)) {
+    pub(super) fn write(&self, file_name: &str, (head, mips): &(Head, Box<AreaMips>)) {
         self.write_entry(
             file_name,
-            &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**sketch))].concat(),
+            &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**mips))].concat(),
         );
     }
 

@@ -31,7 +31,8 @@ struct Stored {
     version: u32,
     prefix: String,
     unwritten_height: f32,
-    traces: bool,
+    #[serde(rename = "traces")]
+    erosion_maps: bool,
     files: Vec<String>,
 }
 
@@ -50,7 +51,7 @@ impl Manifest {
         Self {
             prefix,
             unwritten_m: terrain.heights.blank(),
-            has_erosion_maps: terrain.traces.is_some(),
+            has_erosion_maps: terrain.erosion_maps.is_some(),
             ..Self::default()
         }
     }
@@ -65,7 +66,7 @@ impl Manifest {
             version: VERSION,
             prefix: self.prefix.clone(),
             unwritten_height: self.unwritten_m,
-            traces: self.has_erosion_maps,
+            erosion_maps: self.has_erosion_maps,
             files: self.files.iter().map(|key| key.name()).collect(),
         }));
         // With these the main file changes whenever an area does, so git always asks us to merge two changes to a
@@ -90,7 +91,7 @@ impl Manifest {
             let cause = format!("is {}, and this Landwright reads 1 to {VERSION}", stored["version"].brief());
             return Err(Fault::at("version", cause));
         }
-        let Stored { version, prefix, unwritten_height, traces, files } = typed(stored.to_value())?;
+        let Stored { version, prefix, unwritten_height, erosion_maps, files } = typed(stored.to_value())?;
         if !prefix.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '_') || !unwritten_height.is_finite() {
             return Err(Fault::new("must have a prefix of hex digits and _, and a finite unwritten_height"));
         }
@@ -101,6 +102,6 @@ impl Manifest {
         if stored["component"]["type"].text() != Some("Terrain") {
             return Err(Fault::at("component", "must be a Terrain component"));
         }
-        Ok(Self { prefix, unwritten_m: unwritten_height, has_erosion_maps: traces, files, is_version_1: version == 1 })
+        Ok(Self { prefix, unwritten_m: unwritten_height, has_erosion_maps: erosion_maps, files, is_version_1: version == 1 })
     }
 }

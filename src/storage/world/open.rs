@@ -66,9 +66,9 @@ impl Opening {
             self.paths.folder = resolved(&self.path).with_extension("areas");
         }
         let store = Arc::new(Store::new(flat.clone(), &entity, &manifest, &self.paths, self.cache.clone()));
-        let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.survey(key)?))).collect();
-        let shelf: Arc<dyn AreaStore> = store.clone();
-        let mut terrain = flat.shelved(&shelf, &entity.extension().features, manifest.has_erosion_maps);
+        let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.heightfield(key)?))).collect();
+        let store: Arc<dyn AreaStore> = store.clone();
+        let mut terrain = flat.stored_in_areas(&store, &entity.extension().features, manifest.has_erosion_maps);
 
         let rederived: Vec<_> = manifest.files.iter().filter(|&&key| store.is_stale(key)).collect();
         let restored: Vec<_> =
@@ -106,14 +106,14 @@ impl Opening {
         key: AreaKey,
         found: Found,
     ) -> Result<Entity, Fault> {
-        let Found { dressing, originals, engine_edits } = found;
-        for (tile, model, instances) in dressing.scatter.plots(key.cells()) {
+        let Found { surface, originals, engine_edits } = found;
+        for (tile, model, instances) in surface.scatter.plots(key.cells()) {
             terrain.scatter.edit(tile, model, |own| own.extend(instances));
         }
         // A merge as text may have dropped a model from the main file's list, while this area has some.
         let is_unlisted = |model: &str| entity.extension().scatter.iter().all(|known| known.model != model);
-        let is_here = |model: &str| dressing.scatter.plots(key.cells()).any(|plot| plot.1 == model);
-        let unlisted: Vec<_> = dressing
+        let is_here = |model: &str| surface.scatter.plots(key.cells()).any(|plot| plot.1 == model);
+        let unlisted: Vec<_> = surface
             .ground
             .extension()
             .scatter
@@ -128,21 +128,21 @@ impl Opening {
             })?;
         }
         // A border is read from the area to its east or south, whose file has not had these edits.
-        let shelved = terrain.shelf.as_ref().filter(|_| !engine_edits.is_empty()).and_then(|shelf| shelf.area(key));
-        if let Some(area) = shelved {
+        let stored_in_areas = terrain.store.as_ref().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
+        if let Some(area) = stored_in_areas {
             for rect in engine_edits.into_iter().filter(|&rect| rect.within(key.cells()) != rect) {
                 terrain.copy_from(&area, rect);
                 self.stale.extend(terrain.areas_in(rect.grown(1)).into_iter().map(|key| (entity.id, key)));
             }
         }
-        if let Some(original) = originals.and_then(|mut all| all.remove(&dressing.ground.id)) {
-            entity = self.take_settings(entity, &Entity::read(original)?, &dressing.ground)?;
+        if let Some(original) = originals.and_then(|mut all| all.remove(&surface.ground.id)) {
+            entity = self.take_settings(entity, &Entity::read(original)?, &surface.ground)?;
         }
-        if !dressing.entities.is_empty() {
+        if !surface.entities.is_empty() {
             self.stale.insert((entity.id, key));
         }
-        for stray in dressing.entities {
-            let is_under_ground = stray.parent == Some(dressing.ground.id);
+        for stray in surface.entities {
+            let is_under_ground = stray.parent == Some(surface.ground.id);
             self.strays
                 .push((key, if is_under_ground { stray.with(json!({"parent_uuid": entity.id}))? } else { stray }));
         }

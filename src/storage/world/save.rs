@@ -235,7 +235,7 @@ impl OnDisk {
             }
         }
         // Read first, so that damage that is only found now is not written out as flat ground.
-        let _held = terrain.shelf.as_ref().map(|shelf| shelf.area(key));
+        let _held = terrain.store.as_ref().map(|store| store.area(key));
         let is_replaced = || last.is_some_and(|last| last.was_touched(&name));
         match terrain.trouble(key) {
             Some(_) if fate == Fate::Kept && !is_replaced() => return Ok(None),
@@ -249,9 +249,9 @@ impl OnDisk {
         }
         transaction.add_copy(&companion_name(&name), &file)?;
         let contents = contents_of(&file)?;
-        let (mut head, sketch) = Head::with_sketch(terrain, key, contents, plan.inputs.of(terrain, key));
+        let (mut head, mips) = Head::with_mips(terrain, key, contents, plan.inputs.of(terrain, key));
         head.is_dressed = terrain.scatter.plots(key.cells()).next().is_some().into();
-        self.cache.write(&name, &(head, sketch));
+        self.cache.write(&name, &(head, mips));
         Ok(Some((name, Added { contents, is_copy: false })))
     }
 }

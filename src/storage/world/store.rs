@@ -54,7 +54,7 @@ struct AreaFile {
 
 /// What opening needs of an area.
 pub(super) struct Found {
-    pub dressing: AreaContents,
+    pub surface: AreaContents,
     /// There if the engine has saved it.
     pub originals: Option<HashMap<Uuid, Json>>,
     pub engine_edits: Vec<SampleRect>,
@@ -188,26 +188,26 @@ impl Store {
 
     /// `None` for an area that the cache knows to hold only ground. One that it does not know is read whole, which
     /// finds any damage.
-    pub(super) fn survey(&self, key: AreaKey) -> Option<Found> {
+    pub(super) fn heightfield(&self, key: AreaKey) -> Option<Found> {
         let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.is_dressed != 0))?;
         let layout = self.flat.part(key).layout;
-        let dressing =
+        let surface =
             self.read(key, |header, listed, bulk| area_file::read_dressing(&header, listed, bulk, &layout))?;
-        let mut found = Found { dressing, originals: file.originals.clone(), engine_edits: Vec::new() };
+        let mut found = Found { surface, originals: file.originals.clone(), engine_edits: Vec::new() };
         if file.head.get().is_none() {
             let StoredTerrain { terrain, is_stale, engine_edits } = self.ground(key)?;
             found.engine_edits = engine_edits;
             let contents = match &*locked(&file.source) {
                 // A file that has lost our keys reads differently once its companion is back.
-                Some(Source::File(_, contents)) if found.dressing.ground.extension().is_area() => Some(*contents),
+                Some(Source::File(_, contents)) if found.surface.ground.extension().is_area() => Some(*contents),
                 _ => None,
             };
-            let (mut head, sketch) =
-                Head::with_sketch(&terrain, key, contents.unwrap_or_else(bytemuck::Zeroable::zeroed), file.inputs);
-            head.is_dressed = u32::from(found.dressing.entities.len() + found.dressing.scatter.count() > 0);
+            let (mut head, mips) =
+                Head::with_mips(&terrain, key, contents.unwrap_or_else(bytemuck::Zeroable::zeroed), file.inputs);
+            head.is_dressed = u32::from(found.surface.entities.len() + found.surface.scatter.count() > 0);
             head.is_stale = is_stale.into();
             if contents.is_some() {
-                file.cache.write(&file.name, &(head, sketch));
+                file.cache.write(&file.name, &(head, mips));
             }
             file.head.set(head.into()).ok();
         }
@@ -281,12 +281,12 @@ impl AreaStore for Store {
         self.head(key).map(|head| &head.outline)
     }
 
-    fn sketch(&self, key: AreaKey) -> Option<Box<AreaMips>> {
+    fn mips(&self, key: AreaKey) -> Option<Box<AreaMips>> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
         let is_own = |head: &Head| {
             file.head.get().is_some_and(|own| own.contents.hash == head.contents.hash && own.inputs == head.inputs)
         };
-        let cached = file.cache.read(&file.name).filter(|(head, _)| is_own(head)).map(|(_, sketch)| sketch);
+        let cached = file.cache.read(&file.name).filter(|(head, _)| is_own(head)).map(|(_, mips)| mips);
         cached.or_else(|| Some(AreaMips::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key)))
     }
 

@@ -50,7 +50,7 @@ pub(crate) fn shown_cells(terrain: &Terrain) -> SampleRect {
 pub(super) fn of(terrain: &Terrain) -> Option<Terrain> {
     let is_readable = |key: AreaKey| {
         // Damage is only found by reading.
-        let _read = terrain.shelf.as_ref().map(|shelf| shelf.area(key));
+        let _read = terrain.store.as_ref().map(|store| store.area(key));
         terrain.trouble(key).is_none()
     };
     let cells = candidates(terrain).find(|&cells| AreaKey::covering(cells).all(is_readable))?;

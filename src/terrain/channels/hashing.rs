@@ -54,16 +54,16 @@ fn add(leaves: &mut Leaves, (key, amount): (LeafKey, u64)) {
 
 impl Terrain {
     /// Whether the shelf has any of an area's channel, be it only a neighbour's border.
-    fn is_from_shelf(&self, channels: &Channels, channel: Channel, key: AreaKey) -> bool {
-        channels.is_shelved(channel)
-            && self.shelf.as_ref().is_some_and(|shelf| shelf.has_file(key) || shelf.cells_in(key) != self.cells_in(key))
+    fn is_from_store(&self, channels: &Channels, channel: Channel, key: AreaKey) -> bool {
+        channels.is_in_store(channel)
+            && self.store.as_ref().is_some_and(|store| store.has_file(key) || store.cells_in(key) != self.cells_in(key))
     }
 
     fn pieces(&self, channels: &Channels, channel: Channel, key: AreaKey) -> Vec<u64> {
         let (plane, own, mut blanks) =
             (channels.get(channel), self.cells_in(key).corners(), HashMap::<IVec2, u64>::new());
         let (is_blank, blank) =
-            (plane.is_as_it_began(own) && !self.is_from_shelf(channels, channel, key), plane.blank_bytes());
+            (plane.is_as_it_began(own) && !self.is_from_store(channels, channel, key), plane.blank_bytes());
         if is_blank && content(&blank) == 0 {
             return Vec::new();
         }
@@ -81,10 +81,10 @@ impl Terrain {
     /// It reads no area that is as it was opened.
     pub(crate) fn area_sums(&self, key: AreaKey) -> Sums {
         let (channels, own) = (self.channels(), self.cells_in(key).corners());
-        let shelved =
-            self.shelf.as_ref().filter(|shelf| shelf.cells_in(key).corners() == own).map(|shelf| shelf.sums(key));
-        Channel::ALL.map(|channel| match shelved {
-            Some(sums) if self.is_from_shelf(&channels, channel, key) && channels.get(channel).is_as_it_began(own) => {
+        let stored_in_areas =
+            self.store.as_ref().filter(|store| store.cells_in(key).corners() == own).map(|store| store.sums(key));
+        Channel::ALL.map(|channel| match stored_in_areas {
+            Some(sums) if self.is_from_store(&channels, channel, key) && channels.get(channel).is_as_it_began(own) => {
                 sums.map_or(0, |sums| sums[channel as usize])
             }
             _ => self.pieces(&channels, channel, key).into_iter().fold(0, u64::wrapping_add),

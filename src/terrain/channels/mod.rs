@@ -69,13 +69,13 @@ impl<T: Sample> Plane for TileMap<T> {
 #[derive(Clone)]
 pub(crate) struct Channels {
     pub layers: Layers,
-    pub traces: ErosionMaps,
+    pub erosion_maps: ErosionMaps,
 }
 
 /// Calls a function that is generic over samples with each pair of maps.
 macro_rules! each_pair {
     ($ours:expr, $theirs:expr, |$a:ident, $b:ident| $body:expr) => {
-        each_pair!($ours, $theirs, $a, $b, $body; layers.base, layers.sculpt, layers.paint, layers.overpainted, traces.flow, traces.deposit)
+        each_pair!($ours, $theirs, $a, $b, $body; layers.base, layers.sculpt, layers.paint, layers.overpainted, erosion_maps.flow, erosion_maps.deposit)
     };
     ($ours:expr, $theirs:expr, $a:ident, $b:ident, $body:expr; $($group:ident.$map:ident),+) => {
         [$({ let ($a, $b) = (&$ours.$group.$map, &$theirs.$group.$map); $body }),+]
@@ -84,8 +84,8 @@ macro_rules! each_pair {
 
 impl Channels {
     pub(crate) fn get(&self, channel: Channel) -> &dyn Plane {
-        let Self { layers, traces } = self;
-        [&layers.base as &dyn Plane, &layers.sculpt, &layers.paint, &layers.overpainted, &traces.flow, &traces.deposit]
+        let Self { layers, erosion_maps } = self;
+        [&layers.base as &dyn Plane, &layers.sculpt, &layers.paint, &layers.overpainted, &erosion_maps.flow, &erosion_maps.deposit]
             [channel as usize]
     }
 
@@ -95,13 +95,13 @@ impl Channels {
             Channel::Sculpt => &mut self.layers.sculpt,
             Channel::Paint => &mut self.layers.paint,
             Channel::Overpainted => &mut self.layers.overpainted,
-            Channel::Flow => &mut self.traces.flow,
-            Channel::Deposit => &mut self.traces.deposit,
+            Channel::Flow => &mut self.erosion_maps.flow,
+            Channel::Deposit => &mut self.erosion_maps.deposit,
         }
     }
 
-    pub(crate) fn is_shelved(&self, channel: Channel) -> bool {
-        each_pair!(self, self, |ours, _same| ours.is_shelved())[channel as usize]
+    pub(crate) fn is_in_store(&self, channel: Channel) -> bool {
+        each_pair!(self, self, |ours, _same| ours.is_in_store())[channel as usize]
     }
 
     /// For each channel, the tiles that the two do not share. `None` where they were not made from one map.
@@ -113,12 +113,12 @@ impl Channels {
 impl Terrain {
     pub(crate) fn channels(&self) -> Channels {
         let mut layers = self.stack.as_ref().map_or_else(|| Layers::beneath(self), |stack| stack.layers.clone());
-        let mut traces = self.traces.clone().unwrap_or_else(ErosionMaps::none);
+        let mut erosion_maps = self.erosion_maps.clone().unwrap_or_else(ErosionMaps::none);
         if self.is_streamed() {
             layers.page();
-            [&mut traces.flow, &mut traces.deposit].into_iter().for_each(TileMap::page);
+            [&mut erosion_maps.flow, &mut erosion_maps.deposit].into_iter().for_each(TileMap::page);
         }
-        Channels { layers, traces }
+        Channels { layers, erosion_maps }
     }
 
     /// Takes on channels that differ from its own within `rects`, and then a level's features.
@@ -129,7 +129,7 @@ impl Terrain {
         rects: Vec<SampleRect>,
         features: &Arc<[Feature]>,
     ) {
-        self.traces = has_erosion_maps.then_some(channels.traces);
+        self.erosion_maps = has_erosion_maps.then_some(channels.erosion_maps);
         if self.stack.is_none()
             && features.is_empty()
             && rects.iter().all(|&rect| channels.layers.sculpt.read(rect).iter().all(|&by| by == 0.0))

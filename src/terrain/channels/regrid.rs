@@ -34,8 +34,8 @@ impl Terrain {
         let plain = Self {
             heights: base.tiles(size),
             paint: classes(&self.layer(Layer::Base).paint),
-            traces: self
-                .traces
+            erosion_maps: self
+                .erosion_maps
                 .as_ref()
                 .map(|it| ErosionMaps { flow: classes(&it.flow), deposit: classes(&it.deposit) }),
             scatter: self.scatter.carried(&self.layout, &layout, moved),

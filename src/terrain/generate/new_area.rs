@@ -54,6 +54,6 @@ impl Terrain {
             kept.into_iter().for_each(|(part, bytes)| plane.put(part, &bytes));
         }
         channels.layers.base.write_changed(rect, &Grid::from_fn(rect.size(), height).samples);
-        self.set_channels(channels, self.traces.is_some(), vec![rect], &features);
+        self.set_channels(channels, self.erosion_maps.is_some(), vec![rect], &features);
     }
 }

@@ -37,13 +37,13 @@ impl MinimapCache {
         let sizes = std::iter::successors(Some(terrain.layout.samples()), halved);
         let levels = sizes.map(|size| Grid { size, samples: vec![Texel::default(); size.element_product() as usize] });
         let mut chart = Self { of: terrain.clone(), levels: levels.collect() };
-        chart.survey(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
+        chart.heightfield(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
         chart
     }
 
     /// Catches up with the ground. Returns the samples that it read again.
     pub(crate) fn update(&mut self, terrain: &Terrain) -> Vec<SampleRect> {
-        if terrain.layout != self.of.layout || !terrain.dressing.shapes_like(&self.of.dressing) {
+        if terrain.layout != self.of.layout || !terrain.surface.shapes_like(&self.of.surface) {
             *self = Self::new(terrain);
             return vec![terrain.layout.rect()];
         }
@@ -52,11 +52,11 @@ impl MinimapCache {
         let changes = changes.chain(terrain.path_changes_since(&self.of)).map(|it| it.within(terrain.layout.rect()));
         let changes: Vec<_> = changes.filter(|rect| rect.count() > 0).collect();
         self.of = terrain.clone();
-        self.survey(&changes);
+        self.heightfield(&changes);
         changes
     }
 
-    fn survey(&mut self, rects: &[SampleRect]) {
+    fn heightfield(&mut self, rects: &[SampleRect]) {
         let terrain = &self.of;
         let read = |&rect: &SampleRect| {
             let texel = |(height, class)| Texel { height, class, ..Texel::default() };

@@ -26,7 +26,7 @@ pub(crate) struct MaxHeightPyramid {
 
 impl MaxHeightPyramid {
     fn of(tile: &Tile<f32>) -> &Self {
-        tile.roofs.get_or_init(|| Box::new(Self::measure(&tile.rows)))
+        tile.max_heights.get_or_init(|| Box::new(Self::measure(&tile.rows)))
     }
 
     fn measure(rows: &Rows<f32>) -> Self {
@@ -171,7 +171,7 @@ impl Terrain {
         }
         ray.crossings(AREA, span, cells.size().max_element()).find_map(|area| {
             let (key, start) = (AreaKey::of(cells.min + area.square * AREA), from + direction * area.enter);
-            let outline = self.shelf.as_ref().and_then(|shelf| shelf.outline(key)).filter(|_| !self.is_flattened);
+            let outline = self.store.as_ref().and_then(|store| store.outline(key)).filter(|_| !self.is_flattened);
             if self.cells_in(key).count() == 0
                 || outline.is_some_and(|it| ray.clears(area, it.measure.range[1]) && self.is_untouched(key))
                 || self.trouble(key).is_some()
@@ -200,13 +200,13 @@ impl Terrain {
         for tile in ray.crossings(TILE as i32, outer, quads) {
             let (heights, key) = (self.drawn_heights(), tile.square + first / TILE as i32);
             let own = heights.tile(TileKey(key));
-            let roofs = TilePyramids { heights, key, own: MaxHeightPyramid::of(&own) };
-            if roofs.whole(|roof| ray.clears(tile, roof)) {
+            let max_heights = TilePyramids { heights, key, own: MaxHeightPyramid::of(&own) };
+            if max_heights.whole(|roof| ray.clears(tile, roof)) {
                 *side = 1.0;
                 continue;
             }
             for block in ray.crossings(BLOCK as i32, tile, TILE as i32) {
-                if roofs.block(block.square, |roof| ray.clears(block, roof)) {
+                if max_heights.block(block.square, |roof| ray.clears(block, roof)) {
                     *side = 1.0;
                     continue;
                 }

@@ -154,7 +154,7 @@ impl Terrain {
     pub(crate) fn height_range(&self) -> [f32; 2] {
         match (&self.resident, &self.areas) {
             (Some(resident), _) => resident.range.unwrap_or_else(|| {
-                let outlines = self.all_areas().into_iter().filter_map(|key| self.shelf.as_ref()?.outline(key));
+                let outlines = self.all_areas().into_iter().filter_map(|key| self.store.as_ref()?.outline(key));
                 outlines.map(|it| it.measure).reduce(Measure::union).map_or(self.limits, |all| all.range)
             }),
             (_, Some(_)) => Overview::new(self).range(),

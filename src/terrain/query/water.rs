@@ -50,7 +50,7 @@ impl Terrain {
 
     /// The higher of the level's water and a river's, where both are wet.
     fn with_level(&self, river: Water, at: DVec2, ground: f64) -> Water {
-        let still = self.dressing.water_level.map(|surface| Water {
+        let still = self.surface.water_level.map(|surface| Water {
             surface,
             depth: surface - ground,
             place: at,
@@ -61,7 +61,7 @@ impl Terrain {
 
     /// `rivers` are those near the place.
     pub(crate) fn water_among(&self, rivers: &[Piece<'_>], at: DVec2) -> Option<Water> {
-        if rivers.is_empty() && self.dressing.water_level.is_none() {
+        if rivers.is_empty() && self.surface.water_level.is_none() {
             return None;
         }
         let ground = self.height_at(at)?;
@@ -78,7 +78,7 @@ impl Terrain {
     /// For each sample of `rect`, or nothing if none is wet. Without `level`, the rivers' alone.
     pub(crate) fn water_over(&self, rect: SampleRect, level: bool) -> Vec<Water> {
         let rivers = self.rivers_near(rect);
-        if rivers.is_empty() && !(level && self.dressing.water_level.is_some()) {
+        if rivers.is_empty() && !(level && self.surface.water_level.is_some()) {
             return Vec::new();
         }
         let mut nearest: Vec<(f64, Option<&Piece<'_>>)> = vec![(f64::MAX, None); rect.count()];

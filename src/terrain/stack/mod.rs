@@ -90,20 +90,20 @@ impl Stack {
             && ours.overpainted.is_clone_of(&theirs.overpainted)
     }
 
-    pub(crate) fn shelved(ground: &Terrain, shelf: &Arc<dyn AreaStore>, features: &Arc<[Feature]>) -> Self {
+    pub(crate) fn stored_in_areas(ground: &Terrain, store: &Arc<dyn AreaStore>, features: &Arc<[Feature]>) -> Self {
         let Self { layers: Layers { base, sculpt, paint, overpainted }, shaped, covering, .. } =
             Self::new(Layers::beneath(ground));
         Self {
             features: features.clone(),
             layers: Layers {
-                base: base.on_shelf(shelf, "base", |area| Some(&area.stack.as_ref()?.layers.base)),
-                sculpt: sculpt.on_shelf(shelf, "sculpt", |area| Some(&area.stack.as_ref()?.layers.sculpt)),
-                paint: paint.on_shelf(shelf, "base paint", |area| Some(&area.stack.as_ref()?.layers.paint)),
+                base: base.in_store(store, "base", |area| Some(&area.stack.as_ref()?.layers.base)),
+                sculpt: sculpt.in_store(store, "sculpt", |area| Some(&area.stack.as_ref()?.layers.sculpt)),
+                paint: paint.in_store(store, "base paint", |area| Some(&area.stack.as_ref()?.layers.paint)),
                 overpainted: overpainted
-                    .on_shelf(shelf, "overpainted", |area| Some(&area.stack.as_ref()?.layers.overpainted)),
+                    .in_store(store, "overpainted", |area| Some(&area.stack.as_ref()?.layers.overpainted)),
             },
-            shaped: shaped.on_shelf(shelf, "shaped", |area| Some(&area.stack.as_ref()?.shaped)),
-            covering: covering.on_shelf(shelf, "covering", |area| Some(&area.stack.as_ref()?.covering)),
+            shaped: shaped.in_store(store, "shaped", |area| Some(&area.stack.as_ref()?.shaped)),
+            covering: covering.in_store(store, "covering", |area| Some(&area.stack.as_ref()?.covering)),
             overruled: false,
             rederived: false,
         }
@@ -242,7 +242,7 @@ impl Terrain {
         let mut after = before.clone();
         let result = change(&mut after);
         let changes = after.changes_since(&before);
-        self.traces = after.traces.take();
+        self.erosion_maps = after.erosion_maps.take();
         self.page();
         match (&mut self.stack, layer) {
             (Some(stack), Layer::Base) if !changes.is_empty() => {

@@ -73,9 +73,9 @@ impl Measure {
 
 impl AreaMips {
     pub(crate) fn new(terrain: &Terrain, key: AreaKey) -> Box<Self> {
-        let mut sketch: Box<Self> = bytemuck::zeroed_box();
-        TileKey::covering(key.cells()).for_each(|tile| sketch.renew(terrain, tile));
-        sketch
+        let mut mips: Box<Self> = bytemuck::zeroed_box();
+        TileKey::covering(key.cells()).for_each(|tile| mips.renew(terrain, tile));
+        mips
     }
 
     /// Reads one tile again. Beyond the area's own cells, its edge repeats.

@@ -73,7 +73,7 @@ pub(crate) trait AreaStore: Send + Sync {
     /// From the coarse record, which is in memory.
     fn outline(&self, key: AreaKey) -> Option<&Outline>;
     /// From the coarse record, or else from the area.
-    fn sketch(&self, key: AreaKey) -> Option<Box<AreaMips>>;
+    fn mips(&self, key: AreaKey) -> Option<Box<AreaMips>>;
     /// Its share of the sync hash, which is in memory.
     fn sums(&self, key: AreaKey) -> Option<crate::terrain::channels::hashing::Sums>;
     /// Keeps it readable, whatever another program does to its file.
@@ -136,7 +136,7 @@ impl Terrain {
 
     pub(crate) fn trouble(&self, key: AreaKey) -> Option<String> {
         self.note_access(key);
-        self.shelf.as_ref().and_then(|shelf| shelf.trouble(key)).or_else(|| self.spill_trouble(key))
+        self.store.as_ref().and_then(|store| store.trouble(key)).or_else(|| self.spill_trouble(key))
     }
 
     /// For work that needs all of some cells.
@@ -257,7 +257,7 @@ impl Terrain {
     /// Whether an area's heights and paint are still those of the shelf, or of a new terrain.
     pub(crate) fn is_untouched(&self, key: AreaKey) -> bool {
         let rect = self.cells_in(key).corners();
-        let is_shelved = self.heights.is_field(super::binding::HEIGHTS) && self.paint.is_field(super::binding::PAINT);
-        (is_shelved || self.shelf.is_none()) && !self.heights.is_written(rect) && !self.paint.is_written(rect)
+        let is_in_store = self.heights.is_field(super::binding::HEIGHTS) && self.paint.is_field(super::binding::PAINT);
+        (is_in_store || self.store.is_none()) && !self.heights.is_written(rect) && !self.paint.is_written(rect)
     }
 }

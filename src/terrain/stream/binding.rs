@@ -14,20 +14,20 @@ pub(crate) const PAINT: &str = "paint";
 
 impl Terrain {
     /// Flat ground, whose tiles are now those of the shelf until they are written.
-    pub(crate) fn shelved(
+    pub(crate) fn stored_in_areas(
         mut self,
-        shelf: &Arc<dyn AreaStore>,
+        store: &Arc<dyn AreaStore>,
         features: &Arc<[Feature]>,
         has_erosion_maps: bool,
     ) -> Self {
-        self.stack = (!features.is_empty()).then(|| crate::terrain::Stack::shelved(&self, shelf, features));
-        self.heights = self.heights.on_shelf(shelf, HEIGHTS, |area| Some(&area.heights));
-        self.paint = self.paint.on_shelf(shelf, PAINT, |area| Some(&area.paint));
-        self.traces = has_erosion_maps.then(|| ErosionMaps {
-            flow: TileMap::filled(0).on_shelf(shelf, "flow", |area| Some(&area.traces.as_ref()?.flow)),
-            deposit: TileMap::filled(0).on_shelf(shelf, "deposit", |area| Some(&area.traces.as_ref()?.deposit)),
+        self.stack = (!features.is_empty()).then(|| crate::terrain::Stack::stored_in_areas(&self, store, features));
+        self.heights = self.heights.in_store(store, HEIGHTS, |area| Some(&area.heights));
+        self.paint = self.paint.in_store(store, PAINT, |area| Some(&area.paint));
+        self.erosion_maps = has_erosion_maps.then(|| ErosionMaps {
+            flow: TileMap::filled(0).in_store(store, "flow", |area| Some(&area.erosion_maps.as_ref()?.flow)),
+            deposit: TileMap::filled(0).in_store(store, "deposit", |area| Some(&area.erosion_maps.as_ref()?.deposit)),
         });
-        Self { shelf: Some(shelf.clone()), ..self }
+        Self { store: Some(store.clone()), ..self }
     }
 
     /// Puts what is written to a streamed terrain from now on under the memory budget.
@@ -35,17 +35,17 @@ impl Terrain {
         if self.is_streamed() {
             self.heights.page();
             self.paint.page();
-            self.traces.iter_mut().flat_map(|it| [&mut it.flow, &mut it.deposit]).for_each(TileMap::page);
+            self.erosion_maps.iter_mut().flat_map(|it| [&mut it.flow, &mut it.deposit]).for_each(TileMap::page);
             self.stack.iter_mut().for_each(crate::terrain::Stack::page);
         }
     }
 
     /// All of it in memory, and whole.
-    pub(crate) fn unshelved(&self, features: &Arc<[Feature]>) -> Self {
+    pub(crate) fn without_store(&self, features: &Arc<[Feature]>) -> Self {
         let mut whole = Self::flat(self.layout, self.limits, 0.0);
         whole.set_features(features);
         whole.copy_from(self, self.layout.rect());
-        Self { scatter: self.scatter.clone(), dressing: self.dressing.clone(), ..whole }
+        Self { scatter: self.scatter.clone(), surface: self.surface.clone(), ..whole }
     }
 
     /// Whether nothing has ever been written to an area.
@@ -54,8 +54,8 @@ impl Terrain {
         let has_layers =
             |it: &crate::terrain::Stack| it.layers.base.is_written(rect) || it.layers.paint.is_written(rect);
         self.is_untouched(key)
-            && self.shelf.as_ref().is_none_or(|shelf| !shelf.has_file(key))
-            && self.traces.as_ref().is_none_or(|it| !it.flow.is_written(rect) && !it.deposit.is_written(rect))
+            && self.store.as_ref().is_none_or(|store| !store.has_file(key))
+            && self.erosion_maps.as_ref().is_none_or(|it| !it.flow.is_written(rect) && !it.deposit.is_written(rect))
             && !self.stack.as_ref().is_some_and(has_layers)
     }
 
@@ -63,8 +63,8 @@ impl Terrain {
     pub(crate) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
         self.heights.copy_from(&other.heights, rect);
         self.paint.copy_from(&other.paint, rect);
-        if let Some(theirs) = &other.traces {
-            let ours = self.traces.get_or_insert_with(ErosionMaps::none);
+        if let Some(theirs) = &other.erosion_maps {
+            let ours = self.erosion_maps.get_or_insert_with(ErosionMaps::none);
             ours.flow.copy_from(&theirs.flow, rect);
             ours.deposit.copy_from(&theirs.deposit, rect);
         }
@@ -79,7 +79,7 @@ impl Terrain {
     pub(crate) fn areas_changed_since(&self, saved: &Self) -> BTreeSet<AreaKey> {
         let [ours, theirs] =
             [self, saved].map(|it| it.stack.as_ref().map_or_else(|| Layers::beneath(it), |it| it.layers.clone()));
-        let [new, old] = [self, saved].map(|it| it.traces.clone().unwrap_or_else(ErosionMaps::none));
+        let [new, old] = [self, saved].map(|it| it.erosion_maps.clone().unwrap_or_else(ErosionMaps::none));
         let mut samples = self.changes_since(saved);
         samples.extend(ours.changes_since(&theirs, self));
         samples.extend(

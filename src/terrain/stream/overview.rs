@@ -21,7 +21,7 @@ const MOST_SKETCHES: usize = 2048;
 pub(crate) struct Overview {
     pub of: Terrain,
     outlines: Mutex<HashMap<AreaKey, Arc<Outline>>>,
-    sketches: Mutex<HashMap<AreaKey, Arc<AreaMips>>>,
+    area_mips: Mutex<HashMap<AreaKey, Arc<AreaMips>>>,
 }
 
 impl Layout {
@@ -45,7 +45,7 @@ impl Layout {
 impl Overview {
     pub(crate) fn new(terrain: &Terrain) -> Self {
         // It passes over unreadable areas, so it needs none of them.
-        Self { of: Terrain { log: None, ..terrain.clone() }, outlines: Mutex::default(), sketches: Mutex::default() }
+        Self { of: Terrain { log: None, ..terrain.clone() }, outlines: Mutex::default(), area_mips: Mutex::default() }
     }
 
     /// `changes` are the samples in which `terrain` differs from the last one.
@@ -55,42 +55,42 @@ impl Overview {
         for tile in changes.iter().flat_map(|rect| TileKey::covering(SampleRect { min: rect.min - 1, ..*rect })) {
             tiles.entry(AreaKey::of(tile.rect().min)).or_default().insert(tile.0.into());
         }
-        let (mut outlines, mut sketches) = (locked(&self.outlines), locked(&self.sketches));
+        let (mut outlines, mut area_mips) = (locked(&self.outlines), locked(&self.area_mips));
         for (key, tiles) in tiles {
             outlines.remove(&key);
             // A tile beyond a part's edge repeats that edge, and so changes with it.
             let is_cheaper = tiles.len() < 48 && terrain.cells_in(key) == key.cells();
-            if let Some(mut sketch) = sketches.remove(&key).filter(|_| is_cheaper) {
-                tiles.into_iter().for_each(|tile| Arc::make_mut(&mut sketch).renew(terrain, TileKey(tile.into())));
-                sketches.insert(key, sketch);
+            if let Some(mut mips) = area_mips.remove(&key).filter(|_| is_cheaper) {
+                tiles.into_iter().for_each(|tile| Arc::make_mut(&mut mips).renew(terrain, TileKey(tile.into())));
+                area_mips.insert(key, mips);
             }
         }
-        if sketches.len() > MOST_SKETCHES {
-            sketches.clear();
+        if area_mips.len() > MOST_SKETCHES {
+            area_mips.clear();
         }
     }
 
     /// `None` for ground that is still level, and for a troubled area.
-    fn sketch(&self, key: AreaKey) -> Option<Arc<AreaMips>> {
-        if let Some(known) = locked(&self.sketches).get(&key) {
+    fn mips(&self, key: AreaKey) -> Option<Arc<AreaMips>> {
+        if let Some(known) = locked(&self.area_mips).get(&key) {
             return Some(known.clone());
         }
-        let sketch: Arc<AreaMips> = match self.of.is_untouched(key) {
-            true => self.of.shelf.as_ref()?.sketch(key)?.into(),
+        let mips: Arc<AreaMips> = match self.of.is_untouched(key) {
+            true => self.of.store.as_ref()?.mips(key)?.into(),
             false => AreaMips::new(&self.of, key).into(),
         };
-        locked(&self.sketches).insert(key, sketch.clone());
-        Some(sketch)
+        locked(&self.area_mips).insert(key, mips.clone());
+        Some(mips)
     }
 
     fn outline(&self, key: AreaKey) -> Arc<Outline> {
         if let Some(known) = locked(&self.outlines).get(&key) {
             return known.clone();
         }
-        let shelved = self.of.shelf.as_ref().and_then(|shelf| shelf.outline(key)).filter(|_| self.of.is_untouched(key));
+        let stored_in_areas = self.of.store.as_ref().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
         let own =
-            || Arc::new(self.sketch(key).map_or(Outline::level(self.of.heights.blank()), |sketch| sketch.outline()));
-        let outline = shelved.map_or_else(own, |&outline| outline.into());
+            || Arc::new(self.mips(key).map_or(Outline::level(self.of.heights.blank()), |mips| mips.outline()));
+        let outline = stored_in_areas.map_or_else(own, |&outline| outline.into());
         locked(&self.outlines).insert(key, outline.clone());
         outline
     }
@@ -107,11 +107,11 @@ impl Overview {
     pub(crate) fn measure(&self, cells: SampleRect, level: u8) -> Measure {
         let of_area = |key: AreaKey| {
             let outline = self.outline(key).measure;
-            let sketch = (level < SKETCH_LEVEL).then(|| self.sketch(key)).flatten();
-            let tiles = |sketch: Arc<AreaMips>| {
-                TileKey::covering(cells.within(key.cells())).map(|it| sketch.tile(it)).reduce(Measure::union)
+            let mips = (level < SKETCH_LEVEL).then(|| self.mips(key)).flatten();
+            let tiles = |mips: Arc<AreaMips>| {
+                TileKey::covering(cells.within(key.cells())).map(|it| mips.tile(it)).reduce(Measure::union)
             };
-            sketch.and_then(tiles).unwrap_or(outline)
+            mips.and_then(tiles).unwrap_or(outline)
         };
         self.readable(cells).into_iter().map(of_area).fold(Measure::NONE, Measure::union)
     }
@@ -134,15 +134,15 @@ impl Overview {
             let own = terrain.cells_in(key).corners();
             let part = SampleRect { min: own.min >> shift, max: ((own.max - 2) >> shift) + 2 }.within(rect);
             let places = part.squares(1).map(|at| (at << shift).min(own.max - 1));
-            let sketch = (SKETCH_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.sketch(key)).flatten();
-            let samples: Vec<_> = match (level, sketch) {
+            let mips = (SKETCH_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.mips(key)).flatten();
+            let samples: Vec<_> = match (level, mips) {
                 (..SKETCH_LEVEL, _) => {
                     let read = SampleRect { min: part.min << shift, max: ((part.max - 1) << shift) + 1 }.within(own);
                     let read = SampleRect { min: read.min.min(own.max - 1), ..read };
                     let (heights, paint) = (terrain.heights.grid(read), terrain.paint.grid(read));
                     places.map(|at| (heights.at(at - read.min), paint.at(at - read.min))).collect()
                 }
-                (_, Some(sketch)) => places.map(|at| sketch.sample(at - own.min)).collect(),
+                (_, Some(mips)) => places.map(|at| mips.sample(at - own.min)).collect(),
                 _ => std::iter::repeat(self.outline(key)).zip(places).map(|(it, at)| it.sample(at - own.min)).collect(),
             };
             (key, part.moved(-rect.min), samples)
@@ -171,7 +171,7 @@ impl Overview {
         Terrain {
             stack: whole.stack.clone(),
             scatter: if level == 0 { whole.scatter.clone() } else { Default::default() },
-            dressing: if level == 0 { whole.dressing.clone() } else { whole.dressing.without_cliffs() },
+            surface: if level == 0 { whole.surface.clone() } else { whole.surface.without_cliffs() },
             is_flattened: whole.is_flattened,
             ..copy
         }

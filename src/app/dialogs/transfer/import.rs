@@ -52,7 +52,7 @@ impl Importing {
             let (path, options) = (self.path.clone(), self.read_with.insert(self.options.clone()).clone());
             let work = move |progress: &_| {
                 heightmap::import(&path, &options, progress)
-                    .map(|it| (relief(&it.survey.heights.reduced(1025)), it))
+                    .map(|it| (relief(&it.heightfield.heights.reduced(1025)), it))
                     .map(|(picture, it)| (Arc::new(it), picture))
             };
             self.job = Some(Job::spawn(ui.ctx(), work));
@@ -110,7 +110,7 @@ impl Importing {
         }
         let (spacing, stepped, likely) = self
             .imported()
-            .map_or((1.0, false, None), |(it, _)| (it.survey.spacing_m, it.stepped, it.likely_spacing_m));
+            .map_or((1.0, false, None), |(it, _)| (it.heightfield.spacing_m, it.stepped, it.likely_spacing_m));
         let (is, options) =
             (|kinds: &[&str]| kinds.iter().any(|kind| has_extension(&self.path, kind)), &mut self.options);
         optional_number(

@@ -126,10 +126,10 @@ impl PreviewPanel {
         }
         let is_held = self.kind == WorkKind::Erode && ui.input(|input| input.pointer.primary_down());
         if self.job.is_none() && self.shown.as_ref().is_none_or(|(line, _)| line != wanted) && !is_held {
-            let trial = script::parse_line(&wanted.to_string()).map(|command| context.editor.trial(command));
+            let preview_job = script::parse_line(&wanted.to_string()).map(|command| context.editor.preview_job(command));
             let job = Job::spawn(ui.ctx(), move |progress| {
                 progress.report("Working", 0, 1)?;
-                trial.and_then(|trial| trial.run(progress)).map_err(|fault| fault.to_string())
+                preview_job.and_then(|preview_job| preview_job.run(progress)).map_err(|fault| fault.to_string())
             });
             self.job = Some((wanted.clone(), Some(job)));
             ui.ctx().request_repaint();

@@ -124,7 +124,7 @@ impl Findings {
             let has_river = record.features.iter().any(|it| it.enabled && it.kind == FeatureKind::River);
             for (is_there, cause) in [
                 (is_painted(terrain, shown.corners()), "paint; the engine's ground has one colour"),
-                (terrain.dressing.has_cliffs(), "cliff faces; the engine draws them as slopes"),
+                (terrain.surface.has_cliffs(), "cliff faces; the engine draws them as slopes"),
                 (record.water.is_some(), "the sea"),
                 (has_river, "the water of rivers"),
                 (terrain.scatter.count() > 0, "scatter; Convert to Entities makes models of it"),

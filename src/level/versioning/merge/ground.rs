@@ -174,7 +174,7 @@ pub(super) fn merge(
         }
     }
     let (Side { mut terrain, channels }, has_erosion_maps) =
-        (samples.merged, ours.traces.is_some() || theirs.traces.is_some());
+        (samples.merged, ours.erosion_maps.is_some() || theirs.erosion_maps.is_some());
     let rects = work.iter().map(|(tile, _)| rect_of(*tile)).collect();
     terrain.set_channels(channels, has_erosion_maps, rects, &entity.extension().features);
     merge_scatter(&mut terrain, &base.scatter, &theirs.scatter);

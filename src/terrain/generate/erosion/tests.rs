@@ -39,8 +39,8 @@ fn slid(thermal: Thermal, mut heights: Grid<f32>) -> Grid<f32> {
 }
 
 fn washed(hydraulic: Hydraulic, mut heights: Grid<f32>) -> (Grid<f32>, ErosionGrids) {
-    let traces = hydraulic.run(&mut heights, 1.0, &Progress::default()).unwrap();
-    (heights, traces)
+    let erosion_maps = hydraulic.run(&mut heights, 1.0, &Progress::default()).unwrap();
+    (heights, erosion_maps)
 }
 
 #[test]
@@ -72,11 +72,11 @@ fn thermal_keeps_the_sum_and_passes_nothing_over_the_border() {
 fn level_ground_keeps_its_bits_and_shows_no_traces() {
     for height in [-0.0, 1234.567] {
         let level = Grid::from_fn(ivec2(40, 33), |_| height);
-        let (after, traces) = washed(Hydraulic::default(), level.clone());
+        let (after, erosion_maps) = washed(Hydraulic::default(), level.clone());
         for after in [after, slid(Thermal::default(), level.clone()), weather(&level, 1.0, 1)] {
             assert_eq!(bits(&after), bits(&level));
         }
-        assert!(traces.flow.samples.iter().chain(&traces.deposit.samples).all(|&trace| trace == 0));
+        assert!(erosion_maps.flow.samples.iter().chain(&erosion_maps.deposit.samples).all(|&trace| trace == 0));
     }
 }
 
@@ -91,8 +91,8 @@ fn the_bits_follow_the_seed_and_not_the_threads() {
     let run = |threads, seed| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let hydraulic = Hydraulic { seed, channel_m: Some(12.0), ..Hydraulic::default() };
-            let (heights, traces) = washed(hydraulic, slid(Thermal::default(), rubble(ivec2(33, 70))));
-            (bits(&weather(&heights, 1.0, seed)), traces)
+            let (heights, erosion_maps) = washed(hydraulic, slid(Thermal::default(), rubble(ivec2(33, 70))));
+            (bits(&weather(&heights, 1.0, seed)), erosion_maps)
         })
     };
     let alone = run(1, 7);
@@ -103,11 +103,11 @@ fn the_bits_follow_the_seed_and_not_the_threads() {
 #[test]
 fn water_cuts_a_hill_and_lays_fans_at_its_foot_without_pits_or_spikes() {
     let start = cone(97, 36.0);
-    let (after, traces) = washed(Hydraulic::default(), start.clone());
+    let (after, erosion_maps) = washed(Hydraulic::default(), start.clone());
     let change = |at| after.at(at) - start.at(at);
     assert!(places(&start).any(|at| change(at) < -1.0));
-    assert!(places(&start).any(|at| start.at(at) == 0.0 && change(at) > 0.1 && traces.deposit.at(at) >= 128));
-    assert!(places(&start).any(|at| change(at) < 0.0 && traces.flow.at(at) >= 128));
+    assert!(places(&start).any(|at| start.at(at) == 0.0 && change(at) > 0.1 && erosion_maps.deposit.at(at) >= 128));
+    assert!(places(&start).any(|at| change(at) < 0.0 && erosion_maps.flow.at(at) >= 128));
     assert!(after.range()[1] > 16.0 && sum(&after) > 0.7 * sum(&start), "the hill still stands");
     for at in places(&start).filter(|&at| at != IVec2::splat(48)) {
         let near = || (0..9).filter(|&way| way != 4).map(|way| after.at(at + ivec2(way % 3, way / 3) - 1));
@@ -156,10 +156,10 @@ fn a_sheer_mesa_keeps_its_top_and_leaves_no_wall_at_its_old_edge() {
 #[test]
 fn nothing_is_cut_below_the_sea() {
     let start = cone(65, 32.0);
-    let (after, traces) =
+    let (after, erosion_maps) =
         washed(Hydraulic { sea_level: Some(5.0), strength: 4.0, ..Hydraulic::default() }, start.clone());
     assert!(places(&start).all(|at| after.at(at) >= start.at(at).min(5.0)));
-    assert!(places(&start).all(|at| after.at(at) >= 5.0 || traces.flow.at(at) == 0));
+    assert!(places(&start).all(|at| after.at(at) >= 5.0 || erosion_maps.flow.at(at) == 0));
 }
 
 #[test]
@@ -167,8 +167,8 @@ fn tiny_and_thin_grids_stay_within_their_range() {
     let fierce = Hydraulic { strength: 4.0, deposit: 4.0, channel_m: Some(1e9), ..Hydraulic::default() };
     for size in [ivec2(2, 2), ivec2(3, 2), ivec2(2, 400), ivec2(400, 3), ivec2(18, 19)] {
         let start = rubble(size);
-        let (after, traces) = washed(fierce, start.clone());
-        assert_eq!([traces.flow.size, traces.deposit.size], [size; 2]);
+        let (after, erosion_maps) = washed(fierce, start.clone());
+        assert_eq!([erosion_maps.flow.size, erosion_maps.deposit.size], [size; 2]);
         for after in [after, weather(&start, 0.01, 1), slid(Thermal::default(), start)] {
             assert!(after.size == size && after.samples.iter().all(|height| (0.0..=8.0).contains(height)));
         }

@@ -60,17 +60,17 @@ impl Face {
 impl Terrain {
     /// Whether the edge from `sample` along `axis` is broken. On the border, its one cell decides.
     pub(crate) fn is_broken(&self, sample: IVec2, axis: IVec2) -> bool {
-        self.dressing.has_cliffs() && {
+        self.surface.has_cliffs() && {
             let cells = [sample, sample - (IVec2::ONE - axis)].into_iter();
             let inside = cells.filter(|&cell| self.has_cell(cell));
-            let step = inside.map(|cell| self.dressing.cliff_step(self.paint.get(cell))).fold(0.0, f32::max);
+            let step = inside.map(|cell| self.surface.cliff_step(self.paint.get(cell))).fold(0.0, f32::max);
             step.is_finite() && (self.heights.get(sample + axis) - self.heights.get(sample)).abs() > step + SLACK_M
         }
     }
 
     /// A bit for each of a cell's broken edges: west, south, east and north.
     pub(crate) fn broken_edges(&self, cell: IVec2) -> u8 {
-        if !self.dressing.has_cliffs() || self.dressing.cliff_step(self.paint.get(cell)).is_infinite() {
+        if !self.surface.has_cliffs() || self.surface.cliff_step(self.paint.get(cell)).is_infinite() {
             return 0;
         }
         let is_broken = |edge: &usize| {
@@ -83,13 +83,13 @@ impl Terrain {
     /// Those of `cells` that have a broken edge, row by row.
     pub(crate) fn broken_cells(&self, cells: SampleRect) -> Vec<IVec2> {
         let cells = cells.within(self.layout.cells);
-        if !self.dressing.has_cliffs() || cells.count() == 0 {
+        if !self.surface.has_cliffs() || cells.count() == 0 {
             return Vec::new();
         }
         let (heights, width) = (self.heights.read(SampleRect { max: cells.max + 1, ..cells }), cells.size().x + 1);
         let may_be = |(cell, class): &(IVec2, u8)| {
             let corner = |index: usize| heights[(cell - cells.min + RING[index % 4]).dot(ivec2(1, width)) as usize];
-            (0..4).any(|edge| (corner(edge) - corner(edge + 1)).abs() > self.dressing.cliff_step(*class))
+            (0..4).any(|edge| (corner(edge) - corner(edge + 1)).abs() > self.surface.cliff_step(*class))
         };
         let likely = cells.squares(1).zip(self.paint.read(cells)).filter(may_be);
         likely.map(|(cell, _)| cell).filter(|&cell| self.broken_edges(cell) != 0).collect()

@@ -22,22 +22,22 @@ impl Terrain {
         let broken = self.broken_edges(cell);
         let edges: Vec<_> = (0..4).filter(|edge| broken >> edge & 1 == 1).collect();
         let mut builder = Builder { terrain: self, cell, faces: Vec::new() };
-        let step = self.dressing.cliff_step(self.paint.get(cell));
+        let step = self.surface.cliff_step(self.paint.get(cell));
         let across = |corner: usize| (builder.corner(corner).height - builder.corner(corner + 2).height).abs();
         // Of two diagonals that could each be a way across, the more level one.
         let joined = usize::from(across(1) < across(0));
         match edges[..] {
             [] => {}
             [first, second] => {
-                builder.ground(&builder.shelf(first, second));
-                builder.ground(&builder.shelf(second, first + 4));
+                builder.ground(&builder.store(first, second));
+                builder.ground(&builder.store(second, first + 4));
                 builder.wall(builder.column(first), builder.column(second).reversed());
             }
             [_, _, _, _] if across(joined) <= step => {
                 builder
-                    .ground(&[builder.shelf(joined + 1, joined + 2), builder.shelf(joined + 3, joined + 4)].concat());
+                    .ground(&[builder.store(joined + 1, joined + 2), builder.store(joined + 3, joined + 4)].concat());
                 for edge in [joined, joined + 2] {
-                    builder.ground(&builder.shelf(edge, edge + 1));
+                    builder.ground(&builder.store(edge, edge + 1));
                     builder.wall(builder.column(edge), builder.column(edge + 1).reversed());
                 }
             }
@@ -58,7 +58,7 @@ impl Builder<'_> {
     }
 
     /// The outline of the ground between two broken edges.
-    fn shelf(&self, from: usize, to: usize) -> Vec<Corner> {
+    fn store(&self, from: usize, to: usize) -> Vec<Corner> {
         let first = Corner { home: self.corner(from + 1).home, ..self.column(from).ends()[1] };
         let last = Corner { home: self.corner(to).home, ..self.column(to).ends()[0] };
         [first].into_iter().chain((from + 1..=to).map(|index| self.corner(index))).chain([last]).collect()
@@ -77,10 +77,10 @@ impl Builder<'_> {
             Corner { at: self.cell * FINE + FINE / 2, height, home: self.corner(next(index)).home }
         };
         let middles: Vec<_> = (0..edges.len()).map(middle).collect();
-        let mut shelves: Vec<_> = middles.iter().map(|corner| corner.height).collect();
-        shelves.sort_by(f32::total_cmp);
-        let between = shelves.array_windows().flat_map(|&[low, high]| self.terrain.segments(low, high));
-        let mut heights: Vec<_> = shelves[..1].iter().copied().chain(between.map(|(_, height)| height)).collect();
+        let mut stores: Vec<_> = middles.iter().map(|corner| corner.height).collect();
+        stores.sort_by(f32::total_cmp);
+        let between = stores.array_windows().flat_map(|&[low, high]| self.terrain.segments(low, high));
+        let mut heights: Vec<_> = stores[..1].iter().copied().chain(between.map(|(_, height)| height)).collect();
         heights.dedup();
         for (index, &edge) in edges.iter().enumerate() {
             let (from, to) = (middles[(index + edges.len() - 1) % edges.len()], middles[index]);
@@ -88,7 +88,7 @@ impl Builder<'_> {
             let span = heights.iter().filter(|&height| (low.height..=high.height).contains(height));
             let inner =
                 Column { corners: span.map(|&height| Corner { height, ..low }).collect(), outward: IVec2::ZERO };
-            self.ground(&[vec![to], self.shelf(edge, next(index))].concat());
+            self.ground(&[vec![to], self.store(edge, next(index))].concat());
             self.wall(self.column(edge), if from.height <= to.height { inner } else { inner.reversed() });
         }
     }

@@ -1,13 +1,13 @@
 //! Roads, rivers and the other things that shape the ground and stay editable.
 
-mod course;
+mod centreline;
 mod nearest;
 mod shaping;
 
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub(crate) use course::Centreline;
+pub(crate) use centreline::Centreline;
 pub(crate) use nearest::{Piece, nearest_on};
 
 use super::stamp::{Form, StampImage};
@@ -98,7 +98,7 @@ pub(crate) struct Feature {
     #[serde(default)]
     pub origin: DVec2,
     #[serde(skip)]
-    pub course: Centreline,
+    pub centreline: Centreline,
 }
 
 impl Feature {
@@ -134,7 +134,7 @@ impl Feature {
                 return Err(("points", format!("points {} and {} stand at the same X and Z", index + 1, index + 2)));
             }
             let points = if self.kind == River { downhill(&self.points) } else { self.points.clone() };
-            self.course = Centreline::through(&points, self.reach_m() / 4.0);
+            self.centreline = Centreline::through(&points, self.reach_m() / 4.0);
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ impl Terrain {
 }
 
 fn pieces(feature: &Feature) -> impl Iterator<Item = Piece<'_>> {
-    feature.course.line.array_windows::<2>().scan(0.0, move |travelled, &ends| {
+    feature.centreline.line.array_windows::<2>().scan(0.0, move |travelled, &ends| {
         let along_m = *travelled;
         *travelled += ends[0].xz().distance(ends[1].xz());
         Some(Piece { feature, ends, along_m })

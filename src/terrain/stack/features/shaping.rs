@@ -22,7 +22,7 @@ impl Feature {
     /// Rectangles that together hold every sample that it changes: for a path, one for each short piece.
     pub(crate) fn footprint(&self, layout: &Layout) -> impl Iterator<Item = SampleRect> {
         let whole = (!self.kind.is_path()).then_some(self.points.as_slice());
-        let pieces = self.course.line.array_windows().flat_map(|&[from, to]| self.around_piece(from, to, layout));
+        let pieces = self.centreline.line.array_windows().flat_map(|&[from, to]| self.around_piece(from, to, layout));
         pieces.chain(whole.map(|points| self.around(points, layout)))
     }
 
@@ -59,7 +59,7 @@ impl Feature {
         match self.kind {
             FeatureKind::Road | FeatureKind::River => {
                 let near = self.nearness(layout, rect, &slot);
-                change(rect, &|sample, ground| self.beside_course(near[slot(sample)], ground));
+                change(rect, &|sample, ground| self.beside_centreline(near[slot(sample)], ground));
             }
             FeatureKind::Pad => change(area, &|sample, ground| match self.outside_by(layout.position(sample)) {
                 ..=1e-9 => Some((self.height, true)),
@@ -88,7 +88,7 @@ impl Feature {
     fn nearness(&self, layout: &Layout, rect: SampleRect, slot: &impl Fn(IVec2) -> usize) -> Vec<Nearness> {
         let far = Nearness { distance: f64::INFINITY, height: 0.0, weighted_heights: 0.0, weights: 0.0 };
         let (mut all, reach) = (vec![far; rect.count()], self.reach_m() + 1e-9);
-        for piece in self.course.line.windows(2) {
+        for piece in self.centreline.line.windows(2) {
             let (from, to) = (piece[0].xz(), piece[1].xz());
             let length = from.distance(to);
             for sample in self.around(piece, layout).within(rect).squares(1) {
@@ -107,7 +107,7 @@ impl Feature {
         all
     }
 
-    fn beside_course(&self, near: Nearness, ground: f64) -> Option<(f64, bool)> {
+    fn beside_centreline(&self, near: Nearness, ground: f64) -> Option<(f64, bool)> {
         let out = near.distance - self.width / 2.0;
         if out <= 1e-9 {
             let across = (near.distance / (self.width / 2.0)).min(1.0);
