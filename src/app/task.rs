@@ -5,8 +5,8 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use egui::Ui;
 
-use crate::jobs::guard::catch_panic;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
+use crate::jobs::catch_panic;
 
 const CRASHED: &str = "a background task stopped unexpectedly";
 
@@ -27,7 +27,7 @@ impl<T: Send + 'static> Task<T> {
         let ((sender, receiver), ctx) = (channel(), ctx.clone());
         std::thread::spawn(move || {
             let running = RUNNING.clone();
-            sender.send(catch_panic(|| work().map_err(|error| error.to_string())).flatten()).ok();
+            sender.send(catch_panic(|| work().map_err(|error| error.to_string())).map_err(String::from).flatten()).ok();
             drop(running);
             ctx.request_repaint();
         });

@@ -15,7 +15,7 @@ use crate::editor::ops::transfer::{self, Destination};
 use crate::editor::session::project::Places;
 use crate::editor::{Editor, UNTITLED};
 use crate::export::{ExportOptions, Map, Preset, is_same_file};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::Level;
 use crate::storage::FileError;
 use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Report};
@@ -121,8 +121,8 @@ fn watched<T>(work: impl FnOnce(&Progress) -> Result<T, Failure>) -> Result<T, F
             let bar = indicatif::ProgressBar::new(100)
                 .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()));
             while ended.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout) {
-                let (scene, share) = progress.state();
-                bar.set_message(scene);
+                let (stage, share) = progress.state();
+                bar.set_message(stage);
                 bar.set_position((share * 100.0) as u64);
             }
             bar.finish_and_clear();

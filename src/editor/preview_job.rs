@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ops::command::Command;
 use super::ops::edits;
 use super::{Editor, Gesture};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::{Fault, Level};
 use crate::storage::library::AssetLibrary;
 

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::jobs::guard::guarded;
+use crate::grid::paging::guarded;
 use crate::level::{Fault, Level};
 use crate::terrain::stream::access::AccessLog;
 

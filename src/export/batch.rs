@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Format, target};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::storage::FileError;
 use crate::storage::atomic::{Sink, Staged, folder_of};
 use crate::storage::heightmap::Report;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Subject;
 use crate::assets::model::{Model, Part, Texture, Vertex};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::components::Material;
 use crate::space::Pose;
 use crate::storage::models::pack;

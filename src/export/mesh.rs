@@ -8,7 +8,7 @@ use glam::{DVec2, IVec2, dvec3};
 use super::Subject;
 use crate::assets::model::{Model, Part, Vertex};
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::meshing::simplify;
 use crate::terrain::palette::ROCK;
 use crate::terrain::query::cliffs::{self, Corner, FINE, Face};

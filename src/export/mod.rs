@@ -20,7 +20,7 @@ pub(crate) use target::{check_picture, is_same_file};
 
 use crate::assets::model::Model;
 use crate::grid::{SampleRect, paging};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::components::Material;
 use crate::level::heightfield::{Georeference, SourceHeightfield};
 use crate::space::Pose;
@@ -191,7 +191,10 @@ impl ExportGrid {
             heights: heightfield.heights.resampled(size, step).cropped(window),
             paint: heightfield.paint.nearest(size, step).cropped(window),
             cell_m: step * heightfield.spacing_m,
-            georeference: heightfield.georeference.as_ref().map(|place| place.regridded(window.min.as_dvec2() * step, step)),
+            georeference: heightfield
+                .georeference
+                .as_ref()
+                .map(|place| place.regridded(window.min.as_dvec2() * step, step)),
         }
     }
 }

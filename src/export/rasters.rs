@@ -11,7 +11,7 @@ use tiff::tags::Tag;
 use super::{ExportGrid, Format, Map};
 use crate::assets::model::Texture;
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::storage::atomic::{Sink, Staged};
 use crate::storage::heightmap::sidecar::Sidecar;
 use crate::storage::{FileError, picture};

@@ -14,6 +14,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 
+use crate::jobs::{Stopped, catch_panic};
+
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) const DEFAULT_BUDGET_MB: u32 = 1024;
@@ -69,13 +71,19 @@ pub(crate) fn check_none_lost_since(known: usize) -> Result<(), String> {
     if losses() > known { Err("samples that had gone to disk could not be read back".into()) } else { Ok(()) }
 }
 
+/// As [`catch_panic`], and it also fails if samples were lost from the spill file meanwhile.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Stopped> {
+    let known = losses();
+    let result = catch_panic(work)?;
+    check_none_lost_since(known).map_err(Stopped::Abandoned)?;
+    Ok(result)
+}
+
 /// Stops an edit that would otherwise fill all memory because the disk is full.
 pub(crate) fn check_room() {
     if CANNOT_SPILL.load(Relaxed) && resident_bytes() > budget_bytes().max(LEAST_OVERRUN_BYTES) {
         CANNOT_SPILL.store(false, Relaxed);
-        crate::jobs::guard::abandon(
-            "the memory budget is used up, and the disk has no room for the rest; free some".into(),
-        );
+        crate::jobs::abandon("the memory budget is used up, and the disk has no room for the rest; free some".into());
     }
 }
 

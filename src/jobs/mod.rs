@@ -1,4 +1,9 @@
-//! Long work: its progress, cancelling it, and its failures.
+//! Long work: running it on another thread, its progress, cancelling it, and its failures.
 
-pub(crate) mod guard;
-pub(crate) mod progress;
+mod guard;
+mod job;
+mod progress;
+
+pub(crate) use guard::{Stopped, abandon, catch_panic};
+pub(crate) use job::{Job, running};
+pub(crate) use progress::{Cancelled, Progress, checkpoint};

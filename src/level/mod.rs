@@ -37,6 +37,7 @@ pub(crate) use json::{Json, Node, typed};
 pub(crate) use read::{MAX_ENTITIES, entity_place};
 
 use crate::grid::LayoutError;
+use crate::jobs::{Cancelled, Stopped};
 use crate::terrain::Terrain;
 
 /// What is wrong, and where in the level or command.
@@ -59,6 +60,18 @@ impl Fault {
     pub(crate) fn inside(self, outer: impl std::fmt::Display) -> Self {
         let place = if self.place.is_empty() { outer.to_string() } else { format!("{outer} > {}", self.place) };
         Self { place, ..self }
+    }
+}
+
+impl From<Cancelled> for Fault {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::new(cancelled.to_string())
+    }
+}
+
+impl From<Stopped> for Fault {
+    fn from(stopped: Stopped) -> Self {
+        Self::new(stopped.to_string())
     }
 }
 

@@ -9,7 +9,7 @@ use glam::{IVec2, ivec2};
 use rayon::prelude::*;
 
 use crate::grid::Grid;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 
 /// The first and the last sample.
 type Patch = [IVec2; 2];

@@ -13,7 +13,7 @@ use glam::{DVec2, DVec3};
 use uuid::Uuid;
 
 use super::lod::{Detail, LocalLodView, Update};
-use crate::jobs::guard::catch_panic;
+use crate::jobs::catch_panic;
 use crate::level::Level;
 use crate::terrain::Terrain;
 
@@ -93,12 +93,13 @@ impl Mesher {
         if self.job.is_some() || self.shows(level, lod_view) {
             return;
         }
-        let (subjects, mut details) = (subjects(level, lod_view), std::mem::take(&mut self.details));
+        let (subjects, mut details) =
+            (subjects(level, lod_view), std::mem::take(&mut self.details)).map_err(String::from);
         let ((sender, result), cancelled) = (channel(), Arc::new(AtomicBool::new(false)));
         let chunks = dirty_since(level, &self.shown).max(1);
         self.job = Some(Job { subjects: subjects.clone(), chunks, cancelled: cancelled.clone(), result });
         POOL.spawn(move || {
-            let result = catch_panic(|| (build(&subjects, &mut details, &cancelled), details));
+            let result = catch_panic(|| (build(&subjects, &mut details, &cancelled), details)).map_err(String::from);
             if sender.send(result).is_ok() {
                 wake();
             }

@@ -160,7 +160,11 @@ pub(crate) fn read(
     let engine_edits = finished.changes_since(written);
     let has_layers = stored.get("base").is_some();
     if features.is_empty() && !has_layers {
-        return Ok(StoredTerrain { terrain: Terrain { erosion_maps, ..finished.clone() }, is_stale: false, engine_edits });
+        return Ok(StoredTerrain {
+            terrain: Terrain { erosion_maps, ..finished.clone() },
+            is_stale: false,
+            engine_edits,
+        });
     }
     let layers = Layers {
         base: read_tiles(finished, stored, "base", written.heights.clone(), |height| height.is_finite())?,

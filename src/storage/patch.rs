@@ -121,7 +121,12 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
                 was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
             );
             kept.extend(keeps_stack.then_some(entity.id));
-            head.terrains.push(TerrainHeader { id: entity.id, flat, erosion_maps: new.erosion_maps.is_some(), keeps_stack });
+            head.terrains.push(TerrainHeader {
+                id: entity.id,
+                flat,
+                erosion_maps: new.erosion_maps.is_some(),
+                keeps_stack,
+            });
             grounds.push((
                 old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
                 new,

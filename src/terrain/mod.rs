@@ -104,7 +104,9 @@ impl Terrain {
         let same = |ours: &TileMap<u8>, theirs| ours.changes_since(theirs, self).is_empty();
         self.changes_since(other).is_empty()
             && (self.scatter.is_clone_of(&other.scatter) || self.scatter == other.scatter)
-            && alike(&self.erosion_maps, &other.erosion_maps, |a, b| same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit))
+            && alike(&self.erosion_maps, &other.erosion_maps, |a, b| {
+                same(&a.flow, &b.flow) && same(&a.deposit, &b.deposit)
+            })
             && alike(&self.stack, &other.stack, |ours, theirs| {
                 ours.layers.changes_since(&theirs.layers, self).is_empty()
             })

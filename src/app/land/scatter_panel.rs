@@ -65,7 +65,14 @@ pub(super) fn show(ui: &mut Ui, context: &mut EditorContext) {
         0.01..=400.0,
         " /100 m²",
     );
-    slider_row(ui, "Spacing", "The least distance to any other instance.", &mut scatter_params.spacing, 0.0..=1e3, " m");
+    slider_row(
+        ui,
+        "Spacing",
+        "The least distance to any other instance.",
+        &mut scatter_params.spacing,
+        0.0..=1e3,
+        " m",
+    );
     const SIZE: &str = "Each gets a size between these, where 1 is the model's own.";
     row(ui, "Size", SIZE, |ui| {
         for (end, name) in ["Size from", "Size to"].into_iter().enumerate() {

@@ -1,6 +1,5 @@
 //! Drives the real app with injected input, and no X server.
 
-mod surface;
 mod engine_check;
 mod files;
 mod interface;
@@ -8,6 +7,7 @@ mod jobs;
 mod land;
 mod landscape;
 mod level;
+mod surface;
 mod transfer;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 
 use super::{Benchmark, Failure, race};
 use crate::grid::{Grid, Layout};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::terrain::generate::erosion::{Hydraulic, Thermal};
 use crate::terrain::generate::landform::{Landform, LandformParams};
 

@@ -13,7 +13,7 @@ use super::spawn::{drop_to_ground, point_of, spawn, unit_rotation};
 use super::strokes::check_size;
 use super::{following, reshape, transfer};
 use crate::editor::transaction::{self, Failure};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Level, TerrainPlan};
 use crate::space::Pose;

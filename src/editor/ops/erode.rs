@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::landscape::each_block;
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::{Fault, Level, typed};
 use crate::terrain::generate::erosion::{Hydraulic, Thermal};
 use crate::terrain::generate::noise::ease;
@@ -100,7 +100,8 @@ fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &
 
 /// The traces to add to. Ground that is left out keeps the flow that auto-paint has seen on it.
 fn maps_outside(terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<ErosionMaps, Fault> {
-    let mut traced = Terrain { erosion_maps: terrain.erosion_maps.clone().or(Some(ErosionMaps::none())), ..terrain.clone() };
+    let mut traced =
+        Terrain { erosion_maps: terrain.erosion_maps.clone().or(Some(ErosionMaps::none())), ..terrain.clone() };
     traced.page();
     let (mut erosion_maps, all) = (traced.erosion_maps.unwrap_or_else(ErosionMaps::none), terrain.layout.rect());
     if terrain.erosion_maps.is_none() && rect != all {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::edits::within;
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::{Fault, Json, Level};
 use crate::storage::{FileError, heightmap, picture};
 use crate::terrain::Terrain;
@@ -54,8 +54,9 @@ pub(crate) fn each_block(
 ) -> Result<(), Fault> {
     terrain.check_readable(rect).map_err(Fault::new)?;
     let blocks = terrain.blocks(rect);
-    let step =
-        |(done, &block): (usize, &SampleRect)| progress.report(stage, done, blocks.len()).and_then(|()| work(block));
+    let step = |(done, &block): (usize, &SampleRect)| {
+        progress.report(stage, done, blocks.len()).map_err(String::from).and_then(|()| work(block))
+    };
     blocks.iter().enumerate().try_for_each(step).map_err(Fault::new)
 }
 

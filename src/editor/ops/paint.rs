@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::edits::within;
 use super::landscape::{each_block, edit_extension, edit_ground, given, set_in_extension};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::extension::AutoPaint;
 use crate::level::{Fault, Json, Level};
 use crate::storage::library::AssetLibrary;

@@ -10,8 +10,8 @@ use super::landscape::each_block;
 use crate::editor::session::project::{Places, has_extension};
 use crate::export::{self, ExportOptions, Prop, Subject};
 use crate::grid::{Grid, MAX_WORLD_QUADS, SampleRect};
-use crate::jobs::guard::catch_panic;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
+use crate::jobs::catch_panic;
 use crate::level::heightfield::SourceHeightfield;
 use crate::level::{Fault, Level, TerrainPlan};
 use crate::scene::Scene;
@@ -188,7 +188,8 @@ fn write(
     let (all, kept) = (ground.layout.rect(), heightfield.heights.rect());
     let padding = [SampleRect { min: kept.max.with_y(0), ..all }, SampleRect { min: kept.max.with_x(0), ..all }];
     let differs = |rect: SampleRect| {
-        rect.count() > 0 && rect.bands(64).any(|band| ground.heights.read(band) != heightfield.heights.window(band).samples)
+        rect.count() > 0
+            && rect.bands(64).any(|band| ground.heights.read(band) != heightfield.heights.window(band).samples)
     };
     let padding_edited = all.size() != kept.size() && padding.into_iter().any(differs);
     let props = if options.props {

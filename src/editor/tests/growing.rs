@@ -64,8 +64,9 @@ fn thermal_erosion_by_blocks_gives_the_bits_of_the_whole() {
     let mut editor = Editor::new(crate::level::Level::new("Long").unwrap());
     run(&mut editor, json!({"op": "add_terrain", "size": [2560, 64]}));
     run(&mut editor, json!({"op": "generate", "kind": "mountains", "size": 200, "height": 200}));
-    let heights =
-        |editor: &Editor| editor.level().heightfield(editor.level().find_terrain(None).unwrap().0).unwrap().heights.grid();
+    let heights = |editor: &Editor| {
+        editor.level().heightfield(editor.level().find_terrain(None).unwrap().0).unwrap().heights.grid()
+    };
     let mut whole = heights(&editor);
     crate::terrain::generate::erosion::Thermal { steps: 150, ..Default::default() }
         .run(&mut whole, &Default::default())

@@ -3,7 +3,7 @@ use glam::{dvec2, ivec2};
 use super::features::{ground, height, hills, on, reopened};
 use super::*;
 use crate::assets::model::Texture;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::storage::picture;
 use crate::terrain::tests::{bits, shaped};
 

@@ -1,6 +1,6 @@
-mod surface;
 mod look;
 mod models;
+mod surface;
 
 use std::sync::LazyLock;
 

@@ -20,8 +20,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FileError;
 use crate::grid::MAX_WORLD_QUADS;
-use crate::jobs::guard::guarded;
-use crate::jobs::progress::Progress;
+use crate::grid::paging::guarded;
+use crate::jobs::Progress;
 use crate::level::heightfield::{Georeference, SourceHeightfield, samples_over};
 use crate::terrain::sample_window::SampleWindow;
 use sidecar::Sidecar;
@@ -100,7 +100,8 @@ pub(crate) struct Imported {
 impl Imported {
     pub(crate) fn summary(&self) -> String {
         let (heightfield, [low, high]) = (&self.heightfield, self.range_m);
-        let ([x, z], [width, depth]) = (heightfield.heights.size.to_array(), heightfield.extent_m().as_vec2().to_array());
+        let ([x, z], [width, depth]) =
+            (heightfield.heights.size.to_array(), heightfield.extent_m().as_vec2().to_array());
         format!(
             "{x} x {z} samples {} m apart, {width} m x {depth} m, heights {low} m to {high} m",
             heightfield.spacing_m as f32
@@ -235,7 +236,7 @@ fn reading<'a>(
 
 pub(crate) fn import(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Imported, FileError> {
     let reading = reading(path, options, progress, false)?;
-    options.check().and_then(|()| guarded(|| reading.import()).flatten()).map_err(|cause| FileError::new(path, cause))
+    options.check().and_then(|()| guarded(|| reading.import())?).map_err(|cause| FileError::new(path, cause))
 }
 
 /// A mask's pixels from 0 to 1, with 0 for no data.

@@ -11,7 +11,7 @@ use crate::editor::ops::transfer;
 use crate::editor::tests::{run, try_run};
 use crate::export::{ExportOptions, Map, Preset};
 use crate::grid::Grid;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::level::Level;
 use crate::meshing::simplify;
 use crate::storage::heightmap::{self, Imported};
@@ -104,8 +104,12 @@ fn every_format_comes_back_with_no_flags_and_without_its_padding() {
 fn a_stored_sidecar_and_survey_still_open() {
     let folder = Folder::new();
     folder.write("a.r16.json", include_str!("../../../tests/fixtures/export-v1.json"));
-    let heightfield = import(&folder.write("a.r16", [0, 0, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0]), json!({})).unwrap().heightfield;
-    assert_eq!((heightfield.heights.grid().samples, heightfield.spacing_m), (vec![-5.0, -5.0, -5.0, -5.0, 15.0, -5.0], 2.5));
+    let heightfield =
+        import(&folder.write("a.r16", [0, 0, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0]), json!({})).unwrap().heightfield;
+    assert_eq!(
+        (heightfield.heights.grid().samples, heightfield.spacing_m),
+        (vec![-5.0, -5.0, -5.0, -5.0, 15.0, -5.0], 2.5)
+    );
 
     let level = super::open_file(Path::new("tests/fixtures/survey-v1.jarviglevel")).unwrap();
     let heightfield = level.heightfield(level.find_terrain(None).unwrap().0).unwrap();
@@ -250,7 +254,9 @@ fn colour_pictures_are_recognised_or_refused() {
     assert_eq!(read(&|height| ((height + 32_768.0) * 256.0) as u32).unwrap().heightfield.heights.grid(), heights);
     assert!(read(&|height| height as u32 * 12_345).unwrap_err().contains("--encoding"));
     let grey = read(&|_| 0x333333).unwrap();
-    assert!(grey.heightfield.heights.grid().at(IVec2::ZERO) == 51.2 && grey.report.warnings[0].contains("--smooth-steps"));
+    assert!(
+        grey.heightfield.heights.grid().at(IVec2::ZERO) == 51.2 && grey.report.warnings[0].contains("--smooth-steps")
+    );
 }
 
 #[test]
@@ -318,10 +324,14 @@ fn an_srtm_tile_gets_its_true_shape_and_its_voids_filled() {
     .unwrap();
     let (heightfield, extent) = (&imported.heightfield, imported.heightfield.extent_m());
     // At 59.5 degrees, a degree is 56.64 km from west to east and 111.40 km from south to north.
-    assert!((extent.x - 56_640.0).abs() < 20.0 && (extent.y - 111_400.0).abs() < heightfield.spacing_m / 2.0, "{extent}");
+    assert!(
+        (extent.x - 56_640.0).abs() < 20.0 && (extent.y - 111_400.0).abs() < heightfield.spacing_m / 2.0,
+        "{extent}"
+    );
     assert!(imported.report.notes.iter().any(|note| note.starts_with("100 no-data samples")));
     let plane = Grid::from_fn(heightfield.heights.size, |at| {
-        (100.0 + 2.0 * f64::from(at.x) + (f64::from(at.y) * heightfield.spacing_m / 111_400.0 * 120.0).min(120.0)) as f32
+        (100.0 + 2.0 * f64::from(at.x) + (f64::from(at.y) * heightfield.spacing_m / 111_400.0 * 120.0).min(120.0))
+            as f32
     });
     assert!(worst_gap(&heightfield.heights.grid(), &plane) < 0.05);
 }

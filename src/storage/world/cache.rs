@@ -70,12 +70,7 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub(super) fn with_mips(
-        terrain: &Terrain,
-        key: AreaKey,
-        contents: Contents,
-        inputs: u64,
-    ) -> (Self, Box<AreaMips>) {
+    pub(super) fn with_mips(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<AreaMips>) {
         let mips = AreaMips::new(terrain, key);
         let (sums, outline) = (terrain.area_sums(key), mips.outline());
         (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, mips)
@@ -122,10 +117,7 @@ impl Cache {
     }
 
     pub(super) fn write(&self, file_name: &str, (head, mips): &(Head, Box<AreaMips>)) {
-        self.write_entry(
-            file_name,
-            &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**mips))].concat(),
-        );
+        self.write_entry(file_name, &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**mips))].concat());
     }
 
     /// For the same contents under a new stamp.

@@ -102,6 +102,12 @@ impl Manifest {
         if stored["component"]["type"].text() != Some("Terrain") {
             return Err(Fault::at("component", "must be a Terrain component"));
         }
-        Ok(Self { prefix, unwritten_m: unwritten_height, has_erosion_maps: erosion_maps, files, is_version_1: version == 1 })
+        Ok(Self {
+            prefix,
+            unwritten_m: unwritten_height,
+            has_erosion_maps: erosion_maps,
+            files,
+            is_version_1: version == 1,
+        })
     }
 }

@@ -128,7 +128,8 @@ impl Opening {
             })?;
         }
         // A border is read from the area to its east or south, whose file has not had these edits.
-        let stored_in_areas = terrain.store.as_ref().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
+        let stored_in_areas =
+            terrain.store.as_ref().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
         if let Some(area) = stored_in_areas {
             for rect in engine_edits.into_iter().filter(|&rect| rect.within(key.cells()) != rect) {
                 terrain.copy_from(&area, rect);

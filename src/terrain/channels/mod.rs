@@ -85,8 +85,14 @@ macro_rules! each_pair {
 impl Channels {
     pub(crate) fn get(&self, channel: Channel) -> &dyn Plane {
         let Self { layers, erosion_maps } = self;
-        [&layers.base as &dyn Plane, &layers.sculpt, &layers.paint, &layers.overpainted, &erosion_maps.flow, &erosion_maps.deposit]
-            [channel as usize]
+        [
+            &layers.base as &dyn Plane,
+            &layers.sculpt,
+            &layers.paint,
+            &layers.overpainted,
+            &erosion_maps.flow,
+            &erosion_maps.deposit,
+        ][channel as usize]
     }
 
     pub(crate) fn get_mut(&mut self, channel: Channel) -> &mut dyn Plane {

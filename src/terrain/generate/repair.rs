@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, ivec2};
 
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 use crate::terrain::sample_window::SampleWindow;
 
 const ROUNDS: usize = 48;

@@ -69,7 +69,10 @@ impl Terrain {
         let is_lost = |map: &TileMap<u8>| map.has_lost_tile(rect);
         let any_lost = self.heights.has_lost_tile(rect)
             || is_lost(&self.paint)
-            || self.erosion_maps.as_ref().is_some_and(|erosion_maps| is_lost(&erosion_maps.flow) || is_lost(&erosion_maps.deposit))
+            || self
+                .erosion_maps
+                .as_ref()
+                .is_some_and(|erosion_maps| is_lost(&erosion_maps.flow) || is_lost(&erosion_maps.deposit))
             || self.stack.as_ref().is_some_and(|stack| stack.has_lost_tile(rect));
         any_lost.then(|| {
             format!(

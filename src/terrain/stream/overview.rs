@@ -87,9 +87,9 @@ impl Overview {
         if let Some(known) = locked(&self.outlines).get(&key) {
             return known.clone();
         }
-        let stored_in_areas = self.of.store.as_ref().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
-        let own =
-            || Arc::new(self.mips(key).map_or(Outline::level(self.of.heights.blank()), |mips| mips.outline()));
+        let stored_in_areas =
+            self.of.store.as_ref().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
+        let own = || Arc::new(self.mips(key).map_or(Outline::level(self.of.heights.blank()), |mips| mips.outline()));
         let outline = stored_in_areas.map_or_else(own, |&outline| outline.into());
         locked(&self.outlines).insert(key, outline.clone());
         outline

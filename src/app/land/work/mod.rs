@@ -126,7 +126,8 @@ impl PreviewPanel {
         }
         let is_held = self.kind == WorkKind::Erode && ui.input(|input| input.pointer.primary_down());
         if self.job.is_none() && self.shown.as_ref().is_none_or(|(line, _)| line != wanted) && !is_held {
-            let preview_job = script::parse_line(&wanted.to_string()).map(|command| context.editor.preview_job(command));
+            let preview_job =
+                script::parse_line(&wanted.to_string()).map(|command| context.editor.preview_job(command));
             let job = Job::spawn(ui.ctx(), move |progress| {
                 progress.report("Working", 0, 1)?;
                 preview_job.and_then(|preview_job| preview_job.run(progress)).map_err(|fault| fault.to_string())

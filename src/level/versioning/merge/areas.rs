@@ -23,7 +23,12 @@ fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
             plane.put(part, &bytes);
         }
     }
-    whole.set_channels(channels, side.erosion_maps.is_some() || base.erosion_maps.is_some(), vec![rect], &side.features().into());
+    whole.set_channels(
+        channels,
+        side.erosion_maps.is_some() || base.erosion_maps.is_some(),
+        vec![rect],
+        &side.features().into(),
+    );
     for (tile, model, instances) in base.scatter.plots(key.cells()) {
         if !side.cells_in(key).meets(tile.rect()) {
             whole.scatter.edit(tile, model, |own| *own = instances.to_vec());

@@ -15,7 +15,7 @@ use super::resize::{between, enlarged, reduced};
 use super::sweep::{Basin, Fields, Rates};
 use super::{AROUND, ErosionGrids, drainage, max, min, within};
 use crate::grid::Grid;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 
 const STAGE: &str = "Hydraulic erosion";
 /// How many cells lie across the valleys that a grid cuts.

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, ivec2};
 
 use super::{ErosionGrids, Hydraulic, Thermal, drainage, weather};
 use crate::grid::Grid;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 
 fn rubble(size: IVec2) -> Grid<f32> {
     let mut random = fastrand::Rng::with_seed(5);

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{max, min, within};
 use crate::grid::Grid;
-use crate::jobs::progress::Progress;
+use crate::jobs::Progress;
 
 const MAX_STEPS: u32 = 10_000;
 const BAND_ROWS: usize = 64;
