@@ -93,8 +93,7 @@ impl Mesher {
         if self.job.is_some() || self.shows(level, lod_view) {
             return;
         }
-        let (subjects, mut details) =
-            (subjects(level, lod_view), std::mem::take(&mut self.details)).map_err(String::from);
+        let (subjects, mut details) = (subjects(level, lod_view), std::mem::take(&mut self.details));
         let ((sender, result), cancelled) = (channel(), Arc::new(AtomicBool::new(false)));
         let chunks = dirty_since(level, &self.shown).max(1);
         self.job = Some(Job { subjects: subjects.clone(), chunks, cancelled: cancelled.clone(), result });
