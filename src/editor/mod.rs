@@ -31,7 +31,7 @@ use crate::tools::stroke::{Brush, BrushKind, Stroke};
 use history::History;
 use ops::command::Command;
 use ops::transfer::Destination;
-use ops::{edits, following, landscape};
+use ops::{edits, following};
 use session::settings::Workspace;
 use transaction::Failure;
 
@@ -279,8 +279,8 @@ impl Editor {
         let mut after = self.level.clone();
         let label = brush.kind.name().to_owned();
         let (stroke, warnings) = transaction::run(&mut after, |level| {
-            landscape::strokes::check_size(level, id, &brush, &[at])?;
-            landscape::strokes::prepare(level, id, &mut brush, &self.assets)?;
+            ops::strokes::check_size(level, id, &brush, &[at])?;
+            ops::strokes::prepare(level, id, &mut brush, &self.assets)?;
             let terrain = level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
             Ok(Stroke::begin(brush, terrain, at))
         })?;
@@ -333,7 +333,7 @@ impl Editor {
     pub(crate) fn end_gesture(&mut self) {
         self.follow_stroke();
         if let Some((id, ..)) = self.gesture.as_ref().and_then(|gesture| gesture.stroke.as_ref()) {
-            landscape::scatter::prune(&mut self.level, *id).ok();
+            ops::scatter::prune(&mut self.level, *id).ok();
         }
         match self.gesture.take() {
             Some(gesture) if self.level.has_content_of(&gesture.before) => self.level = gesture.before,

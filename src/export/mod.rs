@@ -213,7 +213,7 @@ pub(crate) fn export(
     let check_ground = || {
         subject.terrain.check_readable(subject.terrain.layout.cells).map_err(failed)?;
         paging::check_none_lost_since(losses).map_err(failed)?;
-        progress.report("Writing", 1, 1).map_err(failed)
+        progress.report("Writing", 1, 1).map_err(|cancelled| FileError::new(path, cancelled))
     };
     if format == Format::Csv || options.map == Map::Minimap {
         check_unused(path)?;

@@ -38,6 +38,7 @@ pub(crate) use read::{MAX_ENTITIES, entity_place};
 
 use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
+use crate::space::Pose;
 use crate::terrain::Terrain;
 
 /// What is wrong, and where in the level or command.

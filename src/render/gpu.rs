@@ -18,7 +18,7 @@ pub(crate) const ADAPTER_ADVICE: &str = "Landwright needs a Vulkan, Metal, Direc
 
 /// The texts of these files of `assets/shaders`.
 macro_rules! wgsl {
-    ($($name:literal),+) => { &[$(include_str!(concat!("../../assets/shaders/", $name, ".wgsl"))),+][..] };
+    ($($name:literal),+) => { &[$(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/shaders/", $name, ".wgsl"))),+][..] };
 }
 pub(crate) use wgsl;
 

@@ -214,7 +214,7 @@ impl Renderer {
         let shadow_samples = self.ground.prepare(gpu, &draws, scene, view, lighting.shadow_rotation);
         let features =
             Features { sea: atmosphere.has_sea(), casters: !shadows.casters.is_empty(), ..Features::default() };
-        let scene = FrameContext { view, scene, draws: &draws, frustum: frame::Frustum::new(view), features };
+        let context = FrameContext { view, scene, draws: &draws, frustum: frame::Frustum::new(view), features };
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.props.draw_shadows(gpu, &mut encoder, &self.frame.shadow_atlas, &shadows);
@@ -222,14 +222,14 @@ impl Renderer {
         pass.set_bind_group(0, &self.frame.group, &[]);
         pass.set_bind_group(2, self.ground.nearest_relief(&draws), &[]);
         self.counts = Counts {
-            prop_draws: self.props.draw(gpu, &mut pass, scene, view, &scene.frustum, features),
+            prop_draws: self.props.draw(gpu, &mut pass, scene, view, &context.frustum, features),
             casters: shadows.casters.len(),
             shadow_samples,
             ground_bytes: self.ground.bytes(),
-            ..self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &scene)
+            ..self.scatter.draw(gpu, &mut pass, &self.ground, &mut self.props, &context)
         };
         let drawn = [SubMesh::Plain, SubMesh::Cliffs, SubMesh::Water]
-            .map(|submesh| self.ground.draw(gpu, &mut pass, &scene, submesh));
+            .map(|submesh| self.ground.draw(gpu, &mut pass, &context, submesh));
         (self.counts.chunks, self.counts.triangles) = (drawn[0][0], drawn.iter().map(|[_, triangles]| triangles).sum());
         self.counts.ground_draws = drawn.iter().map(|[draws, _]| draws).sum();
         // A lake does not go on beyond its terrain.

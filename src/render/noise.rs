@@ -2,32 +2,32 @@
 
 use glam::{IVec2, Vec2, ivec2, vec2};
 
-pub(crate) const SIDE: usize = 512;
+pub(super) const SIDE: usize = 512;
 
 /// Row by row.
-pub(crate) type NoiseField = Vec<f32>;
+pub(super) type NoiseField = Vec<f32>;
 
 /// From 0 to 1, and the same on every machine.
-pub(crate) fn random(seed: u32, index: usize) -> f32 {
+pub(super) fn random(seed: u32, index: usize) -> f32 {
     (xxhash_rust::xxh3::xxh3_64_with_seed(&(index as u32).to_le_bytes(), seed.into()) >> 40) as f32 / 16_777_216.0
 }
 
-pub(crate) fn field(value: impl Fn(usize) -> f32) -> NoiseField {
+pub(super) fn field(value: impl Fn(usize) -> f32) -> NoiseField {
     (0..SIDE * SIDE).map(value).collect()
 }
 
 /// The texel's place, from 0 to 1.
-pub(crate) fn place(index: usize) -> Vec2 {
+pub(super) fn place(index: usize) -> Vec2 {
     vec2((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32
 }
 
 /// Wraps around.
-pub(crate) fn index(texel: IVec2) -> usize {
+pub(super) fn index(texel: IVec2) -> usize {
     (texel.y as usize % SIDE) * SIDE + texel.x as usize % SIDE
 }
 
 /// With a mean of 0 and a deviation of 1.
-pub(crate) fn standard(mut field: NoiseField) -> NoiseField {
+pub(super) fn standard(mut field: NoiseField) -> NoiseField {
     let count = field.len() as f64;
     let mean = (field.iter().map(|&value| f64::from(value)).sum::<f64>() / count) as f32;
     let spread = (field.iter().map(|&value| f64::from((value - mean) * (value - mean))).sum::<f64>() / count).sqrt();
@@ -45,7 +45,7 @@ fn knots(texel: usize, count: usize, shift: f32) -> [(usize, f32); 4] {
 }
 
 /// Octaves of smooth noise. The first has `cells` across and down, and each is `gain` times as strong as the last.
-pub(crate) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) -> NoiseField {
+pub(super) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) -> NoiseField {
     let mut sum = vec![0.0; SIDE * SIDE];
     for octave in 0..octaves {
         let ([across, down], seed, strength) = (cells, seed * 64 + octave, gain.powi(octave as i32));
@@ -70,7 +70,7 @@ pub(crate) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) 
 
 /// A texel of a pavement of tilted slabs.
 #[derive(Clone, Copy)]
-pub(crate) struct Slab {
+pub(super) struct Slab {
     /// About -1 to 1.
     pub height: f32,
     /// The slab's own, from -0.5 to 0.5.
@@ -80,24 +80,24 @@ pub(crate) struct Slab {
 }
 
 /// `warp` bends the joints.
-pub(crate) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Vec<Slab> {
+pub(super) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Vec<Slab> {
     // With a margin of repeats, so that the search need not wrap.
     let stride = cells.x + 2;
-    let draw = |padded: i32| {
+    let site = |padded: i32| {
         let cell = ivec2(padded % stride, padded / stride) - 1;
         let home = cell.rem_euclid(cells);
         let draw = |which: usize| random(seed, (home.y * cells.x + home.x) as usize * 8 + which);
         (cell.as_vec2() + vec2(draw(0), draw(1)), vec2(draw(2), draw(3)) * 2.0 - 1.0, draw(4) - 0.5, draw(5) - 0.5)
     };
-    let draws: Vec<_> = (0..stride * (cells.y + 2)).map(draw).collect();
+    let sites: Vec<_> = (0..stride * (cells.y + 2)).map(site).collect();
     let slab = |texel: usize| {
         let at = (place(texel) + warp(texel) + 1.0).fract() * cells.as_vec2();
         let corner = (at.as_ivec2().min(cells - 1)).dot(ivec2(1, stride));
         let (mut first, mut second) = ((f32::MAX, 0), (f32::MAX, 0));
         for row in 0..3 {
             let start = (corner + row * stride) as usize;
-            for (number, draw) in (start..).zip(&draws[start..start + 3]) {
-                let found = (draw.0.distance_squared(at), number);
+            for (number, site) in (start..).zip(&sites[start..start + 3]) {
+                let found = (site.0.distance_squared(at), number);
                 if found.0 < first.0 {
                     (first, second) = (found, first);
                 } else if found.0 < second.0 {
@@ -105,8 +105,8 @@ pub(crate) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Ve
                 }
             }
         }
-        let [own, other] = [first.1, second.1].map(|draw| {
-            let (centre, tilt, lift, shade) = draws[draw];
+        let [own, other] = [first.1, second.1].map(|site| {
+            let (centre, tilt, lift, shade) = sites[site];
             vec2(tilt.dot(at - centre) + lift * 0.3, shade)
         });
         // A step from slab to slab is a ledge with some width, or its bump would draw as a thin line.

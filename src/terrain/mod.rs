@@ -15,8 +15,7 @@ pub(crate) mod surface_settings;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use crate::grid::{Layout, LayoutError, MAX_QUADS, MAX_WORLD_QUADS, Sample, SampleRect, TILE, TileKey, TileMap};
-use crate::meshing::lod;
+use crate::grid::{Layout, SampleRect, TileMap};
 pub(crate) use query::ray::ray_on_triangle;
 pub(crate) use query::surface::SlopeClass;
 use scatter::Scatter;
@@ -46,7 +45,7 @@ pub(crate) struct Terrain {
     pub areas: Option<Arc<areas::Areas>>,
     pub store: Option<Arc<dyn areas::AreaStore>>,
     /// Only in a copy that the window reads, which then never waits for the disk.
-    pub resident: Option<Arc<lod::resident::ResidentSet>>,
+    pub resident: Option<Arc<stream::resident::ResidentSet>>,
     /// Only while the editor runs a command on it.
     pub log: Option<Arc<access::AccessLog>>,
 }

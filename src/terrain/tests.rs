@@ -2,6 +2,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2, dvec3, ivec2};
 
 use super::*;
+use crate::meshing::chunk::{ChunkKey, chunk_indices};
 
 /// A terrain whose heights are a function of local X and Z.
 pub(crate) fn shaped(size_m: DVec2, spacing_m: f64, chunk_m: f64, mut height: impl FnMut(DVec2) -> f64) -> Terrain {

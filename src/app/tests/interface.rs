@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::app::actions::{Action, Switch};
+use crate::app::panels::menus;
 use crate::editor::tests::run;
 
 impl Window {

@@ -22,7 +22,7 @@ pub(crate) fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(source: D) -
     Option::deserialize(source).map(Some)
 }
 
-fn edit_extension(
+pub(super) fn edit_extension(
     level: &mut Level,
     id: Uuid,
     change: impl FnOnce(&mut Json) -> Result<(), Fault>,
@@ -30,14 +30,14 @@ fn edit_extension(
     level.put(level.terrain_entity(id)?.0.with_extension(change)?)
 }
 
-fn set_in_extension(level: &mut Level, id: Uuid, key: &str, value: serde_json::Value) -> Result<(), Fault> {
+pub(super) fn set_in_extension(level: &mut Level, id: Uuid, key: &str, value: serde_json::Value) -> Result<(), Fault> {
     edit_extension(level, id, |record| {
         record.replace(key, value);
         Ok(())
     })
 }
 
-fn edit_ground(level: &mut Level, id: Uuid, layer: Layer, change: impl FnOnce(&mut Terrain)) {
+pub(super) fn edit_ground(level: &mut Level, id: Uuid, layer: Layer, change: impl FnOnce(&mut Terrain)) {
     if let Some(terrain) = level.terrain_mut(id) {
         terrain.edit(layer, change);
         terrain.page();

@@ -20,11 +20,13 @@ use fastrand::Rng;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 use serde_json::{Value, json};
 
+use super::ops::transfer;
 use super::session::project::{Places, load_settings};
 use super::session::settings::{Settings, Tool, Workspace};
 use super::*;
 use crate::meshing::lod::{Node, Update};
 use crate::meshing::worker::{Batch, LodView, Mesher};
+use crate::scene;
 use crate::storage::{json, level_file};
 use crate::tools::stroke::BrushKind;
 

@@ -67,8 +67,8 @@ impl Opening {
         }
         let store = Arc::new(Store::new(flat.clone(), &entity, &manifest, &self.paths, self.cache.clone()));
         let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.heightfield(key)?))).collect();
-        let store: Arc<dyn AreaStore> = store.clone();
-        let mut terrain = flat.stored_in_areas(&store, &entity.extension().features, manifest.has_erosion_maps);
+        let shared: Arc<dyn AreaStore> = store.clone();
+        let mut terrain = flat.stored_in_areas(&shared, &entity.extension().features, manifest.has_erosion_maps);
 
         let rederived: Vec<_> = manifest.files.iter().filter(|&&key| store.is_stale(key)).collect();
         let restored: Vec<_> =

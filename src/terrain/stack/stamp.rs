@@ -63,7 +63,7 @@ impl Form {
 
 /// A heightmap whose lowest sample is 0 and whose highest is `u16::MAX`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "StoredRelief", into = "StoredRelief")]
+#[serde(try_from = "StoredStampImage", into = "StoredStampImage")]
 pub(crate) struct StampImage(Arc<Grid<u16>>);
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The inspector: the workspace's own sections, then the selected entity's components.
 
-pub(super) mod fields;
+pub(crate) mod fields;
 mod land;
 mod rig;
 mod standing;

@@ -11,7 +11,7 @@ const MARGIN: i32 = 3;
 
 /// A straight piece of a course.
 #[derive(Clone, Copy)]
-pub(in crate::terrain) struct Piece<'a> {
+pub(crate) struct Piece<'a> {
     pub feature: &'a Feature,
     pub ends: [DVec3; 2],
     /// From the start of the course.
@@ -20,7 +20,7 @@ pub(in crate::terrain) struct Piece<'a> {
 
 impl Piece<'_> {
     /// How far a place is outside its edge, which is negative inside, and the course's height beside it.
-    pub(in crate::terrain) fn beside(&self, at: DVec2) -> (f64, f64) {
+    pub(crate) fn beside(&self, at: DVec2) -> (f64, f64) {
         let [from, to] = self.ends;
         let (share, distance) = nearest_on(from.xz(), to.xz(), at);
         (distance - self.feature.width / 2.0, from.y + (to.y - from.y) * share)
@@ -29,14 +29,14 @@ impl Piece<'_> {
 
 impl Terrain {
     /// The samples within [`MARGIN`] of a piece's edges.
-    pub(in crate::terrain) fn around_piece(&self, piece: &Piece<'_>) -> SampleRect {
+    pub(crate) fn around_piece(&self, piece: &Piece<'_>) -> SampleRect {
         let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.width / 2.0);
         let reach = half + f64::from(MARGIN) * self.layout.spacing_m;
         self.layout.samples_between(from.min(to) - reach, from.max(to) + reach)
     }
 
     /// Those of the enabled features of one kind that come near `rect`.
-    pub(in crate::terrain) fn pieces_near(&self, kind: FeatureKind, rect: SampleRect) -> Vec<Piece<'_>> {
+    pub(crate) fn pieces_near(&self, kind: FeatureKind, rect: SampleRect) -> Vec<Piece<'_>> {
         let paths = self.features().iter().filter(|feature| feature.enabled && feature.kind == kind);
         let [min, max] = [rect.min - MARGIN - 1, rect.max + MARGIN].map(|sample| self.layout.position(sample));
         let is_near = |piece: &Piece<'_>| {
@@ -47,7 +47,7 @@ impl Terrain {
     }
 
     /// Where the roads and rivers are not those of `older`.
-    pub(in crate::terrain) fn path_changes_since(&self, older: &Self) -> Vec<SampleRect> {
+    pub(crate) fn path_changes_since(&self, older: &Self) -> Vec<SampleRect> {
         let (ours, theirs) = (self.features(), older.features());
         if std::ptr::eq(ours, theirs) {
             return Vec::new();
