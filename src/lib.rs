@@ -21,6 +21,8 @@ mod grid;
 mod jobs;
 mod level;
 mod meshing;
+#[cfg(test)]
+mod property_test;
 mod render;
 mod scene;
 mod space;

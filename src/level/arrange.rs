@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Entity, Fault, Json, Level, Role};
+use super::{ENTITY_OVERHEAD_BYTES, Entity, Fault, Json, Level, Role};
 use crate::space::Pose;
 use crate::terrain::Terrain;
 
@@ -46,11 +46,6 @@ impl Entity {
 }
 
 impl Level {
-    /// The pose of the frame that an entity's Transform is in.
-    pub(crate) fn frame_of(&self, entity: &Entity) -> Pose {
-        self.carrier(entity).map(|carrier| self.pose(carrier)).unwrap_or_default()
-    }
-
     /// Changes fields of a component. A joint then clamps the pose, which follows a new rest pose.
     pub(crate) fn set_fields(&mut self, entity: &Entity, component: &str, changes: &Json) -> Result<(), Fault> {
         let mut edited = entity.with_fields(component, changes)?;
@@ -87,29 +82,6 @@ impl Level {
         self.put(entity.carried_to(self.frame_of(entity).relative(pose))?)
     }
 
-    /// The entity, its parent, and so on up.
-    pub(crate) fn lineage<'a>(&'a self, entity: &'a Arc<Entity>) -> impl Iterator<Item = &'a Arc<Entity>> {
-        std::iter::successors(Some(entity), |entity| self.entity(entity.parent?))
-    }
-
-    /// Each parent's children in the file's order, with the top level under `None`.
-    pub(crate) fn children(&self) -> HashMap<Option<Uuid>, Vec<&Arc<Entity>>> {
-        let mut children: HashMap<_, Vec<_>> = HashMap::new();
-        self.entities().for_each(|entity| children.entry(entity.parent).or_default().push(entity));
-        children
-    }
-
-    /// These entities and everything under them, in the file's order.
-    pub(crate) fn with_descendants(&self, ids: impl IntoIterator<Item = Uuid>) -> Vec<Arc<Entity>> {
-        let (children, mut found, mut waiting) = (self.children(), BTreeSet::new(), Vec::from_iter(ids));
-        while let Some(id) = waiting.pop() {
-            if found.insert(id) {
-                waiting.extend(children.get(&Some(id)).into_iter().flatten().map(|child| child.id));
-            }
-        }
-        self.entities().filter(|entity| found.contains(&entity.id)).cloned().collect()
-    }
-
     /// Those of `ids` that no other of them carries through joints. Moving these moves each once.
     pub(crate) fn movers(&self, ids: &BTreeSet<Uuid>) -> Vec<Arc<Entity>> {
         let carried = |entity: &Entity| self.carriers(entity).skip(1).any(|link| ids.contains(&link.id));
@@ -128,9 +100,7 @@ impl Level {
             Some(parent) if !parent.can_be_parent() => {
                 Some(format!("the engine refuses {:?} as a parent: it has only a Transform", parent.name))
             }
-            Some(parent) if self.lineage(parent).any(|above| above.id == entity.id) => {
-                Some("it cannot be put under itself".to_owned())
-            }
+            Some(parent) if self.is_within(parent, entity.id) => Some("it cannot be put under itself".to_owned()),
             _ => None,
         };
         match refusal {
@@ -150,19 +120,18 @@ impl Level {
             if self.startup_camera() == Some(entity.id) {
                 self.set_startup_camera(None)?;
             }
-            self.take_out(&entity);
+            self.take_out(entity.id);
         }
         Ok(())
     }
 
-    /// Whatever depends on it.
-    pub(crate) fn take_out(&mut self, entity: &Entity) {
-        self.entities.remove_mut(&self.ranks[&entity.id]);
-        self.ranks.remove_mut(&entity.id);
-        self.names.remove_mut(&(entity.name.clone(), entity.id));
-        self.terrains.remove(&entity.id);
-        self.followers.replace(Some(entity), None);
-        self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
+    /// Removes one entity, with no regard for its children or for settings that name it.
+    pub(super) fn take_out(&mut self, id: Uuid) {
+        if let Some(entity) = self.entities.remove(id) {
+            self.terrains.remove(&id);
+            self.followers.replace(Some(&entity), None);
+            self.churn_bytes += ENTITY_OVERHEAD_BYTES + entity.json().bytes();
+        }
     }
 
     pub(crate) fn startup_camera(&self) -> Option<Uuid> {
@@ -220,7 +189,8 @@ impl Level {
             self.put(entity.with(json!({"uuid": id, "name": self.fresh_name(&entity.name), "parent_uuid": parent}))?)?;
             added.push(id);
         }
-        self.check_parents()?;
+        let is_new: BTreeSet<_> = added.iter().collect();
+        self.check_parents(added.iter().filter_map(|&id| self.entity(id)), |id| !is_new.contains(&id))?;
         Ok(added)
     }
 }

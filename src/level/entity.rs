@@ -192,3 +192,8 @@ fn check_components(entity: &Json) -> Result<(), Fault> {
         false => Err(Fault::new("has no Transform")),
     }
 }
+
+/// How a message names an entity of a file.
+pub(crate) fn entity_place(index: usize, json: &super::Node<'_>) -> String {
+    json["name"].text().map_or_else(|| format!("entities[{index}]"), |name| format!("entities[{index}] {name:?}"))
+}

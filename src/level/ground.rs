@@ -93,7 +93,7 @@ impl Level {
     pub(crate) fn placed_terrains(&self) -> Vec<(&Arc<Entity>, Pose, &Terrain)> {
         let placed = self.terrains.iter().filter_map(|(id, terrain)| Some((self.entity(*id)?, terrain)));
         let mut placed: Vec<_> = placed.map(|(entity, terrain)| (entity, self.pose(entity), terrain)).collect();
-        placed.sort_by_key(|(entity, ..)| self.ranks[&entity.id]);
+        placed.sort_by_key(|(entity, ..)| self.rank_of(entity.id));
         placed
     }
 

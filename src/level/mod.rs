@@ -6,17 +6,20 @@
 pub(crate) mod arrange;
 pub(crate) mod components;
 mod entity;
+mod entity_table;
 pub(crate) mod extension;
 pub(crate) mod extras;
 pub(crate) mod fields;
 mod followers;
 mod ground;
 pub(crate) mod heightfield;
+mod hierarchy;
 pub(crate) mod joint;
 mod json;
 pub(crate) mod mannequin;
 mod names;
 pub(crate) mod placement;
+mod rank_map;
 mod read;
 pub(crate) mod rig;
 pub(crate) mod rules;
@@ -24,17 +27,16 @@ pub(crate) mod schema;
 mod settle;
 pub(crate) mod versioning;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rpds::{HashTrieMapSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 use serde_json::json;
 use uuid::Uuid;
 
-pub(crate) use entity::{Entity, Role, component_mut};
+pub(crate) use entity::{Entity, Role, component_mut, entity_place};
 pub(crate) use ground::{GroundHit, TerrainPlan};
 pub(crate) use json::{Json, Node, typed};
-pub(crate) use read::{MAX_ENTITIES, entity_place};
+pub(crate) use read::MAX_ENTITIES;
 
 use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
@@ -91,14 +93,14 @@ fn read_name(json: &Json) -> Result<&str, Fault> {
     json["name"].text().filter(|name| !name.is_empty()).ok_or_else(|| Fault::at("name", "must be text, and not empty"))
 }
 
+/// Roughly what putting or removing an entity takes besides its JSON: the entity, and a path through an index.
+const ENTITY_OVERHEAD_BYTES: usize = size_of::<Entity>() + 1024;
+
 #[derive(Clone)]
 pub(crate) struct Level {
     /// The file's top-level object, with an empty list in the place of the entities.
     header: Arc<Json>,
-    /// By rank, which is their order in the file.
-    entities: RedBlackTreeMapSync<u64, Arc<Entity>>,
-    ranks: HashTrieMapSync<Uuid, u64>,
-    names: RedBlackTreeSetSync<(String, Uuid)>,
+    entities: entity_table::EntityTable,
     /// One for each entity with a Terrain component, on that component's grid.
     terrains: BTreeMap<Uuid, Terrain>,
     followers: followers::Followers,
@@ -149,42 +151,39 @@ impl Level {
     }
 
     pub(crate) fn entities(&self) -> impl ExactSizeIterator<Item = &Arc<Entity>> {
-        self.entities.values()
+        self.entities.iter()
     }
 
     pub(crate) fn entity(&self, id: Uuid) -> Option<&Arc<Entity>> {
-        self.entities.get(self.ranks.get(&id)?)
+        self.entities.get(id)
     }
 
-    /// The parent that places `entity`. Only a Joint makes a Transform relative.
-    fn carrier(&self, entity: &Entity) -> Option<&Entity> {
-        entity.joint.as_ref().and(entity.parent).and_then(|id| self.entity(id)).map(Arc::as_ref)
+    /// A number that gives the entity's order in the file. The numbers of a level may have gaps.
+    pub(crate) fn rank_of(&self, id: Uuid) -> Option<u64> {
+        self.entities.rank_of(id)
     }
 
-    /// The entity, and each one above it whose pose moves it.
-    pub(crate) fn carriers<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = &'a Entity> {
-        std::iter::successors(Some(entity), |link| self.carrier(link))
+    /// The entities that were put, removed or reordered between two levels, whichever is the older. Each is named
+    /// once, and a few may be unchanged. Those that this level has come in the file's order.
+    ///
+    /// It costs by what changed if the two descend from one level, and otherwise by their entity counts.
+    pub(crate) fn changed_entities(&self, older: &Self) -> Vec<Uuid> {
+        self.entities.changed_since(&older.entities).collect()
     }
 
-    /// Where an entity stands in the scene frame.
-    pub(crate) fn pose(&self, entity: &Entity) -> Pose {
-        self.remembered_pose(entity, &mut HashMap::new())
-    }
-
-    /// [`Self::pose`] for many entities, in linear time however deep the rigs are.
-    pub(crate) fn poses(&self) -> impl FnMut(&Entity) -> Pose {
-        let mut known = HashMap::new();
-        move |entity| self.remembered_pose(entity, &mut known)
-    }
-
-    fn remembered_pose(&self, entity: &Entity, known: &mut HashMap<Uuid, Pose>) -> Pose {
-        let (mut top, mut chain) = (entity, Vec::new());
-        while let Some(carrier) = self.carrier(top).filter(|_| !known.contains_key(&top.id)) {
-            chain.push(std::mem::replace(&mut top, carrier));
+    /// Whether the entities that `older` also has come first, and in the order that they have there.
+    pub(crate) fn keeps_order_of(&self, older: &Self) -> bool {
+        let first_new_rank = older.entities.next_rank();
+        let is_in_place = |id| match (self.rank_of(id), older.rank_of(id)) {
+            (Some(rank), Some(old_rank)) => rank == old_rank,
+            (Some(rank), None) => rank >= first_new_rank,
+            (None, _) => true,
+        };
+        if self.entities.changed_since(&older.entities).all(is_in_place) {
+            return true;
         }
-        chain.into_iter().rfold(known.get(&top.id).copied().unwrap_or(top.transform.pose), |outer, link| {
-            *known.entry(link.id).or_insert(outer.carry(link.transform.pose))
-        })
+        let survivors = older.entities().filter(|entity| self.entity(entity.id).is_some());
+        survivors.zip(self.entities()).all(|(old, new)| old.id == new.id)
     }
 
     pub(crate) fn rename(&mut self, name: &str) -> Result<(), Fault> {
@@ -204,8 +203,7 @@ impl Level {
 
     /// Adds an entity, or replaces the one with its id. A terrain follows its component's grid and features.
     pub(crate) fn put(&mut self, entity: Entity) -> Result<(), Fault> {
-        let old = self.ranks.get(&entity.id).copied();
-        if old.is_none() && self.entities.size() >= MAX_ENTITIES {
+        if self.entities.len() >= MAX_ENTITIES && self.entity(entity.id).is_none() {
             return Err(Fault::new(format!("a level holds at most {MAX_ENTITIES} entities")));
         }
         if let Some(component) = entity.component("Terrain") {
@@ -233,22 +231,16 @@ impl Level {
             terrain.surface = entity.extension().surface();
             self.terrains.insert(entity.id, terrain);
         }
-        let rank = old.unwrap_or_else(|| self.entities.last().map_or(0, |(last, _)| last + 1));
-        self.churn_bytes += size_of::<Entity>() + entity.json().bytes();
-        if let Some(old) = self.entities.get(&rank).filter(|old| old.name != entity.name) {
-            self.names.remove_mut(&(old.name.clone(), old.id));
-        }
-        self.followers.replace(self.entities.get(&rank).map(Arc::as_ref), Some(&entity));
-        self.names.insert_mut((entity.name.clone(), entity.id));
-        self.ranks.insert_mut(entity.id, rank);
-        self.entities.insert_mut(rank, Arc::new(entity));
+        self.churn_bytes += ENTITY_OVERHEAD_BYTES + entity.json().bytes();
+        self.followers.replace(self.entities.get(entity.id).map(Arc::as_ref), Some(&entity));
+        self.entities.put(Arc::new(entity));
         Ok(())
     }
 
     /// Whether the two share their settings and entities. No entity is looked at.
     pub(crate) fn shares_entities_with(&self, other: &Self) -> bool {
         (Arc::ptr_eq(&self.header, &other.header) || self.header == other.header)
-            && self.entities.ptr_eq(&other.entities)
+            && self.entities.is_clone_of(&other.entities)
     }
 
     /// Whether the two are clones with no write in between.
@@ -262,11 +254,7 @@ impl Level {
     }
 
     fn has_entities_of(&self, other: &Self) -> bool {
-        let same =
-            |(ours, theirs): (&Arc<Entity>, &Arc<Entity>)| Arc::ptr_eq(ours, theirs) || ours.json() == theirs.json();
-        self.header == other.header
-            && self.entities.size() == other.entities.size()
-            && (self.shares_entities_with(other) || self.entities().zip(other.entities()).all(same))
+        self.header == other.header && self.entities.has_content_of(&other.entities)
     }
 
     fn terrain_pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Terrain, &'a Terrain)> {

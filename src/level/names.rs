@@ -8,8 +8,7 @@ use super::{Entity, Fault, Level};
 
 impl Level {
     pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Arc<Entity>> {
-        let all = (name.to_owned(), Uuid::nil())..=(name.to_owned(), Uuid::max());
-        self.names.range(all).filter_map(|(_, id)| self.entity(*id))
+        self.entities.named(name)
     }
 
     /// The entity that a script means by a UUID or a name.

@@ -1,21 +1,15 @@
 //! Assembles a level from its parts, and checks the rules that span entities.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::json;
-use uuid::Uuid;
 
-use super::{Entity, Fault, Json, Level, Node, Role, fields, read_name, read_uuid, schema};
+use super::{Entity, Fault, Json, Level, Role, entity_place, fields, read_name, read_uuid, schema};
 use crate::terrain::Terrain;
 
 pub(crate) const MAX_ENTITIES: usize = 200_000;
 const NEWEST_VERSION: f64 = 6.0;
-
-/// How a message names an entity of a file.
-pub(crate) fn entity_place(index: usize, json: &Node<'_>) -> String {
-    json["name"].text().map_or_else(|| format!("entities[{index}]"), |name| format!("entities[{index}] {name:?}"))
-}
 
 impl Level {
     /// Comes first, so that a file of another kind or a newer version is called that.
@@ -36,9 +30,7 @@ impl Level {
     pub(crate) fn nothing() -> Self {
         Self {
             header: Arc::new(Json::Null),
-            entities: rpds::RedBlackTreeMap::new_sync(),
-            ranks: rpds::HashTrieMap::new_sync(),
-            names: rpds::RedBlackTreeSet::new_sync(),
+            entities: Default::default(),
             terrains: BTreeMap::new(),
             followers: Default::default(),
             churn_bytes: 0,
@@ -58,7 +50,7 @@ impl Level {
             level.put(entity)?;
         }
         level.take_unsettled();
-        level.check_parents()?;
+        level.check_parents(level.entities(), |_| false)?;
         let settings = header.get_mut("world_settings").ok_or_else(|| Fault::at("world_settings", "is missing"))?;
         level.check_world(settings).map_err(|fault| fault.inside("world_settings"))?;
         Ok(Self { header: Arc::new(header), ..level })
@@ -80,35 +72,6 @@ impl Level {
                     return Err(Fault::at("startup_camera", format!("{camera} is not an entity with a Camera")));
                 }
                 settings.set("startup_camera", json!(camera));
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn check_parents(&self) -> Result<(), Fault> {
-        // For each entity, the first walk toward the root that passed it.
-        let mut passed: HashMap<Uuid, usize> = HashMap::new();
-        for (walk, mut entity) in self.entities().enumerate() {
-            while let Some(parent) = entity.parent {
-                let refuse = |cause: String| {
-                    let place = entity_place(self.ranks[&entity.id] as usize, entity.json());
-                    Err(Fault::at("parent_uuid", cause).inside(place))
-                };
-                match passed.get(&entity.id) {
-                    Some(&earlier) if earlier == walk => return refuse("leads back to this entity, in a cycle".into()),
-                    Some(_) => break,
-                    None => passed.insert(entity.id, walk),
-                };
-                entity = match self.entity(parent) {
-                    Some(parent) if parent.can_be_parent() => parent,
-                    Some(parent) => {
-                        return refuse(format!(
-                            "{:?} has only a Transform, and the engine refuses it as a parent",
-                            parent.name
-                        ));
-                    }
-                    None => return refuse(format!("{parent} is not in the level")),
-                };
             }
         }
         Ok(())

@@ -61,7 +61,7 @@ impl Level {
                 .for_each(|list| list.retain(|it| it["type"].text() != Some("Joint")));
             Ok(())
         })?;
-        if !freed.can_be_parent() && self.entities().any(|other| other.parent == Some(entity.id)) {
+        if !freed.can_be_parent() && self.children_of(Some(entity.id)).next().is_some() {
             return Err(Fault::at(
                 &entity.name,
                 "would have only a Transform, which the engine refuses in a parent; move its children first",

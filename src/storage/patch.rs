@@ -133,23 +133,23 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
             ));
         }
     }
-    if !to.shares_entities_with(from) {
-        let is_changed = |new: &&Arc<Entity>| {
-            from.entity(new.id).is_none_or(|old| !Arc::ptr_eq(old, new) && old.json() != new.json())
+    for id in to.changed_entities(from) {
+        let Some(entity) = to.entity(id) else {
+            head.removed.push(id);
+            continue;
         };
-        for entity in to.entities().filter(is_changed) {
+        if from.entity(id).is_none_or(|old| !Arc::ptr_eq(old, entity) && old.json() != entity.json()) {
             let mut json = entity.json().clone();
-            features_mut(&mut json)
-                .filter(|_| kept.contains(&entity.id))
-                .into_iter()
-                .for_each(|features| *features = Node::Null);
+            if kept.contains(&id)
+                && let Some(features) = features_mut(&mut json)
+            {
+                *features = Node::Null;
+            }
             put.push(json);
         }
-        head.removed = from.entities().map(|it| it.id).filter(|&id| to.entity(id).is_none()).collect();
-        let survivors = from.entities().map(|it| it.id).filter(|&id| to.entity(id).is_some());
-        if !survivors.zip(to.entities()).all(|(id, entity)| id == entity.id) {
-            head.order = to.entities().map(|entity| entity.id).collect();
-        }
+    }
+    if !to.keeps_order_of(from) {
+        head.order = to.entities().map(|entity| entity.id).collect();
     }
     let (mut root, mut text) = (Json::from(json!(head)), Vec::new());
     root.set("put", Node::List(put));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use crate::level::arrange::Loose;
-use crate::level::{Entity, Fault, Json, Level, Node, rules};
+use crate::level::{Entity, Fault, Json, Level, Node, Role, rules};
 use crate::terrain::Terrain;
 
 #[derive(Default)]
@@ -39,47 +39,58 @@ impl Entity {
 impl Level {
     /// After a fault the level may be half changed. Nothing is settled.
     pub(crate) fn amend(&mut self, Amendment { header, removed, put, order }: Amendment) -> Result<(), Fault> {
-        let is_reshaped = header.is_some()
-            || !removed.is_empty()
-            || put.iter().any(|(new, _)| {
-                self.entity(new.id)
-                    .is_none_or(|old| old.parent != new.parent || old.components().len() != new.components().len())
-            });
+        let before = self.clone();
+        let touched: Vec<_> = removed.iter().copied().chain(put.iter().map(|(entity, _)| entity.id)).collect();
         for id in removed {
-            self.entity(id).cloned().inspect(|entity| self.take_out(entity));
+            self.take_out(id);
         }
         for (entity, terrain) in put {
-            match terrain {
-                Some(terrain) => drop(self.terrains.insert(entity.id, terrain)),
-                None if entity.component("Terrain").is_none() => drop(self.terrains.remove(&entity.id)),
-                None => {}
+            if let Some(terrain) = terrain {
+                self.terrains.insert(entity.id, terrain);
+            } else if entity.component("Terrain").is_none() {
+                self.terrains.remove(&entity.id);
             }
             self.put(entity)?;
         }
         if !order.is_empty() {
-            let (places, mut all): (HashMap<_, _>, Vec<_>) =
-                (order.into_iter().zip(0..).collect(), self.entities().cloned().collect());
-            all.sort_by_key(|entity| places.get(&entity.id).copied().unwrap_or(usize::MAX));
-            self.ranks = (0..).zip(&all).map(|(rank, entity)| (entity.id, rank)).collect();
-            self.entities = (0..).zip(all).collect();
+            let places: HashMap<_, _> = order.into_iter().zip(0..).collect();
+            self.entities.sort_by_key(|entity| places.get(&entity.id).copied().unwrap_or(usize::MAX));
         }
         self.take_unsettled();
         if let Some(header) = header {
-            Self::check_kind(&header).and_then(|()| crate::level::read_name(&header))?;
+            Self::check_kind(&header)?;
+            crate::level::read_name(&header)?;
             self.header = Arc::new(header);
         }
-        if is_reshaped {
-            self.check_parents()?;
-            self.check_world(&mut self.header["world_settings"].clone())
-                .map_err(|fault| fault.inside("world_settings"))?;
+        self.check_amended(&before, &touched)
+    }
+
+    /// Checks the rules that span entities, as far as changing the header and the `touched` entities can break them.
+    fn check_amended(&self, before: &Self, touched: &[Uuid]) -> Result<(), Fault> {
+        let mut suspects = Vec::new();
+        let mut concerns_world = !Arc::ptr_eq(&self.header, &before.header);
+        for &id in touched {
+            let [old, new] = [before, self].map(|level| level.entity(id));
+            suspects.extend(new.filter(|new| old.is_none_or(|old| old.parent != new.parent)));
+            if new.is_none_or(|new| !new.can_be_parent()) {
+                suspects.extend(self.children_of(Some(id)).next());
+            }
+            let is_world = |entity: Option<&Arc<Entity>>| entity.is_some_and(|entity| entity.role == Role::World);
+            concerns_world |= is_world(old) != is_world(new) || self.startup_camera() == Some(id);
+        }
+        suspects.sort_by_key(|entity| self.rank_of(entity.id));
+        self.check_parents(suspects.into_iter(), |_| false)?;
+        if concerns_world {
+            let mut settings = self.header["world_settings"].clone();
+            self.check_world(&mut settings).map_err(|fault| fault.inside("world_settings"))?;
         }
         Ok(())
     }
 
     /// With the UUIDs that `other` has for entities of the same name and kind, if the two have no history in common.
     pub(crate) fn aligned_with(&self, other: &Self) -> Result<Self, Fault> {
-        if self.entities.is_empty()
-            || other.entities.is_empty()
+        if self.entities.len() == 0
+            || other.entities.len() == 0
             || self.entities().any(|entity| other.entity(entity.id).is_some())
         {
             return Ok(self.clone());
