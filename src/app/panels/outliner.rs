@@ -61,12 +61,12 @@ impl Outliner {
         for entity in level.entities().filter(wanted) {
             level.lineage(entity).all(|link| listed.insert(link.id));
         }
-        let children = level.children();
-        let under =
-            |parent| children.get(&parent).into_iter().flatten().rev().filter(|child| listed.contains(&child.id));
+        let under = |parent| {
+            Vec::from_iter(level.children_of(parent).filter(|child| listed.contains(&child.id))).into_iter().rev()
+        };
         let mut waiting: Vec<_> = under(None).map(|entity| (entity, 0)).collect();
         self.rows.clear();
-        while let Some((&entity, depth)) = waiting.pop() {
+        while let Some((entity, depth)) = waiting.pop() {
             // Outside Character a rig is one row, until it is opened.
             let usual = in_rigs || entity.joint.is_none() || depth > 0;
             let open = !search.is_empty() || self.toggled.get(&entity.id).copied().unwrap_or(usual);

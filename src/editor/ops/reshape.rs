@@ -134,10 +134,8 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
 
     let scene = Scene::new(&before, assets);
     let instances: HashMap<_, _> = scene.instances.iter().map(|instance| (instance.entity.id, instance)).collect();
-    let children = before.children();
     // Parents first, each entity with what became of its parent.
-    let mut waiting: Vec<(_, Option<Moved>)> =
-        children.get(&None).into_iter().flatten().map(|it| (*it, None)).collect();
+    let mut waiting: Vec<(_, Option<Moved>)> = before.children_of(None).map(|it| (it, None)).collect();
     let mut stranded = 0;
     while let Some((entity, parent)) = waiting.pop() {
         let is_jointed = entity.joint.is_some() && entity.parent.is_some();
@@ -162,7 +160,7 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
             }
             None => None,
         };
-        waiting.extend(children.get(&Some(entity.id)).into_iter().flatten().map(|child| (*child, moved)));
+        waiting.extend(before.children_of(Some(entity.id)).map(|child| (child, moved)));
     }
     if stranded > 0 {
         old.warn(format!(
