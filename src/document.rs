@@ -34,9 +34,9 @@ impl Document {
 
     /// Runs one line of a script. A query returns its answer, as JSON. A failure changes nothing.
     pub fn apply(&mut self, command: &str) -> Result<Option<String>, Error> {
-        match script::parse_line(command).and_then(|command| self.editor.apply(&command)).map_err(refused)? {
+        match self.editor.apply(&script::parse_line(command).map_err(refused)?).map_err(refused)? {
             Outcome::Answer(answer) => Ok(Some(answer.to_string())),
-            Outcome::Edited(_) | Outcome::Imported(_) | Outcome::Idle(_) => Ok(None),
+            Outcome::Done(_) | Outcome::Idle(_) => Ok(None),
         }
     }
 

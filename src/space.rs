@@ -82,6 +82,10 @@ impl Bounds {
         std::array::from_fn(|corner| dvec3(pick(corner, 0), pick(corner, 1), pick(corner, 2)))
     }
 
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
+    }
+
     pub(crate) fn meets(self, ray: Ray) -> bool {
         // The margin gives a flat mesh's box some thickness.
         let (a, b) = ((self.min - 1e-6 - ray.from) / ray.direction, (self.max + 1e-6 - ray.from) / ray.direction);

@@ -13,7 +13,7 @@ use super::adding::Addition;
 use super::land::{ActiveTool, LandState};
 use super::log::Log;
 use crate::editor::ops::command::Command;
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::settings::{Settings, Workspace};
 use crate::editor::{Editor, Outcome};
 use crate::level::{Entity, Level};
 use crate::scene::{Filter, Scene};
@@ -199,7 +199,7 @@ impl EditorContext {
     }
 
     pub(crate) fn filter(&self) -> Filter {
-        Filter::of(&self.settings)
+        self.settings.filter()
     }
 
     /// The brush in hand, which there is only in Land.

@@ -11,7 +11,7 @@ use super::panels::minimap::Minimap;
 use super::panels::outliner::Outliner;
 use super::panels::{assets, bars, menus};
 use super::{App, engine_check, land, teamwork, theme};
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 
 /// In a window of fewer points, the two side panels become the tabs of one.
 const NARROW: f32 = 860.0;

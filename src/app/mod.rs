@@ -30,7 +30,7 @@ pub(crate) use panels::outliner::rows_laid_out;
 
 use crate::editor::session::project::{Opened, Places};
 use crate::editor::session::recovery::Session;
-use crate::editor::session::settings::{Tool, Workspace};
+use crate::editor::settings::{Tool, Workspace};
 use crate::editor::{Editor, UNTITLED};
 use crate::level::{Level, TerrainPlan};
 use context::EditorContext;

@@ -3,14 +3,14 @@
 use super::arguments::RenderRequest;
 use super::{Failure, report};
 use crate::editor::Editor;
-use crate::editor::ops::transfer::check_not_an_asset;
-use crate::editor::session::project::has_extension;
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::session::exporting::check_not_an_asset;
+use crate::editor::settings::{Settings, Workspace};
 use crate::export::check_picture;
 use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
 use crate::render::{Cursor, Renderer, View};
 use crate::scene::{Filter, Scene};
+use crate::storage::has_extension;
 use crate::storage::{FileError, picture};
 use crate::tools::camera::Camera;
 
@@ -31,7 +31,7 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
         Some((eye, target)) if eye == target => return Err("--eye and --target are the same point".into()),
         Some((eye, target)) => camera = Camera::looking(eye, target),
         None => camera
-            .frame(scene.overview(level, Filter::of(&settings)), f64::from(request.size.x) / f64::from(request.size.y)),
+            .frame(scene.overview(level, settings.filter()), f64::from(request.size.x) / f64::from(request.size.y)),
     }
     let mut view = View::new(camera, request.size, settings);
     if let Some(at) = request.cursor {

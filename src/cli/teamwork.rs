@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Failure, Verdict, open, report, save};
 use crate::editor::Editor;
-use crate::editor::session::project::{Places, has_extension};
+use crate::editor::session::project::Places;
 use crate::grid::TileKey;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::hashes::Hashes;
@@ -15,6 +15,7 @@ use crate::level::versioning::merge::{self, Choice};
 use crate::level::{Level, component_mut};
 use crate::storage::atomic::{self, Staged};
 use crate::storage::git::{self, driver};
+use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
 use crate::storage::world::{resolved, told};
 use crate::storage::{FileError, companion, json, level_file, patch, picture};

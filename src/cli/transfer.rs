@@ -209,6 +209,6 @@ pub(crate) fn export(places: &Places, request: ExportRequest) -> Result<String, 
         );
     }
     let report =
-        watched(|progress| Ok(transfer::export(editor.level(), &editor.assets, id, &out, &options, progress)?))?;
+        watched(|progress| Ok(exporting::export(editor.level(), &editor.assets, id, &out, &options, progress)?))?;
     Ok(told(&out, report))
 }

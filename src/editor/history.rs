@@ -6,14 +6,14 @@ use crate::level::Level;
 
 pub(crate) const DEFAULT_BUDGET_MB: u32 = 512;
 
-struct Change {
+struct Step {
     label: String,
     bytes: usize,
     /// Before and after. `Record` lends its entries only shared, and old ones must be released.
     levels: Mutex<Option<Box<[Level; 2]>>>,
 }
 
-impl Change {
+impl Step {
     fn levels(&self) -> MutexGuard<'_, Option<Box<[Level; 2]>>> {
         self.levels.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -25,7 +25,7 @@ impl Change {
     }
 }
 
-impl undo::Edit for Change {
+impl undo::Edit for Step {
     type Target = Level;
     type Output = ();
 
@@ -39,7 +39,7 @@ impl undo::Edit for Change {
 }
 
 pub(crate) struct History {
-    record: undo::Record<Change>,
+    record: undo::Record<Step>,
     /// How many of the oldest steps were released to keep within the budget.
     released: usize,
     bytes: usize,
@@ -53,17 +53,17 @@ impl Default for History {
 }
 
 impl History {
-    fn change(&self, index: usize) -> Option<&Change> {
+    fn step(&self, index: usize) -> Option<&Step> {
         self.record.get_entry(index).map(AsRef::as_ref).filter(|_| index >= self.released)
     }
 
     pub(crate) fn record(&mut self, label: String, mut before: Level, after: Level) {
-        let undone = (self.record.head()..self.record.len()).filter_map(|index| self.change(index));
-        self.bytes -= undone.map(|change| change.bytes).sum::<usize>();
+        let undone = (self.record.head()..self.record.len()).filter_map(|index| self.step(index));
+        self.bytes -= undone.map(|step| step.bytes).sum::<usize>();
         let bytes = after.bytes_beyond(&before);
         self.bytes += bytes;
-        let change = Change { label, bytes, levels: Mutex::new(Some(Box::new([before.clone(), after]))) };
-        self.record.edit(&mut before, change);
+        let step = Step { label, bytes, levels: Mutex::new(Some(Box::new([before.clone(), after]))) };
+        self.record.edit(&mut before, step);
         self.set_budget(self.budget_bytes);
     }
 
@@ -71,7 +71,7 @@ impl History {
     pub(crate) fn set_budget(&mut self, bytes: usize) {
         self.budget_bytes = bytes;
         while self.bytes > bytes && self.released + 1 < self.record.head() {
-            self.bytes -= self.change(self.released).map_or(0, |oldest| {
+            self.bytes -= self.step(self.released).map_or(0, |oldest| {
                 oldest.levels().take();
                 oldest.bytes
             });
@@ -94,11 +94,11 @@ impl History {
     }
 
     pub(crate) fn undo_label(&self) -> Option<&str> {
-        self.change(self.record.head().checked_sub(1)?).map(|change| change.label.as_str())
+        self.step(self.record.head().checked_sub(1)?).map(|step| step.label.as_str())
     }
 
     pub(crate) fn redo_label(&self) -> Option<&str> {
-        self.change(self.record.head()).map(|change| change.label.as_str())
+        self.step(self.record.head()).map(|step| step.label.as_str())
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -1,40 +1,107 @@
-//! The commands that only ask.
+//! The ops that only ask.
 
+use std::collections::BTreeSet;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Editor;
-use super::ops::command::Command;
-use super::ops::edits::within;
-use super::ops::landscape::Measure;
-use super::ops::spawn::point_of;
+use super::ops::arguments::{Place, Several, point_of, within};
+use super::ops::transaction::{self, EditError};
 use super::ops::{features, scatter};
 use super::play::{Controls, Play};
-use super::transaction::{self, Failure};
 use crate::level::{Fault, Level};
-use crate::scene::Scene;
+use crate::scene::SceneCache;
 use crate::space::{Pose, Ray};
 use crate::storage::clipboard;
+use crate::storage::library::AssetLibrary;
 
-/// `None` for a command that is not a query.
-pub(crate) fn answer(editor: &Editor, command: &Command) -> Result<Option<Value>, Fault> {
-    match (transaction::run(&mut editor.level().clone(), |level| ask(editor, level, command)), command) {
-        (Ok((answer, _)), _) => Ok(answer),
-        // A probe can say that it has no answer. The unreadable areas are known by now, so asking again reads none.
-        (Err(Failure::Unreachable(fault)), Command::Probe { .. }) => {
-            let mut answer = ask(editor, editor.level(), command)?.unwrap_or_default();
-            if answer["height"].is_null() {
-                answer["unreadable"] = json!(fault.to_string());
-            }
-            Ok(Some(answer))
-        }
-        (Err(failure), _) => Err(failure.into()),
+/// A variant's name in snake case is its op in a script.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Query {
+    Probe {
+        terrain: Option<String>,
+        at: DVec2,
+    },
+    Ray {
+        terrain: Option<String>,
+        from: DVec3,
+        dir: DVec3,
+    },
+    Where {
+        entity: String,
+    },
+    Measure {
+        terrain: Option<String>,
+        from: DVec2,
+        to: DVec2,
+    },
+    Features {
+        terrain: Option<String>,
+    },
+    Scattered {
+        terrain: Option<String>,
+    },
+    Copy {
+        entity: Several,
+    },
+    Play {
+        from: Option<Place>,
+        walk: Option<DVec2>,
+        seconds: f64,
+        #[serde(default)]
+        run: bool,
+        #[serde(default)]
+        jump: bool,
+    },
+}
+
+/// What the ruler reads, in metres.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Measure {
+    pub distance: f64,
+    /// The distance from above.
+    pub run: f64,
+    pub rise: f64,
+    /// Rise over run, where there is any run.
+    pub grade: Option<f64>,
+}
+
+impl Measure {
+    pub(crate) fn between([from, to]: [DVec3; 2]) -> Self {
+        let (run, rise) = (from.xz().distance(to.xz()), to.y - from.y);
+        Self { distance: from.distance(to), run, rise, grade: (run > 0.0).then(|| rise / run) }
     }
 }
 
-fn ask(editor: &Editor, level: &Level, command: &Command) -> Result<Option<Value>, Fault> {
-    let assets = &editor.assets;
-    Ok(Some(match command {
-        Command::Probe { terrain, at } => {
+/// What a query may read besides the level.
+pub(super) struct Sources<'a> {
+    pub assets: &'a AssetLibrary,
+    pub scenes: &'a SceneCache,
+    pub is_flat: bool,
+}
+
+pub(super) fn answer(level: &Level, query: &Query, sources: &Sources<'_>) -> Result<Value, EditError> {
+    match transaction::run(&mut level.clone(), |level| ask(level, query, sources)) {
+        Ok((answer, _)) => Ok(answer),
+        // A probe can say that it has no answer. The unreadable areas are known by now, so asking again reads none.
+        Err(error @ (EditError::Unreadable(_) | EditError::Stopped(_))) if matches!(query, Query::Probe { .. }) => {
+            let mut answer = ask(level, query, sources)?;
+            if answer["height"].is_null() {
+                answer["unreadable"] = json!(error.to_string());
+            }
+            Ok(answer)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn ask(level: &Level, query: &Query, sources: &Sources<'_>) -> Result<Value, Fault> {
+    let assets = sources.assets;
+    let drawn = || if sources.is_flat { level.flattened() } else { level.clone() };
+    Ok(match query {
+        Query::Probe { terrain, at } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
             json!({
                 "height": terrain.height_at(*at),
@@ -45,45 +112,45 @@ fn ask(editor: &Editor, level: &Level, command: &Command) -> Result<Option<Value
                 "water": terrain.water_at(*at),
             })
         }
-        Command::Ray { terrain, from, dir } => {
+        Query::Ray { terrain, from, dir } => {
             from.to_array().into_iter().try_for_each(|metres| within("from", metres, -1e13..=1e13).map(drop))?;
             let direction = (*dir / dir.abs().max_element()).try_normalize();
             let ray = Ray { from: *from, direction: direction.ok_or_else(|| Fault::at("dir", "must not be zero"))? };
             let hit = match terrain {
-                Some(wanted) => editor.as_drawn(level).ray_on_terrain(level.find_terrain(Some(wanted))?.0, ray),
-                None => editor.as_drawn(level).ray_on_ground(ray),
+                Some(wanted) => drawn().ray_on_terrain(level.find_terrain(Some(wanted))?.0, ray),
+                None => drawn().ray_on_ground(ray),
             };
             hit.map_or(
                 json!({"hit": null}),
                 |hit| json!({"hit": hit.point, "local": hit.local, "distance": hit.distance}),
             )
         }
-        Command::Where { entity } => {
+        Query::Where { entity } => {
             let (entity, describe) =
                 (level.find(entity)?, |it: Pose| json!({"position": it.position, "rotation": it.rotation}));
             let mut answer = describe(level.pose(entity));
-            if editor.is_flat {
-                answer["drawn"] = describe(editor.as_drawn(level).drawn_pose(entity, level.pose(entity)));
+            if sources.is_flat {
+                answer["drawn"] = describe(drawn().drawn_pose(entity, level.pose(entity)));
             }
             answer
         }
-        Command::Measure { terrain, from, to } => {
+        Query::Measure { terrain, from, to } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
-            let end = |field, at: &glam::DVec2| {
+            let end = |field, at: &DVec2| {
                 let height = terrain.height_at(*at).ok_or_else(|| Fault::at(field, "is outside the terrain"))?;
                 Ok::<_, Fault>(glam::dvec3(at.x, height, at.y))
             };
             json!(Measure::between([end("from", from)?, end("to", to)?]))
         }
-        Command::Features { terrain } => {
+        Query::Features { terrain } => {
             features::list(level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?.0)
         }
-        Command::Scattered { terrain } => {
+        Query::Scattered { terrain } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
             terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
             scatter::count(terrain)
         }
-        Command::Copy { entity } => {
+        Query::Copy { entity } => {
             let copies = level.copies(entity.find(level)?, true)?;
             if let Some((entity, _)) =
                 copies.iter().find(|(_, terrain)| terrain.as_ref().is_some_and(|it| it.is_streamed()))
@@ -93,19 +160,19 @@ fn ask(editor: &Editor, level: &Level, command: &Command) -> Result<Option<Value
                     "is stored in areas, which the clipboard cannot hold; use Duplicate or Save As",
                 ));
             }
-            let models: std::collections::BTreeSet<_> =
+            let models: BTreeSet<_> =
                 copies.iter().filter_map(|(entity, _)| entity.solid.as_ref()?.shape.asset()).collect();
             let mut copied = clipboard::write(&copies)?;
             copied["models"] = json!(Vec::from_iter(models.into_iter().filter_map(|id| assets.source_of(id))));
             copied
         }
-        Command::Play { from, walk, seconds, run, jump } => {
-            let scene = Scene::new(level, assets).into();
+        Query::Play { from, walk, seconds, run, jump } => {
+            let scene = sources.scenes.of(level, assets);
             let mut play = match from {
                 Some(from) => {
-                    Play::starting_at(level, scene, Pose { position: point_of(level, *from, None)?, ..Pose::default() })
+                    Play::starting_at(scene, Pose { position: point_of(level, *from, None)?, ..Pose::default() })
                 }
-                None => Play::new(level, scene, Pose::default()),
+                None => Play::new(scene, Pose::default()),
             };
             // Facing north, so that the heading is in the scene's X and Z.
             play.look.yaw = 0.0;
@@ -113,6 +180,5 @@ fn ask(editor: &Editor, level: &Level, command: &Command) -> Result<Option<Value
             play.advance(within("seconds", *seconds, 0.0..=3600.0)?, Controls { heading, run: *run, jump: *jump });
             json!({"position": play.feet, "grounded": play.grounded, "respawns": play.respawns})
         }
-        _ => return Ok(None),
-    }))
+    })
 }

@@ -2,7 +2,8 @@
 
 use glam::dvec3;
 
-use super::{Editor, script};
+use super::script;
+use super::state::{Editor, UNTITLED};
 use crate::level::{Fault, Level, TerrainPlan};
 use crate::tools::camera::Camera;
 
@@ -10,11 +11,11 @@ const SCRIPT: &str = include_str!("../../assets/island.jsonl");
 
 /// It counts as unchanged, and has nothing to undo.
 pub(crate) fn island() -> Result<Editor, Fault> {
-    let mut editor = Editor::new(Level::with_terrain(super::UNTITLED, TerrainPlan::default())?);
+    let mut editor = Editor::new(Level::with_terrain(UNTITLED, TerrainPlan::default())?);
     for (line, command) in script::parse(SCRIPT)? {
         editor.apply(&command).map_err(|fault| script::on_line(line, &fault))?;
     }
-    Ok(Editor { assets: editor.assets, ..Editor::new(editor.level) })
+    Ok(Editor::with_assets(editor.level().clone(), editor.assets))
 }
 
 /// From over the sea, with the road and the river in front.

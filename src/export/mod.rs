@@ -5,7 +5,9 @@ mod glb;
 mod mesh;
 mod presets;
 mod rasters;
+mod subject;
 mod table;
+pub(crate) use subject::export_terrain;
 mod target;
 
 use std::collections::HashMap;

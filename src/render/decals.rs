@@ -67,8 +67,7 @@ impl Decals {
         let picture =
             |instance: &'_ SceneInstance| instance.picture(instance.entity.decal()?.picture.as_deref()?).cloned();
         let reaches = |(at, reach): (DVec2, f64)| draw.layout.clamp(at).distance(at) < reach;
-        let all =
-            scene.instances.iter().filter(|instance| instance.entity.decal().is_some() && reaches(disc(instance)));
+        let all = scene.instances().filter(|instance| instance.entity.decal().is_some() && reaches(disc(instance)));
         let (mut shown, mut sources): (Vec<_>, Vec<Arc<Texture>>) = (all.enumerate().collect(), Vec::new());
         for source in shown.iter().filter_map(|(_, instance)| picture(instance)) {
             if sources.len() < MAX_PICTURES && !sources.iter().any(|known| Arc::ptr_eq(known, &source)) {

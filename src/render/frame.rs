@@ -7,7 +7,7 @@ use super::atmosphere::{self, Atmosphere};
 use super::gpu::{self, Gpu};
 use super::shadows::{self, Shadows};
 use super::{View, grain};
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::Level;
 use crate::level::components::{Light, LightKind};
 use crate::scene::Scene;
@@ -44,7 +44,7 @@ impl Lighting {
         if view.land().is_some_and(|land| !land.show_lighting) {
             return Self { lights: Vec::new(), shadow_rotation: None };
         }
-        let authored = || scene.instances.iter().filter_map(|instance| Some((instance.entity.light?, instance.pose)));
+        let authored = || scene.instances().filter_map(|instance| Some((instance.entity.light?, instance.pose)));
         let mut lights: Vec<_> = authored().filter(|(light, _)| light.enabled).collect();
         let is_sun = |(light, pose): &(Light, Pose)| {
             light.kind == LightKind::Directional

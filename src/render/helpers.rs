@@ -7,7 +7,7 @@ use glam::{DQuat, DVec2, DVec3, dvec3};
 use super::View;
 use super::icons::Icon;
 use super::passes::lines::{Ink, Line, Lines};
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::components::LightKind;
 use crate::level::joint::{Joint, JointKind};
 use crate::level::{Level, Role};

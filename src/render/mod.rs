@@ -30,7 +30,7 @@ use glam::{DVec2, UVec2};
 use uuid::Uuid;
 
 use crate::assets::model::Texture;
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::settings::{Settings, Workspace};
 use crate::level::Level;
 use crate::meshing::worker::{Batch, LodView};
 use crate::scene::{Filter, Scene};
@@ -105,7 +105,7 @@ impl View {
     }
 
     fn filter(&self) -> Filter {
-        if self.playing { Filter::ALL } else { Filter::of(&self.settings) }
+        if self.playing { Filter::ALL } else { self.settings.filter() }
     }
 
     fn shows_scatter(&self) -> bool {

@@ -31,7 +31,7 @@ type Parts<'a> = Vec<(&'a Body, Pose)>;
 
 /// Everything that may cast, in the order of the level.
 fn candidates<'a>(scene: &'a Scene, view: &View) -> Vec<Parts<'a>> {
-    let jointed = scene.instances.iter().filter(|instance| instance.entity.joint.is_some());
+    let jointed = scene.instances().filter(|instance| instance.entity.joint.is_some());
     let parents: HashMap<_, _> = jointed.map(|instance| (instance.entity.id, instance.entity.parent)).collect();
     let (mut candidates, mut rigs) = (Vec::<Parts<'_>>::new(), HashMap::new());
     for instance in scene.shown(view.filter()) {

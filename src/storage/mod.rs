@@ -39,6 +39,12 @@ pub(crate) struct FileError {
 
 const OUTDATED: &str = "was changed by another program since it was read, so it was not replaced";
 
+impl From<FileError> for crate::level::Fault {
+    fn from(error: FileError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 impl FileError {
     pub(crate) fn outdated(path: &Path) -> Self {
         Self::new(path, OUTDATED)
@@ -51,4 +57,8 @@ impl FileError {
     pub(crate) fn new(path: &Path, cause: impl ToString) -> Self {
         Self { path: path.to_owned(), cause: cause.to_string() }
     }
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

@@ -2,6 +2,7 @@
 
 mod blocks;
 pub(crate) mod brush;
+pub(crate) mod brush_kind;
 pub(crate) mod camera;
 pub(crate) mod gizmo;
 mod mask;

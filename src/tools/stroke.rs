@@ -6,6 +6,7 @@ use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
 use super::brush::{Dab, Effect, Falloff};
+pub(crate) use super::brush_kind::BrushKind;
 use super::mask::MaskCache;
 use super::scatter::{self, Disc, ScatterParams};
 use super::shaping::{self, Spot};
@@ -19,52 +20,6 @@ use crate::terrain::stack::stamp::Stamp;
 
 const REST_BEFORE_REPEAT_S: f64 = 0.25;
 const REPEATS_PER_SECOND: f64 = 20.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum BrushKind {
-    #[default]
-    Sculpt,
-    Smooth,
-    Flatten,
-    Paint,
-    SetHeight,
-    Ramp,
-    Terrace,
-    Noise,
-    Stamp,
-    Erode,
-    Cliff,
-    Scatter,
-}
-
-impl BrushKind {
-    pub(crate) fn name(self) -> &'static str {
-        [
-            "Sculpt",
-            "Smooth",
-            "Flatten",
-            "Paint",
-            "Set Height",
-            "Ramp",
-            "Terrace",
-            "Noise",
-            "Stamp",
-            "Erode",
-            "Cliff",
-            "Scatter",
-        ][self as usize]
-    }
-
-    pub(crate) fn changes_heights(self) -> bool {
-        !matches!(self, Self::Paint | Self::Scatter)
-    }
-
-    /// Ramp and Stamp are placed whole, and make no dabs along a path.
-    pub(crate) fn is_placed(self) -> bool {
-        matches!(self, Self::Ramp | Self::Stamp)
-    }
-}
 
 /// The coordinates that are mirrored about the terrain's centre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,9 +108,7 @@ impl Brush {
                 rest.iter().for_each(|&point| stroke.move_to(terrain, point));
             }
         }
-        if !stroke.has_met_ground {
-            terrain.warn("the stroke reaches no ground, so it changed nothing");
-        }
+        stroke.end(terrain);
     }
 
     /// Refuses a dab, or a ramp between `points`, that would cover too much ground.
@@ -170,6 +123,21 @@ impl Brush {
     }
 }
 
+/// What the pointer did next during a stroke.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PathStep {
+    /// It went there, with dabs on the way.
+    Move(DVec2),
+    /// It went there with no dabs on the way, as when it comes back from the sky.
+    Jump(DVec2),
+    /// It stayed for this many more dabs.
+    Hold(u32),
+    /// Shift went down or up.
+    Invert(bool),
+}
+
+/// A stroke that is under way.
 pub(crate) struct Stroke {
     pub brush: Brush,
     /// The brush's layer before the first dab.
@@ -209,6 +177,26 @@ impl Stroke {
         stroke
     }
 
+    /// Where the brush is now.
+    pub(crate) fn place(&self) -> DVec2 {
+        self.at
+    }
+
+    pub(crate) fn step(&mut self, terrain: &mut Terrain, step: PathStep) {
+        match step {
+            PathStep::Move(to) => self.move_to(terrain, to),
+            PathStep::Jump(to) => self.jump_to(to),
+            PathStep::Hold(dabs) => self.dab(terrain, &vec![self.at; dabs as usize]),
+            PathStep::Invert(invert) => self.brush.invert = invert,
+        }
+    }
+
+    pub(crate) fn end(&self, terrain: &Terrain) {
+        if !self.has_met_ground {
+            terrain.warn("the stroke reaches no ground, so it changed nothing");
+        }
+    }
+
     pub(crate) fn move_to(&mut self, terrain: &mut Terrain, to: DVec2) {
         let (length, spacing, mut centres) = (self.at.distance(to), self.brush.dab_spacing_m(), Vec::new());
         loop {
@@ -225,23 +213,22 @@ impl Stroke {
         self.jump_to(to);
     }
 
-    /// Goes on from `to` with no dabs on the way, as when the pointer comes back from the sky.
-    pub(crate) fn jump_to(&mut self, to: DVec2) {
-        (self.at, self.repeats) = (to, 0);
+    fn jump_to(&mut self, to: DVec2) {
+        self.at = to;
+        self.repeats = 0;
     }
 
-    /// Makes the dabs that are due once the pointer has been still for `rested_s`.
-    pub(crate) fn rest(&mut self, terrain: &mut Terrain, rested_s: f64) {
+    /// The dabs that have come due since the last call, now that the pointer has been still for `rested_s`.
+    pub(crate) fn rest(&mut self, terrain: &Terrain, rested_s: f64) -> Option<PathStep> {
         let due = ((rested_s + 1e-6 - REST_BEFORE_REPEAT_S) * REPEATS_PER_SECOND + 1.0).max(0.0) as u64;
         let owed = due.saturating_sub(self.repeats);
-        if matches!(self.brush.kind, BrushKind::Cliff | BrushKind::Scatter) {
-            // A second dab in one place would change nothing.
-            return;
+        if owed == 0 || self.brush.kind.spec().is_idempotent {
+            return None;
         }
+        self.repeats += owed;
         // A dab that outlasts its turn would owe more on every frame, and the window would never catch up.
         let is_slow = self.brush.kind == BrushKind::Erode || self.brush.radius_m > 128.0 * terrain.layout.spacing_m;
-        self.dab(terrain, &vec![self.at; if is_slow { owed.min(2) } else { owed } as usize]);
-        self.repeats += owed;
+        Some(PathStep::Hold(if is_slow { owed.min(2) } else { owed } as u32))
     }
 
     fn dab(&mut self, terrain: &mut Terrain, centres: &[DVec2]) {

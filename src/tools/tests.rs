@@ -135,7 +135,10 @@ fn flatten_keeps_the_height_of_its_first_point() {
 fn a_resting_brush_repeats_by_the_clock() {
     for (rested_s, dabs) in [(0.24, 1.0), (0.25, 2.0), (1.0, 17.0)] {
         let mut terrain = plain(0.0);
-        Stroke::begin(brush(BrushKind::Sculpt), &mut terrain, DVec2::ZERO).rest(&mut terrain, rested_s);
+        let mut stroke = Stroke::begin(brush(BrushKind::Sculpt), &mut terrain, DVec2::ZERO);
+        if let Some(hold) = stroke.rest(&terrain, rested_s) {
+            stroke.step(&mut terrain, hold);
+        }
         assert_eq!(terrain.height_at(DVec2::ZERO), Some(dabs));
     }
 }

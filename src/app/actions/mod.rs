@@ -12,7 +12,7 @@ use super::adding::Addition;
 use super::context::EditorContext;
 use super::land::work::WorkKind;
 use super::land::{ActiveTool, PictureUse};
-use crate::editor::session::settings::{Tool, Workspace};
+use crate::editor::settings::{Tool, Workspace};
 use crate::render::icons::Icon;
 use crate::terrain::stack::features::FeatureKind;
 use crate::tools::gizmo::GizmoMode;

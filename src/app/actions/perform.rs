@@ -16,7 +16,7 @@ use crate::app::land::work::PreviewPanel;
 use crate::editor::Outcome;
 use crate::editor::ops::command::{Command, Place, Several, Thing};
 use crate::editor::ops::growth::Split;
-use crate::editor::session::settings::{Tool, Workspace};
+use crate::editor::settings::{Tool, Workspace};
 use crate::level::TerrainPlan;
 use crate::level::joint::JointKind;
 

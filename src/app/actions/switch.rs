@@ -3,7 +3,7 @@
 use egui::Key;
 
 use super::{Spec, spec};
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::settings::{Settings, Workspace};
 use crate::render::icons::Icon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

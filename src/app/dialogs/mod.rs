@@ -11,7 +11,7 @@ use super::files::Purpose;
 use super::widgets::{hint, number_row};
 use super::{App, theme};
 use crate::editor::ops::command::{AddTerrain, Command};
-use crate::editor::session::settings::{LOD_ERROR_RANGE_PX, MEMORY_RANGE_MB, Tool, Workspace};
+use crate::editor::settings::{LOD_ERROR_RANGE_PX, MEMORY_RANGE_MB, Tool, Workspace};
 use crate::level::TerrainPlan;
 use transfer::{Exporting, Importing, Masking, Reshaping};
 

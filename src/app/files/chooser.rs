@@ -9,8 +9,8 @@ use crate::app::dialogs::{buttons, modal};
 use crate::app::land::PictureUse;
 use crate::app::task::Task;
 use crate::app::theme;
-use crate::editor::session::project::has_extension;
 use crate::export::Format;
+use crate::storage::has_extension;
 use crate::storage::{heightmap, level_file, project_file};
 
 /// rfd answers "no dialog here" just as it answers Cancel, only sooner than a person can.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::app::context::EditorContext;
 use crate::app::task::Task;
 use crate::editor::session::project::load_settings;
-use crate::editor::session::settings::Settings;
+use crate::editor::settings::Settings;
 use crate::storage::json;
 
 /// A slider's drag becomes one write.

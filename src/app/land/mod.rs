@@ -23,7 +23,7 @@ use crate::editor::ops::features::{FeatureCommand, defaults};
 use crate::editor::ops::landscape::read_relief;
 use crate::editor::ops::paint::{SetClass, SetReference};
 use crate::editor::ops::strokes::rim_class;
-use crate::editor::session::settings::{Tool, Workspace};
+use crate::editor::settings::{Tool, Workspace};
 use crate::level::extension::TerrainExtension;
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::{Feature, FeatureKind};

@@ -8,13 +8,13 @@ use crate::app::context::EditorContext;
 use crate::app::widgets::{hint, number_field, row, slider_row, text_button};
 use crate::assets::builtin::BuiltinModel;
 use crate::editor::ops::command::Command;
-use crate::editor::ops::scatter::{ConvertScatter, ScatterCommand};
+use crate::editor::ops::scatter::{ConvertScatter, ScatterEdit};
 
 impl EditorContext {
     /// The brush's settings, for the whole terrain.
-    pub(crate) fn scatter_command(&self, erase: bool) -> ScatterCommand {
+    pub(crate) fn scatter_command(&self, erase: bool) -> ScatterEdit {
         let (brush, scatter_params) = (&self.settings.own.brush, self.settings.own.brush.scatter.clone());
-        ScatterCommand {
+        ScatterEdit {
             terrain: self.terrain().map(|id| id.to_string()),
             models: scatter_params.models,
             erase,
@@ -49,7 +49,7 @@ impl EditorContext {
 
     /// Under the brush at a place, or else everywhere.
     pub(crate) fn convert_command(&self, at: Option<glam::DVec2>) -> ConvertScatter {
-        let ScatterCommand { terrain, models, .. } = self.scatter_command(false);
+        let ScatterEdit { terrain, models, .. } = self.scatter_command(false);
         ConvertScatter { terrain, models, at, radius: Some(self.settings.radius) }
     }
 }

@@ -6,7 +6,7 @@ use crate::app::actions::{Action, GIZMOS, LAND_TOOLS, MORE_BRUSHES, Switch, WORK
 use crate::app::context::EditorContext;
 use crate::app::viewport::Viewport;
 use crate::app::widgets::tool_button;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::terrain::stack::features::FeatureKind;
 
 /// It scrolls where the window is too narrow.

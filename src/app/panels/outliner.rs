@@ -12,7 +12,7 @@ use crate::app::theme;
 use crate::app::widgets::{ROW_HEIGHT, hint, list_row, start_typing};
 use crate::editor::Editor;
 use crate::editor::ops::command::{Command, Several};
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::{Entity, Level};
 use crate::render::icons::Icon;
 

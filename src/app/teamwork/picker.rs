@@ -12,7 +12,7 @@ use crate::app::files::{Files, Purpose};
 use crate::app::task::Task;
 use crate::app::theme;
 use crate::app::widgets::hint;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::Level;
 use crate::storage::git;
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::editor::session::settings::Tool;
+use crate::editor::settings::Tool;
 use crate::render::tests::differing;
 use crate::terrain::tests::bits;
 

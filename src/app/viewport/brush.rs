@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use uuid::Uuid;
 
 use crate::app::context::EditorContext;
-use crate::editor::session::settings::Settings;
+use crate::editor::settings::Settings;
 use crate::level::{GroundHit, Level};
 use crate::tools::stroke::BrushKind;
 

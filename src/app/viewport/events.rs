@@ -8,7 +8,7 @@ use super::navigation::Move;
 use super::{Drag, Viewport};
 use crate::app::context::EditorContext;
 use crate::app::land::ActiveTool;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::tools::stroke::BrushKind;
 
 /// A touchpad's scroll, in points, that counts as one notch of a wheel.

@@ -9,7 +9,7 @@ use super::{Drag, Viewport};
 use crate::app::context::EditorContext;
 use crate::app::theme;
 use crate::editor::ops::command::Command;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::joint::JointKind;
 use crate::level::{Entity, Level, Role};
 use crate::space::{Pose, Ray};

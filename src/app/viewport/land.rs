@@ -12,7 +12,7 @@ use crate::app::land::ActiveTool;
 use crate::editor::ops::command::Command;
 use crate::editor::ops::erode::Region;
 use crate::editor::ops::growth::AddArea;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::{GroundHit, Level};
 use crate::space::Ray;
 use crate::terrain::stream::areas::AreaKey;

@@ -213,7 +213,7 @@ impl Viewport {
         ui.allocate_rect(self.rect, Sense::hover()).accessible_name("Viewport");
         if std::mem::take(&mut self.wants_framing) {
             self.frame(context);
-            if context.settings.mode == crate::editor::session::settings::Workspace::Character {
+            if context.settings.mode == crate::editor::settings::Workspace::Character {
                 context.frame_character(self.aspect());
             }
         }

@@ -8,7 +8,7 @@ use crate::app::adding::Addition;
 use crate::app::context::EditorContext;
 use crate::app::land::ActiveTool;
 use crate::app::theme;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::Role;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::stack::features::FeatureKind;

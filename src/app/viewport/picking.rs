@@ -10,7 +10,7 @@ use super::Viewport;
 use crate::app::adding::Addition;
 use crate::app::context::EditorContext;
 use crate::assets::builtin::BuiltinModel;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::Role;
 use crate::level::joint::JointKind;
 use crate::level::placement::Placer;

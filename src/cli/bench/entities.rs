@@ -7,7 +7,7 @@ use glam::{DVec3, dvec3, uvec2};
 use super::{Benchmark, Failure, race};
 use crate::editor::Editor;
 use crate::editor::ops::command::{Command, Place, Several, Spawn};
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::settings::{Settings, Workspace};
 use crate::level::Level;
 use crate::render::gpu::Gpu;
 use crate::render::{Renderer, View};

@@ -7,7 +7,7 @@ use glam::{DVec2, uvec2};
 
 use super::{Benchmark, Failure};
 use crate::editor::sample;
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::settings::{Settings, Workspace};
 use crate::meshing::worker::Mesher;
 use crate::render::{Cursor, View};
 use crate::terrain::query::minimap::MinimapCache;

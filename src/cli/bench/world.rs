@@ -14,7 +14,7 @@ use serde_json::json;
 use super::transfer::hills;
 use super::{Benchmark, Failure, NO_PEAK, race, run_in};
 use crate::editor::session::project::Places;
-use crate::editor::session::settings::Settings;
+use crate::editor::settings::Settings;
 use crate::editor::{Editor, script};
 use crate::grid::paging::{self, locked};
 use crate::grid::{Grid, SampleRect};

@@ -1,21 +1,19 @@
-//! The `set_decal` command.
+//! The `set_decal` op.
 
 use std::path::PathBuf;
 
 use glam::DVec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::edits::within;
-use super::landscape::given;
-use super::paint::{Colour, import};
+use super::arguments::{Colour, given, within};
 use crate::level::extras::Decal;
 use crate::level::{Entity, Fault, Level};
 use crate::storage::library::AssetLibrary;
 
 pub(crate) const NEW: Decal = Decal { color: DVec3::new(0.75, 0.16, 0.03), opacity: 0.85, round: true, picture: None };
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SetDecal {
     pub entity: String,
@@ -23,7 +21,7 @@ pub(crate) struct SetDecal {
     pub opacity: Option<f64>,
     pub round: Option<bool>,
     /// Null takes the picture away.
-    #[serde(default, deserialize_with = "given")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub image: Option<Option<PathBuf>>,
 }
 
@@ -32,7 +30,7 @@ impl SetDecal {
         let mut entity = Entity::clone(level.find(&self.entity)?);
         let mut old = entity.decal().cloned().ok_or_else(|| Fault::at(&entity.name, "is not a decal"))?;
         if let Some(image) = &self.image {
-            let picture = image.as_ref().map(|path| import(assets, path)).transpose()?;
+            let picture = image.as_ref().map(|path| assets.pictures.import(path)).transpose()?;
             // It keeps its width, and takes the picture's shape.
             if let Some([width, height]) =
                 picture.as_ref().and_then(|name| Some(assets.pictures.get(name)?.size.map(f64::from)))

@@ -1,10 +1,10 @@
-//! The `erode` command.
+//! The `erode` op.
 
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::landscape::each_block;
+use super::ground::{each_block, edit_ground};
 use crate::grid::{Grid, SampleRect};
 use crate::jobs::Progress;
 use crate::level::{Fault, Level, typed};
@@ -16,11 +16,11 @@ use crate::terrain::{ErosionMaps, Terrain};
 /// The samples around a block that are eroded with it.
 const MARGIN: i32 = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Thermal,
-    Hydraulic,
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Erosion {
+    Thermal(Thermal),
+    Hydraulic(Hydraulic),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,14 +30,44 @@ pub(crate) struct Region {
     pub max: DVec2,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct ErodeCommand {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "ErodeLine")]
+pub(crate) struct Erode {
+    pub terrain: Option<String>,
+    #[serde(flatten)]
+    pub erosion: Erosion,
+    pub region: Option<Region>,
+    pub layer: Option<Layer>,
+}
+
+/// A script's line is read in two steps, because serde cannot name the field at fault inside a flattened enum.
+#[derive(Deserialize)]
+struct ErodeLine {
     terrain: Option<String>,
-    kind: Kind,
+    kind: ErosionKind,
     region: Option<Region>,
     layer: Option<Layer>,
     #[serde(flatten)]
     settings: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ErosionKind {
+    Thermal,
+    Hydraulic,
+}
+
+impl TryFrom<ErodeLine> for Erode {
+    type Error = Fault;
+
+    fn try_from(ErodeLine { terrain, kind, region, layer, settings }: ErodeLine) -> Result<Self, Fault> {
+        let erosion = match kind {
+            ErosionKind::Thermal => Erosion::Thermal(typed(settings.into())?),
+            ErosionKind::Hydraulic => Erosion::Hydraulic(typed(settings.into())?),
+        };
+        Ok(Self { terrain, erosion, region, layer })
+    }
 }
 
 impl Region {
@@ -51,8 +81,8 @@ impl Region {
     }
 }
 
-impl ErodeCommand {
-    pub(in crate::editor) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
+impl Erode {
+    pub(super) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (entity, before) = level.terrain_entity(level.find_terrain(self.terrain.as_deref())?.0)?;
         let rect = self.region.map_or(Ok(before.layout.rect()), |region| region.samples(before))?;
         if before.ground_in(rect).is_empty() {
@@ -60,22 +90,21 @@ impl ErodeCommand {
         }
         let (id, layer) = (entity.id, self.layer.unwrap_or_else(|| before.layer_to_erode(rect)));
         let mut worn = before.layer(layer);
-        match self.kind {
-            Kind::Thermal => {
-                let thermal: Thermal = typed(self.settings.clone().into())?;
+        match self.erosion {
+            Erosion::Thermal(thermal) => {
                 thermal.check().map_err(Fault::new)?;
                 crumble(&mut worn, rect, thermal, progress)?;
             }
-            Kind::Hydraulic => {
-                let mut hydraulic: Hydraulic = typed(self.settings.clone().into())?;
+            Erosion::Hydraulic(mut hydraulic) => {
                 hydraulic.sea_level = hydraulic.sea_level.or(entity.extension().water.map(|water| water.level as f32));
                 hydraulic.check().map_err(Fault::new)?;
                 worn.erosion_maps = Some(maps_outside(before, rect, progress)?);
                 rain_on(&mut worn, rect, &hydraulic, progress)?;
             }
         }
-        super::landscape::edit_ground(level, id, layer, |ground| {
-            (ground.heights, ground.erosion_maps) = (worn.heights, worn.erosion_maps)
+        edit_ground(level, id, layer, |ground| {
+            ground.heights = worn.heights;
+            ground.erosion_maps = worn.erosion_maps;
         });
         Ok(())
     }
@@ -98,7 +127,7 @@ fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &
     Ok(())
 }
 
-/// The traces to add to. Ground that is left out keeps the flow that auto-paint has seen on it.
+/// The erosion maps to add to. Ground that is left out keeps the flow that auto-paint has seen on it.
 fn maps_outside(terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<ErosionMaps, Fault> {
     let mut traced =
         Terrain { erosion_maps: terrain.erosion_maps.clone().or(Some(ErosionMaps::none())), ..terrain.clone() };

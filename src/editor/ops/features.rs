@@ -13,7 +13,7 @@ use crate::terrain::Terrain;
 use crate::terrain::stack::features::{Feature, FeatureKind, Point};
 
 /// A feature's id, and for `add_feature` and `set_feature` its fields.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, serde::Serialize, Deserialize)]
 pub(crate) struct FeatureCommand {
     pub terrain: Option<String>,
     pub id: String,

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::command::Several;
-use super::edits::within;
+use super::arguments::{Several, given, within};
 use crate::level::placement::{InWater, Placement, Placer, heading};
 use crate::level::{Entity, Fault, Level, Role};
 use crate::scene::SceneInstance;
@@ -84,7 +83,7 @@ fn refitted(level: &Level, entity: &Entity, old: Option<&Entity>, assets: &Asset
 }
 
 /// What `spawn` takes as `placement`, and `set_placement` beside its entities.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Placing {
     pub kind: Option<Placer>,
@@ -121,12 +120,12 @@ pub(crate) fn stood_upright(entity: &Entity) -> Result<Entity, Fault> {
     entity.carried_to(Pose { rotation: entity.upright(), ..entity.transform.pose })
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SetPlacement {
     pub entity: Several,
     /// Null takes the placer away, and leaves the entity where it is.
-    #[serde(default, deserialize_with = "super::landscape::given")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub kind: Option<Option<Placer>>,
     pub offset: Option<f64>,
     pub water: Option<InWater>,

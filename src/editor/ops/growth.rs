@@ -1,11 +1,11 @@
-//! The commands that grow a terrain by an area, and that choose how it is stored.
+//! The ops that grow a terrain by an area, and that choose how it is stored.
 
 use glam::IVec2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::landscape::{edit_ground, set_in_extension};
+use super::ground::{edit_ground, set_in_extension};
 use crate::grid::MAX_QUADS;
 use crate::level::{Fault, Level};
 use crate::terrain::Terrain;
@@ -13,7 +13,7 @@ use crate::terrain::scatter::Instance;
 use crate::terrain::stack::Layer;
 use crate::terrain::stream::areas::{AreaKey, Areas};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AddArea {
     pub terrain: Option<String>,
@@ -51,7 +51,7 @@ impl AddArea {
         Ok(())
     }
 
-    pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
         Areas { added: [self.area].into() }.check().map_err(|cause| Fault::at("area", cause))?;
         if terrain.cells_in(self.area) == self.area.cells() {
@@ -65,15 +65,16 @@ fn fill(level: &mut Level, id: Uuid, key: AreaKey) -> Result<(), Fault> {
     let (entity, before) = level.terrain_entity(id).map(|(entity, terrain)| (entity.clone(), terrain.clone()))?;
     // The new ground must meet its neighbours' edges.
     before.check_readable(key.cells().grown(1)).map_err(Fault::new)?;
-    let (record, rect) = (entity.extension(), key.cells().corners());
-    let mut areas = record.areas.clone().unwrap_or_default();
+    let extension = entity.extension();
+    let rect = key.cells().corners();
+    let mut areas = extension.areas.clone().unwrap_or_default();
     areas.added.insert(key);
     set_in_extension(level, id, "areas", json!(areas))?;
-    level.terrain_mut(id).into_iter().for_each(|terrain| terrain.grow(&before, key, record.natural));
+    level.terrain_mut(id).into_iter().for_each(|terrain| terrain.grow(&before, key, extension.natural));
     let terrain = level.terrain_entity(id)?.1;
     let [low, high] = terrain.heights.grid(rect).range();
     let is_cramped = low < terrain.limits[0] || high > terrain.limits[1];
-    if let Some(auto) = &record.auto_paint {
+    if let Some(auto) = &extension.auto_paint {
         let old = terrain.layer(Layer::Base).paint;
         let mut paint = terrain.painted_by(rect, &old.grid(rect), &auto.rules, auto.ragged);
         before.parts_in(rect).into_iter().for_each(|part| paint.write(part.moved(-rect.min), &old.read(part)));
@@ -82,7 +83,7 @@ fn fill(level: &mut Level, id: Uuid, key: AreaKey) -> Result<(), Fault> {
     if is_cramped { level.make_room(id, [low, high]) } else { Ok(()) }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Split {
     pub terrain: Option<String>,
@@ -100,7 +101,7 @@ impl Split {
         }
     }
 
-    pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
         match (self.on, Self::refusal(terrain)) {
             (true, _) if terrain.is_streamed() => Ok(()),

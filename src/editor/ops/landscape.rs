@@ -1,64 +1,22 @@
-//! The commands that make a landscape: strokes, natural ground, erosion, features and paint.
+//! The ops that add a terrain, generate its ground and set its water.
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3Swizzles};
-use serde::{Deserialize, Deserializer, Serialize};
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::edits::within;
-use crate::grid::{Grid, SampleRect};
+use super::arguments::within;
+use super::ground::{each_block, edit_ground, set_in_extension};
+use crate::grid::Grid;
 use crate::jobs::Progress;
-use crate::level::{Fault, Json, Level};
+use crate::level::{Fault, Level, TerrainPlan};
 use crate::storage::{FileError, heightmap, picture};
 use crate::terrain::Terrain;
 use crate::terrain::generate::landform::{Landform, LandformParams};
 use crate::terrain::stack::Layer;
 use crate::terrain::stack::stamp::StampImage;
-
-/// Tells a field that is null, which clears something, from one that is left out.
-pub(crate) fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(source: D) -> Result<Option<Option<T>>, D::Error> {
-    Option::deserialize(source).map(Some)
-}
-
-pub(super) fn edit_extension(
-    level: &mut Level,
-    id: Uuid,
-    change: impl FnOnce(&mut Json) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    level.put(level.terrain_entity(id)?.0.with_extension(change)?)
-}
-
-pub(super) fn set_in_extension(level: &mut Level, id: Uuid, key: &str, value: serde_json::Value) -> Result<(), Fault> {
-    edit_extension(level, id, |record| {
-        record.replace(key, value);
-        Ok(())
-    })
-}
-
-pub(super) fn edit_ground(level: &mut Level, id: Uuid, layer: Layer, change: impl FnOnce(&mut Terrain)) {
-    if let Some(terrain) = level.terrain_mut(id) {
-        terrain.edit(layer, change);
-        terrain.page();
-    }
-}
-
-/// Works through some samples in pieces that fit in memory.
-pub(crate) fn each_block(
-    terrain: &Terrain,
-    rect: SampleRect,
-    stage: &'static str,
-    progress: &Progress,
-    mut work: impl FnMut(SampleRect) -> Result<(), String>,
-) -> Result<(), Fault> {
-    terrain.check_readable(rect).map_err(Fault::new)?;
-    let blocks = terrain.blocks(rect);
-    let step = |(done, &block): (usize, &SampleRect)| {
-        progress.report(stage, done, blocks.len()).map_err(String::from).and_then(|()| work(block))
-    };
-    blocks.iter().enumerate().try_for_each(step).map_err(Fault::new)
-}
 
 /// Any heightmap that can be imported, or a JPEG, as the shape of a stamp.
 pub(crate) fn read_relief(path: &Path) -> Result<StampImage, FileError> {
@@ -76,7 +34,7 @@ pub(crate) fn read_relief(path: &Path) -> Result<StampImage, FileError> {
 }
 
 /// Replaces the base with natural ground.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Generate {
     pub terrain: Option<String>,
@@ -91,7 +49,7 @@ pub(crate) struct Generate {
 }
 
 impl Generate {
-    fn natural(&self, terrain: &Terrain) -> Result<LandformParams, Fault> {
+    fn landform(&self, terrain: &Terrain) -> Result<LandformParams, Fault> {
         let (size_m, height_m) = self.kind.usual(terrain.layout.size_m.min_element());
         Ok(LandformParams {
             kind: self.kind,
@@ -104,10 +62,12 @@ impl Generate {
 
     pub(crate) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
-        let (natural, [low, high], mut range) = (self.natural(terrain)?, terrain.limits, [f32::MAX, f32::MIN]);
+        let landform = self.landform(terrain)?;
+        let [low, high] = terrain.limits;
+        let mut range = [f32::MAX, f32::MIN];
         let mut heights = terrain.layer(Layer::Base).heights;
         each_block(terrain, terrain.layout.rect(), "Generating", progress, |block| {
-            let new = natural.heights(&terrain.layout, block);
+            let new = landform.heights(&terrain.layout, block);
             range = [range[0].min(new.range()[0]), range[1].max(new.range()[1])];
             terrain.write_ground(&mut heights, block, &new);
             Ok(())
@@ -119,11 +79,11 @@ impl Generate {
         if self.sea {
             set_in_extension(level, id, "water", json!({"level": 0}))?;
         }
-        set_in_extension(level, id, "natural", json!(natural))
+        set_in_extension(level, id, "natural", json!(landform))
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SetWater {
     pub terrain: Option<String>,
@@ -140,20 +100,32 @@ impl SetWater {
     }
 }
 
-/// What the ruler reads, in metres.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Measure {
-    pub distance: f64,
-    /// The distance from above.
-    pub run: f64,
-    pub rise: f64,
-    /// Rise over run, where there is any run.
-    pub grade: Option<f64>,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AddTerrain {
+    pub name: Option<String>,
+    pub size: DVec2,
+    pub spacing: f64,
+    pub chunk: f64,
+    pub height: f64,
+    pub at: DVec3,
 }
 
-impl Measure {
-    pub(crate) fn between([from, to]: [DVec3; 2]) -> Self {
-        let (run, rise) = (from.xz().distance(to.xz()), to.y - from.y);
-        Self { distance: from.distance(to), run, rise, grade: (run > 0.0).then(|| rise / run) }
+impl AddTerrain {
+    pub(crate) fn new(plan: TerrainPlan, at: DVec3) -> Self {
+        Self { name: None, size: plan.size_m, spacing: plan.spacing_m, chunk: plan.chunk_m, height: plan.height_m, at }
+    }
+
+    pub(super) fn apply(&self, level: &mut Level) -> Result<Uuid, Fault> {
+        let plan =
+            TerrainPlan { size_m: self.size, spacing_m: self.spacing, chunk_m: self.chunk, height_m: self.height };
+        let name = self.name.clone().unwrap_or_else(|| level.fresh_name("Terrain"));
+        level.add_terrain(&name, plan, self.at)
+    }
+}
+
+impl Default for AddTerrain {
+    fn default() -> Self {
+        Self::new(TerrainPlan::default(), DVec3::ZERO)
     }
 }

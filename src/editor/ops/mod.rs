@@ -1,17 +1,23 @@
-//! The edits, and what each does to a level.
+//! The edits, and what each does to a level. [`edit::Edit`] lists them all, and [`apply`] makes one.
 
-pub(crate) mod command;
+pub(crate) mod apply;
+pub(crate) mod arguments;
 pub(crate) mod decals;
-pub(crate) mod edits;
+mod drop;
+pub(crate) mod edit;
 pub(crate) mod erode;
 pub(crate) mod features;
 pub(crate) mod following;
+mod ground;
 pub(crate) mod growth;
+pub(crate) mod import;
 pub(crate) mod landscape;
+pub(crate) mod live_stroke;
 pub(crate) mod paint;
-pub(crate) mod reshape;
+mod reshape;
 pub(crate) mod scatter;
 pub(crate) mod spawn;
 pub(crate) mod strokes;
+mod stroking;
 pub(crate) mod sun;
-pub(crate) mod transfer;
+pub(crate) mod transaction;

@@ -1,13 +1,13 @@
-//! The commands for how the ground looks: the palette, auto-paint and the reference image.
+//! The ops for how the ground looks: the palette, auto-paint and the reference image.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::DVec2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::edits::within;
-use super::landscape::{each_block, edit_extension, edit_ground, given, set_in_extension};
+use super::arguments::{Colour, given, within};
+use super::ground::{each_block, edit_extension, edit_ground, set_in_extension};
 use crate::jobs::Progress;
 use crate::level::extension::AutoPaint;
 use crate::level::{Fault, Json, Level};
@@ -16,40 +16,7 @@ use crate::terrain::generate::paint_rules::{MAX_RULES, Rule};
 use crate::terrain::palette::Finish;
 use crate::terrain::stack::Layer;
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(untagged, expecting = "expected linear [r, g, b] from 0 to 1, or \"#rrggbb\"")]
-pub(crate) enum Colour {
-    Linear([f64; 3]),
-    WithAlpha([f64; 4]),
-    Hex(String),
-}
-
-impl Colour {
-    pub(in crate::editor) fn linear(&self) -> Result<[f64; 3], Fault> {
-        match self {
-            &(Self::Linear([red, green, blue]) | Self::WithAlpha([red, green, blue, _])) => {
-                let share = |value| within("color", value, 0.0..=1.0);
-                Ok([share(red)?, share(green)?, share(blue)?])
-            }
-            Self::Hex(text) => {
-                let digits = text.strip_prefix('#').filter(|it| it.len() == 6 && !it.starts_with('+'));
-                let code = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-                let code = code.ok_or_else(|| Fault::at("color", format!("must be like \"#7a8c4d\", not {text:?}")))?;
-                let linear = |shift: u32| match f64::from(code >> shift & 255) / 255.0 {
-                    dark @ ..=0.04045 => dark / 12.92,
-                    light => libm::pow((light + 0.055) / 1.055, 2.4),
-                };
-                Ok([16, 8, 0].map(|shift| (linear(shift) * 1e5).round() / 1e5))
-            }
-        }
-    }
-}
-
-pub(in crate::editor) fn import(assets: &AssetLibrary, path: &Path) -> Result<String, Fault> {
-    assets.pictures.import(path).map_err(|error| Fault::new(error.to_string()))
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SetClass {
     pub terrain: Option<String>,
@@ -57,15 +24,15 @@ pub(crate) struct SetClass {
     pub name: Option<String>,
     pub color: Option<Colour>,
     pub finish: Option<Finish>,
-    #[serde(default, deserialize_with = "given")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub texture: Option<Option<PathBuf>>,
     pub texture_size: Option<f64>,
-    #[serde(default, deserialize_with = "given")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub cliff_step: Option<Option<f64>>,
 }
 
 impl SetClass {
-    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
         let (id, ..) = level.find_terrain(self.terrain.as_deref())?;
         let length = |field, metres: Option<f64>| metres.map(|metres| within(field, metres, 0.001..=1e6)).transpose();
         if self.name.as_ref().is_some_and(|name| name.chars().count() > 64 || name.contains(char::is_control)) {
@@ -77,7 +44,8 @@ impl SetClass {
             let entity = level.terrain_entity(id)?.0.clone();
             level.set_fields(&entity, "Terrain", &json!({"base_color": [red, green, blue, 1]}).into())?;
         }
-        let texture = self.texture.as_ref().map(|path| path.as_ref().map(|path| import(assets, path)).transpose());
+        let texture =
+            self.texture.as_ref().map(|path| path.as_ref().map(|path| assets.pictures.import(path)).transpose());
         let changes = [
             ("name", self.name.as_ref().map(|name| json!(name))),
             ("color", colour.map(|colour| json!(colour))),
@@ -86,8 +54,8 @@ impl SetClass {
             ("texture_size", length("texture_size", self.texture_size)?.map(|metres| json!(metres))),
             ("cliff_step", self.cliff_step.map(|step| length("cliff_step", step)).transpose()?.map(|step| json!(step))),
         ];
-        edit_extension(level, id, |record| {
-            let mut palette = record.list_mut("palette").map(std::mem::take).unwrap_or_default();
+        edit_extension(level, id, |extension| {
+            let mut palette = extension.list_mut("palette").map(std::mem::take).unwrap_or_default();
             let number = |entry: &Json| entry["class"].number().unwrap_or_default() as u8;
             let found = palette.iter().position(|entry| number(entry) == self.class);
             let mut entry = found.map_or_else(|| json!({"class": self.class}).into(), |index| palette.remove(index));
@@ -96,24 +64,24 @@ impl SetClass {
             }
             palette.extend(Some(entry).filter(|entry| entry.entries().len() > 1));
             palette.sort_by_key(number);
-            record.replace("palette", Json::List(palette));
+            extension.replace("palette", Json::List(palette));
             Ok(())
         })
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct AutoPaintCommand {
+pub(crate) struct AutoPaintEdit {
     pub terrain: Option<String>,
     pub rules: Vec<Rule>,
     #[serde(default)]
     pub ragged: f64,
 }
 
-impl AutoPaintCommand {
+impl AutoPaintEdit {
     /// It judges the finished ground, and paints beneath the features, so a road keeps its own class.
-    pub(in crate::editor) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
         if !(1..=MAX_RULES).contains(&self.rules.len()) {
             return Err(Fault::at("rules", format!("takes from 1 to {MAX_RULES}, not {}", self.rules.len())));
@@ -139,12 +107,12 @@ impl AutoPaintCommand {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SetReference {
     pub terrain: Option<String>,
     /// Null takes the image away.
-    #[serde(deserialize_with = "given")]
+    #[serde(deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub file: Option<Option<PathBuf>>,
     pub centre: Option<DVec2>,
     pub width: Option<f64>,
@@ -153,12 +121,12 @@ pub(crate) struct SetReference {
 }
 
 impl SetReference {
-    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
         let old = level.terrain_entity(id)?.0.extension().reference.as_ref();
         let picture = match (&self.file, old) {
             (Some(None), _) => return set_in_extension(level, id, "reference", json!(null)),
-            (Some(Some(path)), _) => import(assets, path)?,
+            (Some(Some(path)), _) => assets.pictures.import(path)?,
             (None, Some(old)) => old.picture.clone(),
             (None, None) => return Err(Fault::at("file", "is missing, and the terrain has no reference image yet")),
         };

@@ -1,15 +1,13 @@
 //! Crop, resample, resize and a replacing import, each with the entities that stand on the ground.
 
-use std::collections::HashMap;
-
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
-use super::edits::within;
-use super::transfer::{check_extent, whole_of};
+use super::arguments::within;
 use crate::grid::{Layout, MAX_WORLD_QUADS, SampleRect};
 use crate::level::components::LightKind;
+use crate::level::extent::{check_extent, whole_of};
 use crate::level::heightfield::{Reframing, Reshape, SourceHeightfield, samples_over};
 use crate::level::{Fault, Level, Role};
 use crate::scene::{Scene, SceneInstance};
@@ -133,17 +131,17 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
     let carry = Carry { before: &before, old, new, frames, reframing, is_same_land };
 
     let scene = Scene::new(&before, assets);
-    let instances: HashMap<_, _> = scene.instances.iter().map(|instance| (instance.entity.id, instance)).collect();
+
     // Parents first, each entity with what became of its parent.
     let mut waiting: Vec<(_, Option<Moved>)> = before.children_of(None).map(|it| (it, None)).collect();
     let mut stranded = 0;
     while let Some((entity, parent)) = waiting.pop() {
         let is_jointed = entity.joint.is_some() && entity.parent.is_some();
         let is_child = entity.parent == Some(id);
-        let moved = match instances.get(&entity.id) {
+        let moved = match scene.instance(entity.id) {
             // A joint's parent takes it along.
-            Some(&instance) if is_jointed && !is_child => parent.map(|it| Moved { bounds: bounds_of(instance), ..it }),
-            Some(&instance) => {
+            Some(instance) if is_jointed && !is_child => parent.map(|it| Moved { bounds: instance.bounds(), ..it }),
+            Some(instance) => {
                 let shift = carry.shift_of(instance, parent, is_child);
                 // Jointed to the terrain, it would have gone with the terrain's origin.
                 if is_jointed || shift.is_some_and(|shift| shift.length() > 1e-6) {
@@ -156,7 +154,7 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
                     level.put(placed.with_fields("Transform", &json!({"scale": scale}).into())?)?;
                 }
                 stranded += usize::from(carry.is_over_old(instance) && !carry.is_over_new(instance));
-                shift.map(|shift| Moved { shift, bounds: bounds_of(instance) })
+                shift.map(|shift| Moved { shift, bounds: instance.bounds() })
             }
             None => None,
         };
@@ -176,10 +174,6 @@ struct Moved {
     shift: DVec3,
     /// Where it was.
     bounds: Bounds,
-}
-
-fn bounds_of(instance: &SceneInstance) -> Bounds {
-    instance.body.as_ref().map_or(Bounds::around(instance.pose.position, DVec3::ZERO), |body| body.bounds)
 }
 
 /// A terrain before and after it was reshaped.
@@ -217,7 +211,7 @@ impl Carry<'_> {
 
     /// How far an entity moves in the scene. `None` if it has nothing to do with this terrain.
     fn shift_of(&self, instance: &SceneInstance, parent: Option<Moved>, is_child: bool) -> Option<DVec3> {
-        let (bounds, has_placer) = (bounds_of(instance), instance.entity.placement().is_some());
+        let (bounds, has_placer) = (instance.bounds(), instance.entity.placement().is_some());
         if !can_stand(instance) {
             return None;
         }

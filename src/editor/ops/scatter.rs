@@ -1,29 +1,26 @@
-//! The commands that scatter models, erase them, and make entities of them.
+//! The ops that scatter models, erase them, and make entities of them.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::command::{Place, Spawn};
-use super::edits::within;
+use super::arguments::{Place, within};
 use super::following::Placing;
-use super::landscape::set_in_extension;
-use super::spawn::spawn;
-use super::strokes::check_path;
+use super::ground::set_in_extension;
+use super::spawn::{Spawn, spawn};
+use super::stroking::{Props, Stroking, check_path, steps_of};
 use crate::assets::builtin::BuiltinModel;
 use crate::level::{Fault, Level, MAX_ENTITIES};
-use crate::scene::Scene;
+use crate::scene::SceneCache;
 use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::scatter::MAX_INSTANCES;
 use crate::terrain::surface_settings::Species;
 use crate::tools::scatter::{self, Disc, ScatterParams};
-use crate::tools::stroke::{Brush, BrushKind, Mirror};
+use crate::tools::stroke::{Brush, BrushKind, Mirror, PathStep};
 
-/// How far from a prop nothing is planted.
-const CLEARING_M: f64 = 1.5;
 const MAX_SPECIES: usize = 256;
 /// For one dab or fill.
 const MAX_TRIES: f64 = 4.0 * MAX_INSTANCES as f64;
@@ -43,7 +40,7 @@ impl ScatterParams {
 /// A built-in model by its name, one of the catalog by its UUID or name, or a file.
 fn species(assets: &AssetLibrary, wanted: &str) -> Result<Species, Fault> {
     let (model, name, mesh) = match BuiltinModel::named(wanted) {
-        Some(stock) => (stock.name().to_lowercase(), stock.name().to_owned(), assets.stock(stock, false)),
+        Some(builtin) => (builtin.name().to_lowercase(), builtin.name().to_owned(), assets.stock(builtin, false)),
         None => {
             let asset = assets.find(wanted).map_err(|fault| fault.inside("models"))?;
             (asset.id.to_string(), asset.name.clone(), asset.model().map_err(Fault::new)?.clone())
@@ -62,8 +59,8 @@ fn known_as(terrain: &Terrain, assets: &AssetLibrary, models: &[String]) -> Resu
     models.iter().map(known).collect()
 }
 
-/// Lists a brush's models in the terrain's record, and names them in the brush as that does.
-pub(crate) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary) -> Result<(), Fault> {
+/// Lists a brush's models in the terrain's extension, and names them in the brush as that does.
+fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary) -> Result<(), Fault> {
     let (terrain, scatter_params) = (level.terrain_entity(id)?.1, &mut brush.scatter_params);
     scatter_params.check()?;
     if brush.invert {
@@ -77,11 +74,6 @@ pub(crate) fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &A
     } else if terrain.scatter.count() >= MAX_INSTANCES {
         return Err(full());
     }
-    let (frame, scene) = (level.pose(level.terrain_entity(id)?.0), Scene::new(level, assets));
-    let bodies =
-        scene.instances.iter().filter_map(|instance| Some((instance.body.as_ref()?, frame.relative(instance.pose))));
-    let boxes = bodies.map(|(body, pose)| body.model.bounds.placed(pose, body.scale));
-    scatter_params.props = boxes.map(|bounds| [bounds.min.xz() - CLEARING_M, bounds.max.xz() + CLEARING_M]).collect();
     let mut listed = terrain.surface.species.clone();
     for model in &mut scatter_params.models {
         let species = species(assets, model)?;
@@ -107,7 +99,7 @@ fn relist(level: &mut Level, id: Uuid, mut species: Vec<Species>) -> Result<(), 
     }
 }
 
-/// Takes the models that have no instance left out of the terrain's record.
+/// Takes the models that have no instance left out of the terrain's extension.
 pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault> {
     let terrain = level.terrain_entity(id)?.1;
     if terrain.store.as_ref().is_some_and(|store| !store.troubles().is_empty()) {
@@ -119,12 +111,14 @@ pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault>
 }
 
 /// Without `points`, it is for the whole terrain.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct ScatterCommand {
+pub(crate) struct ScatterEdit {
     pub terrain: Option<String>,
     pub models: Vec<String>,
     pub points: Option<Vec<DVec2>>,
+    /// What the pointer did after the last point.
+    pub then: Vec<PathStep>,
     pub radius: Option<f64>,
     pub erase: bool,
     pub density: Option<f64>,
@@ -137,9 +131,16 @@ pub(crate) struct ScatterCommand {
     pub mirror: Mirror,
 }
 
-impl ScatterCommand {
-    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
-        let ((id, ..), usual) = (level.find_terrain(self.terrain.as_deref())?, ScatterParams::default());
+impl ScatterEdit {
+    /// Makes the first dab.
+    pub(super) fn begin(
+        &self,
+        level: &mut Level,
+        assets: &AssetLibrary,
+        scenes: &SceneCache,
+    ) -> Result<Stroking, Fault> {
+        let (id, frame, _) = level.find_terrain(self.terrain.as_deref())?;
+        let usual = ScatterParams::default();
         let scatter_params = ScatterParams {
             models: self.models.clone(),
             density: self.density.unwrap_or(usual.density),
@@ -160,16 +161,29 @@ impl ScatterCommand {
             mirror: self.mirror,
             ..Brush::default()
         };
-        self.points.as_ref().map_or(Ok(()), |points| check_path(&brush, points))?;
+        let first = match &self.points {
+            Some(points) => check_path(&brush, points, &self.then)?,
+            None if self.then.is_empty() => Disc::ALL.centre,
+            None => return Err(Fault::at("then", "needs points to follow")),
+        };
         prepare(level, id, &mut brush, assets)?;
-        let terrain = level.terrain_mut(id).ok_or_else(|| Fault::new("the terrain is gone"))?;
-        brush.draw(terrain, self.points.as_deref().unwrap_or(&[Disc::ALL.centre]));
-        if terrain.scatter.count() >= MAX_INSTANCES && !self.erase { Err(full()) } else { prune(level, id) }
+        let props = (!self.erase).then(|| Props { scene: scenes.of(level, assets), frame });
+        Stroking::begin(level, id, brush, first, props)
+    }
+
+    pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary, scenes: &SceneCache) -> Result<(), Fault> {
+        let stroking = self.begin(level, assets, scenes)?;
+        let id = stroking.terrain;
+        stroking.complete(level, steps_of(self.points.as_deref().unwrap_or_default(), &self.then))?;
+        if !self.erase && level.terrain_entity(id)?.1.scatter.count() >= MAX_INSTANCES {
+            return Err(full());
+        }
+        prune(level, id)
     }
 }
 
 /// Without `at`, it is for the whole terrain, and without `models` for all of them.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ConvertScatter {
     pub terrain: Option<String>,
@@ -180,7 +194,7 @@ pub(crate) struct ConvertScatter {
 
 impl ConvertScatter {
     /// Hidden instances stay as they are.
-    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<Vec<Uuid>, Fault> {
+    pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<Vec<Uuid>, Fault> {
         let (id, frame, terrain) = level.find_terrain(self.terrain.as_deref())?;
         let (ground, radius_m) = (terrain.clone(), within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?);
         let (disc, models) =

@@ -1,82 +1,91 @@
-//! The `stroke` command.
+//! The `stroke` op.
 
 use std::path::PathBuf;
 
 use glam::DVec2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::edits::within;
+use super::arguments::{Colour, within};
 use super::landscape::read_relief;
-use super::paint::{Colour, SetClass};
-use super::scatter;
-use crate::editor::session::settings::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M};
+use super::paint::SetClass;
+use super::stroking::{Stroking, check_path, steps_of, terrain_mut};
 use crate::level::{Fault, Level};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::palette::{Finish, Palette};
 use crate::terrain::stack::Layer;
-use crate::terrain::stack::stamp::{Form, Stamp};
+use crate::terrain::stack::stamp::{Form, Stamp, StampImage};
 use crate::tools::brush::Falloff;
-use crate::tools::stroke::{Brush, BrushKind, Mirror};
+use crate::tools::stroke::{Brush, BrushKind, Mirror, PathStep};
 
-const MAX_DABS: f64 = 1e6;
+pub(crate) const DEFAULT_RADIUS_M: f64 = 4.0;
+pub(crate) const DEFAULT_STRENGTH_M: f64 = 0.35;
 const RIM_NAME: &str = "cliff";
 pub(crate) const DEFAULT_CLIFF_M: f64 = 4.0;
 pub(crate) const MAX_TIERS: u8 = 8;
 pub(crate) const MAX_SMOOTH_WIDTH: u32 = 1024;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct StrokeCommand {
-    terrain: Option<String>,
+pub(crate) struct StrokeEdit {
+    pub terrain: Option<String>,
     pub tool: BrushKind,
-    points: Vec<DVec2>,
-    radius: Option<f64>,
-    strength: Option<f64>,
+    pub points: Vec<DVec2>,
+    /// What the pointer did after the last point.
     #[serde(default)]
-    falloff: Falloff,
+    pub then: Vec<PathStep>,
+    pub radius: Option<f64>,
+    pub strength: Option<f64>,
     #[serde(default)]
-    invert: bool,
-    flow: Option<f64>,
-    class: Option<u8>,
-    height: Option<f64>,
-    width: Option<u32>,
-    step: Option<f64>,
-    tiers: Option<u8>,
-    size: Option<f64>,
+    pub falloff: Falloff,
     #[serde(default)]
-    seed: u64,
-    shape: Option<Form>,
-    file: Option<PathBuf>,
+    pub invert: bool,
+    pub flow: Option<f64>,
+    pub class: Option<u8>,
+    pub height: Option<f64>,
+    pub width: Option<u32>,
+    pub step: Option<f64>,
+    pub tiers: Option<u8>,
+    pub size: Option<f64>,
     #[serde(default)]
-    rotation: f64,
+    pub seed: u64,
+    pub shape: Option<Form>,
+    pub file: Option<PathBuf>,
+    /// What `file` holds, if that has been read already.
+    #[serde(skip)]
+    pub image: Option<StampImage>,
     #[serde(default)]
-    only: BrushMask,
+    pub rotation: f64,
     #[serde(default)]
-    mirror: Mirror,
+    pub only: BrushMask,
     #[serde(default)]
-    layer: Layer,
+    pub mirror: Mirror,
+    #[serde(default)]
+    pub layer: Layer,
 }
 
-impl StrokeCommand {
+impl StrokeEdit {
     fn brush(&self, palette: &Palette) -> Result<Brush, Fault> {
-        use BrushKind::{Cliff, Noise, SetHeight, Smooth, Stamp as Stamping, Terrace};
-        let own = [
-            ("height", self.height.is_some(), &[SetHeight, Stamping][..]),
-            ("width", self.width.is_some(), &[Smooth]),
-            ("step", self.step.is_some(), &[Terrace, Cliff]),
-            ("tiers", self.tiers.is_some(), &[Cliff]),
-            ("size", self.size.is_some(), &[Noise]),
-            ("shape", self.shape.is_some(), &[Stamping]),
-            ("file", self.file.is_some(), &[Stamping]),
+        let optional = [
+            ("height", self.height.is_some()),
+            ("width", self.width.is_some()),
+            ("step", self.step.is_some()),
+            ("tiers", self.tiers.is_some()),
+            ("size", self.size.is_some()),
+            ("shape", self.shape.is_some()),
+            ("file", self.file.is_some()),
         ];
-        if let Some((field, ..)) = own.into_iter().find(|(_, given, tools)| *given && !tools.contains(&self.tool)) {
-            return Err(Fault::at(field, format!("is not a field of {}", self.tool.name())));
+        for (field, is_given) in optional {
+            if is_given && !self.tool.spec().fields.contains(&field) {
+                return Err(Fault::at(field, format!("is not a field of {}", self.tool.name())));
+            }
         }
         let radius_m = within("radius", self.radius.unwrap_or(DEFAULT_RADIUS_M), 0.001..=1e8)?;
-        let relief =
-            self.file.as_deref().map(read_relief).transpose().map_err(|error| Fault::new(error.to_string()))?;
+        let relief = match (&self.file, &self.image) {
+            (Some(file), None) => Some(read_relief(file)?),
+            (_, image) => image.clone(),
+        };
         Ok(Brush {
             kind: self.tool,
             radius_m,
@@ -112,37 +121,32 @@ impl StrokeCommand {
         })
     }
 
-    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
-        let (id, ..) = level.find_terrain(self.terrain.as_deref())?;
-        let mut brush = self.brush(&level.terrain_entity(id)?.0.extension().palette)?;
-        check_path(&brush, &self.points)?;
-        check_size(level, id, &brush, &self.points)?;
-        prepare(level, id, &mut brush, assets)?;
-        level.terrain_mut(id).into_iter().for_each(|terrain| brush.draw(terrain, &self.points));
-        Ok(())
+    /// Checks the stroke, and readies the level for it. Returns its terrain and its brush.
+    fn prepare(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(Uuid, Brush), Fault> {
+        let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
+        let brush = self.brush(&level.terrain_entity(id)?.0.extension().palette)?;
+        check_path(&brush, &self.points, &self.then)?;
+        brush.check_size(terrain, &self.points).map_err(|cause| Fault::at("radius", cause))?;
+        if brush.kind == BrushKind::Cliff {
+            make_class_break(level, id, &brush, assets)?;
+        }
+        Ok((id, brush))
     }
-}
 
-pub(in crate::editor) fn check_size(level: &Level, id: Uuid, brush: &Brush, points: &[DVec2]) -> Result<(), Fault> {
-    brush.check_size(level.terrain_entity(id)?.1, points).map_err(|cause| Fault::at("radius", cause))
-}
+    /// Makes the first dab.
+    pub(super) fn begin(&self, level: &mut Level, assets: &AssetLibrary) -> Result<Stroking, Fault> {
+        let (id, brush) = self.prepare(level, assets)?;
+        Stroking::begin(level, id, brush, self.points[0], None)
+    }
 
-pub(crate) fn check_path(brush: &Brush, points: &[DVec2]) -> Result<(), Fault> {
-    match (brush.kind, points.len()) {
-        (_, 0) => return Err(Fault::at("points", "needs at least one [x, z]")),
-        (BrushKind::Ramp, 1 | 3..) => return Err(Fault::at("points", "a ramp takes two: its ends")),
-        _ => {}
+    pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+        if self.tool.spec().is_placed {
+            let (id, brush) = self.prepare(level, assets)?;
+            brush.draw(terrain_mut(level, id)?, &self.points);
+            return Ok(());
+        }
+        self.begin(level, assets)?.complete(level, steps_of(&self.points, &self.then))
     }
-    for coordinate in points.iter().flat_map(|point| point.to_array()) {
-        within("points", coordinate, -1e12..=1e12)?;
-    }
-    let dabs = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>() / brush.dab_spacing_m();
-    if dabs > MAX_DABS && !brush.kind.is_placed() {
-        let cause =
-            format!("the path takes {dabs:.0} dabs, and the limit is {MAX_DABS}; shorten it or widen the radius");
-        return Err(Fault::at("points", cause));
-    }
-    Ok(())
 }
 
 /// What the Cliff brush paints unless it is told: the class named for it, or else the first that is free.
@@ -151,30 +155,22 @@ pub(crate) fn rim_class(palette: &Palette) -> u8 {
     named.or_else(|| (0..=u8::MAX).find(|&class| palette.listed().all(|listed| listed != class))).unwrap_or(u8::MAX)
 }
 
-/// Puts what a stroke needs into the terrain's record: a class that breaks, or the models to scatter.
-pub(in crate::editor) fn prepare(
-    level: &mut Level,
-    id: Uuid,
-    brush: &mut Brush,
-    assets: &AssetLibrary,
-) -> Result<(), Fault> {
+/// Gives the Cliff brush's class a cliff step that is low enough for the brush's plateaus.
+fn make_class_break(level: &mut Level, id: Uuid, brush: &Brush, assets: &AssetLibrary) -> Result<(), Fault> {
     let palette = &level.terrain_entity(id)?.0.extension().palette;
     let step = palette.entry(brush.class).and_then(|entry| entry.cliff_step);
-    match brush.kind {
-        BrushKind::Scatter => scatter::prepare(level, id, brush, assets),
-        BrushKind::Cliff if step.is_none_or(|step| f64::from(step) >= brush.cliff_m) => {
-            let is_new = palette.listed().all(|listed| listed != brush.class);
-            let class = SetClass {
-                terrain: Some(id.to_string()),
-                class: brush.class,
-                name: is_new.then(|| RIM_NAME.into()),
-                color: is_new.then_some(Colour::Linear([0.36, 0.39, 0.24])),
-                finish: is_new.then_some(Finish::Grass),
-                cliff_step: Some(Some((brush.cliff_m / 4.0).max(0.001))),
-                ..Default::default()
-            };
-            class.apply(level, assets)
-        }
-        _ => Ok(()),
+    if step.is_some_and(|step| f64::from(step) < brush.cliff_m) {
+        return Ok(());
     }
+    let is_new = palette.listed().all(|listed| listed != brush.class);
+    let class = SetClass {
+        terrain: Some(id.to_string()),
+        class: brush.class,
+        name: is_new.then(|| RIM_NAME.into()),
+        color: is_new.then_some(Colour::Linear([0.36, 0.39, 0.24])),
+        finish: is_new.then_some(Finish::Grass),
+        cliff_step: Some(Some((brush.cliff_m / 4.0).max(0.001))),
+        ..Default::default()
+    };
+    class.apply(level, assets)
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::edits::within;
+use super::arguments::within;
 use crate::level::components::LightKind;
 use crate::level::{Entity, Fault, Level};
 use crate::space::Pose;
@@ -20,7 +20,7 @@ pub(crate) fn sun(level: &Level) -> Option<(&Arc<Entity>, [f64; 2])> {
     Some((entity, [bearing, libm::asin(toward.y.clamp(-1.0, 1.0)).to_degrees()]))
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SetSun {
     /// Clockwise from north, which is -Z.
@@ -29,7 +29,7 @@ pub(crate) struct SetSun {
 }
 
 impl SetSun {
-    pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(super) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
         let (entity, [bearing, elevation]) =
             sun(level).ok_or_else(|| Fault::new("the level has no directional light that is on"))?;
         let bearing = within("bearing", self.bearing.unwrap_or(bearing), -360.0..=360.0)?;

@@ -1,11 +1,8 @@
 //! What a walking player meets: the terrains' bilinear ground, and the triangles of solid things.
 
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
 
 use crate::assets::model::ray_on_triangle;
-use crate::level::Level;
 use crate::scene::Scene;
 use crate::space::{Bounds, Pose, Ray};
 use crate::terrain::{SlopeClass, Terrain};
@@ -22,9 +19,9 @@ pub(crate) struct Footing {
 }
 
 pub(crate) struct World {
-    /// Those with collision on.
+    /// The terrains that have collision on.
     terrains: Vec<(Pose, Terrain)>,
-    scene: Arc<Scene>,
+    scene: Scene,
     gathered_at: DVec2,
     /// Each with its box, which rules most of them out cheaply.
     triangles: Vec<(Bounds, [DVec3; 3])>,
@@ -45,11 +42,11 @@ fn plumb(pose: Pose, terrain: &Terrain, mut at: DVec3) -> Option<(DVec2, f64)> {
 }
 
 impl World {
-    pub(crate) fn new(level: &Level, scene: Arc<Scene>) -> Self {
-        let solid = level
-            .placed_terrains()
-            .into_iter()
-            .filter(|(entity, ..)| entity.component("Terrain").is_some_and(|it| it["collision"].flag() == Some(true)));
+    pub(crate) fn new(scene: Scene) -> Self {
+        let solid =
+            scene.level().placed_terrains().into_iter().filter(|(entity, ..)| {
+                entity.component("Terrain").is_some_and(|it| it["collision"].flag() == Some(true))
+            });
         let terrains = solid.map(|(_, pose, terrain)| (pose, terrain.clone())).collect();
         Self { terrains, scene, gathered_at: DVec2::INFINITY, triangles: Vec::new() }
     }
@@ -82,8 +79,9 @@ impl World {
         let near = |min: DVec3, max: DVec3| {
             (min.xz() - GATHER_M).cmple(at.xz()).all() && (max.xz() + GATHER_M).cmpge(at.xz()).all()
         };
-        let bodies = self.scene.instances.iter().filter_map(|instance| Some((instance.pose, instance.body.as_ref()?)));
-        self.triangles = (bodies.filter(|(_, body)| near(body.bounds.min, body.bounds.max)))
+        let bodies = self.scene.meeting(|bounds| near(bounds.min, bounds.max));
+        self.triangles = bodies
+            .filter_map(|instance| Some((instance.pose, instance.body.as_ref()?)))
             .flat_map(|(pose, body)| {
                 body.model.triangles().map(move |corners| corners.map(|corner| pose.to_outer(corner * body.scale)))
             })

@@ -2,13 +2,11 @@
 
 pub(crate) mod collision;
 
-use std::sync::Arc;
-
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use crate::level::mannequin::{HIP_HEIGHT_M, mannequin};
 use crate::level::{Fault, Level, Role};
-use crate::scene::{Filter, Scene};
+use crate::scene::{Filter, Scene, Tag};
 use crate::space::{Pose, Ray};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::stream::resident::ResidentSet;
@@ -39,8 +37,7 @@ pub(crate) struct Controls {
 }
 
 pub(crate) struct Play {
-    level: Level,
-    scene: Arc<Scene>,
+    scene: Scene,
     world: World,
     start: DVec3,
     lowest_m: f64,
@@ -62,25 +59,16 @@ pub(crate) struct Play {
 
 impl Play {
     /// Starts at the level's first player start, or else at `fallback`.
-    pub(crate) fn new(level: &Level, scene: Arc<Scene>, fallback: Pose) -> Self {
-        let start = scene
-            .instances
-            .iter()
-            .find(|instance| instance.entity.component("PlayerStart").is_some())
-            .map_or(fallback, |instance| instance.pose);
-        Self::starting_at(level, scene, start)
+    pub(crate) fn new(scene: Scene, fallback: Pose) -> Self {
+        let start = scene.tagged(Tag::PlayerStart).next().map_or(fallback, |instance| instance.pose);
+        Self::starting_at(scene, start)
     }
 
-    pub(crate) fn starting_at(level: &Level, scene: Arc<Scene>, start: Pose) -> Self {
-        let bottom = scene
-            .bounds(&level.with_resident_sets(|_, terrain| ResidentSet::within(terrain.limits).into()), |entity| {
-                matches!(entity.role, Role::Terrain | Role::Prop)
-            })
-            .map(|bounds| bounds.min.y);
+    pub(crate) fn starting_at(scene: Scene, start: Pose) -> Self {
+        let bottom = lowest_footing(&scene);
         let look = Camera { pitch: -0.2, ..Camera::looking(DVec3::ZERO, start.rotation * DVec3::NEG_Z) };
         let mut play = Self {
-            level: level.clone(),
-            world: World::new(level, scene.clone()),
+            world: World::new(scene.clone()),
             scene,
             start: start.position,
             lowest_m: bottom.unwrap_or(f64::MAX).min(start.position.y) - FALL_M,
@@ -205,20 +193,18 @@ impl Play {
     pub(crate) fn camera(&self, third_person: bool) -> Camera {
         let head = self.feet + DVec3::Y * EYE_HEIGHT_M;
         let back = Ray { from: head, direction: -self.look.forward() };
-        let blocked = self
-            .scene
-            .ray(&self.level, Filter::ALL, back)
-            .map_or(BOOM_M, |hit| (hit.distance - CAMERA_CLEARANCE_M).max(0.0));
+        let blocked =
+            self.scene.ray(back, Filter::ALL).map_or(BOOM_M, |hit| (hit.distance - CAMERA_CLEARANCE_M).max(0.0));
         let mut eye = back.at(if third_person { blocked.min(BOOM_M) } else { 0.0 });
         // The drawn triangles can stand above the bilinear ground that the feet are on.
         let above = Ray { from: eye.with_y(eye.y.max(head.y) + 3.0), direction: DVec3::NEG_Y };
-        if let Some(ground) = self.level.ray_on_ground(above) {
+        if let Some(ground) = self.scene.level().ray_on_ground(above) {
             eye.y = eye.y.max(ground.point.y + CAMERA_CLEARANCE_M);
         }
         Camera { eye, ..self.look }
     }
 
-    /// The level's actors, with a mannequin in mid-stride for the player.
+    /// The scene, with a mannequin in mid-stride for the player.
     pub(crate) fn scene_with_player(&self, assets: &AssetLibrary) -> Result<Scene, Fault> {
         let mut figure = Level::new("Player")?;
         let root = figure.adopt(mannequin("Player")?)?[0];
@@ -238,7 +224,15 @@ impl Play {
         let pose =
             Pose { position: self.feet + DVec3::Y * HIP_HEIGHT_M, rotation: DQuat::from_rotation_y(self.facing) };
         figure.place(&figure.find(&root.to_string())?.clone(), pose)?;
-        let player = Scene::new(&figure, assets).instances.into_iter().filter(|instance| instance.body.is_some());
-        Ok(Scene { instances: self.scene.instances.iter().cloned().chain(player).collect() })
+        let figure = Scene::new(&figure, assets);
+        Ok(self.scene.with_extras(figure.instances().filter(|instance| instance.body.is_some()).cloned().collect()))
     }
+}
+
+/// The lowest height at which anything could hold the player up. It reads no area from the disk.
+fn lowest_footing(scene: &Scene) -> Option<f64> {
+    let level = scene.level().with_resident_sets(|_, terrain| ResidentSet::within(terrain.limits).into());
+    let terrains = level.terrains().keys().filter_map(|&id| level.terrain_bounds(id));
+    let props = scene.instances().filter(|instance| instance.entity.role == Role::Prop).map(|prop| prop.bounds());
+    terrains.chain(props).map(|bounds| bounds.min.y).reduce(f64::min)
 }

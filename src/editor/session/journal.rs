@@ -83,9 +83,11 @@ impl Writer {
 
     fn edit(&mut self, level: Level, label: String) -> Result<(), FileError> {
         let old = &self.written.0;
-        if !level.shares_entities_with(old) && !self.assets.imports_in(&level).is_subset(&self.stored_imports) {
+        let changed = level.changed_entities(old).into_iter().filter_map(|id| level.entity(id));
+        let imports: BTreeSet<_> = changed.flat_map(|entity| self.assets.imports_of(entity)).collect();
+        if !imports.is_subset(&self.stored_imports) {
             self.assets.store(&self.session.content(), &level)?;
-            self.stored_imports.extend(self.assets.imports_in(&level));
+            self.stored_imports.extend(imports);
         }
         // The rest of an edited area must stay readable, whatever becomes of its file.
         for (id, terrain) in level.terrains() {

@@ -1,8 +1,7 @@
-//! What surrounds the open level: its project, settings, journal and recovery.
+//! What surrounds the open level: its project, its journal, recovery, and the check for the engine.
 
-pub(crate) mod brush_settings;
 pub(crate) mod check;
+pub(crate) mod exporting;
 pub(crate) mod journal;
 pub(crate) mod project;
 pub(crate) mod recovery;
-pub(crate) mod settings;

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::settings::Settings;
 use crate::editor::Editor;
+use crate::editor::settings::Settings;
 use crate::level::Level;
 use crate::level::components::Shape;
 use crate::storage::catalog::ContentFolder;
 use crate::storage::library::AssetLibrary;
 use crate::storage::world::Ledger;
-use crate::storage::{FileError, git, json, project_file};
+use crate::storage::{FileError, git, has_extension, json, project_file};
 
 const RECENT_LEVELS: usize = 10;
 
@@ -42,10 +42,6 @@ struct Recent {
 pub(crate) fn project_file_in(folder: &Path) -> Option<PathBuf> {
     let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     paths.filter(|path| has_extension(path, project_file::EXTENSION) || path.ends_with(".jarvigproject")).min()
-}
-
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 impl Places {
@@ -113,7 +109,7 @@ impl Places {
         warnings.extend(unresolved(&level).into_iter().map(|note| format!("{}: {note}", path.display())));
         warnings.extend(assets.load(&self.content_of(path), &level));
         assets.update_factors(&mut level).map_err(|fault| FileError::new(path, fault))?;
-        let editor = Editor { assets: assets.into(), ..Editor::new(level) };
+        let editor = Editor::with_assets(level, assets.into());
         Ok(Opened { editor, path: self.current.join(path), warnings })
     }
 

@@ -84,7 +84,7 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
             ];
             made += usize::from(try_run(&mut editor, rng.choice(commands).unwrap()).is_ok());
             scene.update(editor.level(), &editor.assets);
-            let staged = scene.instances.iter().map(|instance| (instance.entity.json(), instance.pose));
+            let staged = scene.instances().map(|instance| (instance.entity.json(), instance.pose));
             assert!(staged.eq(editor.level().entities().map(|entity| (entity.json(), editor.level().pose(entity)))));
         }
         let saved = bytes(editor.level());

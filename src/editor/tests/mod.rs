@@ -20,18 +20,23 @@ use fastrand::Rng;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 use serde_json::{Value, json};
 
-use super::ops::transfer;
+use super::ops::edit::Edit;
+use super::ops::live_stroke::BrushEdit;
+use super::script::Command;
+use super::session::exporting;
 use super::session::project::{Places, load_settings};
-use super::session::settings::{Settings, Tool, Workspace};
 use super::*;
+use crate::editor::settings::{Settings, Tool, Workspace};
+use crate::level::{Fault, Level};
 use crate::meshing::lod::{Node, Update};
 use crate::meshing::worker::{Batch, LodView, Mesher};
 use crate::scene;
 use crate::storage::{json, level_file};
 use crate::tools::stroke::BrushKind;
+use uuid::Uuid;
 
 pub(crate) fn try_run(editor: &mut Editor, command: Value) -> Result<Outcome, Fault> {
-    editor.apply(&script::parse_line(&command.to_string())?)
+    Ok(editor.apply(&script::parse_line(&command.to_string())?)?)
 }
 
 /// Runs a command, and returns its answer if it has one.
@@ -42,10 +47,17 @@ pub(crate) fn run(editor: &mut Editor, command: Value) -> Value {
     }
 }
 
+pub(crate) fn edit(line: Value) -> Edit {
+    match script::parse_line(&line.to_string()).unwrap() {
+        Command::Edit(edit, _) => *edit,
+        other => panic!("{other:?} is no edit"),
+    }
+}
+
 pub(crate) fn with_terrain(size_m: f64, chunk_m: f64) -> Editor {
     let mut editor = Editor::new(Level::new("Test").unwrap());
     run(&mut editor, json!({"op": "add_terrain", "size": [size_m, size_m], "chunk": chunk_m}));
-    Editor::new(editor.level)
+    Editor::new(editor.level().clone())
 }
 
 pub(crate) fn bytes(level: &Level) -> Vec<u8> {
@@ -111,13 +123,13 @@ fn the_undo_budget_releases_the_oldest_steps() {
 fn a_gesture_is_one_step_or_none_and_only_in_land() {
     let mut editor = with_terrain(64.0, 64.0);
     let (id, ..) = editor.level().find_terrain(None).unwrap();
-    let brush = |kind| Settings::default().brush(kind);
-    let refusal = editor.begin_stroke(Workspace::Level, id, brush(BrushKind::Sculpt), DVec2::ZERO).unwrap_err();
+    let brush = |kind| BrushEdit::Stroke(Settings::default().stroke(kind, id, vec![DVec2::ZERO]));
+    let refusal = editor.begin_stroke(Workspace::Level, brush(BrushKind::Sculpt)).unwrap_err();
     assert_eq!(refusal.to_string(), "Sculpt works only in the Land workspace");
 
-    editor.begin_stroke(Workspace::Land, id, brush(BrushKind::Smooth), DVec2::ZERO).unwrap();
+    editor.begin_stroke(Workspace::Land, brush(BrushKind::Smooth)).unwrap();
     editor.end_gesture();
-    editor.begin_stroke(Workspace::Land, id, brush(BrushKind::Sculpt), DVec2::ZERO).unwrap();
+    editor.begin_stroke(Workspace::Land, brush(BrushKind::Sculpt)).unwrap();
     assert!(editor.is_unsaved());
     editor.cancel_gesture();
     assert_eq!((editor.history().undo_label(), editor.is_unsaved()), (None, false));

@@ -21,11 +21,7 @@ fn walk(editor: &mut Editor, more: Value) -> DVec3 {
 }
 
 fn start(editor: &Editor, position: DVec3) -> Play {
-    Play::new(
-        editor.level(),
-        scene::Scene::new(editor.level(), &editor.assets).into(),
-        Pose { position, ..Pose::default() },
-    )
+    Play::new(scene::Scene::new(editor.level(), &editor.assets), Pose { position, ..Pose::default() })
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn the_mannequin_stands_on_its_feet_and_mirrors_exactly() {
     let mut editor = Editor::new(Level::new("Rig").unwrap());
     run(&mut editor, json!({"op": "spawn", "kind": "character", "at": [0, 5, 0]}));
     let scene = scene::Scene::new(editor.level(), &editor.assets);
-    let bounds = scene.overview(editor.level(), scene::Filter::ALL);
+    let bounds = scene.overview(scene::Filter::ALL);
     assert!((bounds.min.y - 5.0).abs() < 1e-6 && (bounds.max.y - 6.8).abs() < 0.01, "{bounds:?}");
 
     for (joint, values) in [

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{run, try_run, with_terrain};
 use crate::editor::ops::transfer;
 use crate::editor::session::project::Places;
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::settings::{Settings, Workspace};
 use crate::editor::{Editor, transaction};
 use crate::grid::paging;
 use crate::level::{Fault, Level};
@@ -117,7 +117,7 @@ fn an_export_that_finds_an_area_replaced_writes_nothing() {
         let (id, ..) = editor.level().find_terrain(None).unwrap();
         let path = world.path("out.r32");
         let result =
-            transfer::export(editor.level(), &editor.assets, id, &path, &Default::default(), &Default::default());
+            exporting::export(editor.level(), &editor.assets, id, &path, &Default::default(), &Default::default());
         assert!(result.unwrap_err().to_string().contains("x0001_z0000") && !path.exists());
     }
 }
@@ -126,9 +126,9 @@ fn an_export_that_finds_an_area_replaced_writes_nothing() {
 fn a_drag_into_an_unreadable_area_is_cancelled_whole() {
     for (_world, mut editor) in broken_worlds() {
         let (id, ..) = editor.level().find_terrain(None).unwrap();
-        let brush = Settings::default().brush(BrushKind::Sculpt);
-        editor.begin_stroke(Workspace::Land, id, brush, dvec2(-50.0, 0.0)).unwrap();
-        editor.continue_stroke(|stroke, terrain| stroke.move_to(terrain, dvec2(50.0, 0.0)));
+        let brush = Settings::default().stroke(BrushKind::Sculpt, id, vec![dvec2(-50.0, 0.0)]);
+        editor.begin_stroke(Workspace::Land, BrushEdit::Stroke(brush)).unwrap();
+        editor.continue_stroke(crate::tools::stroke::PathStep::Move(dvec2(50.0, 0.0)));
         editor.end_gesture();
         assert!(editor.take_warnings()[0].starts_with("The stroke was cancelled"));
         assert_eq!((height(&mut editor, -50.0, 0.0), editor.undo_label()), (Some(3.0), None));

@@ -126,7 +126,7 @@ fn exports_hold_the_scatter_and_the_cliffs_whatever_is_drawn() {
     run(&mut editor, json!({"op": "flat_view", "on": true}));
     let export = |name: &str, options: ExportOptions| {
         let (id, path) = (editor.level().find_terrain(None).unwrap().0, folder.path().join(name));
-        transfer::export(editor.level(), &editor.assets, id, &path, &options, &Default::default()).unwrap();
+        exporting::export(editor.level(), &editor.assets, id, &path, &options, &Default::default()).unwrap();
         fs::read(path).unwrap()
     };
     let table = String::from_utf8(export("a.csv", Default::default())).unwrap();

@@ -46,7 +46,7 @@ impl ScatterPass {
     ) -> Counts {
         let (view, mut triangles_left, mut drawn) = (scene.view, MAX_TRIANGLES, Counts::default());
         for &TerrainDraw { entity, pose, .. } in scene.draws.iter().filter(|_| view.shows_scatter()) {
-            let Some(instance) = scene.scene.instances.iter().find(|instance| instance.entity.id == entity.id) else {
+            let Some(instance) = scene.scene.instance(entity.id) else {
                 continue;
             };
             let placed = ground.batches(pass, entity.id).map(|batch| (batch.bounds.placed(pose, DVec3::ONE), batch));
@@ -58,7 +58,7 @@ impl ScatterPass {
             let mut seen: Vec<_> = placed.filter(|it| scene.frustum.sees(it.0)).map(|it| (points(it), it.1)).collect();
             seen.sort_by(|a, b| b.0.total_cmp(&a.0));
             for (points, batch) in seen.into_iter().take_while(|(points, _)| *points >= LEAST_POINTS) {
-                let Some([nearby, afar]) = instance.scattered(&batch.model) else { continue };
+                let Some([nearby, afar]) = instance.scattered(&batch.model).map(|mesh| &mesh.models) else { continue };
                 let cost = |model: &Model| model.triangle_count() * batch.count as usize;
                 let model = if points >= NEARBY_POINTS && cost(nearby) < triangles_left / 4 { nearby } else { afar };
                 // The first is drawn whatever it costs, so that a heavy model does not vanish.

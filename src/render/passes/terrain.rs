@@ -209,7 +209,7 @@ impl TerrainRenderer {
         let sun = sun.filter(|_| detail).map(|rotation| rotation * DVec3::Z);
         for draw in draws {
             let Some(shown) = self.terrains.get_mut(&draw.entity.id) else { continue };
-            let instance = scene.instances.iter().find(|instance| instance.entity.id == draw.entity.id);
+            let instance = scene.instance(draw.entity.id);
             let Some((instance, (material, _))) = instance.zip(draw.entity.terrain_look()) else { continue };
             let (layout, eye) = (&draw.layout, draw.pose.to_local(view.camera.eye));
             uploaded += shown.relief.update(gpu, layout, draw.pose, view.camera.eye, sun, view.shows_scatter());

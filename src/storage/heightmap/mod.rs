@@ -30,7 +30,7 @@ pub(crate) const EXTENSIONS: &[&str] = &["png", "tif", "tiff", "asc", "hgt", "ra
 /// The most pixels in a file that cannot be read by strips.
 const MAX_PIXELS: u64 = 16_385 * 16_385;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Encoding {
     Grey,
@@ -46,7 +46,7 @@ pub(crate) enum ByteOrder {
 }
 
 /// What the user says about a file. It wins over the file, and over inference.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ImportOptions {
     /// Pixels become samples one to one, this far apart.

@@ -171,17 +171,23 @@ impl AssetLibrary {
         locked(&self.checkouts).push(checkout);
     }
 
-    /// Names the imported models and the pictures that a level uses.
-    pub(crate) fn imports_in(&self, level: &Level) -> BTreeSet<String> {
-        let models = models_of(level).into_keys().filter(|&id| self.asset(id).is_some_and(|asset| asset.glb.is_some()));
-        models
-            .map(|id| id.to_string())
-            .chain(level.entities().flat_map(|it| it.pictures().map(str::to_owned)))
-            .collect()
+    /// Names the imported models and the pictures that an entity uses.
+    pub(crate) fn imports_of(&self, entity: &Entity) -> Vec<String> {
+        let own = entity.solid.as_ref().and_then(|solid| solid.shape.asset());
+        let scattered = entity.extension().scatter.iter().filter_map(|species| species.model.parse().ok());
+        let is_import = |&id: &Uuid| self.asset(id).is_some_and(|asset| asset.glb.is_some());
+        let models = own.into_iter().chain(scattered).filter(is_import).map(|id| id.to_string());
+        models.chain(entity.pictures().map(str::to_owned)).collect()
     }
 
     pub(crate) fn asset(&self, id: Uuid) -> Option<Arc<Asset>> {
         locked(&self.library).get(&id).cloned()
+    }
+
+    /// What finds a model that was imported since the level was opened: its file, or a built-in model's name.
+    pub(crate) fn imported_from(&self, id: Uuid) -> Option<String> {
+        let asset = self.asset(id).filter(|asset| asset.glb.is_some())?;
+        asset.source.to_str().map(str::to_owned)
     }
 
     pub(crate) fn source_of(&self, id: Uuid) -> Option<ModelSource> {

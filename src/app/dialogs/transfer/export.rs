@@ -48,7 +48,7 @@ impl Exporting {
         let (level, assets, options) =
             (context.editor.level().clone(), context.editor.assets.clone(), self.options.clone());
         self.job = context.terrain().map(|id| {
-            Job::spawn(ctx, move |progress| transfer::export(&level, &assets, id, &path, &options, progress))
+            Job::spawn(ctx, move |progress| exporting::export(&level, &assets, id, &path, &options, progress))
         });
     }
 

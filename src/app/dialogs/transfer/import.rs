@@ -15,8 +15,8 @@ use crate::app::viewport::Viewport;
 use crate::app::widgets::row;
 use crate::editor::ops::command::Command;
 use crate::editor::ops::transfer::Destination;
-use crate::editor::session::project::has_extension;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
+use crate::storage::has_extension;
 use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Imported};
 
 pub(crate) struct Importing {

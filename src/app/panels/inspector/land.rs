@@ -10,7 +10,7 @@ use crate::app::dialogs::layout_fields;
 use crate::app::land::{ActiveTool, brush_panel, feature_panel, scenery};
 use crate::app::widgets::{checkbox, hint, number_row, row, section, text_button};
 use crate::editor::ops::command::Command;
-use crate::editor::session::settings::Tool;
+use crate::editor::settings::Tool;
 use crate::level::schema::{Component, FieldSpec};
 use crate::level::{Entity, TerrainPlan};
 

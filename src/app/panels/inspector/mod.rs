@@ -15,7 +15,7 @@ use crate::app::context::EditorContext;
 use crate::app::land::{scenery, work};
 use crate::app::widgets::{hint, number_row, row, section, text_button};
 use crate::editor::ops::command::Command;
-use crate::editor::session::settings::Workspace;
+use crate::editor::settings::Workspace;
 use crate::level::components::LightKind;
 use crate::level::schema::{Component, FieldSpec};
 use crate::level::{Entity, Json, Role};

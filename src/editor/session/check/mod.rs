@@ -11,10 +11,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::project::{Places, has_extension, project_file_in};
+use super::project::{Places, project_file_in};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::{Entity, Level, Role};
 use crate::storage::catalog::{Catalog, ContentFolder};
+use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
 use crate::storage::world::{Ledger, shown_cells};
 use crate::storage::{FileError, companion, project_file};

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::level_text::{parse, read_text};
 use super::{Finding, Kind};
-use crate::editor::session::project::has_extension;
 use crate::level::{Json, extension, read_uuid};
 use crate::storage::catalog::ContentFolder;
+use crate::storage::has_extension;
 use crate::storage::models::pack::{self, engine_form, engine_rules, items, whole};
 use crate::storage::project_file::Project;
 use crate::storage::{level_file, text};

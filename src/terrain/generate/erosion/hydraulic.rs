@@ -23,7 +23,7 @@ const VALLEY_CELLS: f64 = 6.0;
 /// The most cells along a side that one dab of the brush works on.
 const DAB_CELLS: f64 = 80.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Hydraulic {
     pub seed: u64,

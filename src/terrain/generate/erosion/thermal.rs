@@ -10,7 +10,7 @@ use crate::jobs::Progress;
 const MAX_STEPS: u32 = 10_000;
 const BAND_ROWS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Thermal {
     /// The difference between neighbours, in metres, that stands.

@@ -1,20 +1,20 @@
-//! The brush's settings that the engine's `workspace.json` has no words for.
+//! The brush's settings that the engine's `workspace.json` has no keys for.
 
 use serde::{Deserialize, Serialize};
 
-use crate::editor::ops::edits::within;
+use crate::editor::ops::arguments::within;
 use crate::editor::ops::strokes::{DEFAULT_CLIFF_M, MAX_SMOOTH_WIDTH, MAX_TIERS};
 use crate::level::Fault;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::stack::Layer;
-use crate::terrain::stack::stamp::{Form, Stamp};
+use crate::terrain::stack::stamp::Form;
 use crate::tools::scatter::ScatterParams;
-use crate::tools::stroke::{Brush, BrushKind, Mirror};
+use crate::tools::stroke::{BrushKind, Mirror};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct BrushSettings {
-    /// In hand in place of Sculpt, which is what the engine takes it for.
+    /// The chosen brush, if the engine has no word for it. The engine's own `tool` is then Sculpt.
     pub kind: Option<BrushKind>,
     pub height_m: f64,
     pub smooth_width: f64,
@@ -69,25 +69,5 @@ impl BrushSettings {
         self.scatter.check().map_err(|fault| fault.inside("scatter"))?;
         within("stamp_rise", self.stamp_rise, 0.0..=1e6)?;
         within("rotation_deg", self.rotation_deg, -360.0..=360.0).map(drop)
-    }
-
-    /// `brush` with these settings too.
-    pub(crate) fn complete(&self, brush: Brush) -> Brush {
-        Brush {
-            height_m: if brush.kind == BrushKind::Stamp { self.stamp_rise * brush.radius_m } else { self.height_m }
-                as f32,
-            smooth_width: self.smooth_width.round() as u32,
-            step_m: self.step_m,
-            size_m: self.size_m,
-            seed: self.seed.into(),
-            stamp: Stamp { form: self.stamp, relief: None, rotation_deg: self.rotation_deg },
-            only: self.only,
-            mirror: self.mirror,
-            layer: self.layer,
-            cliff_m: self.cliff_m,
-            tiers: self.tiers,
-            scatter_params: self.scatter.clone(),
-            ..brush
-        }
     }
 }

@@ -1,23 +1,33 @@
-//! The checks that every command, preview and dab passes through.
+//! The checks that every edit, query and dab passes through.
 //!
 //! Work fails if it needed an area that cannot be read, or if it panics. No op handles either itself.
 
 use std::sync::Arc;
 
 use crate::grid::paging::guarded;
+use crate::jobs::Stopped;
 use crate::level::{Fault, Level};
 use crate::terrain::stream::access::AccessLog;
 
-pub(crate) enum Failure {
-    /// The command itself is wrong.
-    Refused(Fault),
-    /// The ground that it needs cannot be read.
-    Unreachable(Fault),
+/// Why an edit or a query failed. It has then changed nothing.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum EditError {
+    /// What was asked is wrong.
+    #[error(transparent)]
+    Refused(#[from] Fault),
+    /// An area that it needs cannot be read.
+    #[error("some of its ground is unreadable: {0}")]
+    Unreadable(String),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
 }
 
-impl From<Failure> for Fault {
-    fn from((Failure::Refused(fault) | Failure::Unreachable(fault)): Failure) -> Self {
-        fault
+impl From<EditError> for Fault {
+    fn from(error: EditError) -> Self {
+        match error {
+            EditError::Refused(fault) => fault,
+            other => Self::new(other.to_string()),
+        }
     }
 }
 
@@ -25,12 +35,12 @@ impl From<Failure> for Fault {
 pub(crate) fn run<T>(
     level: &mut Level,
     work: impl FnOnce(&mut Level) -> Result<T, Fault>,
-) -> Result<(T, Vec<String>), Failure> {
+) -> Result<(T, Vec<String>), EditError> {
     let mut logs = Vec::new();
     for (id, terrain) in level.terrains_mut() {
         let log = Arc::new(AccessLog::default());
         terrain.log = Some(log.clone());
-        // The work may replace the terrain with one that has no shelf.
+        // The work may replace the terrain with one that has no store.
         logs.push((id, log, terrain.store.clone()));
     }
     let result = guarded(|| work(level));
@@ -43,14 +53,10 @@ pub(crate) fn run<T>(
         for key in log.areas() {
             let on_disk = store.as_ref().and_then(|store| store.trouble(key));
             if let Some(trouble) = on_disk.or_else(|| level.terrains().get(&id)?.trouble(key)) {
-                return Err(Failure::Unreachable(Fault::new(format!("some of its ground is unreadable: {trouble}"))));
+                return Err(EditError::Unreadable(trouble.to_string()));
             }
         }
         warnings.extend(log.warnings());
     }
-    match result {
-        Ok(Ok(value)) => Ok((value, warnings)),
-        Ok(Err(fault)) => Err(Failure::Refused(fault)),
-        Err(cause) => Err(Failure::Unreachable(Fault::new(cause))),
-    }
+    Ok((result??, warnings))
 }

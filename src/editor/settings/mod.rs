@@ -1,21 +1,27 @@
 //! `workspace.json`: the workspace, brush and overlays, which are never part of a level.
 
+mod brush;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use uuid::Uuid;
 
-use super::brush_settings::BrushSettings;
-use crate::editor::ops::edits::within;
+pub(crate) use brush::BrushSettings;
+
+use super::ops::arguments::within;
+use super::ops::scatter::ScatterEdit;
+use super::ops::strokes::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M, StrokeEdit};
 use crate::level::Fault;
+use crate::scene::Filter;
 use crate::storage::{FileError, json};
 use crate::tools::brush::Falloff;
 use crate::tools::gizmo::GizmoMode;
-use crate::tools::stroke::{Brush, BrushKind};
+use crate::tools::stroke::BrushKind;
 
-pub(crate) const DEFAULT_RADIUS_M: f64 = 4.0;
-pub(crate) const DEFAULT_STRENGTH_M: f64 = 0.35;
 pub(crate) const LOD_ERROR_RANGE_PX: std::ops::RangeInclusive<f64> = 0.25..=16.0;
 pub(crate) const MEMORY_RANGE_MB: std::ops::RangeInclusive<f64> = 1.0..=1e6;
 const SCHEMA: &str = "jarvig.editor-workspace";
@@ -28,7 +34,7 @@ pub(crate) enum Workspace {
     Character,
 }
 
-/// The engine's nine words. Those that are not brushes all leave the pointer selecting.
+/// The tools that the engine's `workspace.json` can name. With any that is not a brush, the pointer selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Tool {
@@ -265,7 +271,24 @@ impl Settings {
         }
     }
 
-    /// Character shows no ground.
+    /// What the workspace and its switches show.
+    pub(crate) fn filter(&self) -> Filter {
+        match self.mode {
+            Workspace::Level => Filter::ALL,
+            Workspace::Character => {
+                Filter { terrain: false, characters: true, props: false, gameplay: false, markers: false }
+            }
+            Workspace::Land => Filter {
+                terrain: self.show_terrain,
+                characters: self.show_characters || self.show_full,
+                props: self.show_props || self.show_full,
+                gameplay: self.show_gameplay || self.show_full,
+                markers: self.show_full,
+            },
+        }
+    }
+
+    /// Whether Flat View is in effect. Character shows no ground, so it never is there.
     pub(crate) fn is_flat(&self) -> bool {
         self.own.flat_view && self.mode != Workspace::Character
     }
@@ -275,15 +298,59 @@ impl Settings {
         self.own.brush.kind.filter(|_| self.tool == Tool::Sculpt).or(self.tool.brush())
     }
 
-    pub(crate) fn brush(&self, kind: BrushKind) -> Brush {
-        self.own.brush.complete(Brush {
-            kind,
-            radius_m: self.radius,
-            strength_m: self.strength as f32,
+    /// A stroke of a brush with these settings. For the Scatter brush, see [`Self::scatter`].
+    pub(crate) fn stroke(&self, kind: BrushKind, terrain: Uuid, points: Vec<DVec2>) -> StrokeEdit {
+        let brush = &self.own.brush;
+        let takes = |field| kind.spec().fields.contains(&field);
+        let is_stamp = kind == BrushKind::Stamp;
+        let height_m = if is_stamp { (brush.stamp_rise * self.radius).min(1e6) } else { brush.height_m };
+        StrokeEdit {
+            terrain: Some(terrain.to_string()),
+            tool: kind,
+            points,
+            radius: Some(self.radius),
+            strength: Some(self.strength),
             falloff: self.falloff,
-            flow: self.own.flow as f32,
-            class: self.own.paint_class,
-            ..Brush::default()
-        })
+            flow: Some(self.own.flow),
+            class: match kind {
+                BrushKind::Paint => Some(self.own.paint_class),
+                BrushKind::Cliff => brush.rim_class,
+                _ => None,
+            },
+            height: takes("height").then_some(height_m),
+            width: takes("width").then_some(brush.smooth_width.round() as u32),
+            step: takes("step").then_some(if kind == BrushKind::Cliff { brush.cliff_m } else { brush.step_m }),
+            tiers: takes("tiers").then_some(brush.tiers),
+            size: takes("size").then_some(brush.size_m),
+            shape: takes("shape").then_some(brush.stamp),
+            rotation: if is_stamp { brush.rotation_deg } else { 0.0 },
+            seed: brush.seed.into(),
+            only: brush.only,
+            mirror: brush.mirror,
+            layer: brush.layer,
+            ..Default::default()
+        }
+    }
+
+    /// A stroke of the Scatter brush with these settings, or without points a fill of the whole terrain.
+    pub(crate) fn scatter(&self, terrain: Uuid, points: Option<Vec<DVec2>>, erase: bool) -> ScatterEdit {
+        let brush = &self.own.brush;
+        let is_stroke = points.is_some();
+        ScatterEdit {
+            terrain: Some(terrain.to_string()),
+            models: brush.scatter.models.clone(),
+            points,
+            then: Vec::new(),
+            radius: is_stroke.then_some(self.radius),
+            erase,
+            density: Some(brush.scatter.density),
+            spacing: Some(brush.scatter.spacing),
+            size: Some(brush.scatter.size),
+            turn: Some(brush.scatter.turn),
+            lean: Some(brush.scatter.lean),
+            seed: brush.seed.into(),
+            only: brush.only,
+            mirror: if is_stroke { brush.mirror } else { Default::default() },
+        }
     }
 }

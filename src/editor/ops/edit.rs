@@ -1,0 +1,204 @@
+//! Every change that can be made to a level. The window and scripts make the same ones.
+
+use std::path::PathBuf;
+
+use glam::{DQuat, DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::arguments::{Place, Several};
+use super::decals::SetDecal;
+use super::erode::Erode;
+use super::features::FeatureCommand;
+use super::following::SetPlacement;
+use super::growth::{AddArea, Split};
+use super::import::{Import, ImportMask};
+use super::landscape::{AddTerrain, Generate, SetWater};
+use super::paint::{AutoPaintEdit, SetClass, SetReference};
+use super::scatter::{ConvertScatter, ScatterEdit};
+use super::spawn::Spawn;
+use super::strokes::StrokeEdit;
+use super::sun::SetSun;
+use crate::level::joint::JointKind;
+use crate::storage::library::ModelSource;
+
+/// A variant's name in snake case is its op in a script. `terrain`, `entity` and `parent` are a name or a UUID.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Edit {
+    Stroke(StrokeEdit),
+    Generate(Generate),
+    AddArea(AddArea),
+    RemoveArea(AddArea),
+    Split(Split),
+    Erode(Erode),
+    AddFeature(FeatureCommand),
+    SetFeature(FeatureCommand),
+    BakeFeature(FeatureCommand),
+    DeleteFeature(FeatureCommand),
+    MergeSculpt {
+        terrain: Option<String>,
+    },
+    SetClass(SetClass),
+    AutoPaint(AutoPaintEdit),
+    SetWater(SetWater),
+    SetSun(SetSun),
+    EvenGrade(FeatureCommand),
+    SetReference(SetReference),
+    Scatter(ScatterEdit),
+    ConvertScatter(ConvertScatter),
+    SetPlacement(SetPlacement),
+    SetDecal(SetDecal),
+
+    AddTerrain(AddTerrain),
+    Import(Import),
+    ImportMask(ImportMask),
+    /// What `diff --patch` wrote.
+    Patch {
+        file: PathBuf,
+    },
+    Resample {
+        terrain: Option<String>,
+        spacing: f64,
+    },
+    Resize {
+        terrain: Option<String>,
+        width: Option<f64>,
+        height_scale: Option<f64>,
+    },
+    Crop {
+        terrain: Option<String>,
+        min: DVec2,
+        max: DVec2,
+    },
+    Set {
+        entity: String,
+        component: String,
+        fields: Map<String, Value>,
+    },
+    SetWorld {
+        fields: Map<String, Value>,
+    },
+    SetStartupCamera {
+        entity: Option<String>,
+    },
+    /// With no entity, it names the level.
+    Rename {
+        entity: Option<String>,
+        name: String,
+    },
+    Spawn(Spawn),
+    /// Sets the Transform, which a joint clamps.
+    Transform {
+        entity: String,
+        translation: Option<DVec3>,
+        rotation: Option<DQuat>,
+        scale: Option<DVec3>,
+    },
+    /// Moves in the scene frame, and takes a joint's rest pose along.
+    Place {
+        entity: String,
+        position: Option<DVec3>,
+        rotation: Option<DQuat>,
+    },
+    Drop {
+        entity: Several,
+    },
+    Regroup {
+        entity: Several,
+        parent: Option<String>,
+    },
+    Duplicate {
+        entity: Several,
+        #[serde(default)]
+        offset: DVec3,
+    },
+    Delete {
+        entity: Several,
+    },
+    Paste {
+        entities: Vec<Value>,
+        #[serde(default)]
+        models: Vec<ModelSource>,
+        at: Option<Place>,
+    },
+
+    AddJoint {
+        entity: Several,
+        kind: JointKind,
+    },
+    RemoveJoint {
+        entity: Several,
+    },
+    Pose {
+        entity: String,
+        values: Vec<f64>,
+    },
+    SetRest {
+        entity: Several,
+    },
+    ReturnToRest {
+        entity: Several,
+    },
+    MirrorPose {
+        entity: String,
+        #[serde(default)]
+        swap: bool,
+    },
+}
+
+impl Edit {
+    /// What the Edit menu calls the step.
+    pub(crate) fn label(&self) -> String {
+        let label = match self {
+            Self::Stroke(stroke) => stroke.tool.name(),
+
+            Self::Generate(_) => "Generate Ground",
+            Self::RemoveArea(_) => "Remove Area",
+            Self::AddArea(_) => "Add Area",
+            Self::Split(Split { on: true, .. }) => "Split into Areas",
+            Self::Split(_) => "Join Areas",
+            Self::Erode(_) => "Erode",
+            Self::AddFeature(_) => "Add Feature",
+            Self::SetFeature(_) => "Edit Feature",
+            Self::BakeFeature(_) => "Bake Feature",
+            Self::DeleteFeature(_) => "Delete Feature",
+            Self::MergeSculpt { .. } => "Merge Sculpting",
+            Self::SetClass(_) => "Edit Palette",
+            Self::AutoPaint(_) => "Auto-Paint",
+            Self::SetSun(_) => "Move Sun",
+            Self::EvenGrade(_) => "Even Grade",
+            Self::SetWater(_) => "Edit Water",
+            Self::SetReference(_) => "Edit Reference Image",
+            Self::Scatter(scatter) if scatter.erase => "Erase Scatter",
+            Self::Scatter(_) => "Scatter",
+            Self::ConvertScatter(_) => "Convert Scatter",
+            Self::SetPlacement(_) => "Edit Placement",
+            Self::SetDecal(_) => "Edit Decal",
+            Self::AddTerrain(_) => "Create Terrain",
+            Self::Set { component, .. } => return format!("Edit {component}"),
+            Self::SetWorld { .. } | Self::SetStartupCamera { .. } => "Edit World Settings",
+            Self::Rename { .. } => "Rename",
+            Self::Import(_) => "Import Heightmap",
+            Self::ImportMask(_) => "Import Mask",
+            Self::Patch { .. } => "Patch",
+            Self::Resample { .. } => "Resample",
+            Self::Resize { .. } => "Resize",
+            Self::Crop { .. } => "Crop",
+            Self::Spawn(_) => "Add",
+            Self::Transform { .. } | Self::Place { .. } => "Transform",
+            Self::Drop { .. } => "Drop to Ground",
+            Self::Regroup { .. } => "Regroup",
+            Self::Duplicate { .. } => "Duplicate",
+            Self::Delete { .. } => "Delete",
+            Self::Paste { .. } => "Paste",
+            Self::AddJoint { .. } => "Add Joint",
+            Self::RemoveJoint { .. } => "Remove Joint",
+            Self::Pose { .. } => "Pose",
+            Self::SetRest { .. } => "Set Rest Pose",
+            Self::ReturnToRest { .. } => "Return to Rest",
+            Self::MirrorPose { .. } => "Mirror Pose",
+        };
+        label.to_owned()
+    }
+}

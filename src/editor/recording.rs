@@ -1,0 +1,122 @@
+//! Record Script: keeps each finished step as the lines of a script that makes it again.
+//!
+//! Undo takes a step out of the recording, so the script holds only what stayed. A step that is no edit, such as
+//! a merge or an undo to before the recording began, becomes a patch beside the script.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use uuid::Uuid;
+
+use super::ops::edit::Edit;
+use super::script;
+use crate::level::Level;
+use crate::storage::atomic::{self, Staged};
+use crate::storage::library::AssetLibrary;
+use crate::storage::{FileError, patch};
+
+pub(crate) const EXTENSION: &str = "jsonl";
+
+type Line = Map<String, Value>;
+
+enum Step {
+    /// A step of the history, made of these edits.
+    Edits(Vec<Line>),
+    /// The level got this name from its first save, which undo does not take back.
+    Name(String),
+    /// The levels before and after a change that no edit made.
+    Whole(Box<[Level; 2]>),
+}
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    steps: Vec<Step>,
+    /// The steps that redo would bring back, the next one last.
+    undone: Vec<Step>,
+}
+
+/// Puts names in place of UUIDs where that means the same, so that the script reads well and suits other levels.
+/// A model that is only in memory is named by the file that it came from.
+fn spell_out(key: &str, value: &mut Value, level: &Level, assets: &AssetLibrary) {
+    if let Value::Array(items) = value {
+        return items.iter_mut().for_each(|item| spell_out(key, item, level, assets));
+    }
+    let Some(id) = value.as_str().and_then(|text| Uuid::try_parse(text).ok()) else { return };
+    let spelled = match key {
+        "terrain" | "entity" | "parent" | "replace" => level
+            .entity(id)
+            .map(|entity| entity.name.clone())
+            .filter(|name| level.find(name).is_ok_and(|found| found.id == id)),
+        "model" | "models" => assets.imported_from(id),
+        _ => None,
+    };
+    if let Some(spelled) = spelled {
+        *value = spelled.into();
+    }
+}
+
+impl Recording {
+    pub(super) fn add_edits(&mut self, edits: &[Edit], before: &Level, after: &Level, assets: &AssetLibrary) {
+        let added = after.added_since(before);
+        let lines: Option<Vec<_>> = edits.iter().map(script::fields_of).collect();
+        // Which of several edits added an entity is not known here.
+        let Some(mut lines) = lines.filter(|lines| lines.len() == 1 || !lines.is_empty() && added.is_empty()) else {
+            return self.add_whole(before, after);
+        };
+        for (key, value) in lines.iter_mut().flatten() {
+            spell_out(key, value, before, assets);
+        }
+        if !added.is_empty() {
+            lines[0].insert("ids".into(), json!(added));
+        }
+        self.steps.push(Step::Edits(lines));
+        self.undone.clear();
+    }
+
+    pub(super) fn add_name(&mut self, name: &str) {
+        self.steps.push(Step::Name(name.to_owned()));
+    }
+
+    fn add_whole(&mut self, before: &Level, after: &Level) {
+        self.steps.push(Step::Whole([before.clone(), after.clone()].into()));
+        self.undone.clear();
+    }
+
+    pub(super) fn undo(&mut self, before: &Level, after: &Level) {
+        match self.steps.pop_if(|step| matches!(step, Step::Edits(_))) {
+            Some(step) => self.undone.push(step),
+            None => self.add_whole(before, after),
+        }
+    }
+
+    pub(super) fn redo(&mut self, before: &Level, after: &Level) {
+        match self.undone.pop() {
+            Some(step) => self.steps.push(step),
+            None => self.add_whole(before, after),
+        }
+    }
+
+    pub(crate) fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Writes the script, and beside it any patches. Nothing is replaced until all of them are whole.
+    pub(crate) fn write(&self, path: &Path) -> Result<(), FileError> {
+        atomic::check_kind(path, b"{", "a script")?;
+        let (mut lines, mut files) = (Vec::new(), Vec::new());
+        for step in &self.steps {
+            match step {
+                Step::Edits(edits) => lines.extend(edits.iter().cloned().map(Value::Object)),
+                Step::Name(name) => lines.push(json!({"op": "rename", "name": name})),
+                Step::Whole(levels) => {
+                    let file = path.with_extension(format!("{}.patch", files.len() + 1));
+                    files.push(patch::stage(&levels[0], &levels[1], &file)?);
+                    lines.push(json!({"op": "patch", "file": file.to_string_lossy()}));
+                }
+            }
+        }
+        files.push(Staged::new(path, |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))?);
+        files.into_iter().try_for_each(Staged::commit)
+    }
+}

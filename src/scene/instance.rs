@@ -1,0 +1,109 @@
+//! One entity, resolved: where it stands, and its mesh and pictures.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::assets::model::{Model, Texture, ray_on_triangle};
+use crate::level::Entity;
+use crate::level::components::Shape;
+use crate::space::{Bounds, Pose, Ray};
+use crate::storage::library::AssetLibrary;
+use crate::terrain::surface_settings::Species;
+
+/// An entity in its place in the scene frame.
+#[derive(Clone)]
+pub(crate) struct SceneInstance {
+    pub entity: Arc<Entity>,
+    pub pose: Pose,
+    pub body: Option<Body>,
+    /// The pictures that a terrain or a decal uses, by name.
+    pictures: Option<Arc<BTreeMap<String, Arc<Texture>>>>,
+    /// One for each of a terrain's species.
+    scattered: Option<Arc<[ScatteredMesh]>>,
+}
+
+/// An instance's visible mesh.
+#[derive(Clone)]
+pub(crate) struct Body {
+    pub model: Arc<Model>,
+    pub scale: DVec3,
+    pub bounds: Bounds,
+    /// The real mesh could not be resolved.
+    pub stand_in: bool,
+}
+
+/// What a scattered species looks like.
+pub(crate) struct ScatteredMesh {
+    /// From nearby, and from afar.
+    pub models: [Arc<Model>; 2],
+    /// The real mesh could not be resolved.
+    pub stand_in: bool,
+}
+
+impl SceneInstance {
+    pub(crate) fn new(entity: Arc<Entity>, pose: Pose, assets: &AssetLibrary) -> Self {
+        let body = entity.solid.as_ref().filter(|solid| solid.visible).map(|solid| {
+            let resolved = assets.model(solid.shape);
+            let stand_in = resolved.is_none();
+            let model = resolved.unwrap_or_else(|| assets.builtin(Shape::Unknown));
+            let scale = solid.size * entity.transform.scale;
+            Body { bounds: model.bounds.placed(pose, scale), model, scale, stand_in }
+        });
+        let found = entity.pictures().filter_map(|name| Some((name.to_owned(), assets.pictures.get(name)?)));
+        let pictures = Some(found.collect::<BTreeMap<_, _>>()).filter(|found| !found.is_empty()).map(Arc::new);
+        let meshes = |species: &Species| match assets.scattered(&species.model) {
+            Some(models) => ScatteredMesh { models, stand_in: false },
+            None => ScatteredMesh { models: [(); 2].map(|()| assets.builtin(Shape::Unknown)), stand_in: true },
+        };
+        let scattered =
+            Some(&entity.extension().scatter).filter(|all| !all.is_empty()).map(|all| all.iter().map(meshes).collect());
+        Self { entity, pose, body, pictures, scattered }
+    }
+
+    /// The box around its mesh, or its origin alone if it has none.
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.body.as_ref().map_or(Bounds::around(self.pose.position, DVec3::ZERO), |body| body.bounds)
+    }
+
+    pub(crate) fn scattered(&self, model: &str) -> Option<&ScatteredMesh> {
+        self.scattered.as_ref()?.get(self.entity.extension().scatter.iter().position(|species| species.model == model)?)
+    }
+
+    pub(crate) fn picture(&self, name: &str) -> Option<&Arc<Texture>> {
+        self.pictures.as_ref()?.get(name)
+    }
+
+    /// The distance along a ray in the scene frame to this instance's triangles.
+    pub(crate) fn ray(&self, ray: Ray) -> Option<f64> {
+        self.ray_on_faces(ray, 0.0)
+    }
+
+    /// The same, for the faces that are level enough to stand something on. Foliage is not.
+    pub(crate) fn ray_on_top(&self, ray: Ray) -> Option<f64> {
+        self.ray_on_faces(ray, 0.9)
+    }
+
+    /// `upright` is the least cosine between a face's normal and the vertical.
+    fn ray_on_faces(&self, ray: Ray, upright: f64) -> Option<f64> {
+        let body = self.body.as_ref().filter(|body| body.bounds.meets(ray))?;
+        // Scaling the ray as well keeps its distances in metres.
+        let Ray { from, direction } = self.pose.ray_to_local(ray);
+        let in_model = Ray { from: from / body.scale, direction: direction / body.scale };
+        let counts = |[a, b, c]: [DVec3; 3]| {
+            (self.pose.rotation * ((b - a).cross(c - a) / body.scale)).normalize_or_zero().y.abs() >= upright
+        };
+        body.model
+            .triangles()
+            .filter_map(|corners| ray_on_triangle(in_model, corners).filter(|_| counts(corners)))
+            .reduce(f64::min)
+    }
+}
+
+impl Body {
+    /// The height of its lowest vertex, which a turned box would overstate.
+    pub(crate) fn lowest(&self, pose: Pose) -> f64 {
+        self.model.triangles().flatten().map(|corner| pose.to_outer(corner * self.scale).y).fold(f64::MAX, f64::min)
+    }
+}
