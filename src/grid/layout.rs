@@ -47,6 +47,12 @@ impl SampleRect {
         at.cmpge(self.min).all() && at.cmplt(self.max).all()
     }
 
+    /// Where a sample of this rectangle stands in an array that holds the rectangle row by row.
+    #[inline]
+    pub(crate) fn index_of(self, sample: IVec2) -> usize {
+        (sample.y - self.min.y) as usize * (self.max.x - self.min.x) as usize + (sample.x - self.min.x) as usize
+    }
+
     pub(crate) fn nearest(self, to: IVec2) -> IVec2 {
         to.min(self.max - 1).max(self.min)
     }

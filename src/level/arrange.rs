@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{ENTITY_OVERHEAD_BYTES, Entity, Fault, Json, Level, Role};
+use super::{Entity, Fault, INDEX_PATH_BYTES, Json, Level, Role};
 use crate::space::Pose;
 use crate::terrain::Terrain;
 
@@ -130,7 +130,7 @@ impl Level {
         if let Some(entity) = self.entities.remove(id) {
             self.terrains.remove(&id);
             self.followers.replace(Some(&entity), None);
-            self.churn_bytes += ENTITY_OVERHEAD_BYTES + entity.json().bytes();
+            self.churn_bytes += INDEX_PATH_BYTES + entity.bytes_not_in(None);
         }
     }
 

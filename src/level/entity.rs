@@ -11,6 +11,7 @@ use super::extras::Extras;
 use super::joint::Joint;
 use super::schema::{self, Component};
 use super::{Fault, Json, read_name, read_uuid, rules};
+use crate::terrain::stack::features::{Feature, changed_features};
 
 /// What the workspaces' draw filters take an entity for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ pub(crate) struct Entity {
     pub solid: Option<Solid>,
     pub light: Option<Light>,
     pub joint: Option<Joint>,
-    pub(crate) record: Option<Arc<TerrainExtension>>,
+    pub(crate) extension: Option<Arc<TerrainExtension>>,
     pub(crate) extras: Option<Arc<Extras>>,
 }
 
@@ -50,7 +51,12 @@ impl Entity {
         Self::read(json)
     }
 
-    pub(crate) fn read(mut json: Json) -> Result<Self, Fault> {
+    pub(crate) fn read(json: Json) -> Result<Self, Fault> {
+        Self::read_after(json, None)
+    }
+
+    /// `older` is the entity whose JSON this was before an edit.
+    fn read_after(mut json: Json, older: Option<&Self>) -> Result<Self, Fault> {
         let id = read_uuid(&json["uuid"], "uuid")?;
         let name = read_name(&json)?.to_owned();
         let parent = match &json["parent_uuid"] {
@@ -82,16 +88,26 @@ impl Entity {
         let role = roles.into_iter().find(|(is, _)| *is).map_or(Role::Other, |(_, role)| role);
         let transform = find("Transform").map(Transform::read).unwrap_or_default();
         let joint = find("Joint").map(Joint::read);
-        let record =
-            find("Terrain").and_then(|terrain| terrain.get(extension::KEY)).map(TerrainExtension::read).transpose();
-        let record = record.map_err(|fault| fault.inside(extension::KEY).inside("Terrain"))?.map(Arc::new);
+        let extension = find("Terrain")
+            .and_then(|terrain| terrain.get(extension::KEY))
+            .map(|json| TerrainExtension::read(json, older))
+            .transpose();
+        let extension = extension.map_err(|fault| fault.inside(extension::KEY).inside("Terrain"))?.map(Arc::new);
         let extras = json.get(extension::KEY).map(Extras::read).transpose();
         let extras = extras.map_err(|fault| fault.inside(extension::KEY))?.map(Arc::new);
-        Ok(Self { json, id, name, parent, role, transform, solid, light, joint, record, extras })
+        Ok(Self { json, id, name, parent, role, transform, solid, light, joint, extension, extras })
     }
 
     pub(crate) fn json(&self) -> &Json {
         &self.json
+    }
+
+    /// Roughly the memory that this takes and does not share with an earlier version of it.
+    pub(crate) fn bytes_not_in(&self, older: Option<&Self>) -> usize {
+        let features = &self.extension().features;
+        let [new_features, _] = changed_features(older.map_or(&[], |older| &older.extension().features), features);
+        let of_features = size_of_val(&**features) + new_features.into_iter().map(Feature::bytes).sum::<usize>();
+        size_of::<Self>() + self.json.bytes_not_in(older.map_or(&Json::Null, Self::json)) + of_features
     }
 
     pub(crate) fn components(&self) -> &[Json] {
@@ -119,7 +135,7 @@ impl Entity {
 
     pub(crate) fn edited(&self, change: impl FnOnce(&mut Json) -> Result<(), Fault>) -> Result<Self, Fault> {
         let mut json = self.json.clone();
-        change(&mut json).and_then(|()| Self::read(json)).map_err(|fault| fault.inside(&self.name))
+        change(&mut json).and_then(|()| Self::read_after(json, Some(self))).map_err(|fault| fault.inside(&self.name))
     }
 
     /// This entity with another name, parent or UUID.

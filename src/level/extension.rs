@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::heightfield::Georeference;
+use super::json::typed_by;
 use super::{Entity, Fault, Json, Node, component_mut, typed};
 use crate::grid::{Layout, MAX_QUADS};
 use crate::terrain::generate::landform::LandformParams;
 use crate::terrain::generate::paint_rules::Rule;
 use crate::terrain::palette::Palette;
-use crate::terrain::stack::features::{Feature, MAX_FEATURES};
+use crate::terrain::stack::features::{Feature, FeatureBase, MAX_FEATURES, differing_ranges};
 use crate::terrain::stream::areas::{AreaKey, Areas};
 use crate::terrain::surface_settings::{Species, SurfaceSettings};
 
@@ -84,7 +85,8 @@ pub(crate) fn check_version(json: &Json) -> Result<(), Fault> {
 }
 
 impl TerrainExtension {
-    pub(crate) fn read(json: &Json) -> Result<Self, Fault> {
+    /// The features that `older` has unchanged are shared with it, and not read again.
+    pub(crate) fn read(json: &Json, older: Option<&Entity>) -> Result<Self, Fault> {
         check_version(json)?;
         let without_features = json.entries().iter().filter(|(key, _)| key != "features");
         let record: Self = typed(without_features.map(|(key, value)| (key.as_ref(), value.to_value())).collect())?;
@@ -92,7 +94,7 @@ impl TerrainExtension {
             return Err(Fault::at(format!("palette > class {} > cliff_step", entry.class), "must be more than 0"));
         }
         record.areas.as_ref().map_or(Ok(()), Areas::check).map_err(|cause| Fault::at("areas", cause))?;
-        Ok(Self { features: read_features(&json["features"])?.into(), ..record })
+        Ok(Self { features: read_features(&json["features"], older)?, ..record })
     }
 
     /// Whether the layers are those of one area, whose features are in the main file.
@@ -119,28 +121,48 @@ impl TerrainExtension {
     }
 }
 
-fn read_features(list: &Json) -> Result<Vec<Feature>, Fault> {
-    if !matches!(list, Json::Null | Json::List(_)) || list.items().len() > MAX_FEATURES {
+fn read_feature(json: &Json) -> Result<Feature, Fault> {
+    let value = json.to_value();
+    let base: FeatureBase = typed_by(std::marker::PhantomData, &value)?;
+    let params = typed_by(base.kind, &value)?;
+    Feature::new(base, params).map_err(|error| Fault::at(error.key(), error.to_string()))
+}
+
+fn read_features(list: &Json, older: Option<&Entity>) -> Result<Arc<[Feature]>, Fault> {
+    let stored = list.items();
+    if !matches!(list, Json::Null | Json::List(_)) || stored.len() > MAX_FEATURES {
         return Err(Fault::at("features", format!("must be a list of at most {MAX_FEATURES}")));
     }
-    let mut features: Vec<Feature> = Vec::new();
-    for (index, json) in list.items().iter().enumerate() {
+    let known = older.map(|older| older.extension().features.clone()).unwrap_or_default();
+    let [replaced, new] = differing_ranges(older.map_or(&[], Entity::stored_features), stored, Json::is_shared_with);
+    if replaced.is_empty() && new.is_empty() {
+        return Ok(known);
+    }
+    let mut features = known[..replaced.start].to_vec();
+    let kept_on_top = &known[replaced.end..];
+    for index in new {
+        let json = &stored[index];
         let place = json["id"].text().map_or_else(|| format!("features[{index}]"), |id| format!("feature {id:?}"));
-        let mut feature: Feature = typed(json.to_value()).map_err(|fault| fault.inside(&place))?;
-        feature.prepare().map_err(|(field, cause)| Fault::at(field, cause).inside(&place))?;
-        if features.iter().any(|other| other.id == feature.id) {
+        let feature = read_feature(json).map_err(|fault| fault.inside(&place))?;
+        if features.iter().chain(kept_on_top).any(|other| other.id == feature.id) {
             return Err(Fault::at(place, "another feature has this id"));
         }
         features.push(feature);
     }
-    Ok(features)
+    features.extend_from_slice(kept_on_top);
+    Ok(features.into())
 }
 
 impl Entity {
     /// Empty for a plain terrain, and for any other entity.
     pub(crate) fn extension(&self) -> &TerrainExtension {
         static EMPTY: LazyLock<TerrainExtension> = LazyLock::new(TerrainExtension::default);
-        self.record.as_deref().unwrap_or(&EMPTY)
+        self.extension.as_deref().unwrap_or(&EMPTY)
+    }
+
+    /// A terrain's features as its JSON holds them, in the order of [`TerrainExtension::features`].
+    pub(crate) fn stored_features(&self) -> &[Json] {
+        self.component("Terrain").map_or(&[], |terrain| terrain[KEY]["features"].items())
     }
 
     /// Added to a terrain's own X and Z in messages. An area file's would mean nothing, so it uses the scene's.

@@ -3,12 +3,15 @@
 //! A level's entities stay in this form, which is how keys that we do not know survive an edit.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Fault;
+use crate::terrain::stack::features::differing_ranges;
 
 /// Borrows from a file's text while it is read, so that a terrain's base64 is never copied.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,19 +21,71 @@ pub(crate) enum Node<'text> {
     Number(Cow<'text, str>),
     Text(Cow<'text, str>),
     List(Vec<Self>),
-    Object(Vec<(Cow<'text, str>, Self)>),
+    Object(Entries<'text>),
+}
+
+type Entry<'text> = (Cow<'text, str>, Node<'text>);
+
+/// The keys and values of an object. Clones share them until one is changed, so an edit copies only the objects on
+/// the way to what it changes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Entries<'text>(Arc<Vec<Entry<'text>>>);
+
+impl PartialEq for Entries<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl<'text> std::ops::Deref for Entries<'text> {
+    type Target = Vec<Entry<'text>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Entries<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl<'text> FromIterator<Entry<'text>> for Entries<'text> {
+    fn from_iter<I: IntoIterator<Item = Entry<'text>>>(entries: I) -> Self {
+        Self(Arc::new(Vec::from_iter(entries)))
+    }
+}
+
+impl<'text> IntoIterator for Entries<'text> {
+    type Item = Entry<'text>;
+    type IntoIter = std::vec::IntoIter<Entry<'text>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Arc::unwrap_or_clone(self.0).into_iter()
+    }
 }
 
 pub(crate) type Json = Node<'static>;
 
 impl<'text> Node<'text> {
+    pub(crate) fn object(entries: impl IntoIterator<Item = Entry<'text>>) -> Self {
+        Self::Object(entries.into_iter().collect())
+    }
+
+    /// Whether the two are clones of one object, with no write in between.
+    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Object(ours), Self::Object(theirs)) if Arc::ptr_eq(&ours.0, &theirs.0))
+    }
+
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         let Self::Object(entries) = self else { return None };
-        entries.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+        let index = entries.iter().position(|(name, _)| name == key)?;
+        Some(&mut entries[index].1)
     }
 
     pub(crate) fn entries(&self) -> &[(Cow<'text, str>, Self)] {
@@ -93,14 +148,13 @@ impl<'text> Node<'text> {
     }
 
     pub(crate) fn remove(&mut self, key: &str) {
-        if let Self::Object(entries) = self {
-            entries.retain(|(name, _)| name != key);
-        }
+        self.take(key);
     }
 
     pub(crate) fn take(&mut self, key: &str) -> Option<Self> {
         let Self::Object(entries) = self else { return None };
-        Some(entries.remove(entries.iter().position(|(name, _)| name == key)?).1)
+        let index = entries.iter().position(|(name, _)| name == key)?;
+        Some(entries.remove(index).1)
     }
 
     pub(crate) fn into_owned(self) -> Json {
@@ -188,6 +242,24 @@ impl<'text> Node<'text> {
             }
     }
 
+    /// Roughly the memory that this takes and does not share with an earlier version of it.
+    pub(crate) fn bytes_not_in(&self, older: &Self) -> usize {
+        match (self, older) {
+            _ if self.is_shared_with(older) => size_of::<Self>(),
+            (Self::Object(entries), Self::Object(_)) => {
+                let of_entry = |(key, value): &Entry<'text>| 32 + key.len() + value.bytes_not_in(&older[key]);
+                size_of::<Self>() + entries.iter().map(of_entry).sum::<usize>()
+            }
+            (Self::List(items), Self::List(old)) => {
+                let [replaced, new] = differing_ranges(old, items, Self::is_shared_with);
+                let counterparts = old[replaced].iter().chain(std::iter::repeat(&Self::Null));
+                let shared = (1 + items.len() - new.len()) * size_of::<Self>();
+                shared + items[new].iter().zip(counterparts).map(|(new, old)| new.bytes_not_in(old)).sum::<usize>()
+            }
+            _ => self.bytes(),
+        }
+    }
+
     /// A short form for a message.
     pub(crate) fn brief(&self) -> String {
         let text = if let Self::Number(spelling) = self { spelling.to_string() } else { self.to_value().to_string() };
@@ -223,12 +295,18 @@ impl From<Value> for Node<'_> {
 
 /// Reads a typed value, naming the field that does not fit.
 pub(crate) fn typed<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let cause = error.inner().to_string().replace("expected u8", "expected a whole number from 0 to 255");
+    typed_by(PhantomData, &value)
+}
+
+/// As [`typed`], for a type that is chosen at run time.
+pub(crate) fn typed_by<'de, Seed: DeserializeSeed<'de>>(seed: Seed, value: &'de Value) -> Result<Seed::Value, Fault> {
+    let mut track = serde_path_to_error::Track::new();
+    seed.deserialize(serde_path_to_error::Deserializer::new(value, &mut track)).map_err(|error| {
+        let cause = error.to_string().replace("expected u8", "expected a whole number from 0 to 255");
         let cause = ["u32", "u64"].iter().fold(cause, |cause, kind| {
             cause.replace(&format!("expected {kind}"), "expected a whole number, 0 or more")
         });
-        let place = error.path().to_string();
+        let place = track.path().to_string();
         Fault::at(place.trim_matches('.').replace('.', " > "), cause)
     })
 }

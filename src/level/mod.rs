@@ -42,6 +42,7 @@ use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
 use crate::space::Pose;
 use crate::terrain::Terrain;
+use crate::terrain::stack::features::changed_features;
 
 /// What is wrong, and where in the level or command.
 #[derive(Debug, thiserror::Error)]
@@ -94,8 +95,8 @@ fn read_name(json: &Json) -> Result<&str, Fault> {
     json["name"].text().filter(|name| !name.is_empty()).ok_or_else(|| Fault::at("name", "must be text, and not empty"))
 }
 
-/// Roughly what putting or removing an entity takes besides its JSON: the entity, and a path through an index.
-const ENTITY_OVERHEAD_BYTES: usize = size_of::<Entity>() + 1024;
+/// Roughly the memory of the index nodes that putting or removing one entity copies.
+const INDEX_PATH_BYTES: usize = 1024;
 
 #[derive(Clone)]
 pub(crate) struct Level {
@@ -220,20 +221,20 @@ impl Level {
             }
             terrain.page();
             // A feature's work in an area that cannot be read would be left behind in its file.
-            let (old, new) = (terrain.features(), &features[..]);
-            let changed = old.iter().filter(|it| !new.contains(it)).chain(new.iter().filter(|it| !old.contains(it)));
             if terrain.store.is_some() {
-                changed
-                    .flat_map(|it| it.footprint(&layout))
-                    .try_for_each(|rect| terrain.check_readable(rect.grown(1)))
-                    .map_err(Fault::new)?;
+                for feature in changed_features(terrain.features(), features).into_iter().flatten() {
+                    for rect in feature.footprint(&layout) {
+                        terrain.check_readable(rect.grown(1)).map_err(Fault::new)?;
+                    }
+                }
             }
             terrain.set_features(features);
             terrain.surface = entity.extension().surface();
             self.terrains.insert(entity.id, terrain);
         }
-        self.churn_bytes += ENTITY_OVERHEAD_BYTES + entity.json().bytes();
-        self.followers.replace(self.entities.get(entity.id).map(Arc::as_ref), Some(&entity));
+        let old = self.entities.get(entity.id).map(Arc::as_ref);
+        self.churn_bytes += INDEX_PATH_BYTES + entity.bytes_not_in(old);
+        self.followers.replace(old, Some(&entity));
         self.entities.put(Arc::new(entity));
         Ok(())
     }

@@ -41,7 +41,7 @@ pub(crate) fn mark(root: &mut Json) -> bool {
     }
     let own = root.take(extension::KEY);
     let mut marked = Json::from(json!({"version": 1, MARK: true}));
-    marked.merge(own.unwrap_or(Node::Object(Vec::new())));
+    marked.merge(own.unwrap_or(Node::object([])));
     if let Node::Object(entries) = root {
         // Near the top, where it is found without reading the rest.
         let at = entries.iter().take(4).position(|(key, _)| key == "level_uuid").map_or(0, |at| at + 1);
@@ -169,7 +169,7 @@ fn graft_entity(theirs: &mut Json, ours: &mut Json) {
     let Some((new, old)) = component_mut(theirs, "Terrain").zip(component_mut(ours, "Terrain")) else { return };
     let is_same = |key: &str| new[key] == old[key];
     if ["width_m", "depth_m", "spacing_m"].into_iter().all(is_same) && !bulk::KEYS.into_iter().all(is_same) {
-        new.set(WRITTEN, Node::Object(bulk::KEYS.map(|key| (key.into(), old[key].clone())).into()));
+        new.set(WRITTEN, Node::object(bulk::KEYS.map(|key| (key.into(), old[key].clone()))));
     }
 }
 

@@ -139,7 +139,7 @@ impl<'text> Visitor<'text> for NextValue<'_, 'text> {
             }
             entries.push((key, source.next_value_seed(self)?));
         }
-        Ok(Node::Object(entries))
+        Ok(Node::object(entries))
     }
 }
 

@@ -55,7 +55,7 @@ fn write_tiles<T: Pod + Send + Sync>(terrain: &Terrain, map: &TileMap<T>, usual:
         let packed = zstd::bulk::compress(&planes, 3).expect("compressing in memory cannot fail");
         Some((tile_name(key, &terrain.layout).into(), Node::Text(base64().encode(packed).into())))
     };
-    Node::Object(TileKey::covering(all).collect::<Vec<_>>().into_par_iter().filter_map(pack).collect())
+    Node::object(TileKey::covering(all).collect::<Vec<_>>().into_par_iter().filter_map(pack).collect::<Vec<_>>())
 }
 
 /// A tile's name is its column and row in its own file.
@@ -107,7 +107,7 @@ pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
     if terrain.stack.is_none() && terrain.erosion_maps.is_none() && terrain.scatter.count() == 0 {
         return None;
     }
-    let (mut stored, nothing) = (Node::Object(vec![("grid".into(), grid_of(terrain))]), TileMap::filled(0));
+    let (mut stored, nothing) = (Node::object([("grid".into(), grid_of(terrain))]), TileMap::filled(0));
     if let Some(Layers { base, sculpt, paint, overpainted }) = terrain.stack.as_ref().map(|stack| &stack.layers) {
         stored.set("fingerprint", json!(fingerprint(terrain, &terrain.heights)));
         stored.set("base", write_tiles(terrain, base, &terrain.heights));

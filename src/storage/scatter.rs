@@ -39,7 +39,7 @@ pub(crate) fn read(layers: &Node<'_>, record: &TerrainExtension, layout: &Layout
         .and_then(Node::numbers)
         .and_then(|[x, z, spacing_m]| Layout::new((DVec2::new(x, z) - 1.0) * spacing_m, spacing_m, spacing_m).ok());
     let saved = grid.ok_or_else(|| Fault::new("has no valid grid beside it"))?;
-    for (model, tiles) in models {
+    for (model, tiles) in models.iter() {
         if record.scatter.iter().all(|species| species.model != *model) || !matches!(tiles, Node::Object(_)) {
             return Err(Fault::at(model, "must be an object of tiles, and listed in the record's own scatter"));
         }

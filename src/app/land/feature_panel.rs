@@ -1,9 +1,6 @@
 //! The chosen feature's settings.
 
-use std::ops::RangeInclusive;
-
 use egui::Ui;
-use serde_json::{Value, json};
 
 use super::brush_panel::shape_row;
 use super::forms::{Paints, seed_row};
@@ -13,7 +10,8 @@ use crate::app::context::EditorContext;
 use crate::app::panels::inspector::fields;
 use crate::app::widgets::{hint, number_row, row, section, slider_row, text_button};
 use crate::editor::ops::command::Command;
-use crate::terrain::stack::features::{Feature, FeatureKind};
+use crate::editor::ops::features::SetFeature;
+use crate::terrain::stack::features::{Feature, FeatureKind, Outline, Setting, SettingValue};
 
 pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
     let Some(feature) = context.chosen_feature().map(|(_, feature)| feature.clone()) else { return };
@@ -21,25 +19,13 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
         let name = row(ui, "Name", "Scripts find a feature by this id.", |ui| {
             ui.push_id(&feature.id, |ui| fields::text(ui, "Feature name", &feature.id)).inner
         });
-        if let Some(name) = name.filter(|name| set(context, json!({"name": name}))) {
+        if let Some(name) = name.filter(|name| set(context, |edit| edit.name(name))) {
             context.land.feature = Some(name);
         }
-        lengths(ui, context, &feature);
-        let (paints, mut class) = (Paints::of(context), feature.class);
-        row(ui, "Paints", "The class that it gives the ground.", |ui| {
-            paints.list(ui, "Paints", Some("Nothing"), &mut class)
-        });
-        if class != feature.class {
-            set(context, json!({"class": class}));
-        }
-        if feature.kind == FeatureKind::River {
-            const HELP: &str = "Off leaves a dry bed.";
-            let tick = |ui: &mut Ui| {
-                ui.add(egui::Checkbox::without_text(&mut { feature.water })).accessible_name("Holds water")
-            };
-            if row(ui, "Holds water", HELP, tick).on_hover_text(HELP).changed() {
-                set(context, json!({"water": !feature.water}));
-            }
+        let settings = feature.params.settings();
+        let has_image = settings.iter().any(|setting| matches!(setting.value, SettingValue::Image(Some(_))));
+        for setting in &settings {
+            setting_row(ui, context, setting, has_image);
         }
         if feature.kind.is_path() {
             let steepest = feature.centreline.steepest() * 100.0;
@@ -52,7 +38,7 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
         ui.horizontal(|ui| {
             let extending = context.hand() == Some(&ActiveTool::Extending);
             let add = egui::Button::new("Add Points").selected(extending);
-            if feature.kind != FeatureKind::Stamp
+            if feature.kind.outline() != Outline::Circle
                 && ui.add(add).on_hover_text("Each click adds one after the last.").clicked()
             {
                 context.land.hand = (!extending).then_some(ActiveTool::Extending);
@@ -83,62 +69,67 @@ fn earthwork(ui: &mut Ui, context: &EditorContext, feature: &Feature) {
     }
 }
 
-fn set(context: &mut EditorContext, fields: Value) -> bool {
-    context.feature_command(fields).is_some_and(|command| context.run(&Command::SetFeature(command)))
+/// Changes the chosen feature in one step. Returns whether that worked.
+fn set(context: &mut EditorContext, change: impl FnOnce(SetFeature) -> SetFeature) -> bool {
+    context.feature_ref().is_some_and(|feature| context.run(&Command::SetFeature(change(feature.set()))))
 }
 
-fn drag(ui: &Ui, context: &mut EditorContext, key: &str, value: Value) {
-    if let Some(command) = context.feature_command(json!({key: value})) {
-        context.edit_field(ui, ui.scope_id().with(key), &[Command::SetFeature(command)]);
+/// Changes the chosen feature as part of a drag of the field with this key.
+fn drag(ui: &Ui, context: &mut EditorContext, key: &str, change: impl FnOnce(SetFeature) -> SetFeature) {
+    if let Some(feature) = context.feature_ref() {
+        context.edit_field(ui, ui.scope_id().with(key), &[Command::SetFeature(change(feature.set()))]);
     }
 }
 
-fn lengths(ui: &mut Ui, context: &mut EditorContext, feature: &Feature) {
-    let mut length = |ui: &mut Ui, key: &str, label: &str, help: &str, stored: f64, range: RangeInclusive<f64>| {
-        let mut value = stored;
-        match key {
-            "height" => number_row(ui, label, help, &mut value, range, " m"),
-            _ => slider_row(ui, label, help, &mut value, range, if key == "rotation" { "°" } else { " m" }),
+/// Shows one parameter with the widget that suits its type.
+fn setting_row(ui: &mut Ui, context: &mut EditorContext, setting: &Setting, has_image: bool) {
+    let &Setting { key, label, help, .. } = setting;
+    match setting.value {
+        SettingValue::Length(_) | SettingValue::Height(_) | SettingValue::Depth(_) | SettingValue::Angle(_) => {
+            let mut value = setting.value.clone();
+            let Some(((number, unit), (_, limits))) = value.number_mut().zip(setting.limits()) else { return };
+            match setting.slider.clone() {
+                Some(range) => slider_row(ui, label, help, number, range, unit),
+                None => number_row(ui, label, help, number, limits, unit),
+            }
+            if value != setting.value {
+                drag(ui, context, key, |edit| edit.setting(key, value));
+            }
         }
-        if value != stored {
-            drag(ui, context, key, json!(value));
+        SettingValue::Seed(stored) => {
+            let mut seed = stored as u32;
+            seed_row(ui, &mut seed);
+            if seed != stored as u32 {
+                drag(ui, context, key, |edit| edit.setting(key, u64::from(seed)));
+            }
         }
-    };
-    let heights = -1e6..=1e6;
-    match feature.kind {
-        FeatureKind::Road => length(ui, "width", "Width", "Of the level bed.", feature.width, 0.1..=1e4),
-        FeatureKind::River => {
-            length(ui, "width", "Width", "From bank to bank.", feature.width, 0.1..=1e4);
-            length(ui, "depth", "Depth", "Of the bed's middle, below its points.", feature.depth, 0.0..=1e3);
+        SettingValue::Flag(mut is_on) => {
+            let tick = |ui: &mut Ui| ui.add(egui::Checkbox::without_text(&mut is_on)).accessible_name(label);
+            if row(ui, label, help, tick).on_hover_text(help).changed() {
+                set(context, |edit| edit.setting(key, is_on));
+            }
         }
-        FeatureKind::Pad => length(ui, "height", "Height", "Of the level ground.", feature.height, heights),
-        FeatureKind::Stamp => {
-            length(ui, "radius", "Radius", "From its centre to its rim.", feature.radius, 0.1..=1e5);
-            length(ui, "height", "Height", "At its peak. Below zero it digs.", feature.height, heights);
-            length(ui, "rotation", "Rotation", "Clockwise from above.", feature.rotation, -180.0..=180.0);
+        SettingValue::Class(stored) => {
+            let paints = Paints::of(context);
+            let mut class = stored;
+            row(ui, label, help, |ui| paints.list(ui, label, Some("Nothing"), &mut class));
+            if class != stored {
+                set(context, |edit| edit.setting(key, class));
+            }
         }
-        FeatureKind::Noise => {
-            length(ui, "height", "Height", "Of the largest bumps.", feature.height, heights);
-            length(ui, "size", "Bump size", "The width of the largest bumps.", feature.size, 0.1..=1e4);
+        SettingValue::Form(stored) => {
+            let stored = Some(stored).filter(|_| !has_image);
+            let mut chosen = stored;
+            shape_row(ui, &mut chosen, has_image.then_some("Heightmap"));
+            if let Some(form) = chosen.filter(|_| chosen != stored) {
+                set(context, |edit| edit.setting(key, form));
+            }
         }
-    }
-    if feature.kind != FeatureKind::Stamp {
-        length(ui, "blend", "Blend", "The distance over which it gives way to the ground.", feature.blend, 0.0..=1e4);
-    }
-    if feature.kind == FeatureKind::Noise {
-        let mut seed = feature.seed as u32;
-        seed_row(ui, &mut seed);
-        if seed != feature.seed as u32 {
-            drag(ui, context, "seed", json!(seed));
+        SettingValue::Image(_) => {
+            row(ui, "", "", |ui| text_button(ui, context, Action::ChoosePicture(PictureUse::StampFeature), 0.0));
         }
-    } else if feature.kind == FeatureKind::Stamp {
-        let stored = Some(feature.shape).filter(|_| feature.relief.is_none());
-        let mut form = stored;
-        shape_row(ui, &mut form, feature.relief.as_ref().map(|_| "Heightmap"));
-        if form.is_some() && form != stored {
-            set(context, json!({"shape": form}));
-        }
-        row(ui, "", "", |ui| text_button(ui, context, Action::ChoosePicture(PictureUse::StampFeature), 0.0));
+        // Only a crop or a script moves it.
+        SettingValue::Place(_) => {}
     }
 }
 
@@ -151,6 +142,6 @@ fn point(ui: &mut Ui, context: &mut EditorContext, feature: &Feature) {
         number_row(ui, &label, "In the terrain's own metres.", &mut points[index][axis], -1e8..=1e8, " m");
     }
     if points != feature.points {
-        drag(ui, context, "points", json!(points));
+        drag(ui, context, "points", |edit| edit.points(points));
     }
 }

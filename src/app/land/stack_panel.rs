@@ -1,13 +1,12 @@
 //! The list of a terrain's layers, with the topmost first.
 
 use egui::{Sense, Ui, vec2};
-use serde_json::json;
 
 use crate::app::actions::Action;
 use crate::app::context::EditorContext;
 use crate::app::widgets::{ROW_HEIGHT, hint, list_row, tool_button};
 use crate::editor::ops::command::Command;
-use crate::editor::ops::features::FeatureCommand;
+use crate::editor::ops::features::FeatureRef;
 use crate::render::icons::Icon;
 use crate::terrain::stack::Layer;
 
@@ -33,13 +32,13 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
         ui.spacing_mut().item_spacing.y = 0.0;
         layer(ui, context, Layer::Sculpt);
         for (index, feature) in features.iter().enumerate().rev() {
-            let set = |fields| Command::SetFeature(FeatureCommand::new(terrain, &feature.id, fields));
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
                 let tick = ui.add(egui::Checkbox::without_text(&mut { feature.enabled }));
                 let tick = tick.accessible_name(format!("{} is on", feature.id));
                 if tick.on_hover_text("Off gives back the ground beneath it.").changed() {
-                    context.run(&set(json!({"enabled": !feature.enabled})));
+                    let edit = FeatureRef::new(terrain, &feature.id).set().enabled(!feature.enabled);
+                    context.run(&Command::SetFeature(edit));
                 }
                 let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
                 let (icon, chosen) =
@@ -53,11 +52,7 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
                     ui.painter().rect_stroke(rect, 3.0, (1.0, egui::Color32::WHITE), egui::StrokeKind::Inside);
                 }
                 if let Some(dragged) = row.dnd_release_payload::<Dragged>().filter(|dragged| dragged.0 != feature.id) {
-                    context.run(&Command::SetFeature(FeatureCommand::new(
-                        terrain,
-                        &dragged.0,
-                        json!({"index": index}),
-                    )));
+                    context.run(&Command::SetFeature(FeatureRef::new(terrain, &dragged.0).set().index(index)));
                 }
             });
         }

@@ -1,17 +1,16 @@
 //! The points of features in the viewport: where they are, and dragging them.
 
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
-use serde_json::json;
 use uuid::Uuid;
 
 use super::brush::aim;
 use crate::app::context::EditorContext;
 use crate::editor::ops::command::Command;
-use crate::editor::ops::features::FeatureCommand;
+use crate::editor::ops::features::FeatureRef;
 use crate::level::Level;
 use crate::space::Pose;
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::{Centreline, Feature, FeatureKind, nearest_on};
+use crate::terrain::stack::features::{Centreline, Feature, Outline, SettingValue, nearest_on};
 use crate::tools::gizmo::Screen;
 
 /// How near, in points, the pointer must be to take hold.
@@ -53,16 +52,16 @@ impl Marks {
     pub(super) fn of(feature: &Feature, terrain: &Terrain) -> Self {
         let plan: Vec<_> = feature.points.iter().map(|point| point.xz()).collect();
         let place = |at| on_ground(terrain, at);
-        let (line, points, between): (_, Vec<_>, Vec<_>) = match feature.kind {
-            FeatureKind::Road | FeatureKind::River => {
+        let (line, points, between): (_, Vec<_>, Vec<_>) = match feature.kind.outline() {
+            Outline::Path => {
                 let drawn = |&at: &DVec3| if terrain.is_flattened { place(at.xz()) } else { at };
                 let (line, marks): (Vec<_>, _) =
                     (feature.centreline.line.iter().map(drawn).collect(), &feature.centreline.marks);
                 let between = marks.windows(2).map(|span| line[(span[0] + span[1]) / 2]).collect();
                 (line.clone(), marks.iter().map(|&mark| line[mark]).collect(), between)
             }
-            FeatureKind::Stamp => (draped(terrain, &ring(plan[0], feature.radius)), vec![place(plan[0])], Vec::new()),
-            FeatureKind::Pad | FeatureKind::Noise => {
+            Outline::Circle => (draped(terrain, &ring(plan[0], feature.reach_m())), vec![place(plan[0])], Vec::new()),
+            Outline::Polygon => {
                 let between = plan.iter().zip(plan.iter().cycle().skip(1)).map(|(from, to)| place(from.midpoint(*to)));
                 (draped(terrain, &plan), plan.iter().copied().map(place).collect(), between.collect())
             }
@@ -110,8 +109,10 @@ pub(super) struct PointDrag {
     terrain: Uuid,
     /// The level without this feature, on whose ground the pointer is traced.
     ground: Level,
-    /// As it was at the press, with any new point in it.
+    /// As it was at the press.
     feature: Feature,
+    /// Its points at the press, with any new one among them.
+    points: Vec<DVec3>,
     index: usize,
     /// `None` moves them all.
     point: Option<usize>,
@@ -130,29 +131,40 @@ impl PointDrag {
         pointer: DVec2,
         lifts: bool,
     ) -> Option<Option<Self>> {
-        let (mut feature, grip, held) =
-            grip_at(context, screen, pointer).map(|(it, grip, at)| (it.clone(), grip, at))?;
+        let (feature, grip, held) = grip_at(context, screen, pointer).map(|(it, grip, at)| (it.clone(), grip, at))?;
         let chosen = context.chosen_feature().filter(|(_, chosen)| chosen.id == feature.id).map(|(index, _)| index);
         context.choose_feature(&feature.id);
         let (Some(index), Some(terrain)) = (chosen, context.terrain()) else { return Some(None) };
+        let mut points = feature.points.clone();
         let point = match grip {
             Grip::Point(point) => Some(point),
             Grip::After(point) => {
                 // On the course itself, wherever that is drawn.
                 let Centreline { line, marks } = &feature.centreline;
                 let at = marks.get(point..point + 2).map_or(held, |span| line[span[0].midpoint(span[1])]);
-                feature.points.insert(point + 1, (at * 100.0).round() / 100.0);
+                points.insert(point + 1, (at * 100.0).round() / 100.0);
                 Some(point + 1)
             }
             Grip::Whole => None,
         };
         context.land.point = point;
-        let off = Command::SetFeature(FeatureCommand::new(terrain, &feature.id, json!({"enabled": false})));
+        let off = Command::SetFeature(FeatureRef::new(terrain, &feature.id).set().enabled(false));
         let ground =
             context.editor.as_drawn(&context.editor.preview_job(off).run(&Default::default()).ok()?.after).into_owned();
         // A click between two points makes one there.
         let moved = matches!(grip, Grip::After(_)).then_some(pointer);
-        Some(Some(Self { terrain, ground, feature, index, point, held, pressed_at: pointer, lifts, pointer: moved }))
+        Some(Some(Self {
+            terrain,
+            ground,
+            feature,
+            points,
+            index,
+            point,
+            held,
+            pressed_at: pointer,
+            lifts,
+            pointer: moved,
+        }))
     }
 
     /// Once a frame, however often the pointer moved.
@@ -169,18 +181,25 @@ impl PointDrag {
             across = aim(&self.ground, &context.settings, hit) - self.held.xz();
         }
         let (mut points, beneath) =
-            (self.feature.points.clone(), |at| terrain.height_beneath(self.index, terrain.nearest_ground(at)));
+            (self.points.clone(), |at| terrain.height_beneath(self.index, terrain.nearest_ground(at)));
         for (_, point) in points.iter_mut().enumerate().filter(|(index, _)| self.point.is_none_or(|it| it == *index)) {
             // It keeps its height over the ground.
             let at = dvec2(point.x, point.z) + across;
             let new = DVec3::new(at.x, point.y + beneath(at) - beneath(point.xz()) + up, at.y);
             *point = (new * 100.0).round() / 100.0;
         }
-        let fields = match self.lifts && !self.feature.kind.is_path() {
-            true => json!({"height": ((self.feature.height + up) * 100.0).round() / 100.0}),
-            false => json!({"points": points}),
-        };
+        let mut edit = FeatureRef::new(self.terrain, &self.feature.id).set();
+        if self.lifts && !self.feature.kind.is_path() {
+            for mut setting in self.feature.params.settings() {
+                if let SettingValue::Height(height) = &mut setting.value {
+                    height.0 = ((height.0 + up) * 100.0).round() / 100.0;
+                    edit = edit.setting(setting.key, setting.value);
+                }
+            }
+        } else {
+            edit = edit.points(points);
+        }
         // Where the feature cannot be, as on its own neighbour, the last picture stays.
-        context.editor.preview(&[Command::SetFeature(FeatureCommand::new(self.terrain, &self.feature.id, fields))]).ok()
+        context.editor.preview(&[Command::SetFeature(edit)]).ok()
     }
 }

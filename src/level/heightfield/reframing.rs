@@ -4,9 +4,10 @@ use glam::DVec2;
 use serde_json::json;
 
 use crate::level::Json;
-use crate::level::extension::TerrainExtension;
+use crate::level::extension::{Reference, TerrainExtension};
 use crate::terrain::generate::landform::LandformParams;
 use crate::terrain::generate::paint_rules::{Rule, Span};
+use crate::terrain::stack::features::Feature;
 
 /// How a terrain's own metres change.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,13 +34,14 @@ impl Reframing {
 
     /// `json` is the stored form of `record`.
     pub(super) fn apply(self, record: &TerrainExtension, json: &mut Json) {
-        for feature in json.list_mut("features").into_iter().flatten() {
-            self.carry_fields(feature);
+        for (stored, feature) in json.list_mut("features").into_iter().flatten().zip(record.features.iter()) {
+            self.apply_to_feature(feature, stored);
         }
-        for key in ["water", "reference"] {
-            if let Some(thing) = json.get_mut(key) {
-                self.carry_fields(thing);
-            }
+        if let Some(water) = record.water {
+            json.set("water", json!({"level": water.level * self.up}));
+        }
+        if let Some(Reference { centre, width, .. }) = record.reference {
+            json.set("reference", json!({"centre": self.place(centre), "width": width * self.length_scale()}));
         }
         // A finer grid spreads a cliff's drop over several quads, and each must still break.
         let cliff_scale = self.up.abs() / self.refinement.max(1.0);
@@ -61,26 +63,20 @@ impl Reframing {
         }
     }
 
-    /// For a feature, the water or the reference image.
-    fn carry_fields(self, thing: &mut Json) {
-        let moved = |point: &Json| {
-            let plan = |x, z| self.place(DVec2::new(x, z));
-            let space = point.numbers().map(|[x, y, z]| json!([plan(x, z).x, y * self.up, plan(x, z).y]));
-            space.or(point.numbers().map(|[x, z]| json!(plan(x, z)))).map(Json::from)
-        };
-        let Json::Object(entries) = thing else { return };
-        for (key, value) in entries {
-            let scaled = |by: f64| value.number().map(|metres| Json::from(json!(metres * by)));
-            let new = match key.as_ref() {
-                "points" => value.items().iter().map(moved).collect::<Option<_>>().map(Json::List),
-                "centre" | "origin" => moved(value),
-                "width" | "blend" | "radius" | "size" => scaled(self.length_scale()),
-                "height" | "level" => scaled(self.up),
-                "depth" => scaled(self.up.abs()),
-                _ => None,
-            };
-            if let Some(new) = new {
-                value.merge(new);
+    /// Changes only the keys that the stored feature has.
+    fn apply_to_feature(self, feature: &Feature, stored: &mut Json) {
+        for point in stored.list_mut("points").into_iter().flatten() {
+            if let Some([x, y, z]) = point.numbers() {
+                let plan = self.place(DVec2::new(x, z));
+                point.merge(json!([plan.x, y * self.up, plan.y]).into());
+            } else if let Some(plan) = point.numbers() {
+                point.merge(json!(self.place(plan.into())).into());
+            }
+        }
+        for setting in feature.params.settings() {
+            let new = setting.value.transformed(self.length_scale(), self.up, |at| self.place(at));
+            if let Some((new, value)) = new.zip(stored.get_mut(setting.key)) {
+                value.merge(json!(new).into());
             }
         }
     }

@@ -28,7 +28,7 @@ impl Entity {
     /// Of a terrain's grid and settings, but not of how it is stored.
     fn seed_hash(&self) -> u64 {
         let mut component = self.component("Terrain").cloned().unwrap_or(Node::Null);
-        let mut own = component.get(extension::KEY).cloned().unwrap_or(Node::Object(Vec::new()));
+        let mut own = component.get(extension::KEY).cloned().unwrap_or(Node::object([]));
         [extension::KEY, "heights", "layers"].into_iter().for_each(|key| component.remove(key));
         ["version", "features", "sparse", "areas"].into_iter().for_each(|key| own.remove(key));
         let added =
@@ -38,8 +38,7 @@ impl Entity {
 
     /// A chain over a terrain's features, in order.
     pub(crate) fn stack_hash(&self) -> u64 {
-        let features = self.component("Terrain").map_or(&[][..], |it| it[extension::KEY]["features"].items());
-        features.iter().fold(0, |chain, feature| of_words([chain, feature.digest()]))
+        self.stored_features().iter().fold(0, |chain, feature| of_words([chain, feature.digest()]))
     }
 }
 

@@ -77,7 +77,7 @@ impl Terrain {
 
     /// Takes out what the samples make of a road's edges, and puts in where they really are.
     fn straighten_roads(&self, roads: &[Piece<'_>], class: u8, rect: SampleRect, drawn: &mut [u8]) {
-        let mut roads = roads.iter().filter(|piece| piece.feature.class == Some(class)).peekable();
+        let mut roads = roads.iter().filter(|piece| piece.feature.params.class() == Some(class)).peekable();
         if roads.peek().is_none() {
             return;
         }

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::stamp::Contents;
-use crate::level::{Entity, extension};
+use crate::level::Entity;
 use crate::terrain::Terrain;
 use crate::terrain::channels::hashing::Sums;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
@@ -30,7 +30,7 @@ impl Inputs {
     pub(super) fn new(entity: &Entity, terrain: &Terrain) -> Self {
         let layout = &terrain.layout;
         let grid = xxh3_64(bytemuck::bytes_of(&[layout.origin_m.x, layout.origin_m.y, layout.spacing_m]));
-        let stored = entity.component("Terrain").map_or(&[][..], |it| it[extension::KEY]["features"].items());
+        let stored = entity.stored_features();
         let mut features = HashMap::new();
         for (json, feature) in stored.iter().zip(entity.extension().features.iter()) {
             let mut keys: Vec<_> =

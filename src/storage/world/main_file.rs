@@ -39,7 +39,7 @@ pub(super) fn write(
             (Some((manifest, terrain)), _) => {
                 let mut json = entity.json().clone();
                 let component = stand_in::take_terrain(&mut json).unwrap_or(Node::Null);
-                manifest.put_into(&mut json, terrain, Node::Object(vec![("component".into(), component)]));
+                manifest.put_into(&mut json, terrain, Node::object([("component".into(), component)]));
                 json
             }
             (None, _) => writing.entity(entity, terrain),

@@ -5,7 +5,8 @@ use glam::{DVec2, Vec3Swizzles, ivec2};
 use super::drawn::PLANE_M;
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::{FeatureKind, Piece};
+use crate::terrain::stack::features::kinds::river::River;
+use crate::terrain::stack::features::{FeatureKind, FeatureParams, Piece};
 
 /// The share of a river's depth by which its water stays below the banks.
 const FREEBOARD: f64 = 0.2;
@@ -27,17 +28,22 @@ impl Water {
         Self { surface: 0.0, depth: f64::MIN, place: DVec2::ZERO, heading: DVec2::X, grade: 0.0 };
 }
 
+fn river_of<'a>(piece: &Piece<'a>) -> Option<&'a River> {
+    if let FeatureParams::River(river) = &piece.feature.params { Some(river) } else { None }
+}
+
 impl Terrain {
     pub(crate) fn rivers_near(&self, rect: SampleRect) -> Vec<Piece<'_>> {
         let mut pieces = self.pieces_near(FeatureKind::River, rect);
-        pieces.retain(|piece| piece.feature.water);
+        pieces.retain(|piece| river_of(piece).is_some_and(|river| river.water));
         pieces
     }
 
     fn river_water(&self, piece: &Piece<'_>, at: DVec2, ground: f64) -> Water {
         let ([from, to], (outside, height)) = (piece.ends, piece.beside(at));
         let (heading, run) = (to - from).xz().normalize_and_length();
-        let (surface, offset) = (height - FREEBOARD * piece.feature.depth, at - from.xz());
+        let (surface, offset) =
+            (height - FREEBOARD * river_of(piece).map_or(0.0, |river| river.depth.0), at - from.xz());
         Water {
             surface,
             // It ends at its own width even where the ground beside it is lower.

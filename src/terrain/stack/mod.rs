@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::Terrain;
 use super::stream::areas::{AreaKey, AreaStore};
 use crate::grid::{Sample, SampleRect, TileKey, TileMap};
-use features::Feature;
+use features::{Feature, differing_ranges};
 
 /// Where an edit goes when there are features.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,18 +169,18 @@ impl Terrain {
     /// Takes on a level's features. Without any, the sculpting joins the base and the terrain is plain again.
     pub(crate) fn set_features(&mut self, features: &Arc<[Feature]>) {
         let old = self.stack.as_ref().map(|stack| stack.features.clone()).unwrap_or_default();
-        let same_first = old.iter().zip(features.iter()).take_while(|(old, new)| old == new).count();
-        let (old, new) = (&old[same_first..], &features[same_first..]);
-        let same_last = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-        let changed = [old, new].map(|list| &list[..list.len() - same_last]);
-        if changed.iter().any(|list| !list.is_empty()) {
-            let enabled = changed.into_iter().flatten().filter(|feature| feature.enabled);
-            let tiles = tiles_of(enabled.flat_map(|feature| self.footprint_of(feature)));
-            let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
-            self.stack = Some(Stack { features: features.clone(), ..stack });
-            self.compose(&tiles);
-            self.stack.take_if(|_| features.is_empty());
+        let [removed, added] = differing_ranges(&old, features, Feature::eq);
+        if removed.is_empty() && added.is_empty() {
+            return;
         }
+        // Features that only go on top start from what the others have left, however many those are.
+        let already_shaped = if added.start == old.len() { old.len() } else { 0 };
+        let enabled = old[removed].iter().chain(&features[added]).filter(|feature| feature.enabled);
+        let tiles = tiles_of(enabled.flat_map(|feature| self.footprint_of(feature)));
+        let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
+        self.stack = Some(Stack { features: features.clone(), ..stack });
+        self.compose_from(already_shaped, &tiles);
+        self.stack.take_if(|_| features.is_empty());
     }
 
     /// Takes on layers that differ from its own within `rects`, and then a level's features.
@@ -313,31 +313,55 @@ impl Terrain {
     pub(crate) fn height_beneath(&self, count: usize, at: glam::DVec2) -> f64 {
         let (at, mut ground) = (self.layout.clamp(at), self.layer(Layer::Base));
         let rect = self.layout.samples_between(at, at);
-        let (mut heights, mut classes) = (ground.heights.read(rect), vec![None; rect.count()]);
-        for feature in self.stack.iter().flat_map(|stack| stack.features.iter().take(count)).filter(|it| it.enabled) {
-            feature.shape(&self.layout, rect, &mut heights, &mut classes);
+        match &self.stack {
+            None => {}
+            Some(stack) if count >= stack.features.len() => ground.heights = stack.shaped.clone(),
+            Some(stack) => {
+                let mut heights = ground.heights.read(rect);
+                let mut classes = vec![None; rect.count()];
+                for feature in
+                    stack.features[..count].iter().filter(|it| it.enabled && it.may_reach(&self.layout, rect))
+                {
+                    feature.shape(&self.layout, rect, &mut heights, &mut classes);
+                }
+                ground.heights.write(rect, &heights);
+            }
         }
-        ground.heights.write(rect, &heights);
         ground.height_at(at).unwrap_or_default()
     }
 
     fn compose(&mut self, tiles: &Tiles) {
+        self.compose_from(0, tiles);
+    }
+
+    /// Works out the finished ground of `tiles`. `shaped` and `covering` must hold the work of the first
+    /// `already_shaped` features there, unless that is zero.
+    fn compose_from(&mut self, already_shaped: usize, tiles: &Tiles) {
         self.page();
         let has_ground =
             |&&(row, column): &&(i32, i32)| !self.parts_in(TileKey(glam::ivec2(column, row)).rect()).is_empty();
         let mut work: BTreeMap<_, Vec<&Feature>> =
             tiles.iter().filter(has_ground).map(|&tile| (tile, Vec::new())).collect();
         let Some(features) = self.stack.as_ref().map(|stack| stack.features.clone()) else { return };
-        for feature in features.iter().filter(|feature| feature.enabled) {
+        let rects = tiles.iter().map(|&(row, column)| TileKey(glam::ivec2(column, row)).rect());
+        let Some(bounds) = rects.reduce(SampleRect::union) else { return };
+        for feature in features[already_shaped..].iter().filter(|it| it.enabled && it.may_reach(&self.layout, bounds)) {
             for tile in tiles_of(self.footprint_of(feature)) {
                 work.entry(tile).and_modify(|features| features.push(feature));
             }
         }
         let (layout, Some(stack)) = (&self.layout, &mut self.stack) else { return };
         let layers = &stack.layers;
+        let start = (already_shaped > 0).then(|| (stack.shaped.clone(), stack.covering.clone()));
         let compose_tile = |&((row, column), ref features): &((i32, i32), Vec<&Feature>)| {
             let rect = TileKey(glam::ivec2(column, row)).rect().within(layout.rect());
-            let (mut shaped, mut classes) = (layers.base.read(rect), vec![None; rect.count()]);
+            let (mut shaped, mut classes) = match &start {
+                Some((shaped, covering)) => {
+                    let class = |plus_one: u16| plus_one.checked_sub(1).map(|class| class as u8);
+                    (shaped.read(rect), covering.read(rect).into_iter().map(class).collect())
+                }
+                None => (layers.base.read(rect), vec![None; rect.count()]),
+            };
             features.iter().for_each(|feature| feature.shape(layout, rect, &mut shaped, &mut classes));
             let sculpted =
                 |(&height, by): (&f32, f64)| if by == 0.0 { height } else { (f64::from(height) + by) as f32 };

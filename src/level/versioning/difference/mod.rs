@@ -156,12 +156,12 @@ pub(crate) struct Difference {
 
 fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<FieldChange>) {
     let inner = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path} > {key}") };
-    let empty = Node::Object(Vec::new());
+    let empty = Node::object([]);
     let [old, new] = [old, new].map(|it| if *it == Node::Null && path.ends_with(extension::KEY) { &empty } else { it });
     match (old, new) {
         _ if old.means(new) => {}
         (Node::Object(a), Node::Object(b)) => {
-            let keys: BTreeSet<_> = a.iter().chain(b).map(|(key, _)| key.as_ref()).collect();
+            let keys: BTreeSet<_> = a.iter().chain(b.iter()).map(|(key, _)| key.as_ref()).collect();
             let is_told_elsewhere = |key: &&str| {
                 *key == "format_version"
                     || path.ends_with(extension::KEY) && ["version", "features", "areas", "sparse"].contains(key)

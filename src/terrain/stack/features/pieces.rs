@@ -2,7 +2,10 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Feature, FeatureKind};
+use super::feature::Feature;
+use super::geometry::nearest_on;
+use super::kinds::FeatureKind;
+use super::list::changed_features;
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
 
@@ -23,24 +26,27 @@ impl Piece<'_> {
     pub(crate) fn beside(&self, at: DVec2) -> (f64, f64) {
         let [from, to] = self.ends;
         let (share, distance) = nearest_on(from.xz(), to.xz(), at);
-        (distance - self.feature.width / 2.0, from.y + (to.y - from.y) * share)
+        (distance - self.feature.params.width_m() / 2.0, from.y + (to.y - from.y) * share)
     }
 }
 
 impl Terrain {
     /// The samples within [`MARGIN`] of a piece's edges.
     pub(crate) fn around_piece(&self, piece: &Piece<'_>) -> SampleRect {
-        let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.width / 2.0);
+        let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.params.width_m() / 2.0);
         let reach = half + f64::from(MARGIN) * self.layout.spacing_m;
         self.layout.samples_between(from.min(to) - reach, from.max(to) + reach)
     }
 
     /// Those of the enabled features of one kind that come near `rect`.
     pub(crate) fn pieces_near(&self, kind: FeatureKind, rect: SampleRect) -> Vec<Piece<'_>> {
-        let paths = self.features().iter().filter(|feature| feature.enabled && feature.kind == kind);
+        let is_wanted = |feature: &&Feature| {
+            feature.enabled && feature.kind == kind && feature.may_reach(&self.layout, rect.grown(MARGIN))
+        };
+        let paths = self.features().iter().filter(is_wanted);
         let [min, max] = [rect.min - MARGIN - 1, rect.max + MARGIN].map(|sample| self.layout.position(sample));
         let is_near = |piece: &Piece<'_>| {
-            let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.width / 2.0);
+            let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.params.width_m() / 2.0);
             (from.min(to) - half).cmple(max).all() && (from.max(to) + half).cmpge(min).all()
         };
         paths.flat_map(pieces).filter(is_near).collect()
@@ -48,12 +54,7 @@ impl Terrain {
 
     /// Where the roads and rivers are not those of `older`.
     pub(crate) fn path_changes_since(&self, older: &Self) -> Vec<SampleRect> {
-        let (ours, theirs) = (self.features(), older.features());
-        if std::ptr::eq(ours, theirs) {
-            return Vec::new();
-        }
-        let new = ours.iter().filter(|feature| !theirs.contains(feature));
-        let changed = new.chain(theirs.iter().filter(|feature| !ours.contains(feature)));
+        let changed = changed_features(older.features(), self.features()).into_iter().flatten();
         let mut rects: Vec<_> =
             changed.flat_map(pieces).flat_map(|piece| self.ground_in(self.around_piece(&piece))).collect();
         rects.dedup();
@@ -67,11 +68,4 @@ fn pieces(feature: &Feature) -> impl Iterator<Item = Piece<'_>> {
         *travelled += ends[0].xz().distance(ends[1].xz());
         Some(Piece { feature, ends, along_m })
     })
-}
-
-/// The share of the way along a straight piece that is nearest `at`, and the distance from there.
-pub(crate) fn nearest_on(from: DVec2, to: DVec2, at: DVec2) -> (f64, f64) {
-    let along = to - from;
-    let share = ((at - from).dot(along) / along.length_squared().max(1e-18)).clamp(0.0, 1.0);
-    (share, at.distance(from + along * share))
 }

@@ -1,0 +1,58 @@
+//! What every kind of feature provides.
+
+use glam::DVec3;
+
+use super::canvas::Canvas;
+use super::settings::Setting;
+
+/// What a feature's points stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outline {
+    /// A centreline runs through them, and they have heights.
+    Path,
+    /// They are the corners of a polygon.
+    Polygon,
+    /// The one point is the centre of a circle, whose radius is the feature's reach.
+    Circle,
+}
+
+/// The facts about a kind that do not depend on its parameters.
+pub(crate) struct KindInfo {
+    pub name: &'static str,
+    /// What the window calls the tool that draws it, and that tool's hint.
+    pub tool: &'static str,
+    pub hint: &'static str,
+    pub outline: Outline,
+    /// Whether a point that is given no height takes the lowest ground near it, rather than the ground under it.
+    pub seeks_low_ground: bool,
+}
+
+/// The parameters of one kind of feature, and what they do to the ground.
+///
+/// They serialize as the level stores them. `Default` gives the values of the keys that a stored feature lacks.
+pub(crate) trait Kind {
+    /// Describes every parameter, in the order in which the window shows them.
+    fn settings(&self) -> Vec<Setting>;
+
+    /// How far from its centreline, polygon or centre it changes the ground.
+    fn reach_m(&self) -> f64;
+
+    /// Changes the samples of the canvas. The result for a sample must not depend on the canvas's rectangle.
+    fn shape(&self, canvas: &mut Canvas<'_>);
+
+    /// The paint class that it gives the ground.
+    fn class(&self) -> Option<u8>;
+
+    /// For a path, the distance between its edges.
+    fn width_m(&self) -> f64 {
+        0.0
+    }
+
+    /// For a path, the points that its centreline runs through.
+    fn centreline_points(&self, points: &[DVec3]) -> Vec<DVec3> {
+        points.to_vec()
+    }
+
+    /// Fits a new feature to the ground. `mean_height` gives the mean height at its points.
+    fn fit_to_ground(&mut self, _mean_height: &dyn Fn() -> f64) {}
+}

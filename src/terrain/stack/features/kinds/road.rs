@@ -1,0 +1,54 @@
+//! A road: a bed that is level across, along a centreline.
+
+use serde::{Deserialize, Serialize};
+
+use crate::terrain::stack::features::canvas::Canvas;
+use crate::terrain::stack::features::corridor::Corridor;
+use crate::terrain::stack::features::kind::{Kind, KindInfo, Outline};
+use crate::terrain::stack::features::settings::{Length, Setting};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Road {
+    width: Length,
+    blend: Length,
+    class: Option<u8>,
+}
+
+impl Road {
+    pub(super) const INFO: KindInfo = KindInfo {
+        name: "Road",
+        tool: "Road",
+        hint: "Click along its way. Its bed is level across, and it stays editable.",
+        outline: Outline::Path,
+        seeks_low_ground: false,
+    };
+
+    pub(super) const USUAL: Self = Self { width: Length(6.0), blend: Length(8.0), class: Some(5) };
+}
+
+impl Kind for Road {
+    fn settings(&self) -> Vec<Setting> {
+        vec![
+            Setting::new("width", "Width", "Of the level bed.", self.width).positive().slider(0.1..=1e4),
+            Setting::blend(self.blend),
+            Setting::class(self.class),
+        ]
+    }
+
+    fn reach_m(&self) -> f64 {
+        self.width.0 / 2.0 + self.blend.0
+    }
+
+    fn shape(&self, canvas: &mut Canvas<'_>) {
+        Corridor { width_m: self.width.0, blend_m: self.blend.0, depth_m: 0.0 }.shape(canvas);
+    }
+
+    fn class(&self) -> Option<u8> {
+        self.class
+    }
+
+    fn width_m(&self) -> f64 {
+        self.width.0
+    }
+}
