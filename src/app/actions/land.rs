@@ -26,14 +26,7 @@ pub(super) fn brush(kind: BrushKind) -> Spec {
 }
 
 pub(super) fn feature(kind: FeatureKind) -> Spec {
-    match kind {
-        FeatureKind::Road => spec("Road", "Click along its way. Its bed is level across, and it stays editable."),
-        FeatureKind::River => spec("River", "Click along its way. Its bed only runs downhill."),
-        FeatureKind::Pad => spec("Pad", "Click its corners, for level ground to build on."),
-        FeatureKind::Stamp => spec("Stamp Feature", "Click to place a stamp that can be moved and changed later."),
-        FeatureKind::Noise => spec("Noise Region", "Click its corners, for rough ground that can be changed later."),
-    }
-    .icon(Icon::of_feature(kind))
+    spec(kind.info().tool, kind.info().hint).icon(Icon::of_feature(kind))
 }
 
 pub(super) fn work(kind: WorkKind) -> Spec {

@@ -2,7 +2,6 @@
 
 use glam::DVec3;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{Action, Switch};
 use crate::app::App;
@@ -216,15 +215,15 @@ fn command_for(action: &Action, context: &EditorContext) -> Option<Command> {
         Action::RaiseFeature | Action::LowerFeature => {
             let index =
                 context.chosen_feature()?.0.checked_add_signed(if *action == Action::RaiseFeature { 1 } else { -1 });
-            Command::SetFeature(context.feature_command(json!({"index": index}))?)
+            Command::SetFeature(context.feature_ref()?.set().index(index?))
         }
         Action::SplitIntoAreas => {
             let (id, _, terrain) = context.ground()?;
             Command::Split(Split { terrain: Some(id.to_string()), on: !terrain.is_streamed() })
         }
-        Action::EvenGrade => Command::EvenGrade(context.feature_command(json!({}))?),
-        Action::BakeFeature => Command::BakeFeature(context.feature_command(json!({}))?),
-        Action::DeleteFeature => Command::DeleteFeature(context.feature_command(json!({}))?),
+        Action::EvenGrade => Command::EvenGrade(context.feature_ref()?),
+        Action::BakeFeature => Command::BakeFeature(context.feature_ref()?),
+        Action::DeleteFeature => Command::DeleteFeature(context.feature_ref()?),
         Action::MergeSculpt => Command::MergeSculpt { terrain: context.terrain().map(|id| id.to_string()) },
         Action::FillScatter | Action::ClearScatter => {
             Command::Scatter(context.scatter_command(*action == Action::ClearScatter))

@@ -12,21 +12,20 @@ pub(crate) mod work;
 use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
-use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::context::EditorContext;
 use super::task::Task;
 use crate::editor::ops::command::Command;
 use crate::editor::ops::decals::SetDecal;
-use crate::editor::ops::features::{FeatureCommand, defaults};
+use crate::editor::ops::features::{AddFeature, FeatureRef};
 use crate::editor::ops::landscape::read_relief;
 use crate::editor::ops::paint::{SetClass, SetReference};
 use crate::editor::ops::strokes::rim_class;
 use crate::editor::session::settings::{Tool, Workspace};
 use crate::level::extension::TerrainExtension;
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::{Feature, FeatureKind};
+use crate::terrain::stack::features::{Feature, FeatureKind, Outline, Point};
 use crate::terrain::stack::stamp::StampImage;
 use crate::tools::stroke::{Brush, BrushKind};
 
@@ -106,9 +105,9 @@ impl EditorContext {
         (self.land.feature, self.land.point) = (Some(id.to_owned()), None);
     }
 
-    /// Names the chosen feature, with these fields.
-    pub(crate) fn feature_command(&self, fields: Value) -> Option<FeatureCommand> {
-        Some(FeatureCommand::new(self.terrain()?, &self.chosen_feature()?.1.id, fields))
+    /// Names the chosen feature.
+    pub(crate) fn feature_ref(&self) -> Option<FeatureRef> {
+        Some(FeatureRef::new(self.terrain()?, &self.chosen_feature()?.1.id))
     }
 
     /// Deletes the chosen point, or the feature where there is none or it has none to spare.
@@ -119,9 +118,9 @@ impl EditorContext {
         let command = match self.land.point.filter(spare) {
             Some(point) => {
                 let kept = feature.points.iter().enumerate().filter(|(index, _)| *index != point).map(|(_, at)| at);
-                self.feature_command(json!({"points": kept.collect::<Vec<_>>()})).map(Command::SetFeature)
+                self.feature_ref().map(|feature| Command::SetFeature(feature.set().points(kept.copied())))
             }
-            None => self.feature_command(json!({})).map(Command::DeleteFeature),
+            None => self.feature_ref().map(Command::DeleteFeature),
         };
         self.land.point = None;
         command.map(|command| self.run(&command));
@@ -137,8 +136,8 @@ impl EditorContext {
                 self.add_feature(kind, &points);
             }
         } else if let Some((_, feature)) = self.chosen_feature() {
-            let points: Vec<_> = feature.points.iter().map(|point| json!(point)).chain([json!(at)]).collect();
-            self.feature_command(json!({"points": points})).map(|command| self.run(&Command::SetFeature(command)));
+            let points: Vec<_> = feature.points.iter().copied().map(Point::Space).chain([at.into()]).collect();
+            self.feature_ref().map(|feature| self.run(&Command::SetFeature(feature.set().points(points))));
         }
     }
 
@@ -147,18 +146,13 @@ impl EditorContext {
         let mut names = (1..).map(|number| format!("{} {number}", kind.name()));
         let id = names.find(|id| record.features.iter().all(|other| other.id != *id)).unwrap_or_default();
         // On coarse ground a 6 m road would fall between the samples.
-        let (mut fields, scale) = (json!({"kind": kind, "points": points}), (ground.layout.spacing_m / 2.0).max(1.0));
-        for key in ["width", "blend", "depth", "radius", "size", "height"] {
-            if let Some(metres) = defaults(kind)[key].as_f64().filter(|&metres| metres != 0.0) {
-                fields[key] = json!((metres * scale.round()).min(1e6));
-            }
-        }
-        if self.run(&Command::AddFeature(FeatureCommand::new(terrain, &id, fields))) {
+        let scale = (ground.layout.spacing_m / 2.0).max(1.0);
+        if self.run(&Command::AddFeature(AddFeature::new(terrain, &id, kind, points).enlarged(scale.round()))) {
             if scale.round() > 1.0 {
                 self.log.note(format!("{id} is {} times the usual size, to show on ground this coarse", scale.round()));
             }
             self.choose_feature(&id);
-            self.land.hand = (kind != FeatureKind::Stamp).then_some(ActiveTool::Extending);
+            self.land.hand = (kind.outline() != Outline::Circle).then_some(ActiveTool::Extending);
         }
     }
 
@@ -196,7 +190,8 @@ impl EditorContext {
             (_, Err(error)) => self.log.error(error),
             (Some((PictureUse::StampBrush, name, _)), Ok(relief)) => self.land.relief = Some((name, relief)),
             (_, Ok(relief)) => {
-                self.feature_command(json!({"relief": relief})).map(|command| self.run(&Command::SetFeature(command)));
+                self.feature_ref()
+                    .map(|feature| self.run(&Command::SetFeature(feature.set().setting("relief", Some(relief)))));
             }
         }
     }

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::decals::SetDecal;
 use super::erode::ErodeCommand;
-use super::features::FeatureCommand;
+use super::features::{AddFeature, FeatureRef, SetFeature};
 use super::following::{Placing, SetPlacement};
 use super::growth::{AddArea, Split};
 use super::landscape::{Generate, SetWater};
@@ -86,10 +86,10 @@ pub(crate) enum Command {
     RemoveArea(AddArea),
     Split(Split),
     Erode(ErodeCommand),
-    AddFeature(FeatureCommand),
-    SetFeature(FeatureCommand),
-    BakeFeature(FeatureCommand),
-    DeleteFeature(FeatureCommand),
+    AddFeature(AddFeature),
+    SetFeature(SetFeature),
+    BakeFeature(FeatureRef),
+    DeleteFeature(FeatureRef),
     MergeSculpt {
         terrain: Option<String>,
     },
@@ -97,7 +97,7 @@ pub(crate) enum Command {
     AutoPaint(AutoPaintCommand),
     SetWater(SetWater),
     SetSun(SetSun),
-    EvenGrade(FeatureCommand),
+    EvenGrade(FeatureRef),
     SetReference(SetReference),
     Scatter(ScatterCommand),
     ConvertScatter(ConvertScatter),

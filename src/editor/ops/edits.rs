@@ -56,10 +56,10 @@ fn change(
         Command::Erode(erode) => erode.apply(level, progress)?,
         Command::SetSun(sun) => sun.apply(level)?,
         Command::EvenGrade(feature) => feature.even_grade(level)?,
-        Command::AddFeature(feature) => feature.add(level)?,
-        Command::SetFeature(feature) => feature.set(level)?,
-        Command::BakeFeature(feature) => feature.remove(level, true)?,
-        Command::DeleteFeature(feature) => feature.remove(level, false)?,
+        Command::AddFeature(feature) => feature.apply(level)?,
+        Command::SetFeature(feature) => feature.apply(level)?,
+        Command::BakeFeature(feature) => feature.bake(level)?,
+        Command::DeleteFeature(feature) => feature.delete(level)?,
         Command::MergeSculpt { terrain } => {
             let (id, _, ground) = level.find_terrain(terrain.as_deref())?;
             ground.check_readable(ground.layout.cells).map_err(Fault::new)?;

@@ -282,7 +282,11 @@ fn a_released_stack_opens_whole() {
     let record = entity.extension();
     assert_eq!((record.features.len(), record.palette.name(9), record.water.unwrap().level), (5, "moss", 0.5));
     assert!(!terrain.stack.as_ref().unwrap().overruled && terrain.erosion_maps.unwrap().flow.get(ivec2(8, 8)) > 0);
-    assert!(record.natural.is_some() && record.auto_paint.is_some() && record.features[3].relief.is_some());
+    assert!(
+        record.natural.is_some()
+            && record.auto_paint.is_some()
+            && entity.stored_features()[3]["relief"].get("samples").is_some()
+    );
     // The pad is at 4 m, and a dab of 1 m lies on it.
     assert_eq!(height(&editor, 5.0, 5.0), 5.0);
     run(&mut editor, json!({"op": "set_feature", "id": "pad", "height": 6}));
