@@ -40,7 +40,6 @@ pub(crate) use read::MAX_ENTITIES;
 
 use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
-use crate::space::Pose;
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::changed_features;
 

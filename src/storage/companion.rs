@@ -189,7 +189,8 @@ fn graft(theirs: &mut Json, ours: &Json) {
                     }
                     Some((_, new)) => graft(new, old),
                     None if key == extension::KEY => {
-                        entries.insert(index.min(entries.len()), (key.clone(), old.clone()))
+                        let index = index.min(entries.len());
+                        entries.insert(index, (key.clone(), old.clone()));
                     }
                     None => {}
                 }
