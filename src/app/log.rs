@@ -1,4 +1,6 @@
-//! The log panel. Its newest entries also show for a moment over the viewport.
+//! The log panel. Its newest entries also show for a moment over the viewport, and all go to the log file.
+
+use std::fmt::Display;
 
 use egui::{Align2, Color32, RichText, ScrollArea};
 
@@ -25,23 +27,27 @@ impl Log {
     }
 
     /// Goes into the log without a notice.
-    pub(crate) fn note(&mut self, text: impl ToString) {
+    pub(crate) fn note(&mut self, text: impl Display) {
+        tracing::info!("{text}");
         self.push(text, theme::MUTED, 0.0);
     }
 
-    pub(crate) fn tell(&mut self, text: impl ToString) {
+    pub(crate) fn tell(&mut self, text: impl Display) {
+        tracing::info!("{text}");
         self.push(text, theme::TEXT, 2.5);
     }
 
-    pub(crate) fn warn(&mut self, text: impl ToString) {
+    pub(crate) fn warn(&mut self, text: impl Display) {
+        tracing::warn!("{text}");
         self.push(text, theme::WARNING, 5.0);
     }
 
-    pub(crate) fn error(&mut self, text: impl ToString) {
+    pub(crate) fn error(&mut self, text: impl Display) {
+        tracing::error!("{text}");
         self.push(text, theme::ERROR, 10.0);
     }
 
-    fn push(&mut self, text: impl ToString, colour: Color32, notice_s: f64) {
+    fn push(&mut self, text: impl Display, colour: Color32, notice_s: f64) {
         let text = text.to_string();
         let repeats = self.entries.pop_if(|last| last.text == text).map_or(0, |last| last.repeats);
         self.entries.push(Entry { text, colour, repeats: repeats + 1, notice_until: self.now + notice_s });

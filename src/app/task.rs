@@ -1,79 +1,53 @@
-//! Work on a thread of its own, which wakes the window when it ends.
+//! A job that wakes the window when it ends, and the bar that shows how far it is.
 
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::Duration;
 
 use egui::Ui;
 
-use crate::jobs::Progress;
-use crate::jobs::catch_panic;
+use crate::jobs::{Job, Progress};
 
-const CRASHED: &str = "a background task stopped unexpectedly";
+/// Why a task failed. The window only shows it.
+pub(crate) type TaskError = Box<dyn std::error::Error + Send + Sync>;
 
-/// Each running task holds a clone.
-static RUNNING: std::sync::LazyLock<Arc<()>> = std::sync::LazyLock::new(Arc::default);
-
-pub(crate) fn running() -> usize {
-    Arc::strong_count(&RUNNING) - 1
-}
-
-pub(crate) struct Task<T>(Receiver<Result<T, String>>);
+/// Dropping it cancels the work.
+pub(crate) struct Task<T>(Job<Result<T, TaskError>>);
 
 impl<T: Send + 'static> Task<T> {
-    pub(crate) fn spawn<E: ToString>(
+    pub(crate) fn spawn(
         ctx: &egui::Context,
-        work: impl FnOnce() -> Result<T, E> + Send + 'static,
+        work: impl FnOnce(&Progress) -> Result<T, TaskError> + Send + 'static,
     ) -> Self {
-        let ((sender, receiver), ctx) = (channel(), ctx.clone());
-        std::thread::spawn(move || {
-            let running = RUNNING.clone();
-            sender.send(catch_panic(|| work().map_err(|error| error.to_string())).map_err(String::from).flatten()).ok();
-            drop(running);
-            ctx.request_repaint();
-        });
-        Self(receiver)
+        let ctx = ctx.clone();
+        Self(Job::spawn(move || ctx.request_repaint(), work))
     }
 
-    pub(crate) fn finished(&self) -> Option<Result<T, String>> {
-        match self.0.try_recv() {
-            Ok(result) => Some(result),
-            Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Disconnected) => Some(Err(CRASHED.to_owned())),
-        }
+    /// The result, if it is there. It is given only once.
+    pub(crate) fn finished(&self) -> Option<Result<T, TaskError>> {
+        self.finished_within(Duration::ZERO)
     }
 
-    pub(crate) fn wait(self) -> Result<T, String> {
-        self.0.recv().unwrap_or_else(|_| Err(CRASHED.to_owned()))
+    /// As [`Self::finished`], after waiting at most this long.
+    pub(crate) fn finished_within(&self, patience: Duration) -> Option<Result<T, TaskError>> {
+        Some(self.0.finished_within(patience)?.unwrap_or_else(|stopped| Err(stopped.into())))
     }
-}
 
-/// Background work with a bar. Dropping it cancels the work.
-pub(crate) struct Job<T> {
-    progress: Arc<Progress>,
-    task: Task<T>,
-}
+    pub(crate) fn wait(self) -> Result<T, TaskError> {
+        self.0.wait()?
+    }
 
-impl<T> Drop for Job<T> {
-    fn drop(&mut self) {
-        self.progress.cancel();
+    /// Takes the task out of its slot once it has finished. Until then it shows a bar.
+    pub(crate) fn poll(slot: &mut Option<Self>, ui: &mut Ui) -> Option<Result<T, TaskError>> {
+        let task = slot.as_ref()?;
+        show_progress(ui, task.0.progress());
+        let result = task.finished()?;
+        *slot = None;
+        Some(result)
     }
 }
 
-impl<T: Send + 'static> Job<T> {
-    pub(crate) fn spawn<E: ToString>(
-        ctx: &egui::Context,
-        work: impl FnOnce(&Progress) -> Result<T, E> + Send + 'static,
-    ) -> Self {
-        let progress = Arc::new(Progress::default());
-        let shared = progress.clone();
-        Self { progress, task: Task::spawn(ctx, move || work(&shared)) }
-    }
-
-    /// The result, once; until then it shows how far the work is.
-    pub(crate) fn poll(job: &mut Option<Self>, ui: &mut Ui) -> Option<Result<T, String>> {
-        let (result, (stage, share)) = job.as_ref().map(|job| (job.task.finished(), job.progress.state()))?;
-        ui.add(egui::ProgressBar::new(share).text(stage)).accessible_name("Progress");
-        ui.ctx().request_repaint_after_secs(0.1);
-        result.inspect(|_| *job = None)
-    }
+pub(crate) fn show_progress(ui: &mut Ui, progress: &Progress) {
+    let (stage, share) = progress.state();
+    ui.add(egui::ProgressBar::new(share).text(if stage.is_empty() { "Working" } else { stage }))
+        .accessible_name("Progress");
+    ui.ctx().request_repaint_after_secs(0.1);
 }

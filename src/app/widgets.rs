@@ -1,11 +1,10 @@
-//! The controls that panels share. Each has a label for screen readers and a tooltip.
+//! Controls that know nothing of a level. Each has a label for screen readers and a tooltip.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use egui::{Button, Color32, DragValue, Pos2, Response, Sense, Stroke, Ui, vec2};
+use egui::{Color32, DragValue, Id, Key, Pos2, Response, Sense, Ui, vec2};
 
-use super::actions::{Action, Switch};
-use super::context::EditorContext;
 use super::theme;
 use crate::render::icons::Icon;
 
@@ -19,88 +18,15 @@ pub(crate) fn paint_icon(painter: &egui::Painter, icon: Icon, centre: Pos2, side
     }
 }
 
-/// Adds the tooltip, and queues the action when it is clicked.
-fn offer(
-    ui: &mut Ui,
-    context: &mut EditorContext,
-    action: Action,
-    add: impl FnOnce(&mut Ui, &mut EditorContext) -> Response,
-) -> Response {
-    let (spec, refusal) = (action.spec(), action.refusal(context));
-    let keys = spec.keys(ui.ctx()).first().map(|keys| format!("  ({keys})")).unwrap_or_default();
-    let named = |words: &str| format!("{}{keys}\n{words}", spec.label.trim_end_matches('…'));
-    let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui, context)).inner)
-        .on_hover_text(named(spec.help))
-        .on_disabled_hover_text(named(&refusal.unwrap_or_default()));
-    if response.clicked() {
-        context.requests.push(action);
-    }
-    response
-}
-
-pub(crate) fn menu_item(ui: &mut Ui, context: &mut EditorContext, action: Action) {
-    let (spec, on) = (action.spec(), action.is_on(context));
-    let step = match action {
-        Action::Undo => context.editor.undo_label(),
-        Action::Redo => context.editor.history().redo_label(),
-        _ => None,
-    };
-    let label = step.map_or(spec.label.to_owned(), |step| format!("{} {step}", spec.label));
-    let keys = spec.keys(ui.ctx()).into_iter().next().unwrap_or_default();
-    offer(ui, context, action, |ui, _| {
-        let response = ui.add(Button::new((gap(12.0), &label)).shortcut_text(keys)).accessible_name(&label);
-        if on == Some(true) {
-            let at = response.rect.left_center() + vec2(8.0, 0.0);
-            ui.painter().line(
-                vec![at - vec2(4.0, 0.0), at + vec2(-1.0, 3.5), at + vec2(5.0, -4.0)],
-                Stroke::new(1.5, theme::TEXT),
-            );
-        }
-        response
-    });
-}
-
-/// Room inside a button for something that we paint.
-fn gap(width: f32) -> egui::Atom<'static> {
-    egui::AtomExt::atom_size(egui::Atom::default(), vec2(width, 16.0))
-}
-
-/// An action's icon, with its name if `named`.
-pub(crate) fn tool_button(ui: &mut Ui, context: &mut EditorContext, action: Action, named: bool) {
-    let (spec, on) = (action.spec(), action.is_on(context).unwrap_or_default());
-    offer(ui, context, action, |ui, _| {
-        let button =
-            if named { Button::selectable(on, (gap(18.0), spec.label)) } else { Button::selectable(on, gap(18.0)) };
-        let response = ui.add(button.min_size(vec2(0.0, 28.0))).accessible_name(spec.label);
-        let centre = response.rect.left_center() + vec2(ui.spacing().button_padding.x + 9.0, 0.0);
-        spec.icon.inspect(|&icon| {
-            paint_icon(ui.painter(), icon, centre, 17.0, if on { Color32::WHITE } else { theme::TEXT })
-        });
-        response
-    });
-}
-
-pub(crate) fn text_button(ui: &mut Ui, context: &mut EditorContext, action: Action, min_width: f32) {
-    let button = Button::new(action.spec().label).selected(action.is_on(context).unwrap_or_default());
-    let button = button.wrap_mode(egui::TextWrapMode::Extend);
-    offer(ui, context, action, |ui, _| ui.add(button.min_size(vec2(min_width, 0.0))));
-}
-
-pub(crate) fn checkbox(ui: &mut Ui, context: &mut EditorContext, switch: Switch) {
-    let action = Action::Toggle(switch);
-    let label = action.spec().label;
-    offer(ui, context, action, |ui, context| ui.checkbox(&mut { *switch.value(&mut context.settings) }, label));
-}
-
 pub(crate) fn section(ui: &mut Ui, title: &str, open: bool, body: impl FnOnce(&mut Ui)) {
     ui.spacing_mut().indent = 18.0;
-    let open = super::layout::with_sections(ui.ctx(), |sections| sections.get(title).copied()).unwrap_or(open);
+    let open = with_sections(ui.ctx(), |sections| sections.get(title).copied()).unwrap_or(open);
     let shown = egui::CollapsingHeader::new(title).open(Some(open)).show_unindented(ui, |ui| {
         body(ui);
         ui.add_space(4.0);
     });
     if shown.header_response.clicked() {
-        super::layout::with_sections(ui.ctx(), |sections| sections.insert(title.to_owned(), !open));
+        with_sections(ui.ctx(), |sections| sections.insert(title.to_owned(), !open));
         ui.ctx().request_repaint();
     }
 }
@@ -210,4 +136,69 @@ pub(crate) fn start_typing(ui: &Ui, mut field: egui::text_edit::TextEditOutput) 
     field.response.response.request_focus();
     field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
     field.state.store(ui.ctx(), field.response.response.id);
+}
+
+/// Whether each section is open, by its title.
+type Sections = BTreeMap<String, bool>;
+
+/// Sections are deep inside panels, so their states go by way of egui's memory.
+pub(crate) fn with_sections<T>(ctx: &egui::Context, change: impl FnOnce(&mut Sections) -> T) -> T {
+    ctx.data_mut(|data| change(data.get_temp_mut_or_default(Id::unique("sections"))))
+}
+
+/// Shows a modal dialog. Returns false once `body` says that it is done, or on Escape.
+pub(crate) fn modal(ctx: &egui::Context, title: &str, width: f32, body: impl FnOnce(&mut Ui) -> bool) -> bool {
+    // Below the popups, or a list that was opened before would reopen behind the dialog.
+    let area = Modal::default_area(Id::unique(title)).order(egui::Order::Middle);
+    let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
+    let shown = Modal::new(Id::unique(title)).area(area).frame(frame).show(ctx, |ui| {
+        ui.set_width(width.min(ctx.content_rect().width() - 48.0));
+        ui.heading(title);
+        ui.add_space(8.0);
+        // At a large scale a dialog may be taller than the window.
+        let room = ctx.content_rect().height() - 76.0;
+        egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, body).inner
+    });
+    let open = !shown.inner && !ctx.input(|input| input.key_pressed(Key::Escape));
+    if !open {
+        ctx.request_repaint();
+    }
+    open
+}
+
+/// A dialog's row of buttons. Returns the one chosen. Enter chooses the first, unless it is refused.
+pub(crate) fn buttons(ui: &mut Ui, labels: &[&str], refusal: Option<&str>) -> Option<usize> {
+    ui.add_space(10.0);
+    let mut chosen = None;
+    ui.horizontal(|ui| {
+        for (index, label) in labels.iter().enumerate() {
+            let button = egui::Button::new(*label).min_size(egui::vec2(84.0, 26.0));
+            let button = if index == 0 { button.fill(theme::ACCENT) } else { button };
+            let response = ui.add_enabled(index > 0 || refusal.is_none(), button);
+            if response.on_disabled_hover_text(refusal.unwrap_or_default()).clicked() {
+                chosen = Some(index);
+            }
+        }
+    });
+    chosen.or((refusal.is_none() && ui.input(|input| input.key_pressed(Key::Enter))).then_some(0))
+}
+
+/// Takes effect on Enter or on leaving the field, since half of a name is often not a valid one.
+pub(crate) fn text_field(ui: &mut Ui, label: &str, stored: &str) -> Option<String> {
+    let id = ui.scope_id().with("draft");
+    let mut draft = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| stored.to_owned());
+    let response = ui
+        .add(egui::TextEdit::singleline(&mut draft).desired_width(ui.available_width() - 12.0))
+        .accessible_name(label);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    (draft != stored && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(draft)
+}
+
+/// Whether no dialog or menu covers a place.
+pub(crate) fn is_background(ctx: &egui::Context, place: egui::Pos2) -> bool {
+    ctx.layer_id_at(place).is_none_or(|layer| layer.order == egui::Order::Background)
 }

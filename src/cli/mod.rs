@@ -17,12 +17,12 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app::desktop;
+use crate::editor::session::exporting;
 use crate::editor::session::project::{Opened, Places};
 use crate::editor::{Editor, UNTITLED};
 use crate::grid::paging;
 use crate::level::{Level, TerrainPlan};
-use crate::storage::has_extension;
-use crate::storage::{FileError, project_file};
+use crate::storage::{FileError, has_extension, project_file};
 use arguments::{Arguments, Task};
 
 type Failure = Box<dyn std::error::Error>;
@@ -52,7 +52,9 @@ pub(crate) fn run() -> ExitCode {
             _ => Ok(is_adverse),
         }
     });
-    paging::take_failure().inspect(|failure| report("warning", failure));
+    if let Some(failure) = paging::take_failure() {
+        report("warning", failure);
+    }
     printed.map_or_else(
         |failure| {
             report("error", failure);
@@ -68,7 +70,9 @@ fn report(kind: &str, message: impl std::fmt::Display) {
 
 /// Returns what to print, so that a command that fails prints no half of a result.
 fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
-    arguments.memory.inspect(|&megabytes| paging::set_budget_mb(megabytes));
+    if let Some(megabytes) = arguments.memory {
+        paging::set_budget_mb(megabytes);
+    }
     let mut printed = String::new();
     match arguments.task {
         Some(_) if let Some(level) = arguments.level => {
@@ -83,10 +87,10 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
                 .into());
             }
             desktop::close_own_console();
-            let opened = arguments.level.map(|path| places.open(&path)).transpose().map_err(|error| error.to_string());
-            if let Err(failure) = opened.and_then(|opened| crate::app::run(places, opened, arguments.memory)) {
-                desktop::show_failure(&failure);
-                return Err(failure.into());
+            let opened = arguments.level.map(|path| places.open(&path)).transpose().map_err(Failure::from);
+            if let Err(failure) = opened.and_then(|opened| Ok(crate::app::run(places, opened, arguments.memory)?)) {
+                desktop::show_failure(&failure.to_string());
+                return Err(failure);
             }
         }
         Some(Task::New { out, size, spacing, chunk, height, force }) => {

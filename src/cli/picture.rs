@@ -9,9 +9,8 @@ use crate::export::check_picture;
 use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
 use crate::render::{Cursor, Renderer, View};
-use crate::scene::{Filter, Scene};
-use crate::storage::has_extension;
-use crate::storage::{FileError, picture};
+use crate::scene::Scene;
+use crate::storage::{FileError, has_extension, picture};
 use crate::tools::camera::Camera;
 
 pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Failure> {
@@ -30,8 +29,7 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     match request.eye.zip(request.target) {
         Some((eye, target)) if eye == target => return Err("--eye and --target are the same point".into()),
         Some((eye, target)) => camera = Camera::looking(eye, target),
-        None => camera
-            .frame(scene.overview(level, settings.filter()), f64::from(request.size.x) / f64::from(request.size.y)),
+        None => camera.frame(scene.overview(settings.filter()), f64::from(request.size.x) / f64::from(request.size.y)),
     }
     let mut view = View::new(camera, request.size, settings);
     if let Some(at) = request.cursor {

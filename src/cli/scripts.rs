@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Failure, open, report, save};
-use crate::editor::ops::command::Command;
+use crate::editor::script::Command;
 use crate::editor::session::journal::Journal;
 use crate::editor::session::project::Places;
 use crate::editor::{Editor, Outcome, script};
@@ -76,8 +76,7 @@ fn run(
         match editor.apply(&command).map_err(|fault| FileError::new(source, script::on_line(line, &fault)))? {
             Outcome::Answer(answer) => answers += &format!("{answer}\n"),
             Outcome::Idle(reason) => report("warning", format!("{}: line {line}: {reason}", source.display())),
-            Outcome::Imported(remarks) => remarks.iter().for_each(|remark| report("note", remark)),
-            Outcome::Edited(_) => {}
+            Outcome::Done(done) => done.notes.iter().for_each(|note| report("note", note)),
         }
         for warning in editor.take_warnings() {
             report("warning", format!("{}: line {line}: {warning}", source.display()));
@@ -85,7 +84,9 @@ fn run(
         if let Some(journal) = journal {
             journal.record(editor);
             journal.flushed().recv().ok();
-            journal.is_current()?.then(|| report("journalled", format!("line {line}")));
+            if journal.is_current()? {
+                report("journalled", format!("line {line}"));
+            }
         }
         if request.save_every.is_some_and(|every| done % every == 0) {
             save(editor, journal)?;

@@ -2,23 +2,25 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec2, IVec2};
+use serde_json::Value;
 
 use super::arguments::{place, whole_size};
 use super::{Failure, open, report, save};
-use crate::editor::ops::command::Command;
-use crate::editor::ops::transfer::{self, Destination};
+use crate::editor::ops::edit::Edit;
+use crate::editor::ops::import::Import;
+use crate::editor::session::exporting;
 use crate::editor::session::project::Places;
 use crate::editor::{Editor, UNTITLED};
 use crate::export::{ExportOptions, Map, Preset, is_same_file};
 use crate::jobs::Progress;
 use crate::level::Level;
-use crate::storage::FileError;
-use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Report};
+use crate::storage::heightmap::{ByteOrder, Encoding, ImportOptions, Report};
+use crate::storage::{FileError, heightmap};
 
 /// The exit status after Ctrl+C, as shells give it.
 const INTERRUPTED: i32 = 130;
@@ -179,11 +181,12 @@ pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, 
         Some(level) => (open(places, level)?.editor, stem(&file)),
         None => (Editor::new(Level::new(&stem(&out))?), "Terrain".to_owned()),
     };
-    let destination = replace.map_or(Destination::New(name), |terrain| Destination::Replace(Some(terrain)));
+
     let report = watched(|progress| {
         let imported = Arc::new(heightmap::import(&file, &options, progress)?);
+        let import = Import { file: file.clone(), name: Some(name), replace, options, read: Some(imported.clone()) };
         editor
-            .apply(&Command::Receive(imported.clone(), destination))
+            .apply(&Edit::Import(import).into())
             .map_err(|fault| FileError::new(into.as_ref().unwrap_or(&file), fault))?;
         progress.report("Saving", 0, 1)?;
         save(places, &editor, &out)?;

@@ -1,7 +1,7 @@
 //! The editor's state: the level, its history, and the gesture that is under way.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -63,6 +63,7 @@ pub(crate) struct Editor {
     /// For edits and queries, which read the stored ground.
     stored_scenes: Arc<SceneCache>,
     drawn_scenes: SceneCache,
+    drawn_revision: Cell<u64>,
     is_flat: bool,
     pub assets: Arc<AssetLibrary>,
     /// In the window: what can be read of each streamed terrain without waiting.
@@ -91,6 +92,7 @@ impl Editor {
             warnings: Vec::new(),
             stored_scenes: Arc::default(),
             drawn_scenes: SceneCache::default(),
+            drawn_revision: Cell::default(),
             is_flat: false,
             assets,
             resident_sets: None,
@@ -128,7 +130,11 @@ impl Editor {
 
     /// The scene as it is drawn. It costs by the entities that have changed since the last call.
     pub(crate) fn scene(&self) -> Scene {
-        self.drawn_scenes.of(&self.drawn(), &self.assets)
+        let scene = self.drawn_scenes.of(&self.drawn(), &self.assets);
+        if self.drawn_revision.replace(scene.revision()) != scene.revision() {
+            self.assets.release_unused();
+        }
+        scene
     }
 
     /// For when a model has arrived that an entity was waiting for.
@@ -317,6 +323,10 @@ impl Editor {
 
 /// Gestures.
 impl Editor {
+    pub(crate) fn has_gesture(&self) -> bool {
+        self.gesture.is_some()
+    }
+
     /// Shows a job's result in place of whatever the gesture showed before.
     pub(crate) fn show(&mut self, applied: Applied) -> Result<(), Fault> {
         self.check_current(&applied)?;

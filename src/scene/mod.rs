@@ -138,6 +138,11 @@ impl Scene {
         Self { extras: extras.into(), revision: next_revision(), ..self.clone() }
     }
 
+    /// The same instances over the ground of a level that has the same entities, such as the stored one.
+    pub(crate) fn on_level(&self, level: &Level) -> Self {
+        Self { level: level.clone(), ..self.clone() }
+    }
+
     /// The level that it shows, for its ground and its sky.
     pub(crate) fn level(&self) -> &Level {
         &self.level

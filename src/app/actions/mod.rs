@@ -1,22 +1,48 @@
 //! Everything that a menu, a button or a shortcut can ask for. All three, and Help, read this table.
 
-mod land;
-mod perform;
+mod addition;
+pub(crate) mod menus;
+mod spec;
 mod switch;
+mod tools;
 
-use egui::{Key, KeyboardShortcut, Modifiers};
+use egui::Key;
 
-pub(crate) use switch::Switch;
-
-use super::adding::Addition;
-use super::context::EditorContext;
-use super::land::work::WorkKind;
-use super::land::{ActiveTool, PictureUse};
-use crate::editor::settings::{Tool, Workspace};
+use crate::editor::settings::Workspace;
 use crate::render::icons::Icon;
-use crate::terrain::stack::features::FeatureKind;
 use crate::tools::gizmo::GizmoMode;
-use crate::tools::stroke::BrushKind;
+
+pub(crate) use addition::Addition;
+pub(crate) use spec::Spec;
+pub(crate) use switch::Switch;
+pub(crate) use tools::{PreviewKind, ToolKind};
+
+/// What a picture that the user chooses is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PictureUse {
+    StampBrush,
+    StampFeature,
+    Texture,
+    Reference,
+    Decal,
+}
+
+impl PictureUse {
+    fn spec(self) -> Spec {
+        match self {
+            Self::StampBrush => spec("Stamp Heightmap…", "Any heightmap becomes the Stamp brush's shape."),
+            Self::StampFeature => spec("Feature Heightmap…", "Any heightmap becomes this stamp feature's shape."),
+            Self::Texture => spec(
+                "Class Texture…",
+                "A PNG or JPEG that tiles, for the chosen paint class. It is copied into the project.",
+            ),
+            Self::Decal => {
+                spec("Decal Image…", "A PNG, which may be partly clear, or a JPEG. It is copied into the project.")
+            }
+            Self::Reference => spec("Reference Image…", "Lays a PNG or JPEG on the ground, for tracing."),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -29,19 +55,15 @@ pub(crate) enum Action {
     MergeWith,
     RecoverWork,
     CheckForEngine,
+    RecordScript,
+    CopyLogPath,
     Quit,
     Undo,
     Redo,
     Preferences,
     Enter(Workspace),
-    Take(Tool),
-    /// A brush that the engine has no word for.
-    TakeBrush(BrushKind),
-    Ruler,
-    AddArea,
+    Take(ToolKind),
     SplitIntoAreas,
-    Draw(FeatureKind),
-    Work(WorkKind),
     ChoosePicture(PictureUse),
     RaiseFeature,
     LowerFeature,
@@ -57,6 +79,8 @@ pub(crate) enum Action {
     SmallerBrush,
     LargerBrush,
     CreateTerrain,
+    /// The same dialog, for a small terrain at a place that was clicked.
+    CreateTerrainAt(DVec3),
     Toggle(Switch),
     Frame,
     TopDown,
@@ -68,7 +92,6 @@ pub(crate) enum Action {
     ImportMask,
     Export,
     Reshape,
-    Add(Addition),
     Gizmo(GizmoMode),
     Cut,
     Copy,
@@ -90,72 +113,16 @@ pub(crate) enum Action {
     Play,
 }
 
-pub(crate) struct Spec {
-    pub label: &'static str,
-    pub help: &'static str,
-    pub shortcuts: Vec<KeyboardShortcut>,
-    pub icon: Option<Icon>,
-}
-
-fn spec(label: &'static str, help: &'static str) -> Spec {
-    Spec { label, help, shortcuts: Vec::new(), icon: None }
-}
-
-impl Spec {
-    /// The shortcuts as this system spells them.
-    pub(crate) fn keys(&self, ctx: &egui::Context) -> Vec<String> {
-        let spell = |chord| ctx.format_shortcut(chord).replace("OpenBracket", "[").replace("CloseBracket", "]");
-        self.shortcuts.iter().map(spell).collect()
-    }
-
-    fn chord(mut self, modifiers: Modifiers, key: Key) -> Self {
-        self.shortcuts.push(KeyboardShortcut::new(modifiers, key));
-        self
-    }
-
-    fn key(self, key: Key) -> Self {
-        self.chord(Modifiers::NONE, key)
-    }
-
-    fn ctrl(self, key: Key) -> Self {
-        self.chord(Modifiers::COMMAND, key)
-    }
-
-    fn ctrl_shift(self, key: Key) -> Self {
-        self.chord(Modifiers::COMMAND | Modifiers::SHIFT, key)
-    }
-
-    fn icon(self, icon: Icon) -> Self {
-        Self { icon: Some(icon), ..self }
-    }
-}
-
 pub(crate) const WORKSPACES: [Workspace; 3] = [Workspace::Land, Workspace::Level, Workspace::Character];
 pub(crate) const GIZMOS: [GizmoMode; 3] = [GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale];
-pub(crate) const LAND_TOOLS: [Tool; 5] = [Tool::Select, Tool::Sculpt, Tool::Smooth, Tool::Flatten, Tool::Paint];
-
-pub(crate) const MORE_BRUSHES: [BrushKind; 8] = [
-    BrushKind::SetHeight,
-    BrushKind::Ramp,
-    BrushKind::Terrace,
-    BrushKind::Noise,
-    BrushKind::Stamp,
-    BrushKind::Erode,
-    BrushKind::Cliff,
-    BrushKind::Scatter,
-];
-pub(crate) const WORKS: [WorkKind; 3] = [WorkKind::Generate, WorkKind::Erode, WorkKind::AutoPaint];
-
 impl Action {
     /// The actions that have shortcuts, in the order that Help lists them.
     pub(crate) fn with_shortcuts() -> Vec<Self> {
         use Action::*;
         let mut all = vec![New, Open, Save, SaveAs, ImportHeights, Export, Quit, Undo, Redo];
         all.extend(WORKSPACES.map(Enter));
-        all.extend(LAND_TOOLS.map(Take));
-        all.extend(MORE_BRUSHES.map(TakeBrush));
+        all.extend(ToolKind::on_brush_bar().map(Take));
         all.extend([
-            Ruler,
             Toggle(Switch::Contours),
             Toggle(Switch::FlatView),
             Toggle(Switch::Minimap),
@@ -212,6 +179,13 @@ impl Action {
             Self::CheckForEngine => {
                 spec("Check for JARVIG", "Lists what the engine will refuse in this level, or not show.")
             }
+            Self::RecordScript => spec(
+                "Record Script",
+                "Writes your edits as a script that `landwright apply` runs. Choose it again to stop.",
+            ),
+            Self::CopyLogPath => {
+                spec("Copy Log File's Path", "The file holds this window's messages. Attach it to a bug report.")
+            }
             Self::Quit => spec("Quit", "Closes Landwright.").ctrl(Key::Q),
             Self::Undo => spec("Undo", "Takes back the last edit.").ctrl(Key::Z).icon(Icon::Undo),
             Self::Redo => spec("Redo", "Makes the undone edit again.").ctrl_shift(Key::Z).ctrl(Key::Y).icon(Icon::Redo),
@@ -223,32 +197,11 @@ impl Action {
             Self::Enter(Workspace::Character) => {
                 spec("Character", "Characters and their joints alone.").ctrl(Key::Num3)
             }
-            Self::Take(Tool::Sculpt) => {
-                spec("Sculpt", "Drag to raise the ground. Shift lowers it.").key(Key::Num1).icon(Icon::Sculpt)
-            }
-            Self::Take(Tool::Smooth) => {
-                spec("Smooth", "Moves each sample toward its neighbours.").key(Key::Num2).icon(Icon::Smooth)
-            }
-            Self::Take(Tool::Flatten) => spec("Flatten", "Levels the ground to the height where the drag began.")
-                .key(Key::Num3)
-                .icon(Icon::Flatten),
-            Self::Take(Tool::Paint) => {
-                spec("Paint", "Gives the ground a paint class.").key(Key::Num4).icon(Icon::Paint)
-            }
-            Self::Take(_) => spec("Select", "Click to select. No brush is in hand.").key(Key::V).icon(Icon::Select),
-            Self::TakeBrush(kind) => land::brush(*kind),
-            Self::Ruler => {
-                spec("Ruler", "Drag on the ground to read distance, rise and grade.").key(Key::U).icon(Icon::Ruler)
-            }
-            Self::AddArea => {
-                spec("Add Area", "Click beyond the edge, to grow the ground by 512 x 512 quads.").icon(Icon::Area)
-            }
+            Self::Take(tool) => tool.spec(),
             Self::SplitIntoAreas => {
                 spec("Store in Areas", "Saves the terrain as a file for each 512 x 512 quads, which suits a team.")
             }
-            Self::Draw(kind) => land::feature(*kind),
-            Self::Work(kind) => land::work(*kind),
-            Self::ChoosePicture(picture) => land::picture(*picture),
+            Self::ChoosePicture(picture) => picture.spec(),
             Self::RaiseFeature => spec("Raise Feature", "Moves it up the stack, over the next one.").icon(Icon::Up),
             Self::LowerFeature => {
                 spec("Lower Feature", "Moves it down the stack, under the next one.").icon(Icon::Down)
@@ -278,7 +231,7 @@ impl Action {
             Self::LargerBrush => {
                 spec("Larger brush", "The wheel over the ground does this too.").key(Key::CloseBracket)
             }
-            Self::CreateTerrain => {
+            Self::CreateTerrain | Self::CreateTerrainAt(_) => {
                 spec("Create Terrain…", "Adds a terrain of a size that you choose.").icon(Icon::Terrain)
             }
             Self::Toggle(switch) => switch.spec(),
@@ -306,7 +259,6 @@ impl Action {
                 "Crop, Resample or Resize…",
                 "Changes which ground the terrain holds, how finely, or at what size.",
             ),
-            Self::Add(addition) => spec(addition.label(), "Then click where it should stand.").icon(addition.icon()),
             Self::Gizmo(GizmoMode::Move) => {
                 spec("Move", "Drag an arrow or a square. The centre slides over the ground.")
                     .key(Key::W)
@@ -353,112 +305,6 @@ impl Action {
                 .key(Key::F5)
                 .icon(Icon::Play),
         }
-    }
-
-    /// Whether it is on, for an action that has such a state.
-    pub(crate) fn is_on(&self, context: &mut EditorContext) -> Option<bool> {
-        match *self {
-            Self::Enter(workspace) => Some(context.settings.mode == workspace),
-            Self::Take(Tool::Select) => {
-                Some(context.brush().is_none() && context.hand().is_none() && context.land.work.is_none())
-            }
-            Self::Take(tool) => Some(context.brush() == tool.brush()),
-            Self::TakeBrush(kind) => Some(context.brush() == Some(kind)),
-            Self::Ruler => Some(matches!(context.hand(), Some(ActiveTool::Ruler(_)))),
-            Self::AddArea => Some(context.hand() == Some(&ActiveTool::AddArea)),
-            Self::SplitIntoAreas => Some(context.ground().is_some_and(|(.., terrain)| terrain.is_streamed())),
-            Self::Draw(kind) => Some(match context.hand() {
-                Some(ActiveTool::Drawing(drawn, _)) => *drawn == kind,
-                hand => {
-                    hand == Some(&ActiveTool::Extending)
-                        && context.chosen_feature().is_some_and(|(_, it)| it.kind == kind)
-                }
-            }),
-            Self::Work(kind) => Some(context.land.work.as_ref().is_some_and(|work| work.kind == kind)),
-            Self::Toggle(switch) => Some(*switch.value(&mut context.settings)),
-            Self::TopDown => Some(context.camera.top_down),
-            Self::Gizmo(mode) => Some(context.settings.own.gizmo == mode),
-            _ => None,
-        }
-    }
-
-    /// Why it cannot be done now.
-    pub(crate) fn refusal(&self, context: &EditorContext) -> Option<String> {
-        use Action::*;
-        let only_in = match self {
-            Take(Tool::Select) => None,
-            Take(_) | TakeBrush(_) | Ruler | AddArea | Draw(_) | Work(_) | SmallerBrush | LargerBrush => {
-                Some(Workspace::Land)
-            }
-            Gizmo(_) => Some(Workspace::Level),
-            Toggle(switch) => switch.workspace(),
-            _ => None,
-        };
-        if let Some(workspace) = only_in.filter(|&workspace| workspace != context.settings.mode) {
-            return Some(format!(
-                "{} works only in the {} workspace",
-                self.spec().label,
-                Enter(workspace).spec().label
-            ));
-        }
-        let brush = match *self {
-            Take(tool) => tool.brush(),
-            TakeBrush(kind) => Some(kind),
-            _ => None,
-        };
-        if let Some(fault) = brush.and_then(|kind| context.editor.check_brush(kind).err()) {
-            return Some(fault.to_string());
-        }
-        let (chosen, features) =
-            (context.chosen_feature(), context.ground().map_or(0, |(_, record, _)| record.features.len()));
-        let reason = match self {
-            Work(WorkKind::Generate | WorkKind::Erode) if context.editor.is_flat => {
-                "It changes heights, which Flat View hides. Turn Flat View off"
-            }
-            FillScatter | ClearScatter | ConvertScatter if context.settings.own.brush.scatter.models.is_empty() => {
-                "Choose a model for the Scatter brush first"
-            }
-            Delete if chosen.is_some() => return None,
-            RaiseFeature | LowerFeature | EvenGrade | BakeFeature | DeleteFeature if chosen.is_none() => {
-                "Choose a feature first, in Land's Stack panel"
-            }
-            ChoosePicture(PictureUse::StampFeature) if chosen.is_none_or(|(_, it)| it.kind != FeatureKind::Stamp) => {
-                "Choose a stamp feature in Land first"
-            }
-            ChoosePicture(PictureUse::Decal) if context.selected().all(|it| it.decal().is_none()) => {
-                "Select a decal first"
-            }
-            RaiseFeature if chosen.is_some_and(|(index, _)| index + 1 == features) => "It is on top already",
-            LowerFeature if chosen.is_some_and(|(index, _)| index == 0) => "It is at the bottom already",
-            EvenGrade if chosen.is_some_and(|(_, it)| !it.kind.is_path()) => "Only a road or a river has a grade",
-            BakeFeature if chosen.is_some_and(|(_, it)| !it.enabled) => "It is turned off, so there is nothing to bake",
-            MergeSculpt if features == 0 => "There is a sculpt layer only while there are features",
-            Undo if context.editor.undo_label().is_none() => "There is nothing to undo",
-            Redo if context.editor.history().redo_label().is_none() => "There is nothing to redo",
-            Cut | Copy | Duplicate | Delete | Rename | Drop | SelectChildren | Ungroup | AddJoint
-                if context.selection.is_empty() =>
-            {
-                "Select something first"
-            }
-            ImportMask | Export | ExportMinimap | FillScatter | ClearScatter | ConvertScatter | Reshape | AddArea
-            | SplitIntoAreas | Draw(_) | Work(_) | ChoosePicture(_)
-                if context.terrain().is_none() =>
-            {
-                "The level has no terrain"
-            }
-            SplitIntoAreas => {
-                return crate::editor::ops::growth::Split::refusal(context.ground()?.2).map(str::to_owned);
-            }
-            Ungroup if context.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
-            AddJoint if context.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",
-            RemoveJoint | SetRest | ReturnToRest | MirrorPose | MirrorToOtherSide
-                if context.selected().all(|entity| entity.joint.is_none()) =>
-            {
-                "Select a part of a character first"
-            }
-            _ => return None,
-        };
-        Some(reason.to_owned())
     }
 
     /// A text field has its own use for the other shortcuts.

@@ -2,7 +2,8 @@
 
 use egui::Key;
 
-use super::{Spec, spec};
+use super::Spec;
+use super::spec::spec;
 use crate::editor::settings::{Settings, Workspace};
 use crate::render::icons::Icon;
 
@@ -39,6 +40,46 @@ pub(crate) enum Switch {
     Statistics,
 }
 
+/// A reference to the setting that a switch stands for.
+macro_rules! setting {
+    ($switch:expr, &mut $settings:ident) => { setting!(@ $switch, $settings, mut) };
+    ($switch:expr, &$settings:ident) => { setting!(@ $switch, $settings) };
+    (@ $switch:expr, $settings:ident $(, $mutable:tt)?) => {
+        match $switch {
+            Switch::Overlay => &$($mutable)? $settings.grid,
+            Switch::WorldUnits => &$($mutable)? $settings.world,
+            Switch::Snap if $settings.mode == Workspace::Land => &$($mutable)? $settings.snap,
+            Switch::Snap => &$($mutable)? $settings.own.gizmo_snap,
+            Switch::LocalAxes => &$($mutable)? $settings.own.gizmo_local,
+            Switch::Joints => &$($mutable)? $settings.joints,
+            Switch::AllJoints => &$($mutable)? $settings.all_joints,
+            Switch::Limits => &$($mutable)? $settings.limits,
+            Switch::ThirdPerson => &$($mutable)? $settings.own.third_person,
+            Switch::Contours => &$($mutable)? $settings.own.contours,
+            Switch::Reference => &$($mutable)? $settings.own.show_reference,
+            Switch::GroundDetail => &$($mutable)? $settings.own.ground_detail,
+            Switch::FlatView => &$($mutable)? $settings.own.flat_view,
+            Switch::Minimap => &$($mutable)? $settings.own.minimap,
+            Switch::LevelOfDetail => &$($mutable)? $settings.own.level_of_detail,
+            Switch::Statistics => &$($mutable)? $settings.own.statistics,
+            Switch::Areas => &$($mutable)? $settings.own.show_areas,
+            Switch::Scatter => &$($mutable)? $settings.own.show_scatter,
+            Switch::VertexDots => &$($mutable)? $settings.vertices,
+            Switch::ChunkBoundaries => &$($mutable)? $settings.chunks,
+            Switch::LodBoundaries => &$($mutable)? $settings.lod,
+            Switch::SlopeView => &$($mutable)? $settings.own.slope_view,
+            Switch::Wireframe => &$($mutable)? $settings.own.wireframe,
+            Switch::Terrain => &$($mutable)? $settings.show_terrain,
+            Switch::Helpers => &$($mutable)? $settings.show_helpers,
+            Switch::Lighting => &$($mutable)? $settings.show_lighting,
+            Switch::Characters => &$($mutable)? $settings.show_characters,
+            Switch::Props => &$($mutable)? $settings.show_props,
+            Switch::Gameplay => &$($mutable)? $settings.show_gameplay,
+            Switch::FullLevel => &$($mutable)? $settings.show_full,
+        }
+    };
+}
+
 impl Switch {
     pub(crate) const DEBUG: [Self; 6] =
         [Self::VertexDots, Self::ChunkBoundaries, Self::LodBoundaries, Self::SlopeView, Self::Wireframe, Self::Areas];
@@ -73,46 +114,15 @@ impl Switch {
     }
 
     pub(crate) fn flip(self, settings: &mut Settings) {
-        *self.value(settings) ^= true;
+        *setting!(self, &mut settings) ^= true;
         // These show only with the overlay, and ticking one is asking to see it.
         let in_overlay =
             matches!(self, Self::WorldUnits | Self::VertexDots | Self::ChunkBoundaries | Self::LodBoundaries);
-        settings.grid |= in_overlay && *self.value(settings);
+        settings.grid |= in_overlay && self.is_on(settings);
     }
 
-    pub(crate) fn value(self, settings: &mut Settings) -> &mut bool {
-        match self {
-            Self::Overlay => &mut settings.grid,
-            Self::WorldUnits => &mut settings.world,
-            Self::Snap if settings.mode == Workspace::Land => &mut settings.snap,
-            Self::Snap => &mut settings.own.gizmo_snap,
-            Self::LocalAxes => &mut settings.own.gizmo_local,
-            Self::Joints => &mut settings.joints,
-            Self::AllJoints => &mut settings.all_joints,
-            Self::Limits => &mut settings.limits,
-            Self::ThirdPerson => &mut settings.own.third_person,
-            Self::Contours => &mut settings.own.contours,
-            Self::Reference => &mut settings.own.show_reference,
-            Self::GroundDetail => &mut settings.own.ground_detail,
-            Self::FlatView => &mut settings.own.flat_view,
-            Self::Minimap => &mut settings.own.minimap,
-            Self::LevelOfDetail => &mut settings.own.level_of_detail,
-            Self::Statistics => &mut settings.own.statistics,
-            Self::Areas => &mut settings.own.show_areas,
-            Self::Scatter => &mut settings.own.show_scatter,
-            Self::VertexDots => &mut settings.vertices,
-            Self::ChunkBoundaries => &mut settings.chunks,
-            Self::LodBoundaries => &mut settings.lod,
-            Self::SlopeView => &mut settings.own.slope_view,
-            Self::Wireframe => &mut settings.own.wireframe,
-            Self::Terrain => &mut settings.show_terrain,
-            Self::Helpers => &mut settings.show_helpers,
-            Self::Lighting => &mut settings.show_lighting,
-            Self::Characters => &mut settings.show_characters,
-            Self::Props => &mut settings.show_props,
-            Self::Gameplay => &mut settings.show_gameplay,
-            Self::FullLevel => &mut settings.show_full,
-        }
+    pub(crate) fn is_on(self, settings: &Settings) -> bool {
+        *setting!(self, &settings)
     }
 
     pub(super) fn spec(self) -> Spec {

@@ -2,9 +2,8 @@
 
 use egui::{Key, Modifiers, Ui};
 
-use crate::app::actions::Action;
+use crate::app::actions::{Action, menus};
 use crate::app::context::EditorContext;
-use crate::app::panels::menus;
 use crate::app::theme;
 use crate::app::widgets::hint;
 
@@ -34,7 +33,9 @@ fn matches(typed: &str) -> Vec<(Action, String)> {
     };
     let mut found = Vec::new();
     for entry in menus::flattened(menus::all(), "").into_iter().filter(|entry| rank(entry).is_some()) {
-        found.iter().all(|(known, _)| *known != entry.0).then(|| found.push(entry));
+        if found.iter().all(|(known, _)| *known != entry.0) {
+            found.push(entry);
+        }
     }
     found.sort_by_cached_key(rank);
     found
@@ -42,7 +43,7 @@ fn matches(typed: &str) -> Vec<(Action, String)> {
 
 impl CommandPalette {
     /// Returns whether it is done.
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) -> bool {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> bool {
         let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
             .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
         let field = ui.add(
@@ -76,7 +77,7 @@ impl CommandPalette {
                     found.iter().enumerate().skip((self.chosen + 1).saturating_sub(rows)).take(rows)
                 {
                     let (spec, colour) =
-                        (action.spec(), if action.refusal(context).is_some() { theme::MUTED } else { theme::TEXT });
+                        (action.spec(), if context.refusal(action).is_some() { theme::MUTED } else { theme::TEXT });
                     let aside = format!("{}    {menu}", spec.keys(ui.ctx()).first().map_or("", String::as_str));
                     let row =
                         egui::Button::selectable(index == self.chosen, egui::RichText::new(spec.label).color(colour))
@@ -91,12 +92,14 @@ impl CommandPalette {
                 }
                 let words = found
                     .get(explained)
-                    .map(|(action, _)| action.refusal(context).unwrap_or_else(|| action.spec().help.into()));
+                    .map(|(action, _)| context.refusal(action).unwrap_or_else(|| action.spec().help.into()));
                 hint(ui, words.as_deref().unwrap_or("No command has those words."));
             },
         );
         let picked = picked.and_then(|index| found.get(index));
-        context.requests.extend(picked.map(|(action, _)| action.clone()));
+        if let Some((action, _)) = picked {
+            context.request(action.clone());
+        }
         picked.is_some()
     }
 }

@@ -2,8 +2,8 @@
 
 use egui::Ui;
 
-use super::buttons;
 use crate::app::actions::Action;
+use crate::app::widgets::buttons;
 
 const GESTURES: &[(&str, &str)] = &[
     ("Use the tool, or select", "Left click or drag"),

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use egui::{ScrollArea, TextEdit, Ui};
 
-use crate::app::dialogs::{buttons, modal};
-use crate::app::land::PictureUse;
+use crate::app::actions::PictureUse;
 use crate::app::task::Task;
 use crate::app::theme;
+use crate::app::widgets::{buttons, modal, start_typing};
 use crate::export::Format;
-use crate::storage::has_extension;
-use crate::storage::{heightmap, level_file, project_file};
+use crate::jobs::Progress;
+use crate::storage::{FileError, has_extension, heightmap, level_file, project_file};
 
 /// rfd answers "no dialog here" just as it answers Cancel, only sooner than a person can.
 const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
@@ -21,6 +21,7 @@ pub(crate) enum Purpose {
     OpenLevel,
     SaveLevel,
     NewProject,
+    Script,
     ImportModel,
     ImportHeights,
     ImportMask,
@@ -41,6 +42,7 @@ impl Purpose {
             Self::OpenLevel => "Open a level or project",
             Self::Version(_) => "Another version of the level",
             Self::NewProject => "New project",
+            Self::Script => "Record a script to",
             Self::ImportModel => "Import a model",
             Self::ImportHeights => "Import a heightmap",
             Self::ImportMask => "Import a mask",
@@ -59,6 +61,7 @@ impl Purpose {
             Self::OpenLevel => &[level_file::EXTENSION, project_file::EXTENSION],
             Self::SaveLevel | Self::Version(_) => &[level_file::EXTENSION],
             Self::NewProject => &[project_file::EXTENSION],
+            Self::Script => &[crate::editor::recording::EXTENSION],
             Self::ImportModel => &["glb", "gltf"],
             Self::Picture(PictureUse::Texture | PictureUse::Reference | PictureUse::Decal) => &["png", "jpg", "jpeg"],
             Self::ImportHeights | Self::ImportMask | Self::Picture(_) => heightmap::EXTENSIONS,
@@ -77,7 +80,7 @@ impl Purpose {
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::SaveLevel | Self::NewProject | Self::Export { .. })
+        matches!(self, Self::SaveLevel | Self::NewProject | Self::Script | Self::Export { .. })
     }
 }
 
@@ -111,12 +114,12 @@ impl Chooser {
         let typed =
             if purpose.writes() { format!("{name}{suffix}.{}", purpose.extensions()[0]) } else { String::new() };
         let (start, suggested) = (folder.clone(), typed.clone());
-        let ask_system = move || {
+        let ask_system = move |_: &Progress| {
             let began = Instant::now();
             let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(start);
             let dialog = dialog.add_filter(purpose.extensions().join(", "), purpose.extensions());
             let path = if purpose.writes() { dialog.set_file_name(suggested).save_file() } else { dialog.pick_file() };
-            Ok::<_, String>((path, began.elapsed()))
+            Ok((path, began.elapsed()))
         };
         let native = native.then(|| Task::spawn(ctx, ask_system));
         let (listing, folder, start) = (Vec::new(), PathBuf::new(), folder);
@@ -137,10 +140,13 @@ impl Chooser {
 
     fn enter(&mut self, ctx: &egui::Context, folder: PathBuf) {
         let (extensions, read) = (self.purpose.extensions(), folder.clone());
-        self.reading = Some(Task::spawn(ctx, move || {
-            list(&read, extensions).map_err(|error| format!("{}: {error}", read.display()))
+        self.reading = Some(Task::spawn(ctx, move |_| {
+            list(&read, extensions).map_err(|error| FileError::new(&read, error).into())
         }));
-        (self.folder, self.listing, self.problem, self.wants_focus) = (folder, Vec::new(), None, true);
+        self.folder = folder;
+        self.listing.clear();
+        self.problem = None;
+        self.wants_focus = true;
     }
 
     pub(crate) fn show(&mut self, ctx: &egui::Context, native_dialogs: &mut bool) -> Choice {
@@ -156,7 +162,7 @@ impl Chooser {
         }
         if let Some(result) = self.reading.as_ref().and_then(Task::finished) {
             self.reading = None;
-            self.listing = result.map_err(|problem| self.problem = Some(problem)).unwrap_or_default();
+            self.listing = result.map_err(|problem| self.problem = Some(problem.to_string())).unwrap_or_default();
         }
         let open = modal(ctx, self.purpose.title(), 520.0, |ui| {
             if self.native.is_some() {
@@ -215,13 +221,18 @@ impl Chooser {
         field.response.response.clone().accessible_name("File name");
         // A modal's first pass only measures it, and cannot take the focus.
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
-            crate::app::widgets::start_typing(ui, field);
+            start_typing(ui, field);
         }
-        self.problem.as_ref().map(|problem| ui.colored_label(theme::WARNING, problem));
-        folder.into_iter().for_each(|folder| self.enter(ui.ctx(), folder));
+        if let Some(problem) = &self.problem {
+            ui.colored_label(theme::WARNING, problem);
+        }
+        if let Some(folder) = folder {
+            self.enter(ui.ctx(), folder);
+        }
 
         let verb = match self.purpose {
             Purpose::NewProject => "Create project",
+            Purpose::Script => "Start recording",
             purpose if purpose.writes() => "Save file",
             _ => "Open file",
         };

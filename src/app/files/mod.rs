@@ -1,27 +1,29 @@
 //! Opening, saving and quitting, with nothing lost on the way. The disk is touched on other threads.
 
 mod chooser;
+mod recording;
 mod safety;
 mod settings_file;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::App;
-use super::actions::Action;
-use super::adding::Addition;
+use super::actions::{Action, Addition, ToolKind};
 use super::context::EditorContext;
-use super::dialogs::{buttons, modal};
 use super::task::Task;
+use super::teamwork::Merging;
+use super::widgets::{buttons, modal};
 use crate::editor::session::project::{Opened, Places};
+use crate::editor::session::recovery::{Restored, Session};
 use crate::editor::{Editor, sample};
+use crate::jobs::Progress;
 use crate::level::{Level, TerrainPlan};
-use crate::storage::has_extension;
 use crate::storage::library::Asset;
-use crate::storage::{FileError, project_file};
-pub(crate) use chooser::Purpose;
+use crate::storage::{FileError, has_extension, project_file};
 use chooser::{Choice, Chooser};
 use settings_file::SettingsFile;
+
+pub(crate) use chooser::Purpose;
 
 /// Something that would drop the open level.
 #[derive(Clone, Debug)]
@@ -34,13 +36,27 @@ pub(crate) enum Intent {
     Quit,
 }
 
-type Warnings = Result<Vec<String>, FileError>;
+/// What has come from the disk, for the window to show.
+pub(crate) enum Arrival {
+    NewLevel,
+    Opened(Opened),
+    Sample(Editor),
+    Restored(Restored, Session),
+    /// The level's file, which another program changed, has been merged with the open level.
+    MergedFile(Merging),
+    Saved,
+}
+
+struct Saved {
+    warnings: Vec<String>,
+    /// The recent levels, with this one first.
+    recent: Vec<PathBuf>,
+}
 
 struct Saving {
     level: Level,
     path: PathBuf,
-    /// Gives the warnings, and the recent levels.
-    task: Task<(Warnings, Vec<PathBuf>)>,
+    task: Task<Result<Saved, FileError>>,
     /// A save that was asked for during this one.
     next: Option<PathBuf>,
 }
@@ -67,6 +83,7 @@ pub(crate) struct Files {
     settings: SettingsFile,
     safety: safety::Safety,
     saving: Option<Saving>,
+    script: recording::ScriptFile,
     prompt: Option<Prompt>,
     /// Waits for a save or an answer. The flag says that unsaved work may go.
     intent: Option<(Intent, bool)>,
@@ -84,6 +101,7 @@ impl Files {
             native_dialogs: true,
             settings: SettingsFile::default(),
             saving: None,
+            script: Default::default(),
             safety: Default::default(),
             prompt: None,
             intent: None,
@@ -131,10 +149,10 @@ impl Files {
     fn import(&mut self, paths: Vec<PathBuf>, context: &EditorContext) {
         let (assets, level, places, file) =
             (context.editor.assets.clone(), context.editor.level().clone(), self.places.clone(), self.path.clone());
-        let work = move || {
+        let work = move |_: &Progress| {
             let mut results: Vec<_> = paths.iter().map(|path| assets.import(path)).collect();
             results.extend(file.and_then(|file| assets.store(&places.content_of(&file), &level).err()).map(Err));
-            Ok::<_, String>(results)
+            Ok(results)
         };
         self.prompt = Some(Prompt::Importing(Task::spawn(&self.ctx, work)));
     }
@@ -143,12 +161,12 @@ impl Files {
         let Some(Prompt::Importing(task)) = &self.prompt else { return };
         let Some(results) = task.finished() else { return };
         self.prompt = None;
-        context.restage();
+        context.editor.resolve_scene_anew();
         for result in results.map_err(|error| context.log.error(error)).unwrap_or_default() {
             match result {
                 Ok(asset) => {
                     context.log.tell(format!("Imported {}, with {} triangles", asset.name, asset.triangles));
-                    context.requests.push(Action::Add(Addition::Model(asset.id)));
+                    context.request(Action::Take(ToolKind::Place(Addition::Model(asset.id))));
                 }
                 Err(error) => context.log.error(error),
             }
@@ -179,6 +197,7 @@ impl Files {
         if let Some(saving) = &mut self.saving {
             return saving.next = Some(path);
         }
+        context.finish_edits();
         if self.path.is_none() {
             context.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
         }
@@ -186,40 +205,48 @@ impl Files {
         let (places, assets, copy, target) =
             (self.places.clone(), context.editor.assets.clone(), level.clone(), path.clone());
         let journalled = self.safety.journal.as_mut().map(|journal| journal.saving(&context.editor, &path));
-        let work = move || {
-            journalled.map(|journalled| journalled.recv());
-            let result = places.save_level(&copy, &assets, &target);
-            let recent = if result.is_ok() { places.remember_level(&target) } else { Vec::new() };
-            Ok::<_, String>((result, recent))
+        let work = move |_: &Progress| {
+            if let Some(journalled) = journalled {
+                journalled.recv().ok();
+            }
+            let saved = places.save_level(&copy, &assets, &target);
+            Ok(saved.map(|warnings| Saved { warnings, recent: places.remember_level(&target) }))
         };
         self.saving = Some(Saving { level, path, task: Task::spawn(&self.ctx, work), next: None });
     }
 
-    fn poll_save(&mut self, context: &mut EditorContext) {
-        let Some(result) = self.saving.as_ref().and_then(|saving| saving.task.finished()) else { return };
-        let Some(Saving { level, path, next, .. }) = self.saving.take() else { return };
-        self.safety.journal.iter().for_each(|journal| journal.saved(matches!(result, Ok((Ok(_), _)))));
-        match result
-            .map(|(result, recent)| result.map(|warning| (warning, recent)))
-            .unwrap_or_else(|crash| Err(FileError::new(&path, crash)))
-        {
+    /// Returns whether a save has just succeeded.
+    fn poll_save(&mut self, context: &mut EditorContext) -> bool {
+        let Some(result) = self.saving.as_ref().and_then(|saving| saving.task.finished()) else { return false };
+        let Some(Saving { level, path, next, .. }) = self.saving.take() else { return false };
+        let result = result.unwrap_or_else(|crash| Err(FileError::new(&path, crash)));
+        let is_saved = result.is_ok();
+        if let Some(journal) = &self.safety.journal {
+            journal.saved(is_saved);
+        }
+        match result {
             Err(error) if error.is_outdated() => {
-                return (self.safety.question, self.intent) = (Some(safety::Question::Outdated), None);
+                self.safety.question = Some(safety::Question::Outdated);
+                self.intent = None;
+                return false;
             }
-            Ok((warning, recent)) => {
-                context.warn_of_open_conflicts();
+            Ok(Saved { warnings, recent }) => {
                 context.editor.mark_saved(level);
                 context.log.tell(format!("Saved {}", path.display()));
-                warning.into_iter().for_each(|warning| context.log.warn(warning));
+                warnings.into_iter().for_each(|warning| context.log.warn(warning));
                 self.settings.switch_to(self.places.settings_file(Some(&path)), context, false);
-                (self.path, self.recent) = (Some(path), recent);
+                self.path = Some(path);
+                self.recent = recent;
             }
             Err(error) => {
                 context.log.error(format!("{error}. Your work is still open; try Save As"));
                 self.intent = None;
             }
         }
-        next.into_iter().for_each(|path| self.save_to(path, context));
+        if let Some(path) = next {
+            self.save_to(path, context);
+        }
+        is_saved
     }
 
     pub(crate) fn show(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
@@ -266,6 +293,10 @@ impl Files {
                 ) => {
                     (self.prompt, self.chosen) = (None, Some((purpose, path)));
                 }
+                (Choice::Made(path), Purpose::Script) => {
+                    self.prompt = None;
+                    self.script.start(path, context);
+                }
                 (Choice::Made(path), Purpose::SaveLevel) => {
                     self.prompt = None;
                     self.save_to(path, context);
@@ -274,69 +305,86 @@ impl Files {
         }
     }
 
+    /// Asks for the script's file and starts recording, or stops and writes it.
+    pub(crate) fn toggle_recording(&mut self, context: &mut EditorContext) {
+        if context.editor.recording.is_some() {
+            self.stop_recording(context);
+        } else {
+            self.choose(Purpose::Script, context);
+        }
+    }
+
+    /// Writes the script that is being recorded, if one is.
+    pub(crate) fn stop_recording(&mut self, context: &mut EditorContext) {
+        self.script.stop(&self.ctx, context);
+    }
+
     /// Waits for what is still being written.
     pub(crate) fn finish(&mut self, context: &mut EditorContext) {
         self.saving.take().map(|saving| saving.task.wait());
         self.settings.flush(context);
-        self.safety
-            .journal
-            .take_if(|_| self.may_quit)
-            .into_iter()
-            .for_each(crate::editor::session::journal::Journal::close);
+        self.script.finish(&self.ctx, context);
+        if let Some(journal) = self.safety.journal.take_if(|_| self.may_quit) {
+            journal.close();
+        }
     }
-}
 
-impl App {
     /// Takes in finished work, and goes on with an intent once nothing stands in its way.
-    pub(crate) fn poll_files(&mut self, ctx: &egui::Context) {
-        self.poll_safety();
-        let (files, context) = (&mut self.files, &mut self.context);
-        files.journal_edits(context);
-        files.poll_save(context);
-        files.poll_import(context);
-        files.settings.poll(ctx, context);
-        if let Some(Prompt::Opening(task)) = &files.prompt
-            && let Some(result) = task.finished()
-        {
-            files.prompt = None;
-            return match result {
-                Ok(opened) => self.show_level(Some(opened)),
-                Err(error) => context.log.error(error),
-            };
+    pub(crate) fn poll(&mut self, context: &mut EditorContext) -> Option<Arrival> {
+        if let Some(arrival) = self.poll_safety(context) {
+            return Some(arrival);
         }
-        if let Some(Prompt::BuildingSample(task)) = &files.prompt
-            && let Some(result) = task.finished()
-        {
-            files.prompt = None;
-            return match result {
-                Ok(editor) => self.show_sample(editor),
-                Err(error) => context.log.error(error),
-            };
+        self.journal_edits(context);
+        if self.poll_save(context) {
+            return Some(Arrival::Saved);
         }
-        if files.saving.is_some() || files.is_modal() || files.intent.is_none() {
-            return;
+        self.poll_import(context);
+        self.script.poll(context);
+        self.settings.poll(&self.ctx, context);
+        let result = match &self.prompt {
+            Some(Prompt::Opening(task)) => task.finished()?.map(Arrival::Opened),
+            Some(Prompt::BuildingSample(task)) => task.finished()?.map(Arrival::Sample),
+            _ => return self.pursue_intent(context),
+        };
+        self.prompt = None;
+        result.map_err(|error| context.log.error(error)).ok()
+    }
+
+    fn pursue_intent(&mut self, context: &mut EditorContext) -> Option<Arrival> {
+        if self.saving.is_some() || self.is_modal() || self.intent.is_none() {
+            return None;
         }
-        ctx.request_repaint();
-        context.leave_work();
-        context.editor.end_gesture();
-        match files.intent.take_if(|(_, may_discard)| *may_discard || !context.editor.is_unsaved()) {
-            None => files.prompt = Some(Prompt::Unsaved),
-            Some((Intent::Recover, _)) => files.restore_chosen(),
-            Some((Intent::New, _)) => self.show_level(None),
-            Some((Intent::Sample, _)) => files.prompt = Some(Prompt::BuildingSample(Task::spawn(ctx, sample::island))),
-            Some((Intent::Open(path), _)) => {
-                let places = files.places.clone();
-                files.prompt = Some(Prompt::Opening(Task::spawn(ctx, move || places.open(&path))));
+        self.ctx.request_repaint();
+        context.leave_preview();
+        if !context.edits.is_committing() {
+            context.end_gesture();
+        }
+        if context.edits.is_committing() {
+            return None;
+        }
+        let Some((intent, _)) = self.intent.take_if(|(_, may_discard)| *may_discard || !context.editor.is_unsaved())
+        else {
+            self.prompt = Some(Prompt::Unsaved);
+            return None;
+        };
+        let (ctx, places) = (&self.ctx, self.places.clone());
+        match intent {
+            Intent::New => return Some(Arrival::NewLevel),
+            Intent::Recover => self.restore_chosen(),
+            Intent::Sample => self.prompt = Some(Prompt::BuildingSample(Task::spawn(ctx, |_| Ok(sample::island()?)))),
+            Intent::Open(path) => {
+                self.prompt = Some(Prompt::Opening(Task::spawn(ctx, move |_| Ok(places.open(&path)?))))
             }
-            Some((Intent::NewProject(path), _)) => {
-                let places = files.places.clone();
-                files.prompt = Some(Prompt::Opening(Task::spawn(ctx, move || places.open(&create_project(&path)?))));
+            Intent::NewProject(path) => {
+                self.prompt =
+                    Some(Prompt::Opening(Task::spawn(ctx, move |_| Ok(places.open(&create_project(&path)?)?))));
             }
-            Some((Intent::Quit, _)) => {
-                files.may_quit = true;
+            Intent::Quit => {
+                self.may_quit = true;
                 ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             }
         }
+        None
     }
 }
 

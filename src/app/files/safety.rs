@@ -1,16 +1,17 @@
 //! The window's guard against lost work: its journal, the offer to recover, and changes made by another program.
 
-use super::{Files, Intent};
+use super::{Arrival, Files, Intent};
 use crate::app::actions::Action;
 use crate::app::context::EditorContext;
-use crate::app::dialogs::{buttons, modal};
 use crate::app::task::Task;
 use crate::app::teamwork::Merging;
-use crate::app::widgets::hint;
-use crate::app::{App, theme};
+use crate::app::theme;
+use crate::app::widgets::{buttons, hint, modal};
+use crate::editor::Editor;
 use crate::editor::session::journal::Journal;
 use crate::editor::session::project::Opened;
 use crate::editor::session::recovery::{Leftover, Restored, Session};
+use crate::jobs::Progress;
 use crate::storage::{FileError, git};
 
 type Findings = (Vec<Leftover>, Vec<FileError>);
@@ -40,12 +41,14 @@ pub(super) struct Safety {
 }
 
 impl Files {
-    /// For the level that has just been put on the desk. The last one was saved or given up.
+    /// For the level that has just been opened. The last one was saved or given up.
     pub(crate) fn start_journal(&mut self, context: &mut EditorContext, recovered: Option<Session>) {
         let old =
             std::mem::replace(&mut self.safety, Safety { has_started: true, was_focused: true, ..Safety::default() });
         let is_first = !old.has_started;
-        old.journal.into_iter().for_each(Journal::close);
+        if let Some(journal) = old.journal {
+            journal.close();
+        }
         drop((old.question, old.chosen));
         if recovered.is_none() {
             if let Some(path) = self.path.as_ref().filter(|path| self.places.is_open_elsewhere(path)) {
@@ -70,19 +73,21 @@ impl Files {
 
     pub(crate) fn search_for_work(&mut self, is_asked: bool, of_any_level: bool) {
         let (places, path) = (self.places.clone(), self.path.clone());
-        let search = move || {
+        let search = move |_: &Progress| {
             let (mut found, mut errors) = places.leftovers(path.as_deref());
             let stopped = "git has stopped at a conflict here, and the file lacks the other side's work. Choose File > Merge With before you commit";
             errors
                 .extend(path.as_ref().filter(|path| git::has_conflict(path)).map(|path| FileError::new(path, stopped)));
             found.retain(|leftover| of_any_level || path.as_ref().is_some_and(|path| leftover.is_of(path)));
-            Ok::<_, String>((found, errors))
+            Ok((found, errors))
         };
         self.safety.searching = Some((is_asked, Task::spawn(&self.ctx, search)));
     }
 
     pub(crate) fn journal_edits(&mut self, context: &EditorContext) {
-        self.safety.journal.iter_mut().for_each(|journal| journal.record(&context.editor));
+        if let Some(journal) = &mut self.safety.journal {
+            journal.record(&context.editor);
+        }
     }
 
     /// For the status bar, with its tooltip.
@@ -99,9 +104,8 @@ impl Files {
 
     pub(super) fn restore_chosen(&mut self) {
         let places = self.places.clone();
-        let restore = |leftover: Leftover| {
-            Task::spawn(&self.ctx, move || leftover.restore(&places).map(|it| (it, leftover.session)))
-        };
+        let restore =
+            |leftover: Leftover| Task::spawn(&self.ctx, move |_| Ok((leftover.restore(&places)?, leftover.session)));
         self.safety.question = self.safety.chosen.take().map(restore).map(Question::Restoring);
     }
 
@@ -159,18 +163,19 @@ impl Files {
         self.safety.knows_of_change = true;
         match answer {
             Some(0) => {
-                context.leave_work();
-                context.editor.end_gesture();
+                context.leave_preview();
+                context.end_gesture();
+                context.finish_edits();
                 let (places, base, mine) =
                     (self.places.clone(), context.editor.saved_level().clone(), context.editor.level().clone());
-                return Some(Question::MergingWithFile(Task::spawn(ctx, move || {
-                    let opened = places.open(&path).map_err(|error| error.to_string())?;
+                return Some(Question::MergingWithFile(Task::spawn(ctx, move |_| {
+                    let opened = places.open(&path)?;
                     let merging = Merging::onto_file(base, mine, opened.editor.level().clone());
-                    merging.map(|merging| (opened, merging)).map_err(|fault| format!("{}: {fault}", path.display()))
+                    Ok((opened, merging.map_err(|fault| FileError::new(&path, fault))?))
                 })));
             }
             Some(1) => self.intent = Some((Intent::Open(path), true)),
-            Some(2) => context.requests.push(Action::SaveAs),
+            Some(2) => context.request(Action::SaveAs),
             Some(4) => {
                 context.editor.assets.ledger.accept_files();
                 self.save(context);
@@ -194,65 +199,61 @@ impl Files {
         let safety = &mut self.safety;
         if !std::mem::replace(&mut safety.was_focused, is_focused) && is_focused && is_free && !safety.knows_of_change {
             let (places, assets) = (self.places.clone(), context.editor.assets.clone());
-            safety.checking = Some(Task::spawn(&self.ctx, move || Ok::<_, String>(places.is_changed_on_disk(&assets))));
+            safety.checking = Some(Task::spawn(&self.ctx, move |_| Ok(places.is_changed_on_disk(&assets))));
         }
         if let Some(is_changed) = safety.checking.as_ref().and_then(Task::finished) {
             safety.checking = None;
-            (is_changed == Ok(true) && is_free).then(|| safety.question = Some(Question::Outdated));
+            if is_free && matches!(is_changed, Ok(true)) {
+                safety.question = Some(Question::Outdated);
+            }
         }
         if let Some((is_asked, Ok((found, errors)))) =
             safety.searching.as_ref().filter(|_| is_free).and_then(|it| Some((it.0, it.1.finished()?)))
         {
             safety.searching = None;
             errors.into_iter().for_each(|error| context.log.warn(error));
-            match found.is_empty() {
-                true => drop(is_asked.then(|| context.log.tell("There is no unsaved work to recover"))),
-                false => safety.question = Some(Question::Recover(found)),
+            if !found.is_empty() {
+                safety.question = Some(Question::Recover(found));
+            } else if is_asked {
+                context.log.tell("There is no unsaved work to recover");
             }
         }
         let failure = safety.journal.as_ref().and_then(|journal| journal.is_current().err());
-        if std::mem::replace(&mut safety.reported, failure.clone()) != failure {
-            failure.inspect(|failure| context.log.error(format!("Your edits are not being journalled: {failure}")));
+        if std::mem::replace(&mut safety.reported, failure.clone()) != failure
+            && let Some(failure) = failure
+        {
+            context.log.error(format!("Your edits are not being journalled: {failure}"));
         }
     }
-}
 
-impl App {
-    pub(super) fn poll_safety(&mut self) {
-        self.files.watch(&mut self.context);
-        let failure = match &self.files.safety.question {
+    pub(super) fn poll_safety(&mut self, context: &mut EditorContext) -> Option<Arrival> {
+        self.watch(context);
+        let result = match &self.safety.question {
             Some(Question::Restoring(task)) => {
-                task.finished().map(|result| result.map(|(restored, session)| self.show_restored(restored, session)))
+                task.finished()?.map(|(restored, session)| Arrival::Restored(restored, session))
             }
-            Some(Question::MergingWithFile(task)) => {
-                task.finished().map(|result| result.map(|(opened, merging)| self.take_merged_file(opened, merging)))
-            }
-            _ => None,
+            Some(Question::MergingWithFile(task)) => task.finished()?.map(|(opened, merging)| {
+                self.adopt_changed_file(opened, context);
+                Arrival::MergedFile(merging)
+            }),
+            _ => return None,
         };
-        if let Some(Err(error)) = failure {
-            self.files.safety.question = None;
-            self.context.log.error(error);
-        }
+        self.safety.question = None;
+        result.map_err(|error| context.log.error(error)).ok()
     }
 
-    fn show_restored(&mut self, Restored { editor, path, warnings }: Restored, session: Session) {
-        self.files.now_open(path.as_deref(), &mut self.context);
-        self.context.replace_editor(editor);
-        self.context.log.tell("Your work is restored. It is not saved yet");
-        warnings.into_iter().for_each(|warning| self.context.log.warn(warning));
-        self.is_new_here = false;
-        self.start_over(Some(session));
-    }
-
-    /// The file becomes the saved level, and the merge is a step that undo takes back.
-    fn take_merged_file(&mut self, Opened { editor: file, path, .. }: Opened, merging: Merging) {
-        let (files, context) = (&mut self.files, &mut self.context);
-        (files.safety.question, files.safety.knows_of_change) = (None, false);
+    /// The file, as another program left it, becomes the saved level.
+    fn adopt_changed_file(&mut self, Opened { editor: file, path, .. }: Opened, context: &mut EditorContext) {
+        self.safety.knows_of_change = false;
         context.editor.assets.ledger.take_over(&file.assets.ledger);
-        context.editor.assets.load(&files.places.content_of(&path), file.level());
+        context.editor.assets.load(&self.places.content_of(&path), file.level());
         context.editor.mark_saved(file.level().clone());
-        context.take_merge(merging, "the file");
-        files.safety.journal.iter_mut().for_each(|journal| journal.rebase(&context.editor));
-        self.viewport.mesh_afresh();
+    }
+
+    /// For when the saved level has been replaced by the file's.
+    pub(crate) fn rebase_journal(&mut self, editor: &Editor) {
+        if let Some(journal) = &mut self.safety.journal {
+            journal.rebase(editor);
+        }
     }
 }

@@ -50,7 +50,7 @@ impl SettingsFile {
         }
         let settings = context.settings.clone();
         (self.due, self.written) = (None, settings.clone());
-        self.writing = Some(Task::spawn(ctx, move || json::write_typed(&path, &settings)));
+        self.writing = Some(Task::spawn(ctx, move |_| Ok(json::write_typed(&path, &settings)?)));
     }
 
     pub(crate) fn flush(&mut self, context: &mut EditorContext) {

@@ -2,12 +2,12 @@
 
 use egui::{ScrollArea, Sense, Ui};
 
-use crate::app::actions::Action;
-use crate::app::adding::Addition;
+use crate::app::actions::{Action, Addition, ToolKind};
 use crate::app::context::EditorContext;
-use crate::app::widgets::{ROW_HEIGHT, hint, list_row, text_button};
+use crate::app::controls::text_button;
+use crate::app::widgets::{ROW_HEIGHT, hint, list_row};
 
-pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
+pub(crate) fn show(ui: &mut Ui, context: &EditorContext) {
     ui.add_space(4.0);
     ui.horizontal(|ui| {
         ui.strong("Assets");
@@ -28,15 +28,22 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
             for asset in &assets[rows] {
                 let addition = Addition::Model(asset.id);
                 let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-                let row =
-                    list_row(ui, rect, asset.id, 4.0, addition.icon(), &asset.name, context.placing == Some(addition))
-                        .on_hover_text(format!(
-                            "{} triangles\nClick it and then the ground, or drag it into the viewport.",
-                            asset.triangles
-                        ));
+                let row = list_row(
+                    ui,
+                    rect,
+                    asset.id,
+                    4.0,
+                    addition.icon(),
+                    &asset.name,
+                    context.tool() == ToolKind::Place(addition),
+                )
+                .on_hover_text(format!(
+                    "{} triangles\nClick it and then the ground, or drag it into the viewport.",
+                    asset.triangles
+                ));
                 row.dnd_set_drag_payload(addition);
                 if row.clicked() {
-                    context.requests.push(Action::Add(addition));
+                    context.request(Action::Take(ToolKind::Place(addition)));
                 }
             }
         },

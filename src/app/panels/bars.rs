@@ -2,10 +2,11 @@
 
 use egui::{Align, Layout, RichText, Ui};
 
-use crate::app::actions::{Action, GIZMOS, LAND_TOOLS, MORE_BRUSHES, Switch, WORKS};
+use crate::app::actions::{Action, Addition, GIZMOS, Switch, ToolKind};
 use crate::app::context::EditorContext;
+use crate::app::controls::tool_button;
+use crate::app::theme;
 use crate::app::viewport::Viewport;
-use crate::app::widgets::tool_button;
 use crate::editor::settings::Workspace;
 use crate::terrain::stack::features::FeatureKind;
 
@@ -14,7 +15,7 @@ fn bar(ui: &mut Ui, name: &str, buttons: impl FnOnce(&mut Ui)) {
     egui::ScrollArea::horizontal().id_salt(name).show(ui, |ui| ui.horizontal(buttons));
 }
 
-pub(crate) fn tools(ui: &mut Ui, context: &mut EditorContext) {
+pub(crate) fn tools(ui: &mut Ui, context: &EditorContext) {
     use Action::*;
     bar(ui, "commands", |ui| {
         ui.set_height(28.0);
@@ -24,7 +25,7 @@ pub(crate) fn tools(ui: &mut Ui, context: &mut EditorContext) {
         if is_narrow {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 3.0);
         }
-        let group = |ui: &mut Ui, context: &mut EditorContext, actions: &[Action], named: bool| {
+        let group = |ui: &mut Ui, context: &EditorContext, actions: &[Action], named: bool| {
             actions.iter().for_each(|action| tool_button(ui, context, action.clone(), named && roomy));
             ui.add(egui::Separator::default().spacing(if is_narrow { 3.0 } else { 12.0 }));
         };
@@ -32,16 +33,18 @@ pub(crate) fn tools(ui: &mut Ui, context: &mut EditorContext) {
         group(ui, context, &[Undo, Redo], false);
         match context.settings.mode {
             Workspace::Land => {
-                group(ui, context, &[CreateTerrain, ImportHeights, AddArea], false);
-                group(ui, context, &WORKS.map(Work), true);
-                FeatureKind::ALL[..3].iter().for_each(|&kind| tool_button(ui, context, Draw(kind), roomy));
-                group(ui, context, &[FeatureKind::Stamp, FeatureKind::Noise].map(Draw), false);
+                group(ui, context, &[CreateTerrain, ImportHeights, Take(ToolKind::AddArea)], false);
+                group(ui, context, &ToolKind::PREVIEWS.map(Take), true);
+                let features = FeatureKind::ALL.map(ToolKind::Draw).map(Take);
+                let (named, others) = features.split_at(3);
+                named.iter().for_each(|action| tool_button(ui, context, action.clone(), roomy));
+                group(ui, context, others, false);
                 group(ui, context, &[Switch::Overlay, Switch::Contours, Switch::Snap].map(Toggle), false);
             }
             Workspace::Level => {
                 group(ui, context, &GIZMOS.map(Gizmo), true);
                 group(ui, context, &[Toggle(Switch::LocalAxes), Toggle(Switch::Snap), Drop], false);
-                group(ui, context, &crate::app::adding::Addition::HANDY.map(Add), false);
+                group(ui, context, &Addition::ON_TOOL_BAR.map(ToolKind::Place).map(Take), false);
                 group(ui, context, &[ImportModel], true);
             }
             Workspace::Character => {
@@ -58,20 +61,22 @@ pub(crate) fn tools(ui: &mut Ui, context: &mut EditorContext) {
         bar(ui, "brushes", |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             let roomy = ui.ctx().content_rect().width() > 1135.0;
-            let tools = LAND_TOOLS.map(Take).into_iter().chain(MORE_BRUSHES.map(TakeBrush)).chain([Ruler]);
-            tools.for_each(|action| tool_button(ui, context, action, roomy));
+            for tool in ToolKind::on_brush_bar() {
+                tool_button(ui, context, Take(tool), roomy);
+            }
         });
     }
 }
 
-pub(crate) fn status(ui: &mut Ui, context: &mut EditorContext, viewport: &Viewport, files: &crate::app::Files) {
+pub(crate) fn status(ui: &mut Ui, context: &EditorContext, viewport: &Viewport, files: &Files, check: &EngineCheck) {
     let item = |ui: &mut Ui, name: &str, value: String| {
         ui.label(RichText::new(format!("{name}: {value}")).size(12.5));
         ui.add_space(14.0);
     };
     ui.horizontal(|ui| {
         let level = context.editor.drawn();
-        match viewport.ground_under_pointer(context).and_then(|hit| Some((hit, level.terrains().get(&hit.terrain)?))) {
+        let hit = viewport.pointer(context).and_then(|pointer| pointer.ground(context));
+        match hit.and_then(|hit| Some((hit, level.terrains().get(&hit.terrain)?))) {
             Some((hit, terrain)) => {
                 let at = glam::dvec2(hit.local.x, hit.local.z);
                 let far = terrain.height_at(at).is_none().then(|| terrain.stand_in_at(at)).flatten();
@@ -95,8 +100,15 @@ pub(crate) fn status(ui: &mut Ui, context: &mut EditorContext, viewport: &Viewpo
             let (state, help) = files.journal_state(context);
             ui.label(RichText::new(state).size(12.5)).on_hover_text(help);
             ui.add_space(14.0);
+            if let Some(recording) = &context.editor.recording {
+                ui.label(
+                    RichText::new(format!("Recording: {}", recording.step_count())).size(12.5).color(theme::ERROR),
+                )
+                .on_hover_text("The steps so far. File > Record Script stops, and writes the script.");
+                ui.add_space(14.0);
+            }
             if ui.available_width() >= 140.0 {
-                crate::app::engine_check::show_mark(ui, context);
+                check.show_mark(ui, context);
                 ui.add_space(14.0);
             }
             if ui.available_width() < 270.0 {

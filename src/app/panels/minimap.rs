@@ -1,13 +1,13 @@
-//! The minimap: the desk's terrain from above, as it is stored, with the camera on it.
+//! The minimap: the current terrain from above, as it is stored, with the camera on it.
 
 use egui::{Color32, ColorImage, Pos2, Rect, Sense, Shape, TextureHandle, TextureOptions, Ui, vec2};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
 
 use crate::app::actions::Action;
 use crate::app::context::EditorContext;
-use crate::app::streaming::AreaState;
+use crate::app::context::streaming::AreaState;
+use crate::app::controls::tool_button;
 use crate::app::theme;
-use crate::app::widgets::tool_button;
 use crate::grid::{Layout, SampleRect};
 use crate::space::Pose;
 use crate::terrain::Terrain;
@@ -26,8 +26,8 @@ struct MinimapTexture {
 
 #[derive(Default)]
 pub(crate) struct Minimap {
-    chart: Option<MinimapCache>,
-    sheet: Option<MinimapTexture>,
+    cache: Option<MinimapCache>,
+    picture: Option<MinimapTexture>,
     /// How many times it is doubled.
     zoom: f64,
     /// What is in the middle, in the terrain's own metres. It follows the camera, except during a drag.
@@ -35,11 +35,12 @@ pub(crate) struct Minimap {
 }
 
 impl Minimap {
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, aspect: f64) {
-        let Some((id, whole)) = context.terrain().zip(context.resident_ground()) else { return };
-        // A streamed terrain is shown from its coarse record.
-        let charted = whole.resident.as_ref().map_or(Some(&whole), |resident| resident.far.as_deref());
-        let (layout, level) = (charted.unwrap_or(&whole).layout, context.editor.level());
+    /// Returns where the user wants the eye to go.
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &EditorContext, aspect: f64) -> Option<DVec3> {
+        let (id, whole) = context.terrain().zip(context.resident_ground())?;
+        // A streamed terrain is shown from its coarse stand-in.
+        let mapped = whole.resident.as_ref().map_or(Some(&whole), |resident| resident.far.as_deref());
+        let (layout, level) = (mapped.unwrap_or(&whole).layout, context.editor.level());
         let ([first, last], size_m) = (layout.bounds_m(), layout.extent_m());
         let frame = level.entity(id).map(|entity| level.pose(entity)).unwrap_or_default();
         ui.horizontal(|ui| {
@@ -66,10 +67,10 @@ impl Minimap {
         }
         let centre = self.centre;
         let on_map = |at: DVec2| room.center() + egui::Vec2::from(((at - centre) * per_metre).as_vec2().to_array());
-        if let Some(pointer) = response.interact_pointer_pos() {
+        let eye = response.interact_pointer_pos().and_then(|pointer| {
             let gap = pointer - room.center();
-            go_to(context, frame, layout.clamp(centre + dvec2(gap.x.into(), gap.y.into()) / per_metre));
-        }
+            eye_over(context, frame, layout.clamp(centre + dvec2(gap.x.into(), gap.y.into()) / per_metre))
+        });
 
         let painter = ui.painter_at(room);
         painter.rect_filled(room, 3.0, theme::CHROME);
@@ -77,11 +78,11 @@ impl Minimap {
         let place_of = |layout: &Layout, cells: SampleRect| {
             Rect::from_two_pos(on_map(layout.position(cells.min)), on_map(layout.position(cells.max)))
         };
-        if let Some(sheet) = charted.and_then(|terrain| self.catch_up(ui, context, terrain, pixels_per_sample)) {
+        if let Some(picture) = mapped.and_then(|terrain| self.catch_up(ui, context, terrain, pixels_per_sample)) {
             let parts =
                 whole.resident.as_ref().map(|resident| &resident.far_parts[..]).filter(|parts| !parts.is_empty());
             for &part in parts.unwrap_or(&[layout.cells]) {
-                painter.image(sheet.texture.id(), place_of(&layout, part), covered(sheet, part), Color32::WHITE);
+                painter.image(picture.texture.id(), place_of(&layout, part), covered(picture, part), Color32::WHITE);
             }
         }
         if whole.is_streamed() && context.settings.own.show_areas {
@@ -98,6 +99,7 @@ impl Minimap {
         }
         paint_camera(&painter, context, aspect, |point| on_map(frame.to_local(point).xz()));
         response.accessible_name("Minimap picture").on_hover_text(HELP);
+        eye
     }
 
     /// Uploads only what has changed, at the coarsest level that has a texel for each pixel.
@@ -108,22 +110,26 @@ impl Minimap {
         terrain: &Terrain,
         pixels_per_sample: f64,
     ) -> Option<&MinimapTexture> {
-        let (id, record, _) = context.ground()?;
-        let colours = record.palette.colours(context.editor.level().entity(id)?.terrain_look()?.0.base_colour.into());
-        let chart = self.chart.get_or_insert_with(|| MinimapCache::new(terrain));
-        let changes = chart.update(terrain);
-        let (level, size) = chart.sizes().enumerate().take(1 + (-pixels_per_sample.log2()).max(0.0) as usize).last()?;
+        let (id, extension, _) = context.ground()?;
+        let colours =
+            extension.palette.colours(context.editor.level().entity(id)?.terrain_look()?.0.base_colour.into());
+        let cache = self.cache.get_or_insert_with(|| MinimapCache::new(terrain));
+        let changes = cache.update(terrain);
+        let (level, size) = cache.sizes().enumerate().take(1 + (-pixels_per_sample.log2()).max(0.0) as usize).last()?;
         let image = |rect: SampleRect| {
-            let pixels = chart.picture(level, rect, &colours);
+            let pixels = cache.picture(level, rect, &colours);
             ColorImage::from_rgba_premultiplied(rect.size().to_array().map(|side| side as usize), pixels.as_flattened())
         };
         let all = SampleRect { min: IVec2::ZERO, max: size };
-        match self.sheet.as_mut().filter(|sheet| (sheet.level, sheet.size) == (level, size) && sheet.colours == colours)
+        match self
+            .picture
+            .as_mut()
+            .filter(|picture| (picture.level, picture.size) == (level, size) && picture.colours == colours)
         {
             // Shading reads one texel further.
-            Some(sheet) => {
+            Some(picture) => {
                 changes.into_iter().map(|rect| at_level(rect, level).grown(1).within(all)).for_each(|rect| {
-                    sheet.texture.set_partial(
+                    picture.texture.set_partial(
                         rect.min.to_array().map(|at| at as usize),
                         image(rect),
                         TextureOptions::LINEAR,
@@ -132,17 +138,18 @@ impl Minimap {
             }
             None => {
                 let texture = ui.ctx().load_texture("minimap", image(all), TextureOptions::LINEAR);
-                self.sheet = Some(MinimapTexture { texture, level, size, colours });
+                self.picture = Some(MinimapTexture { texture, level, size, colours });
             }
         }
-        self.sheet.as_ref()
+        self.picture.as_ref()
     }
 }
 
-/// The part of a sheet that shows some cells.
-fn covered(sheet: &MinimapTexture, cells: SampleRect) -> Rect {
-    let share =
-        |sample: IVec2| Pos2::from(((sample.as_vec2() + 0.5) / (sheet.size * (1 << sheet.level)).as_vec2()).to_array());
+/// The part of a picture that shows some cells.
+fn covered(picture: &MinimapTexture, cells: SampleRect) -> Rect {
+    let share = |sample: IVec2| {
+        Pos2::from(((sample.as_vec2() + 0.5) / (picture.size * (1 << picture.level)).as_vec2()).to_array())
+    };
     Rect::from_min_max(share(cells.min), share(cells.max))
 }
 
@@ -153,13 +160,13 @@ fn looked_at(context: &EditorContext) -> DVec3 {
     ahead.or_else(|| level.ground_under(camera.eye)).unwrap_or(camera.pivot())
 }
 
-/// The camera keeps its direction and its distance, and stays out of the ground.
-fn go_to(context: &mut EditorContext, frame: Pose, at: DVec2) {
+/// Where the eye must be to look at a place. It keeps its direction and its distance, and stays out of the ground.
+fn eye_over(context: &EditorContext, frame: Pose, at: DVec2) -> Option<DVec3> {
     let (level, from) = (context.editor.drawn(), looked_at(context));
-    let Some(to) = level.ground_under(frame.to_outer(DVec3::ZERO.with_xz(at))) else { return };
+    let to = level.ground_under(frame.to_outer(DVec3::ZERO.with_xz(at)))?;
     let eye = context.camera.eye + to - from;
     let floor = level.ground_under(eye).filter(|_| !context.camera.top_down).map_or(f64::MIN, |ground| ground.y + 1.7);
-    context.camera.eye = eye.with_y(eye.y.max(floor));
+    Some(eye.with_y(eye.y.max(floor)))
 }
 
 /// A wedge from the eye and a ring on what it looks at, or from above the rectangle that is in view.

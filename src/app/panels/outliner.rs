@@ -10,14 +10,14 @@ use super::menus;
 use crate::app::context::EditorContext;
 use crate::app::theme;
 use crate::app::widgets::{ROW_HEIGHT, hint, list_row, start_typing};
-use crate::editor::Editor;
-use crate::editor::ops::command::{Command, Several};
+use crate::editor::ops::arguments::Several;
+use crate::editor::ops::edit::Edit;
 use crate::editor::settings::Workspace;
 use crate::level::{Entity, Level};
 use crate::render::icons::Icon;
 
 struct Row {
-    entity: Arc<Entity>,
+    id: Uuid,
     depth: usize,
     /// For a row with children, whether they are shown.
     open: Option<bool>,
@@ -40,7 +40,8 @@ pub(crate) struct Outliner {
     anchor: Option<Uuid>,
     /// The entity, its new name, and whether its field has had the keyboard yet.
     renaming: Option<(Uuid, String, bool)>,
-    laid_out: usize,
+    /// How many rows the last frame laid out.
+    pub laid_out: usize,
 }
 
 impl Outliner {
@@ -70,10 +71,42 @@ impl Outliner {
             // Outside Character a rig is one row, until it is opened.
             let usual = in_rigs || entity.joint.is_none() || depth > 0;
             let open = !search.is_empty() || self.toggled.get(&entity.id).copied().unwrap_or(usual);
-            self.rows.push(Row { entity: entity.clone(), depth, open: under(Some(entity.id)).next().map(|_| open) });
+            self.rows.push(Row { id: entity.id, depth, open: under(Some(entity.id)).next().map(|_| open) });
             waiting.extend(under(Some(entity.id)).filter(|_| open).map(|child| (child, depth + 1)));
         }
         self.made_from = Some((level.clone(), workspace));
+    }
+
+    /// Follows an edit without a walk through all entities, if it can. Returns whether the rows are now right.
+    ///
+    /// It can if no row moves, or if those that come or go are at the end of the list and at the top level.
+    fn catch_up(&mut self, level: &Level, workspace: Workspace) -> bool {
+        let Some((old, _)) = self.made_from.replace((level.clone(), workspace)).filter(|it| it.1 == workspace) else {
+            return false;
+        };
+        let lists_all = self.search.is_empty() && workspace != Workspace::Character;
+        let is_alone = |level: &Level, entity: &Entity| {
+            lists_all && entity.parent.is_none() && level.children_of(Some(entity.id)).next().is_none()
+        };
+        for id in level.changed_entities(&old) {
+            match (old.entity(id), level.entity(id)) {
+                (Some(was), Some(is))
+                    if (was.parent, was.joint.is_some(), old.rank_of(id))
+                        == (is.parent, is.joint.is_some(), level.rank_of(id))
+                        && (was.name == is.name || self.search.is_empty()) => {}
+                (Some(was), None) if is_alone(&old, was) && self.rows.pop_if(|row| row.id == id).is_some() => {}
+                (None, Some(is))
+                    if is_alone(level, is)
+                        && self.rows.iter().rfind(|row| row.depth == 0).is_some_and(|last| {
+                            level.rank_of(last.id).is_some_and(|rank| Some(rank) < level.rank_of(id))
+                        }) =>
+                {
+                    self.rows.push(Row { id, depth: 0, open: None });
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) {
@@ -82,16 +115,13 @@ impl Outliner {
         ui.strong(if workspace == Workspace::Character { "Joints" } else { "Outliner" });
         let search = ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         let level = context.editor.level().clone();
-        let revealed = context
-            .selected()
-            .next()
-            .filter(|_| context.selection != self.seen && context.selection.len() == 1)
-            .cloned();
-        self.toggled
-            .extend(revealed.iter().flat_map(|entity| level.lineage(entity).skip(1)).map(|above| (above.id, true)));
-        let stale =
-            self.made_from.as_ref().is_none_or(|(from, mode)| !from.shares_entities_with(&level) || *mode != workspace);
-        if search.accessible_name("Search").changed() || stale || revealed.is_some() {
+        let is_newly_selected = context.selection != self.seen && context.selection.len() == 1;
+        let revealed = context.selected().next().filter(|_| is_newly_selected).cloned();
+        let mut is_stale = search.accessible_name("Search").changed() || !self.catch_up(&level, workspace);
+        for above in revealed.iter().flat_map(|entity| level.lineage(entity).skip(1)) {
+            is_stale |= self.toggled.insert(above.id, true) != Some(true);
+        }
+        if is_stale {
             self.make_rows(&level, workspace);
         }
         if self.rows.is_empty() {
@@ -110,9 +140,7 @@ impl Outliner {
             ROW_HEIGHT,
             count + 1,
             |ui, shown| {
-                if let Some(index) =
-                    revealed.and_then(|entity| self.rows.iter().position(|row| row.entity.id == entity.id))
-                {
+                if let Some(index) = revealed.and_then(|entity| self.rows.iter().position(|row| row.id == entity.id)) {
                     let top = ui.cursor().left_top() + vec2(0.0, (index as f32 - shown.start as f32) * ROW_HEIGHT);
                     ui.scroll_to_rect_animation(
                         Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)),
@@ -130,7 +158,8 @@ impl Outliner {
     }
 
     fn row(&mut self, ui: &mut Ui, context: &mut EditorContext, index: usize) {
-        let (entity, open) = (self.rows[index].entity.clone(), self.rows[index].open);
+        let open = self.rows[index].open;
+        let Some(entity) = context.editor.level().entity(self.rows[index].id).cloned() else { return };
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
         let indent = (self.rows[index].depth as f32 * 10.0).min(rect.width() - 110.0).max(0.0) + 14.0;
         if self.renaming.as_ref().is_some_and(|(id, ..)| *id == entity.id) {
@@ -179,12 +208,11 @@ impl Outliner {
     }
 
     fn select(&mut self, context: &mut EditorContext, index: usize, modifiers: egui::Modifiers) {
-        let id = self.rows[index].entity.id;
-        let anchor = self.rows.iter().position(|row| Some(row.entity.id) == self.anchor).filter(|_| modifiers.shift);
+        let id = self.rows[index].id;
+        let anchor = self.rows.iter().position(|row| Some(row.id) == self.anchor).filter(|_| modifiers.shift);
         match anchor {
             Some(anchor) => {
-                context.selection =
-                    self.rows[anchor.min(index)..=anchor.max(index)].iter().map(|row| row.entity.id).collect()
+                context.selection = self.rows[anchor.min(index)..=anchor.max(index)].iter().map(|row| row.id).collect()
             }
             None if modifiers.command => context.selection = &context.selection ^ &BTreeSet::from([id]),
             None => context.selection = [id].into(),
@@ -212,7 +240,7 @@ impl Outliner {
         };
         let moved: Vec<_> = dragged.0.iter().filter(moves).copied().collect();
         if dropped && !moved.is_empty() {
-            context.run(&Command::Regroup { entity: Several::of(&moved), parent: parent.map(|id| id.to_string()) });
+            context.run(Edit::Regroup { entity: Several::of(&moved), parent: parent.map(|id| id.to_string()) });
         }
     }
 
@@ -227,21 +255,10 @@ impl Outliner {
         } else if !response.has_focus() {
             let unchanged = context.editor.level().entity(*id).is_none_or(|entity| entity.name == *name);
             if !unchanged && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                context.run(&Command::Rename { entity: Some(id.to_string()), name: name.clone() });
+                context.run(Edit::Rename { entity: Some(id.to_string()), name: name.clone() });
             }
             self.renaming = None;
             ui.ctx().request_repaint();
         }
     }
-}
-
-/// How many rows the outliner lays out for a level, in a window 720 points high.
-pub(crate) fn rows_laid_out(level: Level) -> usize {
-    let (mut outliner, mut context) = (Outliner::default(), EditorContext::new(Editor::new(level)));
-    let input = egui::RawInput {
-        screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, vec2(210.0, 720.0))),
-        ..Default::default()
-    };
-    egui::Context::default().run_ui(input, |ui| outliner.show(ui, &mut context)).textures_delta.clear();
-    outliner.laid_out
 }

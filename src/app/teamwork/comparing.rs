@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use egui::{Color32, RichText, Ui};
 use uuid::Uuid;
 
-use crate::app::context::EditorContext;
 use crate::app::task::Task;
 use crate::editor::Editor;
 use crate::level::Level;
@@ -14,7 +13,7 @@ use crate::render::Tint;
 
 type Findings = (Vec<String>, BTreeMap<Uuid, Tint>);
 
-pub(super) struct Comparing {
+pub(crate) struct Comparing {
     name: String,
     /// `None` for the level as it was last saved, which each save renews.
     other: Option<Level>,
@@ -25,33 +24,36 @@ pub(super) struct Comparing {
 }
 
 impl Comparing {
-    pub(super) fn new(name: String, other: Option<Level>) -> Self {
+    pub(crate) fn new(name: String, other: Option<Level>) -> Self {
         Self { name, other, compared: None, task: None, findings: (vec!["Comparing…".into()], BTreeMap::new()) }
     }
 
     pub(super) fn keep_up(&mut self, ctx: &egui::Context, editor: &Editor) {
         if let Some(result) = self.task.as_ref().and_then(Task::finished) {
-            (self.task, self.findings) = (None, result.unwrap_or_else(|error| (vec![error], BTreeMap::new())));
+            self.task = None;
+            self.findings = result.unwrap_or_else(|error| (vec![error.to_string()], BTreeMap::new()));
         }
         let both = [self.other.as_ref().unwrap_or(editor.saved_level()), editor.settled_level()];
         let is_current = |then: &[Level; 2]| then.iter().zip(both).all(|(then, now)| then.is_clone_of(now));
         if self.task.is_none() && !self.compared.as_ref().is_some_and(is_current) {
             let [other, level] = self.compared.insert(both.map(Level::clone)).clone();
-            self.task = Some(Task::spawn(ctx, move || {
-                other.aligned_with(&level).map(|other| {
-                    let difference = Difference::between(&other, &level);
-                    let tint = |&id: &Uuid| {
-                        difference
-                            .tint(id, &other, &level)
-                            .map(|(picture, corners)| (id, Tint { picture: picture.into(), corners }))
-                    };
-                    (difference.brief_lines(), level.terrains().keys().filter_map(tint).collect())
-                })
+            self.task = Some(Task::spawn(ctx, move |_| {
+                let other = other.aligned_with(&level)?;
+                let difference = Difference::between(&other, &level);
+                let tint = |&id: &Uuid| {
+                    let (picture, corners) = difference.tint(id, &other, &level)?;
+                    Some((id, Tint { picture: picture.into(), corners }))
+                };
+                Ok((difference.brief_lines(), level.terrains().keys().filter_map(tint).collect()))
             }));
         }
     }
 
-    /// Returns whether it stays.
+    pub(super) fn tints(&self) -> BTreeMap<Uuid, Tint> {
+        self.findings.1.clone()
+    }
+
+    /// Returns whether it stays open.
     pub(super) fn show(&self, ui: &mut Ui) -> bool {
         let stays = ui.horizontal(|ui| {
             let stays = !ui.button("Close").on_hover_text("Stops comparing.").clicked();
@@ -76,11 +78,5 @@ impl Comparing {
             },
         );
         stays.inner
-    }
-}
-
-impl EditorContext {
-    pub(crate) fn tints(&self) -> BTreeMap<Uuid, Tint> {
-        self.teamwork.comparing.as_ref().map(|comparing| comparing.findings.1.clone()).unwrap_or_default()
     }
 }

@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::app::actions::{Action, Switch};
-use crate::app::panels::menus;
+use crate::app::actions::{Switch, menus};
 use crate::editor::tests::run;
 
 impl Window {
@@ -115,7 +114,8 @@ fn the_other_side_is_taken_at_every_open_conflict_in_one_step() {
     };
     let (mine, theirs) = (dabbed(2), dabbed(5));
     let merging = teamwork::Merging::onto_file(window.context().editor.level().clone(), mine, theirs.clone()).unwrap();
-    window.app().context.take_merge(merging, "theirs");
+    let App { teamwork, context, .. } = window.app();
+    teamwork.take_merge(context, merging, "theirs");
     window.settle();
     window.click("Take theirs for the 2 still open");
     window.until(|app| app.context.editor.undo_label() == Some("Resolve Conflict"));

@@ -11,7 +11,7 @@ use crate::storage::tests::open_file;
 use crate::storage::tests::transfer::png;
 
 impl Window {
-    fn on_ground(&self, x: f64, z: f64) -> Pos2 {
+    pub(super) fn on_ground(&self, x: f64, z: f64) -> Pos2 {
         self.showing(DVec3::new(x, self.height(x, z), z))
     }
 
@@ -19,17 +19,17 @@ impl Window {
         self.terrain().height_at(dvec2(x, z)).unwrap()
     }
 
-    fn draw(&mut self, feature: &str, points: &[[f64; 2]]) {
+    pub(super) fn draw(&mut self, feature: &str, points: &[[f64; 2]]) {
         self.command(feature);
         points.iter().for_each(|&[x, z]| self.click_at(self.on_ground(x, z)));
         self.key(Modifiers::NONE, Key::Enter);
     }
 
-    fn work(&mut self, name: &str) {
+    pub(super) fn work(&mut self, name: &str) {
         self.command(name);
         self.preview();
         self.click("Apply");
-        self.until(|app| app.context.land.work.is_none());
+        self.until(|app| !app.context.is_previewing());
     }
 
     fn export(&mut self, choices: &[[&str; 2]], name: &str) {
@@ -175,7 +175,7 @@ fn a_dressed_level_is_revised_on_a_branch_compared_with_main_and_merged() {
     window.until_shown("hills");
     ["main", "Compare"].into_iter().for_each(|label| window.click(label));
     window.until_shown("feature \"lane\" changed");
-    assert_eq!(window.context().tints().len(), 1);
+    assert_eq!(window.app().teamwork.tints().len(), 1);
     window.command("merge with");
     window.until_shown("hills");
     ["hills", "Merge"].into_iter().for_each(|label| window.click(label));

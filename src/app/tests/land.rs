@@ -13,13 +13,13 @@ fn it_starts_in_land_with_sculpt_and_then_draws_nothing_while_idle() {
         (Workspace::Land, Tool::Sculpt, 513)
     );
     assert_eq!(
-        (window.app().title.clone(), window.app().viewport.renderer.counts.chunks > 0),
+        (window.app().title.clone(), window.app().viewport.counts().chunks > 0),
         ("Untitled - Landwright".into(), true)
     );
 
-    let drawn = window.app().viewport.pictures_drawn;
+    let drawn = window.app().viewport.pictures_drawn();
     (0..20).for_each(|_| window.frame([]));
-    assert_eq!(window.app().viewport.pictures_drawn, drawn);
+    assert_eq!(window.app().viewport.pictures_drawn(), drawn);
     assert_eq!(
         window.harness.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay,
         std::time::Duration::MAX

@@ -2,7 +2,6 @@ use glam::{DVec2, DVec3};
 use serde_json::json;
 
 use super::*;
-use crate::app::land::ActiveTool;
 use crate::editor::tests::run;
 use crate::terrain::tests::bits;
 
@@ -20,10 +19,10 @@ impl Window {
     }
 
     pub(super) fn preview(&mut self) {
-        self.until(|app| app.context.land.work.as_ref().unwrap().is_settled());
+        self.until(|app| app.context.edits.is_idle() && app.context.editor.has_gesture());
     }
 
-    fn hill(&mut self) {
+    pub(super) fn hill(&mut self) {
         let stamp = json!({"op": "stroke", "tool": "stamp", "points": [[0, 0]], "radius": 28, "height": 12});
         run(&mut self.app().context.editor, stamp);
         self.settle();
@@ -40,7 +39,7 @@ fn a_road_is_drawn_by_clicks_and_the_ground_follows_its_dragged_point() {
         window.click_at(window.showing(DVec3::new(x, 0.0, 27.0)));
     }
     window.key(Modifiers::NONE, Key::Enter);
-    assert_eq!((window.features()[0].points.len(), window.context().hand()), (3, None));
+    assert_eq!((window.features()[0].points.len(), window.context().tool()), (3, ToolKind::Select));
 
     let (from, target) = (window.showing(window.features()[0].points[1]), DVec2::new(0.0, 10.0));
     let to = window.showing(DVec3::new(target.x, window.terrain().height_at(target).unwrap(), target.y));
@@ -76,11 +75,11 @@ fn work_is_previewed_until_it_is_applied_as_one_step_or_given_up() {
                 assert!(window.last_log().contains("was applied"));
                 window.key(Modifiers::COMMAND, Key::Z);
             }
-            assert!(window.context().editor.level().is_clone_of(&before) && window.context().land.work.is_none());
+            assert!(window.context().editor.level().is_clone_of(&before) && !window.context().is_previewing());
         }
         window.click(action);
         window.click("Apply");
-        window.until(|app| app.context.land.work.is_none());
+        window.until(|app| !app.context.is_previewing());
         assert_eq!(window.context().editor.history().undo_label(), Some(step));
     }
 }
@@ -92,7 +91,9 @@ fn the_ruler_reads_the_ground_and_set_height_picks_from_it() {
     let (top, foot) = (window.showing(DVec3::Y * 12.0), window.showing(DVec3::new(20.0, 0.0, 28.0)));
     window.key(Modifiers::NONE, Key::U);
     window.drag(PointerButton::Primary, Modifiers::NONE, foot, top);
-    let Some(&ActiveTool::Ruler(Some([from, to]))) = window.context().hand() else { panic!("nothing was measured") };
+    let App { viewport, context, .. } = window.app();
+    let tool: &dyn std::any::Any = viewport.tools.active(context);
+    let [from, to] = tool.downcast_ref::<crate::app::tools::ruler::Ruler>().unwrap().ends.get().unwrap();
     assert!((to - from).distance(DVec3::new(-20.0, 12.0, -28.0)) < 0.2, "{from} {to}");
 
     window.key(Modifiers::NONE, Key::Num5);
@@ -127,4 +128,22 @@ fn the_sample_is_offered_on_the_first_start_and_opens() {
     let kinds: Vec<_> = window.features().iter().map(|feature| feature.kind.name()).collect();
     assert!(kinds.contains(&"Road") && kinds.contains(&"River") && window.terrain().erosion_maps.is_some());
     assert!(!window.context().editor.is_unsaved() && !window.app().is_new_here);
+}
+
+#[test]
+fn a_slow_edit_leaves_the_window_drawing_and_can_be_cancelled() {
+    let mut window = Window::new();
+    window.hill();
+    let before = window.context().editor.level().clone();
+    let endless = json!({"op": "erode", "kind": "thermal", "steps": 100_000, "talus": 0});
+    window.app().context.edits.patience = std::time::Duration::ZERO;
+    window.app().context.run(crate::editor::tests::edit(json!({"op": "resample", "spacing": 0.25})));
+    window.app().context.run(crate::editor::tests::edit(endless));
+    window.until_shown("Erode…");
+
+    window.click("Cancel");
+    assert_eq!(window.last_log(), "Erode was cancelled");
+    assert_eq!(window.context().editor.undo_label(), Some("Resample"));
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert!(window.context().editor.level().is_clone_of(&before));
 }

@@ -134,12 +134,12 @@ fn things_are_added_and_pasted_where_the_pointer_is() {
 fn a_dropped_model_is_placed_saved_and_found_again() {
     let (mut window, source) = (Window::dressed(), tempfile::tempdir().unwrap());
     window.drop_file(&crate::storage::tests::models::write_sign(source.path()));
-    window.until(|app| app.context.placing.is_some());
+    window.until(|app| matches!(app.context.tool(), ToolKind::Place(_)));
     window.click_at(window.at(-90.0, 40.0));
     window.save_as("signs");
     drop(source);
     let mut window = window.restart("signs.jarviglevel");
-    let sign = |window: &Window| window.context().scene().instances.last().unwrap().body.clone().unwrap();
+    let sign = |window: &Window| window.context().scene().instances().last().unwrap().body.clone().unwrap();
     assert_eq!((sign(&window).stand_in, sign(&window).model.triangle_count()), (false, 2));
 
     let model = std::sync::Arc::downgrade(&sign(&window).model);

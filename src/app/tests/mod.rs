@@ -7,6 +7,7 @@ mod jobs;
 mod land;
 mod landscape;
 mod level;
+mod recording;
 mod surface;
 mod transfer;
 
@@ -14,7 +15,11 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::*;
+use super::context::EditorContext;
+use super::window::App;
+use crate::editor::session::project::Places;
+use crate::editor::{Editor, UNTITLED};
+use crate::level::{Level, TerrainPlan};
 use crate::terrain::Terrain;
 
 pub(crate) struct Window {
@@ -45,8 +50,10 @@ impl Window {
         let places = Places { current: home.path().to_owned(), user: Some(home.path().join("user")) };
         let opened = level.map(|name| places.open(&home.path().join(name)).unwrap());
         let harness = Harness::builder().with_size([1280.0, 720.0]).wgpu().build_eframe(|context| {
-            let mut app = App::new(&context.egui_ctx, context.wgpu_render_state.clone().unwrap(), places, opened);
+            let mut app = App::new(&context.egui_ctx, context.wgpu_render_state.clone(), places, opened);
             app.files.native_dialogs = false;
+            // So that a test finds an edit made in the same frame, however busy the machine is.
+            app.context.edits.patience = std::time::Duration::MAX;
             app
         });
         Self { harness, home, time: 100.0, frame_s: 1.0 / 60.0 }

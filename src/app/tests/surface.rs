@@ -1,16 +1,14 @@
 //! Cliffs, placers, scatter, Flat View and the minimap in the window.
 
 use super::*;
-use crate::app::actions::Action;
-use crate::app::adding::Addition;
+use crate::app::actions::Addition;
 use crate::assets::builtin::BuiltinModel;
 
 impl Window {
     /// Stored and drawn.
     fn house_heights(&self) -> [f64; 2] {
         let (scene, house) = (self.context().scene(), self.context().editor.level().find("House").unwrap());
-        [house.transform.pose, scene.instances.iter().find(|instance| instance.entity.id == house.id).unwrap().pose]
-            .map(|it| it.position.y)
+        [house.transform.pose, scene.instance(house.id).unwrap().pose].map(|it| it.position.y)
     }
 }
 
@@ -20,7 +18,7 @@ fn a_house_on_a_plateau_follows_a_stroke_its_undo_and_flat_view() {
     window.key(Modifiers::NONE, Key::H);
     window.app().context.settings.radius = 14.0;
     window.click_at(window.at(0.0, 0.0));
-    window.app().context.requests.push(Action::Add(Addition::BuiltinModel(BuiltinModel::House)));
+    window.app().context.request(Action::Take(ToolKind::Place(Addition::BuiltinModel(BuiltinModel::House))));
     window.settle();
     window.click_at(window.at(0.0, -20.0));
     assert_eq!(window.house_heights(), [4.0; 2]);
@@ -50,7 +48,7 @@ fn the_scatter_brush_plants_and_with_shift_erases() {
     window.click("Scatter Oak");
     window.click_at(window.at(0.0, 0.0));
     window.settle();
-    assert!(window.terrain().surface.species.len() == 2 && window.app().viewport.renderer.counts.scattered > 8);
+    assert!(window.terrain().surface.species.len() == 2 && window.app().viewport.counts().scattered > 8);
     window.drag(PointerButton::Primary, Modifiers::SHIFT, window.at(0.0, 0.0), window.at(8.0, 0.0));
     assert!(window.terrain().scatter.count() == 0 && window.terrain().surface.species.is_empty());
 }

@@ -29,7 +29,7 @@ fn a_dropped_heightmap_is_previewed_imported_cropped_exported_and_undone() {
     window.click("Import");
     assert_eq!((window.terrain().height_range(), window.context().editor.level().terrains().len()), ([0.0, 51.0], 1));
 
-    window.app().context.requests.push(actions::Action::Reshape);
+    window.app().context.request(actions::Action::Reshape);
     window.settle();
     window.click("East X");
     window.enter("-44");

@@ -1,128 +1,127 @@
 //! The viewport: the renderer's picture, and the pointer and keys over it.
 
-mod area_marks;
-mod brush;
 mod events;
-mod gizmo;
-mod handles;
-mod land;
-mod land_marks;
 mod navigation;
 mod overlay;
-mod picking;
+mod picture;
 mod playing;
 
-use std::sync::{Arc, Weak};
-
-use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui};
+use egui::{Pos2, Rect, Sense, Ui};
 use glam::{DVec2, UVec2, dvec2};
 
+use super::actions::{Addition, ToolKind};
 use super::context::EditorContext;
-use crate::level::GroundHit;
+use super::teamwork::Teamwork;
+use super::tools::feature_marks::Marks;
+use super::tools::pointer::Pointer;
+use super::tools::{Drag, Toolbox};
+use crate::editor::settings::Workspace;
 use crate::meshing::worker::{Batch, LodView, Mesher};
-use crate::render::gpu::{Gpu, MAX_SIDE};
-use crate::render::{Cursor, Renderer, View};
-use crate::scene::Scene;
-use crate::space::Ray;
+use crate::render::gpu::MAX_SIDE;
+use crate::render::{Counts, Cursor, Renderer, View};
+use crate::space::Bounds;
 use crate::tools::gizmo::Screen;
-use crate::tools::stroke::BrushKind;
 
 /// What a held button is doing.
-enum Drag {
+enum Held {
     Camera(navigation::Move),
-    Brush(Box<brush::BrushDrag>),
-    Gizmo(Box<gizmo::Handling>),
-    Point(Box<handles::PointDrag>),
-    Pull(Box<land::Pull>),
-    /// A click, or a box once it has moved.
-    Select,
+    Tool(Box<dyn Drag>),
 }
 
 pub(crate) struct Viewport {
-    render_state: egui_wgpu::RenderState,
-    pub renderer: Renderer,
+    /// Absent in a benchmark, which runs all of a frame but for the drawing.
+    picture: Option<picture::Picture>,
     mesher: Mesher,
-    /// Of the last picture. Nothing is meshed before it is known.
+    /// That of the last picture. Nothing is meshed before it is known.
     lod_view: Option<LodView>,
-    texture: Option<TextureId>,
-    /// What the texture shows. It is drawn again only when one of them changes.
-    drawn: Option<(View, Weak<Scene>)>,
-    pub pictures_drawn: u64,
+    /// How many batches of meshes have been started, and how many of them installed.
+    pub batches: [u64; 2],
+    pub tools: Toolbox,
     /// Where it was in the last frame.
     pub rect: Rect,
-    /// The pointer, while it is over the viewport or dragging in it.
+    /// The pointer's place, while it is over the viewport or dragging in it.
     pointer: Option<Pos2>,
     modifiers: egui::Modifiers,
-    drag: Option<(egui::PointerButton, Drag)>,
-    pressed_at: Pos2,
-    pressed_when: f64,
-    /// Whether the held button has gone further than a click does.
-    has_moved: bool,
+    held: Option<(egui::PointerButton, Held)>,
+    press: events::Press,
+    /// The time of this frame, in seconds.
+    now: f64,
     flight: navigation::Flight,
     play: Option<playing::Playing>,
+    /// Where the menu of a right click is open.
     pub context_menu: Option<Pos2>,
-    /// A place that was picked for a terrain, whose size has yet to be asked.
-    pub wants_terrain_at: Option<glam::DVec3>,
-    /// Framing waits until the viewport's shape is known.
-    wants_framing: bool,
 }
 
 impl Viewport {
-    pub(crate) fn new(render_state: egui_wgpu::RenderState) -> Self {
+    pub(crate) fn new(render_state: Option<egui_wgpu::RenderState>) -> Self {
         Self {
-            renderer: Renderer::new(Gpu { device: render_state.device.clone(), queue: render_state.queue.clone() }),
-            render_state,
+            picture: render_state.map(picture::Picture::new),
             mesher: Mesher::default(),
             lod_view: None,
-            texture: None,
-            drawn: None,
-            pictures_drawn: 0,
+            batches: [0; 2],
+            tools: Toolbox::default(),
             rect: Rect::ZERO,
             pointer: None,
             modifiers: Default::default(),
-            drag: None,
-            pressed_at: Pos2::ZERO,
-            pressed_when: f64::MIN,
-            has_moved: false,
+            held: None,
+            press: Default::default(),
+            now: 0.0,
             flight: Default::default(),
             play: None,
             context_menu: None,
-            wants_terrain_at: None,
-            wants_framing: true,
         }
+    }
+
+    pub(crate) fn renderer(&self) -> Option<&Renderer> {
+        self.picture.as_ref().map(|picture| &picture.renderer)
+    }
+
+    /// What the last picture drew.
+    pub(crate) fn counts(&self) -> Counts {
+        self.renderer().map(|renderer| renderer.counts).unwrap_or_default()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn pictures_drawn(&self) -> u64 {
+        self.picture.as_ref().map_or(0, |picture| picture.times_drawn)
     }
 
     /// Cancels the meshing job and drops the old chunks.
     pub(crate) fn mesh_afresh(&mut self) {
-        (self.mesher, self.lod_view) = (Mesher::default(), None);
-        self.renderer.install(Default::default());
+        self.mesher = Mesher::default();
+        self.lod_view = None;
+        self.install(Batch::default());
     }
 
     /// For another level.
     pub(crate) fn start_over(&mut self) {
         self.mesh_afresh();
-        (self.drawn, self.drag, self.play, self.wants_framing) = (None, None, None, true);
+        self.held = None;
+        self.play = None;
     }
 
     /// Swaps in a finished batch, and starts on whatever is still out of date.
     pub(crate) fn sync_meshes(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         if let Some(batch) = self.mesher.take_finished() {
-            self.install(context, batch);
+            let resident_sets = batch.iter().filter_map(|(id, update)| Some((*id, update.resident.clone()?)));
+            context.take_resident_sets(resident_sets.collect());
+            self.install(batch);
+            self.batches[1] = self.batches[0];
         }
         if let Some(failure) = self.mesher.take_failure() {
             context.log.error(failure);
         }
-        let ctx = ctx.clone();
-        self.lod_view
-            .inspect(|&lod_view| self.mesher.start(&context.editor.drawn(), lod_view, move || ctx.request_repaint()));
+        if let Some(lod_view) = self.lod_view.filter(|_| !self.mesher.is_busy()) {
+            let ctx = ctx.clone();
+            self.mesher.start(&context.editor.drawn(), lod_view, move || ctx.request_repaint());
+            self.batches[0] += u64::from(self.mesher.is_busy());
+        }
     }
 
-    fn install(&mut self, context: &mut EditorContext, batch: Batch) {
-        context.take_resident_sets(
-            batch.iter().filter_map(|(id, update)| Some((*id, update.resident.clone()?))).collect(),
-        );
-        self.renderer.install(batch);
-        self.drawn = None;
+    fn install(&mut self, batch: Batch) {
+        if let Some(picture) = &mut self.picture {
+            picture.install(batch);
+        }
     }
 
     pub(crate) fn is_meshing(&self) -> bool {
@@ -141,113 +140,94 @@ impl Viewport {
         self.size().x / self.size().y
     }
 
-    fn screen(&self, context: &EditorContext) -> Screen {
-        Screen { camera: context.camera, size: self.size() }
+    /// The pointer, as if it were at this place in the window.
+    pub(crate) fn pointer_at(&self, context: &EditorContext, place: Pos2) -> Pointer {
+        let inside = |place: Pos2| dvec2((place.x - self.rect.left()).into(), (place.y - self.rect.top()).into());
+        Pointer {
+            screen: Screen { camera: context.camera, size: self.size() },
+            at: inside(place),
+            pressed_at: inside(self.press.at),
+            has_moved: self.press.has_moved,
+            is_double: self.press.is_double,
+            modifiers: self.modifiers,
+            now: self.now,
+        }
     }
 
-    /// A place in the window, counted from the viewport's corner.
-    fn inside(&self, place: Pos2) -> DVec2 {
-        dvec2((place.x - self.rect.left()).into(), (place.y - self.rect.top()).into())
+    /// The pointer, while it is over the viewport or dragging in it.
+    pub(crate) fn pointer(&self, context: &EditorContext) -> Option<Pointer> {
+        Some(self.pointer_at(context, self.pointer?))
     }
 
-    fn ray(&self, context: &EditorContext, place: Pos2) -> Ray {
-        context.camera.ray(self.inside(place), self.size())
-    }
-
-    fn ground_at(&self, context: &EditorContext, place: Pos2) -> Option<GroundHit> {
-        context.editor.drawn().ray_on_ground(self.ray(context, place)).filter(|_| context.filter().terrain)
-    }
-
-    pub(crate) fn ground_under_pointer(&self, context: &EditorContext) -> Option<GroundHit> {
-        self.ground_at(context, self.pointer?)
-    }
-
-    pub(crate) fn frame(&mut self, context: &mut EditorContext) {
-        let (scene, level) = (context.scene(), &context.editor.drawn().into_owned());
-        let framed: std::collections::BTreeSet<_> =
-            level.with_descendants(context.selection.clone()).iter().map(|entity| entity.id).collect();
+    /// Brings the chosen feature into view, or else the selection, or else everything.
+    pub(crate) fn frame(&self, context: &mut EditorContext) {
+        let scene = context.scene();
+        let level = scene.level();
         // Something small is framed with a little of what is around it.
-        let roomy =
-            |bounds: crate::space::Bounds| if bounds.half().max_element() < 20.0 { bounds.grown(1.8) } else { bounds };
-        let selected = scene.bounds(level, |entity| framed.contains(&entity.id)).map(roomy);
+        let roomy = |bounds: Bounds| if bounds.half().max_element() < 20.0 { bounds.grown(1.8) } else { bounds };
+        let selected = scene.bounds_under(context.selection.iter().copied()).map(roomy);
         let feature = context.chosen_feature().zip(context.ground()).and_then(|((_, feature), (id, _, terrain))| {
-            let line = crate::space::Bounds::of(handles::Marks::of(feature, terrain).line)?;
+            let line = Bounds::of(Marks::of(feature, terrain).line)?;
             Some(line.grown(1.3).placed(level.pose(level.entity(id)?), glam::DVec3::ONE))
         });
-        context
-            .camera
-            .frame(feature.or(selected).unwrap_or_else(|| scene.overview(level, context.filter())), self.aspect());
+        let bounds = feature.or(selected).unwrap_or_else(|| scene.overview(context.filter()));
+        context.camera.frame(bounds, self.aspect());
     }
 
-    /// In place of any framing that is due.
-    pub(crate) fn look_from(&mut self, context: &mut EditorContext, camera: crate::tools::camera::Camera) {
-        (context.camera, self.wants_framing) = (camera, false);
-    }
-
-    /// Frames the selection in the next picture.
-    pub(crate) fn frame_soon(&mut self) {
-        self.wants_framing = true;
-    }
-
+    /// Where the brush's rings are.
     fn cursor(&self, context: &EditorContext) -> Option<Cursor> {
-        let lowering =
-            matches!(context.brush()?, BrushKind::Sculpt | BrushKind::Stamp | BrushKind::Cliff | BrushKind::Scatter)
-                && self.modifiers.shift;
-        let (terrain, at) = match &self.drag {
-            Some((_, Drag::Brush(drag))) => drag.place()?,
-            Some((_, Drag::Pull(pull))) => (pull.terrain, pull.ends[1]),
-            Some(_) => return None,
-            None => self
-                .ground_under_pointer(context)
-                .map(|hit| (hit.terrain, brush::aim(context.editor.level(), &context.settings, hit)))?,
+        let lowering = context.brush()?.spec().inverts && self.modifiers.shift;
+        let (terrain, at) = match &self.held {
+            Some((_, Held::Tool(drag))) => drag.brush_place()?,
+            Some((_, Held::Camera(_))) => return None,
+            None => self.pointer(context)?.brush_place(context)?,
         };
         Some(Cursor { terrain, at, lowering })
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) {
-        for warning in context.editor.take_warnings() {
-            context.log.warn(warning);
+    /// Adds a model that is dragged in from the asset panel.
+    fn take_dropped_model(&self, ui: &Ui, context: &mut EditorContext) {
+        let released = ui.input(|input| input.pointer.latest_pos().filter(|_| input.pointer.any_released()));
+        if let Some(place) = released.filter(|&place| self.rect.contains(place))
+            && let Some(addition) = egui::DragAndDrop::take_payload::<Addition>(ui.ctx())
+        {
+            add_at(context, *addition, &self.pointer_at(context, place));
+            ui.ctx().request_repaint();
         }
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, teamwork: &Teamwork) {
         let scale = ui.pixels_per_point();
         self.rect = egui::emath::GuiRounding::round_to_pixels(ui.max_rect(), scale);
         ui.allocate_rect(self.rect, Sense::hover()).accessible_name("Viewport");
-        if std::mem::take(&mut self.wants_framing) {
+        if std::mem::take(&mut context.wants_framing) {
             self.frame(context);
-            if context.settings.mode == crate::editor::settings::Workspace::Character {
+            if context.settings.mode == Workspace::Character {
                 context.frame_character(self.aspect());
             }
         }
         self.take_dropped_model(ui, context);
+
+        let pixels = (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE));
         let mut view = View {
             pixels_per_point: scale,
             cursor: self.cursor(context),
             selection: context.highlighted(),
-            tints: context.tints(),
-            placing: context.placing.is_some(),
-            ..View::new(
-                context.camera,
-                (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE)),
-                context.settings.clone(),
-            )
+            tints: teamwork.tints(),
+            placing: matches!(context.tool(), ToolKind::Place(_)),
+            ..View::new(context.camera, pixels, context.settings.clone())
         };
-        let scene = self.play.as_mut().map_or_else(|| context.scene(), |playing| playing.direct(context, &mut view));
+        let scene = match &mut self.play {
+            Some(playing) => playing.direct(context, &mut view),
+            None => context.scene(),
+        };
         if self.lod_view.replace(view.lod_view()) != self.lod_view {
             self.sync_meshes(ui.ctx(), context);
         }
-        // New heights show when their chunks do, so a change of samples alone is no reason to draw.
-        if self.drawn.as_ref().is_none_or(|(drawn, of)| *drawn != view || of.as_ptr() != Arc::as_ptr(&scene)) {
-            let (picture, device) =
-                (self.renderer.draw(&context.editor.drawn(), &scene, &view), &self.render_state.device);
-            let (mut textures, filter) = (self.render_state.renderer.write(), wgpu::FilterMode::Nearest);
-            match self.texture {
-                Some(id) => textures.update_egui_texture_from_wgpu_texture(device, picture, filter, id),
-                None => self.texture = Some(textures.register_native_texture(device, picture, filter)),
-            }
-            self.drawn = Some((view, Arc::downgrade(&scene)));
-            self.pictures_drawn += 1;
+        let brush_place = view.cursor.map(|cursor| (cursor.terrain, cursor.at));
+        if let Some(picture) = &mut self.picture {
+            picture.show(ui, self.rect, &scene, view);
         }
-        let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
-        self.texture.map(|texture| ui.painter().image(texture, self.rect, whole, Color32::WHITE));
-        self.paint_overlay(ui, context);
+        self.paint_overlay(ui, context, teamwork, brush_place);
     }
 }

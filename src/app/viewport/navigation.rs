@@ -95,7 +95,7 @@ impl Flight {
 impl Viewport {
     /// Brings the pivot to the depth of what is at a place, so that moves keep pace with what is there.
     pub(super) fn focus_on_ground(&self, context: &mut EditorContext, place: Pos2) {
-        if let Some(point) = self.surface_at(context, place, context.filter()).filter(|_| !context.camera.top_down) {
+        if let Some(point) = self.pointer_at(context, place).surface(context).filter(|_| !context.camera.top_down) {
             context.camera.distance_m = (point - context.camera.eye).dot(context.camera.forward()).max(0.1);
         }
     }
@@ -104,7 +104,7 @@ impl Viewport {
     pub(super) fn dolly(&self, context: &mut EditorContext, factor: f64) {
         let Some(pointer) = self.pointer else { return };
         self.focus_on_ground(context, pointer);
-        let (ray, camera) = (self.ray(context, pointer), &mut context.camera);
+        let (ray, camera) = (self.pointer_at(context, pointer).ray(), &mut context.camera);
         let point = ray.at((camera.pivot() - ray.from).dot(camera.forward()) / ray.direction.dot(camera.forward()));
         camera.dolly(point, factor);
     }

@@ -1,7 +1,5 @@
 //! Play in the viewport: keys and mouse to the player, and the player to the camera.
 
-use std::sync::Arc;
-
 use egui::{CursorGrab, Event, Key, ViewportCommand};
 use glam::{DQuat, DVec2, DVec3, dvec2};
 
@@ -22,8 +20,8 @@ pub(crate) struct Playing {
     last_time: f64,
     /// A jump whose key may be up again before the next frame.
     jump: bool,
-    /// The stage with the player on it, and where the player stood still for it.
-    staged: Option<(Option<DVec3>, Arc<Scene>)>,
+    /// The scene with the player on it, and where the player stood still for it.
+    with_player: Option<(Option<DVec3>, Scene)>,
 }
 
 impl Playing {
@@ -40,7 +38,7 @@ impl Playing {
     }
 
     /// Turns the editor's view into the player's, and returns what to draw in it.
-    pub(crate) fn direct(&mut self, context: &EditorContext, view: &mut View) -> Arc<Scene> {
+    pub(crate) fn direct(&mut self, context: &EditorContext, view: &mut View) -> Scene {
         let camera = self.play.camera(context.settings.own.third_person);
         *view = View {
             playing: true,
@@ -52,9 +50,11 @@ impl Playing {
             return context.scene();
         }
         let still_at = self.play.is_still().then_some(self.play.feet);
-        self.staged.take_if(|(then, _)| then.is_none() || *then != still_at);
-        let scene = || self.play.scene_with_player(&context.editor.assets).map_or_else(|_| context.scene(), Arc::new);
-        self.staged.get_or_insert_with(|| (still_at, scene())).1.clone()
+        self.with_player.take_if(|(then, _)| then.is_none() || *then != still_at);
+        let scene = || {
+            self.play.scene_with_player(&context.scene(), &context.editor.assets).unwrap_or_else(|_| context.scene())
+        };
+        self.with_player.get_or_insert_with(|| (still_at, scene())).1.clone()
     }
 }
 
@@ -75,11 +75,11 @@ impl Viewport {
     }
 
     pub(crate) fn play(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
-        let position = self.standing_place(context, self.rect.center());
+        let position = standing_place(context, &self.pointer_at(context, self.rect.center()));
         let looked_at = Pose { position, rotation: DQuat::from_rotation_y(context.camera.heading()) };
-        let play = Play::new(context.editor.level(), context.scene(), looked_at);
+        let play = Play::new(context.scene().on_level(context.editor.level()), looked_at);
         self.release_all(context);
-        self.play = Some(Playing { play, last_time: ctx.input(|input| input.time), jump: false, staged: None });
+        self.play = Some(Playing { play, last_time: ctx.input(|input| input.time), jump: false, with_player: None });
         capture_pointer(ctx, true);
     }
 

@@ -4,9 +4,13 @@ use std::hint::black_box;
 
 use glam::{DVec3, dvec3, uvec2};
 
-use super::{Benchmark, Failure, race};
+use super::{Benchmark, race};
+use crate::app::Headless;
+use crate::cli::Failure;
 use crate::editor::Editor;
-use crate::editor::ops::command::{Command, Place, Several, Spawn};
+use crate::editor::ops::arguments::{Place, Several};
+use crate::editor::ops::edit::Edit;
+use crate::editor::ops::spawn::Spawn;
 use crate::editor::settings::{Settings, Workspace};
 use crate::level::Level;
 use crate::render::gpu::Gpu;
@@ -17,9 +21,10 @@ use crate::storage::level_file;
 use crate::tools::camera::Camera;
 
 const COUNTS: [usize; 2] = [10_000, 1_000];
+const FAR_COUNTS: [usize; 2] = [100_000, 1_000];
 const FEWER: &str = "the same with 1,000";
-/// For each entity, linear growth is a ratio of 1. The rest is room for caches that the larger level outgrows.
-const LINEAR: f64 = 1.5;
+/// A cost that does not grow has a ratio of 1. The rest is room for caches that the larger level outgrows.
+const LEVEL: f64 = 1.5;
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
     Benchmark {
@@ -27,33 +32,48 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         what: "loading 10,000 entities, for each",
         baseline: FEWER,
         unit: "ns",
-        goal: LINEAR,
-        measure: || for_each_entity(loading),
+        goal: LEVEL,
+        measure: || race_at(COUNTS, loading).map(|times| [0, 1].map(|side| times[side] * 1e3 / COUNTS[side] as f64)),
     },
     Benchmark {
         name: "entities-pick",
-        what: "a pick among 10,000 entities, for each",
+        what: "a pick among 10,000 entities",
         baseline: FEWER,
-        unit: "ns",
-        goal: LINEAR,
-        measure: || for_each_entity(picking),
+        unit: "us",
+        goal: LEVEL,
+        measure: || race_at(COUNTS, picking),
     },
     Benchmark {
         name: "entities-undo",
-        what: "undo and redo of a delete among 10,000 entities, for each",
+        what: "undo and redo of a delete among 10,000 entities",
         baseline: FEWER,
-        unit: "ns",
-        goal: LINEAR,
-        measure: || for_each_entity(|editor| undoing(editor, false)),
+        unit: "us",
+        goal: LEVEL,
+        measure: || race_at(COUNTS, |editor| undoing(editor, false)),
     },
     Benchmark {
         name: "entities-stage",
-        what: "that undo and redo, with the scene made ready for the next picture, for each",
+        what: "that undo and redo, with the scene made ready for the next picture",
         baseline: FEWER,
-        unit: "ns",
-        // It reads every entity, and only the smaller level fits in a core's own cache.
-        goal: 2.0,
-        measure: || for_each_entity(|editor| undoing(editor, true)),
+        unit: "us",
+        goal: LEVEL,
+        measure: || race_at(COUNTS, |editor| undoing(editor, true)),
+    },
+    Benchmark {
+        name: "entities-edit",
+        what: "moving one of 100,000 entities, with the scene made ready for the next picture",
+        baseline: FEWER,
+        unit: "us",
+        goal: LEVEL,
+        measure: || race_at(FAR_COUNTS, moving),
+    },
+    Benchmark {
+        name: "entities-frame",
+        what: "that move in the window, with its journal and all of the next frame but for the drawing",
+        baseline: FEWER,
+        unit: "us",
+        goal: LEVEL,
+        measure: || race_at(FAR_COUNTS, moving_in_window),
     },
     Benchmark {
         name: "entities-rows",
@@ -61,7 +81,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: FEWER,
         unit: "rows",
         goal: 1.0,
-        measure: || for_both(|editor| Ok(crate::app::rows_laid_out(editor.level().clone()) as f64)),
+        measure: || for_both(|editor| Ok(window_on(editor)?.outliner_rows() as f64)),
     },
     Benchmark {
         name: "entities-draws",
@@ -79,10 +99,8 @@ fn for_both<T>(make: impl Fn(Editor) -> Result<T, Failure>) -> Result<[T; 2], Fa
     Ok([make(crowd(COUNTS[0])?)?, make(crowd(COUNTS[1])?)?])
 }
 
-fn for_each_entity(make: fn(Editor) -> Result<Workload, Failure>) -> Result<[f64; 2], Failure> {
-    let [mut many, mut few] = for_both(make)?;
-    let times = race([&mut many, &mut few]);
-    Ok([0, 1].map(|index| times[index] * 1e3 / COUNTS[index] as f64))
+fn race_at([many, few]: [usize; 2], make: fn(Editor) -> Result<Workload, Failure>) -> Result<[f64; 2], Failure> {
+    Ok(race([&mut make(crowd(many)?)?, &mut make(crowd(few)?)?]))
 }
 
 fn crowd(count: usize) -> Result<Editor, Failure> {
@@ -90,7 +108,7 @@ fn crowd(count: usize) -> Result<Editor, Failure> {
     for index in 0..count {
         let (name, mesh) = (Some(index.to_string()), Some(["cube", "floor", "near_triangle"][index % 3].into()));
         let at = Some(Place::Scene(dvec3((index % 100) as f64, 0.0, (index / 100) as f64) * 5.0));
-        editor.apply(&Command::Spawn(Spawn { name, mesh, at, ..Spawn::default() }))?;
+        editor.apply(&Edit::Spawn(Spawn { name, mesh, at, ..Spawn::default() }).into())?;
     }
     Ok(Editor::new(editor.level().clone()))
 }
@@ -108,29 +126,65 @@ fn picking(editor: Editor) -> Result<Workload, Failure> {
         Scene::new(editor.level(), &editor.assets),
         Ray { from: dvec3(-3.0, 3.0, -3.0), direction: dvec3(1.0, -1.0, 1.0).normalize() },
     );
-    scene.ray(editor.level(), Filter::ALL, ray).ok_or("the pick missed")?;
+    scene.ray(ray, Filter::ALL).ok_or("the pick missed")?;
     Ok(Box::new(move || {
-        black_box(scene.ray(editor.level(), Filter::ALL, black_box(ray)));
+        black_box(scene.ray(black_box(ray), Filter::ALL));
     }))
 }
 
-fn undoing(mut editor: Editor, scenes: bool) -> Result<Workload, Failure> {
-    editor.apply(&Command::Delete { entity: Several::One("0".into()) })?;
-    let mut scene = Scene::new(editor.level(), &editor.assets);
+fn undoing(mut editor: Editor, with_scene: bool) -> Result<Workload, Failure> {
+    editor.apply(&Edit::Delete { entity: Several::One("0".into()) }.into())?;
     Ok(Box::new(move || {
-        for command in [Command::Undo {}, Command::Redo {}] {
-            black_box(editor.apply(&command).is_ok());
-            if scenes {
-                black_box(&mut scene).update(editor.level(), &editor.assets);
+        for step in [Editor::undo, Editor::redo] {
+            black_box(step(&mut editor));
+            if with_scene {
+                black_box(editor.scene());
             }
         }
+    }))
+}
+
+/// Endless moves, each of another of the first thousand entities.
+fn moves() -> impl FnMut() -> Edit {
+    let mut turn = 0;
+    move || {
+        turn += 1;
+        let position = dvec3(f64::from(turn % 97) * 5.0, f64::from(turn), 20.0);
+        Edit::Place { entity: (turn * 37 % 1000).to_string(), position: Some(position), rotation: None }
+    }
+}
+
+fn moving(mut editor: Editor) -> Result<Workload, Failure> {
+    let mut next_move = moves();
+    editor.apply(&next_move().into())?;
+    Ok(Box::new(move || {
+        black_box(editor.apply(&next_move().into()).is_ok());
+        black_box(editor.scene());
+    }))
+}
+
+fn window_on(editor: Editor) -> Result<Headless, Failure> {
+    let mut settings = Settings::default();
+    settings.mode = Workspace::Level;
+    Ok(Headless::new(editor, settings, Camera::looking(dvec3(20.0, 30.0, 60.0), DVec3::ZERO))?)
+}
+
+fn moving_in_window(editor: Editor) -> Result<Workload, Failure> {
+    let mut window = window_on(editor)?;
+    let mut next_move = moves();
+    // The first edit starts the journal, which hashes the level once.
+    window.edit(next_move());
+    window.settle();
+    Ok(Box::new(move || {
+        window.edit(next_move());
+        window.frame(Vec::new());
     }))
 }
 
 fn draw_calls(editor: Editor) -> Result<f64, Failure> {
     let (scene, mut settings) = (Scene::new(editor.level(), &editor.assets), Settings::default());
     let mut camera = Camera::looking(DVec3::ONE, DVec3::ZERO);
-    camera.frame(scene.overview(editor.level(), Filter::ALL), 1.0);
+    camera.frame(scene.overview(Filter::ALL), 1.0);
     settings.mode = Workspace::Level;
     let mut renderer = Renderer::new(Gpu::headless()?);
     renderer.draw(editor.level(), &scene, &View::new(camera, uvec2(256, 256), settings));

@@ -6,7 +6,8 @@ use glam::DVec2;
 use serde_json::json;
 
 use super::terrain::bumpy;
-use super::{Benchmark, Failure, race};
+use super::{Benchmark, edit, preview, race};
+use crate::cli::Failure;
 use crate::editor::{Editor, script};
 use crate::level::{Level, TerrainPlan};
 use crate::tools::scatter::ScatterParams;
@@ -61,14 +62,14 @@ fn road_drag(size_m: f64) -> Result<impl FnMut(), Failure> {
     level.terrain_mut(id).into_iter().for_each(|terrain| *terrain = ground.clone());
     let road = |op: &str, z: u8| {
         let points = json!([[-200, 2, -60], [-80, 6, 20], [40, 9, z], [200, 3, 80]]);
-        script::parse_line(&json!({"op": op, "id": "road", "kind": "road", "points": points}).to_string())
+        edit(json!({"op": op, "id": "road", "kind": "road", "points": points}))
     };
     let mut editor = Editor::new(level);
-    editor.apply(&road("add_feature", 0)?)?;
+    editor.apply(&road("add_feature", 0)?.into())?;
     let mut moves = (1..40).map(|z| road("set_feature", z)).collect::<Result<Vec<_>, _>>()?.into_iter().cycle();
     Ok(move || {
         let shown = editor.level().terrains()[&id].clone();
-        black_box(editor.preview(moves.next().as_slice()).is_ok());
+        black_box(moves.next().map(|moved| preview(&mut editor, &moved).is_ok()));
         black_box(editor.level().terrains()[&id].dirty_chunks(Some(&shown)));
     })
 }
@@ -117,10 +118,10 @@ fn scatter_dab(size_m: f64) -> Result<impl FnMut(), Failure> {
 
 fn sculpt_under(level: Level, meshes: bool) -> Result<impl FnMut(), Failure> {
     let (id, _, shown) = level.find_terrain(None)?;
-    let dab = [script::parse_line(r#"{"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 16}"#)?];
+    let dab = edit(json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 16}))?;
     let (shown, mut editor) = (shown.clone(), Editor::new(level));
     Ok(move || {
-        black_box(editor.preview(&dab).is_ok());
+        black_box(preview(&mut editor, &dab).is_ok());
         let terrain = &editor.level().terrains()[&id];
         let dirty = terrain.dirty_dressed_chunks(Some(&shown));
         dirty.into_iter().filter(|_| meshes).for_each(|key| drop(black_box(terrain.dressed_mesh(key))));

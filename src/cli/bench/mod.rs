@@ -3,6 +3,7 @@
 mod entities;
 mod erosion;
 mod files;
+mod growth;
 mod landscape;
 mod rays;
 mod stroke;
@@ -18,6 +19,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::{Failure, report};
+use crate::editor::ops::edit::Edit;
+use crate::editor::{Editor, script};
 
 #[derive(Serialize)]
 struct Row {
@@ -53,6 +56,7 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
             erosion::BENCHMARKS,
             landscape::BENCHMARKS,
             entities::BENCHMARKS,
+            growth::BENCHMARKS,
             transfer::BENCHMARKS,
             world::BENCHMARKS,
         ]
@@ -114,6 +118,20 @@ fn race(mut works: [&mut dyn FnMut(); 2]) -> [f64; 2] {
         times.sort_by(f64::total_cmp);
         times[times.len() / 2]
     })
+}
+
+/// The edit that a script's line stands for.
+fn edit(line: serde_json::Value) -> Result<Edit, Failure> {
+    match script::parse_line(&line.to_string())? {
+        script::Command::Edit(edit, _) => Ok(*edit),
+        _ => Err(format!("{line} is no edit").into()),
+    }
+}
+
+/// Shows an edit as a drag in the window does, but on this thread.
+fn preview(editor: &mut Editor, edit: &Edit) -> Result<(), Failure> {
+    let applied = editor.job(vec![edit.clone()])?.run(&Default::default())?;
+    Ok(editor.show(applied)?)
 }
 
 const NO_PEAK: &str = "this system does not tell a process's peak memory";

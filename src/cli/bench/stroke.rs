@@ -1,17 +1,19 @@
-//! A held stroke over the sample island, at 60 frames a second: all that the window does, but for drawing.
+//! A held stroke over the sample island, at 60 frames a second.
 
-use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use glam::{DVec2, uvec2};
+use egui::{Event, Modifiers};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, uvec2};
 
-use super::{Benchmark, Failure};
+use super::Benchmark;
+use crate::app::Headless;
+use crate::cli::Failure;
+use crate::editor::ops::live_stroke::BrushEdit;
 use crate::editor::sample;
 use crate::editor::settings::{Settings, Workspace};
 use crate::meshing::worker::Mesher;
 use crate::render::{Cursor, View};
-use crate::terrain::query::minimap::MinimapCache;
-use crate::tools::stroke::BrushKind;
+use crate::tools::stroke::{BrushKind, PathStep};
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const FRAMES: u32 = 300;
@@ -23,7 +25,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "one frame",
         unit: "frames",
         goal: 2.0,
-        measure: || Ok([held()?[0], 1.0]),
+        measure: || Ok([lag()?.into(), 1.0]),
     },
     Benchmark {
         name: "stroke-uploads",
@@ -31,59 +33,87 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "those that its dabs touched",
         unit: "chunks",
         goal: 1.0,
-        measure: || held().map(|[_, made, touched]| [made, touched]),
+        measure: uploads,
     },
 ];
 
-/// The most frames between a dab and its showing, the chunks that were made, and those that were touched.
-fn held() -> Result<[f64; 3], Failure> {
-    let (mut editor, mut mesher, mut settings) = (sample::island()?, Mesher::default(), Settings::default());
+fn settings() -> Settings {
+    let mut settings = Settings::default();
     settings.radius = 128.0;
-    let (id, brush, place) = (editor.level().find_terrain(None)?.0, settings.brush(BrushKind::Sculpt), |frame: u32| {
-        DVec2::new(f64::from(frame) * 2.0 - 300.0, 150.0)
-    });
-    let lod_view = |frame| {
-        View {
-            cursor: Some(Cursor { terrain: id, at: place(frame), lowering: false }),
-            ..View::new(sample::view(), uvec2(1280, 720), settings.clone())
-        }
-        .lod_view()
+    settings
+}
+
+/// Where the brush is in a frame.
+fn place(frame: u32) -> DVec2 {
+    DVec2::new(f64::from(frame) * 2.0 - 300.0, 150.0)
+}
+
+fn wait_for_frame(began: Instant, frame: u32) {
+    std::thread::sleep((began + FRAME * frame).saturating_duration_since(Instant::now()));
+}
+
+/// The most sixtieths of a second between a dab and its showing, in the window's own frames.
+fn lag() -> Result<u32, Failure> {
+    let mut window = Headless::new(sample::island()?, settings(), sample::view())?;
+    let (id, _, terrain) = window.editor().level().find_terrain(None)?;
+    let pointer = |frame| {
+        let height = terrain.height_at(place(frame))?;
+        window.showing(DVec3::Y.with_xz(place(frame)).with_y(height))
     };
-    let (mut nodes, mut meshed) =
-        (mesher.build_now(editor.level(), lod_view(0))[&id].nodes.clone(), editor.level().terrains()[&id].clone());
-    let (mut chart, mut running, mut unshown) = (MinimapCache::new(&meshed), None, None);
-    let ([mut lag, mut made, mut touched, mut touching], began) = ([0; 4], Instant::now());
-    editor.begin_stroke(Workspace::Land, id, brush, place(0))?;
+    let path: Vec<_> = (0..FRAMES).map(pointer).collect::<Option<_>>().ok_or("the stroke leaves the viewport")?;
+    window.frame(vec![Event::PointerMoved(path[0])]);
+    window.settle();
+
+    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    window.frame(vec![Event::PointerButton { pos: path[0], button, pressed: true, modifiers }]);
+    // For each dab that is not on show yet: the batch that will hold it, and when its frame began.
+    let mut unshown: Vec<(u64, Instant)> = Vec::new();
+    let (mut most, mut dabs) = (Duration::ZERO, 0);
+    let began = Instant::now();
     for frame in 1..FRAMES {
-        std::thread::sleep((began + FRAME * frame).saturating_duration_since(Instant::now()));
-        if let Some(update) = mesher.take_finished().and_then(|mut batch| batch.remove(&id)) {
-            lag = lag.max(running.take().map_or(0, |dabbed| frame - dabbed) as usize);
-            // A chunk beside one that was split or joined is stitched anew.
-            if update.nodes == nodes {
-                (made, touched) = (made + update.meshes.len(), touched + touching);
-            }
-            nodes = update.nodes;
+        wait_for_frame(began, frame);
+        let now = Instant::now();
+        let before = window.editor().level().terrains()[&id].clone();
+        let [started, _] = window.batches();
+        window.frame(vec![Event::PointerMoved(path[frame as usize])]);
+        if !window.editor().level().terrains()[&id].is_clone_of(&before) {
+            unshown.push((started + 1, now));
+            dabs += 1;
         }
-        let before = editor.level().terrains()[&id].clone();
-        editor.stroke_mut().into_iter().for_each(|(stroke, terrain)| stroke.move_to(terrain, place(frame)));
-        editor.follow_stroke();
-        let terrain = &editor.level().terrains()[&id];
-        unshown = unshown.or((!terrain.is_clone_of(&before)).then_some(frame));
-        if !mesher.is_busy() {
-            let (dirty, side) = (
-                terrain.dirty_dressed_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone()))),
-                terrain.layout.mesh_quads(),
-            );
-            touching = nodes
-                .iter()
-                .filter(|node| {
-                    dirty.iter().any(|key| node.cells(&terrain.layout).holds(glam::IVec2::from(key.0) * side))
-                })
-                .count();
-            mesher.start(editor.level(), lod_view(frame), || {});
-            running = unshown.take();
-        }
-        black_box(chart.update(terrain));
+        most = most.max(unshown.first().map_or(Duration::ZERO, |(_, dabbed)| now - *dabbed));
+        unshown.retain(|(batch, _)| *batch > window.batches()[1]);
     }
-    Ok([lag, made, touched].map(|count| count as f64))
+    if dabs == 0 { Err("the stroke made no dab".into()) } else { Ok(most.div_duration_f64(FRAME).round() as u32) }
+}
+
+/// The chunks that were made, and those that the dabs touched.
+fn uploads() -> Result<[f64; 2], Failure> {
+    let mut editor = sample::island()?;
+    let mut mesher = Mesher::default();
+    let (id, ..) = editor.level().find_terrain(None)?;
+    let lod_view = |frame| {
+        let cursor = Some(Cursor { terrain: id, at: place(frame), lowering: false });
+        View { cursor, ..View::new(sample::view(), uvec2(1280, 720), settings()) }.lod_view()
+    };
+    let mut nodes = mesher.build_now(editor.level(), lod_view(0))[&id].nodes.clone();
+    let mut meshed = editor.level().terrains()[&id].clone();
+    let [mut made, mut touched] = [0; 2];
+
+    editor
+        .begin_stroke(Workspace::Land, BrushEdit::Stroke(settings().stroke(BrushKind::Sculpt, id, vec![place(0)])))?;
+    for frame in 1..FRAMES {
+        editor.continue_stroke(PathStep::Move(place(frame)));
+        let terrain = &editor.level().terrains()[&id];
+        let dirty = terrain.dirty_dressed_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone())));
+        let corners: Vec<_> = dirty.iter().map(|key| IVec2::from(key.0) * terrain.layout.mesh_quads()).collect();
+        let Some(update) = mesher.build_now(editor.level(), lod_view(frame)).remove(&id) else { continue };
+        // A chunk beside one that was split or joined is stitched anew.
+        if update.nodes == nodes {
+            made += update.meshes.len();
+            touched +=
+                nodes.iter().filter(|node| corners.iter().any(|&at| node.cells(&terrain.layout).holds(at))).count();
+        }
+        nodes = update.nodes;
+    }
+    Ok([made as f64, touched as f64])
 }

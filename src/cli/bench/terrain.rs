@@ -4,24 +4,28 @@ use std::hint::black_box;
 
 use glam::{DVec2, dvec2};
 
-use super::{Benchmark, Failure, race};
+use super::{Benchmark, race};
+use crate::cli::Failure;
+use crate::editor::Editor;
+use crate::editor::ops::live_stroke::BrushEdit;
+use crate::editor::settings::{Settings, Workspace};
 use crate::grid::{Grid, Layout};
 use crate::level::{Level, TerrainPlan};
+use crate::meshing::worker::{LodView, Mesher};
 use crate::terrain::Terrain;
-use crate::tools::brush::{Dab, Effect, Falloff};
+use crate::tools::stroke::{BrushKind, PathStep};
 
 const RADIUS: f32 = 128.0;
-const SCULPT: Effect = Effect::Raise { by_m: 0.001 };
 const PLAIN: &str = "the plain loop, radius 128";
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
     Benchmark {
         name: "sculpt",
-        what: "a sculpt dab of radius 128 on 2049 x 2049, with copy-on-write and dirty marking",
+        what: "a dab of a held Sculpt stroke of radius 128 on 2049 x 2049, with copy-on-write and dirty marking",
         baseline: PLAIN,
         unit: "us",
         goal: 2.0,
-        measure: || Ok(race([&mut dabs(2048.0, SCULPT)?, &mut plain_dabs()])),
+        measure: || Ok(race([&mut dabs(2048.0, BrushKind::Sculpt)?, &mut plain_dabs()])),
     },
     Benchmark {
         name: "smooth",
@@ -29,11 +33,11 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: PLAIN,
         unit: "us",
         goal: 4.0,
-        measure: || Ok(race([&mut dabs(2048.0, Effect::Smooth { flow: 0.01 })?, &mut plain_dabs()])),
+        measure: || Ok(race([&mut dabs(2048.0, BrushKind::Smooth)?, &mut plain_dabs()])),
     },
     Benchmark {
         name: "mesh",
-        what: "meshing all of 2049 x 2049 on one thread, for each sample",
+        what: "the mesher's job for all of 2049 x 2049 at full detail, on one thread, for each sample",
         baseline: "the plain loop, for each sample",
         unit: "ns",
         goal: 10.0,
@@ -45,7 +49,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "the same on 513 x 513",
         unit: "us",
         goal: 1.5,
-        measure: || Ok(race([&mut dabs(2048.0, SCULPT)?, &mut dabs(512.0, SCULPT)?])),
+        measure: || Ok(race([&mut dabs(2048.0, BrushKind::Sculpt)?, &mut dabs(512.0, BrushKind::Sculpt)?])),
     },
 ];
 
@@ -74,14 +78,30 @@ fn centres() -> impl Iterator<Item = DVec2> {
     (0..61).cycle().map(|step| dvec2(f64::from(step) * 2.1 - 64.0, f64::from(step * 17 % 61) * 2.1 - 64.0))
 }
 
-/// The worst case: a clone is taken before each dab, so that each copies all the tiles that it writes.
-fn dabs(size_m: f64, effect: Effect) -> Result<impl FnMut(), Failure> {
-    let (mut terrain, mut centres) = (bumpy(size_m)?, centres());
+fn bumpy_level(size_m: f64) -> Result<Level, Failure> {
+    let mut level = Level::with_terrain("Bench", TerrainPlan { size_m: DVec2::splat(size_m), ..Default::default() })?;
+    if let Some(terrain) = level.terrain_mut(level.find_terrain(None)?.0) {
+        terrain.heights = bumpy(size_m)?.heights;
+    }
+    Ok(level)
+}
+
+/// Dabs as the window makes them, at their worst: one a frame, so that each copies all the tiles that it writes.
+fn dabs(size_m: f64, kind: BrushKind) -> Result<impl FnMut(), Failure> {
+    let mut editor = Editor::new(bumpy_level(size_m)?);
+    let (id, ..) = editor.level().find_terrain(None)?;
+    let mut settings = Settings::default();
+    settings.radius = RADIUS.into();
+    settings.strength = 0.001;
+    settings.own.flow = 0.01;
+    editor.begin_stroke(Workspace::Land, BrushEdit::Stroke(settings.stroke(kind, id, vec![DVec2::ZERO])))?;
+    let mut centres = centres();
     Ok(move || {
-        let shown = terrain.clone();
-        let centre = centres.next().unwrap_or_default();
-        Dab { centre, radius_m: RADIUS.into(), falloff: Falloff::Smooth, effect }.apply(&mut terrain);
-        black_box(terrain.dirty_chunks(Some(&shown)));
+        let shown = editor.level().terrains()[&id].clone();
+        editor.continue_stroke(PathStep::Jump(centres.next().unwrap_or_default()));
+        editor.continue_stroke(PathStep::Hold(1));
+        editor.follow_stroke();
+        black_box(editor.level().terrains()[&id].dirty_dressed_chunks(Some(&shown)));
     })
 }
 
@@ -108,8 +128,11 @@ fn plain_dabs() -> impl FnMut() {
 }
 
 fn meshing() -> Result<[f64; 2], Failure> {
-    let terrain = bumpy(2048.0)?;
-    let mut mesh_all = || terrain.dirty_chunks(None).into_iter().for_each(|key| drop(black_box(terrain.mesh(key))));
+    let level = bumpy_level(2048.0)?;
+    let terrain = level.find_terrain(None)?.2;
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let full_detail = LodView { eye: glam::DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
+    let mut mesh_all = || drop(black_box(one_thread.install(|| Mesher::default().build_now(&level, full_detail))));
     let [ours, plain] = race([&mut mesh_all, &mut plain_dabs()]);
     Ok([
         ours * 1e3 / terrain.layout.rect().count() as f64,

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::transfer::hills;
 use super::{Benchmark, Failure, NO_PEAK, race, run_in};
+use crate::editor::script::Command;
 use crate::editor::session::project::Places;
 use crate::editor::settings::Settings;
 use crate::editor::{Editor, script};
@@ -104,7 +105,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
     Benchmark {
         name: "world-row",
         what: "bringing in a row of three areas, on all cores as the editor does",
-        baseline: "reading those files and decoding their base64",
+        baseline: "reading those files and decoding their base64, on all cores too",
         unit: "ms",
         goal: 2.0,
         measure: rows,
@@ -206,9 +207,9 @@ fn low_over(at: DVec2) -> Camera {
 fn first_picture(renderer: &mut Renderer, level: &Path, camera: Option<Camera>) -> Result<Counts, Failure> {
     let (editor, mut view) =
         (open(level)?, View::new(camera.unwrap_or_default(), uvec2(1280, 720), Settings::default()));
-    let (level, scene) = (&editor.drawn(), Scene::new(editor.level(), &editor.assets));
+    let (level, scene) = (&editor.drawn(), editor.scene());
     if camera.is_none() {
-        view.camera.frame(scene.overview(level, Filter::ALL), 16.0 / 9.0);
+        view.camera.frame(scene.overview(Filter::ALL), 16.0 / 9.0);
     }
     renderer.install(Mesher::default().build_now(level, view.lod_view()));
     renderer.draw(level, &scene, &view);
@@ -246,14 +247,13 @@ fn counted(camera: Option<Camera>, figure: fn(Counts) -> f64) -> Result<[f64; 2]
     Ok([count(LARGE)?, count(2049)?])
 }
 
-fn dab_at(x: i32, z: i32) -> Result<crate::editor::ops::command::Command, Failure> {
+fn dab_at(x: i32, z: i32) -> Result<Command, Failure> {
     Ok(script::parse_line(&json!({"op": "stroke", "tool": "sculpt", "radius": 128, "points": [[x, z]]}).to_string())?)
 }
 
 fn dabs() -> Result<[f64; 2], Failure> {
     let dabbing = |side| {
-        let (mut editor, commands) =
-            (open(&world(side)?)?, [dab_at(9, -20)?, crate::editor::ops::command::Command::Undo {}]);
+        let (mut editor, commands) = (open(&world(side)?)?, [dab_at(9, -20)?, Command::History(HistoryStep::Undo {})]);
         Ok::<_, Failure>(move || commands.iter().for_each(|command| drop(black_box(editor.apply(command)))))
     };
     Ok(race([&mut dabbing(LARGE)?, &mut dabbing(SMALL)?]))
@@ -304,14 +304,15 @@ fn rows() -> Result<[f64; 2], Failure> {
     };
     let mut bare = |turn| {
         let began = Instant::now();
-        for key in row(turn) {
+        row(turn).into_par_iter().try_for_each(|key| {
             let text = std::fs::read_to_string(
                 level.with_extension("areas").join(key.name()).with_extension(level_file::EXTENSION),
             )?;
             for letters in text.split('"').filter(|piece| piece.len() > 100_000) {
-                black_box(level_file::base64().decode(letters)?);
+                black_box(level_file::base64().decode(letters).map_err(std::io::Error::other)?);
             }
-        }
+            Ok::<_, std::io::Error>(())
+        })?;
         Ok(began)
     };
     in_turns([&mut ours, &mut bare])
@@ -337,7 +338,7 @@ fn flight() -> Result<[f64; 2], Failure> {
         mesher.start(&level, view.lod_view(), || {});
         black_box(mesher.waiting(&level));
         if frame % 60 == 0 {
-            renderer.draw(&level, &Scene::new(&level, &editor.assets), &view);
+            renderer.draw(&level, &editor.scene(), &view);
             renderer.read()?;
         }
         // As the window's own painting does. Until then, uploads wait in memory.

@@ -86,10 +86,10 @@ fn change(
         Edit::Erode(erode) => erode.apply(level, progress)?,
         Edit::SetSun(sun) => sun.apply(level)?,
         Edit::EvenGrade(feature) => feature.even_grade(level)?,
-        Edit::AddFeature(feature) => feature.add(level)?,
-        Edit::SetFeature(feature) => feature.set(level)?,
-        Edit::BakeFeature(feature) => feature.remove(level, true)?,
-        Edit::DeleteFeature(feature) => feature.remove(level, false)?,
+        Edit::AddFeature(feature) => feature.apply(level)?,
+        Edit::SetFeature(feature) => feature.apply(level)?,
+        Edit::BakeFeature(feature) => feature.bake(level)?,
+        Edit::DeleteFeature(feature) => feature.delete(level)?,
         Edit::MergeSculpt { terrain } => {
             let (id, _, ground) = level.find_terrain(terrain.as_deref())?;
             ground.check_readable(ground.layout.cells).map_err(Fault::new)?;

@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::arguments::{Colour, given, within};
+use super::arguments::{Colour, within};
 use crate::level::extras::Decal;
 use crate::level::{Entity, Fault, Level};
 use crate::storage::library::AssetLibrary;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::arguments::{Place, Several};
 use super::decals::SetDecal;
 use super::erode::Erode;
-use super::features::FeatureCommand;
+use super::features::{AddFeature, FeatureRef, SetFeature};
 use super::following::SetPlacement;
 use super::growth::{AddArea, Split};
 use super::import::{Import, ImportMask};
@@ -32,10 +32,10 @@ pub(crate) enum Edit {
     RemoveArea(AddArea),
     Split(Split),
     Erode(Erode),
-    AddFeature(FeatureCommand),
-    SetFeature(FeatureCommand),
-    BakeFeature(FeatureCommand),
-    DeleteFeature(FeatureCommand),
+    AddFeature(AddFeature),
+    SetFeature(SetFeature),
+    BakeFeature(FeatureRef),
+    DeleteFeature(FeatureRef),
     MergeSculpt {
         terrain: Option<String>,
     },
@@ -43,7 +43,7 @@ pub(crate) enum Edit {
     AutoPaint(AutoPaintEdit),
     SetWater(SetWater),
     SetSun(SetSun),
-    EvenGrade(FeatureCommand),
+    EvenGrade(FeatureRef),
     SetReference(SetReference),
     Scatter(ScatterEdit),
     ConvertScatter(ConvertScatter),

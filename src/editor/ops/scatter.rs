@@ -18,7 +18,8 @@ use crate::terrain::Terrain;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::scatter::MAX_INSTANCES;
 use crate::terrain::surface_settings::Species;
-use crate::tools::scatter::{self, Disc, ScatterParams};
+use crate::tools::scatter;
+use crate::tools::scatter::{Disc, ScatterParams};
 use crate::tools::stroke::{Brush, BrushKind, Mirror, PathStep};
 
 const MAX_SPECIES: usize = 256;

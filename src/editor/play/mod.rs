@@ -204,8 +204,8 @@ impl Play {
         Camera { eye, ..self.look }
     }
 
-    /// The scene, with a mannequin in mid-stride for the player.
-    pub(crate) fn scene_with_player(&self, assets: &AssetLibrary) -> Result<Scene, Fault> {
+    /// A scene, with a mannequin in mid-stride for the player.
+    pub(crate) fn scene_with_player(&self, scene: &Scene, assets: &AssetLibrary) -> Result<Scene, Fault> {
         let mut figure = Level::new("Player")?;
         let root = figure.adopt(mannequin("Player")?)?[0];
         let [phase, swing] = self.stride;
@@ -225,7 +225,7 @@ impl Play {
             Pose { position: self.feet + DVec3::Y * HIP_HEIGHT_M, rotation: DQuat::from_rotation_y(self.facing) };
         figure.place(&figure.find(&root.to_string())?.clone(), pose)?;
         let figure = Scene::new(&figure, assets);
-        Ok(self.scene.with_extras(figure.instances().filter(|instance| instance.body.is_some()).cloned().collect()))
+        Ok(scene.with_extras(figure.instances().filter(|instance| instance.body.is_some()).cloned().collect()))
     }
 }
 

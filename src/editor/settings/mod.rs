@@ -298,6 +298,14 @@ impl Settings {
         self.own.brush.kind.filter(|_| self.tool == Tool::Sculpt).or(self.tool.brush())
     }
 
+    /// Without a brush, the pointer selects.
+    pub(crate) fn choose_brush(&mut self, kind: Option<BrushKind>) {
+        let engine_tools = [Tool::Select, Tool::Sculpt, Tool::Smooth, Tool::Flatten, Tool::Paint];
+        let engine_tool = engine_tools.into_iter().find(|tool| tool.brush() == kind);
+        self.tool = engine_tool.unwrap_or(Tool::Sculpt);
+        self.own.brush.kind = kind.filter(|_| engine_tool.is_none());
+    }
+
     /// A stroke of a brush with these settings. For the Scatter brush, see [`Self::scatter`].
     pub(crate) fn stroke(&self, kind: BrushKind, terrain: Uuid, points: Vec<DVec2>) -> StrokeEdit {
         let brush = &self.own.brush;

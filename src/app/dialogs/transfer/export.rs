@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use super::{Job, one_of, optional, optional_number, show_report, words};
+use super::{one_of, optional, optional_number, show_report, words};
 use crate::app::context::EditorContext;
-use crate::app::dialogs::buttons;
 use crate::app::files::{Files, Purpose};
+use crate::app::task::{Task, TaskError};
 use crate::app::theme;
-use crate::app::widgets::{hint, row};
-use crate::editor::ops::transfer;
+use crate::app::widgets::{buttons, hint, row};
+use crate::editor::session::exporting;
 use crate::export::{ExportOptions, Format, Map, Preset};
 use crate::storage::heightmap::Report;
 
@@ -29,8 +29,8 @@ const FORMATS: [(Format, &str); 9] = [
 pub(crate) struct Exporting {
     format: Format,
     options: ExportOptions,
-    job: Option<Job<Report>>,
-    result: Option<Result<Report, String>>,
+    job: Option<Task<Report>>,
+    result: Option<Result<Report, TaskError>>,
 }
 
 impl Default for Exporting {
@@ -48,13 +48,13 @@ impl Exporting {
         let (level, assets, options) =
             (context.editor.level().clone(), context.editor.assets.clone(), self.options.clone());
         self.job = context.terrain().map(|id| {
-            Job::spawn(ctx, move |progress| exporting::export(&level, &assets, id, &path, &options, progress))
+            Task::spawn(ctx, move |progress| Ok(exporting::export(&level, &assets, id, &path, &options, progress)?))
         });
     }
 
     /// Returns whether the dialog is done.
     pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, files: &mut Files) -> bool {
-        if let Some(result) = Job::poll(&mut self.job, ui) {
+        if let Some(result) = Task::poll(&mut self.job, ui) {
             result
                 .iter()
                 .flat_map(|report| report.notes.iter().chain(&report.warnings))
@@ -71,7 +71,7 @@ impl Exporting {
                     ui.ctx().copy_text(report.notes.join("\n"));
                 }
             }
-            Some(Err(error)) => words(ui, error, theme::ERROR),
+            Some(Err(error)) => words(ui, &error.to_string(), theme::ERROR),
             None => {
                 self.fields(ui, context);
                 let chosen = buttons(ui, &["Choose file…", "Cancel"], self.options.check(self.format).err().as_deref());

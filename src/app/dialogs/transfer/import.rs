@@ -7,25 +7,25 @@ use std::sync::Arc;
 use egui::{ColorImage, TextureHandle, Ui};
 use glam::DVec2;
 
-use super::{Job, one_of, optional, optional_number, preview, relief, show_report, words};
+use super::{one_of, optional, optional_number, preview, relief, show_report, words};
 use crate::app::context::EditorContext;
-use crate::app::dialogs::buttons;
+use crate::app::task::{Task, TaskError};
 use crate::app::theme;
-use crate::app::viewport::Viewport;
-use crate::app::widgets::row;
-use crate::editor::ops::command::Command;
-use crate::editor::ops::transfer::Destination;
+use crate::app::widgets::{buttons, row};
+use crate::editor::ops::edit::Edit;
+use crate::editor::ops::import::Import;
 use crate::editor::settings::Workspace;
-use crate::storage::has_extension;
-use crate::storage::heightmap::{self, ByteOrder, Encoding, ImportOptions, Imported};
+use crate::jobs::Progress;
+use crate::storage::heightmap::{ByteOrder, Encoding, ImportOptions, Imported};
+use crate::storage::{has_extension, heightmap};
 
 pub(crate) struct Importing {
     path: PathBuf,
     options: ImportOptions,
     /// The options that the job, or its result, is for.
     read_with: Option<ImportOptions>,
-    job: Option<Job<(Arc<Imported>, ColorImage)>>,
-    result: Option<Result<(Arc<Imported>, TextureHandle), String>>,
+    job: Option<Task<(Arc<Imported>, ColorImage)>>,
+    result: Option<Result<(Arc<Imported>, TextureHandle), TaskError>>,
     replace: bool,
 }
 
@@ -42,7 +42,7 @@ impl Importing {
     }
 
     /// Returns whether the dialog is done.
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, viewport: &mut Viewport) -> bool {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, aspect: f64) -> bool {
         ui.horizontal_top(|ui| {
             preview(ui, self.imported().map(|(_, picture)| picture)).on_hover_text("North is up.");
             ui.add_space(8.0);
@@ -50,17 +50,17 @@ impl Importing {
         });
         if self.read_with.as_ref() != Some(&self.options) {
             let (path, options) = (self.path.clone(), self.read_with.insert(self.options.clone()).clone());
-            let work = move |progress: &_| {
-                heightmap::import(&path, &options, progress)
-                    .map(|it| (relief(&it.heightfield.heights.reduced(1025)), it))
-                    .map(|(picture, it)| (Arc::new(it), picture))
+            let work = move |progress: &Progress| {
+                let imported = heightmap::import(&path, &options, progress)?;
+                let picture = relief(&imported.heightfield.heights.reduced(1025));
+                Ok((Arc::new(imported), picture))
             };
-            self.job = Some(Job::spawn(ui.ctx(), work));
+            self.job = Some(Task::spawn(ui.ctx(), work));
         }
         ui.add_space(6.0);
         // Of a fixed height, so that the controls above do not move as the words change.
         egui::ScrollArea::vertical().auto_shrink(false).max_height(110.0).min_scrolled_height(110.0).show(ui, |ui| {
-            if let Some(result) = Job::poll(&mut self.job, ui) {
+            if let Some(result) = Task::poll(&mut self.job, ui) {
                 self.result = Some(result.map(|(imported, picture)| {
                     (imported, ui.ctx().load_texture("import", picture, Default::default()))
                 }));
@@ -70,23 +70,27 @@ impl Importing {
                     words(ui, &imported.summary(), egui::Color32::WHITE);
                     show_report(ui, &imported.report, theme::MUTED);
                 }
-                Some(Err(error)) => words(ui, error, theme::ERROR),
+                Some(Err(error)) => words(ui, &error.to_string(), theme::ERROR),
                 None => {}
             }
         });
         let ready = self.imported().filter(|_| self.job.is_none()).map(|(imported, _)| imported.clone());
         let chosen = buttons(ui, &["Import", "Cancel"], ready.is_none().then_some("The file has not been read yet"));
         if let (Some(0), Some(imported)) = (chosen, ready) {
-            let name = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let replaced =
-                context.terrain().filter(|_| self.replace).map(|id| Destination::Replace(Some(id.to_string())));
-            if context.run(&Command::Receive(imported.clone(), replaced.unwrap_or(Destination::New(name)))) {
-                context.log.tell(format!("Imported {}: {}", self.path.display(), imported.summary()));
-                imported.report.notes.iter().chain(&imported.report.warnings).for_each(|note| context.log.note(note));
-                context.enter(Workspace::Land, viewport.aspect());
+            let words = format!("Imported {}: {}", self.path.display(), imported.summary());
+            let import = Import {
+                file: self.path.clone(),
+                name: None,
+                replace: context.terrain().filter(|_| self.replace).map(|id| id.to_string()),
+                options: self.options.clone(),
+                read: Some(imported),
+            };
+            context.run_then(Edit::Import(import), move |context| {
+                context.log.tell(words);
+                context.enter(Workspace::Land, aspect);
                 context.fit_tools_to_ground();
-                viewport.frame_soon();
-            }
+                context.wants_framing = true;
+            });
         }
         chosen.is_some()
     }
@@ -132,10 +136,9 @@ impl Importing {
         optional(ui, ["Cell size", "A pixel's metres along X and Z."], &mut cell, [spacing; 2], 0.001);
         options.cell = cell.map(DVec2::from);
         // A file that is too large says which value fits.
-        let fits = self
-            .result
-            .as_ref()
-            .and_then(|result| result.as_ref().err()?.split("--resample ").nth(1)?.split(' ').next()?.parse().ok());
+        let fits = self.result.as_ref().and_then(|result| {
+            result.as_ref().err()?.to_string().split("--resample ").nth(1)?.split(' ').next()?.parse().ok()
+        });
         optional_number(
             ui,
             ["Resample", "Changes the resolution to this many metres."],

@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use egui::{Color32, ColorImage, TextureHandle, Ui};
 
-use super::{Job, preview, words};
+use super::{preview, words};
 use crate::app::context::EditorContext;
-use crate::app::dialogs::buttons;
+use crate::app::task::{Task, TaskError};
 use crate::app::theme;
-use crate::app::widgets::{hint, row, slider_row};
-use crate::editor::ops::command::Command;
+use crate::app::widgets::{buttons, hint, row, slider_row};
+use crate::editor::ops::edit::Edit;
+use crate::editor::ops::import::ImportMask;
 use crate::storage::heightmap;
 use crate::terrain::sample_window::SampleWindow;
 
 pub(crate) struct Masking {
-    job: Option<Job<Arc<SampleWindow<f32>>>>,
-    mask: Option<Result<Arc<SampleWindow<f32>>, String>>,
+    path: PathBuf,
+    job: Option<Task<Arc<SampleWindow<f32>>>>,
+    mask: Option<Result<Arc<SampleWindow<f32>>, TaskError>>,
     class: u8,
     threshold: f64,
     /// The preview, with the threshold that it shows.
@@ -25,14 +27,18 @@ pub(crate) struct Masking {
 
 impl Masking {
     pub(crate) fn new(ctx: &egui::Context, context: &EditorContext, path: PathBuf) -> Self {
-        let job = Some(Job::spawn(ctx, move |progress| heightmap::import_mask(&path, progress).map(Arc::new)));
-        Self { job, mask: None, class: context.settings.own.paint_class, threshold: 0.5, picture: None }
+        let file = path.clone();
+        let job = Some(Task::spawn(ctx, move |progress| Ok(Arc::new(heightmap::import_mask(&file, progress)?))));
+        Self { path, job, mask: None, class: context.settings.own.paint_class, threshold: 0.5, picture: None }
     }
 
     /// Returns whether the dialog is done.
     pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) -> bool {
-        self.mask = Job::poll(&mut self.job, ui).or(self.mask.take());
-        let mask = self.mask.clone().and_then(|mask| mask.map_err(|error| words(ui, &error, theme::ERROR)).ok());
+        self.mask = Task::poll(&mut self.job, ui).or(self.mask.take());
+        if let Some(Err(error)) = &self.mask {
+            words(ui, &error.to_string(), theme::ERROR);
+        }
+        let mask = self.mask.iter().flatten().next().cloned();
         if let Some(mask) =
             mask.as_ref().filter(|_| self.picture.as_ref().is_none_or(|(shown, _)| *shown != self.threshold))
         {
@@ -55,12 +61,13 @@ impl Masking {
         slider_row(ui, "Threshold", "How bright a pixel must be.", &mut self.threshold, 0.0..=1.0, "");
         let chosen = buttons(ui, &["Paint it", "Cancel"], mask.is_none().then_some("The file has not been read yet"));
         if let (Some(0), Some(mask)) = (chosen, mask) {
-            context.run(&Command::PaintMask {
+            context.run(Edit::ImportMask(ImportMask {
                 terrain: context.terrain().map(|id| id.to_string()),
-                mask,
+                file: self.path.clone(),
                 class: self.class,
-                threshold: self.threshold,
-            });
+                threshold: Some(self.threshold),
+                read: Some(mask),
+            }));
         }
         chosen.is_some()
     }

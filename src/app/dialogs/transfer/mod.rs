@@ -8,16 +8,15 @@ mod reshape;
 use egui::{Color32, ColorImage, RichText, TextureHandle, Ui, vec2};
 use glam::DVec3;
 
-pub(crate) use export::Exporting;
-pub(crate) use import::Importing;
-pub(crate) use mask::Masking;
-pub(crate) use reshape::Reshaping;
-
-use crate::app::task::Job;
 use crate::app::theme;
 use crate::app::widgets::{number_field, row};
 use crate::grid::Grid;
 use crate::storage::heightmap::Report;
+
+pub(crate) use export::Exporting;
+pub(crate) use import::Importing;
+pub(crate) use mask::Masking;
+pub(crate) use reshape::Reshaping;
 
 const PREVIEW_POINTS: f32 = 300.0;
 
@@ -51,7 +50,9 @@ fn preview(ui: &mut Ui, picture: Option<&TextureHandle>) -> egui::Response {
             picture.resolution_vec2() * side / picture.resolution_vec2().max_elem(),
         )
     });
-    picture.inspect(|picture| egui::Image::new(*picture).paint_at(ui, fitted));
+    if let Some(picture) = picture {
+        egui::Image::new(picture).paint_at(ui, fitted);
+    }
     ui.interact(fitted, ui.scope_id().with("preview"), egui::Sense::drag()).accessible_name("Preview")
 }
 

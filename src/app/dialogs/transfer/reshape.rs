@@ -1,16 +1,17 @@
 //! The dialog that crops, resamples or resizes a terrain.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use egui::{Pos2, Rect, TextureHandle, Ui, vec2};
 use glam::{DVec2, dvec2};
 use uuid::Uuid;
 
 use super::{preview, relief, words};
 use crate::app::context::EditorContext;
-use crate::app::dialogs::buttons;
 use crate::app::theme;
-use crate::app::viewport::Viewport;
-use crate::app::widgets::{hint, number_row};
-use crate::editor::ops::command::Command;
+use crate::app::widgets::{buttons, hint, number_row};
+use crate::editor::ops::edit::Edit;
 use crate::grid::Layout;
 use crate::level::heightfield::samples_over;
 
@@ -33,6 +34,8 @@ pub(crate) struct Reshaping {
     spacing_m: f64,
     width_m: f64,
     height_scale: f64,
+    /// Set once the edit has worked. After a refusal the dialog stays, with its numbers.
+    is_done: Rc<Cell<bool>>,
 }
 
 impl Reshaping {
@@ -55,11 +58,12 @@ impl Reshaping {
             spacing_m: layout.spacing_m,
             width_m: extent_m.x,
             height_scale: 1.0,
+            is_done: Rc::default(),
         })
     }
 
     /// Returns whether the dialog is done.
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, viewport: &mut Viewport) -> bool {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) -> bool {
         let refusal = ui.horizontal_top(|ui| {
             self.map(ui);
             ui.add_space(8.0);
@@ -67,21 +71,26 @@ impl Reshaping {
         });
         let (chosen, terrain) =
             (buttons(ui, &["Apply", "Cancel"], refusal.inner.as_deref()), Some(self.terrain.to_string()));
-        let command = match self.way {
-            Way::Crop => Command::Crop { terrain, min: self.kept[0], max: self.kept[1] },
-            Way::Resample => Command::Resample { terrain, spacing: self.spacing_m },
-            Way::Resize => Command::Resize {
+        let edit = match self.way {
+            Way::Crop => Edit::Crop { terrain, min: self.kept[0], max: self.kept[1] },
+            Way::Resample => Edit::Resample { terrain, spacing: self.spacing_m },
+            Way::Resize => Edit::Resize {
                 terrain,
                 width: Some(self.width_m).filter(|&width| width != self.extent_m.x),
                 height_scale: Some(self.height_scale),
             },
         };
-        let applied = chosen == Some(0) && context.run(&command);
-        if applied && self.way != Way::Resample {
-            context.fit_tools_to_ground();
-            viewport.frame_soon();
+        if chosen == Some(0) {
+            let (is_done, keeps_extent) = (self.is_done.clone(), self.way == Way::Resample);
+            context.run_then(edit, move |context| {
+                is_done.set(true);
+                if !keeps_extent {
+                    context.fit_tools_to_ground();
+                    context.wants_framing = true;
+                }
+            });
         }
-        applied || chosen == Some(1)
+        self.is_done.get() || chosen == Some(1)
     }
 
     fn map(&mut self, ui: &mut Ui) {

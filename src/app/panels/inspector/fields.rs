@@ -7,20 +7,20 @@ use glam::{DQuat, EulerRot};
 use serde_json::{Value, json};
 
 use crate::app::theme;
-use crate::app::widgets::{number_field, rounded, row};
+use crate::app::widgets::{number_field, rounded, row, text_field};
 use crate::level::Json;
 use crate::level::fields::BUILTIN_MESHES;
 use crate::level::rules::{BUILTIN_MATERIALS, ENGINE_TEXTURE_SET};
 use crate::level::schema::{FieldSpec, Kind, same_word};
 
 /// The row, or rows, for one field of `record`.
-pub(crate) fn show(ui: &mut Ui, field: &FieldSpec, record: &Json) -> Option<Value> {
+pub(crate) fn show(ui: &mut Ui, field: &FieldSpec, extension: &Json) -> Option<Value> {
     let default = field.default_value();
-    let value = record.get(field.key).unwrap_or(&default);
+    let value = extension.get(field.key).unwrap_or(&default);
     match field.kind {
         Kind::Samples => None,
-        Kind::Number { min, max, .. } if field.key == "intensity" && record.get("color").is_some() => {
-            let unit = if record["type"].text() == Some("DirectionalLight") { " lux" } else { " cd" };
+        Kind::Number { min, max, .. } if field.key == "intensity" && extension.get("color").is_some() => {
+            let unit = if extension["type"].text() == Some("DirectionalLight") { " lux" } else { " cd" };
             row(ui, field.label, field.help, |ui| {
                 control(ui, &FieldSpec { kind: Kind::Number { min, max, unit }, ..*field }, value)
             })
@@ -80,7 +80,7 @@ fn control(ui: &mut Ui, field: &FieldSpec, value: &Json) -> Option<Value> {
                 .changed()
                 .then(|| on.into())
         }
-        Kind::Text => text(ui, field.label, value.text()?).map(Value::from),
+        Kind::Text => text_field(ui, field.label, value.text()?).map(Value::from),
         Kind::Word(words) => {
             let current = value.text()?;
             choice(ui, field, words.iter().find(|word| same_word(word, current)).unwrap_or(&current), words)
@@ -201,19 +201,4 @@ fn choice<T: ToString + Copy + Into<Value>>(
     });
     list.response.accessible_name(field.label).on_hover_text(field.help);
     list.inner.flatten().filter(|option| option.to_string() != current).map(Into::into)
-}
-
-/// Takes effect on Enter or on leaving the field, since half of a name is often not a valid one.
-pub(crate) fn text(ui: &mut Ui, label: &str, stored: &str) -> Option<String> {
-    let id = ui.scope_id().with("draft");
-    let mut draft = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| stored.to_owned());
-    let response = ui
-        .add(egui::TextEdit::singleline(&mut draft).desired_width(ui.available_width() - 12.0))
-        .accessible_name(label);
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, draft));
-        return None;
-    }
-    ui.data_mut(|data| data.remove::<String>(id));
-    (draft != stored && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(draft)
 }

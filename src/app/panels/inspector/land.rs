@@ -3,31 +3,25 @@
 use egui::Ui;
 use serde_json::json;
 
-use super::component_fields;
+use super::{component_fields, scenery};
 use crate::app::actions::{Action, Switch};
 use crate::app::context::EditorContext;
-use crate::app::dialogs::layout_fields;
-use crate::app::land::{ActiveTool, brush_panel, feature_panel, scenery};
-use crate::app::widgets::{checkbox, hint, number_row, row, section, text_button};
-use crate::editor::ops::command::Command;
-use crate::editor::settings::Tool;
+use crate::app::controls::{checkbox, text_button};
+use crate::app::forms::layout_fields;
+use crate::app::tools::Tool;
+use crate::app::widgets::{hint, number_row, row, section};
+use crate::editor::ops::edit::Edit;
+use crate::editor::settings;
 use crate::level::schema::{Component, FieldSpec};
 use crate::level::{Entity, TerrainPlan};
 
-pub(crate) fn sections(ui: &mut Ui, context: &mut EditorContext) {
+pub(crate) fn sections(ui: &mut Ui, context: &mut EditorContext, tool: &mut dyn Tool) {
     if context.editor.level().terrains().is_empty() {
         hint(ui, "This level has no terrain.");
         text_button(ui, context, Action::CreateTerrain, 0.0);
         return section(ui, "Visibility", true, |ui| switches(ui, context, &Switch::VISIBILITY));
     }
-    match context.chosen_feature() {
-        Some(_) => feature_panel::show(ui, context),
-        None if matches!(context.hand(), Some(ActiveTool::Drawing(..))) => {
-            hint(ui, "Its width and other settings show here once it has enough points.")
-        }
-        None if matches!(context.hand(), Some(ActiveTool::Ruler(_))) => {}
-        None => section(ui, "Brush", true, |ui| brush_panel::show(ui, context)),
-    }
+    tool.options(ui, context);
     section(ui, "Sky and water", false, |ui| scenery::sky_and_water(ui, context));
     section(ui, "Reference image", false, |ui| scenery::reference(ui, context));
     section(ui, "Grid", true, |ui| {
@@ -56,7 +50,7 @@ pub(crate) fn sections(ui: &mut Ui, context: &mut EditorContext) {
     section(ui, "Visibility", true, |ui| switches(ui, context, &Switch::VISIBILITY));
 }
 
-pub(crate) fn switches(ui: &mut Ui, context: &mut EditorContext, switches: &[Switch]) {
+pub(crate) fn switches(ui: &mut Ui, context: &EditorContext, switches: &[Switch]) {
     ui.columns(2, |columns| {
         switches.iter().enumerate().for_each(|(index, &switch)| checkbox(&mut columns[index % 2], context, switch))
     });
@@ -110,7 +104,7 @@ pub(crate) fn terrain(
                     let values = [resize.to.size_m.x, resize.to.size_m.y, resize.to.spacing_m, resize.to.chunk_m];
                     let fields =
                         GRID.into_iter().zip(values).map(|(key, value)| (key.to_owned(), json!(value))).collect();
-                    context.run(&Command::Set { entity: entity.id.to_string(), component: "Terrain".into(), fields });
+                    context.run(Edit::Set { entity: entity.id.to_string(), component: "Terrain".into(), fields });
                 }
                 if ui.button("Revert").on_hover_text("Keeps the size as it is.").clicked() {
                     resize.to = stored;
@@ -119,7 +113,7 @@ pub(crate) fn terrain(
         }
         component_fields(ui, context, entity, known, |field| !GRID.contains(&field.key) && !is_detail(field));
     });
-    section(ui, "Einstein detail (stored only)", context.settings.tool == Tool::Einstein, |ui| {
+    section(ui, "Einstein detail (stored only)", context.settings.tool == settings::Tool::Einstein, |ui| {
         hint(ui, "These settings are only stored. No detail is generated, and no height changes.");
         component_fields(ui, context, entity, known, |field| is_detail(field) && field.key != "einstein_collision");
         row(ui, "Detail collision", "The engine refuses a level with this on.", |ui| ui.weak("always off"));

@@ -1,8 +1,9 @@
 //! The inspector: the workspace's own sections, then the selected entity's components.
 
-pub(crate) mod fields;
+mod fields;
 mod land;
 mod rig;
+mod scenery;
 mod standing;
 
 use std::sync::Arc;
@@ -12,13 +13,15 @@ use serde_json::{Map, Value};
 
 use crate::app::actions::{Action, Switch};
 use crate::app::context::EditorContext;
-use crate::app::land::{scenery, work};
-use crate::app::widgets::{hint, number_row, row, section, text_button};
-use crate::editor::ops::command::Command;
+use crate::app::controls::text_button;
+use crate::app::tools::Tool;
+use crate::app::widgets::{hint, number_row, row, section, text_field};
+use crate::editor::ops::edit::Edit;
 use crate::editor::settings::Workspace;
 use crate::level::components::LightKind;
 use crate::level::schema::{Component, FieldSpec};
 use crate::level::{Entity, Json, Role};
+use crate::terrain::stream::resident::wanted;
 
 #[derive(Default)]
 pub(crate) struct Inspector {
@@ -26,12 +29,12 @@ pub(crate) struct Inspector {
 }
 
 impl Inspector {
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext, tool: &mut dyn Tool) {
         ui.set_min_width(ui.available_width());
-        if work::show(ui, context) {
-            return;
-        }
         ui.add_space(4.0);
+        if context.is_previewing() {
+            return tool.options(ui, context);
+        }
         ui.strong("Inspector");
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let (level, in_land) = (context.editor.level(), context.settings.mode == Workspace::Land);
@@ -42,8 +45,8 @@ impl Inspector {
             // What was selected on purpose comes first. In Land it is otherwise the brush that matters.
             let workspace_first = context.selection.is_empty()
                 || in_land && (context.brush().is_some() || context.chosen_feature().is_some());
-            let workspace = |ui: &mut Ui, context: &mut EditorContext| match context.settings.mode {
-                Workspace::Land => land::sections(ui, context),
+            let mut workspace = |ui: &mut Ui, context: &mut EditorContext| match context.settings.mode {
+                Workspace::Land => land::sections(ui, context, tool),
                 Workspace::Level => {
                     snapping(ui, context);
                     section(ui, "Sky and water", false, |ui| scenery::sky_and_water(ui, context));
@@ -76,9 +79,9 @@ impl Inspector {
             );
         }
         if let Some(name) =
-            row(ui, "Name", "Scripts find an entity by its name.", |ui| fields::text(ui, "Name", &entity.name))
+            row(ui, "Name", "Scripts find an entity by its name.", |ui| text_field(ui, "Name", &entity.name))
         {
-            context.run(&Command::Rename { entity: Some(entity.id.to_string()), name });
+            context.run(Edit::Rename { entity: Some(entity.id.to_string()), name });
         }
         if entity.joint.is_some() {
             rig::joint(ui, context, entity);
@@ -133,7 +136,7 @@ fn component(ui: &mut Ui, context: &mut EditorContext, entity: &Entity, known: &
             .on_hover_text("The engine starts the level with this one.")
             .changed()
         {
-            context.run(&Command::SetStartupCamera { entity: startup.then(|| entity.id.to_string()) });
+            context.run(Edit::SetStartupCamera { entity: startup.then(|| entity.id.to_string()) });
         }
     }
 }
@@ -173,14 +176,14 @@ fn component_fields(
             context.edit_field(
                 ui,
                 ui.scope_id().with(field.key),
-                &field_edits(context, entity, known, field.key, value),
+                field_edits(context, entity, known, field.key, value),
             );
         }
     }
 }
 
-fn field_edits(context: &EditorContext, entity: &Entity, known: &Component, key: &str, value: Value) -> Vec<Command> {
-    let set = |entity: &Entity| Command::Set {
+fn field_edits(context: &EditorContext, entity: &Entity, known: &Component, key: &str, value: Value) -> Vec<Edit> {
+    let set = |entity: &Entity| Edit::Set {
         entity: entity.id.to_string(),
         component: known.name.to_owned(),
         fields: one_field(key, value.clone()),
@@ -191,7 +194,7 @@ fn field_edits(context: &EditorContext, entity: &Entity, known: &Component, key:
             let frame = context.editor.level().frame_of(entity);
             let position = serde_json::from_value(value.clone()).ok().map(|local| frame.to_outer(local));
             let rotation = serde_json::from_value(value).ok().map(|local: glam::DQuat| frame.rotation * local);
-            vec![Command::Place { entity: entity.id.to_string(), position, rotation }]
+            vec![Edit::Place { entity: entity.id.to_string(), position, rotation }]
         }
         "Transform" | "Joint" => vec![set(entity)],
         name => {
@@ -217,16 +220,16 @@ fn is_rig_root(context: &EditorContext, entity: &Entity) -> bool {
 fn world(ui: &mut Ui, context: &mut EditorContext) {
     let level = context.editor.level().clone();
     if let Some(name) =
-        row(ui, "Level name", "The name in the title and the file.", |ui| fields::text(ui, "Level name", level.name()))
+        row(ui, "Level name", "The name in the title and the file.", |ui| text_field(ui, "Level name", level.name()))
     {
-        context.run(&Command::Rename { entity: None, name });
+        context.run(Edit::Rename { entity: None, name });
     }
     for field in crate::level::fields::WORLD {
         if let Some(value) = fields::show(ui, field, &level.header()["world_settings"]) {
             context.edit_field(
                 ui,
                 ui.scope_id().with(field.key),
-                &[Command::SetWorld { fields: one_field(field.key, value) }],
+                vec![Edit::SetWorld { fields: one_field(field.key, value) }],
             );
         }
     }

@@ -6,8 +6,9 @@ use super::component_fields;
 use super::land::switches;
 use crate::app::actions::{Action, Switch};
 use crate::app::context::EditorContext;
-use crate::app::widgets::{hint, number_row, rounded, section, slider_row, text_button};
-use crate::editor::ops::command::Command;
+use crate::app::controls::text_button;
+use crate::app::widgets::{hint, number_row, rounded, section, slider_row};
+use crate::editor::ops::edit::Edit;
 use crate::level::Entity;
 use crate::level::joint::JointKind;
 use crate::level::schema::{Component, FieldSpec};
@@ -53,7 +54,7 @@ pub(crate) fn joint(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
                 context.edit_field(
                     ui,
                     ui.scope_id().with(index),
-                    &[Command::Pose { entity: entity.id.to_string(), values: values.clone() }],
+                    vec![Edit::Pose { entity: entity.id.to_string(), values: values.clone() }],
                 );
             }
         }

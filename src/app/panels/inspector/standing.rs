@@ -2,15 +2,15 @@
 
 use egui::Ui;
 
-use crate::app::actions::Action;
+use crate::app::actions::{Action, PictureUse};
 use crate::app::context::EditorContext;
-use crate::app::land::PictureUse;
-use crate::app::land::forms::{choices, list_row};
-use crate::app::widgets::{hint, number_row, rounded, row, section, slider_row, text_button};
-use crate::editor::ops::command::{Command, Several};
+use crate::app::controls::text_button;
+use crate::app::forms::{choice_row, choices};
+use crate::app::widgets::{hint, number_row, rounded, row, section, slider_row};
+use crate::editor::ops::arguments::{Colour, Several};
 use crate::editor::ops::decals::SetDecal;
+use crate::editor::ops::edit::Edit;
 use crate::editor::ops::following::{SetPlacement, refusal};
-use crate::editor::ops::paint::Colour;
 use crate::level::Entity;
 use crate::level::placement::{InWater, Placer};
 
@@ -33,10 +33,10 @@ pub(super) fn placement(ui: &mut Ui, context: &mut EditorContext, entity: &Entit
     let unchanged = SetPlacement { entity: Several::of(able.map(|it| &it.id)), kind: None, offset: None, water: None };
     section(ui, "On the ground", true, |ui| {
         let mut kind = stored.map(|placement| placement.kind);
-        list_row(ui, "Placer", "How it follows the ground.", &mut kind, &PLACERS.map(|(kind, name, _)| (kind, name)));
+        choice_row(ui, "Placer", "How it follows the ground.", &mut kind, &PLACERS.map(|(kind, name, _)| (kind, name)));
         PLACERS.iter().filter(|(listed, ..)| *listed == kind).for_each(|(.., help)| hint(ui, help));
         if kind != stored.map(|placement| placement.kind) {
-            context.run(&Command::SetPlacement(SetPlacement { kind: Some(kind), ..unchanged.clone() }));
+            context.run(Edit::SetPlacement(SetPlacement { kind: Some(kind), ..unchanged.clone() }));
         }
         let Some(stored) = stored else { return };
         let (mut offset, mut water) = (stored.offset, stored.water);
@@ -50,7 +50,7 @@ pub(super) fn placement(ui: &mut Ui, context: &mut EditorContext, entity: &Entit
             context.edit_field(
                 ui,
                 ui.scope_id().with("offset"),
-                &[Command::SetPlacement(SetPlacement { offset, water, ..unchanged })],
+                vec![Edit::SetPlacement(SetPlacement { offset, water, ..unchanged })],
             );
         }
     });
@@ -73,7 +73,7 @@ pub(super) fn decal(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
         row(ui, "Image", stored.picture.as_deref().unwrap_or("A picture in place of the plain colour."), |ui| {
             text_button(ui, context, Action::ChoosePicture(PictureUse::Decal), 0.0);
             if stored.picture.is_some() && ui.button("Remove").on_hover_text("Goes back to the colour.").clicked() {
-                context.run(&Command::SetDecal(SetDecal { image: Some(None), ..unchanged.clone() }));
+                context.run(Edit::SetDecal(SetDecal { image: Some(None), ..unchanged.clone() }));
             }
         });
         if new != *stored {
@@ -81,7 +81,7 @@ pub(super) fn decal(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
             context.edit_field(
                 ui,
                 ui.scope_id().with("decal"),
-                &[Command::SetDecal(SetDecal { color, opacity, round, ..unchanged })],
+                vec![Edit::SetDecal(SetDecal { color, opacity, round, ..unchanged })],
             );
         }
     });

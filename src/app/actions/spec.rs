@@ -1,0 +1,45 @@
+//! How an action is shown: its name, its tooltip, its shortcuts and its icon.
+
+use egui::{Key, Modifiers};
+
+use crate::render::icons::Icon;
+
+pub(crate) struct Spec {
+    pub label: &'static str,
+    pub help: &'static str,
+    pub shortcuts: Vec<KeyboardShortcut>,
+    pub icon: Option<Icon>,
+}
+
+pub(super) fn spec(label: &'static str, help: &'static str) -> Spec {
+    Spec { label, help, shortcuts: Vec::new(), icon: None }
+}
+
+impl Spec {
+    /// The shortcuts as this system spells them.
+    pub(crate) fn keys(&self, ctx: &egui::Context) -> Vec<String> {
+        let spell = |chord| ctx.format_shortcut(chord).replace("OpenBracket", "[").replace("CloseBracket", "]");
+        self.shortcuts.iter().map(spell).collect()
+    }
+
+    pub(super) fn chord(mut self, modifiers: Modifiers, key: Key) -> Self {
+        self.shortcuts.push(KeyboardShortcut::new(modifiers, key));
+        self
+    }
+
+    pub(super) fn key(self, key: Key) -> Self {
+        self.chord(Modifiers::NONE, key)
+    }
+
+    pub(super) fn ctrl(self, key: Key) -> Self {
+        self.chord(Modifiers::COMMAND, key)
+    }
+
+    pub(super) fn ctrl_shift(self, key: Key) -> Self {
+        self.chord(Modifiers::COMMAND | Modifiers::SHIFT, key)
+    }
+
+    pub(super) fn icon(self, icon: Icon) -> Self {
+        Self { icon: Some(icon), ..self }
+    }
+}

@@ -1,0 +1,200 @@
+//! The rows that several forms share.
+
+use std::ops::RangeInclusive;
+
+use egui::{Color32, Rgba, Sense, Ui, vec2};
+
+use super::context::EditorContext;
+use super::theme;
+use super::widgets::{hint, number_field, number_row, row};
+use crate::level::TerrainPlan;
+use crate::terrain::generate::paint_rules::Span;
+use crate::terrain::palette::Palette;
+use crate::terrain::stack::Layer;
+use crate::terrain::stack::stamp::Form;
+
+/// The current terrain's palette, with the colour of class 0.
+pub(crate) struct Paints(pub Palette, [f32; 3]);
+
+impl Paints {
+    pub(crate) fn of(context: &EditorContext) -> Self {
+        let look = context.terrain().and_then(|id| context.editor.level().entity(id)?.terrain_look());
+        Self(
+            context.palette_of(context.terrain()),
+            look.map(|(material, _)| material.base_colour.into()).unwrap_or_default(),
+        )
+    }
+
+    pub(crate) fn name(&self, class: u8) -> String {
+        Some(self.0.name(class)).filter(|name| !name.is_empty()).map_or_else(|| format!("class {class}"), str::to_owned)
+    }
+
+    pub(crate) fn linear(&self, class: u8) -> [f32; 3] {
+        self.0.colour(class, self.1)
+    }
+
+    pub(crate) fn swatch(&self, class: u8) -> Color32 {
+        let [red, green, blue] = self.linear(class);
+        Rgba::from_rgb(red, green, blue).into()
+    }
+
+    /// A list of the classes. `none` names the choice of no class, where that is one.
+    pub(crate) fn list(&self, ui: &mut Ui, label: &str, none: Option<&str>, chosen: &mut Option<u8>) {
+        let name = |class: Option<u8>| class.map_or(none.unwrap_or_default().to_owned(), |class| self.0.label(class));
+        let list = egui::ComboBox::from_id_salt(label).selected_text(name(*chosen)).truncate().height(320.0);
+        let list = list.show_ui(ui, |ui| {
+            for class in none.map(|_| None).into_iter().chain(self.0.listed().map(Some)) {
+                ui.selectable_value(chosen, class, name(class));
+            }
+        });
+        list.response.accessible_name(label);
+        let (rect, _) = ui.allocate_exact_size(vec2(16.0, 16.0), Sense::hover());
+        if let Some(class) = *chosen {
+            ui.painter().rect_filled(rect, 3.0, self.swatch(class));
+        }
+    }
+}
+
+/// A few choices side by side, each with its name and its tooltip.
+pub(crate) fn choices<T: PartialEq + Copy>(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    value: &mut T,
+    all: &[(T, &str, &str)],
+) {
+    row(ui, label, help, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for &(choice, name, help) in all {
+            ui.selectable_value(value, choice, name).accessible_name(format!("{label}: {name}")).on_hover_text(help);
+        }
+    });
+}
+
+pub(crate) fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, label: &str, help: &str, value: &mut T, all: &[(T, &str)]) {
+    row(ui, label, help, |ui| {
+        let shown = all.iter().find(|(choice, _)| choice == value).map_or("", |(_, name)| name);
+        let list = egui::ComboBox::from_id_salt(label).selected_text(shown).show_ui(ui, |ui| {
+            all.iter().for_each(|&(choice, name)| drop(ui.selectable_value(value, choice, name)));
+        });
+        list.response.accessible_name(label).on_hover_text(help);
+    });
+}
+
+/// A tick, and with it metres. The words are the tick's name, the row's, and the tooltip.
+pub(crate) fn optional_length(
+    ui: &mut Ui,
+    [tick, label, help]: [&str; 3],
+    mut value: Option<f64>,
+    usual: impl FnOnce() -> f64,
+    least: f64,
+) -> Option<f64> {
+    row(ui, label, help, |ui| {
+        let mut on = value.is_some();
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(tick).on_hover_text(help).changed() {
+            value = on.then(usual);
+        }
+        if let Some(metres) = &mut value {
+            let field = number_field(metres, least..=1e6).speed(0.05).suffix(" m").min_size(vec2(84.0, 0.0));
+            ui.add(field).accessible_name(label).on_hover_text(help);
+        }
+    });
+    value
+}
+
+/// Only where there are features for it to matter.
+pub(crate) fn layer_row(ui: &mut Ui, context: &EditorContext, mut layer: Layer) -> Layer {
+    if context.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
+        let layers = [
+            (Layer::Sculpt, "Sculpt layer", "Over the features. It stays when they move."),
+            (Layer::Base, "Base", "Beneath the features, which keep their shape."),
+        ];
+        choices(ui, "Writes to", "Which layer of the stack changes.", &mut layer, &layers);
+    }
+    layer
+}
+
+pub(crate) fn seed_row(ui: &mut Ui, seed: &mut u32) {
+    const HELP: &str = "The same seed always gives the same result.";
+    row(ui, "Seed", HELP, |ui| {
+        ui.add(egui::DragValue::new(seed).speed(0.1).min_size(vec2(84.0, 0.0)))
+            .accessible_name("Seed")
+            .on_hover_text(HELP);
+        if ui.button("Next").on_hover_text("Tries another seed.").clicked() {
+            *seed = seed.wrapping_add(1);
+        }
+    });
+}
+
+/// A range that applies only when ticked. An open end shows as that of `bounds`.
+pub(crate) fn span_row(
+    ui: &mut Ui,
+    [label, help, unit]: [&str; 3],
+    span: &mut Span,
+    usual: Span,
+    bounds: RangeInclusive<f64>,
+) {
+    row(ui, label, help, |ui| {
+        let mut on = !span.is_open();
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name(label).on_hover_text(help).changed() {
+            *span = if on { usual } else { Span::default() };
+        }
+        let ends = [*bounds.start(), *bounds.end()];
+        for (end, name) in ["from", "to"].into_iter().enumerate().filter(|_| on) {
+            let mut value = span.0[end].unwrap_or(ends[end]);
+            let field = number_field(&mut value, -1e6..=1e6).speed((ends[1] - ends[0]) / 300.0).suffix(unit);
+            if ui
+                .add(field.min_size(vec2(58.0, 0.0)))
+                .accessible_name(format!("{label} {name}"))
+                .on_hover_text(help)
+                .changed()
+            {
+                // The other end gives way, so that the two never cross.
+                let (value, other) =
+                    (if unit == " m" { value } else { value.clamp(ends[0], ends[1]) }, span.0[1 - end]);
+                span.0[1 - end] = other.map(|other| if end == 0 { other.max(value) } else { other.min(value) });
+                span.0[end] = Some(value);
+            }
+        }
+    });
+}
+
+/// The lowest and highest ground in whole metres, as the bounds of a range of heights.
+pub(crate) fn height_bounds(context: &EditorContext) -> RangeInclusive<f64> {
+    let [low, high] = context.height_range();
+    low.floor()..=high.ceil().max(low.floor() + 10.0)
+}
+
+/// The fields of a terrain's grid, and what they come to. Returns why they do not fit.
+pub(crate) fn layout_fields(ui: &mut Ui, plan: &mut TerrainPlan) -> Option<String> {
+    let lengths = [
+        ("Width", "Along X.", &mut plan.size_m.x),
+        ("Depth", "Along Z.", &mut plan.size_m.y),
+        ("Spacing", "From one sample to the next.", &mut plan.spacing_m),
+        ("Chunk", "The side of the squares that are meshed together.", &mut plan.chunk_m),
+    ];
+    lengths.into_iter().for_each(|(label, help, value)| number_row(ui, label, help, value, 0.001..=1e8, " m"));
+    match plan.layout() {
+        Ok(layout) => {
+            let ([x, z], chunks) =
+                (layout.samples().to_array(), (layout.quads / layout.chunk_quads).as_dvec2().element_product() as u64);
+            let stored = if layout.quads.max_element() > crate::grid::MAX_QUADS { ", stored in areas" } else { "" };
+            hint(ui, &format!("{x} x {z} samples in {chunks} chunk{}{stored}", if chunks == 1 { "" } else { "s" }));
+            None
+        }
+        Err(fault) => {
+            ui.add(
+                egui::Label::new(egui::RichText::new(format!("This does not fit: {fault}.")).color(theme::WARNING))
+                    .wrap(),
+            );
+            Some(fault.to_string())
+        }
+    }
+}
+
+/// `None` stands for the heightmap, if there is one.
+pub(crate) fn shape_row(ui: &mut Ui, form: &mut Option<Form>, heightmap: Option<&str>) {
+    let built_in = Form::ALL.map(|(form, name)| (Some(form), name));
+    let all: Vec<_> = built_in.into_iter().chain(heightmap.map(|name| (None, name))).collect();
+    choice_row(ui, "Shape", "A built-in shape, or a heightmap of your own.", form, &all);
+}

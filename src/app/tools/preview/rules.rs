@@ -1,0 +1,162 @@
+//! The form for auto-paint's rules.
+
+use std::ops::RangeInclusive;
+
+use egui::Ui;
+
+use crate::app::context::EditorContext;
+use crate::app::forms::{Paints, height_bounds, span_row};
+use crate::app::widgets::{hint, number_field, row, slider_row};
+use crate::editor::ops::paint::AutoPaintEdit;
+use crate::level::extension::{AutoPaint, TerrainExtension};
+use crate::terrain::Terrain;
+use crate::terrain::generate::paint_rules::{MAX_RULES, Rule, Span};
+
+pub(super) struct Form {
+    paint: AutoPaint,
+    /// The rule whose conditions are shown.
+    open: Option<usize>,
+}
+
+fn at_least(value: f64) -> Span {
+    Span([Some(value), None])
+}
+
+/// Grass, with dirt in the gullies, sand by any water, snow on real mountains, and rock where it is steep.
+fn usual_rules(extension: &TerrainExtension, terrain: &Terrain) -> Vec<Rule> {
+    let ([low, high], any) = (terrain.height_range().map(f64::from), Rule::default());
+    let shore = |level: f64| Span([None, Some(level + ((high - level) * 0.02).round().max(1.0))]);
+    let rules = [
+        Some(any),
+        Some(Rule { class: 6, patches: Some(0.35), slope: Span([None, Some(30.0)]), ..any }),
+        Some(Rule { class: 1, flow: at_least(0.55), ..any }),
+        extension.water.map(|water| Rule { class: 3, height: shore(water.level), ..any }),
+        Some(Rule { class: 2, slope: at_least(36.0), ..any }),
+        (high - low > 150.0).then(|| Rule {
+            class: 4,
+            height: at_least((low + (high - low) * 0.8).round()),
+            slope: Span([None, Some(42.0)]),
+            ..any
+        }),
+    ];
+    rules.into_iter().flatten().collect()
+}
+
+/// A rule's conditions in a few words.
+fn summary(rule: &Rule) -> String {
+    let spans = [("height", rule.height), ("slope", rule.slope), ("flow", rule.flow), ("deposit", rule.deposit)];
+    let others = [rule.patches.map(|_| "patches"), rule.over.map(|_| "class")];
+    let words: Vec<_> =
+        spans.map(|(name, span)| (!span.is_open()).then_some(name)).into_iter().chain(others).flatten().collect();
+    if words.is_empty() { "everywhere".into() } else { format!("by {}", words.join(", ")) }
+}
+
+impl Form {
+    pub(super) fn new(extension: &TerrainExtension, terrain: &Terrain) -> Self {
+        let usual = || AutoPaint { rules: usual_rules(extension, terrain), ragged: 0.5 };
+        Self { paint: extension.auto_paint.clone().unwrap_or_else(usual), open: None }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> AutoPaintEdit {
+        let (paints, heights, rules) = (Paints::of(context), height_bounds(context), &mut self.paint.rules);
+        hint(ui, "Each rule paints over those above it. Click one to change it.");
+        for (index, rule) in rules.iter_mut().enumerate() {
+            let (is_open, name) =
+                (self.open == Some(index), format!("{}. {} {}", index + 1, paints.name(rule.class), summary(rule)));
+            let button = egui::Button::new((egui::RichText::new("     "), &name, egui::Atom::grow())).selected(is_open);
+            let response =
+                ui.add(button.truncate().min_size(egui::vec2(ui.available_width(), 22.0))).accessible_name(&name);
+            let swatch = egui::Rect::from_center_size(
+                response.rect.left_center() + egui::vec2(14.0, 0.0),
+                egui::vec2(14.0, 14.0),
+            );
+            ui.painter().rect_filled(swatch, 3.0, paints.swatch(rule.class));
+            if response.clicked() {
+                self.open = Some(index).filter(|_| !is_open);
+            }
+            if is_open {
+                ui.push_id(index, |ui| conditions(ui, rule, &paints, heights.clone()));
+            }
+        }
+        ui.horizontal(|ui| {
+            let mut offer = |label, help, refusal: &str, allowed: bool| {
+                ui.add_enabled(allowed, egui::Button::new(label))
+                    .on_hover_text(help)
+                    .on_disabled_hover_text(refusal)
+                    .clicked()
+            };
+            let (count, open) = (rules.len(), self.open.unwrap_or(usize::MAX));
+            if offer("Add Rule", "Adds one at the end.", "There is no room for more", count < MAX_RULES) {
+                rules.push(Rule { class: 1, slope: Span([Some(25.0), Some(35.0)]), ..Rule::default() });
+                self.open = Some(count);
+            }
+            if offer(
+                "Up",
+                "The open rule runs earlier.",
+                "Open a rule that has one above it",
+                (1..count).contains(&open),
+            ) {
+                rules.swap(open, open - 1);
+                self.open = Some(open - 1);
+            }
+            if offer(
+                "Down",
+                "The open rule runs later.",
+                "Open a rule that has one below it",
+                open < count.saturating_sub(1),
+            ) {
+                rules.swap(open, open + 1);
+                self.open = Some(open + 1);
+            }
+            if offer(
+                "Remove",
+                "Removes the open rule.",
+                "Open a rule, and keep at least one",
+                open < count && count > 1,
+            ) {
+                rules.remove(open);
+                self.open = None;
+            }
+        });
+        slider_row(
+            ui,
+            "Ragged",
+            "How far borders wander from the exact limits.",
+            &mut self.paint.ragged,
+            0.0..=1.0,
+            "",
+        );
+        AutoPaintEdit { terrain: None, rules: self.paint.rules.clone(), ragged: self.paint.ragged }
+    }
+}
+
+fn conditions(ui: &mut Ui, rule: &mut Rule, paints: &Paints, heights: RangeInclusive<f64>) {
+    let mut class = Some(rule.class);
+    row(ui, "Paints", "The class that this rule paints.", |ui| paints.list(ui, "Paints", None, &mut class));
+    rule.class = class.unwrap_or(rule.class);
+    let upper = at_least(((heights.start() + heights.end()) / 2.0).round());
+    span_row(ui, ["Height", "In the terrain's own metres.", " m"], &mut rule.height, upper, heights);
+    span_row(ui, ["Slope", "0 is level.", "°"], &mut rule.slope, at_least(30.0), 0.0..=90.0);
+    span_row(ui, ["Flow", "0 on a crest, 1 in a main river.", ""], &mut rule.flow, at_least(0.5), 0.0..=1.0);
+    span_row(
+        ui,
+        ["Deposit", "Where hydraulic erosion left sediment.", ""],
+        &mut rule.deposit,
+        at_least(0.3),
+        0.0..=1.0,
+    );
+    const PATCHES: &str = "Paints only in patches, which cover about this share.";
+    row(ui, "Patches", PATCHES, |ui| {
+        let mut on = rule.patches.is_some();
+        if ui.add(egui::Checkbox::without_text(&mut on)).accessible_name("Patches").on_hover_text(PATCHES).changed() {
+            rule.patches = on.then_some(0.5);
+        }
+        if let Some(share) = &mut rule.patches {
+            ui.add(number_field(share, 0.0..=1.0)).accessible_name("Patch cover").on_hover_text(PATCHES);
+        }
+    });
+    row(ui, "Only over", "Paints only where this class is already.", |ui| {
+        paints.list(ui, "Only over", Some("Any"), &mut rule.over)
+    });
+    ui.add_space(4.0);
+}

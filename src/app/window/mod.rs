@@ -1,0 +1,320 @@
+//! The window. A frame takes in finished work, handles input in the order that it came, lays out the
+//! panels, and draws the viewport if anything in it changed.
+
+mod headless;
+mod input;
+mod launch;
+mod layout;
+mod log_file;
+mod perform;
+
+use egui::ViewportCommand;
+
+use super::actions::{Action, ToolKind};
+use super::context::EditorContext;
+use super::dialogs::Dialog;
+use super::dialogs::transfer::{Importing, Masking};
+use super::files::{Arrival, Files, Intent, Purpose};
+use super::panels::engine_check::EngineCheck;
+use super::panels::{inspector, menus, minimap, outliner, statistics, welcome};
+use super::teamwork::Teamwork;
+use super::viewport::Viewport;
+use super::{dialogs, theme};
+use crate::editor::session::project::{Opened, Places};
+use crate::editor::session::recovery::{Restored, Session};
+use crate::editor::settings::{Tool, Workspace};
+use crate::editor::{Editor, UNTITLED};
+use crate::level::{Level, TerrainPlan};
+
+pub(crate) use headless::Headless;
+pub(crate) use launch::run;
+
+pub(crate) struct App {
+    pub(super) context: EditorContext,
+    pub(super) files: Files,
+    pub(super) viewport: Viewport,
+    pub(super) teamwork: Teamwork,
+    engine_check: EngineCheck,
+    outliner: outliner::Outliner,
+    inspector: inspector::Inspector,
+    minimap: minimap::Minimap,
+    pub(super) dialog: Option<Dialog>,
+    input: input::Input,
+    statistics: statistics::Statistics,
+    pub(super) title: String,
+    /// In place of the inspector, where there is room for only one.
+    shows_outliner: bool,
+    /// The sample is on offer.
+    pub(super) is_new_here: bool,
+    /// The tool and the grid switch that the sample put aside.
+    before_sample: Option<(Tool, bool)>,
+}
+
+fn untitled() -> Editor {
+    Editor::new(Level::with_terrain(UNTITLED, TerrainPlan::default()).expect("the default level is valid"))
+}
+
+impl App {
+    pub(super) fn new(
+        ctx: &egui::Context,
+        render_state: Option<egui_wgpu::RenderState>,
+        places: Places,
+        opened: Option<Opened>,
+    ) -> Self {
+        theme::apply(ctx);
+        let places_are_new = places.settings_file(None).is_none_or(|file| !file.exists());
+        let mut app = Self {
+            context: EditorContext::new(ctx, untitled()),
+            files: Files::new(ctx, places),
+            viewport: Viewport::new(render_state),
+            teamwork: Default::default(),
+            engine_check: Default::default(),
+            outliner: Default::default(),
+            inspector: Default::default(),
+            minimap: Default::default(),
+            dialog: None,
+            input: Default::default(),
+            statistics: Default::default(),
+            title: String::new(),
+            shows_outliner: false,
+            is_new_here: places_are_new && opened.is_none(),
+            before_sample: None,
+        };
+        app.show_level(opened);
+        app.restore_scale(ctx);
+        app
+    }
+
+    /// Shows a level that was opened, or a new one, with the settings of its project.
+    fn show_level(&mut self, opened: Option<Opened>) {
+        let context = &mut self.context;
+        if let Some(before) = self.before_sample.take() {
+            (context.settings.tool, context.settings.grid) = before;
+        }
+        self.files.now_open(opened.as_ref().map(|opened| opened.path.as_path()), context);
+        match opened {
+            Some(opened) => {
+                context.log.note(format!("Opened {}", opened.path.display()));
+                opened.warnings.into_iter().for_each(|warning| context.log.warn(warning));
+                context.replace_editor(opened.editor);
+            }
+            None => {
+                context.log.note("New level. Drag on the ground to raise it, and turn the wheel to size the brush. F1 lists the controls");
+                context.replace_editor(untitled());
+            }
+        }
+        // A remembered workspace that would show nothing of this level gives way.
+        if context.scene().shown(context.filter()).next().is_none() {
+            context.settings.mode =
+                if context.editor.level().terrains().is_empty() { Workspace::Level } else { Workspace::Land };
+        }
+        self.start_over(None);
+    }
+
+    /// With the Select tool, so that its road and river show their lines, and no grid over the view.
+    fn show_sample(&mut self, editor: Editor) {
+        let context = &mut self.context;
+        self.files.now_open(None, context);
+        context.settings.own.flat_view = false;
+        context.settings.show_props = true;
+        context.replace_editor(editor);
+        context.log.note("The sample island. Click the road or the river, and drag its points. F5 walks it");
+        self.before_sample.get_or_insert((context.settings.tool, context.settings.grid));
+        context.take_tool(ToolKind::Select);
+        context.settings.mode = Workspace::Land;
+        context.settings.grid = false;
+        self.is_new_here = false;
+        self.start_over(None);
+        self.context.camera = crate::editor::sample::view();
+        self.context.wants_framing = false;
+    }
+
+    fn show_restored(&mut self, Restored { editor, path, warnings }: Restored, session: Session) {
+        self.files.now_open(path.as_deref(), &mut self.context);
+        self.context.replace_editor(editor);
+        self.context.log.tell("Your work is restored. It is not saved yet");
+        warnings.into_iter().for_each(|warning| self.context.log.warn(warning));
+        self.is_new_here = false;
+        self.start_over(Some(session));
+    }
+
+    /// Takes in what the disk has finished.
+    fn poll_files(&mut self) {
+        let Some(arrival) = self.files.poll(&mut self.context) else { return };
+        if !matches!(arrival, Arrival::Saved | Arrival::MergedFile(_)) {
+            self.files.stop_recording(&mut self.context);
+        }
+        match arrival {
+            Arrival::NewLevel => self.show_level(None),
+            Arrival::Opened(opened) => self.show_level(Some(opened)),
+            Arrival::Sample(editor) => self.show_sample(editor),
+            Arrival::Restored(restored, session) => self.show_restored(restored, session),
+            Arrival::MergedFile(merging) => {
+                self.teamwork.take_merge(&mut self.context, merging, "the file");
+                self.files.rebase_journal(&self.context.editor);
+                self.viewport.mesh_afresh();
+            }
+            Arrival::Saved => {
+                let count = self.teamwork.open_conflicts();
+                if count > 0 {
+                    self.context
+                        .log
+                        .warn(format!("It was saved with your side of the conflicts that are still open: {count}"));
+                }
+            }
+        }
+        // An intent may have been waiting for this.
+        self.context.edits.ctx().request_repaint();
+    }
+
+    fn show_dialogs(&mut self, ctx: &egui::Context) {
+        let context = &mut self.context;
+        if self.files.is_modal() {
+            self.dialog.take_if(|dialog| !dialog.waits_for_file());
+            return self.files.show(ctx, context);
+        }
+        if dialogs::is_edit_slow(context) {
+            return dialogs::show_slow_edit(ctx, context);
+        }
+        match (self.files.chosen.take(), &mut self.dialog) {
+            (Some((Purpose::Export { .. }, path)), Some(Dialog::Export(exporting))) => {
+                exporting.start(ctx, context, path)
+            }
+            (Some((Purpose::Version(field), path)), Some(Dialog::Version(picker))) => picker.take_file(field, &path),
+            (Some((Purpose::Picture(picture), path)), _) => context.take_picture(ctx, picture, path),
+            (Some((Purpose::ImportMask, path)), _) => {
+                self.dialog = Some(Dialog::Mask(Masking::new(ctx, context, path)))
+            }
+            (Some((Purpose::ImportHeights, path)), _) => {
+                self.dialog = Some(Dialog::Import(Importing::new(context, path).into()))
+            }
+            _ => {}
+        }
+        self.dialog
+            .take_if(|dialog| !dialog.show(ctx, context, &mut self.files, &mut self.teamwork, self.viewport.aspect()));
+    }
+
+    /// What is added from this menu stands where the click was.
+    fn show_context_menu(&mut self, ctx: &egui::Context) {
+        let Some(place) = self.viewport.context_menu else { return };
+        let (addition, is_open) = menus::show_at_click(ctx, &self.context, place);
+        if let Some(addition) = addition {
+            let pointer = self.viewport.pointer_at(&self.context, place);
+            add_at(&mut self.context, addition, &pointer);
+        }
+        self.viewport.context_menu.take_if(|_| !is_open);
+    }
+
+    /// The offer goes once it is answered, or once there is any work.
+    fn offer_sample(&mut self, ctx: &egui::Context) {
+        let context = &self.context;
+        self.is_new_here &= self.files.recent.is_empty() && !context.editor.is_unsaved() && !context.is_previewing();
+        if self.is_new_here && !self.viewport.is_playing() && !self.is_modal() {
+            self.is_new_here = welcome::show(ctx, context, self.viewport.rect);
+        }
+    }
+
+    /// One frame. `busy_s` is how long the last one kept this thread busy.
+    fn frame(&mut self, ui: &mut egui::Ui, busy_s: Option<f32>) {
+        let ctx = ui.ctx().clone();
+        self.context.log.tick(&ctx);
+        self.context.editor.set_undo_budget((self.context.settings.own.undo_budget_mb as usize) << 20);
+        self.context.keep_to_memory_budget();
+        self.context.follow_flat_view();
+        self.context.poll_edits();
+        self.handle_input(&ctx);
+        self.context.poll_stamp_image();
+        self.teamwork.poll(&ctx, &mut self.context);
+        self.engine_check.keep_up(&ctx, &self.context.editor, &self.files);
+        self.viewport.sync_meshes(&ctx, &mut self.context);
+
+        if !self.viewport.is_playing() {
+            self.show_panels(ui);
+        }
+        self.show_dialogs(&ctx);
+        self.show_context_menu(&ctx);
+        self.context.settle_field(&ctx);
+        for action in self.context.take_requests() {
+            self.perform(&ctx, action);
+            ctx.request_repaint();
+        }
+        self.poll_files();
+        for warning in self.context.editor.take_warnings() {
+            self.context.log.warn(warning);
+        }
+
+        self.context.follow_flat_view();
+        self.viewport.sync_meshes(&ctx, &mut self.context);
+        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.context, &self.teamwork));
+        if self.context.settings.own.statistics {
+            self.statistics.show(&ctx, self.context.editor.history().bytes(), &self.viewport, busy_s);
+        }
+        self.offer_sample(&ctx);
+        self.context.log.show_notices(&ctx, self.viewport.rect);
+        let awaits_edit = self.context.edits.is_committing() && !dialogs::is_edit_slow(&self.context);
+        self.input.note_focus(&ctx, self.is_modal(), awaits_edit);
+        self.show_title(&ctx);
+    }
+
+    pub(super) fn start_over(&mut self, recovered: Option<Session>) {
+        self.files.start_journal(&mut self.context, recovered);
+        self.context.fit_tools_to_ground();
+        self.viewport.start_over();
+        self.outliner = Default::default();
+        self.teamwork = Default::default();
+        self.engine_check.start_over();
+    }
+
+    fn show_title(&mut self, ctx: &egui::Context) {
+        let mark = if self.context.editor.is_unsaved() { "*" } else { "" };
+        // Copies of a level share its name.
+        let name = self.context.editor.level().name();
+        let file = self.files.path.as_ref().and_then(|path| path.file_stem()).filter(|file| *file != name);
+        let file = file.map(|file| format!(" ({})", file.display())).unwrap_or_default();
+        let title = format!("{name}{file}{mark} - Landwright").replace(char::is_control, " ");
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn raw_input_hook(&mut self, ctx: &egui::Context, raw_input: &mut egui::RawInput) {
+        self.input.pace(ctx, &mut raw_input.events, self.viewport.rect);
+    }
+
+    /// Runs while the window is hidden too, so that a save ends and a close is answered.
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.files.may_quit {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            // After the panels, so that what is being typed counts as unsaved work.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+            if self.input.typing {
+                self.context.request(Action::Quit);
+            } else {
+                self.files.request(Intent::Quit);
+            }
+        }
+        self.context.poll_edits();
+        self.poll_files();
+        launch::check_device(&self.viewport, &self.context);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        launch::fill_screen(ui.ctx());
+        self.frame(ui, frame.info().cpu_usage);
+    }
+
+    fn on_exit(&mut self) {
+        self.files.finish(&mut self.context);
+    }
+}
+
+/// After a panic too, the last finished edit goes to the journal.
+impl Drop for App {
+    fn drop(&mut self) {
+        self.files.journal_edits(&self.context);
+    }
+}
