@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use egui::Modal;
 use egui::{Color32, DragValue, Id, Key, Pos2, Response, Sense, Ui, vec2};
 
 use super::theme;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Failure, Verdict};
-use crate::editor::session::check::{Finding, Kind};
+use crate::editor::session::check::{self, Finding, Kind};
 use crate::editor::session::project::Places;
 
 pub(super) fn check(places: &Places, path: &Path, as_json: bool) -> Result<Verdict, Failure> {

@@ -1,5 +1,7 @@
 //! What `cargo install` leaves undone: the desktop entry, and shell completions.
 
+use clap::CommandFactory;
+
 use super::Failure;
 use super::arguments::Arguments;
 use crate::storage::catalog::write_file;

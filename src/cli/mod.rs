@@ -17,7 +17,6 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app::desktop;
-use crate::editor::session::exporting;
 use crate::editor::session::project::{Opened, Places};
 use crate::editor::{Editor, UNTITLED};
 use crate::grid::paging;
@@ -112,7 +111,7 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
         Some(Task::Recover { level, out }) => printed = scripts::recover(&places, level.as_deref(), out.as_deref())?,
         Some(Task::Render(request)) => picture::render(&open(&places, &request.level)?.editor, &request)?,
         Some(Task::Import(request)) => printed = transfer::import(&places, request)?,
-        Some(Task::Export(request)) => printed = exporting::export(&places, request)?,
+        Some(Task::Export(request)) => printed = transfer::export(&places, request)?,
         Some(Task::Hash { level, json }) => printed = teamwork::hash(&places, &level, json)?,
         Some(Task::Diff(request)) => return teamwork::diff(&places, &request),
         Some(Task::Patch { level, file, out }) => teamwork::patch(&places, &level, &file, &out)?,

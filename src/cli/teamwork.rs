@@ -11,13 +11,14 @@ use crate::editor::session::project::Places;
 use crate::grid::TileKey;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::hashes::Hashes;
-use crate::level::versioning::merge::Choice;
+use crate::level::versioning::merge::{self, Choice};
 use crate::level::{Level, component_mut};
-use crate::storage::atomic::Staged;
-use crate::storage::git::driver;
+use crate::storage::atomic::{self, Staged};
+use crate::storage::git::{self, driver};
+use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
 use crate::storage::world::{resolved, told};
-use crate::storage::{FileError, atomic, companion, git, has_extension, level_file, picture};
+use crate::storage::{FileError, companion, json, level_file, patch, picture};
 
 #[derive(Args)]
 pub(crate) struct DiffRequest {

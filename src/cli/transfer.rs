@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec2, IVec2};
-use serde_json::Value;
 
 use super::arguments::{place, whole_size};
 use super::{Failure, open, report, save};

@@ -3,7 +3,6 @@
 //! Undo takes a step out of the recording, so the script holds only what stayed. A step that is no edit, such as
 //! a merge or an undo to before the recording began, becomes a patch beside the script.
 
-use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};

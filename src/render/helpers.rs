@@ -62,7 +62,10 @@ pub(crate) fn lines(level: &Level, scene: &Scene, view: &View) -> Vec<Line> {
         entity.joint.is_some() && view.selection.contains(&entity.id) && view.filter().characters
     };
     if settings.mode != Workspace::Character && !view.selection.is_empty() {
-        scene.bounds(level, rigs).into_iter().for_each(|bounds| box_edges(&mut lines, bounds.corners()));
+        scene
+            .bounds_of(view.selection.iter().copied().filter(|&id| level.entity(id).is_some_and(|it| rigs(it))))
+            .into_iter()
+            .for_each(|bounds| box_edges(&mut lines, bounds.corners()));
     }
     lines.list
 }

@@ -37,9 +37,9 @@ pub(crate) fn for_selection() -> [Entry; 2] {
 
 /// Every command. The menu bar and the command palette both show this.
 pub(crate) fn all() -> Vec<Entry> {
+    use super::PictureUse::*;
     use Action::*;
     use Entry::Menu;
-    use PictureUse::*;
     let [clipboard, arranging] = for_selection();
     let file = vec![
         group([New, NewProject, Open, OpenSample]),

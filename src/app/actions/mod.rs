@@ -7,6 +7,7 @@ mod switch;
 mod tools;
 
 use egui::Key;
+use glam::DVec3;
 
 use crate::editor::settings::Workspace;
 use crate::render::icons::Icon;
@@ -14,6 +15,7 @@ use crate::tools::gizmo::GizmoMode;
 
 pub(crate) use addition::Addition;
 pub(crate) use spec::Spec;
+use spec::spec;
 pub(crate) use switch::Switch;
 pub(crate) use tools::{PreviewKind, ToolKind};
 

@@ -1,5 +1,6 @@
 //! How an action is shown: its name, its tooltip, its shortcuts and its icon.
 
+use egui::KeyboardShortcut;
 use egui::{Key, Modifiers};
 
 use crate::render::icons::Icon;

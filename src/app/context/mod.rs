@@ -15,7 +15,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use tiff::tags::Tag;
 use uuid::Uuid;
 
 use super::actions::{Action, PictureUse, ToolKind};
@@ -26,6 +25,7 @@ use crate::editor::ops::edit::Edit;
 use crate::editor::script::ViewSwitch;
 use crate::editor::settings::{Settings, Workspace};
 use crate::level::Entity;
+use crate::scene::Tag;
 use crate::scene::{Filter, Scene};
 use crate::space::Pose;
 use crate::terrain::palette::Palette;

@@ -2,9 +2,11 @@
 
 use egui::{Align, Layout, RichText, Ui};
 
+use super::engine_check::EngineCheck;
 use crate::app::actions::{Action, Addition, GIZMOS, Switch, ToolKind};
 use crate::app::context::EditorContext;
 use crate::app::controls::tool_button;
+use crate::app::files::Files;
 use crate::app::theme;
 use crate::app::viewport::Viewport;
 use crate::editor::settings::Workspace;

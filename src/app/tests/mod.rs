@@ -15,9 +15,12 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
+use super::actions::{self, Action, ToolKind};
 use super::context::EditorContext;
+use super::teamwork;
 use super::window::App;
 use crate::editor::session::project::Places;
+use crate::editor::settings::Workspace;
 use crate::editor::{Editor, UNTITLED};
 use crate::level::{Level, TerrainPlan};
 use crate::terrain::Terrain;

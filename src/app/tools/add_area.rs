@@ -3,6 +3,7 @@
 use egui::{Color32, CursorIcon};
 use glam::Vec3Swizzles;
 
+use super::Tool;
 use super::area_marks::{height_near, label, outline};
 use super::overlay::Overlay;
 use super::pointer::Pointer;
@@ -10,7 +11,6 @@ use super::{Drag, Hints, area_marks};
 use crate::app::context::EditorContext;
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::growth::AddArea;
-use crate::editor::settings::Tool;
 use crate::terrain::stream::areas::{AREA, AreaKey};
 
 /// The area that is pointed at, if it is not all ground yet.

@@ -3,7 +3,9 @@
 use egui::{CursorIcon, Ui};
 use glam::{DVec2, Vec3Swizzles};
 
+use super::Tool;
 use super::feature_marks::{Grip, grip_at};
+use super::feature_options;
 use super::overlay::{CHOSEN, Overlay};
 use super::pointer::{Pointer, aim, on_ground};
 use super::{Drag, Hints, feature_marks};
@@ -12,7 +14,6 @@ use crate::app::context::EditorContext;
 use crate::app::widgets::hint;
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::features::AddFeature;
-use crate::editor::settings::Tool;
 use crate::terrain::stack::features::{FeatureKind, Outline, Point};
 
 /// The place on the current terrain that a press adds, to the centimetre.

@@ -7,10 +7,10 @@ use uuid::Uuid;
 use super::pointer::{Pointer, on_ground};
 use crate::app::context::EditorContext;
 use crate::app::theme;
+use crate::editor::queries::Measure;
 use crate::level::GroundHit;
 use crate::space::Pose;
 use crate::terrain::Terrain;
-use crate::terrain::stream::area_mips::Measure;
 use crate::tools::gizmo::Screen;
 
 /// The colour of what is being worked on.

@@ -2,17 +2,18 @@
 
 use egui::CursorIcon;
 use glam::{DVec3, Vec3Swizzles};
-use tiff::tags::Tag;
 
+use super::Tool;
 use super::overlay::Overlay;
 use super::pointer::{Pointer, snapped_on_ground};
 use super::{Drag, Hints};
 use crate::app::actions::{Action, Addition};
 use crate::app::context::EditorContext;
 use crate::assets::builtin::BuiltinModel;
-use crate::editor::settings::{Tool, Workspace};
+use crate::editor::settings::Workspace;
 use crate::level::placement::Placer;
 use crate::scene::Filter;
+use crate::scene::Tag;
 use crate::space::{Pose, Ray};
 use crate::terrain::Terrain;
 

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use egui::CursorIcon;
 use glam::{DVec3, Vec3Swizzles};
 
+use super::Tool;
 use super::overlay::Overlay;
 use super::pointer::{GroundLine, Pointer};
 use super::{Drag, Hints};
 use crate::app::context::EditorContext;
-use crate::editor::settings::Tool;
 use crate::space::Pose;
 
 /// The ends of the last measurement, in the scene frame. The drag writes them, and they stay after it.

@@ -13,6 +13,7 @@ use super::actions::{Addition, ToolKind};
 use super::context::EditorContext;
 use super::teamwork::Teamwork;
 use super::tools::feature_marks::Marks;
+use super::tools::place::add_at;
 use super::tools::pointer::Pointer;
 use super::tools::{Drag, Toolbox};
 use crate::editor::settings::Workspace;

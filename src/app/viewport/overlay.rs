@@ -2,7 +2,6 @@
 
 use egui::{Align2, FontId, Painter, Pos2, Stroke, Ui, vec2};
 use glam::{DVec2, DVec3};
-use tiff::tags::Tag;
 use uuid::Uuid;
 
 use super::{Held, Viewport};
@@ -13,6 +12,7 @@ use crate::app::tools::overlay::{Overlay, caption};
 use crate::app::tools::{Hints, area_marks};
 use crate::editor::settings::Workspace;
 use crate::level::Role;
+use crate::scene::Tag;
 use crate::tools::gizmo::Screen;
 
 const FLAT: &str = "Flat View: the heights are hidden, and stay as they are. P goes back";

@@ -1,5 +1,6 @@
 //! The viewport's picture: what the renderer is asked to draw, and the egui texture that shows it.
 
+use egui::TextureId;
 use egui::{Color32, Pos2, Rect, Ui};
 
 use crate::meshing::worker::Batch;

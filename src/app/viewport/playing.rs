@@ -6,6 +6,7 @@ use glam::{DQuat, DVec2, DVec3, dvec2};
 use super::Viewport;
 use super::navigation::{Flight, LONGEST_STEP_S, RADIANS_PER_POINT};
 use crate::app::context::EditorContext;
+use crate::app::tools::place::standing_place;
 use crate::editor::play::{Controls, Play};
 use crate::render::View;
 use crate::scene::Scene;

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::AssertUnwindSafe;
 
 use super::App;
+use super::log_file;
 use crate::app::context::EditorContext;
 use crate::app::viewport::Viewport;
 use crate::editor::session::project::{Opened, Places};
@@ -35,7 +36,7 @@ pub(crate) fn run(places: Places, opened: Option<Opened>, memory_mb: Option<u32>
         .with_title("Landwright")
         .with_app_id("landwright")
         .with_icon(
-            eframe::icon_data::from_png_bytes(include_bytes!("../../assets/desktop/landwright.png"))
+            eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/desktop/landwright.png"))
                 .unwrap_or_default(),
         )
         .with_inner_size([1280.0, 720.0])

@@ -8,6 +8,7 @@ mod layout;
 mod log_file;
 mod perform;
 
+use egui::CentralPanel;
 use egui::ViewportCommand;
 
 use super::actions::{Action, ToolKind};
@@ -18,6 +19,7 @@ use super::files::{Arrival, Files, Intent, Purpose};
 use super::panels::engine_check::EngineCheck;
 use super::panels::{inspector, menus, minimap, outliner, statistics, welcome};
 use super::teamwork::Teamwork;
+use super::tools::place::add_at;
 use super::viewport::Viewport;
 use super::{dialogs, theme};
 use crate::editor::session::project::{Opened, Places};

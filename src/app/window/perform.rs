@@ -4,12 +4,14 @@ use glam::DVec3;
 use serde::Deserialize;
 
 use super::App;
+use super::log_file;
 use crate::app::actions::{Action, Addition, Switch, ToolKind};
 use crate::app::context::EditorContext;
 use crate::app::dialogs::Dialog;
 use crate::app::dialogs::transfer::{Exporting, Reshaping};
 use crate::app::dialogs::version::Picker;
 use crate::app::files::{Intent, Purpose};
+use crate::app::tools::place::add_at;
 use crate::editor::ops::arguments::{Place, Several};
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::growth::Split;

@@ -4,9 +4,9 @@ use std::hint::black_box;
 
 use glam::{DVec3, dvec3, uvec2};
 
+use super::Failure;
 use super::{Benchmark, race};
 use crate::app::Headless;
-use crate::cli::Failure;
 use crate::editor::Editor;
 use crate::editor::ops::arguments::{Place, Several};
 use crate::editor::ops::edit::Edit;

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use glam::{DVec2, IVec2};
 
+use super::Failure;
 use super::{Benchmark, race};
-use crate::cli::Failure;
 use crate::grid::{Grid, Layout};
 use crate::jobs::Progress;
 use crate::terrain::generate::erosion::{Hydraulic, Thermal};

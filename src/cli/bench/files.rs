@@ -1,7 +1,6 @@
 //! Opening and saving a plain terrain of 2049 x 2049, and the memory that it takes.
 
-use std::fs;
-use std::fs::File;
+use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::Write;
 use std::path::PathBuf;
@@ -9,10 +8,10 @@ use std::path::PathBuf;
 use base64::Engine;
 
 use super::terrain::hilly;
-use super::{Benchmark, race, run_in};
-use crate::cli::Failure;
+use super::{Benchmark, Failure, race, run_in};
 use crate::editor::session::project::Places;
 use crate::storage::level_file::base64;
+use crate::terrain::channels::Plane;
 
 const NAME: &str = "plain.jarviglevel";
 /// A height and a class for each.

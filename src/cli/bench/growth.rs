@@ -5,8 +5,8 @@ use std::time::Instant;
 use glam::DVec2;
 use serde_json::{Value, json};
 
+use super::Failure;
 use super::{Benchmark, NO_PEAK, run_in};
-use crate::cli::Failure;
 use crate::editor::session::journal::Journal;
 use crate::editor::session::project::Places;
 use crate::editor::settings::Settings;

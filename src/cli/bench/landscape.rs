@@ -5,9 +5,9 @@ use std::hint::black_box;
 use glam::DVec2;
 use serde_json::json;
 
+use super::Failure;
 use super::terrain::bumpy;
 use super::{Benchmark, edit, preview, race};
-use crate::cli::Failure;
 use crate::editor::{Editor, script};
 use crate::level::{Level, TerrainPlan};
 use crate::tools::scatter::ScatterParams;

@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 
 use glam::{DQuat, DVec3, Vec3};
 
+use super::Failure;
 use super::terrain::hilly;
 use super::{Benchmark, race};
-use crate::cli::Failure;
 
 const PEER: &str = "landwright-peer-parry";
 const PARRY: &str = "parry3d's HeightField, on the same rays with the same hits";

@@ -6,8 +6,8 @@ use egui::{Event, Modifiers};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, uvec2};
 
 use super::Benchmark;
+use super::Failure;
 use crate::app::Headless;
-use crate::cli::Failure;
 use crate::editor::ops::live_stroke::BrushEdit;
 use crate::editor::sample;
 use crate::editor::settings::{Settings, Workspace};

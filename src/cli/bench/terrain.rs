@@ -4,8 +4,8 @@ use std::hint::black_box;
 
 use glam::{DVec2, dvec2};
 
+use super::Failure;
 use super::{Benchmark, race};
-use crate::cli::Failure;
 use crate::editor::Editor;
 use crate::editor::ops::live_stroke::BrushEdit;
 use crate::editor::settings::{Settings, Workspace};

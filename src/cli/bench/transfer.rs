@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 
 use glam::{IVec2, Vec2};
 
+use super::Failure;
 use super::{Benchmark, race};
-use crate::cli::Failure;
 use crate::grid::Grid;
 
 const IMPORT: [&str; 2] =

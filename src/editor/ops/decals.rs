@@ -6,6 +6,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::arguments::given;
 use super::arguments::{Colour, within};
 use crate::level::extras::Decal;
 use crate::level::{Entity, Fault, Level};

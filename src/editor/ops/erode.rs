@@ -119,7 +119,9 @@ fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &
         each_block(&old, rect, "Thermal erosion", progress, |block| {
             let around = block.grown(steps as i32).within(rect);
             let mut heights = old.filled(&old.heights, around);
-            Thermal { steps, ..thermal }.run(&mut heights, if is_whole { progress } else { &quiet })?;
+            Thermal { steps, ..thermal }
+                .run(&mut heights, if is_whole { progress } else { &quiet })
+                .map_err(Fault::new)?;
             old.write_ground(&mut ground.heights, block, &heights.window(block.moved(-around.min)));
             Ok(())
         })?;
@@ -152,7 +154,9 @@ fn rain_on(ground: &mut Terrain, rect: SampleRect, hydraulic: &Hydraulic, progre
         let around = block.grown(MARGIN).within(rect);
         let (was, so_far) = (old.filled(&old.heights, around), old.filled(&ground.heights, around));
         let mut new = was.clone();
-        let left = hydraulic.run(&mut new, old.layout.spacing_m, if block == rect { progress } else { &quiet })?;
+        let left = hydraulic
+            .run(&mut new, old.layout.spacing_m, if block == rect { progress } else { &quiet })
+            .map_err(Fault::new)?;
         if block != all {
             new = Grid::from_fn(was.size, |at| {
                 let seams = inset(around.min + at, block, rect).map(|gap| ease(0.5 + gap / f64::from(MARGIN)));

@@ -6,6 +6,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::arguments::given;
 use super::arguments::{Colour, within};
 use super::ground::{each_block, edit_extension, edit_ground, set_in_extension};
 use crate::jobs::Progress;

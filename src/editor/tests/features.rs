@@ -1,13 +1,14 @@
 use glam::{dvec2, ivec2};
 
 use super::*;
+use crate::terrain::Terrain;
 use crate::terrain::tests::{bits, rough, shaped};
 
 pub(super) fn on(terrain: Terrain) -> Editor {
-    let mut editor = with_terrain(terrain.layout.size_m.x, 32.0);
-    let id = editor.level.find_terrain(None).unwrap().0;
-    *editor.level.terrain_mut(id).unwrap() = terrain;
-    editor
+    let mut level = with_terrain(terrain.layout.size_m.x, 32.0).level().clone();
+    let id = level.find_terrain(None).unwrap().0;
+    *level.terrain_mut(id).unwrap() = terrain;
+    Editor::new(level)
 }
 
 pub(super) fn ground(editor: &Editor) -> &Terrain {

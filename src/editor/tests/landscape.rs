@@ -119,7 +119,7 @@ fn erosion_keeps_to_its_region_is_one_step_and_can_be_cancelled() {
         );
         let cancelled = Progress::default();
         cancelled.cancel();
-        assert!(editor.job(vec![edit(command)]).unwrap().run(&cancelled).is_err());
+        assert!(editor.job(vec![edit(command.clone())]).unwrap().run(&cancelled).is_err());
 
         run(&mut editor, command);
         let changes = ground(&editor).changes_since(before.find_terrain(None).unwrap().2);

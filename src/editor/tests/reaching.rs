@@ -7,10 +7,12 @@ use glam::dvec2;
 use serde_json::{Value, json};
 
 use super::{run, try_run, with_terrain};
-use crate::editor::ops::transfer;
+use crate::editor::Editor;
+use crate::editor::ops::live_stroke::BrushEdit;
+use crate::editor::ops::transaction;
+use crate::editor::session::exporting;
 use crate::editor::session::project::Places;
 use crate::editor::settings::{Settings, Workspace};
-use crate::editor::{Editor, transaction};
 use crate::grid::paging;
 use crate::level::{Fault, Level};
 use crate::tools::stroke::BrushKind;
@@ -60,7 +62,10 @@ fn broken_worlds() -> [(World, Editor); 2] {
     let [missing, replaced] = [World::new(), World::new()];
     fs::remove_file(missing.path(EAST)).unwrap();
     let editors = [missing.open(), replaced.open()];
-    fs::write(replaced.path(EAST), "{}").unwrap();
+    // The companion would otherwise still hold the bytes that were opened.
+    for file in [replaced.path(EAST), crate::storage::companion::path_of(&replaced.path(EAST))] {
+        fs::write(file, "{}").unwrap();
+    }
     let [first, second] = editors;
     [(missing, first), (replaced, second)]
 }

@@ -26,7 +26,7 @@ impl Studio {
     }
 
     pub(crate) fn picture(&mut self, view: &View) -> Vec<[u8; 4]> {
-        self.editor.is_flat = view.settings.is_flat();
+        self.editor.switch_view(crate::editor::script::ViewSwitch::FlatView { on: view.settings.is_flat() });
         let level = &*self.editor.drawn();
         self.renderer.install(self.mesher.build_now(level, view.lod_view()));
         self.renderer.draw(level, &Scene::new(level, &self.editor.assets), view);

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2, dvec2, ivec2};
 use serde_json::{Value, json};
 
 use crate::editor::Editor;
-use crate::editor::ops::transfer;
+use crate::editor::session::exporting;
 use crate::editor::tests::{run, try_run};
 use crate::export::{ExportOptions, Map, Preset};
 use crate::grid::Grid;
@@ -44,7 +44,7 @@ impl Folder {
         let (path, (id, ..)) = (self.0.path().join(name), editor.level().find_terrain(None).unwrap());
         (
             path.clone(),
-            transfer::export(editor.level(), &editor.assets, id, &path, &options, &Progress::default()).unwrap().notes,
+            exporting::export(editor.level(), &editor.assets, id, &path, &options, &Progress::default()).unwrap().notes,
         )
     }
 }
@@ -458,7 +458,7 @@ fn a_cancelled_export_leaves_no_file() {
     progress.cancel();
     let (id, ..) = editor.level().find_terrain(None).unwrap();
     assert!(
-        transfer::export(
+        exporting::export(
             editor.level(),
             &editor.assets,
             id,

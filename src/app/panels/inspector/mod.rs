@@ -21,7 +21,6 @@ use crate::editor::settings::Workspace;
 use crate::level::components::LightKind;
 use crate::level::schema::{Component, FieldSpec};
 use crate::level::{Entity, Json, Role};
-use crate::terrain::stream::resident::wanted;
 
 #[derive(Default)]
 pub(crate) struct Inspector {

@@ -9,12 +9,12 @@ use egui::{CursorIcon, Ui};
 use glam::{DVec2, Vec3Swizzles};
 use uuid::Uuid;
 
+use super::Tool;
 use super::overlay::{CHOSEN, Overlay, draped, ring};
 use super::pointer::{GroundLine, Pointer, on_ground};
 use super::{Drag, Hints};
 use crate::app::context::EditorContext;
 use crate::editor::queries::Query;
-use crate::editor::settings::Tool;
 use crate::space::Ray;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::tools::stroke::BrushKind;

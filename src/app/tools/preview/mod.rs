@@ -8,6 +8,7 @@ mod rules;
 use egui::Ui;
 use uuid::Uuid;
 
+use super::Tool;
 use super::overlay::Overlay;
 use super::pointer::{GroundLine, Pointer};
 use super::{Drag, Hints};
@@ -20,7 +21,6 @@ use crate::editor::ops::edit::Edit;
 use crate::editor::ops::erode::Erode;
 use crate::editor::ops::landscape::Generate;
 use crate::editor::ops::paint::AutoPaintEdit;
-use crate::editor::settings::Tool;
 
 enum Form {
     Generate(generate::Form),

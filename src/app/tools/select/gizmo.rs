@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::{Align2, Color32, Shape, Stroke, vec2};
 use glam::{DQuat, DVec2, DVec3};
 
+use super::picking::select;
 use crate::app::context::{EditorContext, OnRefusal};
 use crate::app::theme;
 use crate::app::tools::Drag;

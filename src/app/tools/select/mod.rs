@@ -6,13 +6,14 @@ mod points;
 
 use egui::{CursorIcon, Ui};
 
+use super::Tool;
 use super::feature_marks::grip_at;
 use super::overlay::Overlay;
 use super::pointer::Pointer;
 use super::{Drag, Hints, feature_marks};
+use super::{brush, feature_options};
 use crate::app::context::EditorContext;
-use crate::editor::settings::{Tool, Workspace};
-use crate::tools::brush;
+use crate::editor::settings::Workspace;
 use crate::tools::stroke::BrushKind;
 
 pub(super) struct Select;

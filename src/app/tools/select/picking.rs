@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use egui::{Color32, Rect, Stroke};
-use tiff::tags::Tag;
 use uuid::Uuid;
 
 use crate::app::context::EditorContext;
@@ -15,6 +14,7 @@ use crate::editor::settings::Workspace;
 use crate::level::Role;
 use crate::level::joint::JointKind;
 use crate::scene::SceneInstance;
+use crate::scene::Tag;
 
 const ICON_REACH_POINTS: f64 = 14.0;
 const JOINT_REACH_POINTS: f64 = 7.0;
