@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, ivec2};
 use rayon::prelude::*;
 
-use super::{SampleRect, TileMap};
+use super::layout::SampleRect;
 
 /// Row by row from the north-west.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,14 +81,6 @@ impl<T: Copy + Send + Sync> Grid<T> {
 
     pub(crate) fn flip_columns(&mut self) {
         self.samples.chunks_mut(self.size.x as usize).for_each(<[T]>::reverse);
-    }
-}
-
-impl<T: super::Sample> Grid<T> {
-    pub(crate) fn tiled(&self) -> TileMap<T> {
-        let mut map = TileMap::filled(T::zeroed());
-        map.write_changed(SampleRect { min: IVec2::ZERO, max: self.size }, &self.samples);
-        map
     }
 }
 

@@ -183,6 +183,22 @@ impl Layout {
     pub(crate) fn clamp(&self, local: DVec2) -> DVec2 {
         local.clamp(self.bounds_m()[0], self.bounds_m()[1])
     }
+
+    /// The same ground with the samples of a level. The last may lie beyond the edge, and stands for the edge.
+    pub(crate) fn at_level(&self, level: u8) -> Self {
+        let stride = 1 << level;
+        let cells = SampleRect {
+            min: self.cells.min >> i32::from(level),
+            max: (self.cells.max + stride - 1) >> i32::from(level),
+        };
+        let spacing_m = self.spacing_m * f64::from(stride);
+        Self { spacing_m, quads: cells.max, size_m: cells.max.as_dvec2() * spacing_m, cells, ..*self }
+    }
+
+    /// The finest level at which its longer side has at most this many quads.
+    pub(crate) fn level_within(&self, quads: i32) -> u8 {
+        (0..31).find(|&level| self.at_level(level).cells.size().max_element() <= quads).unwrap_or_default()
+    }
 }
 
 /// Divides in f32 where the engine would.

@@ -13,6 +13,7 @@ use super::{Entity, Fault, Level};
 use crate::grid::{Layout, MAX_QUADS, TileMap};
 use crate::space::{Bounds, Pose, Ray};
 use crate::terrain::Terrain;
+use crate::terrain::stream::areas::AreaError;
 use crate::terrain::stream::resident::ResidentSet;
 
 /// What Create Terrain asks for.
@@ -76,7 +77,7 @@ impl Level {
         level
     }
 
-    pub(crate) fn check_readable(&self) -> Result<(), String> {
+    pub(crate) fn check_readable(&self) -> Result<(), AreaError> {
         self.terrains.values().try_for_each(|terrain| terrain.check_readable(terrain.layout.cells))
     }
 

@@ -42,6 +42,7 @@ use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::changed_features;
+use crate::terrain::stream::areas::AreaError;
 
 /// What is wrong, and where in the level or command.
 #[derive(Debug, thiserror::Error)]
@@ -52,12 +53,12 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
-    pub(crate) fn new(cause: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: impl ToString) -> Self {
         Self::at("", cause)
     }
 
-    pub(crate) fn at(place: impl ToString, cause: impl Into<String>) -> Self {
-        Self { place: place.to_string(), cause: cause.into() }
+    pub(crate) fn at(place: impl ToString, cause: impl ToString) -> Self {
+        Self { place: place.to_string(), cause: cause.to_string() }
     }
 
     pub(crate) fn inside(self, outer: impl std::fmt::Display) -> Self {
@@ -75,6 +76,12 @@ impl From<Cancelled> for Fault {
 impl From<Stopped> for Fault {
     fn from(stopped: Stopped) -> Self {
         Self::new(stopped.to_string())
+    }
+}
+
+impl From<AreaError> for Fault {
+    fn from(error: AreaError) -> Self {
+        Self::new(error)
     }
 }
 
@@ -213,14 +220,13 @@ impl Level {
             let layout = areas.as_ref().map_or(layout, |areas| areas.around(layout));
             let old = self.terrains.get(&entity.id).map(|old| old.resampled(layout, features));
             let mut terrain = Terrain { limits, ..old.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)) };
-            if areas.is_none() && terrain.is_streamed() {
-                terrain = terrain.without_store(features);
-            } else if areas.as_ref() != terrain.areas.as_deref() {
-                terrain.areas = areas.map(Arc::new);
+            match areas {
+                Some(areas) => terrain.set_areas(areas),
+                None if terrain.is_streamed() => terrain = terrain.joined(features),
+                None => {}
             }
-            terrain.page();
             // A feature's work in an area that cannot be read would be left behind in its file.
-            if terrain.store.is_some() {
+            if terrain.store().is_some() {
                 for feature in changed_features(terrain.features(), features).into_iter().flatten() {
                     for rect in feature.footprint(&layout) {
                         terrain.check_readable(rect.grown(1)).map_err(Fault::new)?;

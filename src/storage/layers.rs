@@ -5,7 +5,6 @@
 use std::sync::Arc;
 
 use base64::Engine;
-use bytemuck::Pod;
 use glam::{IVec2, ivec2};
 use rayon::prelude::*;
 use serde_json::json;
@@ -14,10 +13,10 @@ use super::level_file::base64;
 use super::scatter;
 use crate::grid::{Layout, SampleRect, TileKey, TileMap};
 use crate::level::{Fault, Json, Node};
-use crate::terrain::channels::Plane;
+use crate::terrain::Terrain;
+use crate::terrain::channels::{Channel, ChannelMaps, ChannelSample, Channels, MapId, Plane, with_typed_map};
 use crate::terrain::stack::features::Feature;
 use crate::terrain::stack::{Layer, Layers};
-use crate::terrain::{ErosionMaps, Terrain};
 
 pub(crate) const KEY: &str = "layers";
 
@@ -43,7 +42,7 @@ fn byte_of<T>(plane: usize) -> usize {
 }
 
 /// The tiles of `map` that differ from those of `usual`.
-fn write_tiles<T: Pod + Send + Sync>(terrain: &Terrain, map: &TileMap<T>, usual: &TileMap<T>) -> Json {
+fn write_tiles<T: ChannelSample>(terrain: &Terrain, map: &TileMap<T>, usual: &TileMap<T>) -> Json {
     let all = terrain.layout.rect();
     let pack = |key: TileKey| {
         let [samples, usual] = [map, usual].map(|map| map.read(key.rect().within(all)));
@@ -68,12 +67,11 @@ pub(crate) fn tile_named(name: &str) -> Option<IVec2> {
     name.split_once(',').and_then(|(x, z)| Some(ivec2(x.parse().ok()?, z.parse().ok()?)))
 }
 
-fn read_tiles<T: Pod + Send + Sync>(
+fn read_tiles<T: ChannelSample>(
     terrain: &Terrain,
     stored: &Node<'_>,
     field: &str,
     mut map: TileMap<T>,
-    is_valid: fn(&T) -> bool,
 ) -> Result<TileMap<T>, Fault> {
     if !matches!(stored.get(field), None | Some(Node::Object(_))) {
         return Err(Fault::at(field, "must be an object of tiles"));
@@ -94,7 +92,7 @@ fn read_tiles<T: Pod + Send + Sync>(
             let slots = bytemuck::cast_slice_mut::<T, u8>(&mut samples).iter_mut().skip(byte_of::<T>(plane));
             slots.step_by(size_of::<T>()).zip(bytes).for_each(|(slot, &byte)| *slot = byte);
         }
-        if !samples.iter().all(is_valid) {
+        if !samples.iter().all(|sample| sample.is_valid()) {
             return Err(refuse("holds a height that is not finite"));
         }
         map.write(rect, &samples);
@@ -102,23 +100,36 @@ fn read_tiles<T: Pod + Send + Sync>(
     Ok(map)
 }
 
+/// The base and the paint are stored as the tiles in which they differ from the finished ground. For those two, this
+/// gives the key of that ground's fingerprint, and its map. Any other channel is stored as it differs from its default.
+fn finished_map(terrain: &Terrain, channel: Channel) -> Option<(&'static str, &dyn Plane)> {
+    match channel {
+        Channel::Base => Some(("fingerprint", &terrain.heights)),
+        Channel::Paint => Some(("paint_fingerprint", &terrain.paint)),
+        _ => None,
+    }
+}
+
+/// `written` is the finished ground that the channel was stored with.
+fn read_channel(written: &Terrain, stored: &Node<'_>, channel: Channel) -> Result<Box<dyn Plane>, Fault> {
+    let usual = finished_map(written, channel).map_or_else(|| channel.default_map(), |(_, finished)| finished.boxed());
+    Ok(with_typed_map!(usual, |usual| read_tiles(written, stored, channel.key(), usual.clone())?.boxed()))
+}
+
 /// `None` for a plain terrain.
 pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
-    if terrain.stack.is_none() && terrain.erosion_maps.is_none() && terrain.scatter.count() == 0 {
+    if terrain.stack.is_none() && terrain.maps.is_empty() && terrain.scatter.count() == 0 {
         return None;
     }
-    let (mut stored, nothing) = (Node::object([("grid".into(), grid_of(terrain))]), TileMap::filled(0));
-    if let Some(Layers { base, sculpt, paint, overpainted }) = terrain.stack.as_ref().map(|stack| &stack.layers) {
-        stored.set("fingerprint", json!(fingerprint(terrain, &terrain.heights)));
-        stored.set("base", write_tiles(terrain, base, &terrain.heights));
-        stored.set("sculpt", write_tiles(terrain, sculpt, &TileMap::filled(0.0)));
-        stored.set("paint_fingerprint", json!(fingerprint(terrain, &terrain.paint)));
-        stored.set("paint", write_tiles(terrain, paint, &terrain.paint));
-        stored.set("overpainted", write_tiles(terrain, overpainted, &nothing));
-    }
-    if let Some(ErosionMaps { flow, deposit }) = &terrain.erosion_maps {
-        stored.set("flow", write_tiles(terrain, flow, &nothing));
-        stored.set("deposit", write_tiles(terrain, deposit, &nothing));
+    let mut stored = Node::object([("grid".into(), grid_of(terrain))]);
+    for channel in Channel::ALL {
+        let Some(map) = terrain.map(MapId::Channel(channel)) else { continue };
+        let finished = finished_map(terrain, channel);
+        if let Some((key, finished)) = finished {
+            stored.set(key, json!(fingerprint(terrain, finished)));
+        }
+        let usual = finished.map_or_else(|| channel.default_map(), |(_, finished)| finished.boxed());
+        stored.set(channel.key(), with_typed_map!(map, |map| write_tiles(terrain, map, usual.as_map())));
     }
     if terrain.scatter.count() > 0 {
         stored.set(scatter::KEY, scatter::write(terrain));
@@ -149,30 +160,20 @@ pub(crate) fn read(
     // Tiles of another grid are of no place on this one.
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
-    let classes = |field, usual| read_tiles(finished, stored, field, usual, |_: &u8| true);
-    let erosion_maps = match stored.get("flow") {
-        Some(_) => Some(ErosionMaps {
-            flow: classes("flow", TileMap::filled(0))?,
-            deposit: classes("deposit", TileMap::filled(0))?,
-        }),
-        None => None,
-    };
+    let present = Channel::beside_stack().filter(|channel| stored.get(channel.key()).is_some());
+    let maps: ChannelMaps =
+        present.map(|channel| Ok((channel, read_channel(written, stored, channel)?))).collect::<Result<_, Fault>>()?;
     let engine_edits = finished.changes_since(written);
     let has_layers = stored.get("base").is_some();
     if features.is_empty() && !has_layers {
-        return Ok(StoredTerrain {
-            terrain: Terrain { erosion_maps, ..finished.clone() },
-            is_stale: false,
-            engine_edits,
-        });
+        return Ok(StoredTerrain { terrain: Terrain { maps, ..finished.clone() }, is_stale: false, engine_edits });
     }
-    let layers = Layers {
-        base: read_tiles(finished, stored, "base", written.heights.clone(), |height| height.is_finite())?,
-        sculpt: read_tiles(finished, stored, "sculpt", TileMap::filled(0.0), |by: &f64| (*by as f32).is_finite())?,
-        paint: classes("paint", written.paint.clone())?,
-        overpainted: classes("overpainted", TileMap::filled(0))?,
-    };
-    let composed = Terrain { erosion_maps, ..written.with_layers(layers.clone(), features) };
+    let mut channels = Channels::from_fn(Channel::default_map);
+    for channel in Channel::ALL.into_iter().filter(|channel| channel.is_in_stack()) {
+        channels.get_mut(channel).assign(&*read_channel(written, stored, channel)?);
+    }
+    let layers = channels.layers();
+    let composed = Terrain { maps, ..written.with_layers(layers.clone(), features) };
     let is_rederived = !composed.changes_since(written).is_empty();
     let is_ours = |key, map| stored[key].text().map(|known| known == fingerprint(written, map));
     let heights_are_ours = is_ours("fingerprint", &written.heights).unwrap_or(is_area);

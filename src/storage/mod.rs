@@ -3,6 +3,7 @@
 pub(crate) mod atomic;
 mod bulk;
 pub(crate) mod catalog;
+mod channel_list;
 pub(crate) mod clipboard;
 pub(crate) mod companion;
 mod frames;

@@ -11,19 +11,19 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::frames::{self, Frame, Kind};
-use super::{FileError, atomic, json};
+use super::{FileError, atomic, channel_list, json};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::amend::Amendment;
 use crate::level::{Entity, Fault, Json, Level, Node, component_mut, extension, typed};
 use crate::terrain::Terrain;
-use crate::terrain::channels::{Channel, Channels};
+use crate::terrain::channels::{Channel, Channels, ID_LIMIT};
 use crate::terrain::scatter::Instance;
 
 const NAME: &str = "landwright.patch";
 /// A frame of tiles is closed once it is this long.
 const FRAME_BYTES: usize = 1 << 20;
 /// Added to a channel's number: a bit for each sample tells whether it is given.
-const MASKED: u8 = 64;
+const MASKED: u8 = ID_LIMIT;
 /// Stands in the place of a channel's number.
 const SCATTER: u8 = 255;
 
@@ -44,8 +44,10 @@ struct TerrainHeader {
     id: Uuid,
     /// It begins afresh, flat at this height.
     flat: Option<f32>,
-    #[serde(rename = "traces")]
-    erosion_maps: bool,
+    /// See [`channel_list`].
+    traces: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    channels: Vec<Channel>,
     /// Its entity comes without the features, which stay.
     keeps_stack: bool,
 }
@@ -76,7 +78,7 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
         if !new.parts_in(rect).is_empty() {
             let (bytes, size) = (is.get(channel).bytes(rect), is.get(channel).sample_bytes());
             if old.ground_mask(rect) != new.ground_mask(rect) {
-                add(channel as u8, rect, &bytes)?;
+                add(channel.id(), rect, &bytes)?;
                 continue;
             }
             let (before, mut masked) = (was.get(channel).bytes(rect), vec![0; rect.count().div_ceil(8)]);
@@ -87,7 +89,7 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
                 masked.extend(sample);
             }
             if bytes != before {
-                add(channel as u8 + MASKED, rect, &masked)?;
+                add(channel.id() + MASKED, rect, &masked)?;
             }
         }
     }
@@ -121,12 +123,8 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
                 was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
             );
             kept.extend(keeps_stack.then_some(entity.id));
-            head.terrains.push(TerrainHeader {
-                id: entity.id,
-                flat,
-                erosion_maps: new.erosion_maps.is_some(),
-                keeps_stack,
-            });
+            let (traces, channels) = channel_list::split(&new.maps.channels());
+            head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
             grounds.push((
                 old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
                 new,
@@ -213,8 +211,7 @@ impl Applying {
                 *own = instances[1..].as_chunks().0.iter().map(Instance::from_bytes).collect()
             });
         } else {
-            let (plane, is_masked) =
-                (channels.get_mut(*Channel::ALL.get(usize::from(channel & !MASKED))?), channel & MASKED != 0);
+            let (plane, is_masked) = (channels.get_mut(Channel::with_id(channel & !MASKED)?), channel & MASKED != 0);
             let (mut all, size) = (plane.bytes(rect), plane.sample_bytes());
             let (mask, given) = bytes.split_at_checked(if is_masked { rect.count().div_ceil(8) } else { 0 })?;
             let mut given = given.chunks_exact(size);
@@ -223,13 +220,10 @@ impl Applying {
             {
                 sample.copy_from_slice(given.next()?);
             }
-            let bytes = &all[..];
-            let is_finite = match plane.sample_bytes() {
-                4 => bytes.as_chunks().0.iter().all(|it| f32::from_le_bytes(*it).is_finite()),
-                8 => bytes.as_chunks().0.iter().all(|it| (f64::from_le_bytes(*it) as f32).is_finite()),
-                _ => true,
-            };
-            is_finite.then(|| plane.put(rect, bytes))?;
+            if !plane.are_valid(&all) {
+                return None;
+            }
+            plane.put(rect, &all);
             rects.push(rect);
         }
         Some(rest)
@@ -246,14 +240,14 @@ impl Applying {
 
     pub(crate) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
         let mut terrains = BTreeMap::new();
-        for (TerrainHeader { id, erosion_maps, .. }, (mut terrain, channels, rects)) in
+        for (TerrainHeader { id, traces, channels: listed, .. }, (mut terrain, channels, rects)) in
             self.head.terrains.into_iter().zip(self.grounds)
         {
             if self.put.iter().all(|entity| entity.id != id) {
                 self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));
             }
             let features = self.put.iter().find(|entity| entity.id == id).map(|it| it.extension().features.clone());
-            terrain.set_channels(channels, erosion_maps, rects, &features.unwrap_or_default());
+            terrain.set_channels(channels, &channel_list::join(traces, &listed), rects, &features.unwrap_or_default());
             terrains.insert(id, terrain);
         }
         let put = self

@@ -64,6 +64,19 @@ impl<T: Sample> SampleWindow<T> {
         field.unwrap_or_else(|| Self::filled(size, T::zeroed()))
     }
 
+    /// As [`Self::from_strips`]. If the thread is running a job, each strip reports progress and may cancel it.
+    pub(crate) fn from_strips_in_job(
+        stage: &'static str,
+        size: IVec2,
+        rows: i32,
+        mut strip: impl FnMut(SampleRect) -> Grid<T>,
+    ) -> Self {
+        Self::from_strips(size, rows, |band| {
+            crate::jobs::checkpoint(stage, band.min.y as usize, size.y as usize);
+            strip(band)
+        })
+    }
+
     pub(crate) fn rect(&self) -> SampleRect {
         SampleRect { min: IVec2::ZERO, max: self.size }
     }
@@ -99,7 +112,9 @@ impl<T: Sample> SampleWindow<T> {
     pub(crate) fn cropped(&self, rect: SampleRect) -> Self {
         match rect.within(self.rect()) == rect {
             true => Self { size: rect.size(), first: self.first + rect.min, ..self.clone() },
-            false => Self::from_strips(rect.size(), TILE as i32, |band| self.window(band.moved(rect.min))),
+            false => {
+                Self::from_strips_in_job("Cropping", rect.size(), TILE as i32, |band| self.window(band.moved(rect.min)))
+            }
         }
     }
 
@@ -107,12 +122,12 @@ impl<T: Sample> SampleWindow<T> {
     pub(crate) fn tiles(&self, size: IVec2) -> TileMap<T> {
         match self.first == IVec2::ZERO && self.size == size && self.ground.is_none() {
             true => self.map.clone(),
-            false => Self::from_strips(size, TILE as i32, |band| self.window(band)).map,
+            false => Self::from_strips_in_job("Copying", size, TILE as i32, |band| self.window(band)).map,
         }
     }
 
     pub(crate) fn map<New: Sample>(&self, change: impl Fn(T) -> New) -> SampleWindow<New> {
-        SampleWindow::from_strips(self.size, TILE as i32, |band| self.window(band).map(&change))
+        SampleWindow::from_strips_in_job("Converting", self.size, TILE as i32, |band| self.window(band).map(&change))
     }
 
     pub(crate) fn change(&mut self, mut change: impl FnMut(&mut [T])) {
@@ -133,7 +148,7 @@ impl<T: Sample> SampleWindow<T> {
             return self.clone();
         }
         let old = |new: IVec2| (new.as_dvec2() * step).round().as_ivec2().min(self.size - 1);
-        Self::from_strips(size, rows_for(step), |band| {
+        Self::from_strips_in_job("Resampling", size, rows_for(step), |band| {
             let rect = SampleRect { min: old(band.min), max: old(band.max - 1) + 1 };
             let window = self.window(rect);
             Grid::from_fn(band.size(), |at| window.at(old(band.min + at) - rect.min))
@@ -172,7 +187,9 @@ impl SampleWindow<f32> {
             return self.clone();
         }
         let resampling = Resampling::new(self.size, size, step);
-        Self::from_strips(size, rows_for(step), |band| resampling.window(band, |rect| self.window(rect)))
+        Self::from_strips_in_job("Resampling", size, rows_for(step), |band| {
+            resampling.window(band, |rect| self.window(rect))
+        })
     }
 
     /// In memory, with at most `side` samples a side.

@@ -2,6 +2,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2, dvec3, ivec2};
 
 use super::*;
+use crate::grid::TileMap;
 use crate::meshing::chunk::{ChunkKey, chunk_indices};
 
 /// A terrain whose heights are a function of local X and Z.

@@ -31,6 +31,5 @@ pub(super) fn change_block(
     let mut part = before.clone();
     part.layout.cells = block.grown(margin).within(before.layout.cells);
     part.across_holes(part.layout.rect(), change);
-    before.write_ground(&mut ground.heights, block, &part.heights.grid(block));
-    before.write_ground(&mut ground.paint, block, &part.paint.grid(block));
+    ground.take_written(&part, before, block);
 }

@@ -7,6 +7,7 @@ use glam::IVec2;
 use super::shaping::box_means;
 use crate::grid::{Grid, SampleRect, TileKey, TileMap};
 use crate::terrain::Terrain;
+use crate::terrain::channels::{ChannelSample, MapId, Resampling, with_typed_map};
 use crate::terrain::generate::paint_rules::BrushMask;
 
 /// Samples over which a change of height fades out, inside the limit, so that it leaves no wall.
@@ -53,17 +54,30 @@ impl MaskCache {
             }
         }
         let shares = self.shares.read(rect);
-        let (mut heights, mut paint) = (terrain.heights.read(rect), terrain.paint.read(rect));
-        for ((height, old), &share) in heights.iter_mut().zip(old.heights.read(rect)).zip(&shares) {
-            if share < 1.0 {
-                *height = if share == 0.0 || *height == old { old } else { old + (*height - old) * share };
-            }
+        let written = std::mem::replace(terrain, old.clone());
+        for (id, new, old) in written.written_maps(old) {
+            let fades = match id {
+                MapId::Channel(channel) => channel.resampling() != Resampling::Nearest,
+                _ => id == MapId::FinishedHeights,
+            };
+            let Some(map) = terrain.map_or_insert(id) else { continue };
+            with_typed_map!(new, |new| {
+                let allowed = allowed_samples(new.read(rect), &old.as_map().read(rect), &shares, fades);
+                map.as_map_mut().write_changed(rect, &allowed);
+            });
         }
-        for ((class, old), _) in paint.iter_mut().zip(old.paint.read(rect)).zip(&shares).filter(|it| *it.1 == 0.0) {
-            *class = old;
-        }
-        *terrain = old.clone();
-        terrain.heights.write_changed(rect, &heights);
-        terrain.paint.write_changed(rect, &paint);
     }
+}
+
+/// Takes each new sample back toward the old one by its share. Samples that cannot fade change wholly or not at all.
+fn allowed_samples<T: ChannelSample>(mut samples: Vec<T>, old: &[T], shares: &[f32], fades: bool) -> Vec<T> {
+    for ((sample, &old), &share) in samples.iter_mut().zip(old).zip(shares).filter(|(_, share)| **share < 1.0) {
+        if share == 0.0 || *sample == old {
+            *sample = old;
+        } else if fades {
+            let [old, new] = [old, *sample].map(|sample| sample.into() as f32);
+            *sample = T::from_f64((old + (new - old) * share).into());
+        }
+    }
+    samples
 }

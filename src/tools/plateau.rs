@@ -6,7 +6,7 @@ use super::shaping::{Spot, reshape};
 use super::stroke::Brush;
 use crate::grid::{Grid, SampleRect};
 use crate::terrain::Terrain;
-use crate::terrain::generate::noise::Noise;
+use crate::terrain::noise::Noise;
 
 /// How many samples past its radius a dab paints.
 pub(super) const RIM: i32 = 2;

@@ -10,7 +10,7 @@ use super::stroke::Brush;
 use crate::grid::{Grid, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::generate::erosion;
-use crate::terrain::generate::noise::{Noise, ease};
+use crate::terrain::noise::{Noise, ease};
 use crate::terrain::stack::features::nearest_on;
 
 /// Gives each sample of `rect` the height that `new` makes of its own, within the terrain's limits.

@@ -10,8 +10,6 @@ use crate::level::ground::usual_limits;
 use crate::level::{Fault, Level};
 use crate::space::Pose;
 use crate::terrain::channels::regrid::Regrid;
-use crate::terrain::sample_window::SampleWindow;
-use crate::terrain::stack::Layer;
 
 /// The smallest chunk, in quads, that is chosen to avoid padding.
 const LEAST_CHUNK_QUADS: i32 = 16;
@@ -35,20 +33,10 @@ impl Reshape<'_> {
     pub(crate) fn of(window: SampleRect, spacing_m: f64) -> Self {
         Self { window, size: window.size(), step: DVec2::ONE, spacing_m, height_scale: 1.0, replacement: None }
     }
-}
 
-impl Regrid for Reshape<'_> {
-    fn source(&self) -> SampleRect {
-        self.window
-    }
-
-    fn heights(&self, old: SampleWindow<f32>) -> SampleWindow<f32> {
-        let new = old.cropped(self.window).resampled(self.size, self.step);
-        if self.height_scale == 1.0 { new } else { new.map(|height| height * self.height_scale as f32) }
-    }
-
-    fn classes(&self, old: SampleWindow<u8>) -> SampleWindow<u8> {
-        old.cropped(self.window).nearest(self.size, self.step)
+    fn regrid(&self) -> Regrid {
+        let &Self { window, size, step, height_scale, .. } = self;
+        Regrid::Stretch { window, size, step, height_scale }
     }
 }
 
@@ -67,7 +55,7 @@ impl Level {
         let across = if is_stretched { across } else { DVec2::ONE };
 
         let mut new = change.replacement.cloned().unwrap_or_else(|| SourceHeightfield {
-            heights: change.heights(SampleWindow::of(old, &old.layer(Layer::Base).heights, old.layout.rect())),
+            heights: old.regridded_base(&change.regrid()),
             spacing_m: change.spacing_m,
             georeference: heightfield
                 .georeference
@@ -109,8 +97,13 @@ impl Level {
             }
             Ok(())
         })?;
-        let terrain =
-            old.regridded(layout, &reshaped.extension().features, |at| reframing.place(at), &new.heights, change);
+        let terrain = old.regridded(
+            layout,
+            &reshaped.extension().features,
+            |at| reframing.place(at),
+            &new.heights,
+            &change.regrid(),
+        );
         if change.height_scale.abs() > 1.0 && terrain.stack.is_some() {
             // The sculpting has grown too, and may pass the most that a height can be.
             roomy_limits(terrain.height_range())?;

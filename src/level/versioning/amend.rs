@@ -29,9 +29,10 @@ impl Entity {
         }
         // One that is to be whole again leaves its shelf when it is put.
         let areas = self.extension().areas_for(&layout).or_else(|| terrain.is_streamed().then(Default::default));
-        terrain.layout = areas.as_ref().map_or(layout, |areas| areas.around(layout));
-        terrain.areas = areas.map(Arc::new);
-        terrain.page();
+        terrain.layout = layout;
+        if let Some(areas) = areas {
+            terrain.set_areas(areas);
+        }
         Ok(terrain)
     }
 }

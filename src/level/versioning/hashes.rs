@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::level::{Entity, Level, Node, extension};
 use crate::terrain::Terrain;
+use crate::terrain::channels::SCATTER_ID;
 use crate::terrain::channels::hashing::Leaves;
 
 /// Past this many written tiles, a level is not worth hashing just to find that it is as it was.
@@ -79,11 +80,14 @@ impl HashTree {
     }
 
     pub(crate) fn sync(&self) -> u64 {
-        let mut fields = [0_u64; 7];
-        for (&(field, ..), &sum) in &self.leaves {
-            fields[usize::from(field)] = fields[usize::from(field)].wrapping_add(sum);
+        // The first release's ids always count. A later one counts only if it has something, so that adding a
+        // channel changes no hash.
+        let mut sums: BTreeMap<u8, u64> = (0..=SCATTER_ID).map(|id| (id, 0)).collect();
+        for (&(id, ..), &leaf) in &self.leaves {
+            let sum = sums.entry(id).or_default();
+            *sum = sum.wrapping_add(leaf);
         }
-        of_words([self.seed, self.stack].into_iter().chain(fields))
+        of_words([self.seed, self.stack].into_iter().chain(sums.into_values()))
     }
 }
 

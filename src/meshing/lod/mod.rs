@@ -78,7 +78,7 @@ pub(crate) struct Detail {
 }
 
 fn failures(terrain: &Terrain) -> usize {
-    terrain.store.as_ref().map_or(0, |store| store.troubles().len()) + crate::grid::paging::losses()
+    terrain.store().map_or(0, |store| store.troubles().len()) + crate::grid::paging::losses()
 }
 
 impl Detail {

@@ -13,7 +13,7 @@ fn stepped(is_streamed: bool) -> Terrain {
     let height =
         |at: DVec2| ((at.x * 0.021).sin() * 3.0 + (at.y * 0.033).cos() * 3.0).floor() * 3.0 + (at.x * 0.3).sin() * 0.2;
     let terrain = with_cliffs(shaped(dvec2(650.0, 330.0), 1.0, 10.0, height), &[(0, 2.0)]);
-    Terrain { areas: is_streamed.then(Arc::default), ..terrain }
+    Terrain { streaming: is_streamed.then(Default::default), ..terrain }
 }
 
 fn from(eye: DVec3) -> LocalLodView {
@@ -98,7 +98,7 @@ fn edits_at_any_distance_give_the_meshes_of_a_fresh_start() {
 #[test]
 fn walking_along_a_border_lets_go_of_nothing() {
     let layout = Layout::new(DVec2::splat(8192.0), 1.0, 64.0).unwrap();
-    let terrain = Terrain { areas: Some(Arc::default()), ..Terrain::flat(layout, [-9.0, 9.0], 0.0) };
+    let terrain = Terrain { streaming: Some(Default::default()), ..Terrain::flat(layout, [-9.0, 9.0], 0.0) };
     let mut detail = Detail::new(&terrain);
     let mut near_at = |x| {
         detail.update(&terrain, &from(dvec3(x, 2.0, 100.0)), &AtomicBool::new(false)).resident.unwrap().near.clone()

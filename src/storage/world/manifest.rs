@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::level::{Fault, Json, Node, extension, typed};
-use crate::storage::companion;
 use crate::storage::level_file::EXTENSION;
+use crate::storage::{channel_list, companion};
 use crate::terrain::Terrain;
+use crate::terrain::channels::Channel;
 use crate::terrain::stream::areas::AreaKey;
 
 const VERSION: u32 = 2;
@@ -20,7 +21,8 @@ pub(super) struct Manifest {
     pub prefix: String,
     /// The height of an area that has no file.
     pub unwritten_m: f32,
-    pub has_erosion_maps: bool,
+    /// The channels beside the stack that its areas may have.
+    pub channels: BTreeSet<Channel>,
     pub files: BTreeSet<AreaKey>,
     /// Its areas hold entities and have no companions, so the next save writes them all.
     pub is_version_1: bool,
@@ -31,8 +33,10 @@ struct Stored {
     version: u32,
     prefix: String,
     unwritten_height: f32,
-    #[serde(rename = "traces")]
-    erosion_maps: bool,
+    /// See [`channel_list`].
+    traces: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    channels: Vec<Channel>,
     files: Vec<String>,
 }
 
@@ -48,12 +52,7 @@ pub(super) fn is_area_or_companion(name: &str) -> bool {
 
 impl Manifest {
     pub(super) fn new(terrain: &Terrain, prefix: String) -> Self {
-        Self {
-            prefix,
-            unwritten_m: terrain.heights.blank(),
-            has_erosion_maps: terrain.erosion_maps.is_some(),
-            ..Self::default()
-        }
+        Self { prefix, unwritten_m: terrain.heights.blank(), channels: terrain.maps.channels(), ..Self::default() }
     }
 
     pub(super) fn file_name(&self, key: AreaKey) -> String {
@@ -62,11 +61,13 @@ impl Manifest {
 
     /// Adds itself to an entity, with the keys of `rest`.
     pub(super) fn put_into(&self, entity: &mut Json, terrain: &Terrain, rest: Json) {
+        let (traces, channels) = channel_list::split(&self.channels);
         let mut stored = Json::from(json!(Stored {
             version: VERSION,
             prefix: self.prefix.clone(),
             unwritten_height: self.unwritten_m,
-            erosion_maps: self.has_erosion_maps,
+            traces,
+            channels,
             files: self.files.iter().map(|key| key.name()).collect(),
         }));
         // With these the main file changes whenever an area does, so git always asks us to merge two changes to a
@@ -91,7 +92,7 @@ impl Manifest {
             let cause = format!("is {}, and this Landwright reads 1 to {VERSION}", stored["version"].brief());
             return Err(Fault::at("version", cause));
         }
-        let Stored { version, prefix, unwritten_height, erosion_maps, files } = typed(stored.to_value())?;
+        let Stored { version, prefix, unwritten_height, traces, channels, files } = typed(stored.to_value())?;
         if !prefix.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '_') || !unwritten_height.is_finite() {
             return Err(Fault::new("must have a prefix of hex digits and _, and a finite unwritten_height"));
         }
@@ -105,7 +106,7 @@ impl Manifest {
         Ok(Self {
             prefix,
             unwritten_m: unwritten_height,
-            has_erosion_maps: erosion_maps,
+            channels: channel_list::join(traces, &channels),
             files,
             is_version_1: version == 1,
         })

@@ -59,16 +59,15 @@ impl Opening {
             .extension()
             .areas_for(&layout)
             .ok_or_else(|| Fault::at("Terrain", "is streamed, but has no areas"))?;
-        let flat = Terrain::flat(areas.around(layout), limits, manifest.unwritten_m);
-        let flat = Terrain { areas: Some(areas.into()), ..flat };
+        let mut flat = Terrain::flat(layout, limits, manifest.unwritten_m);
+        flat.set_areas(areas);
         if manifest.is_version_1 && self.paths.folder.extension().is_none_or(|it| it != "areas") {
             // Version 1 took the stem, whatever the level's extension.
             self.paths.folder = resolved(&self.path).with_extension("areas");
         }
         let store = Arc::new(Store::new(flat.clone(), &entity, &manifest, &self.paths, self.cache.clone()));
         let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.heightfield(key)?))).collect();
-        let shared: Arc<dyn AreaStore> = store.clone();
-        let mut terrain = flat.stored_in_areas(&shared, &entity.extension().features, manifest.has_erosion_maps);
+        let mut terrain = flat.stored_in_areas(store.clone(), &entity.extension().features, &manifest.channels);
 
         let rederived: Vec<_> = manifest.files.iter().filter(|&&key| store.is_stale(key)).collect();
         let restored: Vec<_> =
@@ -89,7 +88,7 @@ impl Opening {
         }
 
         let troubles: Vec<_> = store.troubles().into_values().collect();
-        self.warnings.extend(troubles.iter().take(8).cloned());
+        self.warnings.extend(troubles.iter().take(8).map(ToString::to_string));
         if troubles.len() > 8 {
             self.warn(format!("{} more areas cannot be read", troubles.len() - 8));
         }
@@ -128,8 +127,7 @@ impl Opening {
             })?;
         }
         // A border is read from the area to its east or south, whose file has not had these edits.
-        let stored_in_areas =
-            terrain.store.as_ref().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
+        let stored_in_areas = terrain.store().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
         if let Some(area) = stored_in_areas {
             for rect in engine_edits.into_iter().filter(|&rect| rect.within(key.cells()) != rect) {
                 terrain.copy_from(&area, rect);

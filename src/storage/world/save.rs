@@ -62,7 +62,7 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
         let is_kept =
             old_files.is_some_and(|it| it.contains(&key)) && changed.as_ref().is_some_and(|it| !it.contains(&key));
         let is_needed = || {
-            let is_added = terrain.areas.as_ref().is_some_and(|areas| areas.added.contains(&key));
+            let is_added = terrain.areas().is_some_and(|areas| areas.added.contains(&key));
             let is_planted = terrain.scatter.plots(key.cells()).next().is_some();
             !entity.extension().sparse || is_added || is_planted || !terrain.is_unwritten(key)
         };
@@ -235,7 +235,7 @@ impl OnDisk {
             }
         }
         // Read first, so that damage that is only found now is not written out as flat ground.
-        let _held = terrain.store.as_ref().map(|store| store.area(key));
+        let _held = terrain.store().map(|store| store.area(key));
         let is_replaced = || last.is_some_and(|last| last.was_touched(&name));
         match terrain.trouble(key) {
             Some(_) if fate == Fate::Kept && !is_replaced() => return Ok(None),

@@ -24,7 +24,7 @@ use crate::terrain::channels::hashing::Sums;
 use crate::terrain::stack::Layers;
 use crate::terrain::stack::features::Feature;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
-use crate::terrain::stream::areas::{AreaKey, AreaStore};
+use crate::terrain::stream::areas::{AreaError, AreaKey, AreaStore};
 
 /// The neighbours whose last samples are an area's first.
 const BEFORE: [IVec2; 3] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::NEG_ONE];
@@ -49,7 +49,7 @@ struct AreaFile {
     /// Of a file that the engine has saved: the entities that it changed, as they were.
     originals: Option<HashMap<Uuid, Json>>,
     head: OnceLock<Box<Head>>,
-    trouble: OnceLock<String>,
+    trouble: OnceLock<AreaError>,
 }
 
 /// What opening needs of an area.
@@ -143,7 +143,7 @@ impl AreaFile {
     }
 
     fn fail(&self, error: FileError) {
-        self.trouble.set(format!("{error}. That area is left out, and nothing is written to it; restore the file and open the level again")).ok();
+        self.trouble.set(AreaError::File(error.to_string().into())).ok();
     }
 }
 
@@ -269,11 +269,11 @@ impl AreaStore for Store {
         self.files.contains_key(&key)
     }
 
-    fn trouble(&self, key: AreaKey) -> Option<String> {
+    fn trouble(&self, key: AreaKey) -> Option<AreaError> {
         self.files.get(&key)?.trouble.get().cloned()
     }
 
-    fn troubles(&self) -> std::collections::BTreeMap<AreaKey, String> {
+    fn troubles(&self) -> std::collections::BTreeMap<AreaKey, AreaError> {
         self.files.iter().filter_map(|(key, file)| Some((*key, file.trouble.get()?.clone()))).collect()
     }
 

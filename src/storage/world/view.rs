@@ -48,12 +48,7 @@ pub(crate) fn shown_cells(terrain: &Terrain) -> SampleRect {
 }
 
 pub(super) fn of(terrain: &Terrain) -> Option<Terrain> {
-    let is_readable = |key: AreaKey| {
-        // Damage is only found by reading.
-        let _read = terrain.store.as_ref().map(|store| store.area(key));
-        terrain.trouble(key).is_none()
-    };
-    let cells = candidates(terrain).find(|&cells| AreaKey::covering(cells).all(is_readable))?;
+    let cells = candidates(terrain).find(|&cells| AreaKey::covering(cells).all(|key| terrain.try_load(key)))?;
     let flat = Terrain::flat(Layout { cells, ..terrain.layout }, terrain.limits, 0.0);
     Some(Terrain { heights: terrain.heights.clone(), paint: terrain.paint.clone(), ..flat })
 }

@@ -1,7 +1,8 @@
 //! The hashes of a terrain's samples and scatter.
 //!
-//! Both hashes are made of *pieces*: what one area has of one tile, in one channel. A piece that is all zero counts
-//! as absent. So neither depends on how the ground is stored, and an area's share can be kept with its file.
+//! Both hashes are made of *pieces*: what one area has of one tile, in one channel. A piece whose samples all have the
+//! channel's default counts as absent. So no hash depends on how the ground is stored or on which channels exist, and
+//! an area's share can be cached with its file.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -9,17 +10,16 @@ use glam::IVec2;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
-use super::{Channel, Channels, Plane};
+use super::authored::{Channels, index_of};
+use super::plane::Plane;
+use super::table::{Channel, SCATTER_ID};
 use crate::grid::{SampleRect, TileKey};
 use crate::terrain::Terrain;
 use crate::terrain::scatter::{Instance, Plot};
 use crate::terrain::stream::areas::AreaKey;
 
-/// For each channel.
+/// An area's share of the sync hash for each channel, in the order of [`Channel::ALL`].
 pub(crate) type Sums = [u64; Channel::ALL.len()];
-
-/// The field that comes after the channels.
-const SCATTER: u8 = Channel::ALL.len() as u8;
 
 /// A field, and the row and column of a square of 32 x 32 tiles.
 pub(crate) type LeafKey = (u8, i32, i32);
@@ -29,8 +29,11 @@ fn leaf_of(field: u8, AreaKey([x, z]): AreaKey) -> LeafKey {
     (field, z >> 2, x >> 2)
 }
 
-fn content(bytes: &[u8]) -> u64 {
-    if bytes.iter().fold(0, |any, byte| any | byte) == 0 { 0 } else { xxh3_64(bytes) | 1 }
+/// Zero if every sample is `default`, and never zero otherwise.
+fn content(bytes: &[u8], default: &[u8]) -> u64 {
+    // Samples are all the same exactly if their bytes equal themselves when they are shifted by one sample.
+    let is_uniform = bytes.strip_prefix(default).is_some_and(|rest| bytes.starts_with(rest));
+    if is_uniform || bytes.is_empty() { 0 } else { xxh3_64(bytes) | 1 }
 }
 
 fn combine(field: u8, area: AreaKey, tile: TileKey, content: u64) -> u64 {
@@ -40,7 +43,10 @@ fn combine(field: u8, area: AreaKey, tile: TileKey, content: u64) -> u64 {
 
 fn plot_hash((tile, model, instances): Plot<'_>) -> (LeafKey, u64) {
     let (area, bytes) = (AreaKey::of(tile.rect().min), instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>());
-    (leaf_of(SCATTER, area), combine(SCATTER, area, tile, xxh3_64_with_seed(&bytes, xxh3_64(model.as_bytes())) | 1))
+    (
+        leaf_of(SCATTER_ID, area),
+        combine(SCATTER_ID, area, tile, xxh3_64_with_seed(&bytes, xxh3_64(model.as_bytes())) | 1),
+    )
 }
 
 fn add(leaves: &mut Leaves, (key, amount): (LeafKey, u64)) {
@@ -55,25 +61,26 @@ fn add(leaves: &mut Leaves, (key, amount): (LeafKey, u64)) {
 impl Terrain {
     /// Whether the shelf has any of an area's channel, be it only a neighbour's border.
     fn is_from_store(&self, channels: &Channels, channel: Channel, key: AreaKey) -> bool {
-        channels.is_in_store(channel)
-            && self.store.as_ref().is_some_and(|store| store.has_file(key) || store.cells_in(key) != self.cells_in(key))
+        channels.get(channel).source_id().is_some()
+            && self.store().is_some_and(|store| store.has_file(key) || store.cells_in(key) != self.cells_in(key))
     }
 
     fn pieces(&self, channels: &Channels, channel: Channel, key: AreaKey) -> Vec<u64> {
         let (plane, own, mut blanks) =
             (channels.get(channel), self.cells_in(key).corners(), HashMap::<IVec2, u64>::new());
         let (is_blank, blank) =
-            (plane.is_as_it_began(own) && !self.is_from_store(channels, channel, key), plane.blank_bytes());
-        if is_blank && content(&blank) == 0 {
+            (!plane.is_written(own) && !self.is_from_store(channels, channel, key), plane.blank_bytes());
+        let default = channel.default_bytes();
+        if is_blank && blank == default {
             return Vec::new();
         }
         let piece = |tile: TileKey| {
             let rect = tile.rect().within(own);
             let content = match is_blank {
-                true => *blanks.entry(rect.size()).or_insert_with(|| content(&blank.repeat(rect.count()))),
-                false => content(&plane.bytes(rect)),
+                true => *blanks.entry(rect.size()).or_insert_with(|| content(&blank.repeat(rect.count()), &default)),
+                false => content(&plane.bytes(rect), &default),
             };
-            combine(channel as u8, key, tile, content)
+            combine(channel.id(), key, tile, content)
         };
         TileKey::covering(own).map(piece).filter(|&piece| piece != 0).collect()
     }
@@ -82,10 +89,10 @@ impl Terrain {
     pub(crate) fn area_sums(&self, key: AreaKey) -> Sums {
         let (channels, own) = (self.channels(), self.cells_in(key).corners());
         let stored_in_areas =
-            self.store.as_ref().filter(|store| store.cells_in(key).corners() == own).map(|store| store.sums(key));
+            self.store().filter(|store| store.cells_in(key).corners() == own).map(|store| store.sums(key));
         Channel::ALL.map(|channel| match stored_in_areas {
-            Some(sums) if self.is_from_store(&channels, channel, key) && channels.get(channel).is_as_it_began(own) => {
-                sums.map_or(0, |sums| sums[channel as usize])
+            Some(sums) if self.is_from_store(&channels, channel, key) && !channels.get(channel).is_written(own) => {
+                sums.map_or(0, |sums| sums[index_of(channel)])
             }
             _ => self.pieces(&channels, channel, key).into_iter().fold(0, u64::wrapping_add),
         })
@@ -98,7 +105,7 @@ impl Terrain {
     }
 
     fn area_leaves(&self, key: AreaKey) -> impl Iterator<Item = (LeafKey, u64)> + use<> {
-        (0..).zip(self.area_sums(key)).map(move |(field, sum)| (leaf_of(field, key), sum))
+        Channel::ALL.into_iter().zip(self.area_sums(key)).map(move |(channel, sum)| (leaf_of(channel.id(), key), sum))
     }
 
     /// From scratch.
@@ -122,8 +129,10 @@ impl Terrain {
             let near = self.areas_in(SampleRect { min: tile.rect().min - 1, ..tile.rect() });
             for key in near.into_iter().filter(|key| !regrown.contains(key)) {
                 let rect = tile.rect().within(self.cells_in(key).corners());
-                let piece = |plane: &dyn Plane| combine(channel as u8, key, tile, content(&plane.bytes(rect)));
-                swap((leaf_of(channel as u8, key), piece(new.get(channel))), piece(old.get(channel)));
+                let piece = |plane: &dyn Plane| {
+                    combine(channel.id(), key, tile, content(&plane.bytes(rect), &channel.default_bytes()))
+                };
+                swap((leaf_of(channel.id(), key), piece(new.get(channel))), piece(old.get(channel)));
             }
         }
         for rect in self.scatter.changed_tiles(&older.scatter).into_iter().map(TileKey::rect) {

@@ -3,6 +3,5 @@
 pub(crate) mod erosion;
 pub(crate) mod landform;
 pub(crate) mod new_area;
-pub(crate) mod noise;
 pub(crate) mod paint_rules;
 pub(crate) mod repair;

@@ -3,10 +3,10 @@
 use glam::IVec2;
 
 use super::landform::LandformParams;
-use super::noise::ease;
 use crate::grid::Grid;
 use crate::terrain::Terrain;
 use crate::terrain::channels::Channel;
+use crate::terrain::noise::ease;
 use crate::terrain::stack::Layer;
 use crate::terrain::stream::areas::AreaKey;
 
@@ -46,14 +46,9 @@ impl Terrain {
             (f64::from(new.at(at)) + sum / weights) as f32
         };
         // An area that was here once may have left samples behind.
-        let (mut channels, features) = (self.channels(), self.features().into());
-        for channel in Channel::ALL {
-            let plane = channels.get_mut(channel);
-            let kept: Vec<_> = before.parts_in(rect).into_iter().map(|part| (part, plane.bytes(part))).collect();
-            plane.put(rect, &vec![0; rect.count() * plane.sample_bytes()]);
-            kept.into_iter().for_each(|(part, bytes)| plane.put(part, &bytes));
-        }
-        channels.layers.base.write_changed(rect, &Grid::from_fn(rect.size(), height).samples);
-        self.set_channels(channels, self.erosion_maps.is_some(), vec![rect], &features);
+        let mut channels = self.channels();
+        channels.refill(rect, &before.parts_in(rect), |channel| channel.default_bytes().repeat(rect.count()));
+        channels.get_mut(Channel::Base).as_map_mut().write_changed(rect, &Grid::from_fn(rect.size(), height).samples);
+        self.set_channels(channels, &self.maps.channels(), vec![rect], &self.features().into());
     }
 }

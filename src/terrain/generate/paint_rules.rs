@@ -4,9 +4,10 @@ use glam::{IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
 use super::erosion;
-use super::noise::Noise;
 use crate::grid::{Grid, SampleRect};
 use crate::terrain::Terrain;
+use crate::terrain::channels::{DEPOSIT, FLOW};
+use crate::terrain::noise::Noise;
 
 pub(crate) const MAX_RULES: usize = 64;
 
@@ -102,8 +103,8 @@ impl Terrain {
     /// Erosion's flow map if there is one, and else that of the ground in and about `rect` as it is.
     pub(crate) fn flow(&self, rect: SampleRect) -> Grid<u8> {
         let around = rect.grown(256).within(self.layout.rect());
-        match &self.erosion_maps {
-            Some(erosion_maps) => erosion_maps.flow.grid(rect),
+        match self.maps.get(FLOW) {
+            Some(flow) => flow.grid(rect),
             None => erosion::drainage(&self.filled(&self.heights, around)).window(rect.moved(-around.min)),
         }
     }
@@ -113,7 +114,7 @@ impl Terrain {
         let (around, cell) = (rect.grown(1).within(self.layout.rect()), self.layout.spacing_m);
         let heights = self.filled(&self.heights, around);
         let flow = rules.iter().any(|rule| !rule.flow.is_open()).then(|| self.flow(rect));
-        let deposit = self.erosion_maps.as_ref().map(|erosion_maps| erosion_maps.deposit.grid(rect));
+        let deposit = self.maps.get(DEPOSIT).map(|deposit| deposit.grid(rect));
         let share = |map: &Option<Grid<u8>>, at: IVec2| map.as_ref().map_or(0.0, |map| f64::from(map.at(at)) / 255.0);
         let (wander, patch_size) =
             (Noise::new(1, 9.0, 3), f64::from((self.layout.quads.min_element() + 1).min(2049)) / 16.0);

@@ -8,44 +8,10 @@
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 
 use super::surface::on_triangles;
-use crate::grid::tiles::{Rows, Tile};
+use crate::grid::tile::{BLOCK, BLOCKS, MaxHeightPyramid, Tile, highest};
 use crate::grid::{TILE, TileKey, TileMap};
 use crate::terrain::Terrain;
 use crate::terrain::stream::areas::{AREA, AreaKey};
-
-const BLOCK: usize = 8;
-const BLOCKS: usize = TILE / BLOCK;
-
-/// A tile's highest points. A block's last cells reach into the next tile, hence the edges.
-pub(crate) struct MaxHeightPyramid {
-    whole: f32,
-    blocks: [[f32; BLOCKS]; BLOCKS],
-    first_column: [f32; BLOCKS],
-    first_row: [f32; BLOCKS],
-}
-
-impl MaxHeightPyramid {
-    fn of(tile: &Tile<f32>) -> &Self {
-        tile.max_heights.get_or_init(|| Box::new(Self::measure(&tile.rows)))
-    }
-
-    fn measure(rows: &Rows<f32>) -> Self {
-        let span = |block: usize| block * BLOCK..((block + 1) * BLOCK + 1).min(TILE);
-        let blocks = std::array::from_fn(|z| {
-            std::array::from_fn(|x| highest(rows[span(z)].iter().flat_map(|row| &row[span(x)])))
-        });
-        Self {
-            whole: highest(blocks.iter().flatten()),
-            blocks,
-            first_column: std::array::from_fn(|z| highest(rows[span(z)].iter().map(|row| &row[0]))),
-            first_row: std::array::from_fn(|x| highest(&rows[0][span(x)])),
-        }
-    }
-}
-
-fn highest<'a>(heights: impl IntoIterator<Item = &'a f32>) -> f32 {
-    heights.into_iter().fold(f32::MIN, |high, &height| high.max(height))
-}
 
 /// The roofs over the cells of one tile. Its neighbours are fetched only when needed, as a steep ray seldom needs them.
 struct TilePyramids<'a> {
@@ -171,7 +137,7 @@ impl Terrain {
         }
         ray.crossings(AREA, span, cells.size().max_element()).find_map(|area| {
             let (key, start) = (AreaKey::of(cells.min + area.square * AREA), from + direction * area.enter);
-            let outline = self.store.as_ref().and_then(|store| store.outline(key)).filter(|_| !self.is_flattened);
+            let outline = self.store().and_then(|store| store.outline(key)).filter(|_| !self.is_flattened);
             if self.cells_in(key).count() == 0
                 || outline.is_some_and(|it| ray.clears(area, it.measure.range[1]) && self.is_untouched(key))
                 || self.trouble(key).is_some()

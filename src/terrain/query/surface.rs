@@ -100,9 +100,13 @@ impl Terrain {
         self.cell_at(local).map(|(cell, _)| SlopeClass::of(self.gradient(cell)))
     }
 
+    pub(crate) fn nearest_sample(&self, local: DVec2) -> Option<IVec2> {
+        self.cell_at(local).map(|(cell, across)| cell + across.round().as_ivec2())
+    }
+
     /// The paint class of the nearest sample.
     pub(crate) fn class_at(&self, local: DVec2) -> Option<u8> {
-        self.cell_at(local).map(|(cell, across)| self.paint.get(cell + across.round().as_ivec2()))
+        self.nearest_sample(local).map(|sample| self.paint.get(sample))
     }
 
     /// How open the sky is, from 0.25 to 1. Each of twelve places, out to 16 samples, closes it by
@@ -152,9 +156,9 @@ impl Terrain {
 
     /// The lowest and the highest sample.
     pub(crate) fn height_range(&self) -> [f32; 2] {
-        match (&self.resident, &self.areas) {
+        match (&self.resident, &self.streaming) {
             (Some(resident), _) => resident.range.unwrap_or_else(|| {
-                let outlines = self.all_areas().into_iter().filter_map(|key| self.store.as_ref()?.outline(key));
+                let outlines = self.all_areas().into_iter().filter_map(|key| self.store()?.outline(key));
                 outlines.map(|it| it.measure).reduce(Measure::union).map_or(self.limits, |all| all.range)
             }),
             (_, Some(_)) => Overview::new(self).range(),

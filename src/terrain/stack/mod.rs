@@ -13,8 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Terrain;
-use super::stream::areas::{AreaKey, AreaStore};
-use crate::grid::{Sample, SampleRect, TileKey, TileMap};
+use crate::grid::{AreaKey, Sample, SampleRect, TileKey, TileMap};
 use features::{Feature, differing_ranges};
 
 /// Where an edit goes when there are features.
@@ -44,9 +43,9 @@ pub(crate) struct Stack {
     features: Arc<[Feature]>,
     pub layers: Layers,
     /// The base after the features.
-    shaped: TileMap<f32>,
+    pub(super) shaped: TileMap<f32>,
     /// The class that the features paint, plus one. 0 where they paint none.
-    covering: TileMap<u16>,
+    pub(super) covering: TileMap<u16>,
     /// Another program had changed the file's finished ground, and that was kept.
     pub overruled: bool,
     /// The file's finished ground was older than its layers or features, and was composed again.
@@ -60,12 +59,6 @@ impl Layers {
         Self { base, sculpt: TileMap::filled(0.0), paint, overpainted: TileMap::filled(0) }
     }
 
-    pub(crate) fn page(&mut self) {
-        self.base.page();
-        self.sculpt.page();
-        [&mut self.paint, &mut self.overpainted].into_iter().for_each(TileMap::page);
-    }
-
     pub(crate) fn changes_since(&self, older: &Self, ground: &Terrain) -> Vec<SampleRect> {
         let paints = [(&self.paint, &older.paint), (&self.overpainted, &older.overpainted)];
         let mut changes = self.base.changes_since(&older.base, ground);
@@ -76,71 +69,19 @@ impl Layers {
 }
 
 impl Stack {
+    /// A stack whose maps are yet to be filled with the work of `features`.
+    pub(super) fn uncomposed(layers: Layers, features: &Arc<[Feature]>) -> Self {
+        Self { features: features.clone(), ..Self::new(layers) }
+    }
+
     fn new(layers: Layers) -> Self {
         let (shaped, covering) = (layers.base.clone(), TileMap::filled(0));
         Self { features: Arc::default(), shaped, covering, layers, overruled: false, rederived: false }
     }
-
-    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.layers, &other.layers);
-        Arc::ptr_eq(&self.features, &other.features)
-            && ours.base.is_clone_of(&theirs.base)
-            && ours.sculpt.is_clone_of(&theirs.sculpt)
-            && ours.paint.is_clone_of(&theirs.paint)
-            && ours.overpainted.is_clone_of(&theirs.overpainted)
-    }
-
-    pub(crate) fn stored_in_areas(ground: &Terrain, store: &Arc<dyn AreaStore>, features: &Arc<[Feature]>) -> Self {
-        let Self { layers: Layers { base, sculpt, paint, overpainted }, shaped, covering, .. } =
-            Self::new(Layers::beneath(ground));
-        Self {
-            features: features.clone(),
-            layers: Layers {
-                base: base.in_store(store, "base", |area| Some(&area.stack.as_ref()?.layers.base)),
-                sculpt: sculpt.in_store(store, "sculpt", |area| Some(&area.stack.as_ref()?.layers.sculpt)),
-                paint: paint.in_store(store, "base paint", |area| Some(&area.stack.as_ref()?.layers.paint)),
-                overpainted: overpainted
-                    .in_store(store, "overpainted", |area| Some(&area.stack.as_ref()?.layers.overpainted)),
-            },
-            shaped: shaped.in_store(store, "shaped", |area| Some(&area.stack.as_ref()?.shaped)),
-            covering: covering.in_store(store, "covering", |area| Some(&area.stack.as_ref()?.covering)),
-            overruled: false,
-            rederived: false,
-        }
-    }
-
-    pub(crate) fn page(&mut self) {
-        self.layers.page();
-        self.shaped.page();
-        self.covering.page();
-    }
-
-    pub(crate) fn has_lost_tile(&self, rect: SampleRect) -> bool {
-        let Layers { base, sculpt, paint, overpainted } = &self.layers;
-        [base, &self.shaped].iter().any(|map| map.has_lost_tile(rect))
-            || [paint, overpainted].iter().any(|map| map.has_lost_tile(rect))
-            || sculpt.has_lost_tile(rect)
-            || self.covering.has_lost_tile(rect)
-    }
-
-    pub(crate) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
-        self.layers.base.copy_from(&other.layers.base, rect);
-        self.layers.sculpt.copy_from(&other.layers.sculpt, rect);
-        self.layers.paint.copy_from(&other.layers.paint, rect);
-        self.layers.overpainted.copy_from(&other.layers.overpainted, rect);
-        self.shaped.copy_from(&other.shaped, rect);
-        self.covering.copy_from(&other.covering, rect);
-    }
-
-    pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
-        self.layers.base.bytes_not_in(other.map(|it| &it.layers.base))
-            + self.layers.sculpt.bytes_not_in(other.map(|it| &it.layers.sculpt))
-            + self.layers.paint.bytes_not_in(other.map(|it| &it.layers.paint))
-            + self.layers.overpainted.bytes_not_in(other.map(|it| &it.layers.overpainted))
-            + self.shaped.bytes_not_in(other.map(|it| &it.shaped))
-            + self.covering.bytes_not_in(other.map(|it| &it.covering))
-    }
 }
+
+/// How many tiles are composed at once.
+const BATCH_TILES: usize = 256;
 
 /// Tiles, by row and column.
 type Tiles = BTreeSet<(i32, i32)>;
@@ -157,7 +98,7 @@ impl Terrain {
     /// Ground composed from its layers.
     pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
         let (heights, paint) = (layers.base.clone(), layers.paint.clone());
-        let stack = Stack { features: features.clone(), ..Stack::new(layers) };
+        let stack = Stack::uncomposed(layers, features);
         let mut terrain = Self { heights, paint, stack: Some(stack), ..self.clone() };
         // Elsewhere the base is the ground already.
         let sculpted = terrain.stack.iter().flat_map(|it| it.layers.sculpt.changes_since(&TileMap::filled(0.0), self));
@@ -242,7 +183,7 @@ impl Terrain {
         let mut after = before.clone();
         let result = change(&mut after);
         let changes = after.changes_since(&before);
-        self.erosion_maps = after.erosion_maps.take();
+        self.maps = std::mem::take(&mut after.maps);
         self.page();
         match (&mut self.stack, layer) {
             (Some(stack), Layer::Base) if !changes.is_empty() => {
@@ -375,7 +316,13 @@ impl Terrain {
         // Area by area, and in batches, so that a large terrain is never all in memory.
         let mut work = Vec::from_iter(work);
         work.sort_by_key(|((row, column), _)| AreaKey::of(TileKey(glam::ivec2(*column, *row)).rect().min));
-        let batches = work.chunks(256).flat_map(|batch| batch.par_iter().map(compose_tile).collect::<Vec<_>>());
+        let batches = work.chunks(BATCH_TILES).enumerate().flat_map(|(index, batch)| {
+            // Loading one area composes less than a batch, and should not show as a stage of whatever needed it.
+            if work.len() > BATCH_TILES {
+                crate::jobs::checkpoint("Composing the stack", index * BATCH_TILES, work.len());
+            }
+            batch.par_iter().map(compose_tile).collect::<Vec<_>>()
+        });
         for (rect, shaped, covering, heights, paint) in batches {
             stack.shaped.write_changed(rect, &shaped);
             stack.covering.write_changed(rect, &covering);

@@ -8,7 +8,7 @@ use glam::{DVec2, IVec2, dvec2, ivec2};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::Grid;
-use crate::terrain::generate::noise::{Noise, ease};
+use crate::terrain::noise::{Noise, ease};
 
 /// The most samples along a side of a relief, which a stamp feature keeps in the level.
 const LARGEST_RELIEF: i32 = 513;

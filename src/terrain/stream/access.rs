@@ -8,8 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::areas::AreaKey;
-use crate::grid::TileMap;
+use super::areas::{AreaError, AreaKey};
 use crate::grid::paging::{self, locked};
 use crate::terrain::Terrain;
 
@@ -61,24 +60,8 @@ impl Terrain {
     }
 
     /// Why an area is unusable, if one of its edited tiles went to the spill file and did not come back.
-    pub(crate) fn spill_trouble(&self, key: AreaKey) -> Option<String> {
-        if paging::losses() == 0 {
-            return None;
-        }
-        let rect = key.cells().corners();
-        let is_lost = |map: &TileMap<u8>| map.has_lost_tile(rect);
-        let any_lost = self.heights.has_lost_tile(rect)
-            || is_lost(&self.paint)
-            || self
-                .erosion_maps
-                .as_ref()
-                .is_some_and(|erosion_maps| is_lost(&erosion_maps.flow) || is_lost(&erosion_maps.deposit))
-            || self.stack.as_ref().is_some_and(|stack| stack.has_lost_tile(rect));
-        any_lost.then(|| {
-            format!(
-                "the unsaved edits to area {:?}: they could not be read back from the disk. Its file keeps what was last saved",
-                key.0
-            )
-        })
+    pub(super) fn spill_trouble(&self, key: AreaKey) -> Option<AreaError> {
+        let is_lost = paging::losses() > 0 && self.all_maps().any(|(_, map)| map.has_lost_tile(key.cells().corners()));
+        is_lost.then_some(AreaError::LostEdits(key))
     }
 }

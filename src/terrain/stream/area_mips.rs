@@ -5,8 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, ivec2};
 
-use super::areas::{AREA, AreaKey};
-use crate::grid::{Grid, SampleRect, TileKey};
+use crate::grid::{AREA, AreaKey, Grid, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
 /// The level of detail of a sketch's samples, of an outline's, and the coarsest. Each has half the samples a side.

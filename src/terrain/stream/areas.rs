@@ -1,63 +1,55 @@
 //! Which ground a terrain has, once that is no longer one rectangle that is all in memory.
 //!
-//! The ground is the rectangle that it was made with, and any whole areas added since. An area is *absent*
-//! where there is no ground, *stored* until it is read, or *troubled* if its file cannot be read. A troubled
-//! area is a hole, like an absent one: nothing reads a height from it, or writes one to it.
+//! The ground is the rectangle that the terrain was made with, and any whole areas added since. [`AreaStatus`] lists
+//! what an area can be. One that is not loaded is read when it is needed. One that is unreadable is a gap, like an
+//! absent one: nothing reads a height from it, or writes one to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::{IVec2, ivec2};
 
 use super::area_mips::{AreaMips, Outline};
+pub(crate) use crate::grid::{AREA, AreaKey, MAX_AREA};
 use crate::grid::{Grid, Layout, MAX_QUADS, SampleRect, TileMap};
 use crate::terrain::Terrain;
+use crate::terrain::channels::hashing::Sums;
+use crate::terrain::channels::{MapId, Plane, with_typed_map};
 
-/// Quads along an area's side.
-pub(crate) const AREA: i32 = 512;
-/// The farthest that an area may be from the first, along each axis.
-pub(crate) const MAX_AREA: i32 = 8000;
 /// Work that needs more than one sample at a time goes by squares of this side, on ground too large for memory.
 const BLOCK: i32 = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-pub(crate) struct AreaKey(pub [i32; 2]);
+/// Why an area cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum AreaError {
+    /// Its file is missing, damaged or replaced. The text names the file and the cause.
+    #[error("{0}. That area is left out, and nothing is written to it; restore the file and open the level again")]
+    File(Arc<str>),
+    #[error("the unsaved edits to area {:?}: they could not be read back from the disk. Its file keeps what was last saved", .0.0)]
+    LostEdits(AreaKey),
+}
 
-impl AreaKey {
-    pub(crate) fn of(cell: IVec2) -> Self {
-        Self(cell.div_euclid(IVec2::splat(AREA)).into())
-    }
+#[derive(Debug, thiserror::Error)]
+#[error("{:?} is more than {MAX_AREA} areas from the first, which is the limit", .0.0)]
+pub(crate) struct AreaTooFar(AreaKey);
 
-    pub(crate) fn covering(cells: SampleRect) -> impl Iterator<Item = Self> {
-        cells.squares(AREA).map(|square| Self(square.into()))
-    }
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum AreaStatus {
+    /// The terrain has no ground there.
+    Absent,
+    /// It is only on disk. Damage to its file may not show until it is loaded.
+    NotLoaded,
+    Loaded,
+    Unreadable(AreaError),
+}
 
-    pub(crate) fn cells(self) -> SampleRect {
-        SampleRect { min: IVec2::from(self.0) * AREA, max: (IVec2::from(self.0) + 1) * AREA }
-    }
-
-    pub(crate) fn beside(self, step: IVec2) -> Self {
-        Self((IVec2::from(self.0) + step).into())
-    }
-
-    /// Those that are at most `reach` areas away.
-    pub(crate) fn around(self, reach: i32) -> impl Iterator<Item = Self> {
-        Self::covering(self.cells().grown(reach * AREA))
-    }
-
-    /// Signed and in hex, as in `x-001f_z0002`.
-    pub(crate) fn name(self) -> String {
-        let [x, z] = self.0.map(|index| format!("{}{:04x}", if index < 0 { "-" } else { "" }, index.unsigned_abs()));
-        format!("x{x}_z{z}")
-    }
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        let (x, z) = name.strip_prefix('x')?.split_once("_z")?;
-        let index =
-            |text| i32::from_str_radix(text, 16).ok().filter(|index: &i32| index.unsigned_abs() <= MAX_AREA as u32);
-        Some(Self([index(x)?, index(z)?])).filter(|key| key.name() == name)
-    }
+/// What a terrain that is kept in areas has besides its maps.
+#[derive(Clone, Default)]
+pub(crate) struct Streaming {
+    areas: Arc<Areas>,
+    /// It is `None` unless the terrain was opened from area files.
+    store: Option<Arc<dyn AreaStore>>,
 }
 
 /// A terrain's areas on disk, as they were when it was opened.
@@ -68,14 +60,14 @@ pub(crate) trait AreaStore: Send + Sync {
     fn is_resident(&self, key: AreaKey) -> bool;
     fn has_file(&self, key: AreaKey) -> bool;
     /// Why it cannot be read, as far as is known without reading it.
-    fn trouble(&self, key: AreaKey) -> Option<String>;
-    fn troubles(&self) -> std::collections::BTreeMap<AreaKey, String>;
+    fn trouble(&self, key: AreaKey) -> Option<AreaError>;
+    fn troubles(&self) -> BTreeMap<AreaKey, AreaError>;
     /// From the coarse record, which is in memory.
     fn outline(&self, key: AreaKey) -> Option<&Outline>;
     /// From the coarse record, or else from the area.
     fn mips(&self, key: AreaKey) -> Option<Box<AreaMips>>;
     /// Its share of the sync hash, which is in memory.
-    fn sums(&self, key: AreaKey) -> Option<crate::terrain::channels::hashing::Sums>;
+    fn sums(&self, key: AreaKey) -> Option<Sums>;
     /// Keeps it readable, whatever another program does to its file.
     fn pin(&self, key: AreaKey);
 }
@@ -89,13 +81,9 @@ pub(crate) struct Areas {
 }
 
 impl Areas {
-    pub(crate) fn check(&self) -> Result<(), String> {
-        match self.added.iter().find(|key| key.0.iter().any(|index| index.unsigned_abs() > MAX_AREA as u32)) {
-            Some(AreaKey(far)) => {
-                Err(format!("{far:?} is more than {MAX_AREA} areas from the first, which is the limit"))
-            }
-            None => Ok(()),
-        }
+    pub(crate) fn check(&self) -> Result<(), AreaTooFar> {
+        let is_too_far = |key: &&AreaKey| key.0.iter().any(|index| index.unsigned_abs() > MAX_AREA as u32);
+        self.added.iter().find(is_too_far).map_or(Ok(()), |&key| Err(AreaTooFar(key)))
     }
 
     /// Reaching around all of the ground.
@@ -106,12 +94,64 @@ impl Areas {
 
 impl Terrain {
     pub(crate) fn is_streamed(&self) -> bool {
-        self.areas.is_some()
+        self.streaming.is_some()
+    }
+
+    /// `None` unless it is streamed.
+    pub(crate) fn areas(&self) -> Option<&Areas> {
+        self.streaming.as_ref().map(|streaming| &*streaming.areas)
+    }
+
+    /// `None` unless it was opened from area files.
+    pub(crate) fn store(&self) -> Option<&Arc<dyn AreaStore>> {
+        self.streaming.as_ref()?.store.as_ref()
+    }
+
+    /// Makes it streamed, with this ground and the bounds around that. The samples of a new area are not set.
+    pub(crate) fn set_areas(&mut self, areas: Areas) {
+        self.layout = areas.around(self.layout);
+        if self.areas() != Some(&areas) {
+            self.streaming = Some(Streaming { areas: areas.into(), store: self.store().cloned() });
+        }
+        self.page();
+    }
+
+    pub(super) fn set_store(&mut self, store: Arc<dyn AreaStore>) {
+        self.streaming.get_or_insert_default().store = Some(store);
+    }
+
+    pub(crate) fn has_areas_of(&self, other: &Self) -> bool {
+        self.areas().map(std::ptr::from_ref) == other.areas().map(std::ptr::from_ref) || self.areas() == other.areas()
+    }
+
+    /// What is known of an area without reading it.
+    pub(crate) fn area_status(&self, key: AreaKey) -> AreaStatus {
+        if self.cells_in(key).count() == 0 {
+            AreaStatus::Absent
+        } else if let Some(error) = self.trouble(key) {
+            AreaStatus::Unreadable(error)
+        } else if self.store().is_some_and(|store| !store.is_resident(key)) {
+            AreaStatus::NotLoaded
+        } else {
+            AreaStatus::Loaded
+        }
+    }
+
+    /// Reads an area if it is not loaded yet, which finds any damage to its file. Returns whether it is usable ground.
+    pub(crate) fn try_load(&self, key: AreaKey) -> bool {
+        match self.area_status(key) {
+            AreaStatus::Absent | AreaStatus::Unreadable(_) => false,
+            AreaStatus::Loaded => true,
+            AreaStatus::NotLoaded => {
+                let _loaded = self.store().map(|store| store.area(key));
+                self.trouble(key).is_none()
+            }
+        }
     }
 
     /// The cells that it has in one area, be that troubled or not.
     pub(crate) fn cells_in(&self, key: AreaKey) -> SampleRect {
-        match &self.areas {
+        match self.areas() {
             Some(areas) if areas.added.contains(&key) => key.cells(),
             Some(_) => key.cells().within(self.layout.home()),
             None => key.cells().within(self.layout.cells),
@@ -120,7 +160,7 @@ impl Terrain {
 
     /// The areas that have any of these cells. It costs by the ground, however wide the gaps in it are.
     pub(crate) fn areas_in(&self, cells: SampleRect) -> Vec<AreaKey> {
-        let Some(Areas { added }) = self.areas.as_deref() else {
+        let Some(Areas { added }) = self.areas() else {
             return AreaKey::covering(cells.within(self.layout.cells)).collect();
         };
         let mut keys: Vec<_> =
@@ -134,18 +174,18 @@ impl Terrain {
         self.areas_in(self.layout.cells)
     }
 
-    pub(crate) fn trouble(&self, key: AreaKey) -> Option<String> {
+    pub(crate) fn trouble(&self, key: AreaKey) -> Option<AreaError> {
         self.note_access(key);
-        self.store.as_ref().and_then(|store| store.trouble(key)).or_else(|| self.spill_trouble(key))
+        self.store().and_then(|store| store.trouble(key)).or_else(|| self.spill_trouble(key))
     }
 
     /// For work that needs all of some cells.
-    pub(crate) fn check_readable(&self, cells: SampleRect) -> Result<(), String> {
+    pub(crate) fn check_readable(&self, cells: SampleRect) -> Result<(), AreaError> {
         self.areas_in(cells).into_iter().find_map(|key| self.trouble(key)).map_or(Ok(()), Err)
     }
 
     pub(crate) fn has_cell(&self, cell: IVec2) -> bool {
-        match self.areas {
+        match self.areas() {
             None => self.layout.cells.holds(cell),
             Some(_) => self.cells_in(AreaKey::of(cell)).holds(cell) && self.trouble(AreaKey::of(cell)).is_none(),
         }
@@ -165,10 +205,16 @@ impl Terrain {
 
     /// The same without reading anything, so with the troubled areas.
     pub(crate) fn parts(&self) -> Vec<SampleRect> {
-        match self.areas {
+        match self.areas() {
             None => vec![self.layout.rect()],
             Some(_) => self.all_areas().into_iter().map(|key| self.cells_in(key).corners()).collect(),
         }
+    }
+
+    /// Which samples of `rect` are ground, unless all are.
+    pub(crate) fn ground_mask(&self, rect: SampleRect) -> Option<Vec<bool>> {
+        let parts = self.parts_in(rect);
+        (!parts.contains(&rect)).then(|| rect.squares(1).map(|at| parts.iter().any(|part| part.holds(at))).collect())
     }
 
     /// Whether all of `rect` that is within the terrain's bounds is ground.
@@ -176,7 +222,7 @@ impl Terrain {
         let cells = SampleRect { min: rect.min - 1, ..rect }.within(self.layout.cells);
         let is_whole =
             |key: AreaKey| self.cells_in(key).within(cells) == key.cells().within(cells) && self.trouble(key).is_none();
-        self.areas.is_none() || AreaKey::covering(cells).all(is_whole)
+        !self.is_streamed() || AreaKey::covering(cells).all(is_whole)
     }
 
     /// Samples of one of its maps, where each hole repeats the nearest ground in `rect`.
@@ -211,12 +257,28 @@ impl Terrain {
         if self.is_solid(rect) {
             return change(self);
         }
-        let (old, mut whole) = (self.clone(), self.clone());
-        whole.heights.write_changed(rect, &old.filled(&old.heights, rect).samples);
-        whole.paint.write_changed(rect, &old.filled(&old.paint, rect).samples);
-        change(&mut whole);
-        old.write_ground(&mut self.heights, rect, &whole.heights.grid(rect));
-        old.write_ground(&mut self.paint, rect, &whole.paint.grid(rect));
+        let old = self.clone();
+        let mut filled = self.clone();
+        for id in MapId::of_plain_ground() {
+            if let Some((source, map)) = old.map(id).zip(filled.map_mut(id)) {
+                with_typed_map!(source, |source| map
+                    .as_map_mut()
+                    .write_changed(rect, &old.filled(source, rect).samples));
+            }
+        }
+        let mut changed = filled.clone();
+        change(&mut changed);
+        self.take_written(&changed, &filled, rect);
+    }
+
+    /// Takes the ground of `rect` from each map of plain ground that `new` has written since `old`.
+    pub(crate) fn take_written(&mut self, new: &Self, old: &Self, rect: SampleRect) {
+        let ground = self.clone();
+        for (id, written, _) in new.written_maps(old) {
+            if let Some(own) = self.map_or_insert(id) {
+                with_typed_map!(written, |written| ground.write_ground(own.as_map_mut(), rect, &written.grid(rect)));
+            }
+        }
     }
 
     /// `rect` itself if it fits in memory, and else the squares of it that have ground.
@@ -236,7 +298,7 @@ impl Terrain {
 
     /// Around all of the ground, unless that is nearly all gap: then around the areas near a cell.
     pub(crate) fn cells_near(&self, cell: IVec2) -> SampleRect {
-        let added = self.areas.as_ref().map_or(0, |areas| areas.added.len()) * (AREA * AREA) as usize;
+        let added = self.areas().map_or(0, |areas| areas.added.len()) * (AREA * AREA) as usize;
         if self.layout.cells.count() <= 16 * (self.layout.home().count() + added) {
             return self.layout.cells;
         }
@@ -251,13 +313,15 @@ impl Terrain {
 
     /// One area, as a terrain of its own that keeps the whole one's sample numbers.
     pub(crate) fn part(&self, key: AreaKey) -> Self {
-        Self { layout: Layout { cells: self.cells_in(key), ..self.layout }, areas: None, ..self.clone() }
+        Self { layout: Layout { cells: self.cells_in(key), ..self.layout }, streaming: None, ..self.clone() }
     }
 
     /// Whether an area's heights and paint are still those of the shelf, or of a new terrain.
     pub(crate) fn is_untouched(&self, key: AreaKey) -> bool {
         let rect = self.cells_in(key).corners();
-        let is_in_store = self.heights.is_field(super::binding::HEIGHTS) && self.paint.is_field(super::binding::PAINT);
-        (is_in_store || self.store.is_none()) && !self.heights.is_written(rect) && !self.paint.is_written(rect)
+        let is_stored_as = |map: &dyn Plane, id: MapId| map.source_id().is_some_and(|source| source.map == id.tag());
+        let is_in_store =
+            is_stored_as(&self.heights, MapId::FinishedHeights) && is_stored_as(&self.paint, MapId::FinishedPaint);
+        (is_in_store || self.store().is_none()) && !self.heights.is_written(rect) && !self.paint.is_written(rect)
     }
 }

@@ -3,90 +3,95 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::areas::{AreaKey, AreaStore};
-use crate::grid::{SampleRect, TileMap};
-use crate::terrain::stack::Layers;
+use super::areas::AreaStore;
+use crate::grid::tile::Tile;
+use crate::grid::tile_map::{SourceId, TileSource};
+use crate::grid::{AREA, AreaKey, SampleRect, TileKey};
+use crate::jobs::checkpoint;
+use crate::terrain::Terrain;
+use crate::terrain::channels::{Channel, ChannelSample, MapId, Plane, with_typed_map};
 use crate::terrain::stack::features::Feature;
-use crate::terrain::{ErosionMaps, Terrain};
+use crate::terrain::stack::{Layers, Stack};
 
-pub(crate) const HEIGHTS: &str = "heights";
-pub(crate) const PAINT: &str = "paint";
+/// One map of every area of a store.
+struct StoredMap {
+    store: Arc<dyn AreaStore>,
+    id: MapId,
+}
+
+impl<T: ChannelSample> TileSource<T> for StoredMap {
+    fn tile(&self, key: TileKey) -> Option<Arc<Tile<T>>> {
+        let area = self.store.area(AreaKey::of(key.rect().min))?;
+        Some(area.map(self.id)?.as_map().tile(key).into_owned())
+    }
+
+    fn id(&self) -> SourceId {
+        SourceId { holder: Arc::as_ptr(&self.store).addr(), map: self.id.tag() }
+    }
+}
 
 impl Terrain {
-    /// Flat ground, whose tiles are now those of the shelf until they are written.
+    /// Turns flat ground into ground whose tiles are those of the store, until they are written. `channels` are
+    /// those beside the stack that the stored areas have.
     pub(crate) fn stored_in_areas(
         mut self,
-        store: &Arc<dyn AreaStore>,
+        store: Arc<dyn AreaStore>,
         features: &Arc<[Feature]>,
-        has_erosion_maps: bool,
+        channels: &BTreeSet<Channel>,
     ) -> Self {
-        self.stack = (!features.is_empty()).then(|| crate::terrain::Stack::stored_in_areas(&self, store, features));
-        self.heights = self.heights.in_store(store, HEIGHTS, |area| Some(&area.heights));
-        self.paint = self.paint.in_store(store, PAINT, |area| Some(&area.paint));
-        self.erosion_maps = has_erosion_maps.then(|| ErosionMaps {
-            flow: TileMap::filled(0).in_store(store, "flow", |area| Some(&area.erosion_maps.as_ref()?.flow)),
-            deposit: TileMap::filled(0).in_store(store, "deposit", |area| Some(&area.erosion_maps.as_ref()?.deposit)),
-        });
-        Self { store: Some(store.clone()), ..self }
+        self.stack = (!features.is_empty()).then(|| Stack::uncomposed(Layers::beneath(&self), features));
+        for &channel in channels {
+            self.map_or_insert(MapId::Channel(channel));
+        }
+        for id in MapId::all() {
+            if let Some(map) = self.map_mut(id) {
+                let source = Arc::new(StoredMap { store: store.clone(), id });
+                map.assign(&*with_typed_map!(map, |map| map.backed_by(source).boxed()));
+            }
+        }
+        self.set_store(store);
+        self
     }
 
     /// Puts what is written to a streamed terrain from now on under the memory budget.
     pub(crate) fn page(&mut self) {
-        if self.is_streamed() {
-            self.heights.page();
-            self.paint.page();
-            self.erosion_maps.iter_mut().flat_map(|it| [&mut it.flow, &mut it.deposit]).for_each(TileMap::page);
-            self.stack.iter_mut().for_each(crate::terrain::Stack::page);
+        if !self.is_streamed() {
+            return;
+        }
+        for id in MapId::all() {
+            if let Some(map) = self.map_mut(id) {
+                map.page();
+            }
         }
     }
 
-    /// All of it in memory, and whole.
-    pub(crate) fn without_store(&self, features: &Arc<[Feature]>) -> Self {
+    /// The same ground, no longer streamed, and all in memory.
+    pub(crate) fn joined(&self, features: &Arc<[Feature]>) -> Self {
         let mut whole = Self::flat(self.layout, self.limits, 0.0);
         whole.set_features(features);
-        whole.copy_from(self, self.layout.rect());
+        let all = self.layout.rect();
+        for band in all.bands(AREA) {
+            checkpoint("Joining the areas", (band.min.y - all.min.y) as usize, all.size().y as usize);
+            whole.copy_from(self, band);
+        }
         Self { scatter: self.scatter.clone(), surface: self.surface.clone(), ..whole }
     }
 
     /// Whether nothing has ever been written to an area.
     pub(crate) fn is_unwritten(&self, key: AreaKey) -> bool {
         let rect = self.cells_in(key).corners();
-        let has_layers =
-            |it: &crate::terrain::Stack| it.layers.base.is_written(rect) || it.layers.paint.is_written(rect);
         self.is_untouched(key)
-            && self.store.as_ref().is_none_or(|store| !store.has_file(key))
-            && self.erosion_maps.as_ref().is_none_or(|it| !it.flow.is_written(rect) && !it.deposit.is_written(rect))
-            && !self.stack.as_ref().is_some_and(has_layers)
-    }
-
-    /// Takes some samples of every layer from another part of the same terrain.
-    pub(crate) fn copy_from(&mut self, other: &Self, rect: SampleRect) {
-        self.heights.copy_from(&other.heights, rect);
-        self.paint.copy_from(&other.paint, rect);
-        if let Some(theirs) = &other.erosion_maps {
-            let ours = self.erosion_maps.get_or_insert_with(ErosionMaps::none);
-            ours.flow.copy_from(&theirs.flow, rect);
-            ours.deposit.copy_from(&theirs.deposit, rect);
-        }
-        self.stack
-            .as_mut()
-            .zip(other.stack.as_ref())
-            .into_iter()
-            .for_each(|(ours, theirs)| ours.copy_from(theirs, rect));
+            && self.store().is_none_or(|store| !store.has_file(key))
+            && Channel::ALL.into_iter().filter_map(|channel| self.channel(channel)).all(|map| !map.is_written(rect))
     }
 
     /// The areas whose files would differ from those of `saved`.
     pub(crate) fn areas_changed_since(&self, saved: &Self) -> BTreeSet<AreaKey> {
-        let [ours, theirs] =
-            [self, saved].map(|it| it.stack.as_ref().map_or_else(|| Layers::beneath(it), |it| it.layers.clone()));
-        let [new, old] = [self, saved].map(|it| it.erosion_maps.clone().unwrap_or_else(ErosionMaps::none));
+        let [new, old] = [self, saved].map(Self::channels);
         let mut samples = self.changes_since(saved);
-        samples.extend(ours.changes_since(&theirs, self));
-        samples.extend(
-            [(new.flow, old.flow), (new.deposit, old.deposit)]
-                .iter()
-                .flat_map(|(new, old)| new.changes_since(old, self)),
-        );
+        for channel in Channel::ALL {
+            samples.extend(self.changes_between(new.get(channel), old.get(channel)));
+        }
         let cells = samples.into_iter().map(|rect| SampleRect { min: rect.min - 1, ..rect });
         let mut keys: BTreeSet<_> =
             cells.chain(self.scatter.changes_since(&saved.scatter)).flat_map(|it| self.areas_in(it)).collect();
@@ -94,17 +99,18 @@ impl Terrain {
         keys
     }
 
-    /// The same from pointers alone, so that it reads nothing. It may name an area that was changed back.
+    /// The areas whose plain ground or scatter has been written since `saved`. It compares only pointers, so it reads
+    /// nothing, and may name an area that was changed back.
     pub(crate) fn areas_written_since(&self, saved: &Self) -> BTreeSet<AreaKey> {
-        let tiles = self.heights.unshared(&saved.heights).into_iter().chain(self.paint.unshared(&saved.paint));
-        let cells = tiles.map(crate::grid::TileKey::rect).chain(self.scatter.changes_since(&saved.scatter));
+        let tiles = self.written_maps(saved).flat_map(|(_, new, old)| new.unshared(&*old));
+        let cells = tiles.map(TileKey::rect).chain(self.scatter.changes_since(&saved.scatter));
         cells.map(|cells| AreaKey::of(cells.min)).chain(self.regrown_since(saved)).collect()
     }
 
     /// The areas that one of the two has added and the other has not.
     pub(crate) fn regrown_since(&self, older: &Self) -> Vec<AreaKey> {
         let none = BTreeSet::new();
-        let [ours, theirs] = [self, older].map(|it| it.areas.as_ref().map_or(&none, |areas| &areas.added));
+        let [ours, theirs] = [self, older].map(|it| it.areas().map_or(&none, |areas| &areas.added));
         if std::ptr::eq(ours, theirs) { Vec::new() } else { ours.symmetric_difference(theirs).copied().collect() }
     }
 }

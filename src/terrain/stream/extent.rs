@@ -17,7 +17,7 @@ impl Terrain {
     /// The samples of `rect` that are ground, readable or not, in pieces that may overlap.
     pub(crate) fn ground_in(&self, rect: SampleRect) -> Vec<SampleRect> {
         let mut pieces = vec![self.layout.home().corners().within(self.layout.rect())];
-        match &self.areas {
+        match self.areas() {
             Some(areas) if rect.count() > 0 => {
                 let near = areas.added.range(AreaKey::of(rect.min - 1)..=AreaKey::of(rect.max));
                 pieces.extend(near.map(|key| key.cells().corners()));
@@ -48,30 +48,35 @@ impl Terrain {
     }
 
     /// Refuses a patch of this many square metres, if the terrain has so much ground that it would take too long.
-    pub(crate) fn check_patch(&self, square_metres: f64) -> Result<(), String> {
+    pub(crate) fn check_patch(&self, square_metres: f64) -> Result<(), TooLarge> {
         let is_large = square_metres / (self.layout.spacing_m * self.layout.spacing_m) > MAX_PATCH_CELLS as f64;
         if is_large && self.cells_of_ground(self.layout.rect()) > MAX_PATCH_CELLS {
-            return Err(too_much_ground());
+            return Err(TooLarge::Ground);
         }
         Ok(())
     }
 
-    pub(crate) fn check_feature(&self, feature: &Feature) -> Result<(), String> {
+    pub(crate) fn check_feature(&self, feature: &Feature) -> Result<(), TooLarge> {
         let mut total = 0;
         for rect in feature.footprint(&self.layout) {
             let cells = self.cells_of_ground(rect);
             total += cells;
             if cells > MAX_PATCH_CELLS {
-                return Err(too_much_ground());
+                return Err(TooLarge::Ground);
             }
             if total > MAX_PATH_OVERLAP * MAX_PATCH_CELLS {
-                return Err("is too wide for so many points; narrow it, or take points away".into());
+                return Err(TooLarge::Path);
             }
         }
         Ok(())
     }
 }
 
-fn too_much_ground() -> String {
-    format!("covers more ground than {MAX_PATCH_QUADS} x {MAX_PATCH_QUADS} quads, which is the limit; make it smaller")
+/// Why a dab or a feature would take too long.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TooLarge {
+    #[error("covers more ground than {MAX_PATCH_QUADS} x {MAX_PATCH_QUADS} quads, which is the limit; make it smaller")]
+    Ground,
+    #[error("is too wide for so many points; narrow it, or take points away")]
+    Path,
 }

@@ -24,24 +24,6 @@ pub(crate) struct Overview {
     area_mips: Mutex<HashMap<AreaKey, Arc<AreaMips>>>,
 }
 
-impl Layout {
-    /// The same ground with the samples of a level. The last may lie beyond the edge, and stands for the edge.
-    pub(crate) fn at_level(&self, level: u8) -> Self {
-        let stride = 1 << level;
-        let cells = SampleRect {
-            min: self.cells.min >> i32::from(level),
-            max: (self.cells.max + stride - 1) >> i32::from(level),
-        };
-        let spacing_m = self.spacing_m * f64::from(stride);
-        Self { spacing_m, quads: cells.max, size_m: cells.max.as_dvec2() * spacing_m, cells, ..*self }
-    }
-
-    /// The finest level at which its longer side has at most this many quads.
-    pub(crate) fn level_within(&self, quads: i32) -> u8 {
-        (0..31).find(|&level| self.at_level(level).cells.size().max_element() <= quads).unwrap_or_default()
-    }
-}
-
 impl Overview {
     pub(crate) fn new(terrain: &Terrain) -> Self {
         // It passes over unreadable areas, so it needs none of them.
@@ -76,7 +58,7 @@ impl Overview {
             return Some(known.clone());
         }
         let mips: Arc<AreaMips> = match self.of.is_untouched(key) {
-            true => self.of.store.as_ref()?.mips(key)?.into(),
+            true => self.of.store()?.mips(key)?.into(),
             false => AreaMips::new(&self.of, key).into(),
         };
         locked(&self.area_mips).insert(key, mips.clone());
@@ -88,7 +70,7 @@ impl Overview {
             return known.clone();
         }
         let stored_in_areas =
-            self.of.store.as_ref().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
+            self.of.store().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
         let own = || Arc::new(self.mips(key).map_or(Outline::level(self.of.heights.blank()), |mips| mips.outline()));
         let outline = stored_in_areas.map_or_else(own, |&outline| outline.into());
         locked(&self.outlines).insert(key, outline.clone());

@@ -56,13 +56,19 @@ impl ResidentSet {
         near.extend(within_margin.filter(|key| old.is_some_and(|old| old.near.contains(key))));
         let keys: BTreeSet<_> = near.iter().flat_map(|key| key.around(1)).collect();
         let hold = |key: AreaKey| {
-            let mut hold: Hold = Vec::from_iter(terrain.store.as_ref().and_then(|store| Some(store.area(key)? as _)));
+            let mut hold: Hold = Vec::from_iter(terrain.store().and_then(|store| Some(store.area(key)? as _)));
             hold.extend(terrain.heights.hold(key.cells()).chain(terrain.paint.hold(key.cells())));
             (key, hold)
         };
         let held = keys.into_par_iter().map(hold).collect();
 
-        let troubles = terrain.store.as_ref().map(|store| store.troubles()).unwrap_or_default().into_values().collect();
+        let troubles = terrain
+            .store()
+            .map(|store| store.troubles())
+            .unwrap_or_default()
+            .values()
+            .map(ToString::to_string)
+            .collect();
         let shown = Layout { cells: terrain.cells_near(places[0]), ..terrain.layout };
         let level = shown.level_within(FAR_QUADS).min(TOP_LEVEL);
         let coarse = shown.at_level(level);

@@ -5,30 +5,19 @@ use serde_json::json;
 use super::Judge;
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
-use crate::terrain::channels::Channel;
 use crate::terrain::stream::areas::AreaKey;
 
 /// Gives an area back to the side that removed it, as the base has it.
 fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
-    let mut areas = side.areas.as_deref().cloned().unwrap_or_default();
+    let mut areas = side.areas().cloned().unwrap_or_default();
     areas.added.insert(key);
-    let mut whole = Terrain { layout: areas.around(side.layout), areas: Some(areas.into()), ..side.clone() };
-    whole.page();
-    let (rect, old, mut channels) = (key.cells().corners(), base.channels(), whole.channels());
-    for channel in Channel::ALL {
-        let plane = channels.get_mut(channel);
-        let kept: Vec<_> = side.parts_in(rect).into_iter().map(|part| (part, plane.bytes(part))).collect();
-        plane.put(rect, &old.get(channel).bytes(rect));
-        for (part, bytes) in kept {
-            plane.put(part, &bytes);
-        }
-    }
-    whole.set_channels(
-        channels,
-        side.erosion_maps.is_some() || base.erosion_maps.is_some(),
-        vec![rect],
-        &side.features().into(),
-    );
+    let mut whole = side.clone();
+    whole.set_areas(areas);
+    let rect = key.cells().corners();
+    let old = base.channels();
+    let mut channels = whole.channels();
+    channels.refill(rect, &side.parts_in(rect), |channel| old.get(channel).bytes(rect));
+    whole.set_channels(channels, &(&side.maps.channels() | &base.maps.channels()), vec![rect], &side.features().into());
     for (tile, model, instances) in base.scatter.plots(key.cells()) {
         if !side.cells_in(key).meets(tile.rect()) {
             whole.scatter.edit(tile, model, |own| *own = instances.to_vec());
@@ -46,7 +35,7 @@ pub(super) fn keep_changed(
     judge: &mut Judge<'_>,
 ) -> Result<(Entity, [Terrain; 2]), Fault> {
     let mut sides = sides.map(Terrain::clone);
-    let Some((base, areas)) = base.and_then(|base| Some((base, base.areas.as_ref()?))) else {
+    let Some((base, areas)) = base.and_then(|base| Some((base, base.areas()?))) else {
         return Ok((entity, sides));
     };
     for &key in &areas.added {

@@ -9,98 +9,66 @@ use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::difference::{gathered, places_of};
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
-use crate::terrain::channels::{Channel, Channels, Plane};
+use crate::terrain::channels::{Channels, MergeGroup, OnClash};
 use crate::terrain::scatter::{Instance, Scatter};
 use crate::terrain::stream::areas::AreaKey;
 
-/// Channels that say one thing about a sample, and so go together.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
-    Heights,
-    Paint,
-    Traces,
-}
-
-impl Group {
-    fn of(channel: Channel) -> Self {
-        [Self::Heights, Self::Paint, Self::Traces][channel as usize / 2]
-    }
-}
-
-struct Side {
-    terrain: Terrain,
-    channels: Channels,
-}
-
-impl Side {
-    fn new(terrain: &Terrain) -> Self {
-        Self { terrain: terrain.clone(), channels: terrain.channels() }
-    }
-
-    /// One of the group's two channels.
-    fn plane(&mut self, group: Group, index: usize) -> &mut dyn Plane {
-        self.channels.get_mut(Channel::ALL[2 * group as usize + index])
-    }
-}
-
-struct Samples {
+/// The channels of a terrain while they are being merged.
+struct SampleMerge<'a> {
     /// The base, ours and theirs.
-    sides: [Side; 3],
-    merged: Side,
+    sides: [(&'a Terrain, Channels); 3],
+    /// It starts as ours.
+    merged: Channels,
 }
 
-/// Ours with their change added.
-fn sum(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
-    let number = |bytes: &[u8]| {
-        bytes
-            .try_into()
-            .map(f64::from_le_bytes)
-            .or(bytes.try_into().map(|it| f32::from_le_bytes(it).into()))
-            .unwrap_or_default()
-    };
-    let sum = number(ours) + (number(theirs) - number(base));
-    if ours.len() == 8 { sum.to_le_bytes().into() } else { (sum as f32).to_le_bytes().into() }
-}
+const BASE: usize = 0;
+const OURS: usize = 1;
+const THEIRS: usize = 2;
 
-impl Samples {
-    /// Returns the samples that both sides changed.
-    fn merge(&mut self, rect: SampleRect, group: Group, choice: Choice) -> Vec<IVec2> {
-        let count = 2;
-        let masks = self.sides.each_ref().map(|side| side.terrain.ground_mask(rect));
-        let planes = self
-            .sides
-            .each_mut()
-            .map(|side| (0..count).map(|index| side.plane(group, index).bytes(rect)).collect::<Vec<_>>());
-        let (mut merged, mut clash) =
-            ((0..count).map(|index| self.merged.plane(group, index).bytes(rect)).collect::<Vec<_>>(), Vec::new());
-        let sizes: Vec<_> = merged.iter().map(|bytes| bytes.len() / rect.count()).collect();
+impl SampleMerge<'_> {
+    /// Takes in what only they have changed of one group's channels. Samples that both sides have changed follow
+    /// `choice`, and are returned.
+    fn merge(&mut self, rect: SampleRect, group: MergeGroup, choice: Choice) -> Vec<IVec2> {
+        let read =
+            |channels: &Channels| group.channels().map(|channel| channels.get(channel).bytes(rect)).collect::<Vec<_>>();
+        let masks = self.sides.each_ref().map(|(terrain, _)| terrain.ground_mask(rect));
+        let bytes = self.sides.each_ref().map(|(_, channels)| read(channels));
+        let mut merged = read(&self.merged);
+        let maps: Vec<_> = group.channels().map(|channel| self.merged.get(channel)).collect();
+        let sizes: Vec<_> = maps.iter().map(|map| map.sample_bytes()).collect();
+        let mut clashes = Vec::new();
         for (slot, at) in rect.squares(1).enumerate() {
             let has = |side: usize| masks[side].as_ref().is_none_or(|mask| mask[slot]);
-            let value = |side: usize, plane: usize| &planes[side][plane][slot * sizes[plane]..][..sizes[plane]];
+            let value = |side: usize, map: usize| &bytes[side][map][slot * sizes[map]..][..sizes[map]];
             let same =
-                |a: usize, b: usize| has(a) == has(b) && (0..count).all(|plane| value(a, plane) == value(b, plane));
-            let choice = match () {
-                _ if !has(2) || same(0, 2) || same(1, 2) => continue,
-                _ if !has(1) || same(0, 1) => Choice::Theirs,
-                _ => {
-                    clash.push(at);
-                    choice
-                }
-            };
-            for (plane, merged) in merged.iter_mut().enumerate() {
-                let own = &mut merged[slot * sizes[plane]..][..sizes[plane]];
-                match choice {
-                    Choice::Theirs => own.copy_from_slice(value(2, plane)),
-                    Choice::Base if has(0) => own.copy_from_slice(value(0, plane)),
-                    Choice::Add if has(0) => {
-                        own.copy_from_slice(&sum(value(0, plane), value(1, plane), value(2, plane)))
+                |a: usize, b: usize| has(a) == has(b) && (0..maps.len()).all(|map| value(a, map) == value(b, map));
+            if !has(THEIRS) || same(BASE, THEIRS) || same(OURS, THEIRS) {
+                continue;
+            }
+            let is_clash = has(OURS) && !same(BASE, OURS);
+            if is_clash {
+                clashes.push(at);
+            }
+            for (map, merged) in merged.iter_mut().enumerate() {
+                let own = &mut merged[slot * sizes[map]..][..sizes[map]];
+                match if is_clash { choice } else { Choice::Theirs } {
+                    Choice::Theirs => own.copy_from_slice(value(THEIRS, map)),
+                    Choice::Base if has(BASE) => own.copy_from_slice(value(BASE, map)),
+                    Choice::Add if has(BASE) => {
+                        own.copy_from_slice(&maps[map].with_change_added(
+                            value(BASE, map),
+                            value(OURS, map),
+                            value(THEIRS, map),
+                        ));
                     }
                     _ => {}
                 }
             }
         }
-        merged.iter().enumerate().for_each(|(index, bytes)| self.merged.plane(group, index).put(rect, bytes));
-        clash
+        for (channel, bytes) in group.channels().zip(merged) {
+            self.merged.get_mut(channel).put(rect, &bytes);
+        }
+        clashes
     }
 }
 
@@ -142,12 +110,13 @@ pub(super) fn merge(
     let flat = Terrain::flat(ours.layout, ours.limits, 0.0);
     let (base, start) = (base.unwrap_or(&flat), entity.fitted(Some(ours), 0.0)?);
     let mut work: Vec<_> =
-        theirs.tiles_unlike(base).into_iter().map(|(tile, channel)| (tile, Group::of(channel))).collect();
+        theirs.tiles_unlike(base).into_iter().map(|(tile, channel)| (tile, channel.group())).collect();
     let mut seen = BTreeSet::new();
     work.retain(|(tile, group)| tile.rect().meets(start.layout.rect()) && seen.insert((tile.0.to_array(), *group)));
     let rect_of = |tile: TileKey| tile.rect().within(start.layout.rect());
-    let mut samples = Samples { sides: [base, ours, theirs].map(Side::new), merged: Side::new(&start) };
-    let mut clashes: BTreeMap<Group, Vec<(SampleRect, usize)>> = BTreeMap::new();
+    let mut samples =
+        SampleMerge { sides: [base, ours, theirs].map(|side| (side, side.channels())), merged: start.channels() };
+    let mut clashes: BTreeMap<MergeGroup, Vec<(SampleRect, usize)>> = BTreeMap::new();
     for &(tile, group) in &work {
         ours.check_readable(tile.rect()).map_err(Fault::new)?;
         clashes
@@ -155,28 +124,31 @@ pub(super) fn merge(
             .or_default()
             .extend(gathered(samples.merge(rect_of(tile), group, Choice::Ours).into_iter()));
     }
-    // What erosion left is only a help to painting, and stays ours.
-    for (&group, clashes) in clashes.iter().filter(|(group, _)| **group != Group::Traces) {
+    for (&group, clashes) in &clashes {
+        let OnClash::Conflict { name: what, can_add } = group.on_clash() else { continue };
         for place in places_of(clashes) {
             let outline = [place.bounds.min, place.bounds.max - IVec2::ONE].map(|sample| start.layout.position(sample));
             let [min, max] = outline;
-            let what = if group == Group::Heights { "heights" } else { "paint" };
             let name = format!(
                 "{:?} > {what} from [{}, {}] to [{}, {}]",
                 entity.name, min.x as f32, min.y as f32, max.x as f32, max.y as f32
             );
             let cause =
                 format!("both sides changed {} sample{}", place.samples, if place.samples == 1 { "" } else { "s" });
-            let choice = judge.decide(&name, cause, Some(outline), group == Group::Heights);
+            let choice = judge.decide(&name, cause, Some(outline), can_add);
             for &part in place.parts.iter().filter(|_| choice != Choice::Ours) {
                 samples.merge(part, group, choice);
             }
         }
     }
-    let (Side { mut terrain, channels }, has_erosion_maps) =
-        (samples.merged, ours.erosion_maps.is_some() || theirs.erosion_maps.is_some());
     let rects = work.iter().map(|(tile, _)| rect_of(*tile)).collect();
-    terrain.set_channels(channels, has_erosion_maps, rects, &entity.extension().features);
+    let mut terrain = start;
+    terrain.set_channels(
+        samples.merged,
+        &(&ours.maps.channels() | &theirs.maps.channels()),
+        rects,
+        &entity.extension().features,
+    );
     merge_scatter(&mut terrain, &base.scatter, &theirs.scatter);
     Ok(terrain)
 }

@@ -11,7 +11,7 @@ use glam::DVec2;
 use super::AROUND;
 use super::resize::reduced;
 use crate::grid::Grid;
-use crate::terrain::generate::noise::Noise;
+use crate::terrain::noise::Noise;
 
 /// The flood runs on one core, so larger ground is reduced to about this many samples.
 const MOST_SAMPLES: f64 = 1025.0 * 1025.0;

@@ -5,7 +5,7 @@ use glam::{DVec3, IVec2};
 use super::centreline::Centreline;
 use super::geometry::samples_around;
 use crate::grid::{Layout, SampleRect};
-use crate::terrain::generate::noise::ease;
+use crate::terrain::noise::ease;
 
 pub(crate) struct Canvas<'a> {
     pub layout: &'a Layout,

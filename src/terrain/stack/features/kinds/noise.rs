@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::terrain::generate::noise::{self, ease};
+use crate::terrain::noise::{self, ease};
 use crate::terrain::stack::features::canvas::{Canvas, Shaped};
 use crate::terrain::stack::features::geometry::distance_outside;
 use crate::terrain::stack::features::kind::{Kind, KindInfo, Outline};

@@ -1,80 +1,35 @@
 //! Copy-on-write storage for samples.
 //!
-//! A map is a table of pages, a page a table of tiles, and each of the three is behind an `Arc`.
-//! A write copies the one path that it touches, so what two clones do not share is what changed.
-//! In a streamed terrain a tile that was never written is the shelf's, and a written one is a page.
+//! A map is a table of blocks, a block a table of tiles, and each level is behind an `Arc`. A write copies the one
+//! path that it touches, so what two clones do not share is what changed.
+//!
+//! A map may have a [`TileSource`] behind it, which gives the tiles that were never written. In a *paged* map each
+//! written tile is a page, which may go to disk.
 
 use std::any::Any;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::{IVec2, ivec2};
 
-use super::paging::{self, Pageable};
-use super::{Grid, SampleRect};
-use crate::terrain::Terrain;
-use crate::terrain::query::ray::MaxHeightPyramid;
-use crate::terrain::stream::areas::{AreaKey, AreaStore};
+use super::area::AreaKey;
+use super::array::Grid;
+use super::layout::SampleRect;
+use super::paging;
+use super::tile::{Rows, Sample, TILE, Tile, TileKey};
 
-/// Samples along one side of a tile.
-pub(crate) const TILE: usize = 64;
 const SIDE: i32 = TILE as i32;
-/// Tiles along one side of a page.
-const PAGE: i32 = 32;
 
-/// Not a chunk's key: 513 samples are nine tiles but eight chunks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TileKey(pub IVec2);
+/// The number of tiles along one side of a block.
+const BLOCK_TILES: i32 = 32;
 
-impl TileKey {
-    pub(crate) fn of(sample: IVec2) -> Self {
-        Self(sample.div_euclid(IVec2::splat(SIDE)))
-    }
-
-    pub(crate) fn covering(rect: SampleRect) -> impl Iterator<Item = Self> {
-        rect.squares(SIDE).map(Self)
-    }
-
-    pub(crate) fn rect(self) -> SampleRect {
-        SampleRect { min: self.0 * SIDE, max: (self.0 + 1) * SIDE }
-    }
-
-    /// The page, and the row and column in it.
-    fn path(self) -> ([i32; 2], usize, usize) {
-        let inside = self.0.rem_euclid(IVec2::splat(PAGE));
-        (self.0.div_euclid(IVec2::splat(PAGE)).to_array(), inside.y as usize, inside.x as usize)
-    }
+/// A tile's block, and its row and column in that.
+fn path_of(key: TileKey) -> ([i32; 2], usize, usize) {
+    let inside = key.0.rem_euclid(IVec2::splat(BLOCK_TILES));
+    (key.0.div_euclid(IVec2::splat(BLOCK_TILES)).to_array(), inside.y as usize, inside.x as usize)
 }
-
-pub(crate) type Rows<T> = [[T; TILE]; TILE];
-
-pub(crate) struct Tile<T> {
-    pub rows: Rows<T>,
-    /// Filled by the first ray after a write, so that a dab does not pay for it.
-    pub(crate) max_heights: OnceLock<Box<MaxHeightPyramid>>,
-}
-
-impl<T: Copy> Clone for Tile<T> {
-    fn clone(&self) -> Self {
-        Self { rows: self.rows, max_heights: OnceLock::new() }
-    }
-}
-
-impl<T: Sample> Pageable for Tile<T> {
-    fn bytes(&self) -> usize {
-        size_of::<Self>()
-    }
-
-    fn contents(&self) -> Option<&[u8]> {
-        Some(bytemuck::bytes_of(&self.rows))
-    }
-}
-
-pub(crate) trait Sample: Pod + Send + Sync {}
-
-impl<T: Pod + Send + Sync> Sample for T {}
 
 #[derive(Clone)]
 enum Entry<T> {
@@ -92,7 +47,7 @@ impl<T: Sample> Entry<T> {
 
     /// `None` for a page that is lost.
     fn tile(&self) -> Option<Cow<'_, Arc<Tile<T>>>> {
-        let decode = |bytes: &[u8]| Tile { rows: bytemuck::pod_read_unaligned(bytes), max_heights: OnceLock::new() };
+        let decode = |bytes: &[u8]| Tile::new(bytemuck::pod_read_unaligned(bytes));
         match self {
             Self::Held(tile) => Some(Cow::Borrowed(tile)),
             Self::Paged(page) => page.get_spilled(decode).map(Cow::Owned),
@@ -100,35 +55,50 @@ impl<T: Sample> Entry<T> {
     }
 }
 
-type Strip<T> = [Option<Entry<T>>; PAGE as usize];
-/// Shared row by row, so that a write to a full page costs no more than one to a sparse page.
-type TileBlock<T> = [Option<Arc<Strip<T>>>; PAGE as usize];
+type Strip<T> = [Option<Entry<T>>; BLOCK_TILES as usize];
+/// Shared row by row, so that a write to a full block costs no more than one to a sparse block.
+type TileBlock<T> = [Option<Arc<Strip<T>>>; BLOCK_TILES as usize];
 
-/// Which map of an area on the shelf.
-pub(crate) type Pick<T> = fn(&Terrain) -> Option<&TileMap<T>>;
+/// Gives the tiles of a map that were never written. It may wait for the disk.
+pub(crate) trait TileSource<T>: Send + Sync {
+    /// `None` leaves the tile blank.
+    fn tile(&self, key: TileKey) -> Option<Arc<Tile<T>>>;
 
-#[derive(Clone)]
-struct Source<T: Sample> {
-    store: Arc<dyn AreaStore>,
-    field: &'static str,
-    pick: Pick<T>,
+    fn id(&self) -> SourceId;
+}
+
+/// Two sources with the same id give the same tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SourceId {
+    /// The address of whatever holds the tiles.
+    pub holder: usize,
+    /// Tells that holder's maps apart.
+    pub map: u8,
+}
+
+/// The samples of an endless map that are in use.
+pub(crate) trait Extent {
+    fn bounds(&self) -> SampleRect;
+
+    /// Rectangles that together hold all of them. They may be far smaller than the bounds.
+    fn parts(&self) -> Vec<SampleRect>;
 }
 
 /// An endless grid of samples. Only written tiles take memory.
 #[derive(Clone)]
 pub(crate) struct TileMap<T: Sample> {
-    pages: Arc<BTreeMap<[i32; 2], Arc<TileBlock<T>>>>,
+    blocks: Arc<BTreeMap<[i32; 2], Arc<TileBlock<T>>>>,
     /// Stands for every tile that was never written, here or on the shelf.
     blank: Arc<Tile<T>>,
-    source: Option<Source<T>>,
+    source: Option<Arc<dyn TileSource<T>>>,
     /// Whether what is written may go to disk.
     is_paged: bool,
 }
 
 impl<T: Sample> TileMap<T> {
     pub(crate) fn filled(value: T) -> Self {
-        let blank = Arc::new(Tile { rows: [[value; TILE]; TILE], max_heights: OnceLock::new() });
-        Self { pages: Arc::default(), blank, source: None, is_paged: false }
+        let blank = Arc::new(Tile::new([[value; TILE]; TILE]));
+        Self { blocks: Arc::default(), blank, source: None, is_paged: false }
     }
 
     pub(crate) fn blank(&self) -> T {
@@ -139,29 +109,22 @@ impl<T: Sample> TileMap<T> {
         self.is_paged = true;
     }
 
-    pub(crate) fn in_store(&self, store: &Arc<dyn AreaStore>, field: &'static str, pick: Pick<T>) -> Self {
-        Self {
-            source: Some(Source { store: store.clone(), field, pick }),
-            is_paged: true,
-            ..Self::filled(self.blank())
-        }
+    /// A paged map with this one's blank value and nothing written, whose tiles come from `source`.
+    pub(crate) fn backed_by(&self, source: Arc<dyn TileSource<T>>) -> Self {
+        Self { source: Some(source), is_paged: true, ..Self::filled(self.blank()) }
     }
 
-    pub(crate) fn is_field(&self, field: &str) -> bool {
-        self.source.as_ref().is_some_and(|source| source.field == field)
-    }
-
-    pub(crate) fn is_in_store(&self) -> bool {
-        self.source.is_some()
+    pub(crate) fn source_id(&self) -> Option<SourceId> {
+        self.source.as_ref().map(|source| source.id())
     }
 
     fn entry(&self, key: TileKey) -> Option<&Entry<T>> {
-        let (page, row, column) = key.path();
-        self.pages.get(&page)?[row].as_ref()?[column].as_ref()
+        let (block, row, column) = path_of(key);
+        self.blocks.get(&block)?[row].as_ref()?[column].as_ref()
     }
 
     pub(crate) fn is_written(&self, rect: SampleRect) -> bool {
-        !self.pages.is_empty() && TileKey::covering(rect).any(|key| self.entry(key).is_some())
+        !self.blocks.is_empty() && TileKey::covering(rect).any(|key| self.entry(key).is_some())
     }
 
     pub(crate) fn has_lost_tile(&self, rect: SampleRect) -> bool {
@@ -174,26 +137,20 @@ impl<T: Sample> TileMap<T> {
         TileKey::covering(rect).filter_map(|key| Some(self.entry(key)?.tile()?.into_owned() as _))
     }
 
-    /// What it gives for an unreadable area or a lost page is no ground: [`Terrain::trouble`] tells.
+    /// A tile that its source cannot give, or whose page is lost, reads as blank. The map's owner must know of both.
     pub(crate) fn tile(&self, key: TileKey) -> Cow<'_, Arc<Tile<T>>> {
-        let stored_in_areas = || {
-            let Source { store, pick, .. } = self.source.as_ref()?;
-            Some(Cow::Owned(pick(&*store.area(AreaKey::of(key.rect().min))?)?.tile(key).into_owned()))
-        };
-        self.entry(key).map_or_else(stored_in_areas, Entry::tile).unwrap_or(Cow::Borrowed(&self.blank))
+        let from_source = || self.source.as_ref()?.tile(key).map(Cow::Owned);
+        self.entry(key).map_or_else(from_source, Entry::tile).unwrap_or(Cow::Borrowed(&self.blank))
     }
 
     fn slot(&mut self, key: TileKey) -> &mut Option<Entry<T>> {
-        let (page, row, column) = key.path();
-        let page = Arc::make_mut(Arc::make_mut(&mut self.pages).entry(page).or_default());
-        &mut Arc::make_mut(page[row].get_or_insert_default())[column]
+        let (block, row, column) = path_of(key);
+        let block = Arc::make_mut(Arc::make_mut(&mut self.blocks).entry(block).or_default());
+        &mut Arc::make_mut(block[row].get_or_insert_default())[column]
     }
 
     pub(crate) fn edit(&mut self, key: TileKey, change: impl FnOnce(&mut Rows<T>)) {
-        let change = |tile: &mut Tile<T>| {
-            tile.max_heights.take();
-            change(&mut tile.rows);
-        };
+        let change = |tile: &mut Tile<T>| change(tile.rows_mut());
         let is_paged = self.is_paged;
         let change = match self.slot(key) {
             Some(Entry::Held(tile)) if !is_paged => return change(Arc::make_mut(tile)),
@@ -282,39 +239,39 @@ impl<T: Sample> TileMap<T> {
 
     /// Whether the tiles that neither has written are the same in both.
     pub(crate) fn has_ground_of(&self, other: &Self) -> bool {
-        let source = |map: &Self| map.source.as_ref().map(|source| (Arc::as_ptr(&source.store).addr(), source.field));
-        bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && source(self) == source(other)
+        bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && self.source_id() == other.source_id()
     }
 
     pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.pages, &other.pages) && self.has_ground_of(other)
+        Arc::ptr_eq(&self.blocks, &other.blocks) && self.has_ground_of(other)
     }
 
-    /// The written tiles that the two maps do not share. A shared page costs one comparison.
+    /// The written tiles that the two maps do not share. A shared block costs one comparison.
     pub(crate) fn unshared(&self, other: &Self) -> Vec<TileKey> {
         let mut keys = Vec::new();
         for at in self
-            .pages
+            .blocks
             .keys()
-            .chain(other.pages.keys())
-            .filter(|_| !Arc::ptr_eq(&self.pages, &other.pages))
+            .chain(other.blocks.keys())
+            .filter(|_| !Arc::ptr_eq(&self.blocks, &other.blocks))
             .collect::<BTreeSet<_>>()
         {
             for (row, strips) in
-                unshared_slots([self, other].map(|map| map.pages.get(at)), |strip| Arc::as_ptr(strip).addr())
+                unshared_slots([self, other].map(|map| map.blocks.get(at)), |strip| Arc::as_ptr(strip).addr())
             {
                 let columns = unshared_slots(strips, Entry::address).map(|(column, _)| column);
-                keys.extend(columns.map(|column| TileKey(IVec2::from(*at) * PAGE + ivec2(column, row))));
+                keys.extend(columns.map(|column| TileKey(IVec2::from(*at) * BLOCK_TILES + ivec2(column, row))));
             }
         }
         keys
     }
 
-    /// Within the ground of a terrain.
-    pub(crate) fn changes_since(&self, older: &Self, ground: &Terrain) -> Vec<SampleRect> {
-        let mut keys = match self.has_ground_of(older) {
-            true => self.unshared(older),
-            false => ground.parts().into_iter().flat_map(TileKey::covering).collect(),
+    /// For each tile that differs from `older`, the tight bounds of the samples whose bits differ within `extent`.
+    pub(crate) fn changes_since(&self, older: &Self, extent: &impl Extent) -> Vec<SampleRect> {
+        let mut keys = if self.has_ground_of(older) {
+            self.unshared(older)
+        } else {
+            extent.parts().into_iter().flat_map(TileKey::covering).collect()
         };
         // Area by area, so that each is read once.
         if self.source.is_some() || older.source.is_some() {
@@ -324,7 +281,7 @@ impl<T: Sample> TileMap<T> {
         let changed = |key: TileKey| {
             let (new, old, origin) = (self.tile(key), older.tile(key), key.rect().min);
             let found = differing(&new.rows, &old.rows)?;
-            let inside = found.within(ground.layout.rect().moved(-origin));
+            let inside = found.within(extent.bounds().moved(-origin));
             if inside == found {
                 return Some(found.moved(origin));
             }
@@ -342,16 +299,24 @@ impl<T: Sample> TileMap<T> {
     /// Pages are not counted, since they keep to a budget of their own.
     pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
         let each = if self.is_paged { 0 } else { size_of::<Tile<T>>() } + size_of::<Strip<T>>() / 2;
-        self.unshared(other.unwrap_or(&Self { pages: Arc::default(), ..self.clone() })).len() * each
+        self.unshared(other.unwrap_or(&Self { blocks: Arc::default(), ..self.clone() })).len() * each
+    }
+}
+
+impl<T: Sample> Grid<T> {
+    pub(crate) fn tiled(&self) -> TileMap<T> {
+        let mut map = TileMap::filled(T::zeroed());
+        map.write_changed(SampleRect { min: IVec2::ZERO, max: self.size }, &self.samples);
+        map
     }
 }
 
 /// The slots at which two tables hold different pointers, with both.
 fn unshared_slots<T>(
-    tables: [Option<&Arc<[Option<T>; PAGE as usize]>>; 2],
+    tables: [Option<&Arc<[Option<T>; BLOCK_TILES as usize]>>; 2],
     address: fn(&T) -> usize,
 ) -> impl Iterator<Item = (i32, [Option<&T>; 2])> {
-    let slots = if tables[0].map(Arc::as_ptr) == tables[1].map(Arc::as_ptr) { 0 } else { PAGE };
+    let slots = if tables[0].map(Arc::as_ptr) == tables[1].map(Arc::as_ptr) { 0 } else { BLOCK_TILES };
     let both = move |slot: i32| (slot, tables.map(|table| table?[slot as usize].as_ref()));
     (0..slots).map(both).filter(move |(_, [ours, theirs])| ours.map(address) != theirs.map(address))
 }

@@ -1,0 +1,171 @@
+//! The table of channels: every per-sample layer that is authored.
+//!
+//! To add a channel, add a row with an unused id. Saving, undo, hashing, patches, merging, streaming, regridding and
+//! the brush mask then handle it, and a tool writes it through [`super::ChannelMaps`]. A terrain that has no map for
+//! a channel, or only default samples in it, hashes as it did before the channel existed.
+
+use super::plane::{ChannelSample, Plane};
+use crate::grid::TileMap;
+
+/// How samples are carried to another grid, and whether a brush mask may fade a change to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Resampling {
+    /// Each new sample copies the nearest old one. This suits classes and flags.
+    Nearest,
+    /// New samples are blends of old ones. If they are heights, they also scale with the ground's height.
+    Blended { is_height: bool },
+}
+
+/// Channels that together say one thing about a sample. A merge takes all of them from the same side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum MergeGroup {
+    Heights,
+    Paint,
+    Erosion,
+}
+
+/// What a merge does where both sides have changed a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OnClash {
+    /// It reports a conflict under this name. `can_add` offers the sum of the two changes as a way out.
+    Conflict {
+        name: &'static str,
+        can_add: bool,
+    },
+    KeepOurs,
+}
+
+impl MergeGroup {
+    pub(crate) fn on_clash(self) -> OnClash {
+        match self {
+            Self::Heights => OnClash::Conflict { name: "heights", can_add: true },
+            Self::Paint => OnClash::Conflict { name: "paint", can_add: false },
+            // What erosion left is only a help to painting.
+            Self::Erosion => OnClash::KeepOurs,
+        }
+    }
+
+    pub(crate) fn channels(self) -> impl Iterator<Item = Channel> {
+        Channel::ALL.into_iter().filter(move |channel| channel.group() == self)
+    }
+}
+
+/// A channel together with the type of its samples.
+#[derive(Clone, Copy)]
+pub(crate) struct TypedChannel<T> {
+    pub channel: Channel,
+    /// The value of every sample of a terrain that has no map for the channel.
+    pub default: T,
+}
+
+impl<T: ChannelSample> TypedChannel<T> {
+    pub(crate) fn default_map(self) -> TileMap<T> {
+        TileMap::filled(self.default)
+    }
+}
+
+/// Declares [`Channel`], and a [`TypedChannel`] constant for each row.
+macro_rules! channels {
+    ($(
+        $(#[$doc:meta])*
+        $constant:ident, $variant:ident: $type:ty =
+            { id: $id:literal, key: $key:literal, default: $default:literal, resampling: $resampling:expr, group: $group:ident };
+    )+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub(crate) enum Channel {
+            $($(#[$doc])* #[serde(rename = $key)] $variant = $id,)+
+        }
+
+        $(pub(crate) const $constant: TypedChannel<$type> = TypedChannel { channel: Channel::$variant, default: $default };)+
+
+        impl Channel {
+            /// In the order of their ids.
+            pub(crate) const ALL: [Self; [$($id),+].len()] = [$(Self::$variant),+];
+
+            /// Its name in files.
+            pub(crate) fn key(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $key,)+
+                }
+            }
+
+            pub(crate) fn resampling(self) -> Resampling {
+                use Resampling::*;
+                match self {
+                    $(Self::$variant => $resampling,)+
+                }
+            }
+
+            pub(crate) fn group(self) -> MergeGroup {
+                match self {
+                    $(Self::$variant => MergeGroup::$group,)+
+                }
+            }
+
+            /// A map in which every sample has the default.
+            pub(crate) fn default_map(self) -> Box<dyn Plane> {
+                match self {
+                    $(Self::$variant => Box::new($constant.default_map()),)+
+                }
+            }
+
+            /// The default sample, in little-endian bytes.
+            pub(crate) fn default_bytes(self) -> Vec<u8> {
+                match self {
+                    $(Self::$variant => $constant.default.to_le_bytes().into(),)+
+                }
+            }
+        }
+    };
+}
+
+// Ids and keys are in hashes, patches, journals and levels, so they never change.
+channels! {
+    /// The heights beneath the features.
+    BASE, Base: f32 = { id: 0, key: "base", default: 0.0, resampling: Blended { is_height: true }, group: Heights };
+    /// What is added to the heights over the features.
+    SCULPT, Sculpt: f64 = { id: 1, key: "sculpt", default: 0.0, resampling: Blended { is_height: true }, group: Heights };
+    /// The class that was painted, whether or not a feature covers it.
+    PAINT, Paint: u8 = { id: 2, key: "paint", default: 0, resampling: Nearest, group: Paint };
+    /// 1 where the paint was put over a feature's own class.
+    OVERPAINTED, Overpainted: u8 = { id: 3, key: "overpainted", default: 0, resampling: Nearest, group: Paint };
+    /// How much water hydraulic erosion ran through a sample.
+    FLOW, Flow: u8 = { id: 4, key: "flow", default: 0, resampling: Nearest, group: Erosion };
+    /// How much sediment hydraulic erosion left on a sample.
+    DEPOSIT, Deposit: u8 = { id: 5, key: "deposit", default: 0, resampling: Nearest, group: Erosion };
+}
+
+/// Hashes count the scatter under this id, so no channel may have it.
+pub(crate) const SCATTER_ID: u8 = 6;
+
+/// Every id is below this, since a patch uses the higher bits of the byte that holds one.
+pub(crate) const ID_LIMIT: u8 = 64;
+
+const _: () = {
+    let mut index = 1;
+    while index < Channel::ALL.len() {
+        let id = Channel::ALL[index].id();
+        assert!(id > Channel::ALL[index - 1].id() && id != SCATTER_ID && id < ID_LIMIT);
+        index += 1;
+    }
+};
+
+impl Channel {
+    pub(crate) const fn id(self) -> u8 {
+        self as u8
+    }
+
+    pub(crate) fn with_id(id: u8) -> Option<Self> {
+        Self::ALL.into_iter().find(|channel| channel.id() == id)
+    }
+
+    /// Whether it is one of the four layers from which the stack composes the finished ground.
+    pub(crate) fn is_in_stack(self) -> bool {
+        matches!(self, Self::Base | Self::Sculpt | Self::Paint | Self::Overpainted)
+    }
+
+    /// The channels that stand beside the stack, and that a terrain holds in its [`super::ChannelMaps`].
+    pub(crate) fn beside_stack() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|channel| !channel.is_in_stack())
+    }
+}
