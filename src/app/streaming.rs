@@ -80,7 +80,7 @@ impl EditorContext {
                 _ if terrain.trouble(key).is_some() => AreaState::Damaged,
                 _ if wanted.contains(&key) && !is_held => AreaState::Loading,
                 _ if unsaved.as_ref().is_none_or(|unsaved| unsaved.contains(&key)) => AreaState::Unsaved,
-                _ if is_held || terrain.store.as_ref().is_some_and(|it| it.has_file(key) && it.is_resident(key)) => {
+                _ if is_held || terrain.store().is_some_and(|it| it.has_file(key) && it.is_resident(key)) => {
                     AreaState::Resident
                 }
                 _ => AreaState::Stored,

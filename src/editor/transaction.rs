@@ -31,7 +31,7 @@ pub(crate) fn run<T>(
         let log = Arc::new(AccessLog::default());
         terrain.log = Some(log.clone());
         // The work may replace the terrain with one that has no shelf.
-        logs.push((id, log, terrain.store.clone()));
+        logs.push((id, log, terrain.store().cloned()));
     }
     let result = guarded(|| work(level));
     for (_, terrain) in level.terrains_mut() {

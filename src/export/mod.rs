@@ -211,7 +211,7 @@ pub(crate) fn export(
     let losses = paging::losses();
     // Damage may show only while the ground is read, so this is asked again before any file is put in place.
     let check_ground = || {
-        subject.terrain.check_readable(subject.terrain.layout.cells).map_err(failed)?;
+        subject.terrain.check_readable(subject.terrain.layout.cells).map_err(|error| FileError::new(path, error))?;
         paging::check_none_lost_since(losses).map_err(failed)?;
         progress.report("Writing", 1, 1).map_err(|cancelled| FileError::new(path, cancelled))
     };

@@ -166,7 +166,7 @@ impl Brush {
             (BrushKind::Ramp, [from, .., to]) => from.distance(*to).min(terrain.layout.extent_m().length()),
             _ => 0.0,
         };
-        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m))
+        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m)).map_err(|error| error.to_string())
     }
 }
 

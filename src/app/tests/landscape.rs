@@ -125,6 +125,10 @@ fn the_sample_is_offered_on_the_first_start_and_opens() {
     window.click("Open Sample");
     window.until(|app| app.context.ground().unwrap().2.stack.is_some());
     let kinds: Vec<_> = window.features().iter().map(|feature| feature.kind.name()).collect();
-    assert!(kinds.contains(&"Road") && kinds.contains(&"River") && window.terrain().erosion_maps.is_some());
+    assert!(
+        kinds.contains(&"Road")
+            && kinds.contains(&"River")
+            && window.terrain().maps.get(crate::terrain::channels::FLOW).is_some()
+    );
     assert!(!window.context().editor.is_unsaved() && !window.app().is_new_here);
 }

@@ -85,7 +85,7 @@ impl Viewport {
             shows_states.then(|| legend(painter));
         }
         let troubled: Vec<_> =
-            terrain.store.as_ref().map(|store| store.troubles()).unwrap_or_default().into_keys().take(64).collect();
+            terrain.store().map(|store| store.troubles()).unwrap_or_default().into_keys().take(64).collect();
         troubled
             .iter()
             .for_each(|&key| pen.line(&outline(terrain, terrain.cells_in(key), 8), 2.5, AreaState::Damaged.colour()));

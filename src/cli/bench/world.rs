@@ -296,7 +296,7 @@ fn saves() -> Result<[f64; 2], Failure> {
 
 fn rows() -> Result<[f64; 2], Failure> {
     let (level, row) = (world(LARGE)?, |turn: i32| [4, 5, 6].map(|x| AreaKey([x, turn])));
-    let store = open(&level)?.level().find_terrain(None)?.2.store.clone().ok_or("it has no areas")?;
+    let store = open(&level)?.level().find_terrain(None)?.2.store().cloned().ok_or("it has no areas")?;
     let mut ours = |turn| {
         let began = Instant::now();
         black_box(row(turn).into_par_iter().map(|key| store.area(key)).collect::<Vec<_>>());

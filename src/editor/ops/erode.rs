@@ -8,10 +8,11 @@ use super::landscape::each_block;
 use crate::grid::{Grid, SampleRect};
 use crate::jobs::Progress;
 use crate::level::{Fault, Level, typed};
+use crate::terrain::Terrain;
+use crate::terrain::channels::{DEPOSIT, FLOW};
 use crate::terrain::generate::erosion::{Hydraulic, Thermal};
-use crate::terrain::generate::noise::ease;
+use crate::terrain::noise::ease;
 use crate::terrain::stack::Layer;
-use crate::terrain::{ErosionMaps, Terrain};
 
 /// The samples around a block that are eroded with it.
 const MARGIN: i32 = 256;
@@ -70,12 +71,13 @@ impl ErodeCommand {
                 let mut hydraulic: Hydraulic = typed(self.settings.clone().into())?;
                 hydraulic.sea_level = hydraulic.sea_level.or(entity.extension().water.map(|water| water.level as f32));
                 hydraulic.check().map_err(Fault::new)?;
-                worn.erosion_maps = Some(maps_outside(before, rect, progress)?);
+                add_erosion_maps(&mut worn, before, rect, progress)?;
                 rain_on(&mut worn, rect, &hydraulic, progress)?;
             }
         }
         super::landscape::edit_ground(level, id, layer, |ground| {
-            (ground.heights, ground.erosion_maps) = (worn.heights, worn.erosion_maps)
+            ground.heights = worn.heights;
+            ground.maps = worn.maps;
         });
         Ok(())
     }
@@ -98,21 +100,18 @@ fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &
     Ok(())
 }
 
-/// The traces to add to. Ground that is left out keeps the flow that auto-paint has seen on it.
-fn maps_outside(terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<ErosionMaps, Fault> {
-    let mut traced =
-        Terrain { erosion_maps: terrain.erosion_maps.clone().or(Some(ErosionMaps::none())), ..terrain.clone() };
-    traced.page();
-    let (mut erosion_maps, all) = (traced.erosion_maps.unwrap_or_else(ErosionMaps::none), terrain.layout.rect());
-    if terrain.erosion_maps.is_none() && rect != all {
+/// Gives `worn` the maps that erosion adds to. Ground outside `rect` keeps the flow that auto-paint has seen on it.
+fn add_erosion_maps(worn: &mut Terrain, terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<(), Fault> {
+    let all = terrain.layout.rect();
+    if terrain.maps.get(FLOW).is_none() && rect != all {
         // Eroding a corner of a world should not rewrite all of it.
         let near = if terrain.blocks(all) == [all] { all } else { rect.grown(MARGIN).within(all) };
         each_block(terrain, near, "Tracing the flow", progress, |block| {
-            terrain.write_ground(&mut erosion_maps.flow, block, &terrain.flow(block));
+            terrain.write_ground(worn.channel_mut(FLOW), block, &terrain.flow(block));
             Ok(())
         })?;
     }
-    Ok(erosion_maps)
+    Ok(())
 }
 
 /// Each block is eroded with a margin, and its change fades into its neighbours'.
@@ -134,10 +133,8 @@ fn rain_on(ground: &mut Terrain, rect: SampleRect, hydraulic: &Hydraulic, progre
             });
         }
         old.write_ground(&mut ground.heights, around, &new);
-        if let Some(erosion_maps) = &mut ground.erosion_maps {
-            old.write_ground(&mut erosion_maps.flow, block, &left.flow.window(block.moved(-around.min)));
-            old.write_ground(&mut erosion_maps.deposit, block, &left.deposit.window(block.moved(-around.min)));
-        }
+        old.write_ground(ground.channel_mut(FLOW), block, &left.flow.window(block.moved(-around.min)));
+        old.write_ground(ground.channel_mut(DEPOSIT), block, &left.deposit.window(block.moved(-around.min)));
         Ok(())
     })
 }

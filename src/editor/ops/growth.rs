@@ -92,7 +92,7 @@ pub(crate) struct Split {
 impl Split {
     /// Why a terrain cannot be kept in one file.
     pub(crate) fn refusal(terrain: &Terrain) -> Option<&'static str> {
-        match &terrain.areas {
+        match terrain.areas() {
             Some(areas) if !areas.added.is_empty() => {
                 Some("It has grown, so it stays in areas. Crop makes it one rectangle again")
             }

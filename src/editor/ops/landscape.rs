@@ -115,7 +115,10 @@ impl Generate {
         if range[0] < low || range[1] > high {
             level.make_room(id, range)?;
         }
-        edit_ground(level, id, Layer::Base, |base| (base.heights, base.erosion_maps) = (heights, None));
+        edit_ground(level, id, Layer::Base, |base| {
+            base.heights = heights;
+            base.maps.remove_group(crate::terrain::channels::MergeGroup::Erosion);
+        });
         if self.sea {
             set_in_extension(level, id, "water", json!({"level": 0}))?;
         }

@@ -119,7 +119,7 @@ impl AutoPaintCommand {
             return Err(Fault::at("rules", format!("takes from 1 to {MAX_RULES}, not {}", self.rules.len())));
         }
         for (index, rule) in self.rules.iter().enumerate() {
-            if !rule.deposit.is_open() && terrain.erosion_maps.is_none() {
+            if !rule.deposit.is_open() && terrain.maps.get(crate::terrain::channels::DEPOSIT).is_none() {
                 return Err(Fault::at(format!("rules[{index}] > deposit"), "there is none before hydraulic erosion"));
             }
             let shares = [("flow", rule.flow.0), ("deposit", rule.deposit.0), ("patches", [rule.patches, None])];

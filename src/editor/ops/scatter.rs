@@ -110,7 +110,7 @@ fn relist(level: &mut Level, id: Uuid, mut species: Vec<Species>) -> Result<(), 
 /// Takes the models that have no instance left out of the terrain's record.
 pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault> {
     let terrain = level.terrain_entity(id)?.1;
-    if terrain.store.as_ref().is_some_and(|store| !store.troubles().is_empty()) {
+    if terrain.store().is_some_and(|store| !store.troubles().is_empty()) {
         // An unreadable area may hold instances of any of them.
         return Ok(());
     }

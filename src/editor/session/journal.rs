@@ -89,7 +89,7 @@ impl Writer {
         }
         // The rest of an edited area must stay readable, whatever becomes of its file.
         for (id, terrain) in level.terrains() {
-            if let Some((old, store)) = old.terrains().get(id).zip(terrain.store.as_ref()) {
+            if let Some((old, store)) = old.terrains().get(id).zip(terrain.store()) {
                 terrain.areas_written_since(old).into_iter().for_each(|key| store.pin(key));
             }
         }

@@ -281,7 +281,10 @@ fn a_released_stack_opens_whole() {
     let (entity, terrain) = (editor.level().placed_terrains()[0].0.clone(), ground(&editor).clone());
     let record = entity.extension();
     assert_eq!((record.features.len(), record.palette.name(9), record.water.unwrap().level), (5, "moss", 0.5));
-    assert!(!terrain.stack.as_ref().unwrap().overruled && terrain.erosion_maps.unwrap().flow.get(ivec2(8, 8)) > 0);
+    assert!(
+        !terrain.stack.as_ref().unwrap().overruled
+            && terrain.maps.get(crate::terrain::channels::FLOW).unwrap().get(ivec2(8, 8)) > 0
+    );
     assert!(
         record.natural.is_some()
             && record.auto_paint.is_some()

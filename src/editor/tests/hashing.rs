@@ -156,9 +156,6 @@ fn hashing_a_streamed_world_reads_no_area_that_is_unchanged() {
     }
     tree.update(opened.level());
     let terrain = opened.level().find_terrain(None).unwrap().2;
-    assert_eq!(
-        terrain.all_areas().into_iter().filter(|&key| terrain.store.as_ref().unwrap().is_resident(key)).count(),
-        1
-    );
+    assert_eq!(terrain.all_areas().into_iter().filter(|&key| terrain.store().unwrap().is_resident(key)).count(), 1);
     assert_eq!(tree.sync(), hashes(editor.level()).1);
 }
