@@ -9,6 +9,7 @@ mod picture;
 mod scripts;
 mod teamwork;
 mod transfer;
+mod values;
 
 use std::io::Write;
 use std::path::Path;

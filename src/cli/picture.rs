@@ -1,6 +1,11 @@
 //! `landwright render`.
 
-use super::arguments::RenderRequest;
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::{DVec2, DVec3, UVec2};
+
+use super::values::{picture_size, place, point};
 use super::{Failure, report};
 use crate::editor::Editor;
 use crate::editor::session::exporting::check_not_an_asset;
@@ -12,6 +17,30 @@ use crate::render::{Cursor, Renderer, View};
 use crate::scene::Scene;
 use crate::storage::{FileError, has_extension, picture};
 use crate::tools::camera::Camera;
+
+#[derive(Args)]
+pub(crate) struct RenderRequest {
+    /// The level to draw
+    pub level: PathBuf,
+    /// The picture to write
+    #[arg(short, long, value_name = "PNG")]
+    pub out: PathBuf,
+    /// Pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub size: UVec2,
+    /// Where the camera stands. Without it, the level is framed
+    #[arg(long, value_name = "X,Y,Z", requires = "target", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", requires = "eye", value_parser = point, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+    /// A workspace.json with the workspace and overlays to show. Without it, Level is shown
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Where the brush is on the first terrain, in its own metres. It shows in Land
+    #[arg(long, value_name = "X,Z", value_parser = place, allow_hyphen_values = true)]
+    pub cursor: Option<DVec2>,
+}
 
 pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Failure> {
     if request.out.extension().is_some() && !has_extension(&request.out, "png") {

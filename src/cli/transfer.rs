@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec2, IVec2};
 
-use super::arguments::{place, whole_size};
+use super::values::{place, whole_size};
 use super::{Failure, open, report, save};
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::import::Import;

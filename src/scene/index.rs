@@ -83,6 +83,10 @@ mod tests {
 
     use super::*;
 
+    fn overlap(a: Bounds, b: Bounds) -> bool {
+        a.min.cmple(b.max).all() && a.max.cmpge(b.min).all()
+    }
+
     fn any_box() -> impl Strategy<Value = Bounds> {
         let scale = prop::sample::select(&[1.0, 30.0, 1e4, 1e12]);
         ([-1.0..1.0_f64, -1.0..1.0, -1.0..1.0], scale.clone(), 0.0..1.0_f64, scale)
@@ -105,12 +109,12 @@ mod tests {
             for (key, &(bounds, is_removed)) in (0..).zip(&boxes) {
                 if is_removed {
                     index.remove(key, bounds);
-                } else if bounds.overlaps(wanted) {
+                } else if overlap(bounds, wanted) {
                     expected.push(key);
                 }
             }
             let mut found = Vec::new();
-            index.find(&|bounds| bounds.overlaps(wanted), &mut found);
+            index.find(&|bounds| overlap(bounds, wanted), &mut found);
             found.sort_unstable();
             prop_assert_eq!(found, expected);
         }

@@ -72,7 +72,7 @@ pub(crate) fn shows_states(context: &EditorContext) -> bool {
 /// Outlines and names the areas that cannot be read.
 pub(crate) fn paint_damaged(context: &EditorContext, overlay: &Overlay<'_>) {
     let Some((pen, ref terrain)) = context.terrain().and_then(|id| overlay.on_terrain(context, id)) else { return };
-    let troubles = terrain.store.as_ref().map(|store| store.troubles()).unwrap_or_default();
+    let troubles = terrain.store().map(|store| store.troubles()).unwrap_or_default();
     for &key in troubles.keys().take(64) {
         pen.line(&outline(terrain, terrain.cells_in(key), 8), 2.5, AreaState::Damaged.colour());
     }

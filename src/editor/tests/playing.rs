@@ -7,7 +7,7 @@ use crate::terrain::tests::shaped;
 
 /// Level ground to the west of x = 0, and this rise for each metre to the east.
 fn ramp(rise: f64) -> Editor {
-    let mut level = with_terrain(64.0, 64.0).level;
+    let mut level = with_terrain(64.0, 64.0).level().clone();
     let (id, ..) = level.find_terrain(None).unwrap();
     *level.terrain_mut(id).unwrap() = shaped(dvec2(64.0, 64.0), 1.0, 64.0, |at| at.x.max(0.0) * rise);
     Editor::new(level)
@@ -77,7 +77,7 @@ fn the_frame_rate_does_not_change_the_walk() {
 
 #[test]
 fn the_camera_stays_above_the_drawn_ground() {
-    let (mut rng, mut level) = (Rng::with_seed(8), with_terrain(64.0, 64.0).level);
+    let (mut rng, mut level) = (Rng::with_seed(8), with_terrain(64.0, 64.0).level().clone());
     let (id, ..) = level.find_terrain(None).unwrap();
     let terrain = shaped(dvec2(64.0, 64.0), 1.0, 64.0, |_| rng.f64() * 9.0);
     *level.terrain_mut(id).unwrap() = terrain.clone();

@@ -8,7 +8,7 @@ use crate::space::Pose;
 
 /// 128 m of ground of this shape.
 pub(super) fn shaped(height: impl FnMut(DVec2) -> f64) -> Editor {
-    let mut level = with_terrain(128.0, 32.0).level;
+    let mut level = with_terrain(128.0, 32.0).level().clone();
     let terrain = level.terrain_mut(level.find_terrain(None).unwrap().0).unwrap();
     terrain.heights = crate::terrain::tests::shaped(DVec2::splat(128.0), 1.0, 32.0, height).heights;
     Editor::new(level)
