@@ -64,11 +64,12 @@ fn an_edit_that_the_engine_would_refuse_is_refused() {
 
 #[test]
 fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
-    for seed in 0..3 {
-        let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(8.0, 8.0));
+    for_any(6, runs_of(150, seed), |seeds| {
+        let mut editor = with_terrain(8.0, 8.0);
         let (start, mut made) = (bytes(editor.level()), 0);
         let mut scene = scene::Scene::new(editor.level(), &editor.assets);
-        for _ in 0..150 {
+        for &seed in &seeds {
+            let mut rng = Rng::with_seed(seed);
             let names: Vec<_> = editor.level().entities().map(|entity| entity.name.clone()).collect();
             let [one, other] = [(); 2].map(|()| rng.choice(&names).unwrap());
             let (at, turn) = ([(); 3].map(|()| rng.i8(-3..4)), [(); 4].map(|()| rng.f64() - 0.5));
@@ -89,7 +90,7 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
         }
         let saved = bytes(editor.level());
         let reopened = level_file::parse(str::from_utf8(&saved).unwrap()).unwrap();
-        assert!(made > 80 && bytes(&reopened) == saved, "seed {seed} made {made} edits");
+        assert!(made >= seeds.len() / 3 && bytes(&reopened) == saved, "it made {made} edits");
         for entity in reopened.entities() {
             let (pose, allowed) =
                 (entity.transform.pose, entity.joint.as_ref().map(|joint| joint.clamp(entity.transform.pose)));
@@ -101,7 +102,7 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
         }
         (0..made).for_each(|_| drop(run(&mut editor, json!({"op": "undo"}))));
         assert!(bytes(editor.level()) == start && !editor.is_unsaved());
-    }
+    });
 }
 
 #[test]

@@ -124,10 +124,11 @@ fn turning_features_off_or_deleting_them_gives_the_ground_back_bit_for_bit_after
 
 #[test]
 fn any_edits_leave_the_ground_that_its_layers_give_and_a_file_that_reopens_the_same() {
-    for seed in 0..3 {
-        let (mut rng, mut editor) = (Rng::with_seed(seed), hills());
+    for_any(6, runs_of(24, seed), |seeds| {
+        let mut editor = hills();
         run(&mut editor, road());
-        for step in 0..24 {
+        for (step, seed) in seeds.into_iter().enumerate() {
+            let mut rng = Rng::with_seed(seed);
             let features = editor.level().placed_terrains()[0].0.extension().features.clone();
             let some = &features[rng.usize(..features.len())];
             let command = match rng.u8(..8) {
@@ -150,7 +151,7 @@ fn any_edits_leave_the_ground_that_its_layers_give_and_a_file_that_reopens_the_s
         }
         let again = reopened(&editor);
         assert!(ground(&again).has_content_of(ground(&editor)) && bytes(again.level()) == bytes(editor.level()));
-    }
+    });
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{bytes, run, try_run, with_terrain};
+use super::{bytes, run, runs_of, try_run, with_terrain};
 use crate::level::Level;
 use crate::level::versioning::hashes::Hashes;
+use crate::property_test::for_any;
 use crate::storage::tests::open_file;
 use crate::storage::{level_file, patch};
 
@@ -41,12 +42,12 @@ fn hashes(level: &Level) -> (u128, u64) {
 
 #[test]
 fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_does() {
-    for seed in 0..3 {
-        let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(128.0, 64.0));
+    for_any(6, runs_of(50, any_edit), |edits| {
+        let mut editor = with_terrain(128.0, 64.0);
         let (mut tree, mut seen) = (Hashes::default(), Vec::new());
-        for _ in 0..50 {
+        for edit in edits {
             let before = editor.level().clone();
-            let edit = any_edit(&mut rng);
+
             try_run(&mut editor, edit.clone()).ok();
             tree.update(editor.level());
             let leaves = |hashes: &Hashes| Vec::from_iter(hashes.0.values().map(|tree| tree.leaves().clone()));
@@ -61,22 +62,22 @@ fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_doe
             );
         }
         assert!(seen.iter().all(|a| seen.iter().all(|b| (a.0 == b.0) == (a.1 == b.1))));
-    }
+    });
 }
 
 #[test]
 fn a_patch_takes_any_level_to_the_next_and_a_saved_level_keeps_its_hashes() {
-    let (folder, places) = (
-        tempfile::tempdir().unwrap(),
-        crate::editor::session::project::Places { current: Default::default(), user: None },
-    );
-    let (file, saved) = (folder.path().join("step.patch"), folder.path().join("a.jarviglevel"));
-    for seed in 3..6 {
-        let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(128.0, 64.0));
+    for_any(6, runs_of(48, any_edit), |edits| {
+        let (folder, places) = (
+            tempfile::tempdir().unwrap(),
+            crate::editor::session::project::Places { current: Default::default(), user: None },
+        );
+        let (file, saved) = (folder.path().join("step.patch"), folder.path().join("a.jarviglevel"));
+        let mut editor = with_terrain(128.0, 64.0);
         let mut copy = editor.level().clone();
-        for _ in 0..16 {
+        for edits in edits.chunks(3) {
             let before = editor.level().clone();
-            let edits = [(); 3].map(|()| any_edit(&mut rng));
+
             edits.iter().for_each(|edit| drop(try_run(&mut editor, edit.clone())));
             patch::stage(&before, editor.level(), &file).unwrap().commit().unwrap();
             copy = patch::apply(&copy, &file).unwrap_or_else(|error| panic!("{error}: {edits:?}"));
@@ -84,7 +85,7 @@ fn a_patch_takes_any_level_to_the_next_and_a_saved_level_keeps_its_hashes() {
             places.save_level(editor.level(), &editor.assets, &saved).unwrap();
             assert_eq!(hashes(&open_file(&saved).unwrap()), hashes(editor.level()), "{edits:?}");
         }
-    }
+    });
 }
 
 #[test]

@@ -3,11 +3,12 @@ use glam::dvec2;
 use serde_json::{Value, json};
 
 use super::hashing::any_edit;
-use super::{run, try_run, with_terrain};
+use super::{run, runs_of, try_run, with_terrain};
 use crate::editor::Editor;
 use crate::level::Level;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::merge::{Choice, Merged, merge};
+use crate::property_test::for_any;
 
 fn after(level: &Level, edits: &[Value]) -> Level {
     let mut editor = Editor::new(level.clone());
@@ -151,15 +152,17 @@ fn two_changes_that_the_engine_refuses_together_are_a_conflict() {
 
 #[test]
 fn merging_with_a_side_that_did_nothing_gives_the_other_side() {
-    let (mut rng, mut editor) = (Rng::with_seed(9), with_terrain(128.0, 64.0));
-    for _ in 0..25 {
-        let base = editor.level().clone();
-        let edits = [(); 3].map(|()| any_edit(&mut rng));
-        edits.iter().filter(|edit| edit["op"] != "crop").for_each(|edit| drop(try_run(&mut editor, edit.clone())));
-        let Merged { level, conflicts, .. } = merge(&base, &base, editor.level(), &|_| Choice::Ours).unwrap();
-        assert!(conflicts.is_empty() && level.identity() == editor.level().identity(), "{edits:?}");
-        assert!(Difference::between(editor.level(), &level).identical);
-    }
+    for_any(3, runs_of(75, any_edit), |edits| {
+        let mut editor = with_terrain(128.0, 64.0);
+        for edits in edits.chunks(3) {
+            let base = editor.level().clone();
+
+            edits.iter().filter(|edit| edit["op"] != "crop").for_each(|edit| drop(try_run(&mut editor, edit.clone())));
+            let Merged { level, conflicts, .. } = merge(&base, &base, editor.level(), &|_| Choice::Ours).unwrap();
+            assert!(conflicts.is_empty() && level.identity() == editor.level().identity(), "{edits:?}");
+            assert!(Difference::between(editor.level(), &level).identical);
+        }
+    });
 }
 
 #[test]

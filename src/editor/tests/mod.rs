@@ -7,6 +7,7 @@ mod merging;
 mod playing;
 mod posing;
 mod reaching;
+mod recording;
 mod recovering;
 mod reshaping;
 mod scattering;
@@ -30,9 +31,11 @@ use crate::editor::settings::{Settings, Tool, Workspace};
 use crate::level::{Fault, Level};
 use crate::meshing::lod::{Node, Update};
 use crate::meshing::worker::{Batch, LodView, Mesher};
+use crate::property_test::for_any;
 use crate::scene;
 use crate::storage::{json, level_file};
 use crate::tools::stroke::BrushKind;
+use proptest::strategy::Strategy;
 use uuid::Uuid;
 
 pub(crate) fn try_run(editor: &mut Editor, command: Value) -> Result<Outcome, Fault> {
@@ -66,6 +69,25 @@ pub(crate) fn bytes(level: &Level) -> Vec<u8> {
     bytes
 }
 
+/// Runs of at most `most` steps, each made from a generator of its own. A failing run shrinks by losing steps.
+fn runs_of<T: std::fmt::Debug>(most: usize, step: fn(&mut Rng) -> T) -> impl Strategy<Value = Vec<T>> {
+    let step = proptest::num::u64::ANY.no_shrink().prop_map(move |seed| step(&mut Rng::with_seed(seed)));
+    proptest::collection::vec(step, 1..=most)
+}
+
+/// For a step that depends on the level that it meets.
+fn seed(rng: &mut Rng) -> u64 {
+    rng.u64(..)
+}
+
+fn random_edit_or_undo(rng: &mut Rng) -> Value {
+    match rng.u8(..5) {
+        0 | 1 => json!({"op": "undo"}),
+        2 => json!({"op": "redo"}),
+        _ => random_edit(rng),
+    }
+}
+
 fn random_edit(rng: &mut Rng) -> Value {
     let set = |fields| json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": fields});
     match rng.u8(..12) {
@@ -81,29 +103,23 @@ fn random_edit(rng: &mut Rng) -> Value {
 
 #[test]
 fn undo_and_redo_give_back_every_snapshot_bit_for_bit() {
-    for seed in 0..4 {
-        let (mut rng, mut editor) = (Rng::with_seed(seed), with_terrain(160.0, 40.0));
+    for_any(8, runs_of(80, random_edit_or_undo), |lines| {
+        let mut editor = with_terrain(160.0, 40.0);
         let (mut snapshots, mut at) = (vec![bytes(editor.level())], 0_usize);
-        for _ in 0..80 {
-            match rng.u8(..5) {
-                0 | 1 => {
-                    run(&mut editor, json!({"op": "undo"}));
-                    at = at.saturating_sub(1);
-                }
-                2 => {
-                    run(&mut editor, json!({"op": "redo"}));
-                    at = (at + 1).min(snapshots.len() - 1);
-                }
+        for line in lines {
+            run(&mut editor, line.clone());
+            match line["op"].as_str() {
+                Some("undo") => at = at.saturating_sub(1),
+                Some("redo") => at = (at + 1).min(snapshots.len() - 1),
                 _ => {
-                    run(&mut editor, random_edit(&mut rng));
                     at += 1;
                     snapshots.splice(at.., [bytes(editor.level())]);
                 }
             }
-            assert!(bytes(editor.level()) == snapshots[at], "seed {seed}");
+            assert!(bytes(editor.level()) == snapshots[at]);
             assert!(at > 0 || !editor.is_unsaved());
         }
-    }
+    });
 }
 
 #[test]
@@ -137,37 +153,38 @@ fn a_gesture_is_one_step_or_none_and_only_in_land() {
 
 #[test]
 fn meshes_built_step_by_step_equal_a_full_rebuild() {
-    fn install(
-        screen: &mut BTreeMap<Uuid, (crate::grid::Layout, BTreeMap<Node, crate::meshing::chunk::ChunkMesh>)>,
-        batch: Batch,
-    ) {
-        for (id, Update { layout, nodes, meshes, .. }) in batch {
-            let kept = screen.remove(&id).filter(|(old, _)| old.same_meshes(&layout)).map(|(_, chunks)| chunks);
-            let mut chunks = kept.unwrap_or_default();
-            chunks.retain(|node, _| nodes.contains(node));
-            chunks.extend(meshes.into_iter().map(|mesh| (mesh.node(), mesh)));
-            screen.insert(id, (layout, chunks));
+    for_any(3, runs_of(80, random_edit_or_undo), |lines| {
+        fn install(
+            screen: &mut BTreeMap<Uuid, (crate::grid::Layout, BTreeMap<Node, crate::meshing::chunk::ChunkMesh>)>,
+            batch: Batch,
+        ) {
+            for (id, Update { layout, nodes, meshes, .. }) in batch {
+                let kept = screen.remove(&id).filter(|(old, _)| old.same_meshes(&layout)).map(|(_, chunks)| chunks);
+                let mut chunks = kept.unwrap_or_default();
+                chunks.retain(|node, _| nodes.contains(node));
+                chunks.extend(meshes.into_iter().map(|mesh| (mesh.node(), mesh)));
+                screen.insert(id, (layout, chunks));
+            }
         }
-    }
-    let lod_view = LodView { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
-    let (mut rng, mut editor) = (Rng::with_seed(7), with_terrain(160.0, 40.0));
-    let (mut mesher, mut screen) = (Mesher::default(), BTreeMap::new());
-    for _ in 0..40 {
-        // Edits arrive while a job is running.
-        for _ in 0..3 {
-            let edit = if rng.u8(..4) == 0 { json!({"op": "undo"}) } else { random_edit(&mut rng) };
-            run(&mut editor, edit);
-            mesher.start(editor.level(), lod_view, || {});
+        let lod_view = LodView { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
+        let mut editor = with_terrain(160.0, 40.0);
+        let (mut mesher, mut screen) = (Mesher::default(), BTreeMap::new());
+        for lines in lines.chunks(3) {
+            // Edits arrive while a job is running.
+            for line in lines {
+                run(&mut editor, line.clone());
+                mesher.start(editor.level(), lod_view, || {});
+            }
+            while mesher.waiting(editor.level()) > 0 || !mesher.shows(editor.level(), lod_view) {
+                mesher.take_finished().into_iter().for_each(|batch| install(&mut screen, batch));
+                mesher.start(editor.level(), lod_view, || {});
+                std::thread::yield_now();
+            }
+            let mut full = BTreeMap::new();
+            install(&mut full, Mesher::default().build_now(editor.level(), lod_view));
+            assert!(screen == full);
         }
-        while mesher.waiting(editor.level()) > 0 || !mesher.shows(editor.level(), lod_view) {
-            mesher.take_finished().into_iter().for_each(|batch| install(&mut screen, batch));
-            mesher.start(editor.level(), lod_view, || {});
-            std::thread::yield_now();
-        }
-        let mut full = BTreeMap::new();
-        install(&mut full, Mesher::default().build_now(editor.level(), lod_view));
-        assert!(screen == full);
-    }
+    });
 }
 
 #[test]
