@@ -142,7 +142,7 @@ fn a_new_layout_merges_with_any_change_but_one_to_the_ground() {
 fn two_changes_that_the_engine_refuses_together_are_a_conflict() {
     let set = |fields: Value| json!({"op": "set", "entity": "Eye", "component": "Camera", "fields": fields});
     let eye = json!({"op": "spawn", "name": "Eye", "kind": "camera"});
-    let base = base(&[eye, set(json!({"projection": "orthographic", "far_m": 100}))]);
+    let base = base(&[eye, set(json!({"projection": "Orthographic", "far_m": 100}))]);
     let (ours, theirs) = (set(json!({"near_m": 50})), set(json!({"far_m": 20})));
     let Merged { level, conflicts, .. } = merged(&base, &[ours], &[theirs], Choice::Ours);
     assert_eq!(conflicts.len(), 1);
