@@ -59,7 +59,10 @@ fn broken_worlds() -> [(World, Editor); 2] {
     let [missing, replaced] = [World::new(), World::new()];
     fs::remove_file(missing.path(EAST)).unwrap();
     let editors = [missing.open(), replaced.open()];
-    fs::write(replaced.path(EAST), "{}").unwrap();
+    // The companion would otherwise still hold the bytes that were opened.
+    for file in [replaced.path(EAST), crate::storage::companion::path_of(&replaced.path(EAST))] {
+        fs::write(file, "{}").unwrap();
+    }
     let [first, second] = editors;
     [(missing, first), (replaced, second)]
 }
