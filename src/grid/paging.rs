@@ -66,16 +66,20 @@ pub(crate) fn losses() -> usize {
     LOSSES.load(Relaxed)
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("samples that had gone to disk could not be read back")]
+pub(crate) struct SamplesLost;
+
 /// `known` is an earlier answer of [`losses`].
-pub(crate) fn check_none_lost_since(known: usize) -> Result<(), String> {
-    if losses() > known { Err("samples that had gone to disk could not be read back".into()) } else { Ok(()) }
+pub(crate) fn check_none_lost_since(known: usize) -> Result<(), SamplesLost> {
+    if losses() > known { Err(SamplesLost) } else { Ok(()) }
 }
 
 /// As [`catch_panic`], and it also fails if samples were lost from the spill file meanwhile.
 pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Stopped> {
     let known = losses();
     let result = catch_panic(work)?;
-    check_none_lost_since(known).map_err(Stopped::Abandoned)?;
+    check_none_lost_since(known).map_err(|lost| Stopped::Abandoned(lost.to_string()))?;
     Ok(result)
 }
 

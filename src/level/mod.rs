@@ -41,6 +41,7 @@ pub(crate) use read::MAX_ENTITIES;
 use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
 use crate::terrain::Terrain;
+use crate::terrain::generate::erosion::ErosionError;
 use crate::terrain::stack::features::changed_features;
 use crate::terrain::stream::areas::AreaError;
 
@@ -81,6 +82,12 @@ impl From<Stopped> for Fault {
 
 impl From<AreaError> for Fault {
     fn from(error: AreaError) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<ErosionError> for Fault {
+    fn from(error: ErosionError) -> Self {
         Self::new(error)
     }
 }

@@ -9,7 +9,7 @@ use glam::{IVec2, ivec2};
 use rayon::prelude::*;
 
 use crate::grid::Grid;
-use crate::jobs::Progress;
+use crate::jobs::{Cancelled, Progress};
 
 /// The first and the last sample.
 type Patch = [IVec2; 2];
@@ -20,7 +20,7 @@ pub(crate) fn triangles<Class: Copy + PartialEq + Send + Sync>(
     paint: &Grid<Class>,
     error_m: Option<f64>,
     progress: &Progress,
-) -> Result<Vec<[IVec2; 3]>, String> {
+) -> Result<Vec<[IVec2; 3]>, Cancelled> {
     let Some(error_m) = error_m else {
         return Ok(crate::grid::SampleRect { min: IVec2::ZERO, max: heights.size - 1 }
             .squares(1)

@@ -13,7 +13,7 @@ use glam::{DVec2, DVec3};
 use uuid::Uuid;
 
 use super::lod::{Detail, LocalLodView, Update};
-use crate::jobs::catch_panic;
+use crate::jobs::{Stopped, catch_panic};
 use crate::level::Level;
 use crate::terrain::Terrain;
 
@@ -42,7 +42,7 @@ struct Job {
     subjects: Subjects,
     chunks: usize,
     cancelled: Arc<AtomicBool>,
-    result: Receiver<Result<(Batch, Details), String>>,
+    result: Receiver<Result<(Batch, Details), Stopped>>,
 }
 
 impl Drop for Job {
@@ -68,7 +68,7 @@ impl Mesher {
         let result = match self.job.as_ref()?.result.try_recv() {
             Ok(result) => result,
             Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => Err("its worker stopped".to_owned()),
+            Err(TryRecvError::Disconnected) => Err(Stopped::Abandoned("its worker stopped".to_owned())),
         };
         // After a failure too, so that the same job is not tried on every frame. The next starts afresh.
         self.shown = std::mem::take(&mut self.job.take()?.subjects);
@@ -98,7 +98,7 @@ impl Mesher {
         let chunks = dirty_since(level, &self.shown).max(1);
         self.job = Some(Job { subjects: subjects.clone(), chunks, cancelled: cancelled.clone(), result });
         POOL.spawn(move || {
-            let result = catch_panic(|| (build(&subjects, &mut details, &cancelled), details)).map_err(String::from);
+            let result = catch_panic(|| (build(&subjects, &mut details, &cancelled), details));
             if sender.send(result).is_ok() {
                 wake();
             }

@@ -32,7 +32,7 @@ pub(crate) enum Letters<'a> {
 }
 
 impl Bulk {
-    /// The rest of a file's text, if that is plain UTF-8 of at most `limit` bytes.
+    /// The rest of a file's text, if that is valid text of at most `limit` bytes.
     pub(crate) fn set_aside(path: &Path, limit: u64) -> Option<(String, Self)> {
         let file =
             path.metadata().is_ok_and(|it| it.is_file() && it.len() <= limit).then(|| File::open(path).ok())??;
@@ -53,7 +53,7 @@ impl Bulk {
             }
         }
         Some((
-            String::from_utf8(text).ok()?,
+            super::text::decode(text).ok()?,
             Self { file: Some(source.into_inner().into()), token, ranges, taken: Cell::new(0) },
         ))
     }

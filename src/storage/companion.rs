@@ -111,7 +111,7 @@ pub(crate) fn restore(path: &Path) -> Result<Option<Restored>, FileError> {
     let originals = graft_level(&mut theirs, ours);
     let mut text = Vec::new();
     json::write(&theirs, &mut text).map_err(|error| unusable(&error))?;
-    Ok(Some(Restored { text: String::from_utf8(text).map_err(|error| unusable(&error))?, originals }))
+    Ok(Some(Restored { text: super::text::decode(text).map_err(|error| unusable(&error))?, originals }))
 }
 
 fn id_of(json: &Json) -> Option<Uuid> {

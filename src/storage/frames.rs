@@ -7,6 +7,8 @@ use std::io::{self, Read, Write};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::text::{ReadError, read_limited};
+
 /// Of a frame, packed or not.
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -45,19 +47,29 @@ impl Frame {
         (u64::from_le_bytes(sum) == xxh3_64_with_seed(&packed, kind as u64)).then_some(Self { kind, packed })
     }
 
-    pub(crate) fn contents(&self) -> Result<Vec<u8>, String> {
-        let source = zstd::Decoder::new(&self.packed[..]).map_err(|error| error.to_string())?;
-        super::text::read_limited(source, 0, MOST_BYTES)
+    pub(crate) fn contents(&self) -> Result<Vec<u8>, ReadError> {
+        read_limited(zstd::Decoder::new(&self.packed[..])?, 0, MOST_BYTES)
     }
 }
 
-/// The first line, which names the format and its version.
-pub(crate) fn check_start(source: &mut dyn Read, name: &str) -> Result<(), String> {
+/// Why a file does not begin as the named format does.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StartError {
+    #[error("has had its line ends converted, which damages it; it must be copied as binary")]
+    ConvertedLineEnds,
+    #[error("is a {0} of a newer version than 1")]
+    Newer(&'static str),
+    #[error("is not a {0}")]
+    OtherFormat(&'static str),
+}
+
+/// Reads the first line, which names the format and its version.
+pub(crate) fn check_start(source: &mut dyn Read, name: &'static str) -> Result<(), StartError> {
     let mut line = vec![0; name.len() + 3];
     match source.read_exact(&mut line).ok().and_then(|()| line.strip_prefix(name.as_bytes())) {
         Some(b" 1\n") => Ok(()),
-        Some(b" 1\r") => Err("has had its line ends converted, which damages it; it must be copied as binary".into()),
-        Some(_) => Err(format!("is a {name} of a newer version than 1")),
-        None => Err(format!("is not a {name}")),
+        Some(b" 1\r") => Err(StartError::ConvertedLineEnds),
+        Some(_) => Err(StartError::Newer(name)),
+        None => Err(StartError::OtherFormat(name)),
     }
 }

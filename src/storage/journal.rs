@@ -88,7 +88,7 @@ pub(crate) struct Contents {
     pub last_edit: Option<String>,
 }
 
-pub(crate) fn heightfield(path: &Path) -> Result<Contents, FileError> {
+pub(crate) fn read_contents(path: &Path) -> Result<Contents, FileError> {
     let mut contents = Contents { marks: Vec::new(), last_edit: None };
     for frame in frames_of(path)? {
         match frame.kind {
@@ -96,7 +96,7 @@ pub(crate) fn heightfield(path: &Path) -> Result<Contents, FileError> {
                 contents.marks.extend(frame.contents().ok().and_then(|text| serde_json::from_slice(&text).ok()))
             }
             Kind::End => {
-                contents.last_edit = frame.contents().ok().map(|label| String::from_utf8_lossy(&label).into_owned())
+                contents.last_edit = frame.contents().ok().map(|label| super::text::decode_lossy(&label).into_owned())
             }
             Kind::Head | Kind::Tiles => {}
         }

@@ -37,6 +37,8 @@ pub(crate) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
             "there is nothing here; it is empty".to_owned()
         } else if error.is_eof() {
             "the text ends too soon; it may have been truncated".to_owned()
+        } else if text.starts_with("{\0") || text.starts_with("\0{") {
+            "this looks like UTF-16 without a byte order mark; save the file as UTF-8".to_owned()
         } else if rest.starts_with("<<<<<<<") {
             "this is a merge conflict that was never resolved".to_owned()
         } else if ["NaN", "Infinity", "-Infinity"].iter().any(|word| rest.starts_with(word)) {

@@ -35,7 +35,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
 pub(crate) fn peek(path: &Path) -> Option<String> {
     let mut head = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(std::fs::File::open(path).ok()?, 1024), &mut head).ok()?;
-    Some(String::from_utf8_lossy(&head).into_owned())
+    Some(text::decode_lossy(&head).into_owned())
 }
 
 /// A level's UUID, if it stands near the top of the file as it usually does.

@@ -83,7 +83,7 @@ pub(crate) fn create(path: &Path, level: &Level) -> Result<(), FileError> {
 /// A file that is there already keeps its lines.
 fn ignore_local_folders(gitignore: &Path) -> Result<(), FileError> {
     let mut bytes = if gitignore.exists() { text::read_bytes(gitignore, 16 * text::MEGABYTE)? } else { Vec::new() };
-    let old = String::from_utf8_lossy(&bytes).into_owned();
+    let old = text::decode_lossy(&bytes).into_owned();
     for folder in IGNORED.into_iter().filter(|folder| !old.lines().any(|line| line.trim() == *folder)) {
         if bytes.last().is_some_and(|&last| last != b'\n') {
             bytes.push(b'\n');

@@ -1,60 +1,70 @@
-//! Reads a file within a size limit, and text in the encodings that editors save.
+//! Reads a file within a size limit, and turns bytes into text.
+//!
+//! Text is UTF-8, or UTF-16 if a byte order mark says so.
 
-use std::io::Read;
+use std::borrow::Cow;
+use std::io::{self, Read};
 use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
 
 use super::FileError;
 
 pub(crate) const MEGABYTE: u64 = 1 << 20;
 
+/// The end-of-file character that DOS tools leave.
+const CONTROL_Z: char = '\u{1a}';
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("is larger than the limit of {} MB", limit_bytes / MEGABYTE)]
+    TooLarge { limit_bytes: u64 },
+    #[error("line {line}: the byte 0x{byte:02X} is not UTF-8 text; save the file as UTF-8")]
+    NotUtf8 { line: usize, byte: u8 },
+    #[error("line {line}: the UTF-16 text is damaged")]
+    NotUtf16 { line: usize },
+}
+
 pub(crate) fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
-    let unreadable = |error| FileError::new(path, format!("cannot be read: {error}"));
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    read_limited(file, size, limit_bytes).map_err(|cause| FileError::new(path, cause))
+    let read = || {
+        let file = std::fs::File::open(path)?;
+        read_limited(&file, file.metadata()?.len(), limit_bytes)
+    };
+    read().map_err(|error| FileError::new(path, error))
 }
 
 pub(crate) fn read(path: &Path, limit_bytes: u64) -> Result<String, FileError> {
-    decode(read_bytes(path, limit_bytes)?).map_err(|cause| FileError::new(path, cause))
+    decode(read_bytes(path, limit_bytes)?).map_err(|error| FileError::new(path, error))
 }
 
-/// `expected_bytes` may be zero, as it is for a pipe.
-pub(crate) fn read_limited(source: impl Read, expected_bytes: u64, limit_bytes: u64) -> Result<Vec<u8>, String> {
-    let too_large = || format!("is larger than the limit of {} MB", limit_bytes / MEGABYTE);
+/// `expected_bytes` may be zero where the length is unknown, as it is for a pipe.
+pub(crate) fn read_limited(source: impl Read, expected_bytes: u64, limit_bytes: u64) -> Result<Vec<u8>, ReadError> {
     if expected_bytes > limit_bytes {
-        return Err(too_large());
+        return Err(ReadError::TooLarge { limit_bytes });
     }
     let mut bytes = Vec::with_capacity(expected_bytes as usize);
-    source.take(limit_bytes + 1).read_to_end(&mut bytes).map_err(|error| format!("cannot be read: {error}"))?;
-    if bytes.len() as u64 > limit_bytes { Err(too_large()) } else { Ok(bytes) }
+    source.take(limit_bytes + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit_bytes { Err(ReadError::TooLarge { limit_bytes }) } else { Ok(bytes) }
 }
 
-/// UTF-8 or UTF-16, with or without a byte order mark. Our texts start with ASCII, so a zero among
-/// the first two bytes tells UTF-16 and its order.
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let mut text = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let (bytes, good) = (error.as_bytes(), error.utf8_error().valid_up_to());
-            let line = 1 + bytes[..good].iter().filter(|&&byte| byte == b'\n').count();
-            format!("line {line}: the byte 0x{:02X} is not UTF-8 text; save the file as UTF-8", bytes[good])
-        })?,
-    };
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    // DOS tools end a file with Ctrl+Z.
-    text.truncate(text.trim_end_matches('\u{1a}').len());
-    Ok(text)
+/// Refuses malformed text, with the line that it is on.
+pub(crate) fn decode(bytes: impl AsRef<[u8]>) -> Result<String, ReadError> {
+    let bytes = bytes.as_ref();
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    if !is_malformed {
+        return Ok(text.trim_end_matches(CONTROL_Z).to_owned());
+    }
+    let line = 1 + text.chars().take_while(|&it| it != char::REPLACEMENT_CHARACTER).filter(|&it| it == '\n').count();
+    if encoding == UTF_8 {
+        Err(ReadError::NotUtf8 { line, byte: bytes[Encoding::utf8_valid_up_to(bytes)] })
+    } else {
+        Err(ReadError::NotUtf16 { line })
+    }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    for letter in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(letter.map_err(|_| format!("line {}: the UTF-16 text is damaged", text.lines().count().max(1)))?);
-    }
-    match odd {
-        [] => Ok(text),
-        _ => Err(format!("line {}: the UTF-16 text is cut short", text.lines().count().max(1))),
-    }
+/// Replaces what is malformed. It suits the start of a file, which may end in the middle of a character.
+pub(crate) fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
 }

@@ -99,7 +99,7 @@ impl<T: Sample> SampleWindow<T> {
         let own = inside.moved(self.first);
         let grid = self.ground.as_ref().map_or_else(|| self.map.grid(own), |ground| ground.filled(&self.map, own));
         if self.ground.is_none() && self.map.has_lost_tile(own) {
-            crate::jobs::abandon("samples that had gone to disk could not be read back".into());
+            crate::jobs::abandon(crate::grid::paging::SamplesLost.to_string());
         }
         if inside == rect { grid } else { grid.window(rect.moved(-inside.min)) }
     }

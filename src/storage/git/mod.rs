@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::world::areas_folder;
-use super::{FileError, atomic, companion};
+use super::{FileError, atomic, companion, text};
 pub(crate) use setup::set_up;
 
 /// How a file begins whose contents are kept by Git LFS.
@@ -47,7 +47,7 @@ fn run<Word: AsRef<OsStr>>(
     let run = command.output();
     let output = run.map_err(|error| FileError::new(folder, format!("git cannot be run: {error}")))?;
     let [said, complaint] = [&output.stdout, &output.stderr]
-        .map(|bytes| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned());
+        .map(|bytes| text::decode_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned());
     let complaint = complaint.lines().next().unwrap_or("it failed").trim_start_matches("fatal: ");
     if output.status.success() { Ok(said) } else { Err(FileError::new(folder, format!("git: {complaint}"))) }
 }

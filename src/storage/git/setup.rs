@@ -15,7 +15,7 @@ const COMPANIONS_IN_LFS: &str = "*.jarviglevel.landwright filter=lfs -text";
 /// Keeps all that the file has, and its line ends.
 fn add_lines(file: &Path, wanted: &[&str]) -> Result<(), FileError> {
     let old = if file.exists() { text::read_bytes(file, text::MEGABYTE)? } else { Vec::new() };
-    let known = String::from_utf8_lossy(&old);
+    let known = text::decode_lossy(&old);
     let lacking: Vec<_> =
         wanted.iter().copied().filter(|wanted| known.lines().all(|line| line.trim() != *wanted)).collect();
     if lacking.is_empty() {

@@ -6,18 +6,14 @@ use glam::dvec2;
 
 use super::{Raster, Reading, Values};
 use crate::grid::Grid;
+use crate::level::Fault;
 use crate::level::heightfield::Georeference;
 use crate::storage::text;
 
 const MAX_BYTES: u64 = 2048 * text::MEGABYTE;
 
-/// The start of a file as text. It may be cut in the middle of a character.
-fn head_text(head: &[u8]) -> String {
-    text::decode(head.to_vec()).unwrap_or_else(|_| String::from_utf8_lossy(head).into_owned())
-}
-
 pub(crate) fn is_grid(head: &[u8]) -> bool {
-    let text = head_text(head).to_lowercase();
+    let text = text::decode_lossy(head).to_lowercase();
     text.contains("ncols") && text.contains("nrows")
 }
 
@@ -37,7 +33,7 @@ fn number(word: &str) -> Option<f64> {
 }
 
 /// The header's values by lower-case name, and the number of its last line.
-fn header(text: &str) -> Result<(HashMap<String, f64>, usize), String> {
+fn header(text: &str) -> Result<(HashMap<String, f64>, usize), Fault> {
     const NAMES: [&str; 11] = [
         "ncols",
         "nrows",
@@ -58,34 +54,36 @@ fn header(text: &str) -> Result<(HashMap<String, f64>, usize), String> {
         if number(first).is_some() {
             break;
         } else if !NAMES.contains(&name.as_str()) {
-            return Err(format!("line {line_number}: {first:.40} is neither a header of an ASCII grid nor a number"));
+            return Err(Fault::new(format!(
+                "line {line_number}: {first:.40} is neither a header of an ASCII grid nor a number"
+            )));
         }
         let rest = line.split_once(first).map_or("", |(_, rest)| rest);
         let value = words(rest, false)
             .next()
             .and_then(number)
-            .ok_or_else(|| format!("line {line_number}: {name} needs a number"))?;
+            .ok_or_else(|| Fault::new(format!("line {line_number}: {name} needs a number")))?;
         if values.insert(name.clone(), value).is_some_and(|earlier| earlier != value) {
-            return Err(format!("line {line_number}: {name} is given twice"));
+            return Err(Fault::new(format!("line {line_number}: {name} is given twice")));
         }
         last = line_number;
     }
     Ok((values, last))
 }
 
-pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, String> {
-    let (header, header_end) = header(&head_text(head))?;
+pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Fault> {
+    let (header, header_end) = header(&text::decode_lossy(head))?;
     let given = |name: &str| header.get(name).copied();
     let count = |name| {
         given(name)
             .filter(|count| count.fract() == 0.0 && *count >= 0.0)
-            .ok_or(format!("the header needs {name}, a whole number"))
+            .ok_or_else(|| Fault::new(format!("the header needs {name}, a whole number")))
     };
     let cell = |name| {
         given(name)
             .or(given("cellsize"))
             .filter(|cell| *cell > 0.0)
-            .ok_or("the header needs a cellsize above zero, or dx and dy")
+            .ok_or_else(|| Fault::new("the header needs a cellsize above zero, or dx and dy"))
     };
     let (counts, cell) = (dvec2(count("ncols")?, count("nrows")?), dvec2(cell("dx")?, cell("dy")?));
     let corner = |axis: &str, cell: f64| {
@@ -99,7 +97,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Str
     let size = reading.admit(counts.x as u64, counts.y as u64)?;
 
     reading.check_fits_memory(size, "an ASCII grid")?;
-    let text = text::read(reading.path, MAX_BYTES).map_err(|error| error.cause)?;
+    let text = text::read(reading.path, MAX_BYTES).map_err(|error| Fault::new(error.cause))?;
     let (body, needed) = (|| lines(&text).skip(header_end), counts.element_product() as usize);
     let held = |commas| body().map(|(_, line)| words(line, commas).count()).sum::<usize>();
     let apart = held(false);
@@ -109,7 +107,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Str
         && body().all(|(_, line)| words(line, false).count() <= 1 || line.contains('.'));
     if apart != needed && !commas {
         let hint = if apart < needed { "; it may have been truncated" } else { "" };
-        return Err(format!("holds {apart} values after its header, but ncols x nrows is {needed}{hint}"));
+        return Err(Fault::new(format!("holds {apart} values after its header, but ncols x nrows is {needed}{hint}")));
     }
     let has_points = body().any(|(_, line)| line.contains('.'));
     let no_data = given("nodata_value").or(given("nodata"));
@@ -118,11 +116,12 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Str
         reading.progress.report("Reading", samples.len(), needed)?;
         for word in words(line, commas) {
             if has_points && word.contains(',') {
-                return Err(format!(
+                return Err(Fault::new(format!(
                     "line {line_number}: {word:.40} has a comma, but other values have a decimal point; use one or the other"
-                ));
+                )));
             }
-            let value = number(word).ok_or_else(|| format!("line {line_number}: {word:.40} is not a number"))?;
+            let value =
+                number(word).ok_or_else(|| Fault::new(format!("line {line_number}: {word:.40} is not a number")))?;
             // Read as f32 directly where it can be, since rounding twice can miss by a bit.
             samples.push(if no_data.is_some_and(|none| none as f32 == value as f32) {
                 f32::NAN

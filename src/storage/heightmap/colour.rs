@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::{Encoding, Raster, Reading, Values};
 use crate::grid::Grid;
+use crate::level::Fault;
 
 /// From the deepest sea to above the highest peak.
 const ON_EARTH_M: std::ops::RangeInclusive<f32> = -11_100.0..=9_000.0;
@@ -33,7 +34,7 @@ impl Encoding {
 }
 
 /// `pixels` have alpha, and `full` is a channel's greatest value.
-pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]], full: u16) -> Result<Raster, String> {
+pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]], full: u16) -> Result<Raster, Fault> {
     let is_grey = pixels.iter().all(|&[red, green, blue, _]| red.abs_diff(green).max(red.abs_diff(blue)) <= full / 128);
     let recognised = || {
         [Encoding::TerrainRgb, Encoding::Terrarium]
@@ -41,7 +42,7 @@ pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]]
             .find(|encoding| full == 255 && encoding.is_plausible(pixels))
     };
     let encoding = reading.options.encoding.or(is_grey.then_some(Encoding::Grey)).or_else(recognised);
-    let encoding = encoding.ok_or("is in colour, and not clearly Terrain-RGB or Terrarium; say what it holds with --encoding grey, terrain-rgb or terrarium")?;
+    let encoding = encoding.ok_or_else(|| Fault::new("is in colour, and not clearly Terrain-RGB or Terrarium; say what it holds with --encoding grey, terrain-rgb or terrarium"))?;
     if encoding == Encoding::Grey {
         // Some tools put heights in the red channel alone.
         let red_only = pixels.iter().all(|pixel| pixel[1] == 0 && pixel[2] == 0);
@@ -50,7 +51,7 @@ pub(crate) fn decode(reading: &mut Reading<'_>, size: IVec2, pixels: &[[u16; 4]]
         return Ok(Raster { grid: Grid { size, samples }.into(), values: Values::Codes(full.into()) });
     }
     if full != 255 {
-        return Err("has 16 bits a channel, and Terrain-RGB and Terrarium have 8; use --encoding grey".into());
+        return Err(Fault::new("has 16 bits a channel, and Terrain-RGB and Terrarium have 8; use --encoding grey"));
     }
     if reading.options.encoding.is_none() {
         let name = if encoding == Encoding::Terrarium { "Terrarium" } else { "Terrain-RGB" };

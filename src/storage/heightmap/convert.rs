@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::{Imported, Raster, Reading, Values};
 use crate::grid::{Grid, SampleRect};
+use crate::level::Fault;
 use crate::level::heightfield::{SourceHeightfield, samples_over};
 use crate::terrain::sample_window::SampleWindow;
 
@@ -11,7 +12,7 @@ const DEFAULT_RANGE_M: [f64; 2] = [0.0, 256.0];
 
 impl Reading<'_> {
     /// Brings the values to metres. Returns the height of one step, if there are only 256.
-    fn scale(&mut self, Raster { grid, values }: &mut Raster) -> Result<Option<f32>, String> {
+    fn scale(&mut self, Raster { grid, values }: &mut Raster) -> Result<Option<f32>, Fault> {
         let range = self.options.range.or(self
             .sidecar
             .as_ref()
@@ -21,7 +22,7 @@ impl Reading<'_> {
         let is_level = || grid.range()[0] == grid.range()[1];
         let (full, [bottom, top]) = match (*values, range) {
             (Values::Metres, Some(_)) if self.options.range.is_some() => {
-                return Err("holds metres, so --range does not apply; --height-scale stretches them".into());
+                return Err(Fault::new("holds metres, so --range does not apply; --height-scale stretches them"));
             }
             (Values::MetresOr(full @ 2.0..), Some(range)) => {
                 self.warn(format!(
@@ -62,7 +63,7 @@ impl Reading<'_> {
         Ok(step.map(|step| step * ((top - bottom) / full * stretch).abs() as f32))
     }
 
-    pub(super) fn import(mut self) -> Result<Imported, String> {
+    pub(super) fn import(mut self) -> Result<Imported, Fault> {
         let mut raster = self.raster()?;
         self.turn_north_up(&mut raster.grid);
         let record = super::sidecar::path_for(self.path);
@@ -82,13 +83,13 @@ impl Reading<'_> {
             (heights.strips().fold((0, [f32::MAX, f32::MIN]), heightfield), heights.rect().count());
         match holes {
             0 => {}
-            all if all == count => return Err("holds only no-data".into()),
+            all if all == count => return Err(Fault::new("holds only no-data")),
             some => self.note(format!("{some} no-data samples of {count} were filled from their surroundings")),
         }
         if low.abs().max(high.abs()) > 1e6 {
-            return Err(format!(
+            return Err(Fault::new(format!(
                 "its heights run from {low:?} m to {high:?} m, and the limit is 1,000,000 m from zero; --height-scale shrinks them"
-            ));
+            )));
         }
         if holes > 0 {
             heights.fill_holes(self.progress)?;
@@ -142,7 +143,7 @@ impl Reading<'_> {
             chunk_quads,
             georeference,
         };
-        let padded = heightfield.layout().map_err(|fault| fault.to_string())?.samples();
+        let padded = heightfield.layout()?.samples();
         if padded != samples {
             self.note(format!(
                 "it is padded to {} x {} samples, to fill whole chunks; exports leave that out",

@@ -3,6 +3,7 @@
 use glam::{DVec2, dvec2};
 
 use super::Reading;
+use crate::level::Fault;
 use crate::level::heightfield::Georeference;
 use crate::storage::text;
 use crate::terrain::sample_window::SampleWindow;
@@ -75,17 +76,17 @@ impl Reading<'_> {
     }
 
     /// For a picture with no georeference of its own: reads a world file beside it, if there is one.
-    pub(super) fn locate_by_world_file(&mut self, extension: &str, size: DVec2) -> Result<(), String> {
+    pub(super) fn locate_by_world_file(&mut self, extension: &str, size: DVec2) -> Result<(), Fault> {
         let Some(path) =
             [extension, "wld"].map(|it| self.path.with_extension(it)).into_iter().find(|path| path.is_file())
         else {
             return Ok(());
         };
-        let text = text::read(&path, text::MEGABYTE).map_err(|error| error.to_string())?;
+        let text = text::read(&path, text::MEGABYTE).map_err(Fault::new)?;
         let numbers: Option<Vec<f64>> =
             text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect();
         let Some(&[xx, yx, xy, yy, x, y]) = numbers.as_deref() else {
-            return Err(format!("its world file {} does not hold six numbers", path.display()));
+            return Err(Fault::new(format!("its world file {} does not hold six numbers", path.display())));
         };
         self.note(format!("its cell size and place were read from {}", path.display()));
         // A world file gives the first pixel's centre.
@@ -98,10 +99,10 @@ impl Reading<'_> {
     }
 
     /// Takes the cell size from a file's own place in the world. Call it before `admit`.
-    pub(super) fn locate(&mut self, mut place: Georeference, unit: Unit, size: DVec2) -> Result<(), String> {
+    pub(super) fn locate(&mut self, mut place: Georeference, unit: Unit, size: DVec2) -> Result<(), Fault> {
         let [west, xx, xy, north, yx, yy] = place.transform;
         if !place.transform.iter().all(|number| number.is_finite()) {
-            return Err("its georeference holds a number that is not finite".into());
+            return Err(Fault::new("its georeference holds a number that is not finite"));
         }
         let (cell, centre_y) = (dvec2(xx.hypot(yx), xy.hypot(yy)), north + (yx * size.x + yy * size.y) / 2.0);
         // A file that was replaced or cropped since its export knows better than the record of that.

@@ -22,6 +22,7 @@ use super::FileError;
 use crate::grid::MAX_WORLD_QUADS;
 use crate::grid::paging::guarded;
 use crate::jobs::Progress;
+use crate::level::Fault;
 use crate::level::heightfield::{Georeference, SourceHeightfield, samples_over};
 use crate::terrain::sample_window::SampleWindow;
 use sidecar::Sidecar;
@@ -126,47 +127,49 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     /// A pixel's size, and the spacing and count of the samples to make.
-    fn plan(&self, size: IVec2) -> Result<(DVec2, f64, IVec2), String> {
+    fn plan(&self, size: IVec2) -> Result<(DVec2, f64, IVec2), Fault> {
         let given = self.options.spacing.map(DVec2::splat).or(self.options.cell);
         let cell =
             given.or(self.sidecar.as_ref().map(|sidecar| sidecar.cell_m(size))).or(self.cell_m).unwrap_or(DVec2::ONE);
         if !(cell.min_element() >= 1e-3 && cell.max_element() <= 1e6 && cell.is_finite()) {
-            return Err(format!(
+            return Err(Fault::new(format!(
                 "its cells of {:?} m x {:?} m are not from 0.001 m to 1,000,000 m; give --spacing",
                 cell.x, cell.y
-            ));
+            )));
         }
         let cell = if cell.max_element() / cell.min_element() < 1.0 + 1e-5 { DVec2::splat(cell.x) } else { cell };
         let spacing = self.options.resample.unwrap_or(cell.min_element());
         let samples = samples_over((size - 1).as_dvec2() * cell, spacing).map_err(|fits| {
-            format!("its {} x {} pixels need more than {MAX_WORLD_QUADS} quads a side, which is the limit; --resample {fits} fits", size.x, size.y)
+            Fault::new(format!("its {} x {} pixels need more than {MAX_WORLD_QUADS} quads a side, which is the limit; --resample {fits} fits", size.x, size.y))
         })?;
         Ok((cell, spacing, samples))
     }
 
     /// A reader calls this once it knows the size, and before it takes memory for pixels.
-    fn admit(&self, width: u64, height: u64) -> Result<IVec2, String> {
+    fn admit(&self, width: u64, height: u64) -> Result<IVec2, Fault> {
         let most = MAX_WORLD_QUADS as u64 + 1;
         if width.min(height) < 2 || width.max(height) > most {
-            return Err(format!(
+            return Err(Fault::new(format!(
                 "has {width} x {height} pixels; a heightmap needs 2 x 2, and the limit is {most} a side"
-            ));
+            )));
         }
         if width * height > MAX_PIXELS.max(self.length.saturating_mul(4096)) {
-            return Err(format!("is too short for its {width} x {height} pixels; it may have been truncated"));
+            return Err(Fault::new(format!(
+                "is too short for its {width} x {height} pixels; it may have been truncated"
+            )));
         }
         let size = IVec2::new(width as i32, height as i32);
         if self.is_mask { Ok(size) } else { self.plan(size).map(|_| size) }
     }
 
     /// For a file that is read in one piece.
-    fn check_fits_memory(&self, size: IVec2, kind: &str) -> Result<(), String> {
+    fn check_fits_memory(&self, size: IVec2, kind: &str) -> Result<(), Fault> {
         match size.x as u64 * size.y as u64 {
             ..=MAX_PIXELS => Ok(()),
-            _ => Err(format!(
+            _ => Err(Fault::new(format!(
                 "has {} x {} pixels, and the limit for {kind} is 16385 x 16385 in all; a grey PNG, a GeoTIFF or a RAW may be larger",
                 size.x, size.y
-            )),
+            ))),
         }
     }
 
@@ -179,48 +182,50 @@ impl Reading<'_> {
     }
 
     /// A file with a header is known by that, whatever its name.
-    fn raster(&mut self) -> Result<Raster, String> {
-        let unreadable = |error| format!("cannot be read: {error}");
+    fn raster(&mut self) -> Result<Raster, Fault> {
+        let unreadable = |error| Fault::new(format!("cannot be read: {error}"));
         let (mut file, mut head) = (File::open(self.path).map_err(unreadable)?, Vec::new());
         self.length = file.metadata().map_err(unreadable)?.len();
         (&file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).map_err(unreadable)?;
         let extension = self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match (&head[..], extension.as_str()) {
-            ([], _) => Err("is empty".into()),
+            ([], _) => Err(Fault::new("is empty")),
             ([0x89, b'P', b'N', b'G', 13, 10, ..], _) => png::read(self, file),
             (_, "hgt") => raw::read_hgt(self),
             (_, "raw" | "r16" | "r32") => raw::read(self, &extension),
             ([b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..], _) => tiff::read(self, file),
             ([0x76, 0x2f, 0x31, 0x01, ..], _) => exr::read(self, file),
             (_, "png" | "tif" | "tiff" | "exr") => {
-                Err(format!("does not start as a .{extension} file does; it may be damaged"))
+                Err(Fault::new(format!("does not start as a .{extension} file does; it may be damaged")))
             }
             _ if extension == "asc" || ascii::is_grid(&head) => ascii::read(self, &head),
-            _ => Err(format!("is not a heightmap that Landwright reads; it reads {}", EXTENSIONS.join(", "))),
+            _ => {
+                Err(Fault::new(format!("is not a heightmap that Landwright reads; it reads {}", EXTENSIONS.join(", "))))
+            }
         }
     }
 }
 
 impl ImportOptions {
-    fn check(&self) -> Result<(), String> {
+    fn check(&self) -> Result<(), Fault> {
         let lengths = [("--spacing", self.spacing), ("--resample", self.resample)];
         if let Some((flag, _)) =
             lengths.into_iter().find(|(_, metres)| metres.is_some_and(|metres| !(1e-3..=1e6).contains(&metres)))
         {
-            return Err(format!("{flag} must be from 0.001 m to 1,000,000 m"));
+            return Err(Fault::new(format!("{flag} must be from 0.001 m to 1,000,000 m")));
         }
         if self.height_scale.is_some_and(|scale| !(scale.is_finite() && scale != 0.0)) {
-            return Err("--height-scale must be a number other than 0".into());
+            return Err(Fault::new("--height-scale must be a number other than 0"));
         }
         self.range.map_or(Ok(()), check_range)
     }
 }
 
-pub(crate) fn check_range([low, high]: [f64; 2]) -> Result<(), String> {
+pub(crate) fn check_range([low, high]: [f64; 2]) -> Result<(), Fault> {
     if low < high && (high - low).is_finite() {
         Ok(())
     } else {
-        Err("--range must be a lower and then a higher height".into())
+        Err(Fault::new("--range must be a lower and then a higher height"))
     }
 }
 

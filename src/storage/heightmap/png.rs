@@ -4,15 +4,16 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::{Encoding, Raster, Reading, Values, colour};
+use crate::level::Fault;
 use crate::terrain::sample_window::SampleWindow;
 
 /// Deflate cannot do better, so a smaller file cannot hold its pixels.
 const BEST_COMPRESSION: u64 = 1032;
 
-pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, String> {
+pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Fault> {
     let failed = |error: png::DecodingError| match error {
-        png::DecodingError::IoError(_) => "ends too soon; it may have been truncated".to_owned(),
-        other => format!("is not a valid PNG: {other}"),
+        png::DecodingError::IoError(_) => Fault::new("ends too soon; it may have been truncated"),
+        other => Fault::new(format!("is not a valid PNG: {other}")),
     };
     let mut decoder = png::Decoder::new(BufReader::with_capacity(1 << 18, file));
     decoder.set_transformations(png::Transformations::EXPAND);
@@ -22,7 +23,10 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     reading.locate_by_world_file("pgw", glam::dvec2(header.width.into(), header.height.into()))?;
     let size = reading.admit(header.width.into(), header.height.into())?;
     if header.raw_bytes() as u64 / BEST_COMPRESSION > reading.length {
-        return Err(format!("is too short for its {} x {} pixels; it may have been truncated", size.x, size.y));
+        return Err(Fault::new(format!(
+            "is too short for its {} x {} pixels; it may have been truncated",
+            size.x, size.y
+        )));
     }
     let mut reader = decoder.read_info().map_err(failed)?;
     // A grey picture's one transparent value is how GDAL declares no-data.
@@ -30,7 +34,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     let (colour, depth) = reader.output_color_type();
     let (channels, full) = (colour.samples(), if depth == png::BitDepth::Sixteen { u16::MAX } else { 255 });
     if channels < 3 && reading.options.encoding.is_some_and(|encoding| encoding != Encoding::Grey) {
-        return Err("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding".into());
+        return Err(Fault::new("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding"));
     }
     if channels > 2 || reader.info().interlaced {
         reading.check_fits_memory(size, "a colour or an interlaced PNG")?;
@@ -58,13 +62,13 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Stri
     };
     if reader.info().interlaced {
         reading.progress.report("Reading", 0, 1)?;
-        let mut bytes = vec![0; reader.output_buffer_size().ok_or("is too large")?];
+        let mut bytes = vec![0; reader.output_buffer_size().ok_or_else(|| Fault::new("is too large"))?];
         reader.next_frame(&mut bytes).map_err(failed)?;
         bytes.chunks(bytes.len() / size.y as usize).for_each(take);
     } else {
         for row in 0..size.y as usize {
             reading.progress.report("Reading", row, size.y as usize)?;
-            take(reader.next_row().map_err(failed)?.ok_or("lacks some of its rows")?.data());
+            take(reader.next_row().map_err(failed)?.ok_or_else(|| Fault::new("lacks some of its rows"))?.data());
         }
     }
     match channels {

@@ -8,6 +8,7 @@ use glam::IVec2;
 use super::geo::{Unit, WGS84_KEYS};
 use super::{ByteOrder, Raster, Reading, Values};
 use crate::grid::Grid;
+use crate::level::Fault;
 use crate::level::heightfield::Georeference;
 use crate::storage::text;
 use crate::terrain::sample_window::SampleWindow;
@@ -18,19 +19,19 @@ const PROBES: usize = 200_000;
 /// Of a larger file, it looks at this much from the middle.
 const PROBED_BYTES: u64 = 40 * text::MEGABYTE;
 
-fn unreadable(error: io::Error) -> String {
-    format!("cannot be read: {error}")
+fn unreadable(error: io::Error) -> Fault {
+    Fault::new(text::ReadError::Io(error))
 }
 
-fn next_bytes(file: &mut File, count: u64) -> Result<Vec<u8>, String> {
+fn next_bytes(file: &mut File, count: u64) -> Result<Vec<u8>, Fault> {
     let mut bytes = vec![0; count as usize];
     file.read_exact(&mut bytes).map(|()| bytes).map_err(unreadable)
 }
 
-fn contents(reading: &Reading<'_>) -> Result<Vec<u8>, String> {
+fn contents(reading: &Reading<'_>) -> Result<Vec<u8>, Fault> {
     reading.progress.report("Reading", 0, 1)?;
-    let bytes = text::read_bytes(reading.path, u64::from(u32::MAX)).map_err(|error| error.cause)?;
-    if bytes.len() as u64 == reading.length { Ok(bytes) } else { Err("changed while it was being read".into()) }
+    let bytes = text::read_bytes(reading.path, u64::from(u32::MAX)).map_err(|error| Fault::new(error.cause))?;
+    if bytes.len() as u64 == reading.length { Ok(bytes) } else { Err(Fault::new("changed while it was being read")) }
 }
 
 fn decode(bytes: &[u8], depth: u64, order: ByteOrder) -> Vec<f32> {
@@ -97,7 +98,7 @@ fn likelier_width(values: &[f32], assumed: Option<usize>) -> Option<usize> {
     assumed.is_none_or(|assumed| best * 1.5 < twist(assumed) && values.len() > 256).then_some(width)
 }
 
-pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster, String> {
+pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster, Fault> {
     let (length, known) =
         (reading.length, reading.options.raw_size.or(reading.sidecar.as_ref().map(|sidecar| sidecar.samples)));
     let depths: &[u64] = match extension {
@@ -111,7 +112,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
     let side = (length / depths[0]).isqrt();
     let [width, height] = known.map_or([side; 2], |size| size.to_array().map(|side| side.max(0) as u64));
     let Some(&depth) = depths.iter().find(|&&depth| (width * height).checked_mul(depth) == Some(length)) else {
-        return Err(match known {
+        return Err(Fault::new(match known {
             Some(_) => format!(
                 "has {length} bytes, which is not {width} x {height} samples; it may have been truncated, or --raw-size is wrong"
             ),
@@ -120,7 +121,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
                 depths[0] * 8,
                 suggestion(reading, depths[0])
             ),
-        });
+        }));
     };
     let (size, mut file) = (reading.admit(width, height)?, File::open(reading.path).map_err(unreadable)?);
     let rows = (PROBED_BYTES / (width * depth)).min(height);
@@ -129,7 +130,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
     let stated = reading.options.byte_order.or(reading.sidecar.as_ref().map(|sidecar| sidecar.byte_order));
     let order = stated
         .or_else(|| infer_order(&bytes, depth))
-        .ok_or("reads as well, or as badly, in either byte order; give --byte-order le or be")?;
+        .ok_or_else(|| Fault::new("reads as well, or as badly, in either byte order; give --byte-order le or be"))?;
     let mut samples = decode(&bytes, depth, order);
     let is_signed = depth == 2 && reading.sidecar.is_none() && looks_signed(&samples);
     let unwrap =
@@ -140,10 +141,10 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
     }
     if known.is_none() {
         if let Some(likelier) = (rows == height).then(|| likelier_width(&samples, Some(width as usize))).flatten() {
-            return Err(format!(
+            return Err(Fault::new(format!(
                 "could be {width} x {height}, but its rows line up better as {likelier}x{}; say which with --raw-size",
                 samples.len() / likelier
-            ));
+            )));
         }
         reading.note(format!(
             "its size was inferred to be {width} x {height} samples of {} bits; --raw-size overrides that",
@@ -205,15 +206,15 @@ fn corner_in(name: &str) -> Option<[f64; 2]> {
     })
 }
 
-pub(crate) fn read_hgt(reading: &mut Reading<'_>) -> Result<Raster, String> {
+pub(crate) fn read_hgt(reading: &mut Reading<'_>) -> Result<Raster, Fault> {
     let side = (reading.length / 2).isqrt();
     // North of 50 degrees, some tiles have half the columns.
     let (width, height) = if reading.length == 1801 * 3601 * 2 { (1801, 3601) } else { (side, side) };
     if width * height * 2 != reading.length || side < 2 {
-        return Err(format!(
+        return Err(Fault::new(format!(
             "has {} bytes, which is no SRTM tile such as 1201 x 1201; it may have been truncated",
             reading.length
-        ));
+        )));
     }
     if ![1201, 3601].contains(&height) {
         reading.warn(format!(
@@ -225,10 +226,18 @@ pub(crate) fn read_hgt(reading: &mut Reading<'_>) -> Result<Raster, String> {
         Some([west, south]) => {
             let cell = 1.0 / (size - 1.0);
             let transform = [west - cell.x / 2.0, cell.x, 0.0, south + 1.0 + cell.y / 2.0, 0.0, -cell.y];
-            reading.locate(Georeference { transform, keys: WGS84_KEYS.into(), doubles: Vec::new(), text: String::new() }, Unit::Degree, size)?;
+            reading.locate(
+                Georeference { transform, keys: WGS84_KEYS.into(), doubles: Vec::new(), text: String::new() },
+                Unit::Degree,
+                size,
+            )?;
         }
         None if reading.options.spacing.is_some() || reading.options.cell.is_some() => {}
-        None => return Err("does not have a name such as N44W072.hgt, so the size of its cells is unknown; rename it, or give --spacing".into()),
+        None => {
+            return Err(Fault::new(
+                "does not have a name such as N44W072.hgt, so the size of its cells is unknown; rename it, or give --spacing",
+            ));
+        }
     }
     let size = reading.admit(width, height)?;
     reading.check_fits_memory(size, "an SRTM tile")?;

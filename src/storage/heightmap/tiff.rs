@@ -10,6 +10,7 @@ use tiff::tags::Tag;
 use super::geo::{FOOT_M, SURVEY_FOOT_M, Unit, feet_of, unit_in};
 use super::{Raster, Reading, Values, colour};
 use crate::grid::SampleRect;
+use crate::level::Fault;
 use crate::level::heightfield::Georeference;
 use crate::storage::text;
 use crate::terrain::sample_window::SampleWindow;
@@ -25,14 +26,14 @@ const LINEAR_UNIT_SIZE: u16 = 3077;
 const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
-fn failed(error: tiff::TiffError) -> String {
+fn failed(error: tiff::TiffError) -> Fault {
     match error {
-        tiff::TiffError::IoError(_) => "is damaged or ends too soon; it may have been truncated".into(),
-        other => format!("is not a TIFF that can be read: {other}"),
+        tiff::TiffError::IoError(_) => Fault::new("is damaged or ends too soon; it may have been truncated"),
+        other => Fault::new(format!("is not a TIFF that can be read: {other}")),
     }
 }
 
-pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, String> {
+pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Fault> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 31, 1 << 31);
     let mut tiff = Decoder::new(BufReader::new(file)).map_err(failed)?.with_limits(limits);
@@ -129,7 +130,7 @@ fn read_band(
     size: IVec2,
     band: usize,
     convert: &dyn Fn(f64) -> f32,
-) -> Result<(SampleWindow<f32>, f64), String> {
+) -> Result<(SampleWindow<f32>, f64), Fault> {
     let tags = if tiff.get_chunk_type() == ChunkType::Tile {
         [Tag::TileOffsets, Tag::TileByteCounts]
     } else {
@@ -138,7 +139,7 @@ fn read_band(
     let [offsets, lengths] =
         [tiff.get_tag_u64_vec(tags[0]).map_err(failed)?, tiff.get_tag_u64_vec(tags[1]).map_err(failed)?];
     if offsets.iter().zip(&lengths).any(|(offset, length)| offset.saturating_add(*length) > reading.length) {
-        return Err("ends before its last pixels; it may have been truncated".into());
+        return Err(Fault::new("ends before its last pixels; it may have been truncated"));
     }
     let number = |tiff: &mut Tiff, tag| tiff.find_tag_unsigned::<u16>(tag).ok().flatten();
     let (planar, inverted) =
@@ -161,7 +162,7 @@ fn read_band(
         let (columns, rows) = (chunk_width.min(width - left), chunk_height.min(height - top));
         // A sparse file leaves out the chunks that hold no data.
         let mut values = vec![f64::NAN; columns * rows];
-        if *lengths.get(index).ok_or("lacks some of its strips or tiles")? > 0 {
+        if *lengths.get(index).ok_or_else(|| Fault::new("lacks some of its strips or tiles"))? > 0 {
             let mut chunk = tiff.read_chunk(index as u32).map_err(failed)?;
             if may_be_swapped {
                 unswap(&mut chunk);
@@ -171,7 +172,7 @@ fn read_band(
         let bands = values.len() / (columns * rows);
         let first = if planar || bands == 1 { 0 } else { band };
         if first >= bands {
-            return Err("packs its pixels into fewer than 8 bits, which is too few for heights".into());
+            return Err(Fault::new("packs its pixels into fewer than 8 bits, which is too few for heights"));
         }
         // The crate turns a white-is-zero picture over, but these are heights.
         let height = |&value: &f64| convert(if inverted { full - value } else { value });
@@ -216,7 +217,7 @@ fn numbers(chunk: DecodingResult) -> (Vec<f64>, f64) {
 }
 
 /// Reads the georeference. Returns the metres in a unit of height, if the keys state that.
-fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Result<Option<f64>, String> {
+fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Result<Option<f64>, Fault> {
     let mut numbers = |tag| tiff.get_tag_f64_vec(tag).unwrap_or_default();
     let (scale, tie, matrix, doubles) = (
         numbers(Tag::ModelPixelScaleTag),

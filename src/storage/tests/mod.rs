@@ -29,7 +29,7 @@ fn saved(level: &Level) -> String {
 }
 
 fn open(bytes: Vec<u8>) -> Result<Level, String> {
-    level_file::parse(&text::decode(bytes)?).map_err(|fault| fault.to_string())
+    level_file::parse(&text::decode(bytes).map_err(|error| error.to_string())?).map_err(|fault| fault.to_string())
 }
 
 /// The version 4 fixture after a change made with another JSON library.
@@ -87,7 +87,6 @@ fn files_as_people_save_them_give_the_clean_level() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(V4, u16::to_le_bytes),
         V4.replace('\n', "\r\n").into_bytes(),
         changed(|_| {}),
         changed(|level| level["format_version"] = json!(4.0)),
@@ -135,6 +134,8 @@ fn a_bad_file_gets_its_place_and_cause() {
             "the key \"name\" occurs twice",
         ),
         ("[".repeat(500).into(), "deeper than 64"),
+        (V4.encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16 without a byte order mark"),
+        (b"\xff\xfe{\0\n\0\0\xd8}\0".to_vec(), "line 2: the UTF-16 text is damaged"),
         (b"{\n\"caf\xe9\"".to_vec(), "line 2: the byte 0xE9"),
         (changed(|level| level["format_version"] = json!(7)), "format_version: 7 is newer"),
         (

@@ -118,7 +118,7 @@ impl AreaFile {
         match &mut *locked(&self.source) {
             None => Err(FileError::new(&self.path, "is missing")),
             Some(Source::Pinned(bytes)) => {
-                let text = bytes.read().map_err(|error| error.to_string()).and_then(text::decode).map_err(Fault::new);
+                let text = bytes.read().map_err(text::ReadError::Io).and_then(text::decode).map_err(Fault::new);
                 let parse = |text: String| {
                     level_file::parse_with(&text, |header, listed| read(header, listed, &Bulk::default()))
                 };

@@ -16,12 +16,19 @@ pub(crate) const MAX_RULES: usize = 64;
 #[serde(try_from = "[Option<f64>; 2]")]
 pub(crate) struct Span(pub [Option<f64>; 2]);
 
-impl TryFrom<[Option<f64>; 2]> for Span {
-    type Error = String;
+#[derive(Debug, thiserror::Error)]
+#[error("must be [least, most], and {low} is over {high}")]
+pub(crate) struct ReversedSpan {
+    low: f64,
+    high: f64,
+}
 
-    fn try_from(ends: [Option<f64>; 2]) -> Result<Self, String> {
+impl TryFrom<[Option<f64>; 2]> for Span {
+    type Error = ReversedSpan;
+
+    fn try_from(ends: [Option<f64>; 2]) -> Result<Self, ReversedSpan> {
         match ends {
-            [Some(low), Some(high)] if low > high => Err(format!("must be [least, most], and {low} is over {high}")),
+            [Some(low), Some(high)] if low > high => Err(ReversedSpan { low, high }),
             _ => Ok(Self(ends)),
         }
     }

@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, ivec2};
 
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::Progress;
+use crate::jobs::{Cancelled, Progress};
 use crate::terrain::sample_window::SampleWindow;
 
 const ROUNDS: usize = 48;
@@ -16,7 +16,7 @@ impl Grid<f32> {
 
     /// Gives each NaN the height of a skin stretched over its hole, so a fill never leaves the range
     /// of what is known. It starts from the same fill at half the resolution. One sample must be known.
-    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         let place = |index: usize| ivec2((index % self.size.x as usize) as i32, (index / self.size.x as usize) as i32);
         let holes: Vec<_> = self
             .samples
@@ -56,7 +56,7 @@ impl Grid<f32> {
     }
 
     /// Smooths as far as it can while each sample stays within half a `step` of what the file said.
-    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), Cancelled> {
         let stored = self.clone();
         for round in 0..ROUNDS {
             progress.report("Smoothing steps", round, ROUNDS)?;
@@ -78,8 +78,8 @@ impl SampleWindow<f32> {
     fn by_pieces(
         &mut self,
         halo: i32,
-        mut mend: impl FnMut(&mut Grid<f32>, SampleRect) -> Result<(), String>,
-    ) -> Result<(), String> {
+        mut mend: impl FnMut(&mut Grid<f32>, SampleRect) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
         let (old, side) = (self.clone(), if self.rect().count() <= WHOLE { self.size.max_element() } else { PIECE });
         for piece in
             old.rect().squares(side).map(|at| SampleRect { min: at * side, max: (at + 1) * side }.within(old.rect()))
@@ -92,7 +92,7 @@ impl SampleWindow<f32> {
         Ok(())
     }
 
-    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         if self.rect().count() <= WHOLE {
             return self.by_pieces(0, |grid, _| grid.fill_holes(progress));
         }
@@ -114,7 +114,7 @@ impl SampleWindow<f32> {
         })
     }
 
-    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), Cancelled> {
         self.by_pieces(ROUNDS as i32, |grid, _| grid.smooth_steps(step, progress))
     }
 }

@@ -80,13 +80,21 @@ impl From<StampImage> for StoredStampImage {
     }
 }
 
-impl TryFrom<StoredStampImage> for StampImage {
-    type Error = String;
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StampImageError {
+    #[error("its samples are not base64")]
+    NotBase64,
+    #[error("holds {count} samples, which is not {} x {}", size.x, size.y)]
+    WrongCount { count: usize, size: IVec2 },
+}
 
-    fn try_from(StoredStampImage { size, samples }: StoredStampImage) -> Result<Self, String> {
-        let bytes = STANDARD.decode(samples).map_err(|_| "its samples are not base64")?;
+impl TryFrom<StoredStampImage> for StampImage {
+    type Error = StampImageError;
+
+    fn try_from(StoredStampImage { size, samples }: StoredStampImage) -> Result<Self, StampImageError> {
+        let bytes = STANDARD.decode(samples).map_err(|_| StampImageError::NotBase64)?;
         if size.min_element() < 1 || bytes.len() as i64 / 2 != i64::from(size.x) * i64::from(size.y) {
-            return Err(format!("holds {} samples, which is not {} x {}", bytes.len() / 2, size.x, size.y));
+            return Err(StampImageError::WrongCount { count: bytes.len() / 2, size });
         }
         let samples = bytes.as_chunks().0.iter().map(|bytes| u16::from_le_bytes(*bytes)).collect();
         Ok(Self(Arc::new(Grid { size, samples })))

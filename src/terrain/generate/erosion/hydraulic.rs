@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::resize::{between, enlarged, reduced};
 use super::sweep::{Basin, Fields, Rates};
-use super::{AROUND, ErosionGrids, drainage, max, min, within};
+use super::{AROUND, ErosionError, ErosionGrids, drainage, max, min, within};
 use crate::grid::Grid;
 use crate::jobs::Progress;
 
@@ -84,14 +84,12 @@ impl Pass {
 }
 
 impl Hydraulic {
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), ErosionError> {
         within("strength", self.strength, 4.0)?;
         within("deposit", self.deposit, 4.0)?;
         match (self.channel_m, self.sea_level) {
-            (Some(width), _) if !(width > 0.0 && width.is_finite()) => {
-                Err(format!("channel_m must be more than 0 m, not {width}"))
-            }
-            (_, Some(level)) if !level.is_finite() => Err(format!("sea_level must be a finite height, not {level}")),
+            (Some(width), _) if !(width > 0.0 && width.is_finite()) => Err(ErosionError::ChannelWidth(width)),
+            (_, Some(level)) if !level.is_finite() => Err(ErosionError::SeaLevel(level)),
             _ => Ok(()),
         }
     }
@@ -102,7 +100,7 @@ impl Hydraulic {
         heights: &mut Grid<f32>,
         spacing_m: f64,
         progress: &Progress,
-    ) -> Result<ErosionGrids, String> {
+    ) -> Result<ErosionGrids, ErosionError> {
         self.check()?;
         let passes = self.passes(heights.size, spacing_m);
         let (mut done, work) = (0, passes.iter().map(Pass::work).sum());

@@ -18,6 +18,10 @@ pub(crate) use thermal::Thermal;
 use glam::{IVec2, ivec2};
 
 use crate::grid::Grid;
+use crate::jobs::Cancelled;
+
+/// The most steps of thermal erosion in one run.
+const MAX_STEPS: u32 = 10_000;
 
 /// The four sides, then the four corners.
 const AROUND: [IVec2; 8] =
@@ -32,8 +36,24 @@ pub(crate) struct ErosionGrids {
     pub deposit: Grid<u8>,
 }
 
-fn within(field: &str, value: f32, most: f32) -> Result<(), String> {
-    if (0.0..=most).contains(&value) { Ok(()) } else { Err(format!("{field} must be from 0 to {most}, not {value}")) }
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum ErosionError {
+    #[error("{field} must be from 0 to {most}, not {value}")]
+    OutOfRange { field: &'static str, most: f32, value: f32 },
+    #[error("steps must be from 0 to {MAX_STEPS}, not {0}")]
+    TooManySteps(u32),
+    #[error("talus must be 0 m or more, not {0}")]
+    Talus(f32),
+    #[error("channel_m must be more than 0 m, not {0}")]
+    ChannelWidth(f64),
+    #[error("sea_level must be a finite height, not {0}")]
+    SeaLevel(f32),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+fn within(field: &'static str, value: f32, most: f32) -> Result<(), ErosionError> {
+    if (0.0..=most).contains(&value) { Ok(()) } else { Err(ErosionError::OutOfRange { field, most, value }) }
 }
 
 // One instruction each, which `f32::max` and `f32::min` are not. They also settle the sign of a zero.

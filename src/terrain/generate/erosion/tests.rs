@@ -196,7 +196,7 @@ fn a_bad_setting_is_named() {
         ("channel_m", Hydraulic { channel_m: Some(0.0), ..hydraulic }.check()),
         ("sea_level", Hydraulic { sea_level: Some(f32::INFINITY), ..hydraulic }.check()),
     ] {
-        assert!(result.unwrap_err().starts_with(field));
+        assert!(result.unwrap_err().to_string().starts_with(field));
     }
 }
 

@@ -3,11 +3,10 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{max, min, within};
+use super::{ErosionError, MAX_STEPS, max, min, within};
 use crate::grid::Grid;
 use crate::jobs::Progress;
 
-const MAX_STEPS: u32 = 10_000;
 const BAND_ROWS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -27,18 +26,18 @@ impl Default for Thermal {
 }
 
 impl Thermal {
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), ErosionError> {
         if !(self.talus >= 0.0 && self.talus.is_finite()) {
-            return Err(format!("talus must be 0 m or more, not {}", self.talus));
+            return Err(ErosionError::Talus(self.talus));
         }
         if self.steps > MAX_STEPS {
-            return Err(format!("steps must be from 0 to {MAX_STEPS}, not {}", self.steps));
+            return Err(ErosionError::TooManySteps(self.steps));
         }
         within("rate", self.rate, 1.0)
     }
 
     /// A cancelled run leaves `heights` after a whole number of steps.
-    pub(crate) fn run(&self, heights: &mut Grid<f32>, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn run(&self, heights: &mut Grid<f32>, progress: &Progress) -> Result<(), ErosionError> {
         self.check()?;
         for step in 0..self.steps {
             progress.report("Thermal erosion", step as usize, self.steps as usize)?;
