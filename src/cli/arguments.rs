@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use glam::{DVec2, DVec3, UVec2};
+use clap::{Parser, Subcommand};
+use glam::DVec2;
+
+use super::values::ground_size;
 
 /// A terrain and level editor. With no command, it opens the editor's window.
 #[derive(Parser)]
@@ -97,7 +99,7 @@ pub(crate) enum Task {
     #[command(hide = true)]
     GitText { file: PathBuf },
     /// Write the viewport's picture of a level
-    Render(RenderRequest),
+    Render(super::picture::RenderRequest),
     /// Make a level from an elevation file
     Import(super::transfer::ImportRequest),
     /// Write a terrain as a heightmap, maps or a mesh
@@ -114,64 +116,4 @@ pub(crate) enum Task {
         #[arg(long)]
         json: bool,
     },
-}
-
-#[derive(Args)]
-pub(crate) struct RenderRequest {
-    /// The level to draw
-    pub level: PathBuf,
-    /// The picture to write
-    #[arg(short, long, value_name = "PNG")]
-    pub out: PathBuf,
-    /// Pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
-    pub size: UVec2,
-    /// Where the camera stands. Without it, the level is framed
-    #[arg(long, value_name = "X,Y,Z", requires = "target", value_parser = point, allow_hyphen_values = true)]
-    pub eye: Option<DVec3>,
-    /// What the camera looks at
-    #[arg(long, value_name = "X,Y,Z", requires = "eye", value_parser = point, allow_hyphen_values = true)]
-    pub target: Option<DVec3>,
-    /// A workspace.json with the workspace and overlays to show. Without it, Level is shown
-    #[arg(long, value_name = "FILE")]
-    pub settings: Option<PathBuf>,
-    /// Where the brush is on the first terrain, in its own metres. It shows in Land
-    #[arg(long, value_name = "X,Z", value_parser = place, allow_hyphen_values = true)]
-    pub cursor: Option<DVec2>,
-}
-
-fn numbers<const N: usize>(text: &str, separators: &[char], example: &str) -> Result<[f64; N], String> {
-    let number = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.abs() <= 1e13);
-    let numbers: Option<Vec<_>> = text.split(separators).map(number).collect();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("write it like {example}"))
-}
-
-const TIMES: &[char] = &['x', 'X', '×'];
-
-fn ground_size(text: &str) -> Result<DVec2, String> {
-    let square = numbers(text, TIMES, "").map(|[side]| DVec2::splat(side));
-    square.or_else(|_| numbers(text, TIMES, "512 or 512x256").map(DVec2::from))
-}
-
-fn picture_size(text: &str) -> Result<UVec2, String> {
-    let size = DVec2::from(numbers(text, TIMES, "1280x720")?);
-    let fits = size == size.round() && size.min_element() >= 1.0 && size.max_element() <= 8192.0;
-    match fits && size.element_product() <= 34e6 {
-        true => Ok(size.as_uvec2()),
-        false => Err("each side is a whole number from 1 to 8192, with at most 34 million pixels in all".into()),
-    }
-}
-
-fn point(text: &str) -> Result<DVec3, String> {
-    numbers(text, &[','], "-20,50,-20").map(DVec3::from)
-}
-
-pub(crate) fn whole_size(text: &str) -> Result<glam::IVec2, String> {
-    let size = DVec2::from(numbers(text, TIMES, "513x257")?);
-    let fits = size == size.round() && size.min_element() >= 2.0 && size.max_element() <= 1e6;
-    if fits { Ok(size.as_ivec2()) } else { Err("each side is a whole number from 2 to 1,000,000".into()) }
-}
-
-pub(crate) fn place(text: &str) -> Result<DVec2, String> {
-    numbers(text, &[','], "10,-4.5").map(DVec2::from)
 }

@@ -1,18 +1,46 @@
 //! `landwright render`.
 
-use super::arguments::RenderRequest;
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::{DVec2, DVec3, UVec2};
+
+use super::values::{picture_size, place, point};
 use super::{Failure, report};
 use crate::editor::Editor;
-use crate::editor::ops::transfer::check_not_an_asset;
-use crate::editor::session::project::has_extension;
-use crate::editor::session::settings::{Settings, Workspace};
+use crate::editor::session::exporting::check_not_an_asset;
+use crate::editor::settings::{Settings, Workspace};
 use crate::export::check_picture;
 use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
 use crate::render::{Cursor, Renderer, View};
-use crate::scene::{Filter, Scene};
-use crate::storage::{FileError, picture};
+use crate::scene::Scene;
+use crate::storage::{FileError, has_extension, picture};
 use crate::tools::camera::Camera;
+
+#[derive(Args)]
+pub(crate) struct RenderRequest {
+    /// The level to draw
+    pub level: PathBuf,
+    /// The picture to write
+    #[arg(short, long, value_name = "PNG")]
+    pub out: PathBuf,
+    /// Pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub size: UVec2,
+    /// Where the camera stands. Without it, the level is framed
+    #[arg(long, value_name = "X,Y,Z", requires = "target", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", requires = "eye", value_parser = point, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+    /// A workspace.json with the workspace and overlays to show. Without it, Level is shown
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Where the brush is on the first terrain, in its own metres. It shows in Land
+    #[arg(long, value_name = "X,Z", value_parser = place, allow_hyphen_values = true)]
+    pub cursor: Option<DVec2>,
+}
 
 pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Failure> {
     if request.out.extension().is_some() && !has_extension(&request.out, "png") {
@@ -30,8 +58,7 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     match request.eye.zip(request.target) {
         Some((eye, target)) if eye == target => return Err("--eye and --target are the same point".into()),
         Some((eye, target)) => camera = Camera::looking(eye, target),
-        None => camera
-            .frame(scene.overview(level, Filter::of(&settings)), f64::from(request.size.x) / f64::from(request.size.y)),
+        None => camera.frame(scene.overview(settings.filter()), f64::from(request.size.x) / f64::from(request.size.y)),
     }
     let mut view = View::new(camera, request.size, settings);
     if let Some(at) = request.cursor {

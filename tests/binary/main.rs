@@ -8,6 +8,7 @@ mod files;
 mod git;
 mod helpers;
 mod outputs;
+mod structure;
 mod teamwork;
 mod transfer;
 #[cfg(target_os = "linux")]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::app::context::EditorContext;
 use crate::app::task::Task;
 use crate::editor::session::project::load_settings;
-use crate::editor::session::settings::Settings;
+use crate::editor::settings::Settings;
 use crate::storage::json;
 
 /// A slider's drag becomes one write.
@@ -50,7 +50,7 @@ impl SettingsFile {
         }
         let settings = context.settings.clone();
         (self.due, self.written) = (None, settings.clone());
-        self.writing = Some(Task::spawn(ctx, move || json::write_typed(&path, &settings)));
+        self.writing = Some(Task::spawn(ctx, move |_| Ok(json::write_typed(&path, &settings)?)));
     }
 
     pub(crate) fn flush(&mut self, context: &mut EditorContext) {

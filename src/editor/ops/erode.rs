@@ -1,10 +1,10 @@
-//! The `erode` command.
+//! The `erode` op.
 
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::landscape::each_block;
+use super::ground::{each_block, edit_ground};
 use crate::grid::{Grid, SampleRect};
 use crate::jobs::Progress;
 use crate::level::{Fault, Level, typed};
@@ -17,11 +17,11 @@ use crate::terrain::stack::Layer;
 /// The samples around a block that are eroded with it.
 const MARGIN: i32 = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Thermal,
-    Hydraulic,
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Erosion {
+    Thermal(Thermal),
+    Hydraulic(Hydraulic),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,14 +31,44 @@ pub(crate) struct Region {
     pub max: DVec2,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct ErodeCommand {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "ErodeLine")]
+pub(crate) struct Erode {
+    pub terrain: Option<String>,
+    #[serde(flatten)]
+    pub erosion: Erosion,
+    pub region: Option<Region>,
+    pub layer: Option<Layer>,
+}
+
+/// A script's line is read in two steps, because serde cannot name the field at fault inside a flattened enum.
+#[derive(Deserialize)]
+struct ErodeLine {
     terrain: Option<String>,
-    kind: Kind,
+    kind: ErosionKind,
     region: Option<Region>,
     layer: Option<Layer>,
     #[serde(flatten)]
     settings: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ErosionKind {
+    Thermal,
+    Hydraulic,
+}
+
+impl TryFrom<ErodeLine> for Erode {
+    type Error = Fault;
+
+    fn try_from(ErodeLine { terrain, kind, region, layer, settings }: ErodeLine) -> Result<Self, Fault> {
+        let erosion = match kind {
+            ErosionKind::Thermal => Erosion::Thermal(typed(settings.into())?),
+            ErosionKind::Hydraulic => Erosion::Hydraulic(typed(settings.into())?),
+        };
+        Ok(Self { terrain, erosion, region, layer })
+    }
 }
 
 impl Region {
@@ -52,8 +82,8 @@ impl Region {
     }
 }
 
-impl ErodeCommand {
-    pub(in crate::editor) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
+impl Erode {
+    pub(super) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (entity, before) = level.terrain_entity(level.find_terrain(self.terrain.as_deref())?.0)?;
         let rect = self.region.map_or(Ok(before.layout.rect()), |region| region.samples(before))?;
         if before.ground_in(rect).is_empty() {
@@ -61,21 +91,19 @@ impl ErodeCommand {
         }
         let (id, layer) = (entity.id, self.layer.unwrap_or_else(|| before.layer_to_erode(rect)));
         let mut worn = before.layer(layer);
-        match self.kind {
-            Kind::Thermal => {
-                let thermal: Thermal = typed(self.settings.clone().into())?;
+        match self.erosion {
+            Erosion::Thermal(thermal) => {
                 thermal.check().map_err(Fault::new)?;
                 crumble(&mut worn, rect, thermal, progress)?;
             }
-            Kind::Hydraulic => {
-                let mut hydraulic: Hydraulic = typed(self.settings.clone().into())?;
+            Erosion::Hydraulic(mut hydraulic) => {
                 hydraulic.sea_level = hydraulic.sea_level.or(entity.extension().water.map(|water| water.level as f32));
                 hydraulic.check().map_err(Fault::new)?;
                 add_erosion_maps(&mut worn, before, rect, progress)?;
                 rain_on(&mut worn, rect, &hydraulic, progress)?;
             }
         }
-        super::landscape::edit_ground(level, id, layer, |ground| {
+        edit_ground(level, id, layer, |ground| {
             ground.heights = worn.heights;
             ground.maps = worn.maps;
         });
@@ -92,7 +120,9 @@ fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &
         each_block(&old, rect, "Thermal erosion", progress, |block| {
             let around = block.grown(steps as i32).within(rect);
             let mut heights = old.filled(&old.heights, around);
-            Thermal { steps, ..thermal }.run(&mut heights, if is_whole { progress } else { &quiet })?;
+            Thermal { steps, ..thermal }
+                .run(&mut heights, if is_whole { progress } else { &quiet })
+                .map_err(Fault::new)?;
             old.write_ground(&mut ground.heights, block, &heights.window(block.moved(-around.min)));
             Ok(())
         })?;
@@ -122,7 +152,9 @@ fn rain_on(ground: &mut Terrain, rect: SampleRect, hydraulic: &Hydraulic, progre
         let around = block.grown(MARGIN).within(rect);
         let (was, so_far) = (old.filled(&old.heights, around), old.filled(&ground.heights, around));
         let mut new = was.clone();
-        let left = hydraulic.run(&mut new, old.layout.spacing_m, if block == rect { progress } else { &quiet })?;
+        let left = hydraulic
+            .run(&mut new, old.layout.spacing_m, if block == rect { progress } else { &quiet })
+            .map_err(Fault::new)?;
         if block != all {
             new = Grid::from_fn(was.size, |at| {
                 let seams = inset(around.min + at, block, rect).map(|gap| ease(0.5 + gap / f64::from(MARGIN)));
