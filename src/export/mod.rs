@@ -141,7 +141,7 @@ impl ExportOptions {
                     preset.formats()[0].extensions().join(" or .")
                 ));
             }
-            _ => return self.range.map_or(Ok(()), check_range),
+            _ => return self.range.map_or(Ok(()), check_range).map_err(|error| error.to_string()),
         };
         Err(cause.into())
     }
@@ -214,7 +214,7 @@ pub(crate) fn export(
     // Damage may show only while the ground is read, so this is asked again before any file is put in place.
     let check_ground = || {
         subject.terrain.check_readable(subject.terrain.layout.cells).map_err(|error| FileError::new(path, error))?;
-        paging::check_none_lost_since(losses).map_err(failed)?;
+        paging::check_none_lost_since(losses).map_err(|error| FileError::new(path, error))?;
         progress.report("Writing", 1, 1).map_err(|cancelled| FileError::new(path, cancelled))
     };
     if format == Format::Csv || options.map == Map::Minimap {

@@ -179,7 +179,7 @@ impl Places {
             let session = Session { folder, lock };
             let modified = session.journal().metadata().and_then(|file| file.modified());
             match modified.map(|time| {
-                (journal::heightfield(&session.journal()), SystemTime::now().duration_since(time).unwrap_or_default())
+                (journal::read_contents(&session.journal()), SystemTime::now().duration_since(time).unwrap_or_default())
             }) {
                 Ok((Ok(contents), age)) if contents.last_edit.is_some() => {
                     found.push(Leftover { session, contents, age })

@@ -12,7 +12,7 @@ const MAX_FILE_BYTES: u64 = 1024 * text::MEGABYTE;
 
 pub(super) fn read_text(path: &Path) -> Result<String, String> {
     let file = std::fs::File::open(path).map_err(|error| format!("cannot be read: {error}"))?;
-    let bytes = text::read_limited(file, 0, MAX_FILE_BYTES)?;
+    let bytes = text::read_limited(file, 0, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
     match String::from_utf8(bytes) {
         Ok(text) if text.starts_with('\u{feff}') => Err("begins with a byte order mark; save it without".into()),
         Ok(text) if !text.contains('\0') => Ok(text),

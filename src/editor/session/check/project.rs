@@ -107,7 +107,7 @@ pub(super) fn check_catalog(folder: &ContentFolder) -> Vec<Finding> {
 /// The JSON of a model that the engine reads.
 fn read_model(path: &Path) -> Result<Value, String> {
     let file = std::fs::File::open(path).map_err(|error| format!("is in the catalog, and cannot be read: {error}"))?;
-    let bytes = text::read_limited(file, 0, pack::MAX_STORED_BYTES)?;
+    let bytes = text::read_limited(file, 0, pack::MAX_STORED_BYTES).map_err(|error| error.to_string())?;
     if bytes.starts_with(b"version https://git-lfs") {
         return Err("is a Git LFS pointer, not the model itself; run `git lfs pull`".into());
     }

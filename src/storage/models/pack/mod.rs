@@ -61,7 +61,7 @@ pub(crate) fn split(bytes: &[u8]) -> Result<(Value, &[u8]), String> {
         text = chunk().ok_or("ends too soon; it may have been truncated")?;
         binary = chunk().unwrap_or_default();
     }
-    let text = text::decode(text.to_vec())?;
+    let text = text::decode(text).map_err(|error| error.to_string())?;
     let root = json::parse(text.trim_end_matches('\0')).map_err(|error| error.to_string())?;
     match root["asset"]["version"].text() {
         Some(version) if version.starts_with("2.") => Ok((root.to_value(), binary)),
