@@ -238,12 +238,12 @@ impl<T: Sample> TileMap<T> {
     }
 
     /// Whether the tiles that neither has written are the same in both.
-    pub(crate) fn has_ground_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_origin_of(&self, other: &Self) -> bool {
         bytemuck::bytes_of(&self.blank()) == bytemuck::bytes_of(&other.blank()) && self.source_id() == other.source_id()
     }
 
     pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.blocks, &other.blocks) && self.has_ground_of(other)
+        Arc::ptr_eq(&self.blocks, &other.blocks) && self.has_origin_of(other)
     }
 
     /// The written tiles that the two maps do not share. A shared block costs one comparison.
@@ -268,7 +268,7 @@ impl<T: Sample> TileMap<T> {
 
     /// For each tile that differs from `older`, the tight bounds of the samples whose bits differ within `extent`.
     pub(crate) fn changes_since(&self, older: &Self, extent: &impl Extent) -> Vec<SampleRect> {
-        let mut keys = if self.has_ground_of(older) {
+        let mut keys = if self.has_origin_of(older) {
             self.unshared(older)
         } else {
             extent.parts().into_iter().flat_map(TileKey::covering).collect()

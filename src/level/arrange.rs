@@ -61,7 +61,7 @@ impl Level {
             if entity.extension().has_grown() {
                 return Err(Fault::new("a terrain that has grown is resized with Crop, Resample or Resize"));
             }
-            terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
+            terrain.check_readable(terrain.layout.cells)?;
             edited = edited.without_extension()?;
         }
         if component == "Transform"

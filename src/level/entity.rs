@@ -6,7 +6,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::components::{Light, LightKind, Material, Solid, Transform, multiplies_model};
-use super::extension::{self, TerrainExtension};
+use super::extension::{self, OlderFeatures, TerrainExtension};
 use super::extras::Extras;
 use super::joint::Joint;
 use super::schema::{self, Component};
@@ -88,9 +88,11 @@ impl Entity {
         let role = roles.into_iter().find(|(is, _)| *is).map_or(Role::Other, |(_, role)| role);
         let transform = find("Transform").map(Transform::read).unwrap_or_default();
         let joint = find("Joint").map(Joint::read);
+        let older =
+            older.map(|it| OlderFeatures { stored: it.stored_features(), read: it.extension().features.clone() });
         let extension = find("Terrain")
             .and_then(|terrain| terrain.get(extension::KEY))
-            .map(|json| TerrainExtension::read(json, older))
+            .map(|json| TerrainExtension::read(json, older.unwrap_or_default()))
             .transpose();
         let extension = extension.map_err(|fault| fault.inside(extension::KEY).inside("Terrain"))?.map(Arc::new);
         let extras = json.get(extension::KEY).map(Extras::read).transpose();

@@ -1,14 +1,14 @@
 //! A Terrain component's `landwright` key: all that we keep about the ground and the engine does not read.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::heightfield::Georeference;
+use super::georeference::Georeference;
 use super::json::typed_by;
-use super::{Entity, Fault, Json, Node, component_mut, typed};
+use super::{Fault, Json, Node, typed};
 use crate::grid::{Layout, MAX_QUADS};
 use crate::terrain::generate::landform::LandformParams;
 use crate::terrain::generate::paint_rules::Rule;
@@ -77,6 +77,13 @@ pub(crate) struct TerrainExtension {
     pub features: Arc<[Feature]>,
 }
 
+/// A terrain's features before an edit: as its JSON held them, and as they were read.
+#[derive(Default)]
+pub(crate) struct OlderFeatures<'a> {
+    pub stored: &'a [Json],
+    pub read: Arc<[Feature]>,
+}
+
 pub(crate) fn check_version(json: &Json) -> Result<(), Fault> {
     match json["version"].number() {
         Some(VERSION) => Ok(()),
@@ -86,15 +93,15 @@ pub(crate) fn check_version(json: &Json) -> Result<(), Fault> {
 
 impl TerrainExtension {
     /// The features that `older` has unchanged are shared with it, and not read again.
-    pub(crate) fn read(json: &Json, older: Option<&Entity>) -> Result<Self, Fault> {
+    pub(crate) fn read(json: &Json, older: OlderFeatures<'_>) -> Result<Self, Fault> {
         check_version(json)?;
         let without_features = json.entries().iter().filter(|(key, _)| key != "features");
-        let record: Self = typed(without_features.map(|(key, value)| (key.as_ref(), value.to_value())).collect())?;
-        if let Some(entry) = record.palette.0.iter().find(|entry| entry.cliff_step.is_some_and(|step| step <= 0.0)) {
+        let extension: Self = typed(without_features.map(|(key, value)| (key.as_ref(), value.to_value())).collect())?;
+        if let Some(entry) = extension.palette.0.iter().find(|entry| entry.cliff_step.is_some_and(|step| step <= 0.0)) {
             return Err(Fault::at(format!("palette > class {} > cliff_step", entry.class), "must be more than 0"));
         }
-        record.areas.as_ref().map_or(Ok(()), Areas::check).map_err(|cause| Fault::at("areas", cause))?;
-        Ok(Self { features: read_features(&json["features"], older)?, ..record })
+        extension.areas.as_ref().map_or(Ok(()), Areas::check).map_err(|cause| Fault::at("areas", cause))?;
+        Ok(Self { features: read_features(&json["features"], older)?, ..extension })
     }
 
     /// Whether the layers are those of one area, whose features are in the main file.
@@ -128,13 +135,13 @@ fn read_feature(json: &Json) -> Result<Feature, Fault> {
     Feature::new(base, params).map_err(|error| Fault::at(error.key(), error.to_string()))
 }
 
-fn read_features(list: &Json, older: Option<&Entity>) -> Result<Arc<[Feature]>, Fault> {
+fn read_features(list: &Json, older: OlderFeatures<'_>) -> Result<Arc<[Feature]>, Fault> {
     let stored = list.items();
     if !matches!(list, Json::Null | Json::List(_)) || stored.len() > MAX_FEATURES {
         return Err(Fault::at("features", format!("must be a list of at most {MAX_FEATURES}")));
     }
-    let known = older.map(|older| older.extension().features.clone()).unwrap_or_default();
-    let [replaced, new] = differing_ranges(older.map_or(&[], Entity::stored_features), stored, Json::is_shared_with);
+    let known = older.read;
+    let [replaced, new] = differing_ranges(older.stored, stored, Json::is_shared_with);
     if replaced.is_empty() && new.is_empty() {
         return Ok(known);
     }
@@ -153,38 +160,15 @@ fn read_features(list: &Json, older: Option<&Entity>) -> Result<Arc<[Feature]>, 
     Ok(features.into())
 }
 
-impl Entity {
-    /// Empty for a plain terrain, and for any other entity.
-    pub(crate) fn extension(&self) -> &TerrainExtension {
-        static EMPTY: LazyLock<TerrainExtension> = LazyLock::new(TerrainExtension::default);
-        self.extension.as_deref().unwrap_or(&EMPTY)
-    }
-
-    /// A terrain's features as its JSON holds them, in the order of [`TerrainExtension::features`].
-    pub(crate) fn stored_features(&self) -> &[Json] {
-        self.component("Terrain").map_or(&[], |terrain| terrain[KEY]["features"].items())
-    }
-
-    /// Added to a terrain's own X and Z in messages. An area file's would mean nothing, so it uses the scene's.
-    pub(crate) fn told_offset(&self) -> DVec2 {
-        self.extension().area.map_or(DVec2::ZERO, |_| glam::Vec3Swizzles::xz(self.transform.pose.position))
-    }
-
-    /// This terrain with its record changed.
-    pub(crate) fn with_extension(&self, change: impl FnOnce(&mut Json) -> Result<(), Fault>) -> Result<Self, Fault> {
-        self.edited(|json| edit(component_mut(json, "Terrain").ok_or_else(|| Fault::new("is not a terrain"))?, change))
-    }
-}
-
 /// Changes the `landwright` key of a Terrain component or an entity. One that is left with nothing to say is taken out.
 pub(crate) fn edit<'text, T>(component: &mut Node<'text>, change: impl FnOnce(&mut Node<'text>) -> T) -> T {
-    let mut record = component.get(KEY).cloned().unwrap_or_else(|| json!({"version": VERSION}).into());
-    let result = change(&mut record);
-    if let Node::Object(entries) = &mut record {
+    let mut extension = component.get(KEY).cloned().unwrap_or_else(|| json!({"version": VERSION}).into());
+    let result = change(&mut extension);
+    if let Node::Object(entries) = &mut extension {
         entries.retain(|(_, value)| *value != Node::Null && *value != Node::List(Vec::new()));
     }
-    if record.entries().len() > 1 {
-        component.replace(KEY, record)
+    if extension.entries().len() > 1 {
+        component.replace(KEY, extension)
     } else {
         component.remove(KEY)
     }

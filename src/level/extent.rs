@@ -30,6 +30,6 @@ pub(crate) fn check_extent(terrain: &Terrain, rect: SampleRect) -> Result<(), Fa
 pub(crate) fn whole_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
     let terrain = level.terrain_entity(id)?.1;
     check_extent(terrain, terrain.layout.rect())?;
-    terrain.check_readable(terrain.layout.cells).map_err(Fault::new)?;
+    terrain.check_readable(terrain.layout.cells)?;
     Ok(level.heightfield(id)?.heights.rect())
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::placement::Placement;
-use super::{Entity, Fault, Json, extension, typed};
+use super::{Fault, Json, extension, typed};
 
 /// A colour or a picture on the ground. It covers the entity's X and Z scale, in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,8 +21,8 @@ pub(crate) struct Decal {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Extras {
-    placement: Option<Placement>,
-    decal: Option<Decal>,
+    pub(super) placement: Option<Placement>,
+    pub(super) decal: Option<Decal>,
 }
 
 impl Extras {
@@ -31,28 +31,5 @@ impl Extras {
         let extras: Self = typed(json.to_value())?;
         extras.placement.as_ref().map_or(Ok(()), Placement::check).map_err(|fault| fault.inside("placement"))?;
         Ok(extras)
-    }
-}
-
-impl Entity {
-    pub(crate) fn placement(&self) -> Option<&Placement> {
-        self.extras.as_ref()?.placement.as_ref()
-    }
-
-    pub(crate) fn decal(&self) -> Option<&Decal> {
-        self.extras.as_ref()?.decal.as_ref()
-    }
-
-    /// The names of the pictures that it uses.
-    pub(crate) fn pictures(&self) -> impl Iterator<Item = &str> {
-        self.extension().pictures().chain(self.decal().and_then(|decal| decal.picture.as_deref()))
-    }
-
-    /// With `placement` or `decal` set, or taken away by null.
-    pub(crate) fn with_extra(&self, key: &str, value: serde_json::Value) -> Result<Self, Fault> {
-        self.edited(|json| {
-            extension::edit(json, |extras| extras.set(key, value));
-            Ok(())
-        })
     }
 }

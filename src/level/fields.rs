@@ -5,8 +5,8 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::schema::Kind::{self, *};
-use super::schema::{Component, FieldSpec};
+use super::field_spec::Kind::{self, *};
+use super::field_spec::{Component, FieldSpec};
 
 const fn field(
     key: &'static str,

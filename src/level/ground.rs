@@ -127,8 +127,8 @@ impl Level {
             Entity::new(name, None, vec![new_component("Transform", json!({})), new_component("Terrain", fields)])?;
         let (id, entity) = (
             entity.id,
-            entity.with_extension(|record| {
-                record.set("sparse", json!(is_sparse.then_some(true)));
+            entity.with_extension(|extension| {
+                extension.set("sparse", json!(is_sparse.then_some(true)));
                 Ok(())
             })?,
         );

@@ -6,12 +6,16 @@
 pub(crate) mod arrange;
 pub(crate) mod components;
 mod entity;
+mod entity_extension;
 mod entity_table;
 pub(crate) mod extension;
 pub(crate) mod extent;
 pub(crate) mod extras;
+mod fault;
+mod field_spec;
 pub(crate) mod fields;
 mod followers;
+mod georeference;
 mod ground;
 pub(crate) mod heightfield;
 mod hierarchy;
@@ -22,11 +26,13 @@ mod names;
 pub(crate) mod placement;
 mod rank_map;
 mod read;
+mod refusals;
 mod renumber;
 pub(crate) mod rig;
 pub(crate) mod rules;
 pub(crate) mod schema;
 mod settle;
+mod standing;
 pub(crate) mod versioning;
 
 use std::collections::BTreeMap;
@@ -36,69 +42,13 @@ use serde_json::json;
 use uuid::Uuid;
 
 pub(crate) use entity::{Entity, Role, component_mut, entity_place};
+pub(crate) use fault::Fault;
 pub(crate) use ground::{GroundHit, TerrainPlan};
 pub(crate) use json::{Json, Node, typed};
 pub(crate) use read::MAX_ENTITIES;
 
-use crate::grid::LayoutError;
-use crate::jobs::{Cancelled, Stopped};
 use crate::terrain::Terrain;
-use crate::terrain::generate::erosion::ErosionError;
 use crate::terrain::stack::features::changed_features;
-use crate::terrain::stream::areas::AreaError;
-
-/// What is wrong, and where in the level or command.
-#[derive(Debug, thiserror::Error)]
-#[error("{}{cause}", if place.is_empty() { String::new() } else { format!("{place}: ") })]
-pub(crate) struct Fault {
-    place: String,
-    cause: String,
-}
-
-impl Fault {
-    pub(crate) fn new(cause: impl ToString) -> Self {
-        Self::at("", cause)
-    }
-
-    pub(crate) fn at(place: impl ToString, cause: impl ToString) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
-    }
-
-    pub(crate) fn inside(self, outer: impl std::fmt::Display) -> Self {
-        let place = if self.place.is_empty() { outer.to_string() } else { format!("{outer} > {}", self.place) };
-        Self { place, ..self }
-    }
-}
-
-impl From<Cancelled> for Fault {
-    fn from(cancelled: Cancelled) -> Self {
-        Self::new(cancelled.to_string())
-    }
-}
-
-impl From<Stopped> for Fault {
-    fn from(stopped: Stopped) -> Self {
-        Self::new(stopped.to_string())
-    }
-}
-
-impl From<AreaError> for Fault {
-    fn from(error: AreaError) -> Self {
-        Self::new(error)
-    }
-}
-
-impl From<ErosionError> for Fault {
-    fn from(error: ErosionError) -> Self {
-        Self::new(error)
-    }
-}
-
-impl From<LayoutError> for Fault {
-    fn from(error: LayoutError) -> Self {
-        Self::new(error.to_string())
-    }
-}
 
 pub(crate) fn read_uuid(json: &Json, key: &str) -> Result<Uuid, Fault> {
     let id = json.text().filter(|text| text.len() == 36).and_then(|text| Uuid::try_parse(text).ok());
@@ -224,26 +174,7 @@ impl Level {
             return Err(Fault::new(format!("a level holds at most {MAX_ENTITIES} entities")));
         }
         if let Some(component) = entity.component("Terrain") {
-            let (layout, limits) = rules::terrain_shape(component)?;
-            let (features, areas) = (&entity.extension().features, entity.extension().areas_for(&layout));
-            let layout = areas.as_ref().map_or(layout, |areas| areas.around(layout));
-            let old = self.terrains.get(&entity.id).map(|old| old.resampled(layout, features));
-            let mut terrain = Terrain { limits, ..old.unwrap_or_else(|| Terrain::flat(layout, limits, 0.0)) };
-            match areas {
-                Some(areas) => terrain.set_areas(areas),
-                None if terrain.is_streamed() => terrain = terrain.joined(features),
-                None => {}
-            }
-            // A feature's work in an area that cannot be read would be left behind in its file.
-            if terrain.store().is_some() {
-                for feature in changed_features(terrain.features(), features).into_iter().flatten() {
-                    for rect in feature.footprint(&layout) {
-                        terrain.check_readable(rect.grown(1)).map_err(Fault::new)?;
-                    }
-                }
-            }
-            terrain.set_features(features);
-            terrain.surface = entity.extension().surface();
+            let terrain = self.terrain_for(&entity, component)?;
             self.terrains.insert(entity.id, terrain);
         }
         let old = self.entities.get(entity.id).map(Arc::as_ref);
@@ -251,6 +182,34 @@ impl Level {
         self.followers.replace(old, Some(&entity));
         self.entities.put(Arc::new(entity));
         Ok(())
+    }
+
+    /// The entity's terrain, brought in line with its Terrain component: its grid, areas, features and surface.
+    fn terrain_for(&self, entity: &Entity, component: &Json) -> Result<Terrain, Fault> {
+        let (layout, limits) = rules::terrain_shape(component)?;
+        let features = &entity.extension().features;
+        let areas = entity.extension().areas_for(&layout);
+        let layout = areas.as_ref().map_or(layout, |areas| areas.around(layout));
+        let mut terrain = match self.terrains.get(&entity.id) {
+            Some(old) => Terrain { limits, ..old.resampled(layout, features) },
+            None => Terrain::flat(layout, limits, 0.0),
+        };
+        match areas {
+            Some(areas) => terrain.set_areas(areas),
+            None if terrain.is_streamed() => terrain = terrain.joined(features),
+            None => {}
+        }
+        if terrain.store().is_some() {
+            // A feature's work in an area that cannot be read would be left behind in that area's file.
+            for feature in changed_features(terrain.features(), features).into_iter().flatten() {
+                for rect in feature.footprint(&layout) {
+                    terrain.check_readable(rect.grown(1))?;
+                }
+            }
+        }
+        terrain.set_features(features);
+        terrain.surface = entity.extension().surface();
+        Ok(terrain)
     }
 
     /// Whether the two share their settings and entities. No entity is looked at.

@@ -6,8 +6,7 @@
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Entity, Fault, Level};
-use crate::space::Pose;
+use super::Fault;
 use crate::terrain::Terrain;
 
 /// Half the outline of something that has none to speak of.
@@ -82,7 +81,7 @@ impl Placement {
     }
 
     /// The ground's height under the origin as this placer has it, and its up. All is in the terrain's frame.
-    fn footing(&self, terrain: &Terrain, at: DVec2, heading: DQuat) -> Option<(f64, DVec3)> {
+    pub(super) fn footing(&self, terrain: &Terrain, at: DVec2, heading: DQuat) -> Option<(f64, DVec3)> {
         let water = |at: DVec2| (self.water == InWater::Surface).then(|| terrain.water_at(at)).flatten();
         let height = |at: DVec2| {
             let at = terrain.layout.clamp(at);
@@ -118,69 +117,5 @@ impl Placement {
             Placer::Line => fitted(&[DVec2::Y, -DVec2::Y]),
             Placer::Plane => fitted(&[corners, [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y]].concat()),
         })
-    }
-}
-
-impl Entity {
-    /// Its rotation without the ground's tilt.
-    pub(crate) fn upright(&self) -> DQuat {
-        self.placement().and_then(|placement| placement.rotation).map_or(self.transform.pose.rotation, DQuat::normalize)
-    }
-}
-
-impl Level {
-    /// The terrain that a point is over or under. Of several, the one whose stored ground is nearest.
-    pub(crate) fn terrain_under(&self, point: DVec3) -> Option<(Pose, &Terrain)> {
-        let gap = |(id, terrain)| {
-            let (frame, terrain): (Pose, &Terrain) = (self.pose(self.entity(id)?), terrain);
-            let local = frame.to_local(point);
-            Some((
-                (local.y
-                    - terrain
-                        .height_at(local.xz())
-                        .or_else(|| terrain.stand_in_at(local.xz())?.height_at(local.xz()))?)
-                .abs(),
-                (frame, terrain),
-            ))
-        };
-        let under = self.terrains.iter().map(|(id, terrain)| (*id, terrain)).filter_map(gap);
-        under.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
-    }
-
-    /// The drawn ground that a point is over or under.
-    pub(crate) fn ground_under(&self, point: DVec3) -> Option<DVec3> {
-        let (frame, terrain) = self.terrain_under(point)?;
-        let local = frame.to_local(point);
-        Some(frame.to_outer(local.with_y(terrain.drawn_height_at(local.xz())?)))
-    }
-
-    /// Where its placer stands an entity. `None` off the terrains, or where a joint carries it.
-    pub(crate) fn standing(&self, entity: &Entity) -> Option<Pose> {
-        let placement = entity.placement().filter(|_| self.carrier(entity).is_none())?;
-        let (frame, terrain) = self.terrain_under(entity.transform.pose.position)?;
-        let Pose { position, rotation } = frame.relative(Pose { rotation: entity.upright(), ..entity.transform.pose });
-        let (height, up) = placement.footing(terrain, position.xz(), heading(rotation))?;
-        // It only ever moves up and down, so that settling it twice changes nothing.
-        let position = position.with_y(height + placement.offset / up.y.max(0.1));
-        Some(frame.carry(Pose { position, rotation: DQuat::from_rotation_arc(DVec3::Y, up) * rotation }))
-    }
-
-    /// The level as Flat View draws it. It is for reading only.
-    pub(crate) fn flattened(&self) -> Self {
-        Self {
-            terrains: self.terrains.iter().map(|(id, terrain)| (*id, terrain.flattened())).collect(),
-            ..self.clone()
-        }
-    }
-
-    pub(crate) fn is_flattened(&self) -> bool {
-        self.terrains.values().next().is_some_and(|terrain| terrain.is_flattened)
-    }
-
-    /// Where an entity is drawn, given where it is stored.
-    pub(crate) fn drawn_pose(&self, entity: &Entity, stored: Pose) -> Pose {
-        let root = self.is_flattened().then(|| self.carriers(entity).last()).flatten();
-        let moved = root.and_then(|root| Some(self.standing(root)?.carry(root.transform.pose.relative(stored))));
-        moved.unwrap_or(stored)
     }
 }

@@ -4,61 +4,9 @@
 
 use serde_json::{Value, json};
 
+pub(crate) use super::field_spec::{Component, FieldSpec, Kind};
 use super::fields::{BUILTIN_MESHES, COMPONENTS, MATERIAL};
 use super::{Fault, Json};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
-    Flag,
-    Number {
-        min: f64,
-        max: f64,
-        unit: &'static str,
-    },
-    Whole {
-        min: f64,
-        max: f64,
-    },
-    /// Stored in radians.
-    Angle {
-        min: f64,
-        max: f64,
-    },
-    Text,
-    Word(&'static [&'static str]),
-    Count(&'static [u32]),
-    Position,
-    Size,
-    Direction,
-    Rotation,
-    Colour,
-    Rgba,
-    /// A colour that may exceed 1, and a fourth number that is only stored.
-    Glow,
-    Shares,
-    Mesh,
-    Material,
-    /// Base64 in a file, and empty in memory, where the tiles hold the samples.
-    Samples,
-}
-
-pub(crate) struct FieldSpec {
-    pub key: &'static str,
-    pub label: &'static str,
-    pub kind: Kind,
-    /// As JSON.
-    pub default: &'static str,
-    pub help: &'static str,
-    pub required: bool,
-}
-
-pub(crate) struct Component {
-    pub name: &'static str,
-    pub since_version: u32,
-    /// An entity has at most one payload.
-    pub payload: bool,
-    pub fields: &'static [FieldSpec],
-}
 
 impl Component {
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
@@ -156,9 +104,9 @@ pub(crate) fn same_word(known: &str, text: &str) -> bool {
     known == text || known.chars().filter(|&letter| letter != ' ').eq(text.chars())
 }
 
-pub(crate) fn check_shapes(record: &Json, fields: &[FieldSpec]) -> Result<(), Fault> {
+pub(crate) fn check_shapes(object: &Json, fields: &[FieldSpec]) -> Result<(), Fault> {
     for field in fields {
-        match record.get(field.key) {
+        match object.get(field.key) {
             None if field.required => return Err(Fault::at(field.key, "is missing")),
             None => {}
             Some(value) => {
@@ -171,13 +119,13 @@ pub(crate) fn check_shapes(record: &Json, fields: &[FieldSpec]) -> Result<(), Fa
 }
 
 /// Applies `changes` to `record`, refusing an unknown field or a value out of range.
-pub(crate) fn edit(record: &mut Json, fields: &[FieldSpec], changes: &Json) -> Result<(), Fault> {
+pub(crate) fn edit(object: &mut Json, fields: &[FieldSpec], changes: &Json) -> Result<(), Fault> {
     for (key, value) in changes.entries() {
         let Some(field) = fields.iter().find(|field| field.key == key) else {
             let known: Vec<_> = fields.iter().map(|field| field.key).collect();
             return Err(Fault::at(key, format!("is not a field here; the fields are {}", known.join(", "))));
         };
-        match (field.kind, record.get_mut(key)) {
+        match (field.kind, object.get_mut(key)) {
             (Kind::Mesh | Kind::Material, Some(inner)) if matches!(value, Json::Object(_)) => {
                 let mut value = value.clone();
                 if field.kind == Kind::Mesh {
@@ -187,7 +135,7 @@ pub(crate) fn edit(record: &mut Json, fields: &[FieldSpec], changes: &Json) -> R
             }
             _ => {
                 field.check_range(value)?;
-                record.set(key, value.clone());
+                object.set(key, value.clone());
             }
         }
     }

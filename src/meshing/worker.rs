@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use glam::{DVec2, DVec3};
 use uuid::Uuid;
 
-use super::lod::{Detail, LocalLodView, Update};
+use super::lod::{LocalLodView, LodState, Update};
 use crate::jobs::{Stopped, catch_panic};
 use crate::level::Level;
 use crate::terrain::Terrain;
@@ -32,17 +32,17 @@ pub(crate) struct LodView {
     pub brush: Option<(Uuid, DVec2, f64)>,
 }
 
-type Subjects = BTreeMap<Uuid, (Terrain, LocalLodView)>;
-type Details = BTreeMap<Uuid, Detail>;
+type ViewedTerrains = BTreeMap<Uuid, (Terrain, LocalLodView)>;
+type LodStates = BTreeMap<Uuid, LodState>;
 
 /// For every terrain that exists.
 pub(crate) type Batch = BTreeMap<Uuid, Update>;
 
 struct Job {
-    subjects: Subjects,
+    viewed_terrains: ViewedTerrains,
     chunks: usize,
     cancelled: Arc<AtomicBool>,
-    result: Receiver<Result<(Batch, Details), Stopped>>,
+    result: Receiver<Result<(Batch, LodStates), Stopped>>,
 }
 
 impl Drop for Job {
@@ -54,9 +54,9 @@ impl Drop for Job {
 /// Dropping it cancels its job.
 #[derive(Default)]
 pub(crate) struct Mesher {
-    shown: Subjects,
+    shown: ViewedTerrains,
     /// A job has them while it runs.
-    details: Details,
+    states: LodStates,
     job: Option<Job>,
     /// Why the last job failed, until that is taken.
     failure: Option<String>,
@@ -71,10 +71,10 @@ impl Mesher {
             Err(TryRecvError::Disconnected) => Err(Stopped::Abandoned("its worker stopped".to_owned())),
         };
         // After a failure too, so that the same job is not tried on every frame. The next starts afresh.
-        self.shown = std::mem::take(&mut self.job.take()?.subjects);
+        self.shown = std::mem::take(&mut self.job.take()?.viewed_terrains);
         match result {
-            Ok((batch, details)) => {
-                self.details = details;
+            Ok((batch, states)) => {
+                self.states = states;
                 Some(batch)
             }
             Err(cause) => {
@@ -93,12 +93,12 @@ impl Mesher {
         if self.job.is_some() || self.shows(level, lod_view) {
             return;
         }
-        let (subjects, mut details) = (subjects(level, lod_view), std::mem::take(&mut self.details));
+        let (viewed_terrains, mut states) = (viewed_terrains(level, lod_view), std::mem::take(&mut self.states));
         let ((sender, result), cancelled) = (channel(), Arc::new(AtomicBool::new(false)));
         let chunks = dirty_since(level, &self.shown).max(1);
-        self.job = Some(Job { subjects: subjects.clone(), chunks, cancelled: cancelled.clone(), result });
+        self.job = Some(Job { viewed_terrains: viewed_terrains.clone(), chunks, cancelled: cancelled.clone(), result });
         POOL.spawn(move || {
-            let result = catch_panic(|| (build(&subjects, &mut details, &cancelled), details));
+            let result = catch_panic(|| (build(&viewed_terrains, &mut states, &cancelled), states));
             if sender.send(result).is_ok() {
                 wake();
             }
@@ -107,8 +107,8 @@ impl Mesher {
 
     /// Catches up before it returns.
     pub(crate) fn build_now(&mut self, level: &Level, lod_view: LodView) -> Batch {
-        (self.job, self.shown) = (None, subjects(level, lod_view));
-        build(&self.shown, &mut self.details, &AtomicBool::new(false))
+        (self.job, self.shown) = (None, viewed_terrains(level, lod_view));
+        build(&self.shown, &mut self.states, &AtomicBool::new(false))
     }
 
     pub(crate) fn is_busy(&self) -> bool {
@@ -116,58 +116,67 @@ impl Mesher {
     }
 
     pub(crate) fn shows(&self, level: &Level, lod_view: LodView) -> bool {
-        let same = |(id, (terrain, focus)): (Uuid, (Terrain, LocalLodView))| {
-            self.shown.get(&id).is_some_and(|shown| focus == shown.1 && terrain.is_clone_of(&shown.0))
+        let same = |(id, (terrain, view)): (Uuid, (Terrain, LocalLodView))| {
+            self.shown.get(&id).is_some_and(|shown| view == shown.1 && terrain.is_clone_of(&shown.0))
         };
-        self.shown.len() == level.terrains().len() && subjects(level, lod_view).into_iter().all(same)
+        self.shown.len() == level.terrains().len() && viewed_terrains(level, lod_view).into_iter().all(same)
     }
 
     /// The chunks in the running job, and those that have changed since it began.
     pub(crate) fn waiting(&self, level: &Level) -> usize {
         match &self.job {
-            Some(job) => job.chunks + dirty_since(level, &job.subjects),
+            Some(job) => job.chunks + dirty_since(level, &job.viewed_terrains),
             None => dirty_since(level, &self.shown),
         }
     }
 }
 
-fn subjects(level: &Level, lod_view: LodView) -> Subjects {
+fn viewed_terrains(level: &Level, lod_view: LodView) -> ViewedTerrains {
     let subject = |(entity, pose, terrain): (&Arc<crate::level::Entity>, crate::space::Pose, &Terrain)| {
         let (LodView { pixels_per_radian, error_px, .. }, eye) = (lod_view, pose.to_local(lod_view.eye));
         let brush = lod_view.brush.filter(|(id, ..)| *id == entity.id).map(|(_, at, radius_m)| (at, radius_m));
-        let focus = LocalLodView { eye, pixels_per_radian, error_px, brush }.rounded(&terrain.layout);
-        (entity.id, (Terrain { resident: None, ..terrain.clone() }, focus))
+        let view = LocalLodView { eye, pixels_per_radian, error_px, brush }.rounded(&terrain.layout);
+        (entity.id, (Terrain { resident: None, ..terrain.clone() }, view))
     };
     level.placed_terrains().into_iter().map(subject).collect()
 }
 
 /// Comparing a streamed terrain's samples may read the disk, so there it counts areas by their pointers.
-fn dirty_since(level: &Level, older: &Subjects) -> usize {
+fn dirty_since(level: &Level, older: &ViewedTerrains) -> usize {
     let count = |(id, terrain): (&Uuid, &Terrain)| match older.get(id).map(|(shown, _)| shown) {
         Some(shown) if terrain.is_streamed() || shown.is_streamed() => terrain.areas_written_since(shown).len(),
         None if terrain.is_streamed() => 1,
-        shown => terrain.dirty_dressed_chunks(shown).len(),
+        shown => terrain.dirty_full_chunks(shown).len(),
     };
     level.terrains().iter().map(count).sum()
 }
 
-fn build(subjects: &Subjects, details: &mut Details, cancelled: &AtomicBool) -> Batch {
-    details.retain(|id, _| subjects.contains_key(id));
-    let update = |(&id, (terrain, focus)): (&Uuid, &(Terrain, LocalLodView))| {
-        (id, details.entry(id).or_insert_with(|| Detail::new(terrain)).update(terrain, focus, cancelled))
+fn build(viewed_terrains: &ViewedTerrains, states: &mut LodStates, cancelled: &AtomicBool) -> Batch {
+    states.retain(|id, _| viewed_terrains.contains_key(id));
+    let update = |(&id, (terrain, view)): (&Uuid, &(Terrain, LocalLodView))| {
+        (id, states.entry(id).or_insert_with(|| LodState::new(terrain)).update(terrain, view, cancelled))
     };
-    subjects.iter().map(update).collect()
+    viewed_terrains.iter().map(update).collect()
 }
 
-#[test]
-fn a_failed_job_is_reported_once_and_the_next_meshes_everything() {
-    let editor = crate::editor::tests::with_terrain(64.0, 64.0);
-    let lod_view = LodView { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
-    let job =
-        Job { subjects: subjects(editor.level(), lod_view), chunks: 1, cancelled: Arc::default(), result: channel().1 };
-    let mut mesher = Mesher { job: Some(job), ..Mesher::default() };
-    assert!(mesher.take_finished().is_none() && mesher.take_failure().is_some());
-    mesher.start(editor.level(), lod_view, || {});
-    assert!(!mesher.is_busy() && mesher.take_failure().is_none());
-    assert_eq!(mesher.build_now(editor.level(), lod_view).values().next().unwrap().meshes.len(), 1);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_job_is_reported_once_and_the_next_meshes_everything() {
+        let editor = crate::editor::tests::with_terrain(64.0, 64.0);
+        let lod_view = LodView { eye: DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
+        let job = Job {
+            viewed_terrains: viewed_terrains(editor.level(), lod_view),
+            chunks: 1,
+            cancelled: Arc::default(),
+            result: channel().1,
+        };
+        let mut mesher = Mesher { job: Some(job), ..Mesher::default() };
+        assert!(mesher.take_finished().is_none() && mesher.take_failure().is_some());
+        mesher.start(editor.level(), lod_view, || {});
+        assert!(!mesher.is_busy() && mesher.take_failure().is_none());
+        assert_eq!(mesher.build_now(editor.level(), lod_view).values().next().unwrap().meshes.len(), 1);
+    }
 }

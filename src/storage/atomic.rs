@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::FileError;
+pub(crate) use super::folder::{folder_of, names_in};
 use super::temporary::Temporary;
 
 pub(crate) type Sink<'a> = BufWriter<&'a File>;
@@ -23,14 +24,6 @@ pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
 
 pub(crate) fn not_written(path: &Path, error: io::Error) -> FileError {
     FileError::new(path, format!("was not written: {error}"))
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub(crate) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
 }
 
 /// Replaces `to`. On Windows that fails while a virus scanner or an indexer has either file open, so it waits for them.

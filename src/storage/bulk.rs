@@ -26,14 +26,14 @@ pub(crate) struct Bulk {
 }
 
 /// Base64, wherever it is.
-pub(crate) enum Letters<'a> {
+pub(crate) enum Base64Text<'a> {
     Text(&'a str),
     InFile(&'a Mutex<File>, Range<u64>),
 }
 
 impl Bulk {
     /// The rest of a file's text, if that is valid text of at most `limit` bytes.
-    pub(crate) fn set_aside(path: &Path, limit: u64) -> Option<(String, Self)> {
+    pub(crate) fn read_without_samples(path: &Path, limit: u64) -> Option<(String, Self)> {
         let file =
             path.metadata().is_ok_and(|it| it.is_file() && it.len() <= limit).then(|| File::open(path).ok())??;
         let (mut source, mut text, mut at) = (BufReader::with_capacity(1 << 17, file), Vec::new(), 0);
@@ -58,16 +58,16 @@ impl Bulk {
         ))
     }
 
-    pub(crate) fn letters<'a>(&'a self, text: &'a str) -> Letters<'a> {
+    pub(crate) fn base64_text<'a>(&'a self, text: &'a str) -> Base64Text<'a> {
         let range = text
             .strip_prefix(&self.token)
             .and_then(|index| self.ranges.get(index.get(..index.len().min(9))?.parse::<usize>().ok()?));
         match self.file.as_ref().zip(range) {
             Some((file, range)) => {
                 self.taken.set(self.taken.get() + 1);
-                Letters::InFile(file, range.clone())
+                Base64Text::InFile(file, range.clone())
             }
-            None => Letters::Text(text),
+            None => Base64Text::Text(text),
         }
     }
 
@@ -91,7 +91,7 @@ fn skip_past_quote(source: &mut impl BufRead) -> Option<u64> {
     }
 }
 
-impl Letters<'_> {
+impl Base64Text<'_> {
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),

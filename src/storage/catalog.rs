@@ -78,7 +78,7 @@ impl Catalog {
     ) -> Result<(), FileError> {
         let path = folder.catalog_file();
         atomic::make_folder_for(&path)?;
-        let _alone = FolderLock::take(atomic::folder_of(&path))?;
+        let _lock = FolderLock::take(atomic::folder_of(&path))?;
         let mut catalog = Self::read(folder)?;
         let before = catalog.json.clone();
         change(&mut catalog)?;

@@ -9,58 +9,15 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use uuid::Uuid;
 
+pub(crate) use super::companion_mark::mark;
+use super::companion_mark::{MARK, WRITTEN, has_ours, is_dropped_by_engine, is_marked};
 use super::{FileError, bulk, json, level_file};
-use crate::level::{Fault, Json, Level, Node, component_mut, extension};
+use crate::level::{Json, Level, Node, component_mut, extension};
 
 pub(crate) const EXTENSION: &str = "landwright";
-const MARK: &str = "companion";
-/// In a restored Terrain component: its samples as we wrote them, where the engine's are others.
-pub(crate) const WRITTEN: &str = "landwright_written";
 
 pub(crate) fn path_of(level: &Path) -> PathBuf {
     level.with_added_extension(EXTENSION)
-}
-
-fn is_dropped_by_engine(entity: &Node<'_>) -> bool {
-    matches!(entity["components"].items(), [only] if only["type"].text() == Some("Transform"))
-}
-
-/// Whether a save in the engine would cost this level anything.
-fn has_ours(root: &Node<'_>) -> bool {
-    let has_key = |json: &Node<'_>| json.get(extension::KEY).is_some();
-    let is_ours = |entity: &Node<'_>| {
-        has_key(entity) || is_dropped_by_engine(entity) || entity["components"].items().iter().any(has_key)
-    };
-    has_key(root) || root["entities"].items().iter().any(is_ours)
-}
-
-/// Marks a level that needs a companion, and returns whether it does.
-pub(crate) fn mark(root: &mut Json) -> bool {
-    if !has_ours(root) {
-        return false;
-    }
-    let own = root.take(extension::KEY);
-    let mut marked = Json::from(json!({"version": 1, MARK: true}));
-    marked.merge(own.unwrap_or(Node::object([])));
-    if let Node::Object(entries) = root {
-        // Near the top, where it is found without reading the rest.
-        let at = entries.iter().take(4).position(|(key, _)| key == "level_uuid").map_or(0, |at| at + 1);
-        entries.insert(at, (extension::KEY.into(), marked));
-    }
-    true
-}
-
-/// The mark is of the file, and no part of the level.
-pub(crate) fn unmark(header: &mut Json) -> Result<(), Fault> {
-    if header[extension::KEY].get(MARK).is_some() {
-        extension::check_version(&header[extension::KEY]).map_err(|fault| fault.inside(extension::KEY))?;
-        extension::edit(header, |own| own.remove(MARK));
-    }
-    Ok(())
-}
-
-fn is_marked(root: &Node<'_>) -> bool {
-    root[extension::KEY].get(MARK).is_some()
 }
 
 /// Whether a file begins as one that we saved with a companion.

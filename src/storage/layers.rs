@@ -5,13 +5,12 @@
 use std::sync::Arc;
 
 use base64::Engine;
-use glam::{IVec2, ivec2};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::level_file::base64;
 use super::scatter;
-use crate::grid::{Layout, SampleRect, TileKey, TileMap};
+use super::tile_text::{base64, tile_name, tile_named};
+use crate::grid::{SampleRect, TileKey, TileMap};
 use crate::level::{Fault, Json, Node};
 use crate::terrain::Terrain;
 use crate::terrain::channels::{Channel, ChannelMaps, ChannelSample, Channels, MapId, Plane, with_typed_map};
@@ -55,16 +54,6 @@ fn write_tiles<T: ChannelSample>(terrain: &Terrain, map: &TileMap<T>, usual: &Ti
         Some((tile_name(key, &terrain.layout).into(), Node::Text(base64().encode(packed).into())))
     };
     Node::object(TileKey::covering(all).collect::<Vec<_>>().into_par_iter().filter_map(pack).collect::<Vec<_>>())
-}
-
-/// A tile's name is its column and row in its own file.
-pub(crate) fn tile_name(key: TileKey, layout: &Layout) -> String {
-    let IVec2 { x, y } = key.0 - TileKey::of(layout.cells.min).0;
-    format!("{x},{y}")
-}
-
-pub(crate) fn tile_named(name: &str) -> Option<IVec2> {
-    name.split_once(',').and_then(|(x, z)| Some(ivec2(x.parse().ok()?, z.parse().ok()?)))
 }
 
 fn read_tiles<T: ChannelSample>(

@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use serde_json::json;
 
-use super::bulk::{self, Bulk, Letters};
+use super::bulk::{self, Base64Text, Bulk};
 use super::layers::{self, StoredTerrain};
-use super::{FileError, companion, json, samples, scatter, stand_in, text};
+pub(crate) use super::tile_text::base64;
+use super::tile_text::tile_named;
+use super::{FileError, companion_mark, json, samples, scatter, stand_in, text};
 use crate::grid::{Layout, MAX_QUADS};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, MAX_ENTITIES, Node, component_mut, entity_place, extension, rules};
@@ -20,12 +20,9 @@ use crate::terrain::scatter::Scatter;
 use crate::terrain::stack::features::Feature;
 
 pub(crate) const EXTENSION: &str = "jarviglevel";
+/// How a file begins whose contents are kept by Git LFS.
+pub(crate) const LFS_POINTER: &str = "version https://git-lfs";
 const MAX_FILE_BYTES: u64 = 1024 * text::MEGABYTE;
-
-pub(crate) fn base64() -> impl Engine {
-    let lenient = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-    base64::engine::Simd::standard(lenient.with_decode_allow_trailing_bits(true))
-}
 
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     text::read(path, MAX_FILE_BYTES)
@@ -61,7 +58,7 @@ pub(crate) fn open_with<T>(
     path: &Path,
     read: impl Fn(Json, Vec<Node<'_>>, &Bulk) -> Result<T, Fault>,
 ) -> Result<T, FileError> {
-    let lean = Bulk::set_aside(path, MAX_FILE_BYTES).and_then(|(text, bulk)| {
+    let lean = Bulk::read_without_samples(path, MAX_FILE_BYTES).and_then(|(text, bulk)| {
         parse_with(&text, |header, listed| read(header, listed, &bulk)).ok().filter(|_| bulk.is_all_taken())
     });
     let whole = || {
@@ -80,7 +77,7 @@ pub(crate) fn parse_with<T>(
         let listed = root.list_mut("entities").map(std::mem::take);
         let mut header = root.into_owned();
         Level::check_kind(&header)?;
-        companion::unmark(&mut header)?;
+        companion_mark::unmark(&mut header)?;
         read(header, listed.ok_or_else(|| Fault::at("entities", "must be a list"))?)
     };
     with_json(text, read_level)
@@ -91,7 +88,7 @@ pub(crate) fn with_json<T>(text: &str, read: impl FnOnce(Node<'_>) -> Result<T, 
         Ok(root) => read(root),
         Err(error) => match unwrapped(text).as_deref().map(json::parse) {
             Some(Ok(root)) => read(root),
-            _ if text.starts_with(super::git::LFS_POINTER) => {
+            _ if text.starts_with(LFS_POINTER) => {
                 Err(Fault::new("is a Git LFS pointer, not the level itself; run `git lfs pull`"))
             }
             _ => Err(Fault::new(error.to_string())),
@@ -101,19 +98,19 @@ pub(crate) fn with_json<T>(text: &str, read: impl FnOnce(Node<'_>) -> Result<T, 
 
 /// The text without the line breaks that an editor has put inside base64, if it has any.
 fn unwrapped(text: &str) -> Option<String> {
-    let (mut mended, mut before) = (String::new(), ["", ""]);
+    let (mut joined, mut before) = (String::new(), ["", ""]);
     for piece in text.split_inclusive('"') {
         let key = before[0].trim_end_matches('"');
-        if (bulk::KEYS.contains(&key) || key == "samples" || layers::tile_named(key).is_some())
+        if (bulk::KEYS.contains(&key) || key == "samples" || tile_named(key).is_some())
             && before[1].trim_end_matches('"').trim() == ":"
         {
-            mended.extend(piece.split_ascii_whitespace());
+            joined.extend(piece.split_ascii_whitespace());
         } else {
-            mended.push_str(piece);
+            joined.push_str(piece);
         }
         before = [before[1], piece];
     }
-    (mended.len() < text.len()).then_some(mended)
+    (joined.len() < text.len()).then_some(joined)
 }
 
 pub(crate) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<Loose>, Fault> {
@@ -153,7 +150,7 @@ impl<'text> Encoded<'text> {
                 _ => Cow::Borrowed(""),
             });
         let stored = component_mut(&mut json, "Terrain").and_then(|it| it.get_mut(extension::KEY)?.take(layers::KEY));
-        let written = component_mut(&mut json, "Terrain").and_then(|it| it.take(companion::WRITTEN));
+        let written = component_mut(&mut json, "Terrain").and_then(|it| it.take(companion_mark::WRITTEN));
         let [layers, written] = [stored, written].map(|found| found.unwrap_or(Node::Null));
         Ok((Entity::read(json.into_owned())?, Self { heights, classes, layers, written }))
     }
@@ -162,12 +159,12 @@ impl<'text> Encoded<'text> {
     pub(crate) fn finished(&self, bulk: &Bulk, flat: Terrain) -> Result<(Terrain, Option<Terrain>), Fault> {
         let written = match bulk::KEYS.map(|key| self.written[key].text()) {
             [Some(heights), Some(classes)] => {
-                let written = samples::read(flat.clone(), Letters::Text(heights), Letters::Text(classes));
+                let written = samples::read(flat.clone(), Base64Text::Text(heights), Base64Text::Text(classes));
                 Some(written.map_err(|fault| fault.inside("its companion"))?)
             }
             _ => None,
         };
-        Ok((samples::read(flat, bulk.letters(&self.heights), bulk.letters(&self.classes))?, written))
+        Ok((samples::read(flat, bulk.base64_text(&self.heights), bulk.base64_text(&self.classes))?, written))
     }
 
     /// Onto flat ground, without its scatter.
@@ -196,18 +193,18 @@ impl<'text> Encoded<'text> {
                 kept.set(key, value.into_owned());
             }
         }
-        entity.with_extension(|record| {
+        entity.with_extension(|extension| {
             if kept.get("base").is_some() {
-                record.set(layers::KEY, kept);
+                extension.set(layers::KEY, kept);
             }
             Ok(())
         })
     }
 
     /// For a reader that has no use for the samples.
-    pub(crate) fn pass_over(&self, bulk: &Bulk) {
-        bulk.letters(&self.heights);
-        bulk.letters(&self.classes);
+    pub(crate) fn skip_samples(&self, bulk: &Bulk) {
+        bulk.base64_text(&self.heights);
+        bulk.base64_text(&self.classes);
     }
 
     pub(crate) fn scatter(&self, entity: &Entity, layout: &Layout) -> Result<Scatter, Fault> {
@@ -276,11 +273,11 @@ impl<'a> Writing<'a> {
             }
             self.terrains.push(terrain);
             if let Some(stored) = layers::write(terrain) {
-                extension::edit(component, |record| {
+                extension::edit(component, |extension| {
                     if terrain.stack.is_some() {
-                        record.remove(layers::KEY);
+                        extension.remove(layers::KEY);
                     }
-                    record.set(layers::KEY, stored);
+                    extension.set(layers::KEY, stored);
                 });
             }
         }

@@ -6,8 +6,11 @@ pub(crate) mod catalog;
 mod channel_list;
 pub(crate) mod clipboard;
 pub(crate) mod companion;
+mod companion_mark;
+mod folder;
 mod frames;
 pub(crate) mod git;
+mod git_command;
 pub(crate) mod heightmap;
 pub(crate) mod journal;
 pub(crate) mod json;
@@ -26,6 +29,7 @@ mod temporary;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod text;
+mod tile_text;
 pub(crate) mod world;
 
 use std::path::{Path, PathBuf};

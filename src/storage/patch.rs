@@ -111,7 +111,7 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
 /// All but the frame that ends it.
 pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
     let [from_identity, to_identity] = identities;
-    let (mut head, mut put, mut grounds) =
+    let (mut head, mut put, mut terrains_read) =
         (Head { from: from_identity, to: to_identity, ..Head::default() }, Vec::new(), Vec::new());
     let mut kept = BTreeSet::new();
     for (entity, _, new) in to.placed_terrains() {
@@ -125,7 +125,7 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
             kept.extend(keeps_stack.then_some(entity.id));
             let (traces, channels) = channel_list::split(&new.maps.channels());
             head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
-            grounds.push((
+            terrains_read.push((
                 old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
                 new,
             ));
@@ -153,7 +153,7 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
     root.set("put", Node::List(put));
     root.set("header", if from.header() == to.header() { Node::Null } else { to.header().clone() });
     json::write(&root, &mut text).and_then(|()| frames::write(out, Kind::Head, &text))?;
-    grounds.iter().enumerate().try_for_each(|(index, (old, new))| write_tiles(index, old, new, out))
+    terrains_read.iter().enumerate().try_for_each(|(index, (old, new))| write_tiles(index, old, new, out))
 }
 
 /// A change that is being read. The level stays as it is until all of it is there.
@@ -161,7 +161,7 @@ pub(crate) struct Applying {
     head: Head,
     header: Option<Json>,
     put: Vec<Entity>,
-    grounds: Vec<(Terrain, Channels, Vec<SampleRect>)>,
+    terrains_read: Vec<(Terrain, Channels, Vec<SampleRect>)>,
 }
 
 impl Applying {
@@ -193,15 +193,15 @@ impl Applying {
                 .fitted(old, flat.unwrap_or_default())
                 .map(|terrain| (terrain.clone(), terrain.channels(), Vec::new()))
         };
-        let grounds = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
-        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, grounds })
+        let terrains_read = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
+        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, terrains_read })
     }
 
-    fn take_extension<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
+    fn take_tile<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
         let (&[low, high, channel, ref numbers @ ..], rest) = rest.split_first_chunk::<23>()?;
         let [x0, z0, x1, z1, length] = std::array::from_fn(|index| i32::from_le_bytes(numbers.as_chunks().0[index]));
         let (bytes, rest) = rest.split_at_checked(length.try_into().ok()?)?;
-        let (terrain, channels, rects) = self.grounds.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
+        let (terrain, channels, rects) = self.terrains_read.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
         let rect = Some(SampleRect { min: [x0, z0].into(), max: [x1, z1].into() })
             .filter(|it| it.min.abs().max(it.max.abs()).max_element() < 1 << 24)?;
         let tile = Some(TileKey::of(rect.min)).filter(|tile| tile.rect().within(rect) == rect && rect.count() > 0)?;
@@ -233,7 +233,7 @@ impl Applying {
         let contents = frame.contents().map_err(Fault::new)?;
         let mut rest = &contents[..];
         while !rest.is_empty() {
-            rest = self.take_extension(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
+            rest = self.take_tile(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
         }
         Ok(())
     }
@@ -241,7 +241,7 @@ impl Applying {
     pub(crate) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
         let mut terrains = BTreeMap::new();
         for (TerrainHeader { id, traces, channels: listed, .. }, (mut terrain, channels, rects)) in
-            self.head.terrains.into_iter().zip(self.grounds)
+            self.head.terrains.into_iter().zip(self.terrains_read)
         {
             if self.put.iter().all(|entity| entity.id != id) {
                 self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));

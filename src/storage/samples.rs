@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use base64::Engine;
 
-use super::bulk::Letters;
-use super::level_file::base64;
+use super::bulk::Base64Text;
+use super::tile_text::base64;
 use crate::grid::SampleRect;
 use crate::level::Fault;
 use crate::terrain::Terrain;
@@ -15,7 +15,7 @@ use crate::terrain::channels::Plane;
 const BAND_ROWS: i32 = 48;
 const WORTH_A_THREAD: usize = 1 << 20;
 
-pub(crate) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<'_>) -> Result<Terrain, Fault> {
+pub(crate) fn read(mut terrain: Terrain, heights: Base64Text<'_>, classes: Base64Text<'_>) -> Result<Terrain, Fault> {
     let all = terrain.layout.rect();
     let read_heights = |band: SampleRect, heights: &mut [f32]| {
         heights.iter_mut().for_each(|height| *height = f32::from_bits(u32::from_le(height.to_bits())));
@@ -51,26 +51,27 @@ pub(crate) fn read(mut terrain: Terrain, heights: Letters<'_>, classes: Letters<
 
 /// Checks the length before any memory is taken for samples.
 fn decode_bands<T: bytemuck::Pod>(
-    letters: Letters<'_>,
+    base64_text: Base64Text<'_>,
     all: SampleRect,
     mut take: impl FnMut(SampleRect, &mut [T]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let (sample_bytes, mut buffer, unreadable) =
         (size_of::<T>(), Vec::new(), |error| Fault::new(format!("cannot be read: {error}")));
-    let mut held_bytes = |letters: &Letters<'_>| {
-        let end = letters.get(letters.len().saturating_sub(4)..letters.len(), &mut buffer).unwrap_or_default();
-        (letters.len() - end.iter().rev().take_while(|&&letter| letter == b'=').count()) * 3 / 4
+    let mut held_bytes = |base64_text: &Base64Text<'_>| {
+        let end =
+            base64_text.get(base64_text.len().saturating_sub(4)..base64_text.len(), &mut buffer).unwrap_or_default();
+        (base64_text.len() - end.iter().rev().take_while(|&&letter| letter == b'=').count()) * 3 / 4
     };
     let unspaced: String;
-    let letters = match letters {
-        Letters::Text(text) if held_bytes(&letters) != all.count() * sample_bytes => {
+    let base64_text = match base64_text {
+        Base64Text::Text(text) if held_bytes(&base64_text) != all.count() * sample_bytes => {
             unspaced = text.split_ascii_whitespace().collect();
-            Letters::Text(&unspaced)
+            Base64Text::Text(&unspaced)
         }
         clean => clean,
     };
-    if held_bytes(&letters) != all.count() * sample_bytes {
-        let held = held_bytes(&letters) as f64 / sample_bytes as f64;
+    if held_bytes(&base64_text) != all.count() * sample_bytes {
+        let held = held_bytes(&base64_text) as f64 / sample_bytes as f64;
         let (x, z, count) = (all.size().x, all.size().y, all.count());
         return Err(Fault::new(format!("holds {held} samples, but the size and spacing need {x} x {z} = {count}")));
     }
@@ -78,11 +79,11 @@ fn decode_bands<T: bytemuck::Pod>(
     let (engine, mut samples, band_letters) =
         (base64(), vec![T::zeroed(); band_samples + 3], band_samples * sample_bytes / 3 * 4);
     for (start, band) in (0..).step_by(band_letters).zip(all.bands(BAND_ROWS)) {
-        let letters = letters.get(start..start + band_letters, &mut buffer).map_err(unreadable)?;
-        if engine.decode_slice(letters, bytemuck::cast_slice_mut(&mut samples)).ok()
+        let base64_text = base64_text.get(start..start + band_letters, &mut buffer).map_err(unreadable)?;
+        if engine.decode_slice(base64_text, bytemuck::cast_slice_mut(&mut samples)).ok()
             != Some(band.count() * sample_bytes)
         {
-            let bad = letters.iter().position(|letter| !letter.is_ascii_alphanumeric() && !b"+/".contains(letter));
+            let bad = base64_text.iter().position(|letter| !letter.is_ascii_alphanumeric() && !b"+/".contains(letter));
             return Err(Fault::new(format!("character {} is not base64", start + bad.unwrap_or(0) + 1)));
         }
         take(band, &mut samples[..band.count()])?;
@@ -91,9 +92,10 @@ fn decode_bands<T: bytemuck::Pod>(
 }
 
 pub(crate) fn write(plane: &dyn Plane, all: SampleRect, out: &mut dyn Write) -> io::Result<()> {
-    let (engine, mut letters) = (base64(), vec![0; (BAND_ROWS * all.size().x) as usize * plane.sample_bytes() / 3 * 4]);
+    let (engine, mut base64_text) =
+        (base64(), vec![0; (BAND_ROWS * all.size().x) as usize * plane.sample_bytes() / 3 * 4]);
     all.bands(BAND_ROWS).try_for_each(|band| {
-        let length = engine.encode_slice(plane.bytes(band), &mut letters).map_err(io::Error::other)?;
-        out.write_all(&letters[..length])
+        let length = engine.encode_slice(plane.bytes(band), &mut base64_text).map_err(io::Error::other)?;
+        out.write_all(&base64_text[..length])
     })
 }

@@ -3,8 +3,7 @@
 use base64::Engine;
 use glam::DVec2;
 
-use super::layers::{tile_name, tile_named};
-use super::level_file::base64;
+use super::tile_text::{base64, tile_name, tile_named};
 use crate::grid::{Layout, TileKey};
 use crate::level::extension::TerrainExtension;
 use crate::level::{Fault, Json, Node};
@@ -27,7 +26,7 @@ pub(crate) fn write(terrain: &Terrain) -> Json {
 }
 
 /// If another program has changed the grid, each instance keeps its place in metres.
-pub(crate) fn read(layers: &Node<'_>, record: &TerrainExtension, layout: &Layout) -> Result<Scatter, Fault> {
+pub(crate) fn read(layers: &Node<'_>, extension: &TerrainExtension, layout: &Layout) -> Result<Scatter, Fault> {
     let mut scatter = Scatter::default();
     let models = match layers.get(KEY) {
         None => return Ok(scatter),
@@ -40,7 +39,7 @@ pub(crate) fn read(layers: &Node<'_>, record: &TerrainExtension, layout: &Layout
         .and_then(|[x, z, spacing_m]| Layout::new((DVec2::new(x, z) - 1.0) * spacing_m, spacing_m, spacing_m).ok());
     let saved = grid.ok_or_else(|| Fault::new("has no valid grid beside it"))?;
     for (model, tiles) in models.iter() {
-        if record.scatter.iter().all(|species| species.model != *model) || !matches!(tiles, Node::Object(_)) {
+        if extension.scatter.iter().all(|species| species.model != *model) || !matches!(tiles, Node::Object(_)) {
             return Err(Fault::at(model, "must be an object of tiles, and listed in the record's own scatter"));
         }
         for (name, text) in tiles.entries() {

@@ -80,7 +80,7 @@ impl Drop for Temporary {
 
 /// Removes the temporary files of processes that have ended.
 pub(crate) fn clear_leftovers(folder: &Path) {
-    for name in super::atomic::names_in(folder) {
+    for name in super::folder::names_in(folder) {
         let Some(middle) = name.strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(SUFFIX)) else { continue };
         let owner = middle.split('-').next().unwrap_or(middle);
         let marker = File::options().write(true).open(folder.join(format!("{PREFIX}{owner}{SUFFIX}")));

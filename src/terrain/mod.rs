@@ -80,7 +80,7 @@ impl Terrain {
         }
         let mut changes = self.heights.changes_since(&older.heights, self);
         changes.extend(self.paint.changes_since(&older.paint, self));
-        changes.extend(self.regrown_since(older).into_iter().map(|key| key.cells().corners()));
+        changes.extend(self.areas_added_or_removed_since(older).into_iter().map(|key| key.cells().corners()));
         changes
     }
 
@@ -89,7 +89,7 @@ impl Terrain {
         if !self.layout.same_grid(&older.layout) || !self.surface.shapes_like(&older.surface) {
             return vec![self.layout.rect()];
         }
-        let has_cliffs = self.surface.has_cliffs() || !self.regrown_since(older).is_empty();
+        let has_cliffs = self.surface.has_cliffs() || !self.areas_added_or_removed_since(older).is_empty();
         let samples =
             if has_cliffs { self.changes_since(older) } else { self.heights.changes_since(&older.heights, self) };
         samples.into_iter().map(|rect| rect.grown(2)).chain(self.path_changes_since(older)).collect()

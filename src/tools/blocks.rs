@@ -1,6 +1,5 @@
 //! Runs a dab that is too large for memory block by block, over only the blocks that have ground.
 
-use super::stroke::{Brush, BrushKind};
 use crate::grid::{MAX_QUADS, SampleRect};
 use crate::terrain::Terrain;
 
@@ -14,19 +13,15 @@ pub(super) fn blocks_of(terrain: &Terrain, reach: SampleRect) -> impl Iterator<I
     terrain.blocks(reach).into_iter().filter_map(shrunk)
 }
 
-/// Applies `change` to one block of `ground`. It reads `before`, so no block sees what was done to another.
+/// Applies `change` to one block of `ground`. The change may read `margin` samples around the block. It reads
+/// `before`, so no block sees what was done to another.
 pub(super) fn change_block(
     ground: &mut Terrain,
     before: &Terrain,
     block: SampleRect,
-    brush: &Brush,
+    margin: i32,
     change: impl FnOnce(&mut Terrain),
 ) {
-    let margin = match brush.kind {
-        BrushKind::Smooth => brush.smooth_width as i32 + 2,
-        BrushKind::Erode => 256,
-        _ => 4,
-    };
     // A brush stops at the terrain's bounds, so narrowing those confines it.
     let mut part = before.clone();
     part.layout.cells = block.grown(margin).within(before.layout.cells);

@@ -13,27 +13,27 @@ use crate::terrain::generate::paint_rules::BrushMask;
 /// Samples over which a change of height fades out, inside the limit, so that it leaves no wall.
 const FEATHER: i32 = 2;
 /// 64 MB of them. Past it, tiles are judged again when they are needed.
-const MAX_JUDGED_TILES: usize = 4096;
+const MAX_EVALUATED_TILES: usize = 4096;
 
 /// Judges the ground as the stroke found it, a tile at a time as the stroke reaches it.
 pub(super) struct MaskCache {
-    only: BrushMask,
+    mask: BrushMask,
     ground: Terrain,
     /// 0 outside the limits, and above 0 inside.
     shares: TileMap<f32>,
-    judged: HashSet<IVec2>,
+    evaluated: HashSet<IVec2>,
 }
 
 impl MaskCache {
-    pub(super) fn new(only: BrushMask, ground: &Terrain) -> Option<Self> {
-        let mask = || Self { only, ground: ground.clone(), shares: TileMap::filled(0.0), judged: HashSet::new() };
-        (only != BrushMask::default()).then(mask)
+    pub(super) fn new(mask: BrushMask, ground: &Terrain) -> Option<Self> {
+        let cache = || Self { mask, ground: ground.clone(), shares: TileMap::filled(0.0), evaluated: HashSet::new() };
+        (mask != BrushMask::default()).then(cache)
     }
 
-    fn judge(&mut self, key: TileKey) {
+    fn evaluate(&mut self, key: TileKey) {
         let all = self.ground.layout.rect();
         let (tile, around) = (key.rect().within(all), key.rect().grown(FEATHER).within(all));
-        let passes = self.only.passes(&self.ground, around);
+        let passes = self.mask.passes(&self.ground, around);
         let means = box_means(&Grid::from_fn(passes.size, |sample| f32::from(passes.at(sample))), FEATHER as u32);
         let share = |sample: IVec2| match passes.at(sample - around.min) {
             true => (means.at(sample - around.min) * 2.0 - 1.0).max(0.1),
@@ -44,13 +44,13 @@ impl MaskCache {
 
     /// Takes back what a dab did within `rect` that the limits do not allow.
     pub(super) fn restrain(&mut self, terrain: &mut Terrain, old: &Terrain, rect: SampleRect) {
-        if self.judged.len() > MAX_JUDGED_TILES {
-            self.judged.clear();
+        if self.evaluated.len() > MAX_EVALUATED_TILES {
+            self.evaluated.clear();
             self.shares = TileMap::filled(0.0);
         }
         for key in TileKey::covering(rect) {
-            if self.judged.insert(key.0) {
-                self.judge(key);
+            if self.evaluated.insert(key.0) {
+                self.evaluate(key);
             }
         }
         let shares = self.shares.read(rect);

@@ -3,6 +3,7 @@
 mod blocks;
 pub(crate) mod brush;
 pub(crate) mod brush_kind;
+mod brush_params;
 pub(crate) mod camera;
 pub(crate) mod gizmo;
 mod mask;

@@ -2,8 +2,8 @@
 
 use glam::IVec2;
 
+use super::brush_params::Brush;
 use super::shaping::{Spot, reshape};
-use super::stroke::Brush;
 use crate::grid::{Grid, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::noise::Noise;

@@ -71,12 +71,12 @@ fn square(at: DVec2, side_m: f64) -> [i64; 2] {
 }
 
 /// Places, by the square of `side_m` that they are in.
-struct Crowd {
+struct PlacedInstances {
     side_m: f64,
     squares: HashMap<[i64; 2], Vec<DVec2>>,
 }
 
-impl Crowd {
+impl PlacedInstances {
     fn add(&mut self, at: DVec2) {
         self.squares.entry(square(at, self.side_m)).or_default().push(at);
     }
@@ -103,30 +103,31 @@ impl ScatterParams {
     }
 
     /// It stops at the terrain's limit.
-    pub(crate) fn scatter(&self, terrain: &mut Terrain, disc: Disc, only: BrushMask, seed: u64) {
+    pub(crate) fn scatter(&self, terrain: &mut Terrain, disc: Disc, mask: BrushMask, seed: u64) {
         let rect = disc.samples(&terrain.layout, 0.0);
         let is_mostly_gap = !super::blocks::fits_in_memory(rect) && rect.count() > 4 * terrain.cells_of_ground(rect);
         let pieces = if is_mostly_gap { terrain.ground_in(rect) } else { vec![rect] };
         for piece in pieces {
-            self.sow_in(terrain, piece, disc, only, seed);
+            self.scatter_in(terrain, piece, disc, mask, seed);
         }
     }
 
-    fn sow_in(&self, terrain: &mut Terrain, rect: SampleRect, disc: Disc, only: BrushMask, seed: u64) {
+    fn scatter_in(&self, terrain: &mut Terrain, rect: SampleRect, disc: Disc, mask: BrushMask, seed: u64) {
         let layout = terrain.layout;
         if self.models.is_empty() || rect.count() == 0 {
             return;
         }
-        let mut crowd = Crowd { side_m: self.spacing.max(layout.spacing_m / 256.0), squares: HashMap::new() };
-        let wider = Disc { radius_m: disc.radius_m + 2.0 * crowd.side_m, ..disc };
+        let mut placed =
+            PlacedInstances { side_m: self.spacing.max(layout.spacing_m / 256.0), squares: HashMap::new() };
+        let wider = Disc { radius_m: disc.radius_m + 2.0 * placed.side_m, ..disc };
         let [min, max] = [rect.min, rect.max].map(|sample| layout.position(sample));
-        let margin_m = 2.0 * crowd.side_m + self.pitch_m();
+        let margin_m = 2.0 * placed.side_m + self.pitch_m();
         for (key, _, instances) in terrain.scatter.plots(layout.samples_between(min - margin_m, max + margin_m)) {
             instances
                 .iter()
                 .map(|it| it.place(&layout, key))
                 .filter(|&at| wider.holds(at))
-                .for_each(|at| crowd.add(at));
+                .for_each(|at| placed.add(at));
         }
         let seed = xxh3_64_with_seed(self.models.join(" ").as_bytes(), seed);
         let [first, last] = [rect.min, rect.max].map(|it| square(layout.position(it), self.pitch_m()));
@@ -153,15 +154,15 @@ impl ScatterParams {
             // One under a road or a river is kept, hidden, for when that moves. The sea would hide too many.
             let is_dry = || terrain.surface.water_level.is_none_or(|level| terrain.height_at(at) > Some(level));
             if terrain.scatter.count() + new.len() < MAX_INSTANCES
-                && crowd.has_room(at)
+                && placed.has_room(at)
                 && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())
 // Only reading an area shows whether its file is still the one that was opened.
 && (!terrain.is_streamed() || terrain.height_at(at).is_some())
                 && is_dry()
                 && !props.iter().any(|[min, max]| at.cmpgt(*min).all() && at.cmplt(*max).all())
-                && only.holds_at(terrain, at)
+                && mask.holds_at(terrain, at)
             {
-                crowd.add(at);
+                placed.add(at);
                 new.push((key, self.models[(draw(4) * self.models.len() as f64) as usize].as_str(), instance));
             }
         }
@@ -192,7 +193,7 @@ pub(crate) fn uproot(
 }
 
 /// Within a brush's limits.
-pub(crate) fn erase(terrain: &mut Terrain, disc: Disc, models: &[String], only: BrushMask) {
+pub(crate) fn erase(terrain: &mut Terrain, disc: Disc, models: &[String], mask: BrushMask) {
     let ground = terrain.clone();
-    uproot(terrain, disc, models, |_, key, instance| only.holds_at(&ground, instance.place(&ground.layout, key)));
+    uproot(terrain, disc, models, |_, key, instance| mask.holds_at(&ground, instance.place(&ground.layout, key)));
 }

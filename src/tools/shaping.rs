@@ -6,7 +6,7 @@ use glam::{DVec2, IVec2, ivec2};
 use rayon::prelude::*;
 
 use super::brush::{Falloff, settle};
-use super::stroke::Brush;
+use super::brush_params::Brush;
 use crate::grid::{Grid, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::generate::erosion;

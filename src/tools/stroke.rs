@@ -7,93 +7,21 @@ use serde::{Deserialize, Serialize};
 
 use super::brush::{Dab, Effect, Falloff};
 pub(crate) use super::brush_kind::BrushKind;
+pub(crate) use super::brush_params::{Brush, Mirror};
 use super::mask::MaskCache;
-use super::scatter::{self, Disc, ScatterParams};
+use super::scatter::{self, Disc};
 use super::shaping::{self, Spot};
 use super::{blocks, plateau};
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
-use crate::terrain::generate::paint_rules::BrushMask;
-use crate::terrain::stack::Layer;
 use crate::terrain::stack::features::nearest_on;
-use crate::terrain::stack::stamp::Stamp;
 
 const REST_BEFORE_REPEAT_S: f64 = 0.25;
 const REPEATS_PER_SECOND: f64 = 20.0;
 
-/// The coordinates that are mirrored about the terrain's centre.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Mirror {
-    #[default]
-    None,
-    X,
-    Z,
-    Xz,
-}
-
-impl Mirror {
-    /// What takes a place to itself and to each of its images.
-    pub(crate) fn flips(self) -> Vec<DVec2> {
-        let [x, z] = [dvec2(-1.0, 1.0), dvec2(1.0, -1.0)];
-        match self {
-            Self::None => vec![DVec2::ONE],
-            Self::X => vec![DVec2::ONE, x],
-            Self::Z => vec![DVec2::ONE, z],
-            Self::Xz => vec![DVec2::ONE, x, z, x * z],
-        }
-    }
-
-    /// Leaves out a flip that gives the same places as another, as on the mirror's own line.
-    fn distinct_flips(self, places: &[DVec2]) -> Vec<DVec2> {
-        let mut flips: Vec<DVec2> = Vec::new();
-        for flip in self.flips() {
-            if !flips.iter().any(|&other| places.iter().all(|&at| at * other == at * flip)) {
-                flips.push(flip);
-            }
-        }
-        flips
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Brush {
-    pub kind: BrushKind,
-    pub radius_m: f64,
-    /// Metres at the centre of a sculpt or noise dab.
-    pub strength_m: f32,
-    pub falloff: Falloff,
-    /// The share of the way that a dab goes toward its aim.
-    pub flow: f32,
-    pub class: u8,
-    /// Sculpt, Noise, Stamp and Cliff go the other way, and Scatter erases.
-    pub invert: bool,
-    /// What Set Height sets, and how tall a stamp is.
-    pub height_m: f32,
-    /// How many samples each way Smooth averages.
-    pub smooth_width: u32,
-    /// The rise of a terrace.
-    pub step_m: f64,
-    /// The width of Noise's bumps.
-    pub size_m: f64,
-    pub seed: u64,
-    pub stamp: Stamp,
-    /// The height of each of a plateau's tiers.
-    pub cliff_m: f64,
-    pub tiers: u8,
-    pub scatter_params: ScatterParams,
-    pub only: BrushMask,
-    pub mirror: Mirror,
-    pub layer: Layer,
-}
-
 impl Brush {
     pub(crate) fn dab_spacing_m(&self) -> f64 {
         self.radius_m / 4.0
-    }
-
-    pub(super) fn signed(&self, metres: f32) -> f32 {
-        if self.invert { -metres } else { metres }
     }
 
     /// A whole stroke. A ramp runs from the first point to the last, and a stamp is pressed at each.
@@ -320,7 +248,9 @@ fn change_along(
     let before = ground.clone();
     let within_m = brush.radius_m + f64::from(rim + 1) * before.layout.spacing_m;
     for block in blocks::blocks_of(&before, reach).filter(|&block| distance_to(&before, block, line) < within_m) {
-        masked(mask, ground, block, |ground| blocks::change_block(ground, &before, block, brush, &change));
+        masked(mask, ground, block, |ground| {
+            blocks::change_block(ground, &before, block, brush.block_margin(), &change)
+        });
     }
 }
 

@@ -4,10 +4,10 @@ mod reframing;
 mod reshape;
 
 use glam::{DVec2, IVec2, dvec2};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
+pub(crate) use super::georeference::Georeference;
 pub(crate) use reframing::Reframing;
 pub(crate) use reshape::Reshape;
 
@@ -16,38 +16,6 @@ use super::{Entity, Fault, Level};
 use crate::grid::{Layout, MAX_QUADS, MAX_WORLD_QUADS, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::sample_window::SampleWindow;
-
-/// Where a grid of samples lies on the Earth.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Georeference {
-    /// In GDAL's order: the first pixel's outer corner has x = t0 and y = t3, a column adds (t1, t4)
-    /// and a row adds (t2, t5). A sample is at its pixel's centre.
-    pub transform: [f64; 6],
-    /// GeoTIFF's key directory and its two tables, which name the coordinate system.
-    #[serde(default)]
-    pub keys: Vec<u16>,
-    #[serde(default)]
-    pub doubles: Vec<f64>,
-    #[serde(default)]
-    pub text: String,
-}
-
-impl Georeference {
-    /// For a grid whose first sample is this one's `first`, and whose samples are `step` of these apart.
-    pub(crate) fn regridded(&self, first: DVec2, step: DVec2) -> Self {
-        let [x, xx, xy, y, yx, yy] = self.transform;
-        let corner = first + 0.5 - step / 2.0;
-        let transform = [
-            x + corner.dot(dvec2(xx, xy)),
-            xx * step.x,
-            xy * step.y,
-            y + corner.dot(dvec2(yx, yy)),
-            yx * step.x,
-            yy * step.y,
-        ];
-        Self { transform, ..self.clone() }
-    }
-}
 
 /// A terrain's true samples, without the padding that fills its last chunks.
 #[derive(Clone, Debug)]
@@ -80,9 +48,9 @@ impl Entity {
 
     /// For when the grid changes in a way that the record does not follow.
     pub(crate) fn without_extension(&self) -> Result<Self, Fault> {
-        self.with_extension(|record| {
+        self.with_extension(|extension| {
             let grown = self.extension().has_grown().then_some("areas");
-            ["samples", "georeference", "sparse"].into_iter().chain(grown).for_each(|key| record.remove(key));
+            ["samples", "georeference", "sparse"].into_iter().chain(grown).for_each(|key| extension.remove(key));
             Ok(())
         })
     }
@@ -113,8 +81,8 @@ impl SourceHeightfield {
         });
         let mut entity = entity.with_fields("Terrain", &fields.into())?.without_extension()?;
         if self.heights.size != layout.samples() || self.georeference.is_some() {
-            entity = entity.with_extension(|record| {
-                record.merge(json!({"samples": self.heights.size, "georeference": self.georeference}).into());
+            entity = entity.with_extension(|extension| {
+                extension.merge(json!({"samples": self.heights.size, "georeference": self.georeference}).into());
                 Ok(())
             })?;
         }

@@ -33,14 +33,14 @@ impl Reframing {
     }
 
     /// `json` is the stored form of `record`.
-    pub(super) fn apply(self, record: &TerrainExtension, json: &mut Json) {
-        for (stored, feature) in json.list_mut("features").into_iter().flatten().zip(record.features.iter()) {
+    pub(super) fn apply(self, extension: &TerrainExtension, json: &mut Json) {
+        for (stored, feature) in json.list_mut("features").into_iter().flatten().zip(extension.features.iter()) {
             self.apply_to_feature(feature, stored);
         }
-        if let Some(water) = record.water {
+        if let Some(water) = extension.water {
             json.set("water", json!({"level": water.level * self.up}));
         }
-        if let Some(Reference { centre, width, .. }) = record.reference {
+        if let Some(Reference { centre, width, .. }) = extension.reference {
             json.set("reference", json!({"centre": self.place(centre), "width": width * self.length_scale()}));
         }
         // A finer grid spreads a cliff's drop over several quads, and each must still break.
@@ -50,11 +50,11 @@ impl Reframing {
                 class.set("cliff_step", json!((step * cliff_scale).clamp(0.001, 1e6)));
             }
         }
-        if let Some(auto_paint) = &record.auto_paint {
+        if let Some(auto_paint) = &extension.auto_paint {
             let rules: Vec<_> = auto_paint.rules.iter().map(|&rule| self.rule(rule)).collect();
             json.set("auto_paint", json!({"rules": rules}));
         }
-        if let Some(natural) = record.natural {
+        if let Some(natural) = extension.natural {
             let (size_m, height_m) = (natural.size_m * self.length_scale(), natural.height_m * self.up);
             json.set(
                 "natural",

@@ -88,12 +88,12 @@ impl Level {
         let shift = if change.replacement.is_some() && is_stretched { DVec2::ZERO } else { pivot };
         let pose = entity.transform.pose;
         let moved = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(shift)), ..pose })?;
-        let reshaped = with_limits(&new.grid_onto(&moved)?, limits)?.with_extension(|record| {
-            reframing.apply(entity.extension(), record);
+        let reshaped = with_limits(&new.grid_onto(&moved)?, limits)?.with_extension(|extension| {
+            reframing.apply(entity.extension(), extension);
             let offset = entity.extension().export_offset + shift;
-            record.replace("export_offset", json!((offset != DVec2::ZERO).then_some(offset)));
+            extension.replace("export_offset", json!((offset != DVec2::ZERO).then_some(offset)));
             if change.replacement.is_some() {
-                record.remove("natural");
+                extension.remove("natural");
             }
             Ok(())
         })?;

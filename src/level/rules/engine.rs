@@ -3,10 +3,10 @@
 //! A file may hold them, so that it can be opened and put right. An edit may not make one.
 
 use super::BUILTIN_MATERIALS;
-use crate::level::schema::{Component, builtin_mesh_fields};
-use crate::level::{Entity, Fault, Json, Level};
+use crate::level::schema::builtin_mesh_fields;
+use crate::level::{Fault, Json};
 
-pub(super) struct Refusal {
+pub(in crate::level) struct Refusal {
     /// The fields that decide it. The message names the first.
     pub keys: Vec<&'static str>,
     pub fault: Fault,
@@ -149,7 +149,7 @@ fn block(rules: &mut Rules<'_>) {
 }
 
 /// For a component whose fields have the right shapes.
-pub(super) fn of_component(component: &Json) -> Vec<Refusal> {
+pub(in crate::level) fn of_component(component: &Json) -> Vec<Refusal> {
     let mut rules = Rules::new(component);
     match component["type"].text().unwrap_or_default() {
         "MeshRenderer" => {
@@ -176,35 +176,9 @@ pub(super) fn of_component(component: &Json) -> Vec<Refusal> {
     rules.broken
 }
 
-impl Entity {
-    /// Why the engine would refuse a level with this entity in it.
-    pub(crate) fn engine_refusals(&self) -> Vec<Fault> {
-        let mut faults = Vec::new();
-        // The first component after the Transform makes the entity. Only a Joint or a PlayerStart can be added to it.
-        let mut maker = None;
-        for component in self.components() {
-            let name = component["type"].text().unwrap_or_default();
-            let Some(known) = Component::named(name) else {
-                faults.push(Fault::at(name, "is not a component type that the engine knows"));
-                continue;
-            };
-            if let Some(maker) = maker.filter(|_| known.payload || name == "ParametricBlock") {
-                faults.push(Fault::at(name, format!("cannot come after a {maker}")));
-            }
-            if name != "Transform" {
-                maker = maker.or(Some(name));
-            }
-            faults.extend(of_component(component).into_iter().map(|refusal| refusal.fault.inside(name)));
-        }
-        faults
-    }
-}
-
-impl Level {
-    /// Why the engine would refuse its world settings.
-    pub(crate) fn world_refusals(&self) -> Vec<Fault> {
-        let mut rules = Rules::new(&self.header()["world_settings"]);
-        rules.not_negative(&["intensity", "upper", "lower"]);
-        rules.broken.into_iter().map(|refusal| refusal.fault.inside("world_settings")).collect()
-    }
+/// For a level's `world_settings`.
+pub(in crate::level) fn of_world(settings: &Json) -> Vec<Refusal> {
+    let mut rules = Rules::new(settings);
+    rules.not_negative(&["intensity", "upper", "lower"]);
+    rules.broken
 }

@@ -1,6 +1,6 @@
 //! The rules that tie one field of a component to another.
 
-mod engine;
+pub(super) mod engine;
 #[cfg(test)]
 mod tests;
 

@@ -6,8 +6,8 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use super::{ChunkMesh, cell_indices};
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
+use crate::terrain::query::PLANE_M;
 use crate::terrain::query::cliffs::{Corner, FINE, Face, Part};
-use crate::terrain::query::drawn::PLANE_M;
 use crate::terrain::query::water::Water;
 use crate::terrain::scatter::Planted;
 use crate::terrain::surface_settings::Species;
@@ -58,7 +58,7 @@ impl ChunkExtras {
 }
 
 impl Terrain {
-    pub(super) fn dress(&self, mesh: &ChunkMesh) -> ChunkExtras {
+    pub(super) fn extras(&self, mesh: &ChunkMesh) -> ChunkExtras {
         let cells = SampleRect { max: mesh.rect.max - 1, ..mesh.rect };
         let (mut split, batches) = (self.broken_cells(cells), self.planted(cells));
         let faces = split.iter().flat_map(|&cell| self.cliff_faces(cell));

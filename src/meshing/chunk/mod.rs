@@ -37,7 +37,7 @@ pub(crate) struct ChunkMesh {
     pub vertices: Vec<ChunkVertex>,
     /// One for each cell, in a dressed mesh.
     pub blends: Vec<blend::CellBlend>,
-    pub dress: extras::ChunkExtras,
+    pub extras: extras::ChunkExtras,
 }
 
 impl Layout {
@@ -78,11 +78,11 @@ impl Terrain {
     }
 
     /// The samples whose dressed meshes differ from those of `shown`, or `None` for all of them.
-    pub(crate) fn dressed_changes(&self, shown: &Self) -> Option<Vec<SampleRect>> {
+    pub(crate) fn mesh_changes_since(&self, shown: &Self) -> Option<Vec<SampleRect>> {
         let crowns = if self.scatter.count() > 0 { extras::CROWN_REACH + 2 } else { 0 };
-        let regrown = self.regrown_since(shown).into_iter().map(|key| key.cells().corners());
+        let added_or_removed = self.areas_added_or_removed_since(shown).into_iter().map(|key| key.cells().corners());
         self.meshes_like(shown).then(|| {
-            let heights = self.heights.changes_since(&shown.heights, self).into_iter().chain(regrown);
+            let heights = self.heights.changes_since(&shown.heights, self).into_iter().chain(added_or_removed);
             let paint = self.paint.changes_since(&shown.paint, self).into_iter().chain(self.path_changes_since(shown));
             let scatter = self.scatter.changes_since(&shown.scatter).map(|it| it.grown(extras::CROWN_REACH + 1));
             let paint = paint.map(|it| it.grown(blend::REACH.max(crowns)));
@@ -91,13 +91,13 @@ impl Terrain {
     }
 
     /// The finest chunks that they are in.
-    pub(crate) fn dirty_dressed_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
-        let changes = shown.and_then(|shown| self.dressed_changes(shown)).unwrap_or_else(|| self.parts());
+    pub(crate) fn dirty_full_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
+        let changes = shown.and_then(|shown| self.mesh_changes_since(shown)).unwrap_or_else(|| self.parts());
         changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect)).collect()
     }
 
     /// A mesh with all that drawing needs: its openness, its paint, and what is on it.
-    pub(crate) fn dressed_mesh(&self, key: ChunkKey) -> ChunkMesh {
+    pub(crate) fn full_mesh(&self, key: ChunkKey) -> ChunkMesh {
         let mut mesh = self.mesh(key);
         // The ground beside a cliff is shaded as if it ended there.
         for cell in self.broken_cells(SampleRect { min: mesh.rect.min - 1, ..mesh.rect }) {
@@ -109,10 +109,10 @@ impl Terrain {
         for (vertex, openness) in mesh.vertices.iter_mut().zip(self.openness_over(mesh.rect, &gradients)) {
             vertex.packed |= ((openness * 255.0 + 0.5) as u32) << 16;
         }
-        let dress = self.dress(&mesh);
-        let heights = dress.cliffs.iter().map(|it| it.height).chain(dress.water_heights());
+        let extras = self.extras(&mesh);
+        let heights = extras.cliffs.iter().map(|it| it.height).chain(extras.water_heights());
         let height_range = heights.fold(mesh.height_range, |[low, high], height| [low.min(height), high.max(height)]);
-        ChunkMesh { blends: self.blends(mesh.rect), dress, height_range, ..mesh }
+        ChunkMesh { blends: self.blends(mesh.rect), extras, height_range, ..mesh }
     }
 
     /// The shape alone.
@@ -125,7 +125,7 @@ impl Terrain {
 
         // On the terrain's border the difference is one-sided.
         let mut mesh =
-            ChunkMesh { key, level: 0, rect, height_range, vertices, blends: Vec::new(), dress: Default::default() };
+            ChunkMesh { key, level: 0, rect, height_range, vertices, blends: Vec::new(), extras: Default::default() };
         border_of(rect, &self.layout).for_each(|sample| mesh.regrade(sample, self.drawn_gradient(sample)));
         mesh
     }
@@ -148,23 +148,19 @@ impl ChunkMesh {
         (sample - self.rect.min).dot(ivec2(1, self.rect.size().x)) as usize
     }
 
-    pub(crate) fn node(&self) -> super::lod::Node {
-        super::lod::Node { level: self.level, at: self.key.0 }
-    }
-
     /// Takes out the cells that are no ground, with all that is on them.
     pub(crate) fn keep_only(&mut self, has: impl Fn(IVec2) -> bool) {
-        let (cells, dress) = (SampleRect { max: self.rect.max - 1, ..self.rect }, &mut self.dress);
-        dress.split.extend(cells.squares(1).filter(|&cell| !has(cell)));
+        let (cells, extras) = (SampleRect { max: self.rect.max - 1, ..self.rect }, &mut self.extras);
+        extras.split.extend(cells.squares(1).filter(|&cell| !has(cell)));
         let cell_of = |corners: &[CliffVertex; 3]| {
             cells.min + corners.iter().map(|it| it.at).sum::<IVec2>() / (3 * crate::terrain::query::cliffs::FINE)
         };
-        dress.cliffs = dress.cliffs.as_chunks().0.iter().filter(|it| has(cell_of(it))).flatten().copied().collect();
+        extras.cliffs = extras.cliffs.as_chunks().0.iter().filter(|it| has(cell_of(it))).flatten().copied().collect();
         let first_of = |index: u16| {
             cells.min + ivec2(i32::from(index) % (cells.size().x + 1), i32::from(index) / (cells.size().x + 1))
         };
-        dress.water_indices =
-            dress.water_indices.chunks(6).filter(|it| has(first_of(it[0]))).flatten().copied().collect();
+        extras.water_indices =
+            extras.water_indices.chunks(6).filter(|it| has(first_of(it[0]))).flatten().copied().collect();
     }
 
     fn regrade(&mut self, sample: IVec2, gradient: Vec2) {
@@ -181,8 +177,8 @@ impl ChunkMesh {
 
     /// Those of the ground that no cliff splits, unless that is all of it.
     pub(crate) fn own_indices(&self) -> Option<Vec<u16>> {
-        let mut is_split = vec![false; self.vertices.len() * self.dress.split.len().min(1)];
-        self.dress.split.iter().for_each(|&cell| is_split[self.slot(cell)] = true);
+        let mut is_split = vec![false; self.vertices.len() * self.extras.split.len().min(1)];
+        self.extras.split.iter().for_each(|&cell| is_split[self.slot(cell)] = true);
         (!is_split.is_empty()).then(|| cell_indices(self.rect.size(), |first| !is_split[first]))
     }
 }

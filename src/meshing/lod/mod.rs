@@ -67,7 +67,7 @@ pub(crate) struct Update {
 }
 
 /// What is on screen of one terrain.
-pub(crate) struct Detail {
+pub(crate) struct LodState {
     overview: Overview,
     tree: tree::Tree,
     leaves: tree::Leaves,
@@ -81,7 +81,7 @@ fn failures(terrain: &Terrain) -> usize {
     terrain.store().map_or(0, |store| store.troubles().len()) + crate::grid::paging::losses()
 }
 
-impl Detail {
+impl LodState {
     pub(crate) fn new(terrain: &Terrain) -> Self {
         let (tree, leaves) = Default::default();
         Self {
@@ -94,10 +94,10 @@ impl Detail {
         }
     }
 
-    pub(crate) fn update(&mut self, terrain: &Terrain, focus: &LocalLodView, cancelled: &AtomicBool) -> Update {
+    pub(crate) fn update(&mut self, terrain: &Terrain, view: &LocalLodView, cancelled: &AtomicBool) -> Update {
         loop {
             let known = self.failures;
-            let update = self.update_once(terrain, focus, cancelled);
+            let update = self.update_once(terrain, view, cancelled);
             if failures(terrain) == known {
                 return update;
             }
@@ -106,17 +106,17 @@ impl Detail {
         }
     }
 
-    fn update_once(&mut self, terrain: &Terrain, focus: &LocalLodView, cancelled: &AtomicBool) -> Update {
+    fn update_once(&mut self, terrain: &Terrain, view: &LocalLodView, cancelled: &AtomicBool) -> Update {
         let (layout, shown) = (terrain.layout, &self.overview.of);
-        let changes = terrain.dressed_changes(shown);
+        let changes = terrain.mesh_changes_since(shown);
         let is_changed = changes.as_ref().is_none_or(|changes| !changes.is_empty());
         let stale = self.catch_up(terrain, changes.as_deref());
-        let (overview, places) = (&self.overview, focus.places(&layout));
+        let (overview, places) = (&self.overview, view.places(&layout));
         self.resident = terrain
             .is_streamed()
             .then(|| ResidentSet::new(overview, &places, self.resident.as_deref(), is_changed).into());
 
-        let leaves = self.tree.choose(overview, focus);
+        let leaves = self.tree.choose(overview, view);
         let wanted: Vec<_> = leaves
             .iter()
             .filter(|(node, sides)| stale.contains(node) || self.leaves.get(node) != Some(sides))

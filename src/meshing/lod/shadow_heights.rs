@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
-use crate::terrain::query::drawn::PLANE_M;
-use crate::terrain::stream::area_mips::{SKETCH_LEVEL, TOP_LEVEL};
+use crate::terrain::query::PLANE_M;
+use crate::terrain::stream::area_mips::{MIPS_LEVEL, TOP_LEVEL};
 use crate::terrain::stream::overview::Overview;
 
 const WINDOW_QUADS: i32 = 1024;
@@ -33,7 +33,7 @@ pub(crate) struct Patch {
 pub(crate) fn windows(overview: &Overview, eye: IVec2, nearest_m: f64, old: &[Window]) -> Vec<Window> {
     let terrain = &overview.of;
     // A streamed terrain's first levels would read too many areas.
-    let cheap = |level: u8| if terrain.is_streamed() && level > 0 { level.max(SKETCH_LEVEL) } else { level };
+    let cheap = |level: u8| if terrain.is_streamed() && level > 0 { level.max(MIPS_LEVEL) } else { level };
     let all = cheap(terrain.layout.level_within(WINDOW_QUADS)).min(TOP_LEVEL);
     let wanted = (nearest_m / terrain.layout.spacing_m / FINE_WITHIN).log2().max(0.0) as u8;
     let near = cheap(if terrain.is_streamed() && wanted == 1 { 0 } else { wanted }).min(all);

@@ -7,7 +7,7 @@ use crate::grid::SampleRect;
 use crate::meshing::chunk::{ChunkKey, ChunkMesh};
 use crate::terrain::query::cliffs::FINE;
 use crate::terrain::query::surface::OPENNESS_REACH;
-use crate::terrain::stream::area_mips::SKETCH_LEVEL;
+use crate::terrain::stream::area_mips::MIPS_LEVEL;
 use crate::terrain::stream::areas::AreaKey;
 use crate::terrain::stream::overview::Overview;
 
@@ -15,16 +15,16 @@ pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> Chunk
     let (terrain, shift) = (&overview.of, i32::from(node.level));
     let cells = node.cells(&terrain.layout);
     let mut mesh = match node.level == 0 && !terrain.is_streamed() {
-        true => terrain.dressed_mesh(ChunkKey(node.at)),
+        true => terrain.full_mesh(ChunkKey(node.at)),
         false => {
             let own = SampleRect { min: cells.min >> shift, max: cells.max >> shift }.corners();
-            overview.copy(node.level, own.grown(OPENNESS_REACH + 1)).dressed_mesh(ChunkKey(node.at))
+            overview.copy(node.level, own.grown(OPENNESS_REACH + 1)).full_mesh(ChunkKey(node.at))
         }
     };
     mesh.level = node.level;
     // Scatter stands on the true ground, and that is not read for the far parts of a streamed terrain.
-    if node.level > 0 && (node.level <= SKETCH_LEVEL || !terrain.is_streamed()) {
-        mesh.dress.batches =
+    if node.level > 0 && (node.level <= MIPS_LEVEL || !terrain.is_streamed()) {
+        mesh.extras.batches =
             terrain.planted(cells).into_iter().map(|(species, batch)| (species.clone(), batch)).collect();
     }
     if terrain.is_streamed() {
@@ -61,11 +61,11 @@ impl ChunkMesh {
             let (mut odd, even) = (kept(index), slot(kept(index)));
             odd[along] = index;
             self.vertices[slot(odd)] = self.vertices[even];
-            if !self.dress.water.is_empty() {
-                self.dress.water[slot(odd)] = self.dress.water[even];
+            if !self.extras.water.is_empty() {
+                self.extras.water[slot(odd)] = self.extras.water[even];
             }
         }
-        for vertex in self.dress.cliffs.iter_mut().filter(|vertex| vertex.at[across] == line * FINE) {
+        for vertex in self.extras.cliffs.iter_mut().filter(|vertex| vertex.at[across] == line * FINE) {
             let sample = kept(vertex.at[along].div_euclid(FINE));
             (vertex.at, vertex.height) = (sample * FINE, self.vertices[slot(sample)].height);
         }

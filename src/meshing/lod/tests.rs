@@ -20,16 +20,16 @@ fn from(eye: DVec3) -> LocalLodView {
     LocalLodView { eye, pixels_per_radian: 100.0, error_px: Some(2.0), brush: None }
 }
 
-fn update(detail: &mut Detail, screen: &mut BTreeMap<Node, ChunkMesh>, terrain: &Terrain, focus: LocalLodView) {
-    let Update { nodes, meshes, .. } = detail.update(terrain, &focus, &AtomicBool::new(false));
+fn update(state: &mut LodState, screen: &mut BTreeMap<Node, ChunkMesh>, terrain: &Terrain, view: LocalLodView) {
+    let Update { nodes, meshes, .. } = state.update(terrain, &view, &AtomicBool::new(false));
     screen.retain(|node, _| nodes.contains(node));
     screen.extend(meshes.into_iter().map(|mesh| (mesh.node(), mesh)));
     assert!(screen.keys().eq(&nodes));
 }
 
-fn drawn(terrain: &Terrain, focus: LocalLodView) -> BTreeMap<Node, ChunkMesh> {
+fn drawn(terrain: &Terrain, view: LocalLodView) -> BTreeMap<Node, ChunkMesh> {
     let mut screen = BTreeMap::new();
-    update(&mut Detail::new(terrain), &mut screen, terrain, focus);
+    update(&mut LodState::new(terrain), &mut screen, terrain, view);
     screen
 }
 
@@ -42,7 +42,7 @@ fn open_edges(screen: &BTreeMap<Node, ChunkMesh>, last: IVec2) -> usize {
             let sample = mesh.rect.min + ivec2((vertex.packed & 255) as i32, (vertex.packed >> 8 & 255) as i32);
             ((sample << i32::from(mesh.level)).min(last) * FINE, vertex.height)
         });
-        let cliffs = mesh.dress.cliffs.iter().filter(|it| it.bytes[3] != Part::Lip as u8);
+        let cliffs = mesh.extras.cliffs.iter().filter(|it| it.bytes[3] != Part::Lip as u8);
         let corners = plain.chain(cliffs.map(|it| (mesh.rect.min * FINE + it.at, it.height)));
         let corners: Vec<_> = corners.map(|(at, height)| (at.to_array(), height.to_bits())).collect();
         for (from, to) in corners.as_chunks().0.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
@@ -62,7 +62,7 @@ fn levels_meet_without_cracks_at_cliffs_too() {
         for _ in 0..3 {
             let screen = drawn(&terrain, from(dvec3(rng.f64() * 300.0 - 320.0, 20.0, rng.f64() * 300.0 - 150.0)));
             assert!(screen.keys().map(|node| node.level).collect::<BTreeSet<_>>().len() >= 2);
-            assert!(screen.values().any(|mesh| !mesh.dress.cliffs.is_empty()));
+            assert!(screen.values().any(|mesh| !mesh.extras.cliffs.is_empty()));
             assert_eq!(open_edges(&screen, terrain.layout.quads), 0);
         }
     }
@@ -81,17 +81,17 @@ fn the_ground_is_whole_under_the_brush_and_with_the_level_of_detail_off() {
 
 #[test]
 fn edits_at_any_distance_give_the_meshes_of_a_fresh_start() {
-    let (mut rng, focus) = (Rng::with_seed(2), from(dvec3(-300.0, 20.0, 0.0)));
+    let (mut rng, view) = (Rng::with_seed(2), from(dvec3(-300.0, 20.0, 0.0)));
     for mut terrain in [false, true].map(stepped) {
-        let (mut detail, mut screen) = (Detail::new(&terrain), BTreeMap::new());
+        let (mut state, mut screen) = (LodState::new(&terrain), BTreeMap::new());
         for _ in 0..12 {
-            update(&mut detail, &mut screen, &terrain, focus);
+            update(&mut state, &mut screen, &terrain, view);
             let at = ivec2(rng.i32(0..82), rng.i32(0..42)) * 8;
             terrain.heights.set(at, terrain.heights.get(at) + 0.25);
             terrain.paint.set(at.with_x(at.x / 2), 3);
         }
-        update(&mut detail, &mut screen, &terrain, focus);
-        assert!(screen == drawn(&terrain, focus));
+        update(&mut state, &mut screen, &terrain, view);
+        assert!(screen == drawn(&terrain, view));
     }
 }
 
@@ -99,10 +99,9 @@ fn edits_at_any_distance_give_the_meshes_of_a_fresh_start() {
 fn walking_along_a_border_lets_go_of_nothing() {
     let layout = Layout::new(DVec2::splat(8192.0), 1.0, 64.0).unwrap();
     let terrain = Terrain { streaming: Some(Default::default()), ..Terrain::flat(layout, [-9.0, 9.0], 0.0) };
-    let mut detail = Detail::new(&terrain);
-    let mut near_at = |x| {
-        detail.update(&terrain, &from(dvec3(x, 2.0, 100.0)), &AtomicBool::new(false)).resident.unwrap().near.clone()
-    };
+    let mut state = LodState::new(&terrain);
+    let mut near_at =
+        |x| state.update(&terrain, &from(dvec3(x, 2.0, 100.0)), &AtomicBool::new(false)).resident.unwrap().near.clone();
     assert_eq!(near_at(-20.0).len(), 9);
     let both = near_at(20.0);
     assert!(both.len() == 12 && near_at(-20.0) == both && near_at(20.0) == both);

@@ -6,7 +6,8 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 
 use super::LocalLodView;
 use crate::grid::{Layout, SampleRect};
-use crate::terrain::query::drawn::PLANE_M;
+use crate::meshing::chunk::ChunkMesh;
+use crate::terrain::query::PLANE_M;
 use crate::terrain::stack::features::FeatureKind;
 use crate::terrain::stream::area_mips::{Measure, TOP_LEVEL};
 use crate::terrain::stream::overview::Overview;
@@ -71,13 +72,13 @@ pub(crate) struct Tree {
 struct Choice<'a> {
     tree: &'a mut Tree,
     overview: &'a Overview,
-    focus: &'a LocalLodView,
+    view: &'a LocalLodView,
     top: u8,
     was_split: HashSet<Node>,
 }
 
 impl Tree {
-    pub(crate) fn choose(&mut self, overview: &Overview, focus: &LocalLodView) -> Leaves {
+    pub(crate) fn choose(&mut self, overview: &Overview, view: &LocalLodView) -> Leaves {
         let (terrain, was_split) = (&overview.of, std::mem::take(&mut self.split));
         let top = terrain.layout.level_within(terrain.layout.mesh_quads()).min(TOP_LEVEL);
         let cells = terrain.parts().into_iter().map(|part| SampleRect { max: part.max - 1, ..part });
@@ -86,7 +87,7 @@ impl Tree {
             self.measures.clear();
         }
         self.nearest_m = f64::MAX;
-        let mut choice = Choice { tree: self, overview, focus, top, was_split };
+        let mut choice = Choice { tree: self, overview, view, top, was_split };
         roots.iter().for_each(|&root| choice.descend(root));
         let (mut leaves, mut waiting) = (Leaves::new(), Vec::from_iter(roots));
         while let Some(node) = waiting.pop() {
@@ -124,7 +125,7 @@ impl Choice<'_> {
 
     fn descend(&mut self, node: Node) {
         let Some(([low, high], error_m, share)) = self.measure(node) else { return };
-        let (terrain, LocalLodView { eye, pixels_per_radian, error_px, brush }) = (&self.overview.of, *self.focus);
+        let (terrain, LocalLodView { eye, pixels_per_radian, error_px, brush }) = (&self.overview.of, *self.view);
         let (cells, spacing_m) = (node.cells(&terrain.layout).within(terrain.layout.cells), terrain.layout.spacing_m);
         let gap = |at: DVec2| at.max(terrain.layout.position(cells.min)).min(terrain.layout.position(cells.max)) - at;
         let distance_m =
@@ -155,5 +156,11 @@ impl Choice<'_> {
                 }
             }
         }
+    }
+}
+
+impl ChunkMesh {
+    pub(crate) fn node(&self) -> Node {
+        Node { level: self.level, at: self.key.0 }
     }
 }

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::versions::{Base, Files, MAIN, Versions, level_of, without_companion};
-use super::{LFS_POINTER, git, git_into, here};
 use crate::level::versioning::merge::{self, Choice, Merged};
 use crate::level::{Fault, Level};
 use crate::storage::atomic::not_written;
+use crate::storage::git_command::{git, git_into, here};
+use crate::storage::level_file::LFS_POINTER;
 use crate::storage::world::merged::{self, Origin, Version};
 use crate::storage::world::{AreaPaths, resolved};
 use crate::storage::{FileError, companion, json, level_file};
@@ -61,7 +62,7 @@ impl Request<'_> {
     }
 
     /// Puts a file where git wants it, as the repository stores it: for Git LFS, as a pointer.
-    fn hand_over(&self, file: &Path) -> Result<(), FileError> {
+    fn deliver(&self, file: &Path) -> Result<(), FileError> {
         let filter = git(here(), ["check-attr", "filter", "--", self.path]).unwrap_or_default();
         if filter.is_empty() || filter.ends_with(": unspecified") {
             return fs::copy(file, self.out).map(drop).map_err(|error| not_written(self.out, error));
@@ -106,7 +107,7 @@ impl Request<'_> {
         let (merged, verdict) = self.merge(levels.each_ref(), self.path)?;
         if !verdict.is_stopped {
             merged::write_whole(&merged, &scratch.join(MAIN))?;
-            self.hand_over(&scratch.join(MAIN))?;
+            self.deliver(&scratch.join(MAIN))?;
         }
         Ok(verdict)
     }
@@ -221,11 +222,11 @@ pub(crate) fn merge_level(request: &Request<'_>) -> Result<Verdict, FileError> {
         if !file.exists() {
             merged::write_removed_area(&file)?;
         }
-        request.hand_over(&file)?;
+        request.deliver(&file)?;
     }
     // The main file sorts before the areas of the first terrain.
-    let teller = versions.ours.blobs.keys().find(|name| versions.origin_of(name) == Origin::Driver);
-    if teller.is_none_or(|teller| *teller == name) {
+    let reporter = versions.ours.blobs.keys().find(|name| versions.origin_of(name) == Origin::Driver);
+    if reporter.is_none_or(|reporter| *reporter == name) {
         return Ok(verdict);
     }
     Ok(Verdict { is_stopped: verdict.is_stopped, ..Verdict::default() })
@@ -245,5 +246,5 @@ pub(crate) fn merge_catalog(request: &Request<'_>) -> Result<(), FileError> {
         merge::merge_catalogs(sides.each_ref().map(Option::as_ref)).ok_or_else(|| FileError::new(name, "is empty"))?;
     let file = scratch.path().join("merged");
     crate::storage::atomic::write(&file, |out| json::write(&merged, out))?;
-    request.hand_over(&file)
+    request.deliver(&file)
 }

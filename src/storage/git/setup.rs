@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::git;
+use crate::storage::git_command::git;
 use crate::storage::{FileError, atomic, text};
 
 const ATTRIBUTES: [&str; 3] = [

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{git, here};
+use crate::storage::git_command::{git, here};
 use crate::storage::world::is_area_name;
 use crate::storage::{FileError, companion, level_file};
 
@@ -152,7 +152,7 @@ pub(super) struct Versions {
 }
 
 /// The commits whose changes git may be applying by now: the step of a rebase, and changes that were put aside.
-fn commits_in_hand() -> Vec<String> {
+fn commits_being_applied() -> Vec<String> {
     let read = |name| std::fs::read_to_string(git(here(), ["rev-parse", "--git-path", name]).ok()?).ok();
     let step = read("rebase-merge/done").and_then(|done| Some(done.lines().last()?.split(' ').nth(1)?.to_owned()));
     let stashes = ["rebase-merge/autostash", "MERGE_AUTOSTASH"].into_iter().filter_map(read);
@@ -213,7 +213,7 @@ impl Versions {
                 ))
             })
         };
-        let (theirs, base) = (commits_in_hand().into_iter().find_map(as_change))
+        let (theirs, base) = (commits_being_applied().into_iter().find_map(as_change))
             .or_else(|| commits_touching(&theirs).into_iter().find_map(as_change))
             .or_else(|| Some((anywhere(&theirs)?, anywhere(base.as_ref()?)?)))?;
         Some(Self { base: Base::Files(base), ours, theirs })

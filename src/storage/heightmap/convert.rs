@@ -66,21 +66,21 @@ impl Reading<'_> {
     pub(super) fn import(mut self) -> Result<Imported, Fault> {
         let mut raster = self.raster()?;
         self.turn_north_up(&mut raster.grid);
-        let record = super::sidecar::path_for(self.path);
+        let sidecar_path = super::sidecar::path_for(self.path);
         match self.sidecar.as_ref().map(|sidecar| sidecar.samples) {
-            Some(then) if then == raster.grid.size => self.note(format!("its size and range were read from {}", record.display())),
-            Some(then) => self.warn(format!("{} is for {} x {} pixels, and this file was taken to cover the same ground; if it was cropped, give --spacing", record.display(), then.x, then.y)),
+            Some(then) if then == raster.grid.size => self.note(format!("its size and range were read from {}", sidecar_path.display())),
+            Some(then) => self.warn(format!("{} is for {} x {} pixels, and this file was taken to cover the same ground; if it was cropped, give --spacing", sidecar_path.display(), then.x, then.y)),
             None => {}
         }
         self.drop_placeholders(&mut raster);
         let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
         let ((cell, spacing_m, mut samples), mut heights) = (self.plan(size)?, raster.grid);
-        let heightfield = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
+        let measure = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
             let range = strip.range();
             (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
         };
         let ((holes, [low, high]), count) =
-            (heights.strips().fold((0, [f32::MAX, f32::MIN]), heightfield), heights.rect().count());
+            (heights.strips().fold((0, [f32::MAX, f32::MIN]), measure), heights.rect().count());
         match holes {
             0 => {}
             all if all == count => return Err(Fault::new("holds only no-data")),

@@ -4,7 +4,7 @@ use glam::{DVec2, dvec2};
 
 use super::Reading;
 use crate::level::Fault;
-use crate::level::heightfield::Georeference;
+use crate::level::survey::Georeference;
 use crate::storage::text;
 use crate::terrain::sample_window::SampleWindow;
 
@@ -49,7 +49,7 @@ pub(crate) fn unit_in(description: &str) -> Option<Unit> {
 
 /// The metres in the unit of an EPSG system that counts in feet.
 pub(crate) fn feet_of(system: u16) -> Option<f64> {
-    let (international, heightfield) =
+    let (international, survey) =
         include_str!("../../../assets/epsg-feet.txt").split_once("[international]")?.1.split_once("[survey]")?;
     let holds = |codes: &str| {
         let (first, last) = codes.split_once('-').unwrap_or((codes, codes));
@@ -59,7 +59,7 @@ pub(crate) fn feet_of(system: u16) -> Option<f64> {
             .zip(last.parse().ok())
             .is_some_and(|(first, last): (u16, u16)| (first..=last).contains(&system))
     };
-    [(international, FOOT_M), (heightfield, SURVEY_FOOT_M)]
+    [(international, FOOT_M), (survey, SURVEY_FOOT_M)]
         .into_iter()
         .find(|(list, _)| list.split_whitespace().any(holds))
         .map(|(_, metres)| metres)

@@ -121,14 +121,14 @@ pub(super) struct AreaContents {
     pub entities: Vec<Entity>,
 }
 
-pub(super) fn read_dressing(
+pub(super) fn read_contents(
     header: &Json,
     mut listed: Vec<Node<'_>>,
     bulk: &Bulk,
     layout: &Layout,
 ) -> Result<AreaContents, Fault> {
     let (ground, encoded) = take_ground(&mut listed, layout)?;
-    encoded.pass_over(bulk);
+    encoded.skip_samples(bulk);
     let is_world = |json: &Node<'_>| json["uuid"].text() == header["world_settings"]["entity"].text();
     let read = |(index, json): (usize, Node<'_>)| {
         let place = entity_place(index + 1, &json);

@@ -63,7 +63,7 @@ pub(super) struct Head {
     pub inputs: u64,
     pub sums: Sums,
     /// 1 if it holds entities or scatter, which are read at opening.
-    pub is_dressed: u32,
+    pub has_contents: u32,
     /// 1 if the file's finished ground is not what its layers and features give.
     pub is_stale: u32,
     pub outline: Outline,
@@ -73,7 +73,7 @@ impl Head {
     pub(super) fn with_mips(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<AreaMips>) {
         let mips = AreaMips::new(terrain, key);
         let (sums, outline) = (terrain.area_sums(key), mips.outline());
-        (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, mips)
+        (Self { contents, inputs, sums, has_contents: 0, is_stale: 0, outline }, mips)
     }
 }
 

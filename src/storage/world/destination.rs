@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Manifests, area_file, areas_folder, is_area_name};
-use crate::storage::{FileError, companion, git, level_file};
+use crate::storage::{FileError, companion, level_file};
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
@@ -23,7 +23,7 @@ pub(super) fn check(path: &Path, manifests: &Manifests) -> Result<(), FileError>
     if path.is_file() {
         let head = level_file::peek(path).unwrap_or_default();
         // A damaged level may be replaced too, and its backup is kept.
-        let could_be_level = head.contains("jarvig.level") || head.starts_with(git::LFS_POINTER);
+        let could_be_level = head.contains("jarvig.level") || head.starts_with(level_file::LFS_POINTER);
         if head.is_empty() || has_extension(path, level_file::EXTENSION) && could_be_level || level_file::is_level(path)
         {
             return Ok(());

@@ -22,8 +22,8 @@ pub(super) fn write(
 ) -> io::Result<bool> {
     let first = level.placed_terrains().first().map(|(entity, _, terrain)| (entity.id, *terrain));
     let view = first.filter(|(id, _)| manifests.contains_key(id)).and_then(|(_, terrain)| view::of(terrain));
-    let is_resident = first.map(|(id, _)| id).filter(|id| view.is_some() || !manifests.contains_key(id));
-    let is_hidden = |id| level.terrains().contains_key(&id) && Some(id) != is_resident;
+    let shown_id = first.map(|(id, _)| id).filter(|id| view.is_some() || !manifests.contains_key(id));
+    let is_hidden = |id| level.terrains().contains_key(&id) && Some(id) != shown_id;
 
     let mut writing = Writing::default();
     let mut entities = Vec::new();

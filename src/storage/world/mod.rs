@@ -7,6 +7,7 @@ mod area_file;
 mod backup;
 mod cache;
 mod destination;
+pub(crate) mod for_diff;
 mod main_file;
 mod manifest;
 pub(crate) mod merged;
@@ -16,7 +17,6 @@ mod stamp;
 mod store;
 #[cfg(test)]
 mod tests;
-pub(crate) mod told;
 mod transaction;
 mod view;
 
@@ -37,10 +37,10 @@ pub(crate) use view::shown_cells;
 
 /// What a level's files hold, so that a save can leave alone those that it would not change.
 #[derive(Default)]
-pub(crate) struct Ledger(Mutex<Accounts>);
+pub(crate) struct Ledger(Mutex<LedgerState>);
 
 #[derive(Default)]
-struct Accounts {
+struct LedgerState {
     last: Option<OnDisk>,
     /// They read the files as they were at opening, for as long as undo may go back there.
     stores: Vec<Weak<store::Store>>,
@@ -90,8 +90,8 @@ impl OnDisk {
 impl Ledger {
     /// The level as it was last read or written, if another program has written any of its files since.
     pub(crate) fn touched(&self) -> Option<(PathBuf, Level)> {
-        let accounts = locked(&self.0);
-        let last = accounts.last.as_ref().filter(|last| last.is_touched())?;
+        let state = locked(&self.0);
+        let last = state.last.as_ref().filter(|last| last.is_touched())?;
         Some((last.path.clone(), last.level.clone()))
     }
 

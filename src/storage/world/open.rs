@@ -15,7 +15,7 @@ use super::manifest::Manifest;
 use super::stamp::Stamp;
 use super::store::{Found, Store};
 use super::view::{self, Edits};
-use super::{Accounts, AreaPaths, Ledger, MAIN, Manifests, OnDisk, areas_folder, main_file, resolved, transaction};
+use super::{AreaPaths, Ledger, LedgerState, MAIN, Manifests, OnDisk, areas_folder, main_file, resolved, transaction};
 use crate::grid::paging::locked;
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, Node, extension, rules};
@@ -35,7 +35,7 @@ pub(super) struct Opening {
     pub manifests: Manifests,
     stale: BTreeSet<(Uuid, AreaKey)>,
     /// The entities in area files, each with its area.
-    strays: Vec<(AreaKey, Entity)>,
+    area_entities: Vec<(AreaKey, Entity)>,
     view_edits: Vec<(Uuid, Edits)>,
     warnings: Vec<String>,
 }
@@ -66,7 +66,7 @@ impl Opening {
             self.paths.folder = resolved(&self.path).with_extension("areas");
         }
         let store = Arc::new(Store::new(flat.clone(), &entity, &manifest, &self.paths, self.cache.clone()));
-        let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.heightfield(key)?))).collect();
+        let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.scan(key)?))).collect();
         let mut terrain = flat.stored_in_areas(store.clone(), &entity.extension().features, &manifest.channels);
 
         let rederived: Vec<_> = manifest.files.iter().filter(|&&key| store.is_stale(key)).collect();
@@ -105,14 +105,14 @@ impl Opening {
         key: AreaKey,
         found: Found,
     ) -> Result<Entity, Fault> {
-        let Found { surface, originals, engine_edits } = found;
-        for (tile, model, instances) in surface.scatter.plots(key.cells()) {
+        let Found { besides_samples, originals, engine_edits } = found;
+        for (tile, model, instances) in besides_samples.scatter.plots(key.cells()) {
             terrain.scatter.edit(tile, model, |own| own.extend(instances));
         }
         // A merge as text may have dropped a model from the main file's list, while this area has some.
         let is_unlisted = |model: &str| entity.extension().scatter.iter().all(|known| known.model != model);
-        let is_here = |model: &str| surface.scatter.plots(key.cells()).any(|plot| plot.1 == model);
-        let unlisted: Vec<_> = surface
+        let is_here = |model: &str| besides_samples.scatter.plots(key.cells()).any(|plot| plot.1 == model);
+        let unlisted: Vec<_> = besides_samples
             .ground
             .extension()
             .scatter
@@ -121,29 +121,31 @@ impl Opening {
             .collect();
         if !unlisted.is_empty() {
             let species = json!(entity.extension().scatter.iter().chain(unlisted).collect::<Vec<_>>());
-            entity = entity.with_extension(|record| {
-                record.replace("scatter", species);
+            entity = entity.with_extension(|extension| {
+                extension.replace("scatter", species);
                 Ok(())
             })?;
         }
         // A border is read from the area to its east or south, whose file has not had these edits.
-        let stored_in_areas = terrain.store().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
-        if let Some(area) = stored_in_areas {
+        let stored = terrain.store().filter(|_| !engine_edits.is_empty()).and_then(|store| store.area(key));
+        if let Some(area) = stored {
             for rect in engine_edits.into_iter().filter(|&rect| rect.within(key.cells()) != rect) {
                 terrain.copy_from(&area, rect);
                 self.stale.extend(terrain.areas_in(rect.grown(1)).into_iter().map(|key| (entity.id, key)));
             }
         }
-        if let Some(original) = originals.and_then(|mut all| all.remove(&surface.ground.id)) {
-            entity = self.take_settings(entity, &Entity::read(original)?, &surface.ground)?;
+        if let Some(original) = originals.and_then(|mut all| all.remove(&besides_samples.ground.id)) {
+            entity = self.take_settings(entity, &Entity::read(original)?, &besides_samples.ground)?;
         }
-        if !surface.entities.is_empty() {
+        if !besides_samples.entities.is_empty() {
             self.stale.insert((entity.id, key));
         }
-        for stray in surface.entities {
-            let is_under_ground = stray.parent == Some(surface.ground.id);
-            self.strays
-                .push((key, if is_under_ground { stray.with(json!({"parent_uuid": entity.id}))? } else { stray }));
+        for area_entity in besides_samples.entities {
+            let is_under_ground = area_entity.parent == Some(besides_samples.ground.id);
+            self.area_entities.push((
+                key,
+                if is_under_ground { area_entity.with(json!({"parent_uuid": entity.id}))? } else { area_entity },
+            ));
         }
         Ok(entity)
     }
@@ -174,7 +176,7 @@ impl Opening {
             self.view_edits.push((entity.id, edits));
             self.streamed(entity, manifest)
         })?;
-        self.take_strays(&mut entities)?;
+        self.take_area_entities(&mut entities)?;
         let stored = Level::read(header, stand_in::with_parents(entities)?)?;
 
         let mut level = stored.clone();
@@ -210,7 +212,7 @@ impl Opening {
                 terrain.take_edits(written.as_ref().unwrap_or(&ground), &edited);
                 // Opening without them would have the next save drop them.
                 for rect in terrain.changes_since(&before) {
-                    terrain.check_readable(rect.grown(1)).map_err(Fault::new)?;
+                    terrain.check_readable(rect.grown(1))?;
                 }
                 if written.is_none() {
                     self.warn(format!("the ground of {name:?} was changed by another program, and its samples win"));
@@ -225,10 +227,10 @@ impl Opening {
     }
 
     /// Files that were restored or merged one by one may repeat an entity, or lack its parent.
-    fn take_strays(&mut self, entities: &mut Vec<Loose>) -> Result<(), Fault> {
+    fn take_area_entities(&mut self, entities: &mut Vec<Loose>) -> Result<(), Fault> {
         let mut known: HashSet<_> = entities.iter().map(|(entity, _)| entity.id).collect();
         let first = entities.len();
-        for (key, entity) in std::mem::take(&mut self.strays) {
+        for (key, entity) in std::mem::take(&mut self.area_entities) {
             if known.insert(entity.id) {
                 entities.push((entity, None));
             } else {
@@ -287,7 +289,7 @@ impl Ledger {
     /// Returns warnings too. `cache` is the folder for the digests of all levels.
     pub(crate) fn open(&self, path: &Path, cache: Option<PathBuf>) -> Result<(Level, Vec<String>), FileError> {
         let own = resolved(path);
-        let _alone = FolderLock::take(atomic::folder_of(&own))?;
+        let _lock = FolderLock::take(atomic::folder_of(&own))?;
         transaction::finish(&own)?;
         temporary::clear_leftovers(atomic::folder_of(&own));
         let stamp = Stamp::of(&own).ok();
@@ -300,7 +302,7 @@ impl Ledger {
         let Opening { paths, cache, stores, manifests, stale, warnings, .. } = opening;
         let stamps = stores.iter().flat_map(|store| store.stamps()).chain([(MAIN.to_owned(), stamp)]).collect();
         let last = OnDisk { path: own, areas: paths.folder, level: level.clone(), manifests, stale, cache, stamps };
-        *locked(&self.0) = Accounts { last: Some(last), stores: stores.iter().map(Arc::downgrade).collect() };
+        *locked(&self.0) = LedgerState { last: Some(last), stores: stores.iter().map(Arc::downgrade).collect() };
         Ok((level, warnings))
     }
 }

@@ -11,18 +11,18 @@ use super::cache::{Cache, Head, Inputs};
 use super::manifest::Manifest;
 use super::stamp::Contents;
 use super::transaction::{self, Transaction};
-use super::{Accounts, Ledger, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
+use super::{Ledger, LedgerState, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
 use crate::grid::paging::locked;
 use crate::level::{Entity, Level};
 use crate::storage::atomic::{self, Staged, not_written};
 use crate::storage::lock::FolderLock;
-use crate::storage::{FileError, companion, git};
+use crate::storage::{FileError, companion, git_command};
 use crate::terrain::Terrain;
 use crate::terrain::stream::areas::AreaKey;
 
 /// What becomes of one area.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum AreaAction {
     /// Its file is right, or cannot be read.
     Kept,
     Written,
@@ -32,7 +32,7 @@ struct Plan {
     id: Uuid,
     manifest: Manifest,
     inputs: Inputs,
-    fates: BTreeMap<AreaKey, Fate>,
+    actions: BTreeMap<AreaKey, AreaAction>,
 }
 
 fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last: Option<&OnDisk>) -> Plan {
@@ -57,7 +57,7 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
         _ => terrain.all_areas().into_iter().collect(),
     };
     let mut manifest = Manifest::new(terrain, prefix);
-    let mut fates = BTreeMap::new();
+    let mut actions = BTreeMap::new();
     for key in keys.into_iter().filter(|&key| terrain.cells_in(key).count() > 0) {
         let is_kept =
             old_files.is_some_and(|it| it.contains(&key)) && changed.as_ref().is_some_and(|it| !it.contains(&key));
@@ -67,11 +67,14 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
             !entity.extension().sparse || is_added || is_planted || !terrain.is_unwritten(key)
         };
         if is_kept || is_needed() {
-            fates.insert(key, if is_kept || terrain.trouble(key).is_some() { Fate::Kept } else { Fate::Written });
+            actions.insert(
+                key,
+                if is_kept || terrain.trouble(key).is_some() { AreaAction::Kept } else { AreaAction::Written },
+            );
             manifest.files.insert(key);
         }
     }
-    Plan { id, manifest, inputs: Inputs::new(entity, terrain), fates }
+    Plan { id, manifest, inputs: Inputs::new(entity, terrain), actions }
 }
 
 /// Each streamed terrain, with the prefix of its files: the one that it had, none for the first, or its UUID.
@@ -96,7 +99,7 @@ struct Added {
 
 /// A save that is all on disk, and not yet in place.
 pub(crate) struct Saving<'a> {
-    accounts: MutexGuard<'a, Accounts>,
+    state: MutexGuard<'a, LedgerState>,
     new: OnDisk,
     main: Staged,
     /// `None` for a plain level.
@@ -111,7 +114,7 @@ pub(crate) struct Saving<'a> {
     troubled: HashSet<String>,
     warnings: Vec<String>,
     /// Last, so that it is let go once the rest has been cleared away.
-    _alone: FolderLock,
+    _lock: FolderLock,
 }
 
 impl Ledger {
@@ -119,10 +122,10 @@ impl Ledger {
     /// written since we read it, and keeps other writers waiting until the save is committed or dropped.
     pub(crate) fn stage(&self, level: &Level, path: &Path, cache: Option<PathBuf>) -> Result<Saving<'_>, FileError> {
         let own = resolved(path);
-        let accounts = locked(&self.0);
-        let alone = FolderLock::take(atomic::folder_of(&own))?;
+        let state = locked(&self.0);
+        let lock = FolderLock::take(atomic::folder_of(&own))?;
         transaction::finish(&own)?;
-        let last = accounts.last.as_ref();
+        let last = state.last.as_ref();
         let in_place = last.filter(|last| last.path == own);
         if in_place.is_some_and(OnDisk::is_touched) {
             return Err(FileError::outdated(path));
@@ -150,7 +153,7 @@ impl Ledger {
         })?;
         // Git would stop at a companion that one branch has deleted and another has changed.
         let copy = companion::path_of(&own);
-        let keeps_companion = needs_companion || copy.exists() && git::is_tracked(&copy);
+        let keeps_companion = needs_companion || copy.exists() && git_command::is_tracked(&copy);
         let companion = keeps_companion.then(|| main.copy_for(&copy)).transpose()?;
 
         let wanted: HashSet<_> = new.files().map(|(_, name)| name).collect();
@@ -162,7 +165,7 @@ impl Ledger {
         };
         let gone = old_names.into_iter().filter(|name| !wanted.contains(name));
         let removed: Vec<_> = gone.flat_map(|name| [companion_name(&name), name]).collect();
-        let tracked = if removed.is_empty() { HashSet::new() } else { git::tracked_in(&new.areas) };
+        let tracked = if removed.is_empty() { HashSet::new() } else { git_command::tracked_in(&new.areas) };
         let emptied: HashSet<_> = removed.iter().filter(|name| tracked.contains(*name)).cloned().collect();
 
         let transaction = (!plans.is_empty() || !removed.is_empty()).then(|| Transaction::begin(&own)).transpose()?;
@@ -172,10 +175,11 @@ impl Ledger {
                 transaction.add(name, |out| area_file::write_removed(out))?;
             }
             for plan in &plans {
-                let stage =
-                    |(&key, &fate): (&AreaKey, &Fate)| new.stage_area(transaction, plan, key, fate, last).transpose();
-                added.extend(plan.fates.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
-                for &key in plan.fates.keys() {
+                let stage = |(&key, &action): (&AreaKey, &AreaAction)| {
+                    new.stage_area(transaction, plan, key, action, last).transpose()
+                };
+                added.extend(plan.actions.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
+                for &key in plan.actions.keys() {
                     if let Some(trouble) = level.terrains()[&plan.id].trouble(key) {
                         troubled.insert(plan.manifest.file_name(key));
                         warnings.push(format!("saved without {trouble}"));
@@ -189,7 +193,7 @@ impl Ledger {
             return Err(FileError::outdated(path));
         }
         Ok(Saving {
-            accounts,
+            state,
             new,
             main,
             companion,
@@ -199,7 +203,7 @@ impl Ledger {
             emptied,
             troubled,
             warnings,
-            _alone: alone,
+            _lock: lock,
         })
     }
 }
@@ -214,12 +218,12 @@ impl OnDisk {
         transaction: &Transaction,
         plan: &Plan,
         key: AreaKey,
-        fate: Fate,
+        action: AreaAction,
         last: Option<&OnDisk>,
     ) -> Result<Option<(String, Added)>, FileError> {
         let (name, terrain) = (plan.manifest.file_name(key), &self.level.terrains()[&plan.id]);
         let contents_of = |path: &Path| Contents::of(path).map_err(|error| not_written(path, error));
-        if let Some(last) = last.filter(|_| fate == Fate::Kept) {
+        if let Some(last) = last.filter(|_| action == AreaAction::Kept) {
             let old = last.areas.join(&name);
             if last.areas == self.areas {
                 return Ok(None);
@@ -238,7 +242,7 @@ impl OnDisk {
         let _held = terrain.store().map(|store| store.area(key));
         let is_replaced = || last.is_some_and(|last| last.was_touched(&name));
         match terrain.trouble(key) {
-            Some(_) if fate == Fate::Kept && !is_replaced() => return Ok(None),
+            Some(_) if action == AreaAction::Kept && !is_replaced() => return Ok(None),
             Some(trouble) => return Err(FileError::new(&self.path, format!("was not written: {trouble}"))),
             None => {}
         }
@@ -250,7 +254,7 @@ impl OnDisk {
         transaction.add_copy(&companion_name(&name), &file)?;
         let contents = contents_of(&file)?;
         let (mut head, mips) = Head::with_mips(terrain, key, contents, plan.inputs.of(terrain, key));
-        head.is_dressed = terrain.scatter.plots(key.cells()).next().is_some().into();
+        head.has_contents = terrain.scatter.plots(key.cells()).next().is_some().into();
         self.cache.write(&name, &(head, mips));
         Ok(Some((name, Added { contents, is_copy: false })))
     }
@@ -259,7 +263,7 @@ impl OnDisk {
 impl Saving<'_> {
     /// Keeps the level that is about to be replaced as `backup`.
     pub(crate) fn back_up_old(&self, backup: &Path) -> Result<(), FileError> {
-        let in_place = self.accounts.last.as_ref().filter(|last| last.path == self.new.path);
+        let in_place = self.state.last.as_ref().filter(|last| last.path == self.new.path);
         let areas = &in_place.unwrap_or(&self.new).areas;
         let replaced = self.added.keys().chain(&self.removed).map(String::as_str).filter(|_| *areas == self.new.areas);
         let old = backup::Old { main: &self.new.path, areas, replaced: replaced.collect(), troubled: &self.troubled };
@@ -268,10 +272,10 @@ impl Saving<'_> {
 
     /// Returns warnings.
     pub(crate) fn commit(mut self) -> Result<Vec<String>, FileError> {
-        let stores: Vec<_> = self.accounts.stores.iter().filter_map(Weak::upgrade).collect();
+        let stores: Vec<_> = self.state.stores.iter().filter_map(Weak::upgrade).collect();
         let removed = HashSet::<_>::from_iter(&self.removed);
         let mut copies = Vec::new();
-        if let Some(last) = &self.accounts.last {
+        if let Some(last) = &self.state.last {
             for (key, name) in last.files() {
                 let old = last.areas.join(&name);
                 match self.added.get(&name) {
@@ -279,7 +283,7 @@ impl Saving<'_> {
                     None if last.areas == self.new.areas && !removed.contains(&name) => {}
                     _ => {
                         for store in &stores {
-                            store.let_go(key, &old, None).map_err(|error| not_written(&self.new.path, error))?;
+                            store.release_file(key, &old, None).map_err(|error| not_written(&self.new.path, error))?;
                         }
                     }
                 }
@@ -299,7 +303,7 @@ impl Saving<'_> {
         }
         for (key, old, new) in &copies {
             for store in &stores {
-                store.let_go(*key, old, Some(new)).ok();
+                store.release_file(*key, old, Some(new)).ok();
             }
         }
         self.new.note_stamps();
@@ -311,7 +315,7 @@ impl Saving<'_> {
         if self.new.level.has_placers() && !self.new.manifests.is_empty() {
             self.new.cache.note_settled(&self.new.level.identity());
         }
-        self.accounts.last = Some(self.new);
+        self.state.last = Some(self.new);
         Ok(self.warnings)
     }
 }

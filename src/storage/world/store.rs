@@ -54,7 +54,7 @@ struct AreaFile {
 
 /// What opening needs of an area.
 pub(super) struct Found {
-    pub surface: AreaContents,
+    pub besides_samples: AreaContents,
     /// There if the engine has saved it.
     pub originals: Option<HashMap<Uuid, Json>>,
     pub engine_edits: Vec<SampleRect>,
@@ -188,23 +188,26 @@ impl Store {
 
     /// `None` for an area that the cache knows to hold only ground. One that it does not know is read whole, which
     /// finds any damage.
-    pub(super) fn heightfield(&self, key: AreaKey) -> Option<Found> {
-        let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.is_dressed != 0))?;
+    pub(super) fn scan(&self, key: AreaKey) -> Option<Found> {
+        let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.has_contents != 0))?;
         let layout = self.flat.part(key).layout;
-        let surface =
-            self.read(key, |header, listed, bulk| area_file::read_dressing(&header, listed, bulk, &layout))?;
-        let mut found = Found { surface, originals: file.originals.clone(), engine_edits: Vec::new() };
+        let besides_samples =
+            self.read(key, |header, listed, bulk| area_file::read_contents(&header, listed, bulk, &layout))?;
+        let mut found = Found { besides_samples, originals: file.originals.clone(), engine_edits: Vec::new() };
         if file.head.get().is_none() {
             let StoredTerrain { terrain, is_stale, engine_edits } = self.ground(key)?;
             found.engine_edits = engine_edits;
             let contents = match &*locked(&file.source) {
                 // A file that has lost our keys reads differently once its companion is back.
-                Some(Source::File(_, contents)) if found.surface.ground.extension().is_area() => Some(*contents),
+                Some(Source::File(_, contents)) if found.besides_samples.ground.extension().is_area() => {
+                    Some(*contents)
+                }
                 _ => None,
             };
             let (mut head, mips) =
                 Head::with_mips(&terrain, key, contents.unwrap_or_else(bytemuck::Zeroable::zeroed), file.inputs);
-            head.is_dressed = u32::from(found.surface.entities.len() + found.surface.scatter.count() > 0);
+            head.has_contents =
+                u32::from(found.besides_samples.entities.len() + found.besides_samples.scatter.count() > 0);
             head.is_stale = is_stale.into();
             if contents.is_some() {
                 file.cache.write(&file.name, &(head, mips));
@@ -236,7 +239,7 @@ impl Store {
     }
 
     /// To be called before `path` is replaced, or left behind. `copy` is where its bytes will still be.
-    pub(super) fn let_go(&self, key: AreaKey, path: &Path, copy: Option<&Path>) -> std::io::Result<()> {
+    pub(super) fn release_file(&self, key: AreaKey, path: &Path, copy: Option<&Path>) -> std::io::Result<()> {
         let Some(file) = self.files.get(&key).filter(|file| file.trouble.get().is_none()) else { return Ok(()) };
         let source = &mut *locked(&file.source);
         let Some(Source::File(own, contents)) = source else { return Ok(()) };
@@ -297,7 +300,7 @@ impl AreaStore for Store {
     fn pin(&self, key: AreaKey) {
         let source = self.files.get(&key).and_then(|file| locked(&file.source).clone());
         if let Some(Source::File(path, _)) = source {
-            self.let_go(key, &path, None).ok();
+            self.release_file(key, &path, None).ok();
         }
     }
 }

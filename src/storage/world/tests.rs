@@ -58,11 +58,11 @@ fn height(editor: &mut Editor, x: f64, z: f64) -> Option<f64> {
 fn an_area_is_a_level_with_its_ground_in_place_and_the_main_file_has_the_entities() {
     let home = Home::new();
     for (x, z) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-        let mut alone = Editor::new(crate::storage::tests::open_file(&home.area("a", x, z)).unwrap());
+        let mut lock = Editor::new(crate::storage::tests::open_file(&home.area("a", x, z)).unwrap());
         let inward = [x, z].map(|index| f64::from(index) * 2e-9 - 1e-9);
-        let hit = run(&mut alone, json!({"op": "ray", "from": [inward[0], 9, inward[1]], "dir": [0, -1, 0]}));
+        let hit = run(&mut lock, json!({"op": "ray", "from": [inward[0], 9, inward[1]], "dir": [0, -1, 0]}));
         assert!((hit["hit"][1].as_f64().unwrap() - 5.0).abs() < 1e-6);
-        assert!(alone.level().find("House").is_err());
+        assert!(lock.level().find("House").is_err());
     }
     assert!(fs::read_to_string(home.path("a.jarviglevel")).unwrap().contains("House"));
     assert!(home.open("a").0.level().find("House").is_ok());
@@ -133,9 +133,9 @@ fn a_missing_or_damaged_area_is_named_and_is_neither_flat_nor_overwritten() {
     assert_eq!(home.save(&editor, "a").len(), 2);
     assert!(!missing.exists() && fs::read(&damaged).unwrap().len() == 9000);
     fs::write(&missing, first).and_then(|()| fs::write(&damaged, last)).unwrap();
-    let (mut mended, warnings) = home.open("a");
+    let (mut joined, warnings) = home.open("a");
     assert!(
-        warnings.is_empty() && mended.level().find("House").is_ok() && height(&mut mended, 99.0, -99.0) == Some(5.0)
+        warnings.is_empty() && joined.level().find("House").is_ok() && height(&mut joined, 99.0, -99.0) == Some(5.0)
     );
 }
 

@@ -133,7 +133,7 @@ pub(super) fn read(mut json: Node<'_>, kept: &Json, bulk: &Bulk) -> Result<(Enti
     })?;
 
     if own.quads != cells.size() || own.spacing_m as f32 != layout.spacing_m as f32 {
-        encoded.pass_over(bulk);
+        encoded.skip_samples(bulk);
         return Ok((entity, Edits::Regridded));
     }
     let flat = Terrain::flat(layout, limits, 0.0);

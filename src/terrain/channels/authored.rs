@@ -106,17 +106,17 @@ impl Terrain {
     /// It reads no area that is as it was opened.
     pub(crate) fn tiles_unlike(&self, other: &Self) -> Vec<(TileKey, Channel)> {
         let [ours, theirs] = [self, other].map(Self::channels);
-        let has_same_origin = |channel| ours.get(channel).has_ground_of(theirs.get(channel));
+        let has_same_origin = |channel| ours.get(channel).has_origin_of(theirs.get(channel));
         // Pointers tell nothing about maps that were not made from one map. Those are compared by their areas' sums.
         let mut sums = Vec::new();
         if !Channel::ALL.into_iter().all(has_same_origin) {
             sums.extend(self.all_areas().into_iter().map(|key| (key, self.area_sums(key), other.area_sums(key))));
         }
-        let regrown = self.regrown_since(other);
+        let added_or_removed = self.areas_added_or_removed_since(other);
         let tiles_of_area = |key: AreaKey| [self, other].map(|side| TileKey::covering(side.cells_in(key).corners()));
         let mut tiles = Vec::new();
         for (index, channel) in Channel::ALL.into_iter().enumerate() {
-            let mut areas = BTreeSet::from_iter(regrown.iter().copied());
+            let mut areas = BTreeSet::from_iter(added_or_removed.iter().copied());
             let mut unshared = Vec::new();
             if has_same_origin(channel) {
                 unshared = ours.get(channel).unshared(theirs.get(channel));

@@ -88,9 +88,8 @@ impl Terrain {
     /// It reads no area that is as it was opened.
     pub(crate) fn area_sums(&self, key: AreaKey) -> Sums {
         let (channels, own) = (self.channels(), self.cells_in(key).corners());
-        let stored_in_areas =
-            self.store().filter(|store| store.cells_in(key).corners() == own).map(|store| store.sums(key));
-        Channel::ALL.map(|channel| match stored_in_areas {
+        let stored = self.store().filter(|store| store.cells_in(key).corners() == own).map(|store| store.sums(key));
+        Channel::ALL.map(|channel| match stored {
             Some(sums) if self.is_from_store(&channels, channel, key) && !channels.get(channel).is_written(own) => {
                 sums.map_or(0, |sums| sums[index_of(channel)])
             }
@@ -119,15 +118,15 @@ impl Terrain {
 
     /// Takes the leaves of `older`, on the same grid, to this one's. It costs by the tiles written since.
     pub(crate) fn update_leaves(&self, older: &Self, leaves: &mut Leaves) {
-        let regrown = BTreeSet::from_iter(self.regrown_since(older));
+        let added_or_removed = BTreeSet::from_iter(self.areas_added_or_removed_since(older));
         let [new, old] = [self, older].map(Self::channels);
         let mut swap = |(key, ours): (LeafKey, u64), theirs: u64| add(leaves, (key, ours.wrapping_sub(theirs)));
-        for &key in &regrown {
+        for &key in &added_or_removed {
             self.area_leaves(key).zip(older.area_leaves(key)).for_each(|(ours, (_, theirs))| swap(ours, theirs));
         }
         for (tile, channel) in self.tiles_unlike(older) {
             let near = self.areas_in(SampleRect { min: tile.rect().min - 1, ..tile.rect() });
-            for key in near.into_iter().filter(|key| !regrown.contains(key)) {
+            for key in near.into_iter().filter(|key| !added_or_removed.contains(key)) {
                 let rect = tile.rect().within(self.cells_in(key).corners());
                 let piece = |plane: &dyn Plane| {
                     combine(channel.id(), key, tile, content(&plane.bytes(rect), &channel.default_bytes()))

@@ -97,7 +97,7 @@ pub(crate) trait Plane: Any + Send + Sync {
 
     fn is_clone_of(&self, other: &dyn Plane) -> bool;
 
-    fn has_ground_of(&self, other: &dyn Plane) -> bool;
+    fn has_origin_of(&self, other: &dyn Plane) -> bool;
 
     fn unshared(&self, other: &dyn Plane) -> Vec<TileKey>;
 
@@ -201,8 +201,8 @@ impl<T: ChannelSample> Plane for TileMap<T> {
         Self::is_clone_of(self, other.as_map())
     }
 
-    fn has_ground_of(&self, other: &dyn Plane) -> bool {
-        Self::has_ground_of(self, other.as_map())
+    fn has_origin_of(&self, other: &dyn Plane) -> bool {
+        Self::has_origin_of(self, other.as_map())
     }
 
     fn unshared(&self, other: &dyn Plane) -> Vec<TileKey> {

@@ -104,8 +104,8 @@ fn island(noise: &Noise, at: DVec2) -> f64 {
     let body = 1.0 - bent.length() / 0.36;
     let bays = 0.5 * noise.layered(2, bent * 2.6, 5, 0.46) * ramp(1.05, 0.3, body);
     let inland = body + bays - 0.35 * ramp(0.36, 0.5, at.length());
-    let store = SEA_FLOOR * (0.3 * ramp(0.06, -0.2, inland) + 0.7 * ramp(-0.05, -0.6, inland));
-    let shore = store + 0.005 + 0.05 * ramp(-0.03, 0.35, inland);
+    let sea_floor = SEA_FLOOR * (0.3 * ramp(0.06, -0.2, inland) + 0.7 * ramp(-0.05, -0.6, inland));
+    let shore = sea_floor + 0.005 + 0.05 * ramp(-0.03, 0.35, inland);
     // On some sides the mountains run down to the sea as headlands, and on others they leave a plain.
     let plain = ramp(-0.7, 0.3, noise.at(8, at * 1.7));
     let rise = ((0.5 * inland + 0.5 * body + 0.1 - 0.3 * plain) / (1.05 - 0.3 * plain)).max(0.0);

@@ -7,15 +7,13 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, IVec2, Vec2, dvec3};
 
+use super::PLANE_M;
 use super::cliffs::Part;
 use super::ray::ray_on_triangle;
 use super::surface::{CORNERS, bilinear, on_triangles};
 use crate::grid::{TileKey, TileMap};
 use crate::terrain::Terrain;
 use crate::terrain::stream::areas::AreaKey;
-
-/// The height of Flat View's plane, in the terrain's own metres.
-pub(crate) const PLANE_M: f32 = 0.0;
 
 impl Terrain {
     /// The same terrain in Flat View.

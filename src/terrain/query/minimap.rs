@@ -36,9 +36,9 @@ impl MinimapCache {
         let halved = |size: &IVec2| (size.max_element() > SMALLEST_SIDE).then_some((size + 1) / 2);
         let sizes = std::iter::successors(Some(terrain.layout.samples()), halved);
         let levels = sizes.map(|size| Grid { size, samples: vec![Texel::default(); size.element_product() as usize] });
-        let mut chart = Self { of: terrain.clone(), levels: levels.collect() };
-        chart.heightfield(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
-        chart
+        let mut cache = Self { of: terrain.clone(), levels: levels.collect() };
+        cache.read_rects(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
+        cache
     }
 
     /// Catches up with the ground. Returns the samples that it read again.
@@ -52,11 +52,11 @@ impl MinimapCache {
         let changes = changes.chain(terrain.path_changes_since(&self.of)).map(|it| it.within(terrain.layout.rect()));
         let changes: Vec<_> = changes.filter(|rect| rect.count() > 0).collect();
         self.of = terrain.clone();
-        self.heightfield(&changes);
+        self.read_rects(&changes);
         changes
     }
 
-    fn heightfield(&mut self, rects: &[SampleRect]) {
+    fn read_rects(&mut self, rects: &[SampleRect]) {
         let terrain = &self.of;
         let read = |&rect: &SampleRect| {
             let texel = |(height, class)| Texel { height, class, ..Texel::default() };
@@ -125,23 +125,23 @@ mod tests {
     #[test]
     fn a_zoom_level_keeps_the_lowest_height() {
         let pit = shaped(dvec2(512.0, 256.0), 1.0, 64.0, |at| if at == dvec2(3.0, 5.0) { -7.0 } else { 2.0 });
-        let chart = MinimapCache::new(&pit);
-        assert_eq!(chart.sizes().collect::<Vec<_>>(), [ivec2(513, 257), ivec2(257, 129), ivec2(129, 65)]);
-        assert_eq!([ivec2(64, 33), ivec2(65, 33)].map(|at| chart.levels[2].at(at).height), [-7.0, 2.0]);
+        let cache = MinimapCache::new(&pit);
+        assert_eq!(cache.sizes().collect::<Vec<_>>(), [ivec2(513, 257), ivec2(257, 129), ivec2(129, 65)]);
+        assert_eq!([ivec2(64, 33), ivec2(65, 33)].map(|at| cache.levels[2].at(at).height), [-7.0, 2.0]);
     }
 
     #[test]
-    fn an_update_reads_only_what_changed_and_gives_what_a_new_chart_holds() {
+    fn an_update_reads_only_what_changed_and_gives_what_a_new_cache_holds() {
         let mut rng = Rng::with_seed(3);
         let mut terrain = with_cliffs(rough(&mut rng, dvec2(320.0, 192.0), 1.0, 64.0), &[(0, 2.5)]);
-        let mut chart = MinimapCache::new(&terrain);
+        let mut cache = MinimapCache::new(&terrain);
         for _ in 0..30 {
             let at = ivec2(rng.i32(0..=320), rng.i32(0..=192));
             terrain.heights.set(at, rng.f32() * 40.0 - 20.0);
             terrain.paint.set(at.with_x(at.x / 2), rng.u8(..2));
-            assert!(chart.update(&terrain).into_iter().map(SampleRect::count).sum::<usize>() <= 18);
+            assert!(cache.update(&terrain).into_iter().map(SampleRect::count).sum::<usize>() <= 18);
         }
-        assert!(chart.levels == MinimapCache::new(&terrain).levels);
+        assert!(cache.levels == MinimapCache::new(&terrain).levels);
     }
 
     #[test]

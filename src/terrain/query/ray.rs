@@ -65,8 +65,9 @@ struct GridRay {
 }
 
 impl GridRay {
-    fn clears(&self, crossing: Crossing, roof: f32) -> bool {
-        self.height + self.climb * if self.climb < 0.0 { crossing.leave } else { crossing.enter } > f64::from(roof)
+    fn clears(&self, crossing: Crossing, max_height: f32) -> bool {
+        self.height + self.climb * if self.climb < 0.0 { crossing.leave } else { crossing.enter }
+            > f64::from(max_height)
     }
 
     /// The squares of `side` cells that the ray crosses inside `outer`, a square of `outer_side`.
@@ -167,12 +168,12 @@ impl Terrain {
             let (heights, key) = (self.drawn_heights(), tile.square + first / TILE as i32);
             let own = heights.tile(TileKey(key));
             let max_heights = TilePyramids { heights, key, own: MaxHeightPyramid::of(&own) };
-            if max_heights.whole(|roof| ray.clears(tile, roof)) {
+            if max_heights.whole(|max_height| ray.clears(tile, max_height)) {
                 *side = 1.0;
                 continue;
             }
             for block in ray.crossings(BLOCK as i32, tile, TILE as i32) {
-                if max_heights.block(block.square, |roof| ray.clears(block, roof)) {
+                if max_heights.block(block.square, |max_height| ray.clears(block, max_height)) {
                     *side = 1.0;
                     continue;
                 }

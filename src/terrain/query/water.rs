@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec3Swizzles, ivec2};
 
-use super::drawn::PLANE_M;
+use super::PLANE_M;
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::kinds::river::River;

@@ -9,7 +9,7 @@ use crate::grid::{AREA, AreaKey, Grid, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
 /// The level of detail of a sketch's samples, of an outline's, and the coarsest. Each has half the samples a side.
-pub(crate) const SKETCH_LEVEL: u8 = 3;
+pub(crate) const MIPS_LEVEL: u8 = 3;
 pub(crate) const OUTLINE_LEVEL: u8 = 6;
 pub(crate) const TOP_LEVEL: u8 = 9;
 
@@ -83,7 +83,7 @@ impl AreaMips {
         let (heights, paint) = (terrain.heights.window(own, rect), terrain.paint.window(own, rect));
         let (mut measure, at) =
             (Measure { range: heights.range(), ..Measure::NONE }, tile.0.rem_euclid(IVec2::splat(8)));
-        let kept = measure.coarsen(heights.samples, 0..SKETCH_LEVEL);
+        let kept = measure.coarsen(heights.samples, 0..MIPS_LEVEL);
         self.tiles[(at.y * 8 + at.x) as usize] = measure;
         for (sample, height) in (SampleRect { min: IVec2::ZERO, max: IVec2::splat(9) }).squares(1).zip(kept) {
             let slot = (at * 8 + sample).dot(ivec2(1, 65)) as usize;
@@ -104,7 +104,7 @@ impl AreaMips {
     pub(crate) fn outline(&self) -> Outline {
         let mut outline =
             Outline { measure: self.tiles.into_iter().fold(Measure::NONE, Measure::union), ..Zeroable::zeroed() };
-        outline.measure.coarsen(self.heights.to_vec(), SKETCH_LEVEL..TOP_LEVEL);
+        outline.measure.coarsen(self.heights.to_vec(), MIPS_LEVEL..TOP_LEVEL);
         let kept = Grid::from_fn(IVec2::splat(9), |at| self.sample(at * (AREA / 8)));
         for (slot, sample) in kept.samples.into_iter().enumerate() {
             (outline.heights[slot], outline.paint[slot]) = sample;

@@ -7,15 +7,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use glam::{IVec2, ivec2};
 
 use super::area_mips::{AreaMips, Outline};
 pub(crate) use crate::grid::{AREA, AreaKey, MAX_AREA};
-use crate::grid::{Grid, Layout, MAX_QUADS, SampleRect, TileMap};
+use crate::grid::{Layout, MAX_QUADS, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::channels::hashing::Sums;
-use crate::terrain::channels::{MapId, Plane, with_typed_map};
+use crate::terrain::channels::{MapId, Plane};
 
 /// Work that needs more than one sample at a time goes by squares of this side, on ground too large for memory.
 const BLOCK: i32 = 1024;
@@ -208,76 +207,6 @@ impl Terrain {
         match self.areas() {
             None => vec![self.layout.rect()],
             Some(_) => self.all_areas().into_iter().map(|key| self.cells_in(key).corners()).collect(),
-        }
-    }
-
-    /// Which samples of `rect` are ground, unless all are.
-    pub(crate) fn ground_mask(&self, rect: SampleRect) -> Option<Vec<bool>> {
-        let parts = self.parts_in(rect);
-        (!parts.contains(&rect)).then(|| rect.squares(1).map(|at| parts.iter().any(|part| part.holds(at))).collect())
-    }
-
-    /// Whether all of `rect` that is within the terrain's bounds is ground.
-    pub(crate) fn is_solid(&self, rect: SampleRect) -> bool {
-        let cells = SampleRect { min: rect.min - 1, ..rect }.within(self.layout.cells);
-        let is_whole =
-            |key: AreaKey| self.cells_in(key).within(cells) == key.cells().within(cells) && self.trouble(key).is_none();
-        !self.is_streamed() || AreaKey::covering(cells).all(is_whole)
-    }
-
-    /// Samples of one of its maps, where each hole repeats the nearest ground in `rect`.
-    pub(crate) fn filled<T: Pod + Send + Sync>(&self, map: &TileMap<T>, rect: SampleRect) -> Grid<T> {
-        let mut grid = Grid { size: rect.size(), samples: map.read(rect) };
-        if !self.is_solid(rect) {
-            grid.fill_outside(&self.parts_in(rect).into_iter().map(|part| part.moved(-rect.min)).collect::<Vec<_>>());
-        }
-        grid
-    }
-
-    /// Writes those of `samples` that are ground into one of its maps. A troubled area's border stays, since its file has that too.
-    pub(crate) fn write_ground<T: Pod + Send + Sync>(&self, map: &mut TileMap<T>, rect: SampleRect, samples: &Grid<T>) {
-        if self.is_solid(rect) {
-            return map.write_changed(rect, &samples.samples);
-        }
-        let (mut samples, near) = (samples.clone(), self.areas_in(SampleRect { min: rect.min - 1, ..rect }));
-        for border in near
-            .into_iter()
-            .filter(|&key| self.trouble(key).is_some())
-            .map(|key| self.cells_in(key).corners().within(rect))
-        {
-            samples.write(border.moved(-rect.min), &map.read(border));
-        }
-        self.parts_in(rect)
-            .into_iter()
-            .for_each(|part| map.write_changed(part, &samples.window(part.moved(-rect.min)).samples));
-    }
-
-    /// Lets a change that knows nothing of holes work within `rect`.
-    pub(crate) fn across_holes(&mut self, rect: SampleRect, change: impl FnOnce(&mut Self)) {
-        if self.is_solid(rect) {
-            return change(self);
-        }
-        let old = self.clone();
-        let mut filled = self.clone();
-        for id in MapId::of_plain_ground() {
-            if let Some((source, map)) = old.map(id).zip(filled.map_mut(id)) {
-                with_typed_map!(source, |source| map
-                    .as_map_mut()
-                    .write_changed(rect, &old.filled(source, rect).samples));
-            }
-        }
-        let mut changed = filled.clone();
-        change(&mut changed);
-        self.take_written(&changed, &filled, rect);
-    }
-
-    /// Takes the ground of `rect` from each map of plain ground that `new` has written since `old`.
-    pub(crate) fn take_written(&mut self, new: &Self, old: &Self, rect: SampleRect) {
-        let ground = self.clone();
-        for (id, written, _) in new.written_maps(old) {
-            if let Some(own) = self.map_or_insert(id) {
-                with_typed_map!(written, |written| ground.write_ground(own.as_map_mut(), rect, &written.grid(rect)));
-            }
         }
     }
 

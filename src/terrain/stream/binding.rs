@@ -95,7 +95,7 @@ impl Terrain {
         let cells = samples.into_iter().map(|rect| SampleRect { min: rect.min - 1, ..rect });
         let mut keys: BTreeSet<_> =
             cells.chain(self.scatter.changes_since(&saved.scatter)).flat_map(|it| self.areas_in(it)).collect();
-        keys.extend(self.regrown_since(saved));
+        keys.extend(self.areas_added_or_removed_since(saved));
         keys
     }
 
@@ -104,11 +104,11 @@ impl Terrain {
     pub(crate) fn areas_written_since(&self, saved: &Self) -> BTreeSet<AreaKey> {
         let tiles = self.written_maps(saved).flat_map(|(_, new, old)| new.unshared(&*old));
         let cells = tiles.map(TileKey::rect).chain(self.scatter.changes_since(&saved.scatter));
-        cells.map(|cells| AreaKey::of(cells.min)).chain(self.regrown_since(saved)).collect()
+        cells.map(|cells| AreaKey::of(cells.min)).chain(self.areas_added_or_removed_since(saved)).collect()
     }
 
     /// The areas that one of the two has added and the other has not.
-    pub(crate) fn regrown_since(&self, older: &Self) -> Vec<AreaKey> {
+    pub(crate) fn areas_added_or_removed_since(&self, older: &Self) -> Vec<AreaKey> {
         let none = BTreeSet::new();
         let [ours, theirs] = [self, older].map(|it| it.areas().map_or(&none, |areas| &areas.added));
         if std::ptr::eq(ours, theirs) { Vec::new() } else { ours.symmetric_difference(theirs).copied().collect() }

@@ -5,5 +5,6 @@ pub(crate) mod area_mips;
 pub(crate) mod areas;
 pub(crate) mod binding;
 pub(crate) mod extent;
+mod gaps;
 pub(crate) mod overview;
 pub(crate) mod resident;

@@ -9,14 +9,14 @@ use std::sync::{Arc, Mutex};
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::area_mips::{AreaMips, Measure, OUTLINE_LEVEL, Outline, SKETCH_LEVEL};
+use super::area_mips::{AreaMips, MIPS_LEVEL, Measure, OUTLINE_LEVEL, Outline};
 use super::areas::AreaKey;
 use crate::grid::paging::locked;
 use crate::grid::{Grid, Layout, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
 /// 45 MB of them. Past it they are read or worked out again.
-const MOST_SKETCHES: usize = 2048;
+const MAX_CACHED_MIPS: usize = 2048;
 
 pub(crate) struct Overview {
     pub of: Terrain,
@@ -47,7 +47,7 @@ impl Overview {
                 area_mips.insert(key, mips);
             }
         }
-        if area_mips.len() > MOST_SKETCHES {
+        if area_mips.len() > MAX_CACHED_MIPS {
             area_mips.clear();
         }
     }
@@ -69,10 +69,9 @@ impl Overview {
         if let Some(known) = locked(&self.outlines).get(&key) {
             return known.clone();
         }
-        let stored_in_areas =
-            self.of.store().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
+        let stored = self.of.store().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
         let own = || Arc::new(self.mips(key).map_or(Outline::level(self.of.heights.blank()), |mips| mips.outline()));
-        let outline = stored_in_areas.map_or_else(own, |&outline| outline.into());
+        let outline = stored.map_or_else(own, |&outline| outline.into());
         locked(&self.outlines).insert(key, outline.clone());
         outline
     }
@@ -89,7 +88,7 @@ impl Overview {
     pub(crate) fn measure(&self, cells: SampleRect, level: u8) -> Measure {
         let of_area = |key: AreaKey| {
             let outline = self.outline(key).measure;
-            let mips = (level < SKETCH_LEVEL).then(|| self.mips(key)).flatten();
+            let mips = (level < MIPS_LEVEL).then(|| self.mips(key)).flatten();
             let tiles = |mips: Arc<AreaMips>| {
                 TileKey::covering(cells.within(key.cells())).map(|it| mips.tile(it)).reduce(Measure::union)
             };
@@ -116,9 +115,9 @@ impl Overview {
             let own = terrain.cells_in(key).corners();
             let part = SampleRect { min: own.min >> shift, max: ((own.max - 2) >> shift) + 2 }.within(rect);
             let places = part.squares(1).map(|at| (at << shift).min(own.max - 1));
-            let mips = (SKETCH_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.mips(key)).flatten();
+            let mips = (MIPS_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.mips(key)).flatten();
             let samples: Vec<_> = match (level, mips) {
-                (..SKETCH_LEVEL, _) => {
+                (..MIPS_LEVEL, _) => {
                     let read = SampleRect { min: part.min << shift, max: ((part.max - 1) << shift) + 1 }.within(own);
                     let read = SampleRect { min: read.min.min(own.max - 1), ..read };
                     let (heights, paint) = (terrain.heights.grid(read), terrain.paint.grid(read));

@@ -162,12 +162,12 @@ fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<FieldChange>) {
         _ if old.means(new) => {}
         (Node::Object(a), Node::Object(b)) => {
             let keys: BTreeSet<_> = a.iter().chain(b.iter()).map(|(key, _)| key.as_ref()).collect();
-            let is_told_elsewhere = |key: &&str| {
+            let is_reported_elsewhere = |key: &&str| {
                 *key == "format_version"
                     || path.ends_with(extension::KEY) && ["version", "features", "areas", "sparse"].contains(key)
             };
             keys.into_iter()
-                .filter(|key| !is_told_elsewhere(key))
+                .filter(|key| !is_reported_elsewhere(key))
                 .for_each(|key| fields(&inner(key), &old[key], &new[key], found));
         }
         (Node::List(a), Node::List(b)) if path == "components" => {
@@ -277,8 +277,10 @@ impl TerrainDifference {
             self.scatter.added += all(new).difference(&all(old)).count();
             self.scatter.removed += all(old).difference(&all(new)).count();
         }
-        let (added, removed) =
-            new.regrown_since(old).into_iter().partition::<Vec<_>, _>(|&key| new.cells_in(key) == key.cells());
+        let (added, removed) = new
+            .areas_added_or_removed_since(old)
+            .into_iter()
+            .partition::<Vec<_>, _>(|&key| new.cells_in(key) == key.cells());
         let [added, removed] = [added, removed].map(|keys| keys.into_iter().map(|key| key.0).collect());
         self.areas = Listed { added, removed };
         let mut change = Default::default();

@@ -57,7 +57,7 @@ impl Difference {
         let ground = self.terrains.iter().find(|ground| new.terrains.contains_key(&ground.uuid));
         let (id, pose, terrain) = new.find_terrain(ground.map(|it| it.uuid.to_string()).as_deref())?;
         let (layout, tint) = tint(ground, old.terrains.get(&id), terrain);
-        let chart =
+        let cache =
             MinimapCache::new(&Overview::new(terrain).copy(terrain.layout.level_within(MOST_QUADS), layout.rect()));
         let over = |(under, over): ([u8; 4], &[u8; 4])| {
             let mix = |channel: usize| {
@@ -65,7 +65,7 @@ impl Difference {
             };
             [mix(0) as u8, mix(1) as u8, mix(2) as u8, 255]
         };
-        let relief = chart.picture(0, tint.rect(), &[[0.6; 3]; 256]);
+        let relief = cache.picture(0, tint.rect(), &[[0.6; 3]; 256]);
         let mut map = Grid { size: tint.size, samples: relief.into_iter().zip(&tint.samples).map(over).collect() };
         for thing in self.entities.iter().filter(|thing| !new.terrains.contains_key(&thing.uuid)) {
             let at =

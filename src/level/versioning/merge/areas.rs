@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::Judge;
+use super::ConflictLog;
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
 use crate::terrain::stream::areas::AreaKey;
@@ -32,7 +32,7 @@ pub(super) fn keep_changed(
     mut entity: Entity,
     base: Option<&Terrain>,
     sides: [&Terrain; 2],
-    judge: &mut Judge<'_>,
+    log: &mut ConflictLog<'_>,
 ) -> Result<(Entity, [Terrain; 2]), Fault> {
     let mut sides = sides.map(Terrain::clone);
     let Some((base, areas)) = base.and_then(|base| Some((base, base.areas()?))) else {
@@ -49,12 +49,12 @@ pub(super) fn keep_changed(
             continue;
         }
         let outline = [key.cells().min, key.cells().max].map(|sample| base.layout.position(sample));
-        let choice = judge.decide(&format!("{:?} > area {:?}", entity.name, key.0), cause.into(), Some(outline), false);
+        let choice = log.decide(&format!("{:?} > area {:?}", entity.name, key.0), cause.into(), Some(outline), false);
         if choice.pick([true, has[0], has[1]]) {
             let mut areas = entity.extension().areas.clone().unwrap_or_default();
             areas.added.insert(key);
-            entity = entity.with_extension(|record| {
-                record.replace("areas", json!(areas));
+            entity = entity.with_extension(|extension| {
+                extension.replace("areas", json!(areas));
                 Ok(())
             })?;
             sides[remover] = put_back(&sides[remover], base, key);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::{Choice, Judge};
+use super::{Choice, ConflictLog};
 use crate::level::{Json, Node, extension};
 
 type Sides<'a> = [Option<&'a Json>; 3];
@@ -41,7 +41,7 @@ pub(super) fn merge(
     place: &str,
     key: &str,
     sides @ [base, ours, theirs]: Sides<'_>,
-    judge: &mut Judge<'_>,
+    log: &mut ConflictLog<'_>,
 ) -> Option<Json> {
     if same(base, theirs) || same(ours, theirs) {
         return ours.cloned();
@@ -59,20 +59,19 @@ pub(super) fn merge(
     let merged = match filled {
         [None | Some(Node::Object(_)), Some(Node::Object(own)), Some(Node::Object(other))] => {
             let keys = own.iter().chain(other.iter().filter(|(key, _)| own.iter().all(|it| it.0 != *key)));
-            let mut entry =
-                |key: &str| merge(&format!("{place} > {key}"), key, filled.map(|side| side?.get(key)), judge);
+            let mut entry = |key: &str| merge(&format!("{place} > {key}"), key, filled.map(|side| side?.get(key)), log);
             Some(Node::Object(keys.filter_map(|(key, _)| Some((key.clone(), entry(key)?))).collect()))
         }
-        [None | Some(Node::List(_)), Some(Node::List(_)), Some(Node::List(_))] => merge_list(place, key, filled, judge),
+        [None | Some(Node::List(_)), Some(Node::List(_)), Some(Node::List(_))] => merge_list(place, key, filled, log),
         _ => None,
     };
     match merged {
         Some(merged) => Some(merged).filter(|merged| key == "areas" || Some(merged) != absent.as_ref()),
-        None => contest(place, sides, false, judge).pick(sides).cloned(),
+        None => contest(place, sides, false, log).pick(sides).cloned(),
     }
 }
 
-fn contest(place: &str, [_, ours, theirs]: Sides<'_>, can_add: bool, judge: &mut Judge<'_>) -> Choice {
+fn contest(place: &str, [_, ours, theirs]: Sides<'_>, can_add: bool, log: &mut ConflictLog<'_>) -> Choice {
     let words = |side: Option<&Json>| side.map_or("removed it".into(), |value| format!("has {}", value.brief()));
     let cause = if can_add {
         "both sides added a feature of this name".into()
@@ -82,11 +81,11 @@ fn contest(place: &str, [_, ours, theirs]: Sides<'_>, can_add: bool, judge: &mut
     let points = [ours, theirs].into_iter().flatten().flat_map(|it| it.get("points").unwrap_or(it).items());
     let points = points.filter_map(|point| point.numbers().map(|[x, _, z]| glam::dvec2(x, z)));
     let outline = points.map(|at| [at; 2]).reduce(|[min, max], [at, _]| [min.min(at), max.max(at)]);
-    judge.decide(place, cause, outline.filter(|_| place.contains("features")), can_add)
+    log.decide(place, cause, outline.filter(|_| place.contains("features")), can_add)
 }
 
 /// `None` for a list whose items cannot be told apart.
-fn merge_list(place: &str, key: &str, sides: Sides<'_>, judge: &mut Judge<'_>) -> Option<Json> {
+fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_>) -> Option<Json> {
     let (_, field) = LISTS.into_iter().find(|(name, _)| *name == key)?;
     let name_of =
         |item: &Json| Some(field.map_or(Some(item), |field| item.get(field))?.to_value().to_string().replace('"', ""));
@@ -96,7 +95,7 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, judge: &mut Judge<'_>) -
     });
     let [Some(base), Some(ours), Some(theirs)] = &names else { return None };
     let mut merged = Vec::new();
-    for name in order(place, [base, ours, theirs], key == "features", judge) {
+    for name in order(place, [base, ours, theirs], key == "features", log) {
         let versions = [0, 1, 2]
             .map(|side| [base, ours, theirs][side].iter().position(|it| *it == name).map(|at| &items[side][at]));
         let place = if key == "components" {
@@ -107,7 +106,7 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, judge: &mut Judge<'_>) -
         match versions {
             // Two features that only share a name.
             [None, Some(own), Some(other)] if key == "features" && !own.means(other) => {
-                match contest(&place, versions, true, judge) {
+                match contest(&place, versions, true, log) {
                     Choice::Base => {}
                     Choice::Ours => merged.push(own.clone()),
                     Choice::Theirs => merged.push(other.clone()),
@@ -118,14 +117,19 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, judge: &mut Judge<'_>) -
                     }
                 }
             }
-            _ => merged.extend(merge(&place, "", versions, judge)),
+            _ => merged.extend(merge(&place, "", versions, log)),
         }
     }
     Some(Node::List(merged))
 }
 
 /// That of the side which reordered it, with what only the other has after the item that it followed.
-fn order(place: &str, [base, ours, theirs]: [&Vec<String>; 3], matters: bool, judge: &mut Judge<'_>) -> Vec<String> {
+fn order(
+    place: &str,
+    [base, ours, theirs]: [&Vec<String>; 3],
+    matters: bool,
+    log: &mut ConflictLog<'_>,
+) -> Vec<String> {
     let common = |side: &Vec<String>| {
         side.iter().filter(|it| [base, ours, theirs].iter().all(|all| all.contains(it))).cloned().collect::<Vec<_>>()
     };
@@ -134,7 +138,7 @@ fn order(place: &str, [base, ours, theirs]: [&Vec<String>; 3], matters: bool, ju
         && (own == old
             || matters
                 && own != other
-                && judge.decide(place, "both sides changed their order".into(), None, false) == Choice::Theirs);
+                && log.decide(place, "both sides changed their order".into(), None, false) == Choice::Theirs);
     let (leader, follower) = if takes_theirs { (theirs, ours) } else { (ours, theirs) };
     let (mut order, mut next) = (leader.clone(), 0);
     for name in follower {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::IVec2;
 
-use super::{Choice, Judge};
+use super::{Choice, ConflictLog};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::difference::{gathered, places_of};
 use crate::level::{Entity, Fault};
@@ -105,7 +105,7 @@ pub(super) fn merge(
     base: Option<&Terrain>,
     ours: &Terrain,
     theirs: &Terrain,
-    judge: &mut Judge<'_>,
+    log: &mut ConflictLog<'_>,
 ) -> Result<Terrain, Fault> {
     let flat = Terrain::flat(ours.layout, ours.limits, 0.0);
     let (base, start) = (base.unwrap_or(&flat), entity.fitted(Some(ours), 0.0)?);
@@ -118,7 +118,7 @@ pub(super) fn merge(
         SampleMerge { sides: [base, ours, theirs].map(|side| (side, side.channels())), merged: start.channels() };
     let mut clashes: BTreeMap<MergeGroup, Vec<(SampleRect, usize)>> = BTreeMap::new();
     for &(tile, group) in &work {
-        ours.check_readable(tile.rect()).map_err(Fault::new)?;
+        ours.check_readable(tile.rect())?;
         clashes
             .entry(group)
             .or_default()
@@ -135,7 +135,7 @@ pub(super) fn merge(
             );
             let cause =
                 format!("both sides changed {} sample{}", place.samples, if place.samples == 1 { "" } else { "s" });
-            let choice = judge.decide(&name, cause, Some(outline), can_add);
+            let choice = log.decide(&name, cause, Some(outline), can_add);
             for &part in place.parts.iter().filter(|_| choice != Choice::Ours) {
                 samples.merge(part, group, choice);
             }

@@ -71,13 +71,13 @@ pub(crate) struct Merged {
 }
 
 /// Takes down each conflict, and says how it was decided.
-struct Judge<'a> {
+struct ConflictLog<'a> {
     choose: &'a dyn Fn(&Conflict) -> Choice,
     conflicts: Vec<Conflict>,
     entity: Option<Uuid>,
 }
 
-impl Judge<'_> {
+impl ConflictLog<'_> {
     fn decide(&mut self, place: &str, cause: String, outline: Option<[DVec2; 2]>, can_add: bool) -> Choice {
         let (key, entity) = (format!("{} {place}", self.entity.unwrap_or_default()), self.entity);
         let conflict = Conflict { key, place: place.to_owned(), cause, entity, outline, can_add };
@@ -97,7 +97,7 @@ fn regridded_side(versions: [Option<(&Arc<Entity>, &Terrain)>; 3]) -> Result<Opt
     }
     let has_ground_of = |a: (&Arc<Entity>, &Terrain), b: (&Arc<Entity>, &Terrain)| {
         a.1.layout.same_grid(&b.1.layout)
-            && a.1.regrown_since(b.1).is_empty()
+            && a.1.areas_added_or_removed_since(b.1).is_empty()
             && a.0.stack_hash() == b.0.stack_hash()
             && a.1.leaves() == b.1.leaves()
     };
@@ -142,7 +142,7 @@ fn without_new_refusal(merged: Entity, versions: [Option<&Arc<Entity>>; 3]) -> R
 struct Merging<'a> {
     /// The base, ours and theirs.
     levels: [&'a Level; 3],
-    judge: Judge<'a>,
+    log: ConflictLog<'a>,
     amendment: Amendment,
     /// Those that took fields from both sides.
     mixed: BTreeSet<Uuid>,
@@ -161,7 +161,7 @@ impl Merging<'_> {
             return Ok(());
         };
         let regridded = regridded_side([0, 1, 2].map(|side| versions[side].zip(terrains[side])))?;
-        self.judge.entity = Some(id);
+        self.log.entity = Some(id);
         let place = format!("{:?}", model.name);
         let plain = |side: usize| versions[side].map(|it| standing_as(self.levels[side], it, model)).transpose();
         let merged = match (base, ours, theirs) {
@@ -175,7 +175,7 @@ impl Merging<'_> {
                 } else {
                     "ours deleted it, and theirs changed it"
                 };
-                let choice = is_edited.then(|| self.judge.decide(&place, cause.into(), None, false));
+                let choice = is_edited.then(|| self.log.decide(&place, cause.into(), None, false));
                 if choice == Some(Choice::Base) {
                     self.amendment.put.push((Entity::clone(old), terrains[0].cloned()));
                     return Ok(());
@@ -184,12 +184,12 @@ impl Merging<'_> {
             }
             (_, Some(own), Some(_)) if !same(base, ours) && !same(base, theirs) => {
                 let sides = [plain(0)?, plain(1)?, plain(2)?];
-                let json = fields::merge(&place, "", sides.each_ref().map(Option::as_ref), &mut self.judge);
+                let json = fields::merge(&place, "", sides.each_ref().map(Option::as_ref), &mut self.log);
                 self.mixed.insert(id);
                 let entity = Entity::read(json.unwrap_or(Json::Null)).and_then(|it| without_new_refusal(it, versions));
                 Some(entity.unwrap_or_else(|fault| {
                     let choice =
-                        self.judge.decide(&place, format!("the two changes do not go together ({fault})"), None, false);
+                        self.log.decide(&place, format!("the two changes do not go together ({fault})"), None, false);
                     Entity::clone(choice.pick(versions).unwrap_or(own))
                 }))
             }
@@ -204,8 +204,8 @@ impl Merging<'_> {
                         (entity, terrain)
                     }
                     None => {
-                        let (entity, [own, other]) = areas::keep_changed(entity, old, [own, other], &mut self.judge)?;
-                        let terrain = ground::merge(&entity, old, &own, &other, &mut self.judge)?;
+                        let (entity, [own, other]) = areas::keep_changed(entity, old, [own, other], &mut self.log)?;
+                        let terrain = ground::merge(&entity, old, &own, &other, &mut self.log)?;
                         (entity, terrain)
                     }
                 };
@@ -233,8 +233,8 @@ fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>;
     if species == entity.extension().scatter {
         return Ok(entity);
     }
-    entity.with_extension(|record| {
-        record.replace("scatter", json!(species));
+    entity.with_extension(|extension| {
+        extension.replace("scatter", json!(species));
         Ok(())
     })
 }
@@ -265,7 +265,7 @@ fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &m
 
 /// For a catalog. A model's id follows from its contents, so where two entries disagree either will do.
 pub(crate) fn merge_catalogs(sides: [Option<&Json>; 3]) -> Option<Json> {
-    fields::merge("", "", sides, &mut Judge { choose: &|_| Choice::Ours, conflicts: Vec::new(), entity: None })
+    fields::merge("", "", sides, &mut ConflictLog { choose: &|_| Choice::Ours, conflicts: Vec::new(), entity: None })
 }
 
 /// The result is ours with their changes, so it shares with ours all that they left alone.
@@ -276,11 +276,11 @@ pub(crate) fn merge(
     choose: &dyn Fn(&Conflict) -> Choice,
 ) -> Result<Merged, Fault> {
     let (base, theirs) = (&base.aligned_with(ours)?, &theirs.aligned_with(ours)?);
-    let judge = Judge { choose, conflicts: Vec::new(), entity: None };
+    let log = ConflictLog { choose, conflicts: Vec::new(), entity: None };
     let mut merging =
-        Merging { levels: [base, ours, theirs], judge, amendment: Amendment::default(), mixed: BTreeSet::new() };
+        Merging { levels: [base, ours, theirs], log, amendment: Amendment::default(), mixed: BTreeSet::new() };
     merging.amendment.header =
-        fields::merge("the level", "", merging.levels.map(|level| Some(level.header())), &mut merging.judge);
+        fields::merge("the level", "", merging.levels.map(|level| Some(level.header())), &mut merging.log);
     for entity in ours.entities().chain(theirs.entities().filter(|entity| ours.entity(entity.id).is_none())) {
         merging.entity(entity.id)?;
     }
@@ -291,5 +291,5 @@ pub(crate) fn merge(
 
     let on_new_ground = &(&level.followers_on_changes(ours) - &taken) | &(&level.followers_on_changes(theirs) & &taken);
     level.settle(&on_new_ground | &merging.mixed)?;
-    Ok(Merged { level, conflicts: merging.judge.conflicts, notes })
+    Ok(Merged { level, conflicts: merging.log.conflicts, notes })
 }

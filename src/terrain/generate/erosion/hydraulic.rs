@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::resize::{between, enlarged, reduced};
-use super::sweep::{Basin, Fields, Rates};
+use super::sweep::{Fields, Rates, WaterGrid};
 use super::{AROUND, ErosionError, ErosionGrids, drainage, max, min, within};
 use crate::grid::Grid;
 use crate::jobs::Progress;
@@ -44,7 +44,7 @@ impl Default for Hydraulic {
 }
 
 /// What one grid hands to the next.
-struct Worn {
+struct PassResult {
     /// The ground before any erosion.
     base_m: Grid<f32>,
     change_m: Grid<f32>,
@@ -52,7 +52,7 @@ struct Worn {
     water: Grid<f32>,
 }
 
-impl Worn {
+impl PassResult {
     /// The change for finer ground. A cliff too sharp for the coarse grid would be left standing as a
     /// wall after the ground around it had gone, so detail above `kept_m` wears away with that ground.
     fn change_on(&self, fine_m: &Grid<f32>, kept_m: f32) -> Grid<f32> {
@@ -156,9 +156,9 @@ impl Hydraulic {
         heights: &Grid<f32>,
         spacing_m: f64,
         pass: &Pass,
-        before: Option<Worn>,
+        before: Option<PassResult>,
         mut tick: impl FnMut() -> Result<(), E>,
-    ) -> Result<Worn, E> {
+    ) -> Result<PassResult, E> {
         let (size, [lowest, _]) = (pass.size, heights.range());
         let seed = self.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ (size.element_sum() as u64) << 8;
         let cell_m = cell_m(heights, size, spacing_m);
@@ -197,7 +197,7 @@ impl Hydraulic {
         let softness = rimmed(&|at| 1.0 + 0.6 * noise(seed ^ 1, at));
         // Cliffs that were there before stay, and each pass may leave its banks a little steeper.
         let talus = rimmed(&|at| max(1.5, 1.15 * steepness(&start, at)));
-        let mut basin = Basin::new(fields, softness, talus);
+        let mut water_grid = WaterGrid::new(fields, softness, talus);
 
         let cut = 0.002 * self.strength * pass.depth;
         let rates = Rates {
@@ -213,14 +213,14 @@ impl Hydraulic {
         };
         for sweep in 0..pass.wetting + pass.sweeps {
             tick()?;
-            basin.sweep(if sweep < pass.wetting { Rates { cut: 0.0, slide: 0.0, ..rates } } else { rates });
+            water_grid.sweep(if sweep < pass.wetting { Rates { cut: 0.0, slide: 0.0, ..rates } } else { rates });
         }
-        let Fields { ground, water, settled, .. } = &basin.now;
-        Ok(Worn {
+        let Fields { ground, water, settled, .. } = &water_grid.now;
+        Ok(PassResult {
             base_m,
             change_m: Grid::from_fn(size, |at| (ground.at(at + 1) - base.at(at)) * unit_m),
             settled_m: Grid::from_fn(size, |at| settled.at(at + 1) * unit_m),
-            water: water.window(basin.inner()),
+            water: water.window(water_grid.inner()),
         })
     }
 

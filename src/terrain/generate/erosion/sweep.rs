@@ -41,7 +41,7 @@ pub(super) struct Fields {
     pub settled: Grid<f32>,
 }
 
-pub(super) struct Basin {
+pub(super) struct WaterGrid {
     pub now: Fields,
     next: Fields,
     /// How easily each cell is cut.
@@ -52,7 +52,7 @@ pub(super) struct Basin {
     rim: Vec<(usize, usize, f32)>,
 }
 
-impl Basin {
+impl WaterGrid {
     pub(super) fn new(now: Fields, softness: Grid<f32>, talus: Grid<f32>) -> Self {
         let size = now.ground.size;
         let index = |at: IVec2| (at.y * size.x + at.x) as usize;
@@ -63,9 +63,9 @@ impl Basin {
             let inside = at.clamp(IVec2::ONE, size - 2);
             (index(at), index(inside), now.ground.at(inside) - now.ground.at(2 * inside - at))
         });
-        let mut basin = Self { rim: rim.collect(), next: now.clone(), now, softness, talus };
-        basin.mend_rim();
-        basin
+        let mut water_grid = Self { rim: rim.collect(), next: now.clone(), now, softness, talus };
+        water_grid.mend_rim();
+        water_grid
     }
 
     /// The ground without its rim.

@@ -69,7 +69,7 @@ fn thermal_keeps_the_sum_and_passes_nothing_over_the_border() {
 }
 
 #[test]
-fn level_ground_keeps_its_bits_and_shows_no_traces() {
+fn level_ground_keeps_its_bits_and_leaves_the_erosion_maps_empty() {
     for height in [-0.0, 1234.567] {
         let level = Grid::from_fn(ivec2(40, 33), |_| height);
         let (after, erosion_maps) = washed(Hydraulic::default(), level.clone());

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Corner, FINE};
 use crate::terrain::Terrain;
-use crate::terrain::query::drawn::PLANE_M;
+use crate::terrain::query::PLANE_M;
 
 /// A segment's height, in cells.
 const SEGMENT: f32 = 0.55;

@@ -29,15 +29,16 @@ impl Terrain {
         match edges[..] {
             [] => {}
             [first, second] => {
-                builder.ground(&builder.store(first, second));
-                builder.ground(&builder.store(second, first + 4));
+                builder.ground(&builder.terrace(first, second));
+                builder.ground(&builder.terrace(second, first + 4));
                 builder.wall(builder.column(first), builder.column(second).reversed());
             }
             [_, _, _, _] if across(joined) <= step => {
-                builder
-                    .ground(&[builder.store(joined + 1, joined + 2), builder.store(joined + 3, joined + 4)].concat());
+                builder.ground(
+                    &[builder.terrace(joined + 1, joined + 2), builder.terrace(joined + 3, joined + 4)].concat(),
+                );
                 for edge in [joined, joined + 2] {
-                    builder.ground(&builder.store(edge, edge + 1));
+                    builder.ground(&builder.terrace(edge, edge + 1));
                     builder.wall(builder.column(edge), builder.column(edge + 1).reversed());
                 }
             }
@@ -58,7 +59,7 @@ impl Builder<'_> {
     }
 
     /// The outline of the ground between two broken edges.
-    fn store(&self, from: usize, to: usize) -> Vec<Corner> {
+    fn terrace(&self, from: usize, to: usize) -> Vec<Corner> {
         let first = Corner { home: self.corner(from + 1).home, ..self.column(from).ends()[1] };
         let last = Corner { home: self.corner(to).home, ..self.column(to).ends()[0] };
         [first].into_iter().chain((from + 1..=to).map(|index| self.corner(index))).chain([last]).collect()
@@ -77,10 +78,11 @@ impl Builder<'_> {
             Corner { at: self.cell * FINE + FINE / 2, height, home: self.corner(next(index)).home }
         };
         let middles: Vec<_> = (0..edges.len()).map(middle).collect();
-        let mut stores: Vec<_> = middles.iter().map(|corner| corner.height).collect();
-        stores.sort_by(f32::total_cmp);
-        let between = stores.array_windows().flat_map(|&[low, high]| self.terrain.segments(low, high));
-        let mut heights: Vec<_> = stores[..1].iter().copied().chain(between.map(|(_, height)| height)).collect();
+        let mut terrace_heights: Vec<_> = middles.iter().map(|corner| corner.height).collect();
+        terrace_heights.sort_by(f32::total_cmp);
+        let between = terrace_heights.array_windows().flat_map(|&[low, high]| self.terrain.segments(low, high));
+        let mut heights: Vec<_> =
+            terrace_heights[..1].iter().copied().chain(between.map(|(_, height)| height)).collect();
         heights.dedup();
         for (index, &edge) in edges.iter().enumerate() {
             let (from, to) = (middles[(index + edges.len() - 1) % edges.len()], middles[index]);
@@ -88,7 +90,7 @@ impl Builder<'_> {
             let span = heights.iter().filter(|&height| (low.height..=high.height).contains(height));
             let inner =
                 Column { corners: span.map(|&height| Corner { height, ..low }).collect(), outward: IVec2::ZERO };
-            self.ground(&[vec![to], self.store(edge, next(index))].concat());
+            self.ground(&[vec![to], self.terrace(edge, next(index))].concat());
             self.wall(self.column(edge), if from.height <= to.height { inner } else { inner.reversed() });
         }
     }

@@ -28,7 +28,7 @@ fn plateau() -> Terrain {
 }
 
 fn meshes(terrain: &Terrain) -> Vec<ChunkMesh> {
-    terrain.dirty_chunks(None).into_iter().map(|key| terrain.dressed_mesh(key)).collect()
+    terrain.dirty_chunks(None).into_iter().map(|key| terrain.full_mesh(key)).collect()
 }
 
 /// The triangles of these parts, from the vertices that the GPU is given.
@@ -43,7 +43,7 @@ fn triangles(meshes: &[ChunkMesh], parts: &[Part]) -> Vec<[Point; 3]> {
             let vertex = mesh.vertices[usize::from(index)];
             point(ivec2((vertex.packed & 255) as i32, (vertex.packed >> 8 & 255) as i32) * FINE, vertex.height)
         });
-        let cliffs = mesh.dress.cliffs.iter().filter(|it| parts.iter().any(|&part| part as u8 == it.bytes[3]));
+        let cliffs = mesh.extras.cliffs.iter().filter(|it| parts.iter().any(|&part| part as u8 == it.bytes[3]));
         plain.chain(cliffs.map(|it| point(it.at, it.height))).collect::<Vec<_>>().as_chunks().0.to_vec()
     };
     meshes.iter().flat_map(of).collect()
@@ -172,9 +172,9 @@ fn an_edit_dirties_every_chunk_whose_cliffs_or_lips_change() {
         } else {
             terrain.paint.set(at, rng.u8(..3))
         }
-        let dirty = terrain.dirty_dressed_chunks(Some(&before));
-        shown.iter_mut().filter(|it| dirty.contains(&it.key)).for_each(|it| *it = terrain.dressed_mesh(it.key));
+        let dirty = terrain.dirty_full_chunks(Some(&before));
+        shown.iter_mut().filter(|it| dirty.contains(&it.key)).for_each(|it| *it = terrain.full_mesh(it.key));
     }
     assert!(shown == meshes(&terrain));
-    assert_eq!(terrain.flattened().dirty_dressed_chunks(Some(&terrain)).len(), 6);
+    assert_eq!(terrain.flattened().dirty_full_chunks(Some(&terrain)).len(), 6);
 }

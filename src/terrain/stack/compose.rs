@@ -1,0 +1,151 @@
+//! Derives the finished ground from the layers and the features, for the tiles that a change touches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::features::{Feature, differing_ranges};
+use super::layers::{Layer, Layers, Stack};
+use crate::grid::{AreaKey, SampleRect, TileKey, TileMap};
+use crate::terrain::Terrain;
+
+/// How many tiles are composed at once.
+const BATCH_TILES: usize = 256;
+
+/// Tiles, by row and column.
+type Tiles = BTreeSet<(i32, i32)>;
+
+fn tiles_of(rects: impl IntoIterator<Item = SampleRect>) -> Tiles {
+    rects.into_iter().flat_map(TileKey::covering).map(|TileKey(key)| (key.y, key.x)).collect()
+}
+
+impl Terrain {
+    pub(crate) fn features(&self) -> &[Feature] {
+        self.stack.as_ref().map_or(&[], |stack| &stack.features)
+    }
+
+    /// Ground composed from its layers.
+    pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
+        let (heights, paint) = (layers.base.clone(), layers.paint.clone());
+        let stack = Stack::uncomposed(layers, features);
+        let mut terrain = Self { heights, paint, stack: Some(stack), ..self.clone() };
+        // Elsewhere the base is the ground already.
+        let sculpted = terrain.stack.iter().flat_map(|it| it.layers.sculpt.changes_since(&TileMap::filled(0.0), self));
+        terrain.compose(&tiles_of(features.iter().flat_map(|feature| self.footprint_of(feature)).chain(sculpted)));
+        terrain.stack.take_if(|_| features.is_empty());
+        terrain
+    }
+
+    /// Takes on a level's features. Without any, the sculpting joins the base and the terrain is plain again.
+    pub(crate) fn set_features(&mut self, features: &Arc<[Feature]>) {
+        let old = self.stack.as_ref().map(|stack| stack.features.clone()).unwrap_or_default();
+        let [removed, added] = differing_ranges(&old, features, Feature::eq);
+        if removed.is_empty() && added.is_empty() {
+            return;
+        }
+        // Features that only go on top start from what the others have left, however many those are.
+        let already_shaped = if added.start == old.len() { old.len() } else { 0 };
+        let enabled = old[removed].iter().chain(&features[added]).filter(|feature| feature.enabled);
+        let tiles = tiles_of(enabled.flat_map(|feature| self.footprint_of(feature)));
+        let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
+        self.stack = Some(Stack { features: features.clone(), ..stack });
+        self.compose_from(already_shaped, &tiles);
+        self.stack.take_if(|_| features.is_empty());
+    }
+
+    /// Takes on layers that differ from its own within `rects`, and then a level's features.
+    pub(crate) fn set_layers(&mut self, layers: Layers, rects: Vec<SampleRect>, features: &Arc<[Feature]>) {
+        let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
+        self.stack = Some(Stack { layers, ..stack });
+        self.compose(&tiles_of(rects));
+        self.set_features(features);
+        self.stack.take_if(|_| features.is_empty());
+    }
+
+    /// Composes the ground of `rects` from the layers and features, whatever it holds now.
+    pub(crate) fn recompose(&mut self, rects: Vec<SampleRect>) {
+        self.compose(&tiles_of(rects));
+    }
+
+    /// The height that the first `count` features leave at a place, before any sculpting.
+    pub(crate) fn height_beneath(&self, count: usize, at: glam::DVec2) -> f64 {
+        let (at, mut ground) = (self.layout.clamp(at), self.layer(Layer::Base));
+        let rect = self.layout.samples_between(at, at);
+        match &self.stack {
+            None => {}
+            Some(stack) if count >= stack.features.len() => ground.heights = stack.shaped.clone(),
+            Some(stack) => {
+                let mut heights = ground.heights.read(rect);
+                let mut classes = vec![None; rect.count()];
+                for feature in
+                    stack.features[..count].iter().filter(|it| it.enabled && it.may_reach(&self.layout, rect))
+                {
+                    feature.shape(&self.layout, rect, &mut heights, &mut classes);
+                }
+                ground.heights.write(rect, &heights);
+            }
+        }
+        ground.height_at(at).unwrap_or_default()
+    }
+
+    fn compose(&mut self, tiles: &Tiles) {
+        self.compose_from(0, tiles);
+    }
+
+    /// Works out the finished ground of `tiles`. `shaped` and `covering` must hold the work of the first
+    /// `already_shaped` features there, unless that is zero.
+    fn compose_from(&mut self, already_shaped: usize, tiles: &Tiles) {
+        self.page();
+        let has_ground =
+            |&&(row, column): &&(i32, i32)| !self.parts_in(TileKey(glam::ivec2(column, row)).rect()).is_empty();
+        let mut work: BTreeMap<_, Vec<&Feature>> =
+            tiles.iter().filter(has_ground).map(|&tile| (tile, Vec::new())).collect();
+        let Some(features) = self.stack.as_ref().map(|stack| stack.features.clone()) else { return };
+        let rects = tiles.iter().map(|&(row, column)| TileKey(glam::ivec2(column, row)).rect());
+        let Some(bounds) = rects.reduce(SampleRect::union) else { return };
+        for feature in features[already_shaped..].iter().filter(|it| it.enabled && it.may_reach(&self.layout, bounds)) {
+            for tile in tiles_of(self.footprint_of(feature)) {
+                work.entry(tile).and_modify(|features| features.push(feature));
+            }
+        }
+        let (layout, Some(stack)) = (&self.layout, &mut self.stack) else { return };
+        let layers = &stack.layers;
+        let start = (already_shaped > 0).then(|| (stack.shaped.clone(), stack.covering.clone()));
+        let compose_tile = |&((row, column), ref features): &((i32, i32), Vec<&Feature>)| {
+            let rect = TileKey(glam::ivec2(column, row)).rect().within(layout.rect());
+            let (mut shaped, mut classes) = match &start {
+                Some((shaped, covering)) => {
+                    let class = |plus_one: u16| plus_one.checked_sub(1).map(|class| class as u8);
+                    (shaped.read(rect), covering.read(rect).into_iter().map(class).collect())
+                }
+                None => (layers.base.read(rect), vec![None; rect.count()]),
+            };
+            features.iter().for_each(|feature| feature.shape(layout, rect, &mut shaped, &mut classes));
+            let sculpted =
+                |(&height, by): (&f32, f64)| if by == 0.0 { height } else { (f64::from(height) + by) as f32 };
+            let heights: Vec<_> = shaped.iter().zip(layers.sculpt.read(rect)).map(sculpted).collect();
+            let painted = layers.paint.read(rect).into_iter().zip(layers.overpainted.read(rect)).zip(&classes);
+            let paint: Vec<_> =
+                painted.map(|((own, over), class)| class.filter(|_| over == 0).unwrap_or(own)).collect();
+            let covering: Vec<_> = classes.iter().map(|class| class.map_or(0, |class| u16::from(class) + 1)).collect();
+            (rect, shaped, covering, heights, paint)
+        };
+        // Area by area, and in batches, so that a large terrain is never all in memory.
+        let mut work = Vec::from_iter(work);
+        work.sort_by_key(|((row, column), _)| AreaKey::of(TileKey(glam::ivec2(*column, *row)).rect().min));
+        let batches = work.chunks(BATCH_TILES).enumerate().flat_map(|(index, batch)| {
+            // Loading one area composes less than a batch, and should not show as a stage of whatever needed it.
+            if work.len() > BATCH_TILES {
+                crate::jobs::checkpoint("Composing the stack", index * BATCH_TILES, work.len());
+            }
+            batch.par_iter().map(compose_tile).collect::<Vec<_>>()
+        });
+        for (rect, shaped, covering, heights, paint) in batches {
+            stack.shaped.write_changed(rect, &shaped);
+            stack.covering.write_changed(rect, &covering);
+            self.heights.write_changed(rect, &heights);
+            self.paint.write_changed(rect, &paint);
+        }
+    }
+}
