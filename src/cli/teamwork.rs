@@ -17,7 +17,7 @@ use crate::storage::atomic::{self, Staged};
 use crate::storage::git::{self, driver};
 use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
-use crate::storage::world::{resolved, told};
+use crate::storage::world::{for_diff, resolved};
 use crate::storage::{FileError, companion, json, level_file, patch, picture};
 
 #[derive(Args)]
@@ -72,7 +72,7 @@ fn open_whole(places: &Places, path: &Path) -> Result<Editor, Failure> {
 /// A file as git hands it over, without any areas. Git's "no file" is an empty one.
 fn open_lone(path: &Path, name: &Path) -> Result<Option<Level>, FileError> {
     let text = if path == Path::new("/dev/null") { String::new() } else { level_file::read_text(path)? };
-    (!text.is_empty()).then(|| told::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
+    (!text.is_empty()).then(|| for_diff::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
 }
 
 pub(super) fn hash(places: &Places, path: &Path, as_json: bool) -> Result<String, Failure> {

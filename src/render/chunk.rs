@@ -75,7 +75,7 @@ impl InstanceBatch {
 
 impl Chunk {
     pub(crate) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout, layout: &Layout, mesh: &ChunkMesh) -> Self {
-        let (&ChunkMesh { rect, height_range: [low, high], .. }, dress) = (mesh, &mesh.dress);
+        let (&ChunkMesh { rect, height_range: [low, high], .. }, dress) = (mesh, &mesh.extras);
         let [first, last] = [rect.min, rect.max - 1].map(|at| layout.clamp(layout.at_level(mesh.level).position(at)));
         let cells = SampleRect { min: IVec2::ZERO, max: rect.size() - 1 };
         let blends = gpu.texture(cells.max.as_uvec2(), wgpu::TextureFormat::Rgba32Uint, 1, super::gpu::WRITTEN);

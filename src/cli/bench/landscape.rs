@@ -112,7 +112,7 @@ fn scatter_dab(size_m: f64) -> Result<impl FnMut(), Failure> {
     Ok(move || {
         let mut terrain = shown.clone();
         brushes.iter().for_each(|brush| brush.draw(&mut terrain, &[DVec2::ZERO]));
-        black_box(terrain.dirty_dressed_chunks(Some(&shown)));
+        black_box(terrain.dirty_full_chunks(Some(&shown)));
     })
 }
 
@@ -123,7 +123,7 @@ fn sculpt_under(level: Level, meshes: bool) -> Result<impl FnMut(), Failure> {
     Ok(move || {
         black_box(preview(&mut editor, &dab).is_ok());
         let terrain = &editor.level().terrains()[&id];
-        let dirty = terrain.dirty_dressed_chunks(Some(&shown));
-        dirty.into_iter().filter(|_| meshes).for_each(|key| drop(black_box(terrain.dressed_mesh(key))));
+        let dirty = terrain.dirty_full_chunks(Some(&shown));
+        dirty.into_iter().filter(|_| meshes).for_each(|key| drop(black_box(terrain.full_mesh(key))));
     })
 }

@@ -104,7 +104,7 @@ fn uploads() -> Result<[f64; 2], Failure> {
     for frame in 1..FRAMES {
         editor.continue_stroke(PathStep::Move(place(frame)));
         let terrain = &editor.level().terrains()[&id];
-        let dirty = terrain.dirty_dressed_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone())));
+        let dirty = terrain.dirty_full_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone())));
         let corners: Vec<_> = dirty.iter().map(|key| IVec2::from(key.0) * terrain.layout.mesh_quads()).collect();
         let Some(update) = mesher.build_now(editor.level(), lod_view(frame)).remove(&id) else { continue };
         // A chunk beside one that was split or joined is stitched anew.

@@ -101,7 +101,7 @@ fn dabs(size_m: f64, kind: BrushKind) -> Result<impl FnMut(), Failure> {
         editor.continue_stroke(PathStep::Jump(centres.next().unwrap_or_default()));
         editor.continue_stroke(PathStep::Hold(1));
         editor.follow_stroke();
-        black_box(editor.level().terrains()[&id].dirty_dressed_chunks(Some(&shown)));
+        black_box(editor.level().terrains()[&id].dirty_full_chunks(Some(&shown)));
     })
 }
 

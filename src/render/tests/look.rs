@@ -109,7 +109,7 @@ fn each_finish_has_detail_and_plain_and_the_quick_mode_have_none() {
 fn a_mesh_carries_the_openness_that_a_probe_answers() {
     let studio = ground(|at| (at.x * 0.3).sin() * 9.0 + (at.y * 0.2).cos() * at.x * 0.3, |_| 0);
     let (_, _, terrain) = studio.editor.level().find_terrain(None).unwrap();
-    for mesh in terrain.dirty_chunks(None).into_iter().map(|key| terrain.dressed_mesh(key)) {
+    for mesh in terrain.dirty_chunks(None).into_iter().map(|key| terrain.full_mesh(key)) {
         for (sample, vertex) in mesh.rect.squares(1).zip(&mesh.vertices) {
             let probed = terrain.openness_at(terrain.layout.position(sample)).unwrap();
             assert!((f64::from(vertex.packed.to_le_bytes()[2]) - probed * 255.0).abs() < 0.51, "at {sample}");
