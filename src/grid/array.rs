@@ -16,7 +16,9 @@ impl<T: Copy + Send + Sync> Grid<T> {
     pub(crate) fn from_fn(size: IVec2, sample: impl Fn(IVec2) -> T + Sync) -> Self {
         let mut samples = vec![sample(IVec2::ZERO); size.x as usize * size.y as usize];
         samples.par_chunks_mut(size.x as usize).enumerate().for_each(|(z, row)| {
-            (0..).zip(row).for_each(|(x, slot)| *slot = sample(ivec2(x, z as i32)));
+            for (x, slot) in (0..).zip(row) {
+                *slot = sample(ivec2(x, z as i32));
+            }
         });
         Self { size, samples }
     }
@@ -38,13 +40,12 @@ impl<T: Copy + Send + Sync> Grid<T> {
 
     /// `rect` may reach outside.
     pub(crate) fn window(&self, rect: SampleRect) -> Self {
-        let (mut samples, width) = (Vec::with_capacity(rect.count()), self.size.x as usize);
+        let mut samples = Vec::with_capacity(rect.count());
+        let width = self.size.x as usize;
         let [first, end] = [rect.min.x, rect.max.x].map(|x| x.clamp(0, self.size.x) as usize);
         for z in rect.min.y..rect.max.y {
-            let (row, row_end) = (
-                &self.samples[z.clamp(0, self.size.y - 1) as usize * width..][..width],
-                samples.len() + rect.size().x as usize,
-            );
+            let row = &self.samples[z.clamp(0, self.size.y - 1) as usize * width..][..width];
+            let row_end = samples.len() + rect.size().x as usize;
             samples.resize(samples.len() + (rect.max.x.min(0) - rect.min.x).max(0) as usize, row[0]);
             samples.extend_from_slice(&row[first..end]);
             samples.resize(row_end, row[width - 1]);
@@ -62,7 +63,9 @@ impl<T: Copy + Send + Sync> Grid<T> {
     /// Gives each sample that is in none of `parts` the value of the nearest that is.
     pub(crate) fn fill_outside(&mut self, parts: &[SampleRect]) {
         let mut is_known = Grid { size: self.size, samples: vec![false; self.samples.len()] };
-        parts.iter().for_each(|&part| is_known.write(part, &vec![true; part.count()]));
+        for &part in parts.iter() {
+            is_known.write(part, &vec![true; part.count()]);
+        }
         for (slot, at) in self.rect().squares(1).enumerate().filter(|(slot, _)| !is_known.samples[*slot]) {
             let nearest = parts.iter().map(|part| part.nearest(at)).min_by_key(|on| (on - at).abs().element_sum());
             self.samples[slot] = self.at(nearest.unwrap_or(at));
@@ -88,11 +91,12 @@ impl Grid<f32> {
     /// The lowest and highest sample that is not NaN.
     pub(crate) fn range(&self) -> [f32; 2] {
         // Lane by lane, which vectorises. A comparison with NaN is false, so NaN is passed over.
-        let (mut lows, mut highs) = ([f32::INFINITY; 64], [f32::NEG_INFINITY; 64]);
+        let mut lows = [f32::INFINITY; 64];
+        let mut highs = [f32::NEG_INFINITY; 64];
         for run in self.samples.chunks(64) {
             for ((low, high), &sample) in lows.iter_mut().zip(&mut highs).zip(run) {
-                (*low, *high) =
-                    (if sample < *low { sample } else { *low }, if sample > *high { sample } else { *high });
+                *low = if sample < *low { sample } else { *low };
+                *high = if sample > *high { sample } else { *high };
             }
         }
         [lows.into_iter().fold(f32::INFINITY, f32::min), highs.into_iter().fold(f32::NEG_INFINITY, f32::max)]
@@ -107,7 +111,8 @@ impl Grid<f32> {
 
     /// The central difference, one-sided on the border, for samples `cell_m` apart.
     pub(crate) fn gradient(&self, sample: IVec2, cell_m: DVec2) -> DVec2 {
-        let (before, after) = ((sample - 1).max(IVec2::ZERO), (sample + 1).min(self.size - 1));
+        let before = (sample - 1).max(IVec2::ZERO);
+        let after = (sample + 1).min(self.size - 1);
         let rise = |from: IVec2, to: IVec2| f64::from(self.at(to)) - f64::from(self.at(from));
         let rises = DVec2::new(
             rise(sample.with_x(before.x), sample.with_x(after.x)),
@@ -131,7 +136,8 @@ impl Resampling {
         let span = |taps: &[Vec<(i32, f64)>]| {
             taps.iter().flatten().fold([i32::MAX, 0], |[low, high], tap| [low.min(tap.0), high.max(tap.0)])
         };
-        let ([left, right], [top, bottom]) = (span(columns), span(rows));
+        let [left, right] = span(columns);
+        let [top, bottom] = span(rows);
         let needed = SampleRect { min: ivec2(left, top), max: ivec2(right, bottom) + 1 };
         let blend = |taps: &[(i32, f64)], sample: &dyn Fn(i32) -> f32| match taps {
             [(only, _)] => sample(*only),
@@ -151,7 +157,8 @@ impl Resampling {
 
 /// For each new sample along an axis, the old ones that make it, with their weights.
 fn taps(new_count: i32, old_count: i32, step: f64) -> Vec<Vec<(i32, f64)>> {
-    let (last, probes) = (f64::from(old_count - 1), (step - 1e-9).ceil().clamp(1.0, old_count.max(1).into()));
+    let last = f64::from(old_count - 1);
+    let probes = (step - 1e-9).ceil().clamp(1.0, old_count.max(1).into());
     let for_one = |index: i32| {
         let centre = (f64::from(index) * step).min(last);
         // The window narrows at the border rather than lean inward.

@@ -210,8 +210,8 @@ fn whole_quads(what: &'static str, metres: f64, spacing: f64) -> Result<i32, Lay
     };
     let whole = quads.round();
     if whole > MAX_WORLD_QUADS as f32 {
-        let (longest, fits) =
-            ((spacing * f64::from(MAX_WORLD_QUADS)) as f32, (metres / f64::from(MAX_WORLD_QUADS)) as f32);
+        let longest = (spacing * f64::from(MAX_WORLD_QUADS)) as f32;
+        let fits = (metres / f64::from(MAX_WORLD_QUADS)) as f32;
         Err(LayoutError::TooLarge { what, metres, spacing, quads, longest, fits })
     } else if f64::from(quads - whole).abs() > 1e-3 || whole < 1.0 {
         Err(LayoutError::NotWhole { what, metres, spacing, quads, fits: (f64::from(whole.max(1.0)) * spacing) as f32 })

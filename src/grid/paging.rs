@@ -141,7 +141,8 @@ impl Spilled {
     }
 
     pub(crate) fn read(&self) -> io::Result<Vec<u8>> {
-        let (mut bytes, mut spill) = (vec![0; self.length], locked(&SPILL));
+        let mut bytes = vec![0; self.length];
+        let mut spill = locked(&SPILL);
         let file = spill.file.as_mut().ok_or(io::ErrorKind::NotFound)?;
         file.seek(SeekFrom::Start(self.at))?;
         file.read_exact(&mut bytes)?;

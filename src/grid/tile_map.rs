@@ -217,7 +217,8 @@ impl<T: Sample> TileMap<T> {
 
     fn write_where(&mut self, rect: SampleRect, samples: &[T], only_changed: bool) {
         for key in TileKey::covering(rect) {
-            let (part, columns) = (key.rect().within(rect), columns(key, rect));
+            let part = key.rect().within(rect);
+            let columns = columns(key, rect);
             let mut lines = (part.min.y..part.max.y).map(|z| {
                 let start = (z - rect.min.y) as usize * rect.size().x as usize + (part.min.x - rect.min.x) as usize;
                 (z.rem_euclid(SIDE) as usize, &samples[start..][..columns.len()])
@@ -227,7 +228,9 @@ impl<T: Sample> TileMap<T> {
                 |old: &Rows<T>| lines.clone().any(|(row, new)| bytes(&old[row][columns.clone()]) != bytes(new));
             if !only_changed || differs(&self.tile(key).rows) {
                 self.edit(key, |rows| {
-                    lines.by_ref().for_each(|(row, new)| rows[row][columns.clone()].copy_from_slice(new))
+                    for (row, new) in lines.by_ref() {
+                        rows[row][columns.clone()].copy_from_slice(new);
+                    }
                 });
             }
         }
@@ -279,7 +282,9 @@ impl<T: Sample> TileMap<T> {
             keys.dedup();
         }
         let changed = |key: TileKey| {
-            let (new, old, origin) = (self.tile(key), older.tile(key), key.rect().min);
+            let new = self.tile(key);
+            let old = older.tile(key);
+            let origin = key.rect().min;
             let found = differing(&new.rows, &old.rows)?;
             let inside = found.within(extent.bounds().moved(-origin));
             if inside == found {
@@ -323,7 +328,8 @@ fn unshared_slots<T>(
 
 /// The columns of a tile that lie in `rect`.
 fn columns(key: TileKey, rect: SampleRect) -> std::ops::Range<usize> {
-    let (part, origin) = (key.rect().within(rect), key.rect().min.x);
+    let part = key.rect().within(rect);
+    let origin = key.rect().min.x;
     (part.min.x - origin) as usize..(part.max.x - origin) as usize
 }
 
@@ -331,7 +337,8 @@ fn columns(key: TileKey, rect: SampleRect) -> std::ops::Range<usize> {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn differing<T: Pod>(new: &Rows<T>, old: &Rows<T>) -> Option<SampleRect> {
     let differs = |z: &usize| bytemuck::bytes_of(&new[*z]) != bytemuck::bytes_of(&old[*z]);
-    let (top, bottom) = ((0..TILE).find(differs)?, (0..TILE).rfind(differs)?);
+    let top = (0..TILE).find(differs)?;
+    let bottom = (0..TILE).rfind(differs)?;
     let mut flips = [T::zeroed(); TILE];
     let flipped = |flip: &T| bytemuck::bytes_of(flip).iter().any(|&byte| byte != 0);
     // Under a brush, the first row or the last often spans the tile.
@@ -344,6 +351,7 @@ fn differing<T: Pod>(new: &Rows<T>, old: &Rows<T>) -> Option<SampleRect> {
             *flip |= new ^ old;
         }
     }
-    let (left, right) = (flips.iter().position(flipped)?, flips.iter().rposition(flipped)?);
+    let left = flips.iter().position(flipped)?;
+    let right = flips.iter().rposition(flipped)?;
     Some(SampleRect { min: ivec2(left as i32, top as i32), max: ivec2(right as i32 + 1, bottom as i32 + 1) })
 }

@@ -161,7 +161,8 @@ impl Solid {
     }
 
     pub(crate) fn read(json: &Json) -> Self {
-        let (mesh, material) = (&json["mesh"], &json["material"]);
+        let mesh = &json["mesh"];
+        let material = &json["material"];
         let count = |key, least| mesh.f64(key).clamp(least, 256.0) as u16;
         let radius = DVec3::splat(mesh.f64("radius_m"));
         let builtin = mesh["name"].text().filter(|_| mesh["scheme"].text() == Some("jarvig.builtin"));

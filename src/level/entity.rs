@@ -205,9 +205,10 @@ fn check_components(entity: &Json) -> Result<(), Fault> {
             .map_err(|fault| fault.inside(name))?;
         seen.push(known);
     }
-    match seen.iter().any(|known| matches!(known.name, "Transform" | "WorldSettings")) {
-        true => Ok(()),
-        false => Err(Fault::new("has no Transform")),
+    if seen.iter().any(|known| matches!(known.name, "Transform" | "WorldSettings")) {
+        Ok(())
+    } else {
+        Err(Fault::new("has no Transform"))
     }
 }
 

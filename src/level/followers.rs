@@ -35,7 +35,9 @@ fn key(entity: &Entity) -> Option<Key> {
 
 impl Followers {
     pub(crate) fn replace(&mut self, old: Option<&Entity>, new: Option<&Entity>) {
-        old.and_then(key).map(|key| self.index.remove_mut(&key));
+        if let Some(key) = old.and_then(key) {
+            self.index.remove_mut(&key);
+        }
         if let Some(key) = new.and_then(key) {
             self.index.insert_mut(key);
             self.unsettled.insert(key.3);
@@ -49,15 +51,17 @@ impl Followers {
             for &(size, row, column, id) in self.index.range(from..) {
                 let [[left, top], [right, bottom]] = [min / side_m(size) - 1.0, max / side_m(size) + 1.0]
                     .map(|it| it.floor().to_array().map(|it| it as i64));
-                let next = match () {
-                    _ if row < top => (size, top, left),
-                    _ if row > bottom || row == i64::MAX => (size + 1, i64::MIN, i64::MIN),
-                    _ if column < left => (size, row, left),
-                    _ if column > right => (size, row + 1, left),
-                    _ => {
-                        found(id);
-                        continue;
-                    }
+                let next = if row < top {
+                    (size, top, left)
+                } else if row > bottom || row == i64::MAX {
+                    (size + 1, i64::MIN, i64::MIN)
+                } else if column < left {
+                    (size, row, left)
+                } else if column > right {
+                    (size, row + 1, left)
+                } else {
+                    found(id);
+                    continue;
                 };
                 from = (next.0, next.1, next.2, Uuid::nil());
                 continue 'seek;

@@ -125,13 +125,11 @@ impl Level {
         }
         let entity =
             Entity::new(name, None, vec![new_component("Transform", json!({})), new_component("Terrain", fields)])?;
-        let (id, entity) = (
-            entity.id,
-            entity.with_extension(|extension| {
-                extension.set("sparse", json!(is_sparse.then_some(true)));
-                Ok(())
-            })?,
-        );
+        let id = entity.id;
+        let entity = entity.with_extension(|extension| {
+            extension.set("sparse", json!(is_sparse.then_some(true)));
+            Ok(())
+        })?;
         self.put(entity.with_fields("Transform", &json!({"translation": at}).into())?)?;
         if let Some(terrain) = self.terrain_mut(id) {
             terrain.heights = TileMap::filled(height_m as f32);
@@ -161,10 +159,8 @@ impl Level {
     /// A terrain's box in the scene frame, without any areas that lie far out by themselves.
     pub(crate) fn terrain_bounds(&self, id: Uuid) -> Option<Bounds> {
         let terrain = self.terrains.get(&id)?;
-        let ([low, high], [min, max]) = (
-            terrain.drawn_range(),
-            Layout { cells: terrain.cells_near(glam::IVec2::ZERO), ..terrain.layout }.bounds_m(),
-        );
+        let [low, high] = terrain.drawn_range();
+        let [min, max] = Layout { cells: terrain.cells_near(glam::IVec2::ZERO), ..terrain.layout }.bounds_m();
         let local = Bounds { min: dvec3(min.x, low.into(), min.y), max: dvec3(max.x, high.into(), max.y) };
         Some(local.placed(self.pose(self.entity(id)?), DVec3::ONE))
     }

@@ -87,7 +87,8 @@ impl Joint {
             }
             JointKind::Universal => {
                 // Only the turn about the first axis moves the second one.
-                let ([first, second], moved) = (self.cross_axes(), rotation * self.secondary_axis);
+                let [first, second] = self.cross_axes();
+                let moved = rotation * self.secondary_axis;
                 let primary = moved.dot(second).atan2(moved.dot(first));
                 let rest_of_it = DQuat::from_axis_angle(self.axis, -primary) * rotation;
                 vec![limited(0, primary), limited(1, twist(rest_of_it, self.secondary_axis))]

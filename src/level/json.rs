@@ -137,10 +137,14 @@ impl<'text> Node<'text> {
     pub(crate) fn merge(&mut self, new: Self) {
         match (self, new) {
             (old @ Self::Object(_), Self::Object(entries)) => {
-                entries.into_iter().for_each(|(key, new)| old.set(&key, new))
+                for (key, new) in entries {
+                    old.set(&key, new);
+                }
             }
             (Self::List(old), Self::List(new)) if old.len() == new.len() => {
-                old.iter_mut().zip(new).for_each(|(old, new)| old.merge(new));
+                for (old, new) in old.iter_mut().zip(new) {
+                    old.merge(new);
+                }
             }
             (old, new) if old.number().is_some() && old.number() == new.number() => {}
             (old, new) => *old = new,

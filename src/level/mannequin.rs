@@ -38,12 +38,14 @@ fn hinge(axis: [f64; 3], most: f64) -> Value {
 }
 
 fn ball(up: f64, swing: f64, twist: f64) -> Value {
-    let (swing, twist) = (swing.to_radians(), twist.to_radians());
+    let swing = swing.to_radians();
+    let twist = twist.to_radians();
     json!({"kind": "Ball", "axis": [0, up, 0], "swing_rad": swing, "twist_min_rad": -twist, "twist_max_rad": twist})
 }
 
 fn universal(primary: f64, second: f64) -> Value {
-    let (primary, second) = (primary.to_radians(), second.to_radians());
+    let primary = primary.to_radians();
+    let second = second.to_radians();
     json!({
         "kind": "Universal", "axis": [1, 0, 0], "secondary_axis": [0, 0, 1],
         "primary_min_rad": -primary, "primary_max_rad": primary, "secondary_min_rad": -second, "secondary_max_rad": second,

@@ -29,9 +29,11 @@ impl Level {
             wanted.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
         let numbered = |number: u64| format!("{stem} {number}");
         // By doubling and halving, since a forest has thousands of one name.
-        let (mut taken, mut free) = (1, 2);
+        let mut taken = 1;
+        let mut free = 2;
         while !is_free(&numbered(free)) {
-            (taken, free) = (free, free * 2);
+            taken = free;
+            free = free * 2;
         }
         while free - taken > 1 {
             let middle = taken.midpoint(free);

@@ -90,7 +90,8 @@ impl Placement {
             water(at).or_else(|| terrain.drawn_height_at(at)).or_else(beside).unwrap_or_default()
         };
         let [min, max] = self.outline;
-        let (centre, half) = (min.midpoint(max), ((max - min) / 2.0).max(DVec2::splat(LEAST_HALF_M)));
+        let centre = min.midpoint(max);
+        let half = ((max - min) / 2.0).max(DVec2::splat(LEAST_HALF_M));
         let turned = |plan: DVec2| (heading * dvec3(plan.x, 0.0, plan.y)).xz();
         let on_outline = |unit: DVec2| at + turned(centre + unit * half);
         // The least-squares plane through places that are symmetric about the outline's centre.

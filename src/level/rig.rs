@@ -19,7 +19,8 @@ impl Entity {
 
     /// With its present pose for a rest pose. A hinge or a slide keeps the stops that it had.
     pub(crate) fn resting_as_posed(&self) -> Result<Self, Fault> {
-        let (joint, mut rested) = (self.needs_joint()?, self.resting_at(self.transform.pose)?);
+        let joint = self.needs_joint()?;
+        let mut rested = self.resting_at(self.transform.pose)?;
         let stops = [
             (JointKind::Hinge, ["hinge_min_rad", "hinge_max_rad"]),
             (JointKind::Prismatic, ["linear_min_m", "linear_max_m"]),
@@ -43,9 +44,9 @@ impl Level {
             return Err(Fault::at(&entity.name, "already has a Joint, or cannot take one"));
         }
         let jointed = entity.edited(|json| {
-            json.list_mut("components")
-                .into_iter()
-                .for_each(|list| list.push(new_component("Joint", json!({"kind": kind}))));
+            for list in json.list_mut("components") {
+                list.push(new_component("Joint", json!({"kind": kind})));
+            }
             Ok(())
         })?;
         let local = self.frame_of(&jointed).relative(self.pose(entity));
@@ -56,9 +57,9 @@ impl Level {
     pub(crate) fn remove_joint(&mut self, entity: &Entity) -> Result<(), Fault> {
         entity.needs_joint()?;
         let freed = entity.edited(|json| {
-            json.list_mut("components")
-                .into_iter()
-                .for_each(|list| list.retain(|it| it["type"].text() != Some("Joint")));
+            for list in json.list_mut("components") {
+                list.retain(|it| it["type"].text() != Some("Joint"));
+            }
             Ok(())
         })?;
         if !freed.can_be_parent() && self.children_of(Some(entity.id)).next().is_some() {
@@ -80,7 +81,8 @@ impl Level {
     /// its own in return.
     pub(crate) fn mirror_pose(&mut self, entity: &Arc<Entity>, swap: bool) -> Result<(), Fault> {
         entity.needs_joint()?;
-        let (before, root) = (self.clone(), self.rig_root(entity).id);
+        let before = self.clone();
+        let root = self.rig_root(entity).id;
         let rig = before.with_descendants([root]);
         let by_name: HashMap<_, _> =
             rig.iter().filter(|part| part.joint.is_some()).map(|part| (part.name.as_str(), part)).collect();
@@ -99,8 +101,10 @@ impl Level {
             let links = self.lineage(entity).take_while(|link| link.id != root).filter_map(|link| link.joint.as_ref());
             links.fold(DQuat::IDENTITY, |below, joint| joint.rest.rotation * below)
         };
-        let (source, target, into_root, out_of_root) =
-            (from.needs_joint()?, to.needs_joint()?, at_rest(from), at_rest(to).inverse());
+        let source = from.needs_joint()?;
+        let target = to.needs_joint()?;
+        let into_root = at_rest(from);
+        let out_of_root = at_rest(to).inverse();
         let reflect = |vector: DVec3| out_of_root * (into_root * vector * DVec3::new(-1.0, 1.0, 1.0));
         let Pose { position, rotation } = source.rest.relative(from.transform.pose);
         // A mirror also reverses the sense of a turn.

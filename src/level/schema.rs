@@ -155,6 +155,8 @@ fn switch_mesh(mesh: &mut Json, changes: &mut Json) -> Result<(), Fault> {
         *mesh = json!({"scheme": "jarvig.builtin", "name": name.text()}).into();
         mesh.merge(defaults(fields));
     }
-    ["scheme", "id", "name"].into_iter().for_each(|key| changes.remove(key));
+    for key in ["scheme", "id", "name"] {
+        changes.remove(key);
+    }
     Ok(())
 }

@@ -21,7 +21,8 @@ impl Level {
     fn sure_standing(&self, entity: &Entity) -> Option<Pose> {
         let pose = self.standing(entity)?;
         let (frame, terrain) = self.terrain_under(pose.position)?;
-        let (at, reach_m) = (frame.to_local(pose.position).xz(), entity.placement()?.reach_m());
+        let at = frame.to_local(pose.position).xz();
+        let reach_m = entity.placement()?.reach_m();
         terrain.check_readable(terrain.layout.samples_between(at - reach_m, at + reach_m)).ok().map(|()| pose)
     }
 
@@ -50,7 +51,8 @@ impl Level {
     pub(crate) fn take_move(&mut self, original: &Entity) -> Result<(), Fault> {
         let Some(entity) = self.entity(original.id).cloned() else { return Ok(()) };
         let Some(mut placement) = entity.placement().copied() else { return Ok(()) };
-        let (new, old) = (entity.transform, original.transform);
+        let new = entity.transform;
+        let old = original.transform;
         if new == old {
             return Ok(());
         }

@@ -95,11 +95,14 @@ fn fits<Class: Copy + PartialEq + Send + Sync>(
     if (max - min).min_element() == 1 {
         return max - min == IVec2::ONE;
     }
-    let (centre, height) = ((min + max) / 2, |sample| f64::from(heights.at(sample)));
+    let centre = (min + max) / 2;
+    let height = |sample| f64::from(heights.at(sample));
     // The fan's height at each whole step along each side.
     let rims = sides([min, max]).map(|side| {
         let between = |pair: &[IVec2]| {
-            let (steps, from, to) = ((pair[1] - pair[0]).abs().max_element(), height(pair[0]), height(pair[1]));
+            let steps = (pair[1] - pair[0]).abs().max_element();
+            let from = height(pair[0]);
+            let to = height(pair[1]);
             (0..steps).map(move |step| from + (to - from) * f64::from(step) / f64::from(steps))
         };
         stops(side, used).windows(2).flat_map(between).chain([height(side[1]); 2]).collect::<Vec<_>>()
@@ -115,7 +118,8 @@ fn fits<Class: Copy + PartialEq + Send + Sync>(
             (true, false, _) => (2, f64::from(max.y) - on_rim.y),
             (false, _, true) => (3, f64::from(max.x) - on_rim.x),
         };
-        let (step, share) = (along.max(0.0) as usize, along.max(0.0).fract());
+        let step = along.max(0.0) as usize;
+        let share = along.max(0.0).fract();
         let rim = rims[side][step] * (1.0 - share) + rims[side][step + 1] * share;
         let drawn = height(centre) + (rim - height(centre)) * shares.max_element();
         (drawn - height(sample)).abs() <= error_m && paint.at(sample) == paint.at(centre)

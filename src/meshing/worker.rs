@@ -93,8 +93,10 @@ impl Mesher {
         if self.job.is_some() || self.shows(level, lod_view) {
             return;
         }
-        let (viewed_terrains, mut states) = (viewed_terrains(level, lod_view), std::mem::take(&mut self.states));
-        let ((sender, result), cancelled) = (channel(), Arc::new(AtomicBool::new(false)));
+        let viewed_terrains = viewed_terrains(level, lod_view);
+        let mut states = std::mem::take(&mut self.states);
+        let (sender, result) = channel();
+        let cancelled = Arc::new(AtomicBool::new(false));
         let chunks = dirty_since(level, &self.shown).max(1);
         self.job = Some(Job { viewed_terrains: viewed_terrains.clone(), chunks, cancelled: cancelled.clone(), result });
         POOL.spawn(move || {
@@ -107,7 +109,8 @@ impl Mesher {
 
     /// Catches up before it returns.
     pub(crate) fn build_now(&mut self, level: &Level, lod_view: LodView) -> Batch {
-        (self.job, self.shown) = (None, viewed_terrains(level, lod_view));
+        self.job = None;
+        self.shown = viewed_terrains(level, lod_view);
         build(&self.shown, &mut self.states, &AtomicBool::new(false))
     }
 
@@ -133,7 +136,8 @@ impl Mesher {
 
 fn viewed_terrains(level: &Level, lod_view: LodView) -> ViewedTerrains {
     let subject = |(entity, pose, terrain): (&Arc<crate::level::Entity>, crate::space::Pose, &Terrain)| {
-        let (LodView { pixels_per_radian, error_px, .. }, eye) = (lod_view, pose.to_local(lod_view.eye));
+        let LodView { pixels_per_radian, error_px, .. } = lod_view;
+        let eye = pose.to_local(lod_view.eye);
         let brush = lod_view.brush.filter(|(id, ..)| *id == entity.id).map(|(_, at, radius_m)| (at, radius_m));
         let view = LocalLodView { eye, pixels_per_radian, error_px, brush }.rounded(&terrain.layout);
         (entity.id, (Terrain { resident: None, ..terrain.clone() }, view))

@@ -36,8 +36,11 @@ impl Bulk {
     pub(crate) fn read_without_samples(path: &Path, limit: u64) -> Option<(String, Self)> {
         let file =
             path.metadata().is_ok_and(|it| it.is_file() && it.len() <= limit).then(|| File::open(path).ok())??;
-        let (mut source, mut text, mut at) = (BufReader::with_capacity(1 << 17, file), Vec::new(), 0);
-        let (token, mut ranges) = (new_token(), Vec::new());
+        let mut source = BufReader::with_capacity(1 << 17, file);
+        let mut text = Vec::new();
+        let mut at = 0;
+        let token = new_token();
+        let mut ranges = Vec::new();
         while let read @ 1.. = source.read_until(b'"', &mut text).ok()? {
             at += read as u64;
             let before =
@@ -82,7 +85,8 @@ fn skip_past_quote(source: &mut impl BufRead) -> Option<u64> {
     let mut skipped = 0;
     loop {
         let bytes = source.fill_buf().ok().filter(|bytes| !bytes.is_empty())?;
-        let (found, length) = (memchr::memchr(b'"', bytes), bytes.len());
+        let found = memchr::memchr(b'"', bytes);
+        let length = bytes.len();
         source.consume(found.map_or(length, |at| at + 1));
         skipped += found.unwrap_or(length) as u64;
         if found.is_some() {

@@ -47,8 +47,8 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
 impl Catalog {
     /// A project with no catalog has an empty one.
     pub(crate) fn read(folder: &ContentFolder) -> Result<Self, FileError> {
-        let (path, mut json) =
-            (folder.catalog_file(), json!({"schema": "jarvig.assets", "format_version": 1, "assets": []}).into());
+        let path = folder.catalog_file();
+        let mut json = json!({"schema": "jarvig.assets", "format_version": 1, "assets": []}).into();
         if path.exists() {
             let text = text::read(&path, 64 * text::MEGABYTE)?;
             json = json::parse(&text).map_err(|error| FileError::new(&path, error))?.into_owned();

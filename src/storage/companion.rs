@@ -96,7 +96,9 @@ fn graft_level(theirs: &mut Json, mut ours: Json) -> HashMap<Uuid, Json> {
             graft_entity(&mut entities[at], &mut entity);
             if !entities[at].means(&entity) {
                 if let Some(terrain) = component_mut(&mut entity, "Terrain") {
-                    bulk::KEYS.into_iter().for_each(|key| terrain.set(key, json!("")));
+                    for key in bulk::KEYS {
+                        terrain.set(key, json!(""));
+                    }
                 }
                 originals.insert(id, entity);
             }

@@ -25,7 +25,8 @@ pub(crate) enum Kind {
 
 pub(crate) fn write(out: &mut dyn Write, kind: Kind, contents: &[u8]) -> io::Result<()> {
     let packed = zstd::bulk::compress(contents, 1)?;
-    let (length, sum) = ((packed.len() as u32).to_le_bytes(), xxh3_64_with_seed(&packed, kind as u64).to_le_bytes());
+    let length = (packed.len() as u32).to_le_bytes();
+    let sum = xxh3_64_with_seed(&packed, kind as u64).to_le_bytes();
     out.write_all(&[&[kind as u8][..], &length, &packed, &sum].concat())
 }
 
@@ -38,7 +39,9 @@ pub(crate) struct Frame {
 impl Frame {
     /// `None` at the end, and where the rest is torn or damaged.
     pub(crate) fn read(source: &mut dyn Read) -> Option<Self> {
-        let (mut head, mut sum, mut packed) = ([0; 5], [0; 8], Vec::new());
+        let mut head = [0; 5];
+        let mut sum = [0; 8];
+        let mut packed = Vec::new();
         source.read_exact(&mut head).ok()?;
         let [kind, length @ ..] = head;
         let kind = [Kind::Head, Kind::Tiles, Kind::End, Kind::Mark].into_iter().find(|&it| it as u8 == kind)?;

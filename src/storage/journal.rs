@@ -106,7 +106,8 @@ pub(crate) fn read_contents(path: &Path) -> Result<Contents, FileError> {
 
 /// Applies the edits after one of its marks. A torn last one is dropped.
 pub(crate) fn replay(path: &Path, mark: usize, mut level: Level) -> Result<Level, FileError> {
-    let (mut marks, mut applying) = (0, None);
+    let mut marks = 0;
+    let mut applying = None;
     let mut take = |frame: Frame| {
         match frame.kind {
             Kind::Mark => marks += 1,

@@ -31,7 +31,8 @@ pub(crate) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
     let mut source = serde_json::Deserializer::from_str(text);
     let node = NextValue { reading: &reading, depth: 0 }.deserialize(&mut source);
     node.and_then(|node| source.end().map(|()| node)).map_err(|error| {
-        let (line, column) = (error.line(), error.column());
+        let line = error.line();
+        let column = error.column();
         let rest = text[reading.position.get()..].trim_start_matches(is_between_values);
         let cause = if text.trim().is_empty() {
             "there is nothing here; it is empty".to_owned()
@@ -109,9 +110,10 @@ impl<'text> DeserializeSeed<'text> for NextValue<'_, 'text> {
 
 impl NextValue<'_, '_> {
     fn check_depth<E: de::Error>(self) -> Result<(), E> {
-        match self.depth > MAX_DEPTH {
-            true => Err(E::custom(format!("the nesting is deeper than {MAX_DEPTH}, which is the limit"))),
-            false => Ok(()),
+        if self.depth > MAX_DEPTH {
+            Err(E::custom(format!("the nesting is deeper than {MAX_DEPTH}, which is the limit")))
+        } else {
+            Ok(())
         }
     }
 }

@@ -79,7 +79,9 @@ fn read_tiles<T: ChannelSample>(
         let mut samples = vec![T::zeroed(); rect.count()];
         for (plane, bytes) in planes.chunks(rect.count()).enumerate() {
             let slots = bytemuck::cast_slice_mut::<T, u8>(&mut samples).iter_mut().skip(byte_of::<T>(plane));
-            slots.step_by(size_of::<T>()).zip(bytes).for_each(|(slot, &byte)| *slot = byte);
+            for (slot, &byte) in slots.step_by(size_of::<T>()).zip(bytes) {
+                *slot = byte;
+            }
         }
         if !samples.iter().all(|sample| sample.is_valid()) {
             return Err(refuse("holds a height that is not finite"));

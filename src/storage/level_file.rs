@@ -98,7 +98,8 @@ pub(crate) fn with_json<T>(text: &str, read: impl FnOnce(Node<'_>) -> Result<T, 
 
 /// The text without the line breaks that an editor has put inside base64, if it has any.
 fn unwrapped(text: &str) -> Option<String> {
-    let (mut joined, mut before) = (String::new(), ["", ""]);
+    let mut joined = String::new();
+    let mut before = ["", ""];
     for piece in text.split_inclusive('"') {
         let key = before[0].trim_end_matches('"');
         if (bulk::KEYS.contains(&key) || key == "samples" || tile_named(key).is_some())
@@ -181,7 +182,9 @@ impl<'text> Encoded<'text> {
     }
 
     pub(crate) fn drop_stack(&mut self) {
-        layers::STACK_KEYS.into_iter().for_each(|key| self.layers.remove(key));
+        for key in layers::STACK_KEYS {
+            self.layers.remove(key);
+        }
     }
 
     /// An area that is opened by itself has no features to compose its layers with. They stay in its entity as they

@@ -58,7 +58,8 @@ fn features_mut(json: &mut Json) -> Option<&mut Json> {
 
 /// Each record is its terrain as a u16, its channel in a byte, its corners as four i32, and its length as a u32.
 fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) -> io::Result<()> {
-    let ([was, is], mut frame) = ([old, new].map(Terrain::channels), Vec::new());
+    let [was, is] = [old, new].map(Terrain::channels);
+    let mut frame = Vec::new();
     let mut add = |channel: u8, rect: SampleRect, bytes: &[u8]| {
         let corners = [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(i32::to_le_bytes);
         frame.extend(
@@ -76,12 +77,14 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
     for (tile, channel) in new.tiles_unlike(old) {
         let rect = tile.rect().within(new.layout.rect());
         if !new.parts_in(rect).is_empty() {
-            let (bytes, size) = (is.get(channel).bytes(rect), is.get(channel).sample_bytes());
+            let bytes = is.get(channel).bytes(rect);
+            let size = is.get(channel).sample_bytes();
             if old.ground_mask(rect) != new.ground_mask(rect) {
                 add(channel.id(), rect, &bytes)?;
                 continue;
             }
-            let (before, mut masked) = (was.get(channel).bytes(rect), vec![0; rect.count().div_ceil(8)]);
+            let before = was.get(channel).bytes(rect);
+            let mut masked = vec![0; rect.count().div_ceil(8)];
             for (slot, (sample, _)) in
                 bytes.chunks(size).zip(before.chunks(size)).enumerate().filter(|(_, (new, old))| new != old)
             {
@@ -111,17 +114,16 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
 /// All but the frame that ends it.
 pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
     let [from_identity, to_identity] = identities;
-    let (mut head, mut put, mut terrains_read) =
-        (Head { from: from_identity, to: to_identity, ..Head::default() }, Vec::new(), Vec::new());
+    let mut head = Head { from: from_identity, to: to_identity, ..Head::default() };
+    let mut put = Vec::new();
+    let mut terrains_read = Vec::new();
     let mut kept = BTreeSet::new();
     for (entity, _, new) in to.placed_terrains() {
         let old = from.terrains().get(&entity.id).filter(|old| old.layout.same_grid(&new.layout));
         let was = from.entity(entity.id).filter(|_| old.is_some());
         if !(old.is_some_and(|old| old.is_clone_of(new)) && was.is_some_and(|was| Arc::ptr_eq(was, entity))) {
-            let (flat, keeps_stack) = (
-                old.is_none().then(|| new.heights.blank()),
-                was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
-            );
+            let flat = old.is_none().then(|| new.heights.blank());
+            let keeps_stack = was.is_some_and(|it| it.stack_hash() == entity.stack_hash());
             kept.extend(keeps_stack.then_some(entity.id));
             let (traces, channels) = channel_list::split(&new.maps.channels());
             head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
@@ -149,7 +151,8 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
     if !to.keeps_order_of(from) {
         head.order = to.entities().map(|entity| entity.id).collect();
     }
-    let (mut root, mut text) = (Json::from(json!(head)), Vec::new());
+    let mut root = Json::from(json!(head));
+    let mut text = Vec::new();
     root.set("put", Node::List(put));
     root.set("header", if from.header() == to.header() { Node::Null } else { to.header().clone() });
     json::write(&root, &mut text).and_then(|()| frames::write(out, Kind::Head, &text))?;
@@ -179,7 +182,9 @@ impl Applying {
             let old = json["uuid"].text().and_then(|id| level.entity(id.parse().ok()?));
             let old = old.filter(|old| head.terrains.iter().any(|it| it.id == old.id && it.keeps_stack));
             let kept = old.and_then(|old| features_mut(&mut old.json().clone()).cloned());
-            features_mut(&mut json).zip(kept).into_iter().for_each(|(features, kept)| *features = kept);
+            for (features, kept) in features_mut(&mut json).zip(kept) {
+                *features = kept;
+            }
             Entity::read(json)
         };
         let put: Vec<_> = listed.into_iter().map(read).collect::<Result<_, _>>()?;
@@ -211,8 +216,10 @@ impl Applying {
                 *own = instances[1..].as_chunks().0.iter().map(Instance::from_bytes).collect()
             });
         } else {
-            let (plane, is_masked) = (channels.get_mut(Channel::with_id(channel & !MASKED)?), channel & MASKED != 0);
-            let (mut all, size) = (plane.bytes(rect), plane.sample_bytes());
+            let plane = channels.get_mut(Channel::with_id(channel & !MASKED)?);
+            let is_masked = channel & MASKED != 0;
+            let mut all = plane.bytes(rect);
+            let size = plane.sample_bytes();
             let (mask, given) = bytes.split_at_checked(if is_masked { rect.count().div_ceil(8) } else { 0 })?;
             let mut given = given.chunks_exact(size);
             for (_, sample) in

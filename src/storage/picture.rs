@@ -12,7 +12,8 @@ pub(crate) fn write_png(path: &Path, picture: &Texture) -> Result<(), FileError>
 }
 
 pub(crate) fn encode_png(picture: &Texture, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    let ([width, height], encoder) = (picture.size, image::codecs::png::PngEncoder::new(out));
+    let [width, height] = picture.size;
+    let encoder = image::codecs::png::PngEncoder::new(out);
     encoder
         .write_image(picture.pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8)
         .map_err(std::io::Error::other)

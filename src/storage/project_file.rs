@@ -33,7 +33,8 @@ pub(crate) struct Project {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Project, FileError> {
-    let (stored, folder): (Stored, &Path) = (json::read_typed(path)?, path.parent().unwrap_or(path));
+    let stored: Stored = json::read_typed(path)?;
+    let folder: &Path = path.parent().unwrap_or(path);
     if (stored.schema.as_str(), stored.format_version) != ("jarvig.project", 1) {
         let cause = format!(
             "is {} version {}, and Landwright reads jarvig.project version 1",

@@ -18,11 +18,14 @@ const WORTH_A_THREAD: usize = 1 << 20;
 pub(crate) fn read(mut terrain: Terrain, heights: Base64Text<'_>, classes: Base64Text<'_>) -> Result<Terrain, Fault> {
     let all = terrain.layout.rect();
     let read_heights = |band: SampleRect, heights: &mut [f32]| {
-        heights.iter_mut().for_each(|height| *height = f32::from_bits(u32::from_le(height.to_bits())));
+        for height in heights.iter_mut() {
+            *height = f32::from_bits(u32::from_le(height.to_bits()));
+        }
         // A fold with no early exit vectorises.
         if !heights.iter().fold(true, |all, height| all & height.is_finite()) {
             let index = heights.iter().position(|height| !height.is_finite()).unwrap_or_default();
-            let (column, row) = (index as i32 % all.size().x, band.min.y - all.min.y + index as i32 / all.size().x);
+            let column = index as i32 % all.size().x;
+            let row = band.min.y - all.min.y + index as i32 / all.size().x;
             return Err(Fault::new(format!(
                 "the sample in column {column}, row {row} is {}, not a finite height",
                 heights[index]
@@ -55,8 +58,9 @@ fn decode_bands<T: bytemuck::Pod>(
     all: SampleRect,
     mut take: impl FnMut(SampleRect, &mut [T]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let (sample_bytes, mut buffer, unreadable) =
-        (size_of::<T>(), Vec::new(), |error| Fault::new(format!("cannot be read: {error}")));
+    let sample_bytes = size_of::<T>();
+    let mut buffer = Vec::new();
+    let unreadable = |error| Fault::new(format!("cannot be read: {error}"));
     let mut held_bytes = |base64_text: &Base64Text<'_>| {
         let end =
             base64_text.get(base64_text.len().saturating_sub(4)..base64_text.len(), &mut buffer).unwrap_or_default();
@@ -72,12 +76,15 @@ fn decode_bands<T: bytemuck::Pod>(
     };
     if held_bytes(&base64_text) != all.count() * sample_bytes {
         let held = held_bytes(&base64_text) as f64 / sample_bytes as f64;
-        let (x, z, count) = (all.size().x, all.size().y, all.count());
+        let x = all.size().x;
+        let z = all.size().y;
+        let count = all.count();
         return Err(Fault::new(format!("holds {held} samples, but the size and spacing need {x} x {z} = {count}")));
     }
     let band_samples = BAND_ROWS as usize * all.size().x as usize;
-    let (engine, mut samples, band_letters) =
-        (base64(), vec![T::zeroed(); band_samples + 3], band_samples * sample_bytes / 3 * 4);
+    let engine = base64();
+    let mut samples = vec![T::zeroed(); band_samples + 3];
+    let band_letters = band_samples * sample_bytes / 3 * 4;
     for (start, band) in (0..).step_by(band_letters).zip(all.bands(BAND_ROWS)) {
         let base64_text = base64_text.get(start..start + band_letters, &mut buffer).map_err(unreadable)?;
         if engine.decode_slice(base64_text, bytemuck::cast_slice_mut(&mut samples)).ok()
@@ -92,8 +99,8 @@ fn decode_bands<T: bytemuck::Pod>(
 }
 
 pub(crate) fn write(plane: &dyn Plane, all: SampleRect, out: &mut dyn Write) -> io::Result<()> {
-    let (engine, mut base64_text) =
-        (base64(), vec![0; (BAND_ROWS * all.size().x) as usize * plane.sample_bytes() / 3 * 4]);
+    let engine = base64();
+    let mut base64_text = vec![0; (BAND_ROWS * all.size().x) as usize * plane.sample_bytes() / 3 * 4];
     all.bands(BAND_ROWS).try_for_each(|band| {
         let length = engine.encode_slice(plane.bytes(band), &mut base64_text).map_err(io::Error::other)?;
         out.write_all(&base64_text[..length])

@@ -110,19 +110,19 @@ impl<T: Sample> SampleWindow<T> {
     }
 
     pub(crate) fn cropped(&self, rect: SampleRect) -> Self {
-        match rect.within(self.rect()) == rect {
-            true => Self { size: rect.size(), first: self.first + rect.min, ..self.clone() },
-            false => {
-                Self::from_strips_in_job("Cropping", rect.size(), TILE as i32, |band| self.window(band.moved(rect.min)))
-            }
+        if rect.within(self.rect()) == rect {
+            Self { size: rect.size(), first: self.first + rect.min, ..self.clone() }
+        } else {
+            Self::from_strips_in_job("Cropping", rect.size(), TILE as i32, |band| self.window(band.moved(rect.min)))
         }
     }
 
     /// As the map of a terrain of `size` samples. Beyond its own, its edge repeats.
     pub(crate) fn tiles(&self, size: IVec2) -> TileMap<T> {
-        match self.first == IVec2::ZERO && self.size == size && self.ground.is_none() {
-            true => self.map.clone(),
-            false => Self::from_strips_in_job("Copying", size, TILE as i32, |band| self.window(band)).map,
+        if self.first == IVec2::ZERO && self.size == size && self.ground.is_none() {
+            self.map.clone()
+        } else {
+            Self::from_strips_in_job("Copying", size, TILE as i32, |band| self.window(band)).map
         }
     }
 

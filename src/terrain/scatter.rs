@@ -86,7 +86,8 @@ impl Scatter {
 
     /// Those of the tiles that `rect` touches.
     pub(crate) fn plots(&self, rect: SampleRect) -> impl Iterator<Item = Plot<'_>> {
-        let (first, last) = (TileKey::of(rect.min).0, TileKey::of(rect.max.max(rect.min + 1) - 1).0);
+        let first = TileKey::of(rect.min).0;
+        let last = TileKey::of(rect.max.max(rect.min + 1) - 1).0;
         self.rows.range(first.y..=last.y).flat_map(move |(&z, row)| {
             let plots = row.range((first.x, String::new())..(last.x + 1, String::new()));
             plots.map(move |((x, model), instances)| (TileKey(ivec2(*x, z)), model.as_str(), &**instances))
@@ -116,7 +117,9 @@ impl Scatter {
     /// Adds instances, each with its tile and its model.
     pub(crate) fn add<'a>(&mut self, new: impl IntoIterator<Item = (TileKey, &'a str, Instance)>) {
         let mut plots: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        new.into_iter().for_each(|(key, model, it)| plots.entry((key.0.to_array(), model)).or_default().push(it));
+        for (key, model, it) in new {
+            plots.entry((key.0.to_array(), model)).or_default().push(it);
+        }
         for ((key, model), new) in plots {
             self.edit(TileKey(key.into()), model, |instances| instances.extend(new));
         }
@@ -157,7 +160,8 @@ impl Scatter {
 
     /// On another grid. `moved` takes a place in the old terrain's metres to the new one's.
     pub(crate) fn carried(&self, from: &Layout, to: &Layout, moved: impl Fn(DVec2) -> DVec2) -> Self {
-        let (mut carried, moved) = (Self::default(), &moved);
+        let mut carried = Self::default();
+        let moved = &moved;
         carried.add(self.plots(from.rect()).flat_map(|(key, model, instances)| {
             let put = instances.iter().filter_map(move |it| it.put_at(to, moved(it.place(from, key))));
             put.map(move |(key, instance)| (key, model, instance))
@@ -190,9 +194,11 @@ impl Terrain {
 
     /// What stands an instance on the ground, if it is in these cells and shows.
     pub(crate) fn planter(&self, cells: SampleRect) -> impl Fn(TileKey, Instance) -> Option<Planted> {
-        let (roads, rivers) = (self.pieces_near(FeatureKind::Road, cells), self.rivers_near(cells));
+        let roads = self.pieces_near(FeatureKind::Road, cells);
+        let rivers = self.rivers_near(cells);
         move |key, instance| {
-            let (cell, at) = (instance.grid(key).floor().as_ivec2(), instance.place(&self.layout, key));
+            let cell = instance.grid(key).floor().as_ivec2();
+            let at = instance.place(&self.layout, key);
             let is_hidden = cell.cmplt(cells.min).any()
                 || cell.cmpge(cells.max).any()
                 || self.surface.roads.contains(&self.class_at(at)?)

@@ -1,9 +1,13 @@
+use std::cell::Cell;
+
 use fastrand::Rng;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2, dvec3, ivec2};
+use proptest::prelude::*;
 
 use super::*;
 use crate::grid::TileMap;
 use crate::meshing::chunk::{ChunkKey, chunk_indices};
+use crate::property_test::check;
 
 /// A terrain whose heights are a function of local X and Z.
 pub(crate) fn shaped(size_m: DVec2, spacing_m: f64, chunk_m: f64, mut height: impl FnMut(DVec2) -> f64) -> Terrain {
@@ -104,30 +108,33 @@ fn brute_force(terrain: &Terrain, from: DVec3, direction: DVec3) -> Option<f64> 
 
 #[test]
 fn rays_meet_the_same_triangles_as_brute_force() {
-    let mut rng = Rng::with_seed(1);
-    let mut terrain = rough(&mut rng, dvec2(105.0, 49.0), 0.7, 7.0);
-    let mut hits = 0;
-    for round in 0..400 {
-        // A spike on a tile's edge shows up a stale or a short roof.
-        terrain.heights.set(ivec2(64 * rng.i32(0..3), rng.i32(0..71)), rng.f32() * 40.0);
-        let mut aim = dvec2(rng.f64() - 0.5, rng.f64() - 0.5) * dvec2(110.0, 52.0);
-        if round % 3 == 0 {
-            aim = terrain.layout.position(ivec2(rng.i32(1..150), rng.i32(1..70)));
+    let start = rough(&mut Rng::with_seed(1), dvec2(105.0, 49.0), 0.7, 7.0);
+    let layout = start.layout;
+    let spikes = prop::collection::vec(((0..3, 0..71), 0.0..40.0_f32), 0..8);
+    let aim = prop_oneof![
+        2 => (-55.0..55.0, -26.0..26.0).prop_map(DVec2::from),
+        1 => (1..150, 1..70).prop_map(move |sample| layout.position(sample.into())),
+    ];
+    let slanting = (0.0..6.3_f64, prop::sample::select(&[0.02_f64, 0.05, 1.0, -0.4]))
+        .prop_map(|(turn, down)| dvec3(turn.cos() * down.cos(), -down.sin(), turn.sin() * down.cos()));
+    let direction = prop_oneof![1 => Just(DVec3::NEG_Y), 1 => Just(dvec3(1.0, -0.3, 0.0).normalize()), 5 => slanting];
+    let distance = prop::sample::select(&[3.0, 80.0, 10_000.0]);
+    let hits = Cell::new(0);
+    check(400, (spikes, aim, -5.0..15.0, direction, distance), |(spikes, aim, height, direction, distance)| {
+        let from = dvec3(aim.x, height, aim.y) - direction * distance;
+        let mut terrain = start.clone();
+        // A spike on a tile's edge shows up maxima that are too low, or that an earlier ray has left stale.
+        for ((column, row), height) in spikes {
+            terrain.ray(from, direction);
+            terrain.heights.set(ivec2(64 * column, row), height);
         }
-        let (turn, down) = (rng.f64() * 6.3, [0.02_f64, 0.05, 1.0, -0.4][round % 4]);
-        let direction = match round % 7 {
-            0 => DVec3::NEG_Y,
-            1 => dvec3(1.0, -0.3, 0.0).normalize(),
-            _ => dvec3(turn.cos() * down.cos(), -down.sin(), turn.sin() * down.cos()),
-        };
-        let from = dvec3(aim.x, rng.f64() * 20.0 - 5.0, aim.y) - direction * [3.0, 80.0, 10_000.0][rng.usize(..3)];
         match (terrain.ray(from, direction), brute_force(&terrain, from, direction)) {
             (None, None) => {}
-            (Some(ours), Some(theirs)) if (ours - theirs).abs() < 1e-6 => hits += 1,
-            other => panic!("round {round}: {other:?} from {from} along {direction}"),
+            (Some(ours), Some(theirs)) if (ours - theirs).abs() < 1e-6 => hits.set(hits.get() + 1),
+            other => panic!("{other:?} from {from} along {direction}"),
         }
-    }
-    assert!(hits > 200, "only {hits} rays hit");
+    });
+    assert!(hits.get() > 200, "only {} rays hit", hits.get());
 }
 
 #[test]
@@ -135,7 +142,8 @@ fn a_ray_aimed_at_a_sample_does_not_slip_through() {
     let terrain = shaped(dvec2(128.0, 128.0), 1.0, 64.0, |at| at.x * 0.1);
     for sample in terrain.layout.rect().squares(1).step_by(7) {
         let at = terrain.layout.position(sample);
-        let (aim, from) = (dvec3(at.x, terrain.heights.get(sample).into(), at.y), dvec3(13.0, 90.0, -200.0));
+        let aim = dvec3(at.x, terrain.heights.get(sample).into(), at.y);
+        let from = dvec3(13.0, 90.0, -200.0);
         let direction = (aim - from).normalize();
         let hit = from + direction * terrain.ray(from, direction).expect("a hit");
         assert!(hit.xz().distance(at) < 1e-6);

@@ -91,7 +91,8 @@ impl Dab {
                     if inside { (offset * offset) as f32 } else { f32::MAX / 4.0 }
                 })
             };
-            let (across, down) = (squares(0), squares(1));
+            let across = squares(0);
+            let down = squares(1);
             if least(&across) + least(&down) < self.radius_squared() {
                 let job = TileDab {
                     dab: self,
@@ -181,7 +182,9 @@ impl Patch {
     fn neighbour_means(&self, first: IVec2) -> [f32; LANES] {
         let at = first - self.origin - 1;
         let block = &self.heights[at.y as usize * self.width + at.x as usize..][..2 * self.width + LANES + 2];
-        let (up, level, down) = (&block[..LANES + 2], &block[self.width..][..LANES + 2], &block[2 * self.width..]);
+        let up = &block[..LANES + 2];
+        let level = &block[self.width..][..LANES + 2];
+        let down = &block[2 * self.width..];
         let mut means = [0.0; LANES];
         for x in 0..LANES {
             // Halves of halves, so that level ground is its own mean to the last bit.
@@ -243,7 +246,8 @@ impl TileDab<'_> {
         falloff: Falloff,
         new_height: impl Fn(f32, f32, f32) -> f32,
     ) {
-        let (radius_squared, limits) = (self.dab.radius_squared(), self.limits);
+        let radius_squared = self.dab.radius_squared();
+        let limits = self.limits;
         let per_squared = 1.0 / radius_squared;
         let runs = Cell::from_mut(rows.as_flattened_mut().as_chunks_mut::<LANES>().0).as_slice_of_cells();
         // Seeing that a lane is written back as it was read, the compiler would use a masked store, which is slow on Zen.
@@ -260,7 +264,8 @@ impl TileDab<'_> {
                 let slot = z * (TILE / LANES) + run;
                 let mut heights = read[slot].get();
                 for lane in 0..LANES {
-                    let (height, squared) = (heights[lane], across[lane] + down);
+                    let height = heights[lane];
+                    let squared = across[lane] + down;
                     let weight = falloff.weight(at_most(squared * per_squared, 1.0));
                     let wanted = new_height(height, weight, means[lane]);
                     let new = settle(height, wanted, limits);

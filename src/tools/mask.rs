@@ -32,12 +32,12 @@ impl MaskCache {
 
     fn evaluate(&mut self, key: TileKey) {
         let all = self.ground.layout.rect();
-        let (tile, around) = (key.rect().within(all), key.rect().grown(FEATHER).within(all));
+        let tile = key.rect().within(all);
+        let around = key.rect().grown(FEATHER).within(all);
         let passes = self.mask.passes(&self.ground, around);
         let means = box_means(&Grid::from_fn(passes.size, |sample| f32::from(passes.at(sample))), FEATHER as u32);
-        let share = |sample: IVec2| match passes.at(sample - around.min) {
-            true => (means.at(sample - around.min) * 2.0 - 1.0).max(0.1),
-            false => 0.0,
+        let share = |sample: IVec2| {
+            if passes.at(sample - around.min) { (means.at(sample - around.min) * 2.0 - 1.0).max(0.1) } else { 0.0 }
         };
         self.shares.write(tile, &tile.squares(1).map(share).collect::<Vec<_>>());
     }

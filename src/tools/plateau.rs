@@ -14,8 +14,10 @@ pub(super) const RIM: i32 = 2;
 impl Spot<'_> {
     /// `from_m` is the height where the stroke began, and `before` the ground as it found it.
     pub(super) fn plateau(&self, terrain: &mut Terrain, before: &Terrain, from_m: f32) {
-        let (layout, &Brush { radius_m, cliff_m, tiers, class, invert, seed, .. }) = (terrain.layout, self.brush);
-        let (first, way) = ((f64::from(from_m) / cliff_m).round(), if invert { -1.0 } else { 1.0 });
+        let layout = terrain.layout;
+        let &Brush { radius_m, cliff_m, tiers, class, invert, seed, .. } = self.brush;
+        let first = (f64::from(from_m) / cliff_m).round();
+        let way = if invert { -1.0 } else { 1.0 };
         let coast = Noise::new(seed, (radius_m / 2.5).max(4.0 * layout.spacing_m), 3);
         reshape(terrain, self.reach(terrain), |sample, height| {
             // The outline wanders, but only inward.
@@ -28,7 +30,8 @@ impl Spot<'_> {
         if self.reach(terrain).count() == 0 {
             return;
         }
-        let (rect, step) = (self.reach(terrain).grown(RIM).within(layout.rect()), terrain.surface.cliff_step(class));
+        let rect = self.reach(terrain).grown(RIM).within(layout.rect());
+        let step = terrain.surface.cliff_step(class);
         let wide = rect.grown(1).within(layout.rect());
         let [new, old] = [&*terrain, before].map(|it| Grid { size: wide.size(), samples: it.heights.read(wide) });
         let breaks = |from: IVec2, to: IVec2| {

@@ -123,15 +123,14 @@ impl ScatterParams {
         let [min, max] = [rect.min, rect.max].map(|sample| layout.position(sample));
         let margin_m = 2.0 * placed.side_m + self.pitch_m();
         for (key, _, instances) in terrain.scatter.plots(layout.samples_between(min - margin_m, max + margin_m)) {
-            instances
-                .iter()
-                .map(|it| it.place(&layout, key))
-                .filter(|&at| wider.holds(at))
-                .for_each(|at| placed.add(at));
+            for at in instances.iter().map(|it| it.place(&layout, key)).filter(|&at| wider.holds(at)) {
+                placed.add(at);
+            }
         }
         let seed = xxh3_64_with_seed(self.models.join(" ").as_bytes(), seed);
         let [first, last] = [rect.min, rect.max].map(|it| square(layout.position(it), self.pitch_m()));
-        let (mut new, mut props) = (Vec::new(), Vec::new());
+        let mut new = Vec::new();
+        let mut props = Vec::new();
         for [x, z] in (first[1]..=last[1]).flat_map(|z| (first[0]..=last[0]).map(move |x| [x, z])) {
             if x == first[0] {
                 let [north, south] = [z - 1, z + 2].map(|row| row as f64 * self.pitch_m());
@@ -177,7 +176,8 @@ pub(crate) fn uproot(
     models: &[String],
     mut goes: impl FnMut(&str, TileKey, Instance) -> bool,
 ) {
-    let (layout, old) = (terrain.layout, terrain.scatter.clone());
+    let layout = terrain.layout;
+    let old = terrain.scatter.clone();
     // An unreadable area's instances are not here to be removed. Asking about it makes the command fail.
     if terrain.check_readable(disc.samples(&layout, 0.0)).is_err() {
         return;

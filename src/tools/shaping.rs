@@ -15,7 +15,8 @@ use crate::terrain::stack::features::nearest_on;
 
 /// Gives each sample of `rect` the height that `new` makes of its own, within the terrain's limits.
 pub(super) fn reshape(terrain: &mut Terrain, rect: SampleRect, new: impl Fn(IVec2, f64) -> Option<f64> + Sync) {
-    let (mut heights, limits) = (terrain.heights.read(rect), terrain.limits);
+    let mut heights = terrain.heights.read(rect);
+    let limits = terrain.limits;
     let clamped = AtomicBool::new(false);
     heights.par_chunks_mut(rect.size().x.max(1) as usize).with_min_len(32).enumerate().for_each(|(z, row)| {
         for (x, height) in (0..).zip(row) {
@@ -48,7 +49,8 @@ impl Spot<'_> {
 
     /// `change` takes a sample, its place and its height, and gives what a weight of 1 would add.
     fn blend(&self, terrain: &mut Terrain, change: impl Fn(IVec2, DVec2, f64) -> f64 + Sync) {
-        let (layout, &Brush { radius_m, falloff, .. }) = (terrain.layout, self.brush);
+        let layout = terrain.layout;
+        let &Brush { radius_m, falloff, .. } = self.brush;
         reshape(terrain, self.reach(terrain), |sample, height| {
             let at = layout.position(sample);
             let share = at.distance_squared(self.centre) / (radius_m * radius_m);
@@ -63,7 +65,8 @@ impl Spot<'_> {
 
     pub(super) fn smooth_widely(&self, terrain: &mut Terrain) {
         let (first, patch) = self.patch(terrain);
-        let (means, flow) = (box_means(&patch, self.brush.smooth_width), f64::from(self.brush.flow));
+        let means = box_means(&patch, self.brush.smooth_width);
+        let flow = f64::from(self.brush.flow);
         self.blend(terrain, |sample, _, height| (f64::from(means.at(sample - first)) - height) * flow);
     }
 
@@ -80,8 +83,8 @@ impl Spot<'_> {
     }
 
     pub(super) fn roughen(&self, terrain: &mut Terrain) {
-        let (noise, by_m) =
-            (Noise::new(self.brush.seed, self.brush.size_m, 4), self.brush.signed(self.brush.strength_m));
+        let noise = Noise::new(self.brush.seed, self.brush.size_m, 4);
+        let by_m = self.brush.signed(self.brush.strength_m);
         self.blend(terrain, |_, at, _| f64::from(by_m) * noise.at(at * self.flip));
     }
 
@@ -95,7 +98,8 @@ impl Spot<'_> {
     }
 
     pub(super) fn stamp(&self, terrain: &mut Terrain) {
-        let (layout, shares) = (terrain.layout, self.brush.stamp.shares());
+        let layout = terrain.layout;
+        let shares = self.brush.stamp.shares();
         let by_m = f64::from(self.brush.signed(self.brush.height_m));
         reshape(terrain, self.reach(terrain), |sample, height| {
             let share = shares((layout.position(sample) - self.centre) * self.flip / self.brush.radius_m);
@@ -106,7 +110,8 @@ impl Spot<'_> {
 
 /// An even grade between two places and heights. The inner half of the radius is its bed.
 pub(super) fn ramp(terrain: &mut Terrain, brush: &Brush, rect: SampleRect, ends: [(DVec2, f64); 2]) {
-    let (layout, [(from, low), (to, high)]) = (terrain.layout, ends);
+    let layout = terrain.layout;
+    let [(from, low), (to, high)] = ends;
     reshape(terrain, rect, |sample, height| {
         let (along, distance) = nearest_on(from, to, layout.position(sample));
         let out = (distance / brush.radius_m * 2.0 - 1.0).max(0.0);
@@ -118,7 +123,8 @@ pub(super) fn ramp(terrain: &mut Terrain, brush: &Brush, rect: SampleRect, ends:
 /// The mean over a square that reaches `width` samples each way, from running sums, so the width costs nothing.
 /// Near the grid's edge the square narrows rather than lean inward, so a tilted plane stays put.
 pub(super) fn box_means(grid: &Grid<f32>, width: u32) -> Grid<f32> {
-    let (columns, rows) = (grid.size.x as usize, grid.size.y as usize);
+    let columns = grid.size.x as usize;
+    let rows = grid.size.y as usize;
     if columns * rows == 0 {
         return grid.clone();
     }
@@ -127,9 +133,12 @@ pub(super) fn box_means(grid: &Grid<f32>, width: u32) -> Grid<f32> {
         (index - half, index + half + 1, (2 * half + 1) as f64)
     };
     // Row z + 1 holds the sum of the rows up to z, each already averaged along itself.
-    let (mut down, mut along) = (vec![0.0; columns * (rows + 1)], vec![0.0; columns + 1]);
+    let mut down = vec![0.0; columns * (rows + 1)];
+    let mut along = vec![0.0; columns + 1];
     for (z, row) in grid.samples.chunks(columns).enumerate() {
-        row.iter().enumerate().for_each(|(x, &height)| along[x + 1] = along[x] + f64::from(height));
+        for (x, &height) in row.iter().enumerate() {
+            along[x + 1] = along[x] + f64::from(height);
+        }
         for x in 0..columns {
             let (first, end, count) = window(x, columns);
             down[(z + 1) * columns + x] = down[z * columns + x] + (along[end] - along[first]) / count;

@@ -50,7 +50,9 @@ impl Entity {
     pub(crate) fn without_extension(&self) -> Result<Self, Fault> {
         self.with_extension(|extension| {
             let grown = self.extension().has_grown().then_some("areas");
-            ["samples", "georeference", "sparse"].into_iter().chain(grown).for_each(|key| extension.remove(key));
+            for key in ["samples", "georeference", "sparse"].into_iter().chain(grown) {
+                extension.remove(key);
+            }
             Ok(())
         })
     }
@@ -117,13 +119,14 @@ impl Level {
 
     pub(crate) fn heightfield(&self, id: Uuid) -> Result<SourceHeightfield, Fault> {
         let (entity, terrain) = self.terrain_entity(id)?;
-        let (size, Layout { spacing_m, chunk_quads, .. }) = (entity.true_samples(&terrain.layout), terrain.layout);
+        let size = entity.true_samples(&terrain.layout);
+        let Layout { spacing_m, chunk_quads, .. } = terrain.layout;
         let first = terrain.layout.cells.min;
         let moved = |place: Georeference| {
             if first == IVec2::ZERO { place } else { place.regridded(first.as_dvec2(), DVec2::ONE) }
         };
-        let (georeference, rect) =
-            (entity.extension().georeference.clone().map(moved), SampleRect { min: first, max: first + size });
+        let georeference = entity.extension().georeference.clone().map(moved);
+        let rect = SampleRect { min: first, max: first + size };
         Ok(SourceHeightfield {
             heights: SampleWindow::of(terrain, &terrain.heights, rect),
             paint: SampleWindow::of(terrain, &terrain.paint, rect),
@@ -138,7 +141,8 @@ impl Level {
         let layout = heightfield.layout()?;
         let limits = widest(usual_limits(layout.size_m, 0.0), roomy_limits(heightfield.heights.range())?);
         let entity = with_limits(&heightfield.grid_onto(self.terrain_entity(id)?.0)?, limits)?;
-        let (heights, paint) = (heightfield.heights.tiles(layout.samples()), heightfield.paint.tiles(layout.samples()));
+        let heights = heightfield.heights.tiles(layout.samples());
+        let paint = heightfield.paint.tiles(layout.samples());
         self.terrains.insert(id, Terrain { heights, paint, ..Terrain::flat(layout, [0.0; 2], 0.0) });
         self.put(entity)
     }

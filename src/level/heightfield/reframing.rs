@@ -55,7 +55,8 @@ impl Reframing {
             json.set("auto_paint", json!({"rules": rules}));
         }
         if let Some(natural) = extension.natural {
-            let (size_m, height_m) = (natural.size_m * self.length_scale(), natural.height_m * self.up);
+            let size_m = natural.size_m * self.length_scale();
+            let height_m = natural.height_m * self.up;
             json.set(
                 "natural",
                 json!(LandformParams { size_m, height_m, origin: self.place(natural.origin), ..natural }),

@@ -49,7 +49,8 @@ fn dividing_chunk(quads: IVec2, most: i32) -> Option<i32> {
 impl Level {
     /// The entity moves with its origin, so that ground that is not stretched stays where it is in the scene.
     pub(crate) fn reshape(&mut self, id: Uuid, change: &Reshape<'_>) -> Result<Reframing, Fault> {
-        let ((entity, old), heightfield) = (self.terrain_entity(id)?, self.heightfield(id)?);
+        let (entity, old) = self.terrain_entity(id)?;
+        let heightfield = self.heightfield(id)?;
         let across = change.spacing_m / (change.step * old.layout.spacing_m);
         let is_stretched = !across.abs_diff_eq(DVec2::ONE, 1e-9);
         let across = if is_stretched { across } else { DVec2::ONE };

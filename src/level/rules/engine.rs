@@ -109,7 +109,8 @@ fn light(rules: &mut Rules<'_>) {
 }
 
 fn spot_cone(rules: &mut Rules<'_>) {
-    let (inner, outer) = (rules.number("inner_radians"), rules.number("outer_radians"));
+    let inner = rules.number("inner_radians");
+    let outer = rules.number("outer_radians");
     rules.not_negative(&["inner_radians"]);
     rules.require(inner <= outer, &["inner_radians", "outer_radians"], "must not exceed outer_radians");
     rules.require(outer <= std::f32::consts::FRAC_PI_2, &["outer_radians"], "must not exceed a quarter turn");

@@ -108,11 +108,12 @@ impl Level {
             let changes = serde_json::json!({"uuid": new(entity.id), "parent_uuid": entity.parent.map(new)});
             Ok((entity.with(changes)?, self.terrains.get(&entity.id).cloned()))
         };
-        let (mut header, mut settings) = (self.header().clone(), self.header["world_settings"].clone());
+        let mut header = self.header().clone();
+        let mut settings = self.header["world_settings"].clone();
         for key in ["entity", "startup_camera"] {
-            crate::level::read_uuid(&settings[key], key)
-                .ok()
-                .inspect(|&id| settings.set(key, serde_json::json!(new(id))));
+            if let Ok(id) = crate::level::read_uuid(&settings[key], key) {
+                settings.set(key, serde_json::json!(new(id)));
+            }
         }
         header.set("world_settings", settings);
         header.set("level_uuid", other.header["level_uuid"].clone());

@@ -30,8 +30,12 @@ impl Entity {
     fn seed_hash(&self) -> u64 {
         let mut component = self.component("Terrain").cloned().unwrap_or(Node::Null);
         let mut own = component.get(extension::KEY).cloned().unwrap_or(Node::object([]));
-        [extension::KEY, "heights", "layers"].into_iter().for_each(|key| component.remove(key));
-        ["version", "features", "sparse", "areas"].into_iter().for_each(|key| own.remove(key));
+        for key in [extension::KEY, "heights", "layers"] {
+            component.remove(key);
+        }
+        for key in ["version", "features", "sparse", "areas"] {
+            own.remove(key);
+        }
         let added =
             self.extension().areas.iter().flat_map(|areas| &areas.added).flat_map(|key| key.0.map(|it| it as u64));
         of_words([component.digest(), own.digest()].into_iter().chain(added))
@@ -69,7 +73,8 @@ impl HashTree {
             return Self::recompute(entity, terrain);
         }
         if !Arc::ptr_eq(entity, &self.entity) {
-            (self.seed, self.stack) = (entity.seed_hash(), entity.stack_hash());
+            self.seed = entity.seed_hash();
+            self.stack = entity.stack_hash();
         }
         terrain.update_leaves(&self.terrain, &mut self.leaves);
         Self { entity: entity.clone(), terrain: terrain.clone(), ..self }
@@ -134,7 +139,9 @@ impl Level {
     pub(crate) fn state_hash(&self) -> u128 {
         let of_terrain = |(entity, _, terrain): (&Arc<Entity>, _, &Terrain)| {
             let mut hasher = Xxh3::new();
-            [entity.seed_hash(), entity.stack_hash()].into_iter().for_each(|part| hasher.update(&part.to_le_bytes()));
+            for part in [entity.seed_hash(), entity.stack_hash()] {
+                hasher.update(&part.to_le_bytes());
+            }
             terrain.hash_state(&mut hasher);
             hasher.digest128().to_le_bytes()
         };
@@ -150,10 +157,12 @@ impl Level {
     /// Whether the edits since a clone have all cancelled out. It costs by those edits.
     pub(crate) fn has_hash_of(&self, older: &Self) -> bool {
         let is_same = |(new, old): (&Terrain, &Terrain)| {
+            if new.tiles_unlike(old).len() > MOST_TILES {
+                return false;
+            }
             let mut change = Leaves::new();
-            let is_small = new.tiles_unlike(old).len() <= MOST_TILES;
-            is_small.then(|| new.update_leaves(old, &mut change));
-            is_small && change.is_empty()
+            new.update_leaves(old, &mut change);
+            change.is_empty()
         };
         self.is_clone_of(older) || self.has_entities_of(older) && self.terrain_pairs(older).all(is_same)
     }

@@ -29,7 +29,8 @@ impl CellBlend {
         if let Some(rank) = self.weights.iter().position(|&held| total(weights) > total(held)) {
             self.weights.copy_within(rank..2, rank + 1);
             self.classes.copy_within(rank..2, rank + 1);
-            (self.weights[rank], self.classes[rank]) = (weights, class);
+            self.weights[rank] = weights;
+            self.classes[rank] = class;
         }
     }
 }
@@ -37,19 +38,23 @@ impl CellBlend {
 impl Terrain {
     /// For the cells between these samples, row by row.
     pub(super) fn blends(&self, rect: SampleRect) -> Vec<CellBlend> {
-        let (wide, cells) = (rect.grown(REACH), rect.size() - 1);
+        let wide = rect.grown(REACH);
+        let cells = rect.size() - 1;
         let inside = wide.within(self.layout.rect());
         let paint = Grid { size: inside.size(), samples: self.paint.read(inside) }
             .window(SampleRect { min: wide.min - inside.min, max: wide.max - inside.min });
         let mut present = [false; 256];
-        paint.samples.iter().for_each(|&class| present[usize::from(class)] = true);
+        for &class in paint.samples.iter() {
+            present[usize::from(class)] = true;
+        }
         let classes: Vec<_> = (0..=u8::MAX).filter(|&class| present[usize::from(class)]).collect();
 
         let count = cells.element_product() as usize;
         if let [only] = classes[..] {
             return vec![CellBlend { weights: [[255; 4], [0; 4], [0; 4]], classes: [only, 0, 0, 0] }; count];
         }
-        let (mut blends, width) = (vec![CellBlend::default(); count], rect.size().x as usize);
+        let mut blends = vec![CellBlend::default(); count];
+        let width = rect.size().x as usize;
         let roads = self.pieces_near(FeatureKind::Road, wide);
         let all: Vec<_> = classes.iter().map(|&class| weights(&paint, class, rect.size())).collect();
         let own = self.paint.read(rect);
@@ -103,12 +108,17 @@ impl Terrain {
 
 /// `paint` has a border of [`REACH`] around `size` samples.
 fn weights(paint: &Grid<u8>, class: u8, size: IVec2) -> Vec<u8> {
-    let (width, stride, reach) = (size.x as usize, paint.size.x as usize, REACH as usize);
-    let (mut weights, mut columns) = (Vec::with_capacity(width * size.y as usize), vec![0; stride]);
+    let width = size.x as usize;
+    let stride = paint.size.x as usize;
+    let reach = REACH as usize;
+    let mut weights = Vec::with_capacity(width * size.y as usize);
+    let mut columns = vec![0; stride];
     for rows in paint.samples.windows(KERNEL.len() * stride).step_by(stride) {
         columns.fill(0);
         for (row, tap) in rows.chunks_exact(stride).zip(KERNEL) {
-            columns.iter_mut().zip(row).for_each(|(sum, &found)| *sum += tap * u32::from(found == class));
+            for (sum, &found) in columns.iter_mut().zip(row) {
+                *sum += tap * u32::from(found == class);
+            }
         }
         weights.extend(columns.array_windows::<9>().zip(&rows[reach * stride + reach..]).map(|(run, &own)| {
             let weight = ((0..run.len()).map(|tap| run[tap] * KERNEL[tap]).sum::<u32>() * 255) >> 16;

@@ -60,7 +60,8 @@ impl ChunkExtras {
 impl Terrain {
     pub(super) fn extras(&self, mesh: &ChunkMesh) -> ChunkExtras {
         let cells = SampleRect { max: mesh.rect.max - 1, ..mesh.rect };
-        let (mut split, batches) = (self.broken_cells(cells), self.planted(cells));
+        let mut split = self.broken_cells(cells);
+        let batches = self.planted(cells);
         let faces = split.iter().flat_map(|&cell| self.cliff_faces(cell));
         let cliffs = faces.flat_map(|face| face.corners.map(|corner| self.cliff_vertex(mesh, &face, corner))).collect();
         split.retain(|_| !self.is_flattened);
@@ -82,13 +83,15 @@ impl Terrain {
                 (face.normal(&self.layout).as_vec3(), openness + (f32::from(255 - openness) * climbed.min(0.9)) as u8)
             }
         };
-        let (at, bytes) = (corner.at - mesh.rect.min * FINE, [column, row, openness, face.part as u8]);
+        let at = corner.at - mesh.rect.min * FINE;
+        let bytes = [column, row, openness, face.part as u8];
         CliffVertex { height: corner.height, normal, at, bytes }
     }
 
     /// The water level needs no mesh, except in Flat View, where it too is laid on the plane.
     fn water_mesh(&self, rect: SampleRect) -> (Vec<WaterVertex>, Vec<u16>) {
-        let (all, spacing_m) = (self.water_over(rect, self.is_flattened), self.layout.spacing_m);
+        let all = self.water_over(rect, self.is_flattened);
+        let spacing_m = self.layout.spacing_m;
         let sea = self.surface.water_level.filter(|_| !self.is_flattened).unwrap_or(f64::NEG_INFINITY);
         let vertex = |(water, sample): (&Water, IVec2)| WaterVertex {
             height: if self.is_flattened { PLANE_M + 0.02 * spacing_m as f32 } else { water.surface as f32 },
@@ -99,8 +102,8 @@ impl Terrain {
             heading: water.heading.as_vec2(),
             sample: [(sample.x - rect.min.x) as u8, (sample.y - rect.min.y) as u8, 0, 0],
         };
-        let (vertices, width): (Vec<_>, _) =
-            (all.iter().zip(rect.squares(1)).map(vertex).collect(), rect.size().x as usize);
+        let vertices: Vec<_> = all.iter().zip(rect.squares(1)).map(vertex).collect();
+        let width = rect.size().x as usize;
         let is_wet = |first: usize| [0, 1, width, width + 1].iter().any(|step| vertices[first + step].depth > 0.0);
         let indices = if vertices.is_empty() { Vec::new() } else { cell_indices(rect.size(), is_wet) };
         (vertices, indices)
@@ -113,7 +116,8 @@ impl Terrain {
         for (species, planted) in batches.iter().flat_map(|(species, batch)| batch.iter().map(move |it| (species, it)))
         {
             let radius = (0.8 * species.radius * planted.size).min(f64::from(CROWN_REACH) * self.layout.spacing_m);
-            let (at, height) = (planted.at.xz(), species.height * planted.size);
+            let at = planted.at.xz();
+            let height = species.height * planted.size;
             for sample in self.layout.samples_between(at - radius, at + radius).within(rect).squares(1) {
                 let out = self.layout.position(sample).distance(at) / radius;
                 if out < 1.0 {

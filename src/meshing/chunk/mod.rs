@@ -126,7 +126,9 @@ impl Terrain {
         // On the terrain's border the difference is one-sided.
         let mut mesh =
             ChunkMesh { key, level: 0, rect, height_range, vertices, blends: Vec::new(), extras: Default::default() };
-        border_of(rect, &self.layout).for_each(|sample| mesh.regrade(sample, self.drawn_gradient(sample)));
+        for sample in border_of(rect, &self.layout) {
+            mesh.regrade(sample, self.drawn_gradient(sample));
+        }
         mesh
     }
 }
@@ -150,7 +152,8 @@ impl ChunkMesh {
 
     /// Takes out the cells that are no ground, with all that is on them.
     pub(crate) fn keep_only(&mut self, has: impl Fn(IVec2) -> bool) {
-        let (cells, extras) = (SampleRect { max: self.rect.max - 1, ..self.rect }, &mut self.extras);
+        let cells = SampleRect { max: self.rect.max - 1, ..self.rect };
+        let extras = &mut self.extras;
         extras.split.extend(cells.squares(1).filter(|&cell| !has(cell)));
         let cell_of = |corners: &[CliffVertex; 3]| {
             cells.min + corners.iter().map(|it| it.at).sum::<IVec2>() / (3 * crate::terrain::query::cliffs::FINE)
@@ -164,7 +167,8 @@ impl ChunkMesh {
     }
 
     fn regrade(&mut self, sample: IVec2, gradient: Vec2) {
-        let (slot, old) = (self.slot(sample), self.vertices[self.slot(sample)]);
+        let slot = self.slot(sample);
+        let old = self.vertices[self.slot(sample)];
         self.vertices[slot] = ChunkVertex::new(old.height, gradient, old.packed & 0xffff);
     }
 
@@ -178,7 +182,9 @@ impl ChunkMesh {
     /// Those of the ground that no cliff splits, unless that is all of it.
     pub(crate) fn own_indices(&self) -> Option<Vec<u16>> {
         let mut is_split = vec![false; self.vertices.len() * self.extras.split.len().min(1)];
-        self.extras.split.iter().for_each(|&cell| is_split[self.slot(cell)] = true);
+        for &cell in self.extras.split.iter() {
+            is_split[self.slot(cell)] = true;
+        }
         (!is_split.is_empty()).then(|| cell_indices(self.rect.size(), |first| !is_split[first]))
     }
 }
@@ -195,17 +201,24 @@ impl ChunkVertex {
 fn inner_vertices(heights: &[f32], size: IVec2, spacing_m: f32) -> (Vec<ChunkVertex>, [f32; 2]) {
     let width = size.x as usize;
     let mut vertices = vec![bytemuck::Zeroable::zeroed(); width * size.y as usize];
-    let (mut lows, mut highs) = (vec![f32::MAX; width], vec![f32::MIN; width]);
-    let (stride, run) = (width + 2, 2.0 * spacing_m);
+    let mut lows = vec![f32::MAX; width];
+    let mut highs = vec![f32::MIN; width];
+    let stride = width + 2;
+    let run = 2.0 * spacing_m;
     for (z, row) in vertices.chunks_exact_mut(width).enumerate() {
         let line = |down: usize, right: usize| &heights[(z + down) * stride + right..][..width];
-        let (north, west, centre, east, south) = (line(0, 1), line(1, 0), line(1, 1), line(1, 2), line(2, 1));
+        let north = line(0, 1);
+        let west = line(1, 0);
+        let centre = line(1, 1);
+        let east = line(1, 2);
+        let south = line(2, 1);
         for x in 0..width {
             let gradient = Vec2::new((east[x] - west[x]) / run, (south[x] - north[x]) / run);
             row[x] = ChunkVertex::new(centre[x], gradient, x as u32 | (z as u32) << 8);
         }
         for ((low, high), &height) in lows.iter_mut().zip(&mut highs).zip(centre) {
-            (*low, *high) = (low.min(height), high.max(height));
+            *low = low.min(height);
+            *high = high.max(height);
         }
     }
     (vertices, [lows.into_iter().fold(f32::MAX, f32::min), highs.into_iter().fold(f32::MIN, f32::max)])
@@ -218,7 +231,8 @@ pub(crate) fn chunk_indices(samples: IVec2) -> Vec<u16> {
 
 /// For the cells whose first vertex is `wanted`.
 fn cell_indices(samples: IVec2, wanted: impl Fn(usize) -> bool) -> Vec<u16> {
-    let (width, depth) = (samples.x as u16, samples.y as u16);
+    let width = samples.x as u16;
+    let depth = samples.y as u16;
     let cells = (0..depth - 1).flat_map(|z| (0..width - 1).map(move |x| z * width + x)).filter(|&at| wanted(at.into()));
     cells.flat_map(|at| [at, at + width + 1, at + 1, at, at + width, at + width + 1]).collect()
 }

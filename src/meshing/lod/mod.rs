@@ -107,11 +107,13 @@ impl LodState {
     }
 
     fn update_once(&mut self, terrain: &Terrain, view: &LocalLodView, cancelled: &AtomicBool) -> Update {
-        let (layout, shown) = (terrain.layout, &self.overview.of);
+        let layout = terrain.layout;
+        let shown = &self.overview.of;
         let changes = terrain.mesh_changes_since(shown);
         let is_changed = changes.as_ref().is_none_or(|changes| !changes.is_empty());
         let stale = self.catch_up(terrain, changes.as_deref());
-        let (overview, places) = (&self.overview, view.places(&layout));
+        let overview = &self.overview;
+        let places = view.places(&layout);
         self.resident = terrain
             .is_streamed()
             .then(|| ResidentSet::new(overview, &places, self.resident.as_deref(), is_changed).into());
@@ -128,15 +130,18 @@ impl LodState {
             (window, window.patches(overview, changes.as_deref().filter(|_| self.windows.get(index) == Some(&window))))
         };
         let shades = windows.iter().enumerate().map(shade).collect();
-        (self.leaves, self.windows) = (leaves, windows);
+        self.leaves = leaves;
+        self.windows = windows;
         Update { layout, nodes: self.leaves.keys().copied().collect(), meshes, shades, resident: self.resident.clone() }
     }
 
     /// Returns the nodes that the changes reach. Without `changes`, all of them do.
     fn catch_up(&mut self, terrain: &Terrain, changes: Option<&[SampleRect]>) -> HashSet<Node> {
-        let (layout, shown) = (&terrain.layout, &self.overview.of);
+        let layout = &terrain.layout;
+        let shown = &self.overview.of;
         let Some(changes) = changes else {
-            let (mut overview, is_same_ground) = (Overview::new(terrain), layout.same_grid(&shown.layout));
+            let mut overview = Overview::new(terrain);
+            let is_same_ground = layout.same_grid(&shown.layout);
             if is_same_ground {
                 let samples = terrain.changes_since(shown);
                 overview = std::mem::replace(&mut self.overview, overview);

@@ -12,14 +12,14 @@ use crate::terrain::stream::areas::AreaKey;
 use crate::terrain::stream::overview::Overview;
 
 pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> ChunkMesh {
-    let (terrain, shift) = (&overview.of, i32::from(node.level));
+    let terrain = &overview.of;
+    let shift = i32::from(node.level);
     let cells = node.cells(&terrain.layout);
-    let mut mesh = match node.level == 0 && !terrain.is_streamed() {
-        true => terrain.full_mesh(ChunkKey(node.at)),
-        false => {
-            let own = SampleRect { min: cells.min >> shift, max: cells.max >> shift }.corners();
-            overview.copy(node.level, own.grown(OPENNESS_REACH + 1)).full_mesh(ChunkKey(node.at))
-        }
+    let mut mesh = if node.level == 0 && !terrain.is_streamed() {
+        terrain.full_mesh(ChunkKey(node.at))
+    } else {
+        let own = SampleRect { min: cells.min >> shift, max: cells.max >> shift }.corners();
+        overview.copy(node.level, own.grown(OPENNESS_REACH + 1)).full_mesh(ChunkKey(node.at))
     };
     mesh.level = node.level;
     // Scatter stands on the true ground, and that is not read for the far parts of a streamed terrain.
@@ -48,8 +48,10 @@ impl ChunkMesh {
     /// Moves all that is on one side, cliffs too, onto the even sample at or before it. That is what the
     /// coarser neighbour has, and drawing corners together cannot open a surface that was closed.
     fn stitch(&mut self, side: IVec2) {
-        let (across, last) = (usize::from(side.x == 0), self.rect.size() - 1);
-        let (along, line) = (1 - across, if side.element_sum() < 0 { 0 } else { last[across] });
+        let across = usize::from(side.x == 0);
+        let last = self.rect.size() - 1;
+        let along = 1 - across;
+        let line = if side.element_sum() < 0 { 0 } else { last[across] };
         // The last sample of a terrain is in every level.
         let kept = |index: i32| {
             let mut sample = IVec2::splat(line);
@@ -58,7 +60,8 @@ impl ChunkMesh {
         };
         let slot = |sample: IVec2| (sample.y * (last.x + 1) + sample.x) as usize;
         for index in (1..last[along]).step_by(2) {
-            let (mut odd, even) = (kept(index), slot(kept(index)));
+            let mut odd = kept(index);
+            let even = slot(kept(index));
             odd[along] = index;
             self.vertices[slot(odd)] = self.vertices[even];
             if !self.extras.water.is_empty() {
@@ -67,7 +70,8 @@ impl ChunkMesh {
         }
         for vertex in self.extras.cliffs.iter_mut().filter(|vertex| vertex.at[across] == line * FINE) {
             let sample = kept(vertex.at[along].div_euclid(FINE));
-            (vertex.at, vertex.height) = (sample * FINE, self.vertices[slot(sample)].height);
+            vertex.at = sample * FINE;
+            vertex.height = self.vertices[slot(sample)].height;
         }
     }
 }

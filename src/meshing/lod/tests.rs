@@ -1,10 +1,11 @@
 use std::collections::{BTreeMap, HashMap};
 
-use fastrand::Rng;
 use glam::{IVec2, dvec2, dvec3, ivec2};
+use proptest::prelude::*;
 
 use super::*;
 use crate::meshing::chunk::chunk_indices;
+use crate::property_test::check;
 use crate::terrain::query::cliffs::{FINE, Part};
 use crate::terrain::tests::{shaped, with_cliffs};
 
@@ -57,20 +58,20 @@ fn open_edges(screen: &BTreeMap<Node, ChunkMesh>, last: IVec2) -> usize {
 
 #[test]
 fn levels_meet_without_cracks_at_cliffs_too() {
-    let mut rng = Rng::with_seed(1);
     for terrain in [false, true].map(stepped) {
-        for _ in 0..3 {
-            let screen = drawn(&terrain, from(dvec3(rng.f64() * 300.0 - 320.0, 20.0, rng.f64() * 300.0 - 150.0)));
+        check(3, (-320.0..-20.0, -150.0..150.0), |(x, z)| {
+            let screen = drawn(&terrain, from(dvec3(x, 20.0, z)));
             assert!(screen.keys().map(|node| node.level).collect::<BTreeSet<_>>().len() >= 2);
             assert!(screen.values().any(|mesh| !mesh.extras.cliffs.is_empty()));
             assert_eq!(open_edges(&screen, terrain.layout.quads), 0);
-        }
+        });
     }
 }
 
 #[test]
 fn the_ground_is_whole_under_the_brush_and_with_the_level_of_detail_off() {
-    let (terrain, afar) = (stepped(false), from(dvec3(0.0, 9000.0, 0.0)));
+    let terrain = stepped(false);
+    let afar = from(dvec3(0.0, 9000.0, 0.0));
     assert_eq!(drawn(&terrain, afar).len(), 1);
     assert!(drawn(&terrain, LocalLodView { error_px: None, ..afar }).keys().all(|node| node.level == 0));
     let under = terrain.layout.samples_between(dvec2(70.0, 10.0), dvec2(110.0, 50.0));
@@ -81,17 +82,20 @@ fn the_ground_is_whole_under_the_brush_and_with_the_level_of_detail_off() {
 
 #[test]
 fn edits_at_any_distance_give_the_meshes_of_a_fresh_start() {
-    let (mut rng, view) = (Rng::with_seed(2), from(dvec3(-300.0, 20.0, 0.0)));
-    for mut terrain in [false, true].map(stepped) {
-        let (mut state, mut screen) = (LodState::new(&terrain), BTreeMap::new());
-        for _ in 0..12 {
+    let view = from(dvec3(-300.0, 20.0, 0.0));
+    for start in [false, true].map(stepped) {
+        check(2, prop::collection::vec((0..82, 0..42), 1..14), |places| {
+            let mut terrain = start.clone();
+            let mut state = LodState::new(&terrain);
+            let mut screen = BTreeMap::new();
+            for at in places.into_iter().map(|place| IVec2::from(place) * 8) {
+                update(&mut state, &mut screen, &terrain, view);
+                terrain.heights.set(at, terrain.heights.get(at) + 0.25);
+                terrain.paint.set(at.with_x(at.x / 2), 3);
+            }
             update(&mut state, &mut screen, &terrain, view);
-            let at = ivec2(rng.i32(0..82), rng.i32(0..42)) * 8;
-            terrain.heights.set(at, terrain.heights.get(at) + 0.25);
-            terrain.paint.set(at.with_x(at.x / 2), 3);
-        }
-        update(&mut state, &mut screen, &terrain, view);
-        assert!(screen == drawn(&terrain, view));
+            assert!(screen == drawn(&terrain, view));
+        });
     }
 }
 

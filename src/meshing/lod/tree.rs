@@ -79,7 +79,8 @@ struct Choice<'a> {
 
 impl Tree {
     pub(crate) fn choose(&mut self, overview: &Overview, view: &LocalLodView) -> Leaves {
-        let (terrain, was_split) = (&overview.of, std::mem::take(&mut self.split));
+        let terrain = &overview.of;
+        let was_split = std::mem::take(&mut self.split);
         let top = terrain.layout.level_within(terrain.layout.mesh_quads()).min(TOP_LEVEL);
         let cells = terrain.parts().into_iter().map(|part| SampleRect { max: part.max - 1, ..part });
         let roots: HashSet<_> = cells.flat_map(|cells| Node::covering(cells, top, &terrain.layout)).collect();
@@ -88,8 +89,11 @@ impl Tree {
         }
         self.nearest_m = f64::MAX;
         let mut choice = Choice { tree: self, overview, view, top, was_split };
-        roots.iter().for_each(|&root| choice.descend(root));
-        let (mut leaves, mut waiting) = (Leaves::new(), Vec::from_iter(roots));
+        for &root in roots.iter() {
+            choice.descend(root);
+        }
+        let mut leaves = Leaves::new();
+        let mut waiting = Vec::from_iter(roots);
         while let Some(node) = waiting.pop() {
             if choice.tree.split.contains(&node) {
                 waiting.extend(node.children());
@@ -110,7 +114,8 @@ impl Choice<'_> {
     }
 
     fn measure(&mut self, node: Node) -> Option<([f32; 2], f64, f64)> {
-        let (overview, terrain) = (self.overview, &self.overview.of);
+        let overview = self.overview;
+        let terrain = &self.overview.of;
         *self.tree.measures.entry(node).or_insert_with(|| {
             let cells = node.cells(&terrain.layout);
             let Measure { range, errors } =
@@ -125,8 +130,10 @@ impl Choice<'_> {
 
     fn descend(&mut self, node: Node) {
         let Some(([low, high], error_m, share)) = self.measure(node) else { return };
-        let (terrain, LocalLodView { eye, pixels_per_radian, error_px, brush }) = (&self.overview.of, *self.view);
-        let (cells, spacing_m) = (node.cells(&terrain.layout).within(terrain.layout.cells), terrain.layout.spacing_m);
+        let terrain = &self.overview.of;
+        let LocalLodView { eye, pixels_per_radian, error_px, brush } = *self.view;
+        let cells = node.cells(&terrain.layout).within(terrain.layout.cells);
+        let spacing_m = terrain.layout.spacing_m;
         let gap = |at: DVec2| at.max(terrain.layout.position(cells.min)).min(terrain.layout.position(cells.max)) - at;
         let distance_m =
             DVec3::ZERO.with_xz(gap(eye.xz())).with_y(eye.y - eye.y.clamp(low.into(), high.into())).length();
@@ -141,7 +148,9 @@ impl Choice<'_> {
             || brush.is_some_and(|(at, radius_m)| gap(at).length() < radius_m.min(MOST_WHOLE * spacing_m));
         if node.level > 0 && splits {
             self.split(node);
-            node.children().into_iter().for_each(|child| self.descend(child));
+            for child in node.children() {
+                self.descend(child);
+            }
         } else {
             self.tree.nearest_m = self.tree.nearest_m.min(distance_m);
         }

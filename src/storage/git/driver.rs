@@ -158,7 +158,9 @@ impl Checkout<'_> {
             Base::Files(files) if files.blobs.contains_key(MAIN) => Ok(self.open(files)?.level),
             Base::Files(_) => Ok(Level::nothing()),
             Base::Merged(sides) => {
-                let (older, one, other) = (self.base(&sides[0])?, self.base(&sides[1])?, self.base(&sides[2])?);
+                let older = self.base(&sides[0])?;
+                let one = self.base(&sides[1])?;
+                let other = self.base(&sides[2])?;
                 // Where the ancestors conflict, neither counts, and so two sides that chose differently conflict again.
                 Ok(merge::merge(&older, &one, &other, &|_| Choice::Base).map_or(older, |merged| merged.level))
             }
@@ -168,7 +170,9 @@ impl Checkout<'_> {
 
 impl Versions {
     fn origin_of(&self, name: &str) -> Origin {
-        let (base, ours, theirs) = (self.base.blob(name), self.ours.blobs.get(name), self.theirs.blobs.get(name));
+        let base = self.base.blob(name);
+        let ours = self.ours.blobs.get(name);
+        let theirs = self.theirs.blobs.get(name);
         if theirs == base || theirs == ours || theirs.is_none() {
             Origin::Ours
         } else if ours == base || ours.is_none() {
@@ -183,7 +187,8 @@ impl Versions {
         let working = Files::unmodified(&self.ours.level);
         let checkout = Checkout { scratch, cache: (request.cache_of)(working.level.as_ref()), working };
         let base = checkout.base(&self.base)?;
-        let (ours, theirs) = (checkout.open(&self.ours)?, checkout.open(&self.theirs)?);
+        let ours = checkout.open(&self.ours)?;
+        let theirs = checkout.open(&self.theirs)?;
         let (merged, verdict) = request.merge([&base, &ours.level, &theirs.level], &level_of(request.path).0)?;
         if !verdict.is_stopped {
             merged::write(&merged, [&ours, &theirs], |name| self.origin_of(name), &folder.join(MAIN))?;
@@ -234,8 +239,8 @@ pub(crate) fn merge_level(request: &Request<'_>) -> Result<Verdict, FileError> {
 
 /// A model's id follows from its contents, so two catalogs never conflict.
 pub(crate) fn merge_catalog(request: &Request<'_>) -> Result<(), FileError> {
-    let (name, scratch) =
-        (Path::new(request.path), tempfile::tempdir().map_err(|error| not_written(request.out, error))?);
+    let name = Path::new(request.path);
+    let scratch = tempfile::tempdir().map_err(|error| not_written(request.out, error))?;
     let read = |side: usize| {
         let text = level_file::read_text(&request.readable(side, scratch.path())?)?;
         let parse = || json::parse(&text).map(|it| it.into_owned()).map_err(|error| FileError::new(name, error));

@@ -17,8 +17,8 @@ pub(crate) const STOPPED: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK
 
 /// Whether git has stopped at a conflict in a level or its areas.
 pub(crate) fn has_conflict(level: &Path) -> bool {
-    let (name, words) =
-        (Path::new(level.file_name().unwrap_or_default()), ["ls-files", "--unmerged", "--"].map(Path::new));
+    let name = Path::new(level.file_name().unwrap_or_default());
+    let words = ["ls-files", "--unmerged", "--"].map(Path::new);
     git(atomic::folder_of(level), words.into_iter().chain([name, &areas_folder(name)]))
         .is_ok_and(|files| !files.is_empty())
 }
@@ -62,9 +62,10 @@ pub(crate) fn common_ancestor(level: &Path, revision: &str) -> Result<String, Fi
 
 /// Writes a level and its areas, as a revision has them, under an empty folder. Returns the level's file there.
 pub(crate) fn check_out(level: &Path, revision: &str, into: &Path) -> Result<PathBuf, FileError> {
-    let (folder, commit) = (atomic::folder_of(level), commit_of(level, revision)?);
-    let (repository, prefix) =
-        (git(folder, ["rev-parse", "--absolute-git-dir"])?, git(folder, ["rev-parse", "--show-prefix"])?);
+    let folder = atomic::folder_of(level);
+    let commit = commit_of(level, revision)?;
+    let repository = git(folder, ["rev-parse", "--absolute-git-dir"])?;
+    let prefix = git(folder, ["rev-parse", "--show-prefix"])?;
     let inside = Path::new(&prefix).join(level.file_name().unwrap_or_default());
     let restore = |path: &Path| {
         let words = [

@@ -95,7 +95,11 @@ impl Files {
         let mut files = Self::at(None, level);
         let changed = git(here(), ["diff-files", "--name-only", "-z", "--", &files.areas()]);
         match changed {
-            Ok(paths) => paths.split('\0').for_each(|path| drop(files.blobs.remove(&level_of(path).1))),
+            Ok(paths) => {
+                for path in paths.split('\0') {
+                    files.blobs.remove(&level_of(path).1);
+                }
+            }
             Err(_) => files.blobs.clear(),
         }
         files

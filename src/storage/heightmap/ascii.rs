@@ -47,7 +47,8 @@ fn header(text: &str) -> Result<(HashMap<String, f64>, usize), Fault> {
         "nodata_value",
         "nodata",
     ];
-    let (mut values, mut last) = (HashMap::new(), 0);
+    let mut values = HashMap::new();
+    let mut last = 0;
     for (line_number, line) in lines(text).filter(|(_, line)| words(line, true).next().is_some()) {
         let first = words(line, true).next().unwrap_or_default();
         let name = first.to_lowercase().replace("centre", "center");
@@ -85,7 +86,8 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Fau
             .filter(|cell| *cell > 0.0)
             .ok_or_else(|| Fault::new("the header needs a cellsize above zero, or dx and dy"))
     };
-    let (counts, cell) = (dvec2(count("ncols")?, count("nrows")?), dvec2(cell("dx")?, cell("dy")?));
+    let counts = dvec2(count("ncols")?, count("nrows")?);
+    let cell = dvec2(cell("dx")?, cell("dy")?);
     let corner = |axis: &str, cell: f64| {
         given(&format!("{axis}llcorner"))
             .or(given(&format!("{axis}llcenter")).map(|centre| centre - cell / 2.0))
@@ -98,7 +100,8 @@ pub(crate) fn read(reading: &mut Reading<'_>, head: &[u8]) -> Result<Raster, Fau
 
     reading.check_fits_memory(size, "an ASCII grid")?;
     let text = text::read(reading.path, MAX_BYTES).map_err(|error| Fault::new(error.cause))?;
-    let (body, needed) = (|| lines(&text).skip(header_end), counts.element_product() as usize);
+    let body = || lines(&text).skip(header_end);
+    let needed = counts.element_product() as usize;
     let held = |commas| body().map(|(_, line)| words(line, commas).count()).sum::<usize>();
     let apart = held(false);
     // Only a grid with no other separators can mean its commas as separators.

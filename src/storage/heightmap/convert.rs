@@ -73,14 +73,16 @@ impl Reading<'_> {
             None => {}
         }
         self.drop_placeholders(&mut raster);
-        let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
-        let ((cell, spacing_m, mut samples), mut heights) = (self.plan(size)?, raster.grid);
+        let step_m = self.scale(&mut raster)?;
+        let size = raster.grid.size;
+        let (cell, spacing_m, mut samples) = self.plan(size)?;
+        let mut heights = raster.grid;
         let measure = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
             let range = strip.range();
             (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
         };
-        let ((holes, [low, high]), count) =
-            (heights.strips().fold((0, [f32::MAX, f32::MIN]), measure), heights.rect().count());
+        let (holes, [low, high]) = heights.strips().fold((0, [f32::MAX, f32::MIN]), measure);
+        let count = heights.rect().count();
         match holes {
             0 => {}
             all if all == count => return Err(Fault::new("holds only no-data")),
@@ -100,7 +102,9 @@ impl Reading<'_> {
             && self.options.cell.is_none();
         let middle = SampleRect { min: size / 2, max: size / 2 }.grown(1025).within(heights.rect());
         let likely_spacing_m = unscaled.then(|| natural_spacing(&heights.window(middle)));
-        likely_spacing_m.inspect(|metres| self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)")));
+        if let Some(metres) = likely_spacing_m {
+            self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)"));
+        }
         match step_m {
             Some(step_m) if self.options.smooth_steps => heights.smooth_steps(step_m, self.progress)?,
             Some(step_m) => self.warn(format!(
@@ -158,18 +162,18 @@ impl Reading<'_> {
         if matches!(raster.values, Values::Codes(_)) {
             return;
         }
-        let (foreign, mut found) = (self.sidecar.is_none(), None);
+        let foreign = self.sidecar.is_none();
+        let mut found = None;
         let is_placeholder =
             |it: &f32| it.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(it);
         raster.grid.change(|values| {
-            values
-                .iter_mut()
-                .filter(|it| is_placeholder(it))
-                .for_each(|it| found = Some(std::mem::replace(it, f32::NAN)))
+            for it in values.iter_mut().filter(|it| is_placeholder(it)) {
+                found = Some(std::mem::replace(it, f32::NAN));
+            }
         });
-        found.into_iter().for_each(|value| {
+        for value in found {
             self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
-        });
+        }
     }
 }
 

@@ -28,14 +28,17 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Faul
     }
 
     file.rewind().map_err(Fault::new)?;
-    let (width, progress) = (size.x as usize, reading.progress);
+    let width = size.x as usize;
+    let progress = reading.progress;
     let channel = exr::prelude::read()
         .no_deep_data()
         .largest_resolution_level()
         .specific_channels()
         .required(header.channels.list[chosen].name.clone());
     let put = move |samples: &mut Vec<f32>, at: exr::math::Vec2<usize>, (height,): (f32,)| {
-        samples.get_mut(at.y() * width + at.x()).into_iter().for_each(|slot| *slot = height);
+        for slot in samples.get_mut(at.y() * width + at.x()) {
+            *slot = height;
+        }
     };
     let pixels = channel.collect_pixels(move |_, _| vec![0.0; width * size.y as usize], put);
     // The crate cannot be stopped half way, so a cancel takes effect once it is done.

@@ -4,7 +4,7 @@ use glam::{DVec2, dvec2};
 
 use super::Reading;
 use crate::level::Fault;
-use crate::level::survey::Georeference;
+use crate::level::heightfield::Georeference;
 use crate::storage::text;
 use crate::terrain::sample_window::SampleWindow;
 
@@ -36,14 +36,16 @@ fn metres_per_degree(latitude: f64) -> DVec2 {
 pub(crate) fn unit_in(description: &str) -> Option<Unit> {
     let text = description.to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    match () {
-        () if text.trim_start().starts_with("geogc") || has(&["projection    geographic", "projection geographic"]) => {
-            Some(Unit::Degree)
-        }
-        () if has(&["foot_us", "us survey f", "ftus"]) => Some(Unit::Length(SURVEY_FOOT_M)),
-        () if has(&["\"foot", "feet", "(ft)"]) => Some(Unit::Length(FOOT_M)),
-        () if has(&["pseudo-mercator", "web_mercator"]) => Some(Unit::Mercator),
-        () => has(&["projc"]).then_some(Unit::Length(1.0)),
+    if text.trim_start().starts_with("geogc") || has(&["projection    geographic", "projection geographic"]) {
+        Some(Unit::Degree)
+    } else if has(&["foot_us", "us survey f", "ftus"]) {
+        Some(Unit::Length(SURVEY_FOOT_M))
+    } else if has(&["\"foot", "feet", "(ft)"]) {
+        Some(Unit::Length(FOOT_M))
+    } else if has(&["pseudo-mercator", "web_mercator"]) {
+        Some(Unit::Mercator)
+    } else {
+        has(&["projc"]).then_some(Unit::Length(1.0))
     }
 }
 
@@ -104,7 +106,8 @@ impl Reading<'_> {
         if !place.transform.iter().all(|number| number.is_finite()) {
             return Err(Fault::new("its georeference holds a number that is not finite"));
         }
-        let (cell, centre_y) = (dvec2(xx.hypot(yx), xy.hypot(yy)), north + (yx * size.x + yy * size.y) / 2.0);
+        let cell = dvec2(xx.hypot(yx), xy.hypot(yy));
+        let centre_y = north + (yx * size.x + yy * size.y) / 2.0;
         // A file that was replaced or cropped since its export knows better than the record of that.
         let outdated = |sidecar: &mut super::Sidecar| {
             let then = sidecar
@@ -119,10 +122,8 @@ impl Reading<'_> {
                 super::sidecar::path_for(self.path).display()
             ));
         }
-        let (south, overridden) = (
-            north + yy * size.y,
-            self.options.spacing.is_some() || self.options.cell.is_some() || self.sidecar.is_some(),
-        );
+        let south = north + yy * size.y;
+        let overridden = self.options.spacing.is_some() || self.options.cell.is_some() || self.sidecar.is_some();
         let on_globe = west.abs() <= 360.0 && cell.x * size.x <= 362.0 && north.abs().max(south.abs()) <= 90.0 + cell.y;
         // A grid of someone's own usually starts at zero.
         let from_zero = west.abs() <= cell.x && south.abs().min(north.abs()) <= cell.y;
@@ -164,7 +165,8 @@ impl Reading<'_> {
         if xy != 0.0 || yx != 0.0 {
             self.warn("its grid is turned against north, and was imported as it is stored");
         }
-        (self.cell_m, self.georeference) = (Some(cell_m), Some(place));
+        self.cell_m = Some(cell_m);
+        self.georeference = Some(place);
         Ok(())
     }
 

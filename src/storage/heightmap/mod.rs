@@ -100,9 +100,10 @@ pub(crate) struct Imported {
 
 impl Imported {
     pub(crate) fn summary(&self) -> String {
-        let (heightfield, [low, high]) = (&self.heightfield, self.range_m);
-        let ([x, z], [width, depth]) =
-            (heightfield.heights.size.to_array(), heightfield.extent_m().as_vec2().to_array());
+        let heightfield = &self.heightfield;
+        let [low, high] = self.range_m;
+        let [x, z] = heightfield.heights.size.to_array();
+        let [width, depth] = heightfield.extent_m().as_vec2().to_array();
         format!(
             "{x} x {z} samples {} m apart, {width} m x {depth} m, heights {low} m to {high} m",
             heightfield.spacing_m as f32
@@ -184,7 +185,8 @@ impl Reading<'_> {
     /// A file with a header is known by that, whatever its name.
     fn raster(&mut self) -> Result<Raster, Fault> {
         let unreadable = |error| Fault::new(format!("cannot be read: {error}"));
-        let (mut file, mut head) = (File::open(self.path).map_err(unreadable)?, Vec::new());
+        let mut file = File::open(self.path).map_err(unreadable)?;
+        let mut head = Vec::new();
         self.length = file.metadata().map_err(unreadable)?.len();
         (&file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).map_err(unreadable)?;
         let extension = self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -235,7 +237,8 @@ fn reading<'a>(
     progress: &'a Progress,
     is_mask: bool,
 ) -> Result<Reading<'a>, FileError> {
-    let (sidecar, report) = (Sidecar::beside(path)?, Report::default());
+    let sidecar = Sidecar::beside(path)?;
+    let report = Report::default();
     Ok(Reading { path, length: 0, options, sidecar, progress, report, cell_m: None, georeference: None, is_mask })
 }
 

@@ -32,15 +32,19 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Faul
     // A grey picture's one transparent value is how GDAL declares no-data.
     let declares_no_data = reader.info().color_type == png::ColorType::Grayscale && reader.info().trns.is_some();
     let (colour, depth) = reader.output_color_type();
-    let (channels, full) = (colour.samples(), if depth == png::BitDepth::Sixteen { u16::MAX } else { 255 });
+    let channels = colour.samples();
+    let full = if depth == png::BitDepth::Sixteen { u16::MAX } else { 255 };
     if channels < 3 && reading.options.encoding.is_some_and(|encoding| encoding != Encoding::Grey) {
         return Err(Fault::new("is grey, so it cannot be Terrain-RGB or Terrarium; leave out --encoding"));
     }
     if channels > 2 || reader.info().interlaced {
         reading.check_fits_memory(size, "a colour or an interlaced PNG")?;
     }
-    let (mut grid, mut band) = (SampleWindow::filled(size, 0.0), SampleWindow::filled(size, 0.0).bands().peekable());
-    let (mut codes, mut samples, mut coloured) = (Vec::new(), Vec::new(), Vec::new());
+    let mut grid = SampleWindow::filled(size, 0.0);
+    let mut band = SampleWindow::filled(size, 0.0).bands().peekable();
+    let mut codes = Vec::new();
+    let mut samples = Vec::new();
+    let mut coloured = Vec::new();
     let mut take = |bytes: &[u8]| {
         codes.clear();
         match full {

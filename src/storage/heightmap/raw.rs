@@ -67,9 +67,12 @@ fn infer_order(bytes: &[u8], depth: u64) -> Option<ByteOrder> {
         mean_over(values.len() - 1, |at| (values[at + 1] - values[at]).abs())
             / mean_over(values.len(), |at| (values[at] - mean).abs())
     };
-    let clearly_less = |[little, big]: [f64; 2], margin: f64| match () {
-        () if little * 1.5 + margin < big => Some(ByteOrder::Le),
-        () => (big * 1.5 + margin < little).then_some(ByteOrder::Be),
+    let clearly_less = |[little, big]: [f64; 2], margin: f64| {
+        if little * 1.5 + margin < big {
+            Some(ByteOrder::Le)
+        } else {
+            (big * 1.5 + margin < little).then_some(ByteOrder::Be)
+        }
     };
     clearly_less([absurd(&little), absurd(&big)], 0.05).or_else(|| clearly_less([noise(&little), noise(&big)], 0.0))
 }
@@ -99,8 +102,8 @@ fn likelier_width(values: &[f32], assumed: Option<usize>) -> Option<usize> {
 }
 
 pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster, Fault> {
-    let (length, known) =
-        (reading.length, reading.options.raw_size.or(reading.sidecar.as_ref().map(|sidecar| sidecar.samples)));
+    let length = reading.length;
+    let known = reading.options.raw_size.or(reading.sidecar.as_ref().map(|sidecar| sidecar.samples));
     let depths: &[u64] = match extension {
         "r16" => &[2],
         "r32" => &[4],
@@ -123,7 +126,8 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
             ),
         }));
     };
-    let (size, mut file) = (reading.admit(width, height)?, File::open(reading.path).map_err(unreadable)?);
+    let size = reading.admit(width, height)?;
+    let mut file = File::open(reading.path).map_err(unreadable)?;
     let rows = (PROBED_BYTES / (width * depth)).min(height);
     file.seek(SeekFrom::Start((height - rows) / 2 * width * depth)).map_err(unreadable)?;
     let bytes = next_bytes(&mut file, rows * width * depth)?;
@@ -133,8 +137,13 @@ pub(crate) fn read(reading: &mut Reading<'_>, extension: &str) -> Result<Raster,
         .ok_or_else(|| Fault::new("reads as well, or as badly, in either byte order; give --byte-order le or be"))?;
     let mut samples = decode(&bytes, depth, order);
     let is_signed = depth == 2 && reading.sidecar.is_none() && looks_signed(&samples);
-    let unwrap =
-        |codes: &mut [f32]| codes.iter_mut().filter(|_| is_signed).for_each(|it| *it = (*it + 32768.0) % 65536.0);
+    let unwrap = |codes: &mut [f32]| {
+        if is_signed {
+            for code in codes {
+                *code = (*code + 32768.0) % 65536.0;
+            }
+        }
+    };
     if is_signed {
         reading.warn("its values wrap around zero, so they were read as signed, with -32768 as the lowest code");
         unwrap(&mut samples);

@@ -35,7 +35,8 @@ fn failed(error: tiff::TiffError) -> Fault {
 
 pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Fault> {
     let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 31, 1 << 31);
+    limits.decoding_buffer_size = 1 << 31;
+    limits.intermediate_buffer_size = 1 << 31;
     let mut tiff = Decoder::new(BufReader::new(file)).map_err(failed)?.with_limits(limits);
     let (width, height) = tiff.dimensions().map_err(failed)?;
     let height_unit_m = locate(reading, &mut tiff, dvec2(width.into(), height.into()))?;
@@ -98,7 +99,9 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Faul
         let mut alphas = alpha.strips();
         grid.change(|heights| {
             let pixels = heights.iter_mut().zip(alphas.next().into_iter().flat_map(|strip| strip.samples));
-            pixels.filter(|(_, alpha)| *alpha == 0.0).for_each(|(height, _)| *height = f32::NAN);
+            for (height, _) in pixels.filter(|(_, alpha)| *alpha == 0.0) {
+                *height = f32::NAN;
+            }
         });
     }
     if has_mask(&mut tiff) || reading.path.with_added_extension("msk").is_file() {
@@ -142,24 +145,24 @@ fn read_band(
         return Err(Fault::new("ends before its last pixels; it may have been truncated"));
     }
     let number = |tiff: &mut Tiff, tag| tiff.find_tag_unsigned::<u16>(tag).ok().flatten();
-    let (planar, inverted) =
-        (number(tiff, Tag::PlanarConfiguration) == Some(2), number(tiff, Tag::PhotometricInterpretation) == Some(0));
-    let ([width, height], (chunk_width, chunk_height)) =
-        (size.to_array().map(|side| side as usize), tiff.chunk_dimensions());
+    let planar = number(tiff, Tag::PlanarConfiguration) == Some(2);
+    let inverted = number(tiff, Tag::PhotometricInterpretation) == Some(0);
+    let [width, height] = size.to_array().map(|side| side as usize);
+    let (chunk_width, chunk_height) = tiff.chunk_dimensions();
     let [chunk_width, chunk_height] = [chunk_width, chunk_height].map(|side| side.max(1) as usize);
     let may_be_swapped =
         number(tiff, Tag::Predictor) == Some(3) && tiff.byte_order() == tiff::tags::ByteOrder::BigEndian;
     let across = width.div_ceil(chunk_width);
-    let (chunks, mut samples, mut full) =
-        (across * height.div_ceil(chunk_height), SampleWindow::filled(size, 0.0), 1.0);
+    let chunks = across * height.div_ceil(chunk_height);
+    let mut samples = SampleWindow::filled(size, 0.0);
+    let mut full = 1.0;
     for chunk in 0..chunks {
         reading.progress.report("Reading", chunk, chunks)?;
-        let (index, left, top) = (
-            chunk + if planar { band * chunks } else { 0 },
-            chunk % across * chunk_width,
-            chunk / across * chunk_height,
-        );
-        let (columns, rows) = (chunk_width.min(width - left), chunk_height.min(height - top));
+        let index = chunk + if planar { band * chunks } else { 0 };
+        let left = chunk % across * chunk_width;
+        let top = chunk / across * chunk_height;
+        let columns = chunk_width.min(width - left);
+        let rows = chunk_height.min(height - top);
         // A sparse file leaves out the chunks that hold no data.
         let mut values = vec![f64::NAN; columns * rows];
         if *lengths.get(index).ok_or_else(|| Fault::new("lacks some of its strips or tiles"))? > 0 {
@@ -193,7 +196,9 @@ fn unswap(chunk: &mut DecodingResult) {
     if values.iter().filter(|value| absurd(swapped(value))).count() * 4
         < values.iter().filter(|&&value| absurd(value)).count()
     {
-        values.iter_mut().for_each(|value| *value = swapped(value));
+        for value in values.iter_mut() {
+            *value = swapped(value);
+        }
     }
 }
 
@@ -219,22 +224,18 @@ fn numbers(chunk: DecodingResult) -> (Vec<f64>, f64) {
 /// Reads the georeference. Returns the metres in a unit of height, if the keys state that.
 fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Result<Option<f64>, Fault> {
     let mut numbers = |tag| tiff.get_tag_f64_vec(tag).unwrap_or_default();
-    let (scale, tie, matrix, doubles) = (
-        numbers(Tag::ModelPixelScaleTag),
-        numbers(Tag::ModelTiepointTag),
-        numbers(Tag::ModelTransformationTag),
-        numbers(Tag::GeoDoubleParamsTag),
-    );
+    let scale = numbers(Tag::ModelPixelScaleTag);
+    let tie = numbers(Tag::ModelTiepointTag);
+    let matrix = numbers(Tag::ModelTransformationTag);
+    let doubles = numbers(Tag::GeoDoubleParamsTag);
     let transform = match (&scale[..], &tie[..], &matrix[..]) {
         ([dx, dy, ..], [column, row, _, x, y, ..], _) => [x - column * dx, *dx, 0.0, y + row * dy, 0.0, -dy],
         (_, _, [xx, xy, _, x, yx, yy, _, y, ..]) => [*x, *xx, *xy, *y, *yx, *yy],
         ([dx, dy, ..], ..) => [0.0, *dx, 0.0, 0.0, 0.0, -dy],
         _ => return reading.locate_by_world_file("tfw", size).map(|()| None),
     };
-    let (keys, text) = (
-        tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default(),
-        tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default(),
-    );
+    let keys = tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
+    let text = tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default();
     let mut entries: Vec<[u16; 4]> = keys.as_chunks().0.iter().skip(1).copied().collect();
     let key = |wanted| entries.iter().find(|entry| entry[0] == wanted).map(|entry| entry[3]);
     let length_m = |code| {
@@ -269,7 +270,9 @@ fn locate(reading: &mut Reading<'_>, tiff: &mut Tiff, size: glam::DVec2) -> Resu
     entries.retain(|entry| {
         vertical_m.is_none_or(|metres| metres == 1.0) || !(VERTICAL_SYSTEM..=VERTICAL_UNIT).contains(&entry[0])
     });
-    entries.iter_mut().filter(|entry| entry[0] == RASTER_TYPE).for_each(|entry| entry[3] = 1);
+    for entry in entries.iter_mut().filter(|entry| entry[0] == RASTER_TYPE) {
+        entry[3] = 1;
+    }
     let keys = keys
         .first_chunk::<3>()
         .map(|version| [version, &[entries.len() as u16][..], entries.as_flattened()].concat())

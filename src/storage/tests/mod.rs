@@ -1,15 +1,19 @@
 pub(crate) mod models;
 pub(crate) mod transfer;
 
+use std::cell::Cell;
 use std::fs;
 use std::io::{self, Write};
 
 use base64::Engine;
 use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::{atomic, json, level_file, text};
 use crate::level::Level;
+use crate::property_test::check;
 use crate::terrain::tests::bits;
 
 const FIXTURES: [&str; 6] = [
@@ -161,19 +165,19 @@ fn a_bad_file_gets_its_place_and_cause() {
 
 #[test]
 fn a_damaged_file_is_refused_or_saves_as_a_level_that_opens() {
-    let (mut rng, mut opened) = (Rng::with_seed(6), 0);
-    for _ in 0..3000 {
-        let mut bytes = FIXTURES[rng.usize(..6)].as_bytes().to_vec();
-        for _ in 0..rng.usize(1..3) {
-            let at = rng.usize(..bytes.len());
-            bytes[at] = *rng.choice(b"0123456789-e.,:\"{}[] \\=A\xc3").unwrap();
+    let opened = Cell::new(0);
+    let damage = (any::<Index>(), select(b"0123456789-e.,:\"{}[] \\=A\xc3"));
+    check(3000, (0..FIXTURES.len(), prop::collection::vec(damage, 1..3)), |(fixture, damages)| {
+        let mut bytes = FIXTURES[fixture].as_bytes().to_vec();
+        for (at, byte) in damages {
+            *at.get_mut(&mut bytes) = byte;
         }
         if let Ok(level) = open(bytes) {
             assert_eq!(saved(&level_file::parse(&saved(&level)).unwrap()), saved(&level));
-            opened += 1;
+            opened.set(opened.get() + 1);
         }
-    }
-    assert!(opened > 20, "only {opened} opened");
+    });
+    assert!(opened.get() > 20, "only {} opened", opened.get());
 }
 
 #[test]

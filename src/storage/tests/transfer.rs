@@ -1,9 +1,12 @@
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use glam::{DVec2, IVec2, dvec2, ivec2};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use crate::editor::Editor;
@@ -14,6 +17,7 @@ use crate::grid::Grid;
 use crate::jobs::Progress;
 use crate::level::Level;
 use crate::meshing::simplify;
+use crate::property_test::check;
 use crate::storage::heightmap::{self, Imported};
 use crate::storage::models::{pack, read};
 
@@ -41,7 +45,8 @@ impl Folder {
     }
 
     fn export(&self, editor: &Editor, name: &str, options: ExportOptions) -> (PathBuf, Vec<String>) {
-        let (path, (id, ..)) = (self.0.path().join(name), editor.level().find_terrain(None).unwrap());
+        let path = self.0.path().join(name);
+        let (id, ..) = editor.level().find_terrain(None).unwrap();
         (
             path.clone(),
             exporting::export(editor.level(), &editor.assets, id, &path, &options, &Progress::default()).unwrap().notes,
@@ -78,8 +83,10 @@ pub(crate) fn png(size: IVec2, colour: png::ColorType, depth: png::BitDepth, pix
 
 #[test]
 fn every_format_comes_back_with_no_flags_and_without_its_padding() {
-    let (folder, heights) = (Folder::new(), land(ivec2(70, 41)));
-    let (editor, [low, high]) = (folder.editor(&heights), heights.range());
+    let folder = Folder::new();
+    let heights = land(ivec2(70, 41));
+    let editor = folder.editor(&heights);
+    let [low, high] = heights.range();
     for (extension, tolerance) in
         [("r32", 0.0), ("exr", 0.0), ("tif", 0.0), ("asc", 0.0), ("png", 0.5), ("r16", 0.5), ("raw", 0.5)]
     {
@@ -180,9 +187,7 @@ fn normal_and_slope_maps_describe_a_plane() {
 
 #[test]
 fn a_simplified_mesh_has_no_cracks_and_keeps_within_its_error() {
-    for (seed, error_m) in [(1, 0.0), (2, 0.3), (3, 2.0)] {
-        let mut rng = Rng::with_seed(seed);
-        let size = ivec2(rng.i32(30..90), rng.i32(30..90));
+    check(6, ((30..90, 30..90).prop_map(IVec2::from), select(&[0.0, 0.3, 2.0])), |(size, error_m)| {
         let heights = Grid::from_fn(size, |at| (at.as_vec2() * 0.08).length().cos().max(0.0) * 20.0);
         let triangles = simplify::triangles(
             &heights,
@@ -192,12 +197,15 @@ fn a_simplified_mesh_has_no_cracks_and_keeps_within_its_error() {
         )
         .unwrap();
         assert!(triangles.len() < (size - 1).element_product() as usize * 2);
-        let (mut edges, mut area) = (HashMap::new(), 0);
+        let mut edges = HashMap::new();
+        let mut area = 0;
         for [a, b, c] in triangles {
             let twice = (c - a).perp_dot(b - a);
             assert!(twice > 0, "a triangle faces down");
             area += twice;
-            [(a, b), (b, c), (c, a)].into_iter().for_each(|edge| assert!(edges.insert(edge, ()).is_none()));
+            for edge in [(a, b), (b, c), (c, a)] {
+                assert!(edges.insert(edge, ()).is_none());
+            }
             for at in (crate::grid::SampleRect { min: a.min(b).min(c), max: a.max(b).max(c) + 1 }).squares(1) {
                 let weights = [(b, c), (c, a), (a, b)]
                     .map(|(from, to)| f64::from((to - at).perp_dot(from - at)) / f64::from(twice));
@@ -215,19 +223,19 @@ fn a_simplified_mesh_has_no_cracks_and_keeps_within_its_error() {
             area == (size - 1).element_product() * 2
                 && edges.keys().all(|&(a, b)| edges.contains_key(&(b, a)) || on_border(a, b))
         );
-    }
+    });
 }
 
 #[test]
 fn meshes_hold_the_true_ground_and_the_glb_its_props() {
     let folder = Folder::new();
     let mut editor = folder.editor(&Grid::from_fn(ivec2(5, 3), |at| at.x as f32));
-    (0..2).for_each(|x| {
+    for x in 0..2 {
         drop(run(
             &mut editor,
             json!({"op": "spawn", "model": super::models::write_sign(folder.0.path()), "at": [x, 50, 0]}),
         ))
-    });
+    }
     let (glb, _) = folder.export(&editor, "all.glb", ExportOptions { props: true, ..Default::default() });
     let model = read::read(&pack::pack(&glb).unwrap()).unwrap();
     assert_eq!(
@@ -243,7 +251,8 @@ fn meshes_hold_the_true_ground_and_the_glb_its_props() {
 
 #[test]
 fn colour_pictures_are_recognised_or_refused() {
-    let (folder, size) = (Folder::new(), ivec2(24, 16));
+    let folder = Folder::new();
+    let size = ivec2(24, 16);
     let heights = Grid::from_fn(size, |at| 1000.0 + 7.5 * at.x as f32 - 3.0 * at.y as f32);
     let read = |code: &dyn Fn(f32) -> u32| {
         let pixels: Vec<_> =
@@ -261,7 +270,8 @@ fn colour_pictures_are_recognised_or_refused() {
 
 #[test]
 fn smoothing_steps_brings_a_gentle_slope_back() {
-    let (folder, size) = (Folder::new(), ivec2(80, 4));
+    let folder = Folder::new();
+    let size = ivec2(80, 4);
     let file = folder.write(
         "steps.png",
         png(size, png::ColorType::Grayscale, png::BitDepth::Eight, &Grid::from_fn(size, |at| (at.x / 8) as u8).samples),
@@ -315,14 +325,17 @@ fn a_headerless_file_is_inferred_or_refused_with_the_flag_to_give() {
 #[test]
 fn an_srtm_tile_gets_its_true_shape_and_its_voids_filled() {
     let mut heights = Grid::from_fn(ivec2(121, 121), |at| (100 + 2 * at.x + at.y) as i16);
-    (0..100).for_each(|index| heights.samples[(50 + index / 10) * 121 + 50 + index % 10] = i16::MIN);
+    for index in 0..100 {
+        heights.samples[(50 + index / 10) * 121 + 50 + index % 10] = i16::MIN;
+    }
     let file = Folder::new();
     let imported = import(
         &file.write("N59E010.hgt", heights.samples.iter().flat_map(|height| height.to_be_bytes()).collect::<Vec<_>>()),
         json!({}),
     )
     .unwrap();
-    let (heightfield, extent) = (&imported.heightfield, imported.heightfield.extent_m());
+    let heightfield = &imported.heightfield;
+    let extent = imported.heightfield.extent_m();
     // At 59.5 degrees, a degree is 56.64 km from west to east and 111.40 km from south to north.
     assert!(
         (extent.x - 56_640.0).abs() < 20.0 && (extent.y - 111_400.0).abs() < heightfield.spacing_m / 2.0,
@@ -376,7 +389,8 @@ fn ascii_grids_load_as_people_save_them() {
 #[test]
 fn a_damaged_file_is_read_or_refused_but_never_panics() {
     let folder = Folder::new();
-    let (editor, mut rng, mut refused) = (folder.editor(&land(ivec2(9, 7))), Rng::with_seed(11), 0);
+    let editor = folder.editor(&land(ivec2(9, 7)));
+    let refused = Cell::new(0);
     let mut files: Vec<_> = ["a.png", "a.tif", "a.exr", "a.asc", "a.r16", "a.r32"]
         .map(|name| folder.export(&editor, name, ExportOptions::default()).0)
         .into();
@@ -385,22 +399,23 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
         let sidecar = Some(heightmap::sidecar::path_for(&file)).filter(|path| path.exists());
         for target in std::iter::once(file.clone()).chain(sidecar) {
             let clean = fs::read(&target).unwrap();
-            for _ in 0..250 {
-                let mut damaged = clean[..clean.len() - rng.usize(..4) / 3 * rng.usize(..clean.len())].to_vec();
-                let at = rng.usize(..damaged.len());
-                damaged[at] = if rng.bool() { rng.u8(..) } else { *rng.choice(b"0123456789e-,\n").unwrap() };
+            let cut_bytes = prop_oneof![3 => Just(0), 1 => 0..clean.len()];
+            let byte = prop_oneof![any::<u8>(), select(b"0123456789e-,\n")];
+            check(250, (cut_bytes, any::<Index>(), byte), |(cut_bytes, at, byte)| {
+                let mut damaged = clean[..clean.len() - cut_bytes].to_vec();
+                *at.get_mut(&mut damaged) = byte;
                 fs::write(&target, damaged).unwrap();
                 match import(&file, json!({})) {
                     Ok(imported) => {
                         assert!(imported.heightfield.heights.grid().samples.iter().all(|height| height.is_finite()))
                     }
-                    Err(_) => refused += 1,
+                    Err(_) => refused.set(refused.get() + 1),
                 }
-            }
+            });
             fs::write(&target, clean).unwrap();
         }
     }
-    assert!(refused > 1000, "only {refused} were refused");
+    assert!(refused.get() > 1000, "only {} were refused", refused.get());
 }
 
 #[test]
@@ -453,7 +468,8 @@ fn replacing_heights_keeps_paint_and_entities_and_can_be_undone() {
 
 #[test]
 fn a_cancelled_export_leaves_no_file() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let editor = folder.editor(&land(ivec2(9, 7)));
     progress.cancel();
     let (id, ..) = editor.level().find_terrain(None).unwrap();

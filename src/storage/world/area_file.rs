@@ -90,7 +90,8 @@ fn take_ground<'text>(listed: &mut Vec<Node<'text>>, layout: &Layout) -> Result<
         return Err(Fault::new(format!("holds the ground of another area, {}", other.at.name())));
     }
     let component = entity.component("Terrain").unwrap_or(&Node::Null);
-    let (own, [x, z]) = (rules::terrain_shape(component)?.0, layout.cells.size().to_array());
+    let own = rules::terrain_shape(component)?.0;
+    let [x, z] = layout.cells.size().to_array();
     if own.quads != layout.cells.size() || own.spacing_m as f32 != layout.spacing_m as f32 {
         return Err(Fault::at("Terrain", format!("must be {x} x {z} quads of {} m", layout.spacing_m)));
     }

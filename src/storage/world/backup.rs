@@ -24,7 +24,8 @@ fn keep(old: &Path, backup: &Path, may_link: bool) -> io::Result<()> {
     fs::create_dir_all(atomic::folder_of(backup))?;
     let temporary = Temporary::new_in(atomic::folder_of(backup))?;
     if !may_link || fs::hard_link(old, &temporary.path).is_err() {
-        let (mut original, mut copy) = (File::open(old)?, File::create_new(&temporary.path)?);
+        let mut original = File::open(old)?;
+        let mut copy = File::create_new(&temporary.path)?;
         io::copy(&mut original, &mut copy)?;
         copy.set_modified(original.metadata()?.modified()?)?;
     }

@@ -72,7 +72,8 @@ pub(super) struct Head {
 impl Head {
     pub(super) fn with_mips(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<AreaMips>) {
         let mips = AreaMips::new(terrain, key);
-        let (sums, outline) = (terrain.area_sums(key), mips.outline());
+        let sums = terrain.area_sums(key);
+        let outline = mips.outline();
         (Self { contents, inputs, sums, has_contents: 0, is_stale: 0, outline }, mips)
     }
 }
@@ -87,7 +88,8 @@ fn sealed(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn unsealed<T: Pod>(file: &mut File) -> Option<Box<T>> {
-    let (mut found, mut value) = ([0; 8], bytemuck::zeroed_box::<T>());
+    let mut found = [0; 8];
+    let mut value = bytemuck::zeroed_box::<T>();
     file.read_exact(&mut found).and_then(|()| file.read_exact(bytemuck::bytes_of_mut(&mut *value))).ok()?;
     (u64::from_le_bytes(found) == xxh3_64_with_seed(bytemuck::bytes_of(&*value), VERSION)).then_some(value)
 }

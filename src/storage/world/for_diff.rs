@@ -18,16 +18,22 @@ pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
 fn simplify(entity: &mut Node<'_>) {
     let own = component_mut(entity, "Terrain").and_then(|terrain| terrain.get_mut(extension::KEY));
     if let Some(stored) = own.filter(|own| own.get("area").is_some()).and_then(|own| own.get_mut(layers::KEY)) {
-        layers::STACK_KEYS.into_iter().for_each(|key| stored.remove(key));
+        for key in layers::STACK_KEYS {
+            stored.remove(key);
+        }
     }
     if entity[extension::KEY].get("streamed").is_none() {
         return;
     }
     let view = stand_in::take_terrain(entity);
     let Some(streamed) = entity.get_mut(extension::KEY).and_then(|own| own.get_mut("streamed")) else { return };
-    ["version", "hashes", "view"].into_iter().for_each(|key| streamed.remove(key));
+    for key in ["version", "hashes", "view"] {
+        streamed.remove(key);
+    }
     if let Some(mut whole) = view {
-        bulk::KEYS.into_iter().for_each(|key| whole.set(key, Node::Text("".into())));
+        for key in bulk::KEYS {
+            whole.set(key, Node::Text("".into()));
+        }
         whole.merge(streamed["component"].clone());
         streamed.replace("component", whole);
     }

@@ -116,7 +116,8 @@ impl Ledger {
 
     /// Goes on from a later opening of the same file.
     pub(crate) fn take_over(&self, other: &Self) {
-        let (ours, theirs) = (&mut *locked(&self.0), &mut *locked(&other.0));
+        let ours = &mut *locked(&self.0);
+        let theirs = &mut *locked(&other.0);
         ours.last = theirs.last.take();
         ours.stores.append(&mut theirs.stores);
     }

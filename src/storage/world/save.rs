@@ -169,7 +169,9 @@ impl Ledger {
         let emptied: HashSet<_> = removed.iter().filter(|name| tracked.contains(*name)).cloned().collect();
 
         let transaction = (!plans.is_empty() || !removed.is_empty()).then(|| Transaction::begin(&own)).transpose()?;
-        let (mut added, mut troubled, mut warnings) = (BTreeMap::new(), HashSet::new(), Vec::new());
+        let mut added = BTreeMap::new();
+        let mut troubled = HashSet::new();
+        let mut warnings = Vec::new();
         if let Some(transaction) = &transaction {
             for name in &emptied {
                 transaction.add(name, |out| area_file::write_removed(out))?;
@@ -221,7 +223,8 @@ impl OnDisk {
         action: AreaAction,
         last: Option<&OnDisk>,
     ) -> Result<Option<(String, Added)>, FileError> {
-        let (name, terrain) = (plan.manifest.file_name(key), &self.level.terrains()[&plan.id]);
+        let name = plan.manifest.file_name(key);
+        let terrain = &self.level.terrains()[&plan.id];
         let contents_of = |path: &Path| Contents::of(path).map_err(|error| not_written(path, error));
         if let Some(last) = last.filter(|_| action == AreaAction::Kept) {
             let old = last.areas.join(&name);

@@ -228,11 +228,15 @@ impl Store {
             none.with_layers(Layers::beneath(&none), &self.features)
         });
         for step in BEFORE {
-            let (near, skipped) = (key.beside(step), if step == IVec2::NEG_ONE { owned } else { owned * (step + 1) });
+            let near = key.beside(step);
+            let skipped = if step == IVec2::NEG_ONE { owned } else { owned * (step + 1) };
             let border = self.flat.cells_in(near).corners().within(key.cells());
             let border = SampleRect { min: border.min + skipped, ..border };
             if border.count() > 0 && self.has_file(near) && self.trouble(near).is_none() {
-                self.area(near).filter(|_| self.trouble(near).is_none()).inspect(|near| area.copy_from(near, border));
+                // Loading the neighbour may find it damaged.
+                if let Some(neighbour) = self.area(near).filter(|_| self.trouble(near).is_none()) {
+                    area.copy_from(&neighbour, border);
+                }
             }
         }
         area

@@ -12,7 +12,8 @@ struct Home(tempfile::TempDir);
 impl Home {
     /// With `a.jarviglevel`: 2 x 2 areas, a hill where they meet, and a house in the last.
     fn new() -> Self {
-        let (home, mut editor) = (Self(tempfile::tempdir().unwrap()), with_terrain(1024.0, 64.0));
+        let home = Self(tempfile::tempdir().unwrap());
+        let mut editor = with_terrain(1024.0, 64.0);
         fs::create_dir(home.path("Saved")).unwrap();
         run(&mut editor, json!({"op": "split", "on": true}));
         run(&mut editor, dab(0.0, 0.0));
@@ -143,13 +144,16 @@ fn a_missing_or_damaged_area_is_named_and_is_neither_flat_nor_overwritten() {
 fn a_save_that_is_cut_off_leaves_the_old_world_or_the_new() {
     for (is_decided, moved) in [(false, 0), (true, 0), (true, 2)] {
         let home = Home::new();
-        let (mut editor, staging) = (home.open("a").0, home.path("a.areas/.saving"));
+        let mut editor = home.open("a").0;
+        let staging = home.path("a.areas/.saving");
         run(&mut editor, dab(0.0, 0.0));
         home.save(&editor, "new");
         fs::rename(home.path("new.areas"), &staging)
             .and_then(|()| fs::rename(home.path("new.jarviglevel"), staging.join("main")))
             .unwrap();
-        is_decided.then(|| fs::write(staging.join("commit.json"), r#"{"version": 1, "removed": []}"#).unwrap());
+        if is_decided {
+            fs::write(staging.join("commit.json"), r#"{"version": 1, "removed": []}"#).unwrap();
+        }
         for name in transaction::area_files(&staging).into_iter().take(moved) {
             fs::rename(staging.join(&name), home.path("a.areas").join(name)).unwrap();
         }
@@ -162,7 +166,8 @@ fn a_save_that_is_cut_off_leaves_the_old_world_or_the_new() {
 
 #[test]
 fn unwritten_ground_has_no_files_and_joining_gives_one_file_again() {
-    let (home, mut vast) = (Home::new(), Editor::new(crate::level::Level::new("Vast").unwrap()));
+    let home = Home::new();
+    let mut vast = Editor::new(crate::level::Level::new("Vast").unwrap());
     run(&mut vast, json!({"op": "add_terrain", "size": [65536, 65536], "height": 7}));
     run(&mut vast, dab(-100.0, 30_000.0));
     home.save(&vast, "vast");
@@ -178,7 +183,8 @@ fn unwritten_ground_has_no_files_and_joining_gives_one_file_again() {
 #[test]
 fn an_area_that_another_program_replaced_stops_the_save_wherever_the_edits_are() {
     let home = Home::new();
-    let (mut editor, mut other) = (home.open("a").0, home.open("a").0);
+    let mut editor = home.open("a").0;
+    let mut other = home.open("a").0;
     run(&mut other, dab(200.0, 200.0));
     home.save(&other, "b");
     fs::copy(home.area("b", 1, 1), home.area("a", 1, 1)).unwrap();

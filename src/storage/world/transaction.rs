@@ -39,7 +39,8 @@ pub(super) fn area_files(folder: &Path) -> Vec<String> {
 /// Finishes a save that was decided, and clears away one that was not.
 pub(super) fn finish(level: &Path) -> Result<(), FileError> {
     let folder = areas_folder(level);
-    let (staging, record) = (folder.join(FOLDER), folder.join(FOLDER).join(RECORD));
+    let staging = folder.join(FOLDER);
+    let record = folder.join(FOLDER).join(RECORD);
     if !record.exists() {
         if fs::remove_dir_all(&staging).is_ok() {
             // Only if it is empty.
@@ -76,7 +77,8 @@ pub(super) fn finish(level: &Path) -> Result<(), FileError> {
 
 impl Transaction {
     pub(super) fn begin(level: &Path) -> Result<Self, FileError> {
-        let (folder, staging) = (areas_folder(level), areas_folder(level).join(FOLDER));
+        let folder = areas_folder(level);
+        let staging = areas_folder(level).join(FOLDER);
         fs::create_dir_all(&staging).map_err(|error| not_written(&folder, error))?;
         Ok(Self { level: level.to_owned(), staging })
     }
@@ -87,7 +89,8 @@ impl Transaction {
         name: &str,
         contents: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
     ) -> Result<PathBuf, FileError> {
-        let (staged, target) = (self.staging.join(name), areas_folder(&self.level).join(name));
+        let staged = self.staging.join(name);
+        let target = areas_folder(&self.level).join(name);
         let write = || {
             atomic::check_replaceable(&target)?;
             let mut out = BufWriter::with_capacity(1 << 16, File::create(&staged)?);

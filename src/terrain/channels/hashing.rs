@@ -42,7 +42,8 @@ fn combine(field: u8, area: AreaKey, tile: TileKey, content: u64) -> u64 {
 }
 
 fn plot_hash((tile, model, instances): Plot<'_>) -> (LeafKey, u64) {
-    let (area, bytes) = (AreaKey::of(tile.rect().min), instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>());
+    let area = AreaKey::of(tile.rect().min);
+    let bytes = instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>();
     (
         leaf_of(SCATTER_ID, area),
         combine(SCATTER_ID, area, tile, xxh3_64_with_seed(&bytes, xxh3_64(model.as_bytes())) | 1),
@@ -66,19 +67,21 @@ impl Terrain {
     }
 
     fn pieces(&self, channels: &Channels, channel: Channel, key: AreaKey) -> Vec<u64> {
-        let (plane, own, mut blanks) =
-            (channels.get(channel), self.cells_in(key).corners(), HashMap::<IVec2, u64>::new());
-        let (is_blank, blank) =
-            (!plane.is_written(own) && !self.is_from_store(channels, channel, key), plane.blank_bytes());
+        let plane = channels.get(channel);
+        let own = self.cells_in(key).corners();
+        let mut blanks = HashMap::<IVec2, u64>::new();
+        let is_blank = !plane.is_written(own) && !self.is_from_store(channels, channel, key);
+        let blank = plane.blank_bytes();
         let default = channel.default_bytes();
         if is_blank && blank == default {
             return Vec::new();
         }
         let piece = |tile: TileKey| {
             let rect = tile.rect().within(own);
-            let content = match is_blank {
-                true => *blanks.entry(rect.size()).or_insert_with(|| content(&blank.repeat(rect.count()), &default)),
-                false => content(&plane.bytes(rect), &default),
+            let content = if is_blank {
+                *blanks.entry(rect.size()).or_insert_with(|| content(&blank.repeat(rect.count()), &default))
+            } else {
+                content(&plane.bytes(rect), &default)
             };
             combine(channel.id(), key, tile, content)
         };
@@ -87,7 +90,8 @@ impl Terrain {
 
     /// It reads no area that is as it was opened.
     pub(crate) fn area_sums(&self, key: AreaKey) -> Sums {
-        let (channels, own) = (self.channels(), self.cells_in(key).corners());
+        let channels = self.channels();
+        let own = self.cells_in(key).corners();
         let stored = self.store().filter(|store| store.cells_in(key).corners() == own).map(|store| store.sums(key));
         Channel::ALL.map(|channel| match stored {
             Some(sums) if self.is_from_store(&channels, channel, key) && !channels.get(channel).is_written(own) => {
@@ -109,10 +113,12 @@ impl Terrain {
 
     /// From scratch.
     pub(crate) fn leaves(&self) -> Leaves {
-        let (mut leaves, areas) =
-            (Leaves::new(), self.all_areas().into_par_iter().flat_map_iter(|key| self.area_leaves(key)));
+        let mut leaves = Leaves::new();
+        let areas = self.all_areas().into_par_iter().flat_map_iter(|key| self.area_leaves(key));
         let plots = self.scatter.plots(self.layout.cells).map(plot_hash);
-        areas.collect::<Vec<_>>().into_iter().chain(plots).for_each(|share| add(&mut leaves, share));
+        for share in areas.collect::<Vec<_>>().into_iter().chain(plots) {
+            add(&mut leaves, share);
+        }
         leaves
     }
 
@@ -122,7 +128,9 @@ impl Terrain {
         let [new, old] = [self, older].map(Self::channels);
         let mut swap = |(key, ours): (LeafKey, u64), theirs: u64| add(leaves, (key, ours.wrapping_sub(theirs)));
         for &key in &added_or_removed {
-            self.area_leaves(key).zip(older.area_leaves(key)).for_each(|(ours, (_, theirs))| swap(ours, theirs));
+            for (ours, (_, theirs)) in self.area_leaves(key).zip(older.area_leaves(key)) {
+                swap(ours, theirs);
+            }
         }
         for (tile, channel) in self.tiles_unlike(older) {
             let near = self.areas_in(SampleRect { min: tile.rect().min - 1, ..tile.rect() });
@@ -135,18 +143,25 @@ impl Terrain {
             }
         }
         for rect in self.scatter.changed_tiles(&older.scatter).into_iter().map(TileKey::rect) {
-            self.scatter.plots(rect).for_each(|plot| swap(plot_hash(plot), 0));
-            older.scatter.plots(rect).map(plot_hash).for_each(|(key, theirs)| swap((key, 0), theirs));
+            for plot in self.scatter.plots(rect) {
+                swap(plot_hash(plot), 0);
+            }
+            for (key, theirs) in older.scatter.plots(rect).map(plot_hash) {
+                swap((key, 0), theirs);
+            }
         }
     }
 
     /// Feeds every piece in order, read afresh.
     pub(crate) fn hash_state(&self, hasher: &mut Xxh3) {
-        let (channels, mut keys) = (self.channels(), self.all_areas());
+        let channels = self.channels();
+        let mut keys = self.all_areas();
         keys.sort();
         let of_area = |key: &AreaKey| Channel::ALL.map(|channel| self.pieces(&channels, channel, *key)).concat();
         let pieces = keys.chunks(64).flat_map(|keys| keys.par_iter().flat_map_iter(of_area).collect::<Vec<_>>());
         let plots = self.scatter.plots(self.layout.cells).map(|plot| plot_hash(plot).1);
-        pieces.chain(plots).for_each(|piece| hasher.update(&piece.to_le_bytes()));
+        for piece in pieces.chain(plots) {
+            hasher.update(&piece.to_le_bytes());
+        }
     }
 }

@@ -126,7 +126,8 @@ fn dunes(noise: &Noise, at: DVec2) -> f64 {
         let profile = ramp(0.0, 1.0, along).min(rounded(1.0 - along, 0.02) / 0.2);
         profile * ramp(-1.2, 0.8, noise.at(layer + 2, at * dvec2(0.25, 0.35)))
     };
-    let (large, crossing) = (train(0, at), train(3, dvec2(1.25, 0.35).rotate(at)));
+    let large = train(0, at);
+    let crossing = train(3, dvec2(1.25, 0.35).rotate(at));
     let sand = large + 0.5 * crossing * (1.0 - large) * (1.0 - large);
     0.08 + 0.08 * noise.at(6, at * 0.2) + sand + 0.05 * (1.0 - sand) * train(7, dvec2(3.4, -0.9).rotate(at))
 }
@@ -134,8 +135,10 @@ fn dunes(noise: &Noise, at: DVec2) -> f64 {
 /// Waves of length 1 that travel along `across`, and their slope. They restart at scattered points, so
 /// that `across` may turn from place to place.
 fn stripes(at: DVec2, across: DVec2) -> DVec2 {
-    let (home, mut sum) = (at.round(), DVec3::ZERO);
-    let (key, at) = (((home.y as i64) << 32).wrapping_add(home.x as i64), at - home);
+    let home = at.round();
+    let mut sum = DVec3::ZERO;
+    let key = ((home.y as i64) << 32).wrapping_add(home.x as i64);
+    let at = at - home;
     for (x, z) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
         let hash = xxh3_64(&key.wrapping_add((z << 32) + x).to_le_bytes());
         let from = at
@@ -192,10 +195,12 @@ impl Noise {
 
     /// Takes a layer for each octave.
     fn layered(&self, first: usize, mut at: DVec2, octaves: usize, gain: f64) -> f64 {
-        let (mut sum, mut weight) = (0.0, 0.7);
+        let mut sum = 0.0;
+        let mut weight = 0.7;
         for layer in first..first + octaves {
             sum += weight * self.at(layer, at);
-            (at, weight) = (OCTAVE.rotate(at), weight * gain);
+            at = OCTAVE.rotate(at);
+            weight = weight * gain;
         }
         sum
     }
@@ -211,29 +216,36 @@ impl Noise {
         octaves: usize,
     ) -> (f64, f64) {
         // A wide step, so that the direction turns gently over a crest.
-        let (mut height, step) = (ground(at), 0.22 / frequency);
+        let mut height = ground(at);
+        let step = 0.22 / frequency;
         let mut slope =
             CORNERS.map(|corner| corner * ground(at + step * corner)).into_iter().sum::<DVec2>() / (1.5 * step);
         let steepness = |slope: DVec2| slope.length_squared() / (slope.length_squared() + 0.8);
-        let (rough, mut tilt) = (steepness(slope), 2.0 * ramp(-0.1, 0.4, height));
+        let rough = steepness(slope);
+        let mut tilt = 2.0 * ramp(-0.1, 0.4, height);
         for (_, shift) in &self.0[first..first + octaves] {
             let across = slope.perp() / (slope.length_squared() + 0.1).sqrt();
-            let (wave, size) = (stripes(at * frequency + *shift, across), tilt * steepness(slope));
+            let wave = stripes(at * frequency + *shift, across);
+            let size = tilt * steepness(slope);
             height += size * wave.x / (6.0 * frequency);
             slope += size * wave.y * across;
-            (frequency, tilt) = (frequency * 2.1, tilt * (0.5 + 0.3 * rough));
+            frequency = frequency * 2.1;
+            tilt = tilt * (0.5 + 0.3 * rough);
         }
         (height, rough)
     }
 
     /// From 0 to about 1, in eight layers. Each octave grows on the heights of the last, so valleys stay quiet.
     fn ridged(&self, first: usize, mut at: DVec2) -> f64 {
-        let (mut sum, mut weight, mut rough) = (0.0, 0.58, 1.0);
+        let mut sum = 0.0;
+        let mut weight = 0.58;
+        let mut rough = 1.0;
         for layer in first..first + 8 {
             let crest = 1.0 - rounded(self.at(layer, at), 0.03);
             sum += weight * rough * crest * crest;
             rough = (0.15 + 1.3 * sum).min(1.0) * (0.5 + 0.5 * crest);
-            (at, weight) = (OCTAVE.rotate(at), weight * 0.42);
+            at = OCTAVE.rotate(at);
+            weight = weight * 0.42;
         }
         sum
     }
@@ -258,7 +270,8 @@ mod tests {
 
     #[test]
     fn a_place_has_one_height_in_any_window_of_any_terrain() {
-        let (small, large) = (square(256.0, 16.0), square(512.0, 16.0));
+        let small = square(256.0, 16.0);
+        let large = square(512.0, 16.0);
         for natural in KINDS.map(|kind| usual(kind, 3)) {
             assert_eq!(natural.heights(&small, small.rect().grown(8)), natural.heights(&large, large.rect()));
         }
@@ -290,7 +303,8 @@ mod tests {
     /// Levels keep the seed, so a change here reshapes ground that people have saved.
     #[test]
     fn each_landform_keeps_its_recorded_height() {
-        let (layout, rect) = (square(1024.0, 1.0), SampleRect { min: ivec2(400, 570), max: ivec2(401, 571) });
+        let layout = square(1024.0, 1.0);
+        let rect = SampleRect { min: ivec2(400, 570), max: ivec2(401, 571) };
         assert_eq!(
             KINDS.map(|kind| usual(kind, 1).heights(&layout, rect).samples[0]),
             [19.394598, 32.71091, 62.724342, 10.0170965]

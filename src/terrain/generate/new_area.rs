@@ -17,11 +17,12 @@ impl Terrain {
     /// Gives heights to what it has of an area and `before` had not. They continue the natural base, or else
     /// level out from the edges beside them. No sample that was there changes.
     pub(crate) fn grow(&mut self, before: &Self, key: AreaKey, natural: Option<LandformParams>) {
-        let (rect, layout) = (key.cells().corners(), self.layout);
+        let rect = key.cells().corners();
+        let layout = self.layout;
         let olds: Vec<_> = before.parts_in(rect).into_iter().map(|part| part.moved(-rect.min)).collect();
         let base = before.layer(Layer::Base);
-        let (old, sculpt) =
-            (base.heights.grid(rect), before.stack.as_ref().map(|stack| stack.layers.sculpt.grid(rect)));
+        let old = base.heights.grid(rect);
+        let sculpt = before.stack.as_ref().map(|stack| stack.layers.sculpt.grid(rect));
         let edge = |at: IVec2| f64::from(old.at(at)) + sculpt.as_ref().map_or(0.0, |sculpt| sculpt.at(at));
         let new = natural.map(|natural| natural.heights(&layout, rect)).unwrap_or_else(|| {
             let (sum, count) = olds
@@ -31,7 +32,8 @@ impl Terrain {
             Grid::from_fn(rect.size(), |_| if count > 0.0 { (sum / count) as f32 } else { base.heights.blank() })
         });
         let height = |at: IVec2| {
-            let (mut sum, mut weights) = (0.0, 1e-30);
+            let mut sum = 0.0;
+            let mut weights = 1e-30;
             for part in &olds {
                 let distance = part.nearest(at).as_dvec2().distance(at.as_dvec2());
                 if distance == 0.0 {

@@ -118,16 +118,18 @@ impl Terrain {
 
     /// The `paint` of `rect` after the rules, of which a later one wins. From 0 to 1, `ragged` makes their borders wander.
     pub(crate) fn painted_by(&self, rect: SampleRect, paint: &Grid<u8>, rules: &[Rule], ragged: f64) -> Grid<u8> {
-        let (around, cell) = (rect.grown(1).within(self.layout.rect()), self.layout.spacing_m);
+        let around = rect.grown(1).within(self.layout.rect());
+        let cell = self.layout.spacing_m;
         let heights = self.filled(&self.heights, around);
         let flow = rules.iter().any(|rule| !rule.flow.is_open()).then(|| self.flow(rect));
         let deposit = self.maps.get(DEPOSIT).map(|deposit| deposit.grid(rect));
         let share = |map: &Option<Grid<u8>>, at: IVec2| map.as_ref().map_or(0.0, |map| f64::from(map.at(at)) / 255.0);
-        let (wander, patch_size) =
-            (Noise::new(1, 9.0, 3), f64::from((self.layout.quads.min_element() + 1).min(2049)) / 16.0);
+        let wander = Noise::new(1, 9.0, 3);
+        let patch_size = f64::from((self.layout.quads.min_element() + 1).min(2049)) / 16.0;
         let patches: Vec<_> = rules.iter().map(|rule| Noise::new(u64::from(rule.class) + 2, patch_size, 5)).collect();
         Grid::from_fn(rect.size(), |sample| {
-            let (place, own) = ((rect.min + sample).as_dvec2(), sample + rect.min - around.min);
+            let place = (rect.min + sample).as_dvec2();
+            let own = sample + rect.min - around.min;
             let gradient = heights.gradient(own, dvec2(cell, cell));
             let off = if ragged > 0.0 { ragged * wander.at(place) } else { 0.0 };
             // A height's border moves about as far across the ground on a beach as on a mountain.

@@ -40,7 +40,8 @@ impl Grid<f32> {
         let index = |sample: IVec2| sample.y as usize * width + sample.x as usize;
         for &hole in &holes {
             let at = hole.as_dvec2() / 2.0 - 0.25;
-            let (cell, DVec2 { x, y }) = (at.floor().as_ivec2(), at.fract_gl());
+            let cell = at.floor().as_ivec2();
+            let DVec2 { x, y } = at.fract_gl();
             let row = |down| {
                 f64::from(coarse.at(cell + ivec2(0, down))) * (1.0 - x)
                     + f64::from(coarse.at(cell + ivec2(1, down))) * x
@@ -50,7 +51,9 @@ impl Grid<f32> {
         let sweeps = (10_000_000 / holes.len()).clamp(12, 600);
         for sweep in 0..sweeps {
             progress.report("Filling no-data", sweep, sweeps)?;
-            holes.iter().for_each(|&hole| self.samples[index(hole)] = self.neighbours_mean(hole));
+            for &hole in holes.iter() {
+                self.samples[index(hole)] = self.neighbours_mean(hole);
+            }
         }
         Ok(())
     }
@@ -80,7 +83,8 @@ impl SampleWindow<f32> {
         halo: i32,
         mut mend: impl FnMut(&mut Grid<f32>, SampleRect) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
-        let (old, side) = (self.clone(), if self.rect().count() <= WHOLE { self.size.max_element() } else { PIECE });
+        let old = self.clone();
+        let side = if self.rect().count() <= WHOLE { self.size.max_element() } else { PIECE };
         for piece in
             old.rect().squares(side).map(|at| SampleRect { min: at * side, max: (at + 1) * side }.within(old.rect()))
         {
@@ -98,7 +102,8 @@ impl SampleWindow<f32> {
         }
         // A hole may be wider than a piece, so each piece's rim is first taken from a coarse fill of the whole.
         let size = self.size.min(IVec2::splat(PIECE));
-        let (step, mut coarse) = (self.step_to(size), self.nearest(size, self.step_to(size)).grid());
+        let step = self.step_to(size);
+        let mut coarse = self.nearest(size, self.step_to(size)).grid();
         if coarse.samples.iter().all(|height| height.is_nan()) {
             coarse.samples.fill(self.range()[0]);
         }

@@ -43,10 +43,12 @@ impl Terrain {
 
     /// A cell's heights at (0, 0), (1, 0), (0, 1) and (1, 1).
     pub(crate) fn drawn_corners(&self, cell: IVec2) -> [f64; 4] {
-        let (heights, key) = (self.drawn_heights(), TileKey::of(cell));
+        let heights = self.drawn_heights();
+        let key = TileKey::of(cell);
         // Most cells lie within one tile, which is then looked up once.
         if TileKey::of(cell + 1) == key {
-            let (tile, inside) = (heights.tile(key), cell - key.rect().min);
+            let tile = heights.tile(key);
+            let inside = cell - key.rect().min;
             return CORNERS.map(|corner| inside + corner).map(|at| tile.rows[at.y as usize][at.x as usize].into());
         }
         CORNERS.map(|corner| heights.get(cell + corner).into())
@@ -89,7 +91,8 @@ impl Terrain {
                 let to = self.step(sample, to - sample);
                 if to != sample && self.is_broken(sample.min(to), axis) { sample } else { to }
             };
-            let (before, after) = (reach(sample - axis), reach(sample + axis));
+            let before = reach(sample - axis);
+            let after = reach(sample + axis);
             let run = (after - before).element_sum().max(1) as f32 * self.layout.spacing_m as f32;
             (self.drawn_heights().get(after) - self.drawn_heights().get(before)) / run
         };

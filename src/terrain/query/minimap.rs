@@ -74,7 +74,8 @@ impl MinimapCache {
             let rect = rect.moved(-terrain.layout.cells.min);
             self.levels[0].write(rect, &texels);
             for level in 1..self.levels.len() {
-                let (rect, finer) = (at_level(rect, level), &self.levels[level - 1]);
+                let rect = at_level(rect, level);
+                let finer = &self.levels[level - 1];
                 let lowest = |at: IVec2| {
                     let four = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| finer.at(at * 2 + step));
                     let lowest =
@@ -94,11 +95,14 @@ impl MinimapCache {
 
     /// Relief lit from the north-west, in sRGB. `colours` are the classes', and linear.
     pub(crate) fn picture(&self, level: usize, rect: SampleRect, colours: &[[f32; 3]]) -> Vec<[u8; 4]> {
-        let (texels, run) = (&self.levels[level], self.of.layout.spacing_m * f64::from(2 << level));
+        let texels = &self.levels[level];
+        let run = self.of.layout.spacing_m * f64::from(2 << level);
         let pixel = |at: IVec2| {
-            let (at, height) = (rect.min + at, |at: IVec2| f64::from(texels.at(at).height));
+            let at = rect.min + at;
+            let height = |at: IVec2| f64::from(texels.at(at).height);
             let rise = DVec2::from([IVec2::X, IVec2::Y].map(|axis| height(at + axis) - height(at - axis)));
-            let (gradient, texel) = ((rise / run * 1.5).as_vec2(), texels.at(at));
+            let gradient = (rise / run * 1.5).as_vec2();
+            let texel = texels.at(at);
             let lit = vec3(-gradient.x, 1.0, -gradient.y).normalize_or(Vec3::Y).dot(vec3(-0.5, 0.707, -0.5)).max(0.0);
             let ground = Vec3::from(colours[usize::from(texel.class)]) * (0.14 + 0.95 * lit * lit);
             let depth = f32::from(texel.depth) / 10.0;
@@ -118,8 +122,10 @@ impl MinimapCache {
 mod tests {
     use fastrand::Rng;
     use glam::dvec2;
+    use proptest::prelude::*;
 
     use super::*;
+    use crate::property_test::check;
     use crate::terrain::tests::{rough, shaped, with_cliffs};
 
     #[test]
@@ -132,16 +138,18 @@ mod tests {
 
     #[test]
     fn an_update_reads_only_what_changed_and_gives_what_a_new_cache_holds() {
-        let mut rng = Rng::with_seed(3);
-        let mut terrain = with_cliffs(rough(&mut rng, dvec2(320.0, 192.0), 1.0, 64.0), &[(0, 2.5)]);
-        let mut cache = MinimapCache::new(&terrain);
-        for _ in 0..30 {
-            let at = ivec2(rng.i32(0..=320), rng.i32(0..=192));
-            terrain.heights.set(at, rng.f32() * 40.0 - 20.0);
-            terrain.paint.set(at.with_x(at.x / 2), rng.u8(..2));
-            assert!(cache.update(&terrain).into_iter().map(SampleRect::count).sum::<usize>() <= 18);
-        }
-        assert!(cache.levels == MinimapCache::new(&terrain).levels);
+        let start = with_cliffs(rough(&mut Rng::with_seed(3), dvec2(320.0, 192.0), 1.0, 64.0), &[(0, 2.5)]);
+        let edit = ((0..=320, 0..=192).prop_map(IVec2::from), -20.0..20.0_f32, 0..2_u8);
+        check(2, prop::collection::vec(edit, 1..60), |edits| {
+            let mut terrain = start.clone();
+            let mut cache = MinimapCache::new(&terrain);
+            for (at, height, class) in edits {
+                terrain.heights.set(at, height);
+                terrain.paint.set(at.with_x(at.x / 2), class);
+                assert!(cache.update(&terrain).into_iter().map(SampleRect::count).sum::<usize>() <= 18);
+            }
+            assert!(cache.levels == MinimapCache::new(&terrain).levels);
+        });
     }
 
     #[test]

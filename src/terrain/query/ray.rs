@@ -79,14 +79,16 @@ impl GridRay {
         std::iter::from_fn(move || {
             let (square, enter) = next?;
             let exit = |axis: usize| {
-                let (step, at) = (self.step[axis], square[axis]);
+                let step = self.step[axis];
+                let at = square[axis];
                 match step {
                     _ if step > 0.0 && at < last[axis] => (f64::from((at + 1) * side) - self.from[axis]) / step,
                     _ if step < 0.0 && at > first[axis] => (f64::from(at * side) - self.from[axis]) / step,
                     _ => f64::INFINITY,
                 }
             };
-            let (x, z) = (exit(0), exit(1));
+            let x = exit(0);
+            let z = exit(1);
             let leave = x.min(z).max(enter).min(outer.leave);
             let onward =
                 if x <= z { ivec2(self.step.x.signum() as i32, 0) } else { ivec2(0, self.step.y.signum() as i32) };
@@ -101,7 +103,8 @@ impl GridRay {
         let clearance = |t: f64| self.height + self.climb * t - on_triangles(corners, from + self.step * t);
         let diagonal = (from.y - from.x) / (self.step.x - self.step.y);
         let diagonal = if diagonal > cell.enter && diagonal < cell.leave { diagonal } else { cell.enter };
-        let (mut near, mut near_clearance) = (cell.enter, clearance(cell.enter));
+        let mut near = cell.enter;
+        let mut near_clearance = clearance(cell.enter);
         if near_clearance == 0.0 || near_clearance * *side < 0.0 {
             return Some(near);
         }
@@ -110,7 +113,8 @@ impl GridRay {
             if far_clearance * near_clearance.signum() <= 0.0 {
                 return Some(near + (far - near) * (near_clearance / (near_clearance - far_clearance)));
             }
-            (near, near_clearance) = (far, far_clearance);
+            near = far;
+            near_clearance = far_clearance;
         }
         *side = near_clearance.signum();
         None
@@ -132,12 +136,14 @@ impl Terrain {
             climb: direction.y,
             last_cell: cells.size() - 1,
         };
-        let (span, mut side) = (self.span_of(&ray)?, 0.0);
+        let span = self.span_of(&ray)?;
+        let mut side = 0.0;
         if !self.is_streamed() {
             return self.ray_over(&ray, (span, cells.size().max_element()), [from, direction], &mut side);
         }
         ray.crossings(AREA, span, cells.size().max_element()).find_map(|area| {
-            let (key, start) = (AreaKey::of(cells.min + area.square * AREA), from + direction * area.enter);
+            let key = AreaKey::of(cells.min + area.square * AREA);
+            let start = from + direction * area.enter;
             let outline = self.store().and_then(|store| store.outline(key)).filter(|_| !self.is_flattened);
             if self.cells_in(key).count() == 0
                 || outline.is_some_and(|it| ray.clears(area, it.measure.range[1]) && self.is_untouched(key))
@@ -165,7 +171,8 @@ impl Terrain {
     ) -> Option<f64> {
         let first = self.layout.cells.min;
         for tile in ray.crossings(TILE as i32, outer, quads) {
-            let (heights, key) = (self.drawn_heights(), tile.square + first / TILE as i32);
+            let heights = self.drawn_heights();
+            let key = tile.square + first / TILE as i32;
             let own = heights.tile(TileKey(key));
             let max_heights = TilePyramids { heights, key, own: MaxHeightPyramid::of(&own) };
             if max_heights.whole(|max_height| ray.clears(tile, max_height)) {
@@ -195,14 +202,17 @@ impl Terrain {
 
     /// The part of the ray that lies over the terrain.
     fn span_of(&self, ray: &GridRay) -> Option<Crossing> {
-        let (mut enter, mut leave) = (0.0_f64, f64::INFINITY);
+        let mut enter = 0.0_f64;
+        let mut leave = f64::INFINITY;
         for axis in 0..2 {
             // The margin keeps a ray that is aimed at the very edge.
             let [low, high] =
                 [-1e-9, f64::from(self.layout.cells.size()[axis]) + 1e-9].map(|edge| edge - ray.from[axis]);
             if ray.step[axis] != 0.0 {
-                let (a, b) = (low / ray.step[axis], high / ray.step[axis]);
-                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+                let a = low / ray.step[axis];
+                let b = high / ray.step[axis];
+                enter = enter.max(a.min(b));
+                leave = leave.min(a.max(b));
             } else if low > 0.0 || high < 0.0 {
                 return None;
             }
@@ -213,9 +223,12 @@ impl Terrain {
 
 /// How many lengths of `direction` away a ray meets a triangle, from either side.
 pub(crate) fn ray_on_triangle(from: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<f64> {
-    let (normal, offset) = ((b - a).cross(c - a), from - a);
-    let (approach, across) = (-direction.dot(normal), offset.cross(direction));
-    let (u, v, distance) =
-        ((c - a).dot(across) / approach, (a - b).dot(across) / approach, offset.dot(normal) / approach);
+    let normal = (b - a).cross(c - a);
+    let offset = from - a;
+    let approach = -direction.dot(normal);
+    let across = offset.cross(direction);
+    let u = (c - a).dot(across) / approach;
+    let v = (a - b).dot(across) / approach;
+    let distance = offset.dot(normal) / approach;
     (u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && distance >= 0.0).then_some(distance)
 }

@@ -82,7 +82,8 @@ impl Terrain {
     /// The central difference at a sample, one-sided on the border.
     pub(crate) fn gradient(&self, sample: IVec2) -> Vec2 {
         let along = |axis: IVec2| {
-            let (before, after) = (self.step(sample, -axis), self.step(sample, axis));
+            let before = self.step(sample, -axis);
+            let after = self.step(sample, axis);
             let run = (after - before).element_sum().max(1) as f32 * self.layout.spacing_m as f32;
             (self.heights.get(after) - self.heights.get(before)) / run
         };
@@ -112,7 +113,8 @@ impl Terrain {
     /// How open the sky is, from 0.25 to 1. Each of twelve places, out to 16 samples, closes it by
     /// the sine of its angle above the tangent plane.
     pub(crate) fn openness_at(&self, local: DVec2) -> Option<f64> {
-        let (height, normal) = (self.height_at(local)?, self.normal_at(local)?);
+        let height = self.height_at(local)?;
+        let normal = self.normal_at(local)?;
         let closed = openness_offsets().map(|offset| offset * self.layout.spacing_m).filter_map(|offset| {
             let rise = self.height_at(local + offset)? - height;
             Some(dvec3(offset.x, rise, offset.y).normalize().dot(normal).max(0.0))
@@ -123,13 +125,16 @@ impl Terrain {
     /// [`Self::openness_at`] for each drawn sample of a rectangle, given their gradients.
     pub(crate) fn openness_over(&self, rect: SampleRect, gradients: &[Vec2]) -> Vec<f32> {
         let wide = rect.grown(OPENNESS_REACH).within(self.layout.rect());
-        let (heights, mut closed) = (self.drawn_heights().read(wide), vec![0.0_f32; rect.count()]);
+        let heights = self.drawn_heights().read(wide);
+        let mut closed = vec![0.0_f32; rect.count()];
         let index = |of: SampleRect, at: IVec2| ((at.y - of.min.y) * of.size().x + at.x - of.min.x) as usize;
         // Level ground is common, and wholly open.
         let level = heights.iter().all(|&height| height == heights[0]);
         for offset in openness_offsets().filter(|_| !level) {
-            let (before, after) = (offset.floor().as_ivec2(), offset.ceil().as_ivec2());
-            let (share, run) = (offset.fract_gl().max_element() as f32, (offset * self.layout.spacing_m).as_vec2());
+            let before = offset.floor().as_ivec2();
+            let after = offset.ceil().as_ivec2();
+            let share = offset.fract_gl().max_element() as f32;
+            let run = (offset * self.layout.spacing_m).as_vec2();
             // The samples for which this place is on the terrain.
             let part =
                 rect.within(SampleRect { min: self.layout.rect().min - before, max: self.layout.rect().max - after });
@@ -138,7 +143,8 @@ impl Terrain {
                 let [own, near, far] =
                     [IVec2::ZERO, before, after].map(|by| &heights[index(wide, first + by)..][..width]);
                 let start = index(rect, first);
-                let (closed, gradients) = (&mut closed[start..][..width], &gradients[start..][..width]);
+                let closed = &mut closed[start..][..width];
+                let gradients = &gradients[start..][..width];
                 for x in 0..width {
                     let rise = near[x] - own[x] + (far[x] - near[x]) * share;
                     closed[x] += (rise - gradients[x].dot(run)).max(0.0) / (run.length_squared() + rise * rise).sqrt();

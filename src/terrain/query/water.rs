@@ -40,10 +40,11 @@ impl Terrain {
     }
 
     fn river_water(&self, piece: &Piece<'_>, at: DVec2, ground: f64) -> Water {
-        let ([from, to], (outside, height)) = (piece.ends, piece.beside(at));
+        let [from, to] = piece.ends;
+        let (outside, height) = piece.beside(at);
         let (heading, run) = (to - from).xz().normalize_and_length();
-        let (surface, offset) =
-            (height - FREEBOARD * river_of(piece).map_or(0.0, |river| river.depth.0), at - from.xz());
+        let surface = height - FREEBOARD * river_of(piece).map_or(0.0, |river| river.depth.0);
+        let offset = at - from.xz();
         Water {
             surface,
             // It ends at its own width even where the ground beside it is lower.
@@ -96,7 +97,8 @@ impl Terrain {
             }
         }
         let water = |((sample, ground), (_, piece)): ((_, f32), (f64, Option<&Piece<'_>>))| {
-            let (at, ground) = (self.layout.position(sample), f64::from(ground));
+            let at = self.layout.position(sample);
+            let ground = f64::from(ground);
             let river = piece.map_or(Water::NONE, |piece| self.river_water(piece, at, ground));
             if level { self.with_level(river, at, ground) } else { river }
         };

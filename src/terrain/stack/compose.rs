@@ -27,7 +27,8 @@ impl Terrain {
 
     /// Ground composed from its layers.
     pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
-        let (heights, paint) = (layers.base.clone(), layers.paint.clone());
+        let heights = layers.base.clone();
+        let paint = layers.paint.clone();
         let stack = Stack::uncomposed(layers, features);
         let mut terrain = Self { heights, paint, stack: Some(stack), ..self.clone() };
         // Elsewhere the base is the ground already.
@@ -70,7 +71,8 @@ impl Terrain {
 
     /// The height that the first `count` features leave at a place, before any sculpting.
     pub(crate) fn height_beneath(&self, count: usize, at: glam::DVec2) -> f64 {
-        let (at, mut ground) = (self.layout.clamp(at), self.layer(Layer::Base));
+        let at = self.layout.clamp(at);
+        let mut ground = self.layer(Layer::Base);
         let rect = self.layout.samples_between(at, at);
         match &self.stack {
             None => {}
@@ -121,7 +123,9 @@ impl Terrain {
                 }
                 None => (layers.base.read(rect), vec![None; rect.count()]),
             };
-            features.iter().for_each(|feature| feature.shape(layout, rect, &mut shaped, &mut classes));
+            for feature in features.iter() {
+                feature.shape(layout, rect, &mut shaped, &mut classes);
+            }
             let sculpted =
                 |(&height, by): (&f32, f64)| if by == 0.0 { height } else { (f64::from(height) + by) as f32 };
             let heights: Vec<_> = shaped.iter().zip(layers.sculpt.read(rect)).map(sculpted).collect();

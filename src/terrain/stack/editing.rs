@@ -57,7 +57,8 @@ impl Terrain {
         self.page();
         match (&mut self.stack, layer) {
             (Some(stack), Layer::Base) if !changes.is_empty() => {
-                (stack.layers.base, stack.layers.paint) = (after.heights, after.paint);
+                stack.layers.base = after.heights;
+                stack.layers.paint = after.paint;
                 self.recompose(changes);
             }
             _ => self.absorb(&after, changes),
@@ -75,17 +76,20 @@ impl Terrain {
             return;
         };
         for rect in changes {
-            let (heights, old_heights, shaped) =
-                (wanted.heights.read(rect), self.heights.read(rect), shaped.read(rect));
+            let heights = wanted.heights.read(rect);
+            let old_heights = self.heights.read(rect);
+            let shaped = shaped.read(rect);
             let mut sculpt = layers.sculpt.read(rect);
             for slot in (0..rect.count()).filter(|&slot| heights[slot] != old_heights[slot]) {
                 sculpt[slot] = f64::from(heights[slot]) - f64::from(shaped[slot]);
             }
             layers.sculpt.write_changed(rect, &sculpt);
 
-            let (classes, old_classes, covering) =
-                (wanted.paint.read(rect), self.paint.read(rect), covering.read(rect));
-            let (mut paint, mut overpainted) = (layers.paint.read(rect), layers.overpainted.read(rect));
+            let classes = wanted.paint.read(rect);
+            let old_classes = self.paint.read(rect);
+            let covering = covering.read(rect);
+            let mut paint = layers.paint.read(rect);
+            let mut overpainted = layers.overpainted.read(rect);
             for slot in (0..rect.count()).filter(|&slot| classes[slot] != old_classes[slot]) {
                 // Painting a road's own class back on gives the sample back to the road.
                 let is_features = covering[slot] == u16::from(classes[slot]) + 1;
@@ -95,7 +99,8 @@ impl Terrain {
             layers.paint.write_changed(rect, &paint);
             layers.overpainted.write_changed(rect, &overpainted);
         }
-        (self.heights, self.paint) = (wanted.heights.clone(), wanted.paint.clone());
+        self.heights = wanted.heights.clone();
+        self.paint = wanted.paint.clone();
     }
 
     /// Works a feature into the base. The ground stays as it is: where features beneath overlap it,

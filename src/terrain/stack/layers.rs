@@ -47,7 +47,8 @@ pub(crate) struct Stack {
 impl Layers {
     /// Those of ground that has nothing on top of it.
     pub(crate) fn beneath(terrain: &Terrain) -> Self {
-        let (base, paint) = (terrain.heights.clone(), terrain.paint.clone());
+        let base = terrain.heights.clone();
+        let paint = terrain.paint.clone();
         Self { base, sculpt: TileMap::filled(0.0), paint, overpainted: TileMap::filled(0) }
     }
 
@@ -67,7 +68,8 @@ impl Stack {
     }
 
     pub(super) fn new(layers: Layers) -> Self {
-        let (shaped, covering) = (layers.base.clone(), TileMap::filled(0));
+        let shaped = layers.base.clone();
+        let covering = TileMap::filled(0);
         Self { features: Arc::default(), shaped, covering, layers, overruled: false, rederived: false }
     }
 }

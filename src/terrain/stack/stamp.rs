@@ -37,7 +37,8 @@ impl Form {
 
     fn height(self, at: DVec2) -> f64 {
         static NOISE: LazyLock<[Noise; 2]> = LazyLock::new(|| [Noise::new(5, 0.45, 3), Noise::new(11, 0.22, 5)]);
-        let (broad, fine) = (NOISE[0].at(at), NOISE[1].at(at));
+        let broad = NOISE[0].at(at);
+        let fine = NOISE[1].at(at);
         // The outline wanders, but only inward, so that the shape ends within its circle.
         let out = (at.length() * (1.15 + 0.15 * broad)).min(1.0);
         let crags = 1.0 - fine.abs();
@@ -116,9 +117,11 @@ impl StampImage {
         let quads = (self.0.size - 1).max(IVec2::ONE).as_dvec2();
         let inside = at * quads.max_element() / quads;
         let place = (inside + 1.0) / 2.0 * quads;
-        let (first, across) = (place.floor().as_ivec2(), place.fract_gl());
+        let first = place.floor().as_ivec2();
+        let across = place.fract_gl();
         let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| f64::from(self.0.at(first + ivec2(x, z))));
-        let (north, south) = (a + (b - a) * across.x, c + (d - c) * across.x);
+        let north = a + (b - a) * across.x;
+        let south = c + (d - c) * across.x;
         (north + (south - north) * across.y) / 65535.0 * ease((1.0 - at.length().max(inside.abs().max_element())) / 0.3)
     }
 }

@@ -51,9 +51,12 @@ impl Measure {
     /// Drops every other one of 65 x 65 samples of a level, again and again, adding up what that loses.
     fn coarsen(&mut self, mut heights: Vec<f32>, levels: std::ops::Range<u8>) -> Vec<f32> {
         for level in levels.map(usize::from) {
-            let (side, mut most) = (heights.len().isqrt(), [0.0_f32; 32]);
+            let side = heights.len().isqrt();
+            let mut most = [0.0_f32; 32];
             for rows in heights.windows(3 * side).step_by(2 * side) {
-                let (top, middle, bottom) = (&rows[..side], &rows[side..2 * side], &rows[2 * side..]);
+                let top = &rows[..side];
+                let middle = &rows[side..2 * side];
+                let bottom = &rows[2 * side..];
                 for (x, most) in (0..side - 2).step_by(2).zip(&mut most) {
                     let missed = |found: f32, from: f32, to: f32| (found - 0.5 * (from + to)).abs();
                     let along =
@@ -73,21 +76,26 @@ impl Measure {
 impl AreaMips {
     pub(crate) fn new(terrain: &Terrain, key: AreaKey) -> Box<Self> {
         let mut mips: Box<Self> = bytemuck::zeroed_box();
-        TileKey::covering(key.cells()).for_each(|tile| mips.renew(terrain, tile));
+        for tile in TileKey::covering(key.cells()) {
+            mips.renew(terrain, tile);
+        }
         mips
     }
 
     /// Reads one tile again. Beyond the area's own cells, its edge repeats.
     pub(crate) fn renew(&mut self, terrain: &Terrain, tile: TileKey) {
-        let (own, rect) = (terrain.cells_in(AreaKey::of(tile.rect().min)).corners(), tile.rect().corners());
-        let (heights, paint) = (terrain.heights.window(own, rect), terrain.paint.window(own, rect));
-        let (mut measure, at) =
-            (Measure { range: heights.range(), ..Measure::NONE }, tile.0.rem_euclid(IVec2::splat(8)));
+        let own = terrain.cells_in(AreaKey::of(tile.rect().min)).corners();
+        let rect = tile.rect().corners();
+        let heights = terrain.heights.window(own, rect);
+        let paint = terrain.paint.window(own, rect);
+        let mut measure = Measure { range: heights.range(), ..Measure::NONE };
+        let at = tile.0.rem_euclid(IVec2::splat(8));
         let kept = measure.coarsen(heights.samples, 0..MIPS_LEVEL);
         self.tiles[(at.y * 8 + at.x) as usize] = measure;
         for (sample, height) in (SampleRect { min: IVec2::ZERO, max: IVec2::splat(9) }).squares(1).zip(kept) {
             let slot = (at * 8 + sample).dot(ivec2(1, 65)) as usize;
-            (self.heights[slot], self.paint[slot]) = (height, paint.at(sample * 8));
+            self.heights[slot] = height;
+            self.paint[slot] = paint.at(sample * 8);
         }
     }
 

@@ -164,7 +164,8 @@ impl Terrain {
         };
         let mut keys: Vec<_> =
             AreaKey::covering(cells.within(self.layout.home())).filter(|key| !added.contains(key)).collect();
-        let (first, last) = (AreaKey::of(cells.min), AreaKey::of(cells.max.max(cells.min)));
+        let first = AreaKey::of(cells.min);
+        let last = AreaKey::of(cells.max.max(cells.min));
         keys.extend(added.range(first..=last).filter(|key| key.cells().meets(cells)));
         keys
     }

@@ -33,7 +33,8 @@ impl Terrain {
         if self.is_solid(rect) {
             return map.write_changed(rect, &samples.samples);
         }
-        let (mut samples, near) = (samples.clone(), self.areas_in(SampleRect { min: rect.min - 1, ..rect }));
+        let mut samples = samples.clone();
+        let near = self.areas_in(SampleRect { min: rect.min - 1, ..rect });
         for border in near
             .into_iter()
             .filter(|&key| self.trouble(key).is_some())
@@ -41,9 +42,9 @@ impl Terrain {
         {
             samples.write(border.moved(-rect.min), &map.read(border));
         }
-        self.parts_in(rect)
-            .into_iter()
-            .for_each(|part| map.write_changed(part, &samples.window(part.moved(-rect.min)).samples));
+        for part in self.parts_in(rect) {
+            map.write_changed(part, &samples.window(part.moved(-rect.min)).samples);
+        }
     }
 
     /// Lets a change that knows nothing of holes work within `rect`.

@@ -37,13 +37,16 @@ impl Overview {
         for tile in changes.iter().flat_map(|rect| TileKey::covering(SampleRect { min: rect.min - 1, ..*rect })) {
             tiles.entry(AreaKey::of(tile.rect().min)).or_default().insert(tile.0.into());
         }
-        let (mut outlines, mut area_mips) = (locked(&self.outlines), locked(&self.area_mips));
+        let mut outlines = locked(&self.outlines);
+        let mut area_mips = locked(&self.area_mips);
         for (key, tiles) in tiles {
             outlines.remove(&key);
             // A tile beyond a part's edge repeats that edge, and so changes with it.
             let is_cheaper = tiles.len() < 48 && terrain.cells_in(key) == key.cells();
             if let Some(mut mips) = area_mips.remove(&key).filter(|_| is_cheaper) {
-                tiles.into_iter().for_each(|tile| Arc::make_mut(&mut mips).renew(terrain, TileKey(tile.into())));
+                for tile in tiles {
+                    Arc::make_mut(&mut mips).renew(terrain, TileKey(tile.into()));
+                }
                 area_mips.insert(key, mips);
             }
         }
@@ -57,9 +60,10 @@ impl Overview {
         if let Some(known) = locked(&self.area_mips).get(&key) {
             return Some(known.clone());
         }
-        let mips: Arc<AreaMips> = match self.of.is_untouched(key) {
-            true => self.of.store()?.mips(key)?.into(),
-            false => AreaMips::new(&self.of, key).into(),
+        let mips: Arc<AreaMips> = if self.of.is_untouched(key) {
+            self.of.store()?.mips(key)?.into()
+        } else {
+            AreaMips::new(&self.of, key).into()
         };
         locked(&self.area_mips).insert(key, mips.clone());
         Some(mips)
@@ -105,7 +109,8 @@ impl Overview {
 
     /// The stored heights and classes of some samples of a level. A hole repeats the ground nearest it.
     pub(crate) fn samples(&self, level: u8, rect: SampleRect) -> (Grid<f32>, Grid<u8>) {
-        let (terrain, shift) = (&self.of, i32::from(level));
+        let terrain = &self.of;
+        let shift = i32::from(level);
         let fine = SampleRect { min: rect.min << shift, max: ((rect.max - 1) << shift) + 1 };
         if level == 0 {
             return (terrain.filled(&terrain.heights, rect), terrain.filled(&terrain.paint, rect));
@@ -120,7 +125,8 @@ impl Overview {
                 (..MIPS_LEVEL, _) => {
                     let read = SampleRect { min: part.min << shift, max: ((part.max - 1) << shift) + 1 }.within(own);
                     let read = SampleRect { min: read.min.min(own.max - 1), ..read };
-                    let (heights, paint) = (terrain.heights.grid(read), terrain.paint.grid(read));
+                    let heights = terrain.heights.grid(read);
+                    let paint = terrain.paint.grid(read);
                     places.map(|at| (heights.at(at - read.min), paint.at(at - read.min))).collect()
                 }
                 (_, Some(mips)) => places.map(|at| mips.sample(at - own.min)).collect(),
@@ -133,7 +139,9 @@ impl Overview {
         // A shared border is its eastern or southern area's.
         parts.sort_by_key(|(key, ..)| *key);
         let mut both = Grid { size: rect.size(), samples: vec![(terrain.heights.blank(), 0); rect.count()] };
-        parts.iter().for_each(|(_, part, samples)| both.write(*part, samples));
+        for (_, part, samples) in parts.iter() {
+            both.write(*part, samples);
+        }
         if terrain.is_streamed() && parts.len() <= 64 {
             both.fill_outside(&parts.into_iter().map(|(_, part, _)| part).collect::<Vec<_>>());
         }
@@ -142,7 +150,8 @@ impl Overview {
 
     /// Some samples of a level as a terrain of their own, all in memory. Only level 0 has cliffs and scatter.
     pub(crate) fn copy(&self, level: u8, rect: SampleRect) -> Terrain {
-        let (whole, layout) = (&self.of, if level == 0 { self.of.layout } else { self.of.layout.at_level(level) });
+        let whole = &self.of;
+        let layout = if level == 0 { self.of.layout } else { self.of.layout.at_level(level) };
         let rect = rect.within(layout.rect());
         let (heights, paint) = self.samples(level, rect);
         let mut copy =

@@ -91,7 +91,8 @@ impl ResidentSet {
             };
         }
         let (heights, paint) = overview.samples(level, rect);
-        let (quads, shift) = (rect.size() - 1, i32::from(level));
+        let quads = rect.size() - 1;
+        let shift = i32::from(level);
         let cells = SampleRect { min: IVec2::ZERO, max: quads };
         let layout = Layout { origin_m, quads, cells, size_m: quads.as_dvec2() * coarse.spacing_m, ..coarse };
         let far = Terrain {

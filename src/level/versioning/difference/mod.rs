@@ -3,66 +3,20 @@
 mod picture;
 mod words;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2};
 use serde::Serialize;
 use uuid::Uuid;
 
+use super::clusters::{Cluster, gathered, places_of};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::{Entity, Json, Level, Node, extension};
 use crate::terrain::Terrain;
 use crate::terrain::scatter::Instance;
 
 pub(crate) use picture::{CUT, FILLED, PAINTED};
-
-/// Changed samples that are no further apart than this are one place.
-const NEAR: i32 = 4;
-/// Changes are gathered by squares of this side.
-const SQUARE: i32 = 8;
-
-/// Changed samples that lie together.
-pub(crate) struct Cluster {
-    pub bounds: SampleRect,
-    pub samples: usize,
-    pub parts: Vec<SampleRect>,
-}
-
-/// For each square that has any of these samples, their bounds and their count.
-pub(crate) fn gathered(samples: impl Iterator<Item = IVec2>) -> impl Iterator<Item = (SampleRect, usize)> {
-    let mut squares: BTreeMap<[i32; 2], (SampleRect, usize)> = BTreeMap::new();
-    for at in samples {
-        let one = SampleRect { min: at, max: at + 1 };
-        let (bounds, count) = squares.entry(at.div_euclid(IVec2::splat(SQUARE)).into()).or_insert((one, 0));
-        (*bounds, *count) = (bounds.union(one), *count + 1);
-    }
-    squares.into_values()
-}
-
-/// From what was [`gathered`].
-pub(crate) fn places_of(changes: &[(SampleRect, usize)]) -> Vec<Cluster> {
-    let mut left: BTreeMap<[i32; 2], _> =
-        changes.iter().map(|&change| (change.0.min.div_euclid(IVec2::splat(SQUARE)).into(), change)).collect();
-    let mut clusters = Vec::new();
-    while let Some((_, first)) = left.pop_first() {
-        let (mut cluster, mut waiting) = (Cluster { bounds: first.0, samples: 0, parts: Vec::new() }, vec![first]);
-        while let Some((rect, count)) = waiting.pop() {
-            (cluster.bounds, cluster.samples) = (cluster.bounds.union(rect), cluster.samples + count);
-            cluster.parts.push(rect);
-            for key in rect.grown(NEAR).squares(SQUARE).map(<[i32; 2]>::from) {
-                waiting.extend(
-                    left.get(&key)
-                        .is_some_and(|near| near.0.meets(rect.grown(NEAR)))
-                        .then(|| left.remove(&key))
-                        .flatten(),
-                );
-            }
-        }
-        clusters.push(cluster);
-    }
-    clusters
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -166,9 +120,9 @@ fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<FieldChange>) {
                 *key == "format_version"
                     || path.ends_with(extension::KEY) && ["version", "features", "areas", "sparse"].contains(key)
             };
-            keys.into_iter()
-                .filter(|key| !is_reported_elsewhere(key))
-                .for_each(|key| fields(&inner(key), &old[key], &new[key], found));
+            for key in keys.into_iter().filter(|key| !is_reported_elsewhere(key)) {
+                fields(&inner(key), &old[key], &new[key], found);
+            }
         }
         (Node::List(a), Node::List(b)) if path == "components" => {
             let of = |list: &'_ [Json], kind: &str| {
@@ -227,8 +181,8 @@ impl Samples {
 
 /// Each sample of `rect` that both have, with its rise and whether its paint differs, if either does.
 fn changes_in(old: &Terrain, new: &Terrain, rect: SampleRect) -> Vec<(IVec2, f64, bool)> {
-    let ([was, is], [old_paint, paint]) =
-        ([old, new].map(|it| it.heights.read(rect)), [old, new].map(|it| it.paint.read(rect)));
+    let [was, is] = [old, new].map(|it| it.heights.read(rect));
+    let [old_paint, paint] = [old, new].map(|it| it.paint.read(rect));
     let masks = [old, new].map(|it| it.ground_mask(rect));
     let shared = rect.squares(1).enumerate().filter(|(slot, _)| masks.iter().flatten().all(|mask| mask[*slot]));
     let all = shared.map(|(slot, at)| (at, f64::from(is[slot]) - f64::from(was[slot]), paint[slot] != old_paint[slot]));
@@ -237,7 +191,8 @@ fn changes_in(old: &Terrain, new: &Terrain, rect: SampleRect) -> Vec<(IVec2, f64
 
 impl TerrainDifference {
     fn measure(&mut self, old: &Terrain, new: &Terrain) {
-        let (both, unlike) = (old.layout.rect().within(new.layout.rect()), new.tiles_unlike(old));
+        let both = old.layout.rect().within(new.layout.rect());
+        let unlike = new.tiles_unlike(old);
         let mut suspects: Vec<_> = unlike.iter().map(|(tile, _)| tile.rect()).collect();
         if !new.is_streamed() {
             suspects.push(both);
@@ -250,7 +205,9 @@ impl TerrainDifference {
         let tiles: BTreeSet<_> = tiles
             .map(|tile| (crate::terrain::stream::areas::AreaKey::of(tile.rect().min), tile.0.to_array()))
             .collect();
-        let (mut found, cell_m2, heights) = ([Vec::new(), Vec::new()], new.layout.spacing_m.powi(2), &mut self.heights);
+        let mut found = [Vec::new(), Vec::new()];
+        let cell_m2 = new.layout.spacing_m.powi(2);
+        let heights = &mut self.heights;
         for rect in
             tiles.into_iter().map(|(_, tile)| TileKey(tile.into()).rect().within(both)).filter(|rect| rect.count() > 0)
         {
@@ -259,14 +216,17 @@ impl TerrainDifference {
                 found.extend(gathered(changes.iter().filter(|it| [it.1 != 0.0, it.2][which]).map(|it| it.0)));
             }
             for &(_, rise, _) in &changes {
-                (heights.cut_m3, heights.deepest_cut_m) =
-                    (heights.cut_m3 + (-rise).max(0.0) * cell_m2, heights.deepest_cut_m.max(0.0 - rise));
-                (heights.filled_m3, heights.highest_fill_m) =
-                    (heights.filled_m3 + rise.max(0.0) * cell_m2, heights.highest_fill_m.max(rise));
+                heights.cut_m3 = heights.cut_m3 + (-rise).max(0.0) * cell_m2;
+                heights.deepest_cut_m = heights.deepest_cut_m.max(0.0 - rise);
+                heights.filled_m3 = heights.filled_m3 + rise.max(0.0) * cell_m2;
+                heights.highest_fill_m = heights.highest_fill_m.max(rise);
             }
-            self.tiles.extend((!changes.is_empty()).then_some(rect));
+            if !changes.is_empty() {
+                self.tiles.push(rect);
+            }
         }
-        (heights.changed, self.paint) = (Samples::new(&found[0], new), Samples::new(&found[1], new));
+        heights.changed = Samples::new(&found[0], new);
+        self.paint = Samples::new(&found[1], new);
         for tile in new.scatter.changed_tiles(&old.scatter) {
             let all = |it: &'_ Terrain| -> BTreeSet<(String, Instance)> {
                 it.scatter
@@ -284,7 +244,9 @@ impl TerrainDifference {
         let [added, removed] = [added, removed].map(|keys| keys.into_iter().map(|key| key.0).collect());
         self.areas = Listed { added, removed };
         let mut change = Default::default();
-        self.tiles.is_empty().then(|| new.update_leaves(old, &mut change));
+        if self.tiles.is_empty() {
+            new.update_leaves(old, &mut change);
+        }
         self.layers = !change.is_empty()
             && self.scatter.added + self.scatter.removed + self.areas.added.len() + self.areas.removed.len() == 0;
     }
@@ -309,7 +271,9 @@ impl Difference {
             fields("", old.header(), new.header(), &mut difference.settings);
         }
         for entity in new.entities().chain(old.entities().filter(|entity| new.entity(entity.id).is_none())) {
-            let (was, is, mut changed) = (old.entity(entity.id), new.entity(entity.id), Vec::new());
+            let was = old.entity(entity.id);
+            let is = new.entity(entity.id);
+            let mut changed = Vec::new();
             let terrains = old.terrains.get(&entity.id).zip(new.terrains.get(&entity.id));
             let change = match (was, is) {
                 (None, _) => Change::Added,
@@ -325,11 +289,16 @@ impl Difference {
                     features: Features::between(was, is),
                     ..TerrainDifference::default()
                 };
-                terrains.filter(|_| change == Change::Changed).inspect(|(old, new)| ground.measure(old, new));
-                for place in ground.heights.changed.places.iter_mut().chain(&mut ground.paint.places) {
-                    (place.min, place.max) = (place.min + is.told_offset(), place.max + is.told_offset());
+                if let Some((old, new)) = terrains.filter(|_| change == Change::Changed) {
+                    ground.measure(old, new);
                 }
-                difference.terrains.extend(Some(ground).filter(|ground| !ground.is_empty()));
+                for place in ground.heights.changed.places.iter_mut().chain(&mut ground.paint.places) {
+                    place.min = place.min + is.told_offset();
+                    place.max = place.max + is.told_offset();
+                }
+                if !ground.is_empty() {
+                    difference.terrains.push(ground);
+                }
             }
             if change != Change::Changed || !changed.is_empty() {
                 let position = if is.is_some() { new } else { old }.pose(entity).position;

@@ -21,8 +21,8 @@ const MOST_QUADS: i32 = 2048;
 /// A pixel for each sample of the grid that it returns. The largest change under a pixel gives its colour.
 fn tint(ground: Option<&TerrainDifference>, old: Option<&Terrain>, new: &Terrain) -> (Layout, Grid<[u8; 4]>) {
     let level = new.layout.level_within(MOST_QUADS);
-    let (layout, mut pixels) =
-        (new.layout.at_level(level), Grid::from_fn(new.layout.at_level(level).samples(), |_| [150, 150, 150, 0]));
+    let layout = new.layout.at_level(level);
+    let mut pixels = Grid::from_fn(new.layout.at_level(level).samples(), |_| [150, 150, 150, 0]);
     if let Some((ground, old)) = ground.zip(old) {
         let most = ground.heights.deepest_cut_m.max(ground.heights.highest_fill_m);
         for (at, rise, _) in ground.tiles.iter().flat_map(|&rect| changes_in(old, new, rect)) {

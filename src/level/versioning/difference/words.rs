@@ -3,8 +3,9 @@
 use super::{Change, Difference, FieldChange, Place, Samples, TerrainDifference};
 use crate::level::{Json, Node};
 
-/// Of places, and of entities.
-const MOST_LISTED: [usize; 2] = [5, 200];
+/// How many places and entities are listed. The rest are only counted.
+const MAX_PLACES: usize = 5;
+const MAX_ENTITIES: usize = 200;
 
 fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
@@ -43,10 +44,10 @@ impl Samples {
                 max.y as f32
             )
         };
-        let more = self.places.len().checked_sub(MOST_LISTED[0]).filter(|&more| more > 0);
+        let more = self.places.len().checked_sub(MAX_PLACES).filter(|&more| more > 0);
         self.places
             .iter()
-            .take(MOST_LISTED[0])
+            .take(MAX_PLACES)
             .map(words)
             .chain(more.map(|more| format!("    and {}", counted(more, "smaller place"))))
     }
@@ -54,8 +55,8 @@ impl Samples {
 
 impl TerrainDifference {
     fn lines(&self, with_places: bool) -> Vec<String> {
-        let (Self { heights, paint, features, scatter, areas, .. }, mut lines) =
-            (self, vec![format!("terrain {:?}", self.name)]);
+        let Self { heights, paint, features, scatter, areas, .. } = self;
+        let mut lines = vec![format!("terrain {:?}", self.name)];
         if heights.changed.samples > 0 {
             lines.push(format!(
                 "  heights: {}; {:.1} m³ cut, up to {:.2} m deep; {:.1} m³ filled, up to {:.2} m high",
@@ -76,14 +77,18 @@ impl TerrainDifference {
         {
             lines.extend(ids.iter().map(|id| format!("  feature {id:?} {verb}")));
         }
-        lines.extend(features.reordered.then(|| "  features reordered".into()));
+        if features.reordered {
+            lines.push("  features reordered".into());
+        }
         if scatter.added + scatter.removed > 0 {
             lines.push(format!("  scatter: {} added, {} removed", counted(scatter.added, "instance"), scatter.removed));
         }
         for (verb, keys) in [("added", &areas.added), ("removed", &areas.removed)] {
             lines.extend(keys.iter().map(|key| format!("  area {key:?} {verb}")));
         }
-        lines.extend(self.layers.then(|| "  the finished ground is the same, and the layers beneath it differ".into()));
+        if self.layers {
+            lines.push("  the finished ground is the same, and the layers beneath it differ".into());
+        }
         lines
     }
 }
@@ -100,8 +105,9 @@ impl Difference {
 
     fn in_words(&self, with_places: bool) -> Vec<String> {
         let mut lines: Vec<_> = self.terrains.iter().flat_map(|ground| ground.lines(with_places)).collect();
-        for thing in self.entities.iter().take(MOST_LISTED[1]) {
-            let (name, [x, y, z]) = (&thing.name, thing.position.to_array());
+        for thing in self.entities.iter().take(MAX_ENTITIES) {
+            let name = &thing.name;
+            let [x, y, z] = thing.position.to_array();
             lines.push(match thing.change {
                 Change::Added => format!("entity {name:?} added at [{x:.1}, {y:.1}, {z:.1}]"),
                 Change::Removed => format!("entity {name:?} removed from [{x:.1}, {y:.1}, {z:.1}]"),
@@ -111,13 +117,16 @@ impl Difference {
                 }
             });
         }
-        let more = self.entities.len().saturating_sub(MOST_LISTED[1]);
-        lines.extend((more > 0).then(|| format!("and {more} more entities")));
-        lines.extend(
-            (!self.settings.is_empty())
-                .then(|| format!("the level's settings changed: {}", fields_in_words(&self.settings))),
-        );
-        lines.extend(self.identical.then(|| "no difference".into()));
+        let more = self.entities.len().saturating_sub(MAX_ENTITIES);
+        if more > 0 {
+            lines.push(format!("and {more} more entities"));
+        }
+        if !self.settings.is_empty() {
+            lines.push(format!("the level's settings changed: {}", fields_in_words(&self.settings)));
+        }
+        if self.identical {
+            lines.push("no difference".into());
+        }
         lines
     }
 }

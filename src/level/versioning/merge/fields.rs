@@ -111,7 +111,8 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_
                     Choice::Ours => merged.push(own.clone()),
                     Choice::Theirs => merged.push(other.clone()),
                     Choice::Add => {
-                        let (mut renamed, mut free) = (other.clone(), (2..).map(|number| format!("{name} ({number})")));
+                        let mut renamed = other.clone();
+                        let mut free = (2..).map(|number| format!("{name} ({number})"));
                         renamed.set("id", json!(free.find(|it| !ours.contains(it) && !theirs.contains(it))));
                         merged.extend([own.clone(), renamed]);
                     }
@@ -140,7 +141,8 @@ fn order(
                 && own != other
                 && log.decide(place, "both sides changed their order".into(), None, false) == Choice::Theirs);
     let (leader, follower) = if takes_theirs { (theirs, ours) } else { (ours, theirs) };
-    let (mut order, mut next) = (leader.clone(), 0);
+    let mut order = leader.clone();
+    let mut next = 0;
     for name in follower {
         match order.iter().position(|it| it == name) {
             Some(at) => next = at + 1,

@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use super::{Choice, ConflictLog};
 use crate::grid::{SampleRect, TileKey};
-use crate::level::versioning::difference::{gathered, places_of};
+use crate::level::versioning::clusters::{gathered, places_of};
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
 use crate::terrain::channels::{Channels, MergeGroup, OnClash};
@@ -108,7 +108,8 @@ pub(super) fn merge(
     log: &mut ConflictLog<'_>,
 ) -> Result<Terrain, Fault> {
     let flat = Terrain::flat(ours.layout, ours.limits, 0.0);
-    let (base, start) = (base.unwrap_or(&flat), entity.fitted(Some(ours), 0.0)?);
+    let base = base.unwrap_or(&flat);
+    let start = entity.fitted(Some(ours), 0.0)?;
     let mut work: Vec<_> =
         theirs.tiles_unlike(base).into_iter().map(|(tile, channel)| (tile, channel.group())).collect();
     let mut seen = BTreeSet::new();

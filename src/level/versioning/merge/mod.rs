@@ -79,7 +79,8 @@ struct ConflictLog<'a> {
 
 impl ConflictLog<'_> {
     fn decide(&mut self, place: &str, cause: String, outline: Option<[DVec2; 2]>, can_add: bool) -> Choice {
-        let (key, entity) = (format!("{} {place}", self.entity.unwrap_or_default()), self.entity);
+        let key = format!("{} {place}", self.entity.unwrap_or_default());
+        let entity = self.entity;
         let conflict = Conflict { key, place: place.to_owned(), cause, entity, outline, can_add };
         let choice = (self.choose)(&conflict);
         self.conflicts.push(conflict);
@@ -125,7 +126,8 @@ fn standing_as(level: &Level, entity: &Entity, other: &Entity) -> Result<Json, F
     else {
         return Ok(entity.json().clone());
     };
-    let (pose, model) = (entity.transform.pose, other.transform.pose);
+    let pose = entity.transform.pose;
+    let model = other.transform.pose;
     let rotation = if own.rotation.is_some() && its.rotation.is_some() { model.rotation } else { pose.rotation };
     Ok(entity.carried_to(Pose { position: pose.position.with_y(model.position.y), rotation })?.json().clone())
 }
@@ -241,8 +243,8 @@ fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>;
 
 /// What stood under an entity that the other side deleted goes to the top level, where it was.
 fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &mut Vec<String>) -> Result<(), Fault> {
-    let (put, removed): (BTreeSet<_>, BTreeSet<_>) =
-        (amendment.put.iter().map(|it| it.0.id).collect(), amendment.removed.iter().copied().collect());
+    let put: BTreeSet<_> = amendment.put.iter().map(|it| it.0.id).collect();
+    let removed: BTreeSet<_> = amendment.removed.iter().copied().collect();
     let is_gone = |id: Uuid| !put.contains(&id) && (levels[1].entity(id).is_none() || removed.contains(&id));
     let is_orphan = |entity: &Entity| entity.parent.is_some_and(is_gone);
     let untouched =
@@ -256,10 +258,9 @@ fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &m
         notes.push(format!("{:?} is now at the top level, since one side deleted its parent", entity.name));
     }
     let camera = amendment.header.as_mut().and_then(|header| header.get_mut("world_settings"));
-    camera
-        .filter(|it| crate::level::read_uuid(&it["startup_camera"], "").is_ok_and(is_gone))
-        .into_iter()
-        .for_each(|it| it.remove("startup_camera"));
+    for it in camera.filter(|it| crate::level::read_uuid(&it["startup_camera"], "").is_ok_and(is_gone)) {
+        it.remove("startup_camera");
+    }
     Ok(())
 }
 
@@ -275,7 +276,8 @@ pub(crate) fn merge(
     theirs: &Level,
     choose: &dyn Fn(&Conflict) -> Choice,
 ) -> Result<Merged, Fault> {
-    let (base, theirs) = (&base.aligned_with(ours)?, &theirs.aligned_with(ours)?);
+    let base = &base.aligned_with(ours)?;
+    let theirs = &theirs.aligned_with(ours)?;
     let log = ConflictLog { choose, conflicts: Vec::new(), entity: None };
     let mut merging =
         Merging { levels: [base, ours, theirs], log, amendment: Amendment::default(), mixed: BTreeSet::new() };
@@ -284,7 +286,8 @@ pub(crate) fn merge(
     for entity in ours.entities().chain(theirs.entities().filter(|entity| ours.entity(entity.id).is_none())) {
         merging.entity(entity.id)?;
     }
-    let (mut level, mut notes) = (ours.clone(), Vec::new());
+    let mut level = ours.clone();
+    let mut notes = Vec::new();
     rescue_orphans(&mut merging, &mut notes)?;
     let taken: BTreeSet<_> = merging.amendment.put.iter().map(|(entity, _)| entity.id).collect();
     level.amend(merging.amendment).map_err(|fault| fault.inside("the two sides do not go together"))?;

@@ -44,7 +44,8 @@ fn drained_area(ground: &Grid<f32>) -> Grid<f32> {
     let offsets = AROUND.map(|step| (step.y * levels.size.x + step.x) as isize);
     let mut area = Grid { size: levels.size, samples: vec![1.0_f32; levels.samples.len()] };
     for index in order.into_iter().rev().map(|index| index as usize) {
-        let (mut weights, mut total) = ([0.0; 8], 0.0);
+        let mut weights = [0.0; 8];
+        let mut total = 0.0;
         for way in 0..8 {
             let drop =
                 levels.samples[index].saturating_sub(levels.samples[index.wrapping_add_signed(offsets[way])]) as f32;
@@ -61,7 +62,8 @@ fn drained_area(ground: &Grid<f32>) -> Grid<f32> {
 
 /// Heights as whole numbers with the hollows filled, and the inner samples from the lowest up.
 fn flood(ground: &Grid<f32>) -> (Grid<u32>, Vec<u32>) {
-    let ([low, high], size) = (ground.range(), ground.size);
+    let [low, high] = ground.range();
+    let size = ground.size;
     let scale = f64::from(1 << 30) / (f64::from(high) - f64::from(low)).max(1e-9);
     let mut levels = Grid::from_fn(size, |at| ((f64::from(ground.at(at)) - f64::from(low)) * scale) as u32);
     let mut reached = Grid::from_fn(size, |at| at.min_element() == 0 || (size - at).min_element() == 1);
@@ -70,9 +72,11 @@ fn flood(ground: &Grid<f32>) -> (Grid<u32>, Vec<u32>) {
         .filter(|&index| reached.samples[index])
         .map(|index| entry(levels.samples[index], index))
         .collect();
-    let (border, mut order) = (reached.clone(), Vec::with_capacity(levels.samples.len()));
+    let border = reached.clone();
+    let mut order = Vec::with_capacity(levels.samples.len());
     while let Some(Reverse(lowest)) = shore.pop() {
-        let (level, index) = ((lowest >> 32) as u32, lowest as u32 as usize);
+        let level = (lowest >> 32) as u32;
+        let index = lowest as u32 as usize;
         if !border.samples[index] {
             order.push(index as u32);
         }

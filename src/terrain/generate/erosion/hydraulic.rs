@@ -103,7 +103,8 @@ impl Hydraulic {
     ) -> Result<ErosionGrids, ErosionError> {
         self.check()?;
         let passes = self.passes(heights.size, spacing_m);
-        let (mut done, work) = (0, passes.iter().map(Pass::work).sum());
+        let mut done = 0;
+        let work = passes.iter().map(Pass::work).sum();
         let mut worn = None;
         for pass in &passes {
             worn = Some(self.wear(heights, spacing_m, pass, worn, || {
@@ -159,7 +160,8 @@ impl Hydraulic {
         before: Option<PassResult>,
         mut tick: impl FnMut() -> Result<(), E>,
     ) -> Result<PassResult, E> {
-        let (size, [lowest, _]) = (pass.size, heights.range());
+        let size = pass.size;
+        let [lowest, _] = heights.range();
         let seed = self.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ (size.element_sum() as u64) << 8;
         let cell_m = cell_m(heights, size, spacing_m);
         let base_m = heights.resampled(size, heights.step_to(size));
@@ -233,13 +235,17 @@ impl Hydraulic {
             min(max(height + change_m.at(at), min(height, floor)), highest)
         });
         Grid::from_fn(heights.size, |at| {
-            let (old, new) = (heights.at(at), rough.at(at));
+            let old = heights.at(at);
+            let new = rough.at(at);
             if new == old {
                 return old;
             }
-            let (mut low, mut high, mut summit) = (f32::INFINITY, f32::NEG_INFINITY, f32::INFINITY);
+            let mut low = f32::INFINITY;
+            let mut high = f32::NEG_INFINITY;
+            let mut summit = f32::INFINITY;
             for near in AROUND.map(|step| at + step) {
-                (low, high) = (min(low, rough.at(near)), max(high, rough.at(near)));
+                low = min(low, rough.at(near));
+                high = max(high, rough.at(near));
                 summit = min(summit, old - heights.at(near));
             }
             // A summit may stand out as far as it did.
@@ -268,7 +274,8 @@ fn dab(patch: &Grid<f32>, spacing_m: f64, seed: u64) -> Grid<f32> {
         return hydraulic.changed(patch, &worn.change_m);
     }
     // An enlarged change is too smooth to make a pit of one sample.
-    let ([lowest, highest], mut weathered) = (small.range(), enlarged(&worn.change_m, patch.size));
+    let [lowest, highest] = small.range();
+    let mut weathered = enlarged(&worn.change_m, patch.size);
     weathered.samples.par_chunks_mut(1 << 14).zip(patch.samples.par_chunks(1 << 14)).for_each(|(new, old)| {
         for (new, &old) in new.iter_mut().zip(old) {
             *new = if *new == 0.0 { old } else { min(max(old + *new, min(old, lowest)), max(old, highest)) };

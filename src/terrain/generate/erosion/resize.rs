@@ -42,7 +42,10 @@ pub(super) fn enlarged(coarse: &Grid<f32>, size: IVec2) -> Grid<f32> {
     samples.par_chunks_mut(width).enumerate().for_each(|(z, row)| {
         let (z, t) = split(z as f64 * step.y);
         let from = |z: i32| &wide.samples[z.clamp(0, wide.size.y - 1) as usize * width..][..row.len()];
-        let (a, b, c, d) = (from(z - 1), from(z), from(z + 1), from(z + 2));
+        let a = from(z - 1);
+        let b = from(z);
+        let c = from(z + 1);
+        let d = from(z + 2);
         for x in 0..row.len() {
             row[x] = spline([a[x], b[x], c[x], d[x]], t);
         }

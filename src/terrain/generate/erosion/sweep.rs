@@ -80,7 +80,8 @@ impl WaterGrid {
     }
 
     pub(super) fn sweep(&mut self, rates: Rates) {
-        let (now, [width, rows]) = (&self.now, self.softness.size.to_array().map(|side| side as usize));
+        let now = &self.now;
+        let [width, rows] = self.softness.size.to_array().map(|side| side as usize);
         let Fields { ground, water, load, settled } = &mut self.next;
         let [ground, water, load, settled] = [ground, water, load, settled]
             .map(|grid| grid.samples[width..(rows - 1) * width].par_chunks_mut(BAND_ROWS * width));
@@ -89,10 +90,13 @@ impl WaterGrid {
         (ground, water, load, settled).into_par_iter().enumerate().for_each_init(
             scratch,
             |[water_out, load_out], (band, (ground, water, load, settled))| {
-                let (first, band_rows) = (band * BAND_ROWS, ground.len() / width);
+                let first = band * BAND_ROWS;
+                let band_rows = ground.len() / width;
                 for row in 0..band_rows + 2 {
-                    let (z, at) = (first + row, row * width + 1);
-                    let (water_out, load_out) = (&mut water_out[at..][..count], &mut load_out[at..][..count]);
+                    let z = first + row;
+                    let at = row * width + 1;
+                    let water_out = &mut water_out[at..][..count];
+                    let load_out = &mut load_out[at..][..count];
                     if z == 0 || z == rows - 1 {
                         water_out.fill(0.0);
                         load_out.fill(0.0);
@@ -102,7 +106,8 @@ impl WaterGrid {
                     }
                 }
                 for row in 0..band_rows {
-                    let (above, at) = ((first + row) * width, row * width);
+                    let above = (first + row) * width;
+                    let at = row * width;
                     let blocks = [&now.ground.samples[above..], &water_out[at..], &load_out[at..]];
                     let own =
                         [&now.settled, &self.softness, &self.talus].map(|grid| &grid.samples[above + width + 1..]);
@@ -132,7 +137,8 @@ macro_rules! each_way {
     };
     ($way:ident, $nearness:ident, $body:block, $value:expr, $($index:literal)*) => {
         $({
-            let ($way, $nearness) = ($index, $value);
+let $way = $index;
+let $nearness = $value;
             $body
         })*
     };
@@ -148,15 +154,18 @@ fn pull(slope: f32) -> f32 {
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
 fn share(water_out: &mut [f32], load_out: &mut [f32], ground: &[f32], [water, load]: [&[f32]; 2]) {
     let count = water_out.len();
-    let (ground, water, load, load_out) =
-        (around(ground, count), &water[..count], &load[..count], &mut load_out[..count]);
+    let ground = around(ground, count);
+    let water = &water[..count];
+    let load = &load[..count];
+    let load_out = &mut load_out[..count];
     for x in 0..count {
         let mut total = 1e-12;
         each_way!(|way, nearness| {
             total += pull(max(ground[8][x] - ground[way][x], 0.0) * nearness);
         });
         let each = 1.0 / total;
-        (water_out[x], load_out[x]) = (water[x] * each, load[x] * each);
+        water_out[x] = water[x] * each;
+        load_out[x] = load[x] * each;
     }
 }
 
@@ -172,19 +181,31 @@ fn gather(
     rates: Rates,
 ) {
     let count = new_ground.len();
-    let (new_water, new_load, new_settled) =
-        (&mut new_water[..count], &mut new_load[..count], &mut new_settled[..count]);
-    let (ground, water_in, load_in) = (around(blocks[0], count), around(blocks[1], count), around(blocks[2], count));
-    let (settled, softness, talus) = (&own[0][..count], &own[1][..count], &own[2][..count]);
+    let new_water = &mut new_water[..count];
+    let new_load = &mut new_load[..count];
+    let new_settled = &mut new_settled[..count];
+    let ground = around(blocks[0], count);
+    let water_in = around(blocks[1], count);
+    let load_in = around(blocks[2], count);
+    let settled = &own[0][..count];
+    let softness = &own[1][..count];
+    let talus = &own[2][..count];
     for x in 0..count {
-        let (height, talus) = (ground[8][x], talus[x]);
-        let (mut water, mut load, mut fall, mut climb, mut slid, mut bend) = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0);
+        let height = ground[8][x];
+        let talus = talus[x];
+        let mut water = 1.0;
+        let mut load = 0.0;
+        let mut fall = 0.0;
+        let mut climb = 0.0;
+        let mut slid = 0.0;
+        let mut bend = 0.0;
         each_way!(|way, nearness| {
             let rise = (ground[way][x] - height) * nearness;
             let claim = pull(max(rise, 0.0));
             water += claim * water_in[way][x];
             load += claim * load_in[way][x];
-            (fall, climb) = (max(fall, -rise), max(climb, rise));
+            fall = max(fall, -rise);
+            climb = max(climb, rise);
             slid += rise - min(max(rise, -talus), talus);
             bend += rise * nearness;
         });

@@ -50,7 +50,8 @@ fn thermal_matches_a_naive_exchange_between_pairs() {
     for _ in 0..4 {
         let before = expected.clone();
         for (from, step) in places(&start).flat_map(|at| [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].map(|s| (at, s))) {
-            let (to, excess) = (from + step, before.at(from) - before.at(from + step) - 0.7);
+            let to = from + step;
+            let excess = before.at(from) - before.at(from + step) - 0.7;
             if excess > 0.0 {
                 expected.samples[(from.y * 37 + from.x) as usize] -= excess * 0.9 / 4.0;
                 expected.samples[(to.y * 37 + to.x) as usize] += excess * 0.9 / 4.0;
@@ -135,7 +136,8 @@ fn a_cone_is_cut_no_deeper_along_the_axes_or_the_diagonals() {
 
 #[test]
 fn the_same_hill_erodes_alike_at_any_scale_and_height() {
-    let (small, hydraulic) = (cone(49, 20.0), Hydraulic::default());
+    let small = cone(49, 20.0);
+    let hydraulic = Hydraulic::default();
     let mut large = Grid::from_fn(small.size, |at| small.at(at) * 30.0 + 4000.0);
     hydraulic.run(&mut large, 30.0, &Progress::default()).unwrap();
     let shrunk = Grid::from_fn(small.size, |at| (large.at(at) - 4000.0) / 30.0);
@@ -177,7 +179,8 @@ fn tiny_and_thin_grids_stay_within_their_range() {
 
 #[test]
 fn a_cancelled_run_stops_and_leaves_the_ground() {
-    let (progress, mut heights) = (Progress::default(), cone(33, 12.0));
+    let progress = Progress::default();
+    let mut heights = cone(33, 12.0);
     progress.cancel();
     assert!(Thermal { talus: 0.0, ..Thermal::default() }.run(&mut heights, &progress).is_err());
     assert!(Hydraulic::default().run(&mut heights, 1.0, &progress).is_err());
@@ -186,7 +189,8 @@ fn a_cancelled_run_stops_and_leaves_the_ground() {
 
 #[test]
 fn a_bad_setting_is_named() {
-    let (thermal, hydraulic) = (Thermal::default(), Hydraulic::default());
+    let thermal = Thermal::default();
+    let hydraulic = Hydraulic::default();
     for (field, result) in [
         ("talus", Thermal { talus: f32::NAN, ..thermal }.check()),
         ("rate", Thermal { rate: 1.5, ..thermal }.check()),

@@ -48,7 +48,8 @@ impl Thermal {
 
     /// In place, which halves the traffic to memory: each band keeps the old rows that it still needs.
     fn step(&self, heights: &mut Grid<f32>) {
-        let (width, rows) = (heights.size.x as usize, heights.size.y as usize);
+        let width = heights.size.x as usize;
+        let rows = heights.size.y as usize;
         // Past the border a sample meets itself, so nothing crosses.
         let row = |z: usize| heights.samples[z.min(rows - 1) * width..][..width].to_vec();
         let outside: Vec<_> =
@@ -58,7 +59,8 @@ impl Thermal {
             for start in (0..band.len()).step_by(width) {
                 let (row, rest) = band[start..].split_at_mut(width);
                 old[1..=width].copy_from_slice(row);
-                (old[0], old[width + 1]) = (row[0], row[width - 1]);
+                old[0] = row[0];
+                old[width + 1] = row[width - 1];
                 slide(row, &old, &mut north, rest.get(..width).unwrap_or(&last), self.talus, self.rate / 4.0);
             }
         });
@@ -69,8 +71,11 @@ impl Thermal {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn slide(row: &mut [f32], old: &[f32], north: &mut [f32], south: &[f32], talus: f32, share: f32) {
     let count = row.len();
-    let (west, own, east) = (&old[..count], &old[1..][..count], &old[2..][..count]);
-    let (north, south) = (&mut north[..count], &south[..count]);
+    let west = &old[..count];
+    let own = &old[1..][..count];
+    let east = &old[2..][..count];
+    let north = &mut north[..count];
+    let south = &south[..count];
     for x in 0..count {
         let height = own[x];
         let excess = |other: f32| {

@@ -46,10 +46,12 @@ impl Terrain {
         let rises = height(from) < height(to);
         let (low, high) = if rises { (from, to) } else { (to, from) };
         // It gives way where the high ground juts out, and fills where it is hollow. That rounds off the samples' stairs.
-        let (aside, middle) = ((high - low).perp(), height(low).midpoint(height(high)));
+        let aside = (high - low).perp();
+        let middle = height(low).midpoint(height(high));
         let around = [low + aside, low - aside, high + aside, high - aside];
         let rounding = 0.14 * (2.0 - around.into_iter().filter(|&sample| height(sample) > middle).count() as f32);
-        let (key, stratum_m) = (low + high, 1.6 * SEGMENT * self.layout.spacing_m as f32);
+        let key = low + high;
+        let stratum_m = 1.6 * SEGMENT * self.layout.spacing_m as f32;
         let corner = |(index, (share, height)): (i32, (f32, f32))| {
             let rough = 0.085 * jitter([key.x, key.y, index]) + 0.055 * jitter([0, 0, (height / stratum_m) as i32]);
             let inward = 0.62 - 0.32 * (1.0 - share) * (1.0 - share) + rounding + rough * (1.0 - 0.6 * share * share);
@@ -84,7 +86,9 @@ impl Column {
             self.corners.reverse();
         }
         let foot = self.corners[0].height;
-        self.corners.iter_mut().for_each(|corner| corner.height = PLANE_M + (corner.height - foot));
+        for corner in self.corners.iter_mut() {
+            corner.height = PLANE_M + (corner.height - foot);
+        }
         self
     }
 

@@ -74,7 +74,8 @@ impl Terrain {
             return 0;
         }
         let is_broken = |edge: &usize| {
-            let (from, to) = (RING[*edge], RING[(edge + 1) % 4]);
+            let from = RING[*edge];
+            let to = RING[(edge + 1) % 4];
             self.is_broken(cell + from.min(to), (to - from).abs())
         };
         (0..4).filter(is_broken).map(|edge| 1 << edge).sum()
@@ -86,7 +87,8 @@ impl Terrain {
         if !self.surface.has_cliffs() || cells.count() == 0 {
             return Vec::new();
         }
-        let (heights, width) = (self.heights.read(SampleRect { max: cells.max + 1, ..cells }), cells.size().x + 1);
+        let heights = self.heights.read(SampleRect { max: cells.max + 1, ..cells });
+        let width = cells.size().x + 1;
         let may_be = |(cell, class): &(IVec2, u8)| {
             let corner = |index: usize| heights[(cell - cells.min + RING[index % 4]).dot(ivec2(1, width)) as usize];
             (0..4).any(|edge| (corner(edge) - corner(edge + 1)).abs() > self.surface.cliff_step(*class))

@@ -85,7 +85,8 @@ impl Builder<'_> {
             terrace_heights[..1].iter().copied().chain(between.map(|(_, height)| height)).collect();
         heights.dedup();
         for (index, &edge) in edges.iter().enumerate() {
-            let (from, to) = (middles[(index + edges.len() - 1) % edges.len()], middles[index]);
+            let from = middles[(index + edges.len() - 1) % edges.len()];
+            let to = middles[index];
             let (low, high) = if from.height <= to.height { (from, to) } else { (to, from) };
             let span = heights.iter().filter(|&height| (low.height..=high.height).contains(height));
             let inner =
@@ -107,11 +108,15 @@ impl Builder<'_> {
     }
 
     fn zip(&mut self, left: &[Corner], right: &[Corner], part: Part) {
-        let (mut a, mut b, lefts, rights) = (0, 0, left.len() - 1, right.len() - 1);
+        let mut a = 0;
+        let mut b = 0;
+        let lefts = left.len() - 1;
+        let rights = right.len() - 1;
         while a < lefts || b < rights {
             let on_left = b == rights || a < lefts && (2 * a + 1) * rights <= (2 * b + 1) * lefts;
             let corners = [left[a], if on_left { left[a + 1] } else { right[b + 1] }, right[b]];
-            (a, b) = (a + usize::from(on_left), b + usize::from(!on_left));
+            a = a + usize::from(on_left);
+            b = b + usize::from(!on_left);
             // A lip tapers to a point in the middle of a cell.
             if part != Part::Lip || corners[1] != corners[0] && corners[1] != corners[2] {
                 self.faces.push(Face { corners, part });

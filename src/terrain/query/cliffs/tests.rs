@@ -2,9 +2,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 use glam::{DVec2, Vec3Swizzles, dvec2, dvec3};
+use proptest::prelude::*;
 
 use super::*;
 use crate::meshing::chunk::{ChunkMesh, chunk_indices};
+use crate::property_test::check;
 use crate::terrain::ray_on_triangle;
 use crate::terrain::tests::{shaped, with_cliffs};
 
@@ -15,11 +17,9 @@ type Point = (i32, i32, u32);
 fn stepped(seed: u64) -> Terrain {
     let mut rng = Rng::with_seed(seed);
     let mut terrain = shaped(dvec2(96.0, 64.0), 1.0, 32.0, |_| f64::from(rng.u8(..4)) * 1.3 + rng.f64() * 0.9 + 3.0);
-    terrain
-        .layout
-        .rect()
-        .squares(1)
-        .for_each(|sample| terrain.paint.set(sample, [0, 0, 0, 0, 0, 1, 2][rng.usize(..7)]));
+    for sample in terrain.layout.rect().squares(1) {
+        terrain.paint.set(sample, [0, 0, 0, 0, 0, 1, 2][rng.usize(..7)]);
+    }
     with_cliffs(terrain, &[(0, 1.0), (1, 2.0)])
 }
 
@@ -115,7 +115,9 @@ fn a_wall_in_flat_view_has_its_real_height_and_one_lip() {
 #[test]
 fn an_edge_breaks_only_above_the_step_of_both_its_cells() {
     let mut terrain = with_cliffs(shaped(DVec2::splat(8.0), 1.0, 8.0, |at| at.x.signum()), &[(0, 1.0), (1, 2.0)]);
-    (0..8).for_each(|z| terrain.paint.set(ivec2(3, z), [0, 0, 1, 0, 0, 7, 0, 0][z as usize]));
+    for z in 0..8 {
+        terrain.paint.set(ivec2(3, z), [0, 0, 1, 0, 0, 7, 0, 0][z as usize]);
+    }
     let broken: Vec<_> = (0..=8).filter(|&z| terrain.is_broken(ivec2(3, z), IVec2::X)).collect();
     assert_eq!(broken, [0, 1, 4, 7, 8]);
 }
@@ -130,7 +132,8 @@ fn without_a_step_a_chunk_keeps_its_8192_triangles() {
 fn rock_faces_outward_in_jittered_segments_and_bends_toward_the_low_side() {
     let terrain = plateau();
     for face in terrain.broken_cells(terrain.layout.rect()).into_iter().flat_map(|cell| terrain.cliff_faces(cell)) {
-        let (normal, at) = (face.normal(&terrain.layout), face.corners[0].place(&terrain.layout));
+        let normal = face.normal(&terrain.layout);
+        let at = face.corners[0].place(&terrain.layout);
         assert!(face.part != Part::Rock || normal.xz().dot(at.xz()) > 0.0, "{face:?}");
         assert!(face.part != Part::Ground || normal.y > 0.999_999, "{face:?}");
     }
@@ -146,35 +149,43 @@ fn the_ground_beside_a_cliff_is_shaded_as_level() {
 
 #[test]
 fn rays_and_the_drawn_height_meet_the_mesh_and_the_stored_height_does_not_change() {
-    let (terrain, mut rng) = (stepped(9), Rng::with_seed(1));
+    let terrain = stepped(9);
     let all: Vec<_> = triangles(&meshes(&terrain), &[Part::Ground, Part::Rock]);
     let all: Vec<_> = all.into_iter().map(|corners| corners.map(|point| place(&terrain, point))).collect();
     let first = |from, direction| all.iter().filter_map(|&it| ray_on_triangle(from, direction, it)).reduce(f64::min);
-    for _ in 0..40 {
-        let from = dvec3(rng.f64() * 60.0 - 30.0, 10.0, rng.f64() * 30.0 - 15.0);
-        let direction = dvec3(rng.f64() - 0.5, -0.3 - rng.f64(), rng.f64() - 0.5).normalize();
+    let slope = (-0.5..0.5, -1.3..-0.3, -0.5..0.5).prop_map(DVec3::from);
+    check(40, (-30.0..30.0, -15.0..15.0, slope), |(x, z, slope)| {
+        let from = dvec3(x, 10.0, z);
+        let direction = slope.normalize();
         assert!((terrain.ray(from, direction).unwrap() - first(from, direction).unwrap()).abs() < 1e-6);
         assert!((terrain.drawn_height_at(from.xz()).unwrap() - 10.0 + first(from, DVec3::NEG_Y).unwrap()).abs() < 1e-6);
         assert_eq!(terrain.height_at(from.xz()), with_cliffs(terrain.clone(), &[]).height_at(from.xz()));
         assert_eq!(terrain.flattened().height_at(from.xz()), terrain.height_at(from.xz()));
         assert!((terrain.flattened().ray(from, direction).unwrap() * direction.y + 10.0).abs() < 1e-9);
-    }
+    });
 }
 
 #[test]
 fn an_edit_dirties_every_chunk_whose_cliffs_or_lips_change() {
-    let (mut terrain, mut rng) = (stepped(5), Rng::with_seed(2));
-    let mut shown = meshes(&terrain);
-    for _ in 0..12 {
-        let (before, at) = (terrain.clone(), ivec2(rng.i32(28..37), rng.i32(28..37)));
-        if rng.bool() {
-            terrain.heights.set(at, rng.f32() * 9.0)
-        } else {
-            terrain.paint.set(at, rng.u8(..3))
+    let start = stepped(5);
+    let start_meshes = meshes(&start);
+    let edit = ((28..37, 28..37).prop_map(IVec2::from), any::<bool>(), 0.0..9.0_f32, 0..3_u8);
+    check(4, prop::collection::vec(edit, 1..6), |edits| {
+        let mut terrain = start.clone();
+        let mut shown = start_meshes.clone();
+        for (at, is_height, height, class) in edits {
+            let before = terrain.clone();
+            if is_height {
+                terrain.heights.set(at, height)
+            } else {
+                terrain.paint.set(at, class)
+            }
+            let dirty = terrain.dirty_full_chunks(Some(&before));
+            for mesh in shown.iter_mut().filter(|mesh| dirty.contains(&mesh.key)) {
+                *mesh = terrain.full_mesh(mesh.key);
+            }
         }
-        let dirty = terrain.dirty_full_chunks(Some(&before));
-        shown.iter_mut().filter(|it| dirty.contains(&it.key)).for_each(|it| *it = terrain.full_mesh(it.key));
-    }
-    assert!(shown == meshes(&terrain));
-    assert_eq!(terrain.flattened().dirty_full_chunks(Some(&terrain)).len(), 6);
+        assert!(shown == meshes(&terrain));
+    });
+    assert_eq!(start.flattened().dirty_full_chunks(Some(&start)).len(), 6);
 }

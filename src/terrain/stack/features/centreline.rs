@@ -19,12 +19,16 @@ impl Centreline {
     pub(super) fn through(points: &[DVec3], step_m: f64) -> Self {
         let plan = |index: usize| points[index].xz();
         let spans = points.len() - 1;
-        let (mut line, mut marks, mut travelled) = (vec![points[0]], vec![0], vec![0.0]);
+        let mut line = vec![points[0]];
+        let mut marks = vec![0];
+        let mut travelled = vec![0.0];
         for span in 0..spans {
-            let (from, to) = (plan(span), plan(span + 1));
+            let from = plan(span);
+            let to = plan(span + 1);
             let before = if span > 0 { plan(span - 1) } else { from * 2.0 - to };
             let after = if span + 1 < spans { plan(span + 2) } else { to * 2.0 - from };
-            let (leaving, arriving) = (tangent(before, from, to), -tangent(after, to, from));
+            let leaving = tangent(before, from, to);
+            let arriving = -tangent(after, to, from);
             let steps = ((from.distance(to) / step_m).ceil() as usize).clamp(8, MOST_STEPS / spans);
             for step in 1..=steps {
                 let share = step as f64 / steps as f64;
@@ -38,7 +42,8 @@ impl Centreline {
         let length = |span: usize| (travelled[marks[span + 1]] - travelled[marks[span]]).max(1e-9);
         let grade = |span: usize| (points[span + 1].y - points[span].y) / length(span);
         let grade_at = |point: usize| {
-            let (before, after) = (grade(point.saturating_sub(1)), grade(point.min(spans - 1)));
+            let before = grade(point.saturating_sub(1));
+            let after = grade(point.min(spans - 1));
             if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 }
         };
         for span in 0..spans {
@@ -73,7 +78,8 @@ impl Centreline {
 
 /// At `at`, for the span that goes on to `next`.
 fn tangent(last: DVec2, at: DVec2, next: DVec2) -> DVec2 {
-    let (behind, ahead) = (last.distance(at).sqrt().max(1e-6), at.distance(next).sqrt().max(1e-6));
+    let behind = last.distance(at).sqrt().max(1e-6);
+    let ahead = at.distance(next).sqrt().max(1e-6);
     ((at - last) / behind - (next - last) / (behind + ahead) + (next - at) / ahead) * ahead
 }
 

@@ -33,7 +33,8 @@ impl Piece<'_> {
 impl Terrain {
     /// The samples within [`MARGIN`] of a piece's edges.
     pub(crate) fn around_piece(&self, piece: &Piece<'_>) -> SampleRect {
-        let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.params.width_m() / 2.0);
+        let [from, to] = piece.ends.map(|end| end.xz());
+        let half = piece.feature.params.width_m() / 2.0;
         let reach = half + f64::from(MARGIN) * self.layout.spacing_m;
         self.layout.samples_between(from.min(to) - reach, from.max(to) + reach)
     }
@@ -46,7 +47,8 @@ impl Terrain {
         let paths = self.features().iter().filter(is_wanted);
         let [min, max] = [rect.min - MARGIN - 1, rect.max + MARGIN].map(|sample| self.layout.position(sample));
         let is_near = |piece: &Piece<'_>| {
-            let ([from, to], half) = (piece.ends.map(|end| end.xz()), piece.feature.params.width_m() / 2.0);
+            let [from, to] = piece.ends.map(|end| end.xz());
+            let half = piece.feature.params.width_m() / 2.0;
             (from.min(to) - half).cmple(max).all() && (from.max(to) + half).cmpge(min).all()
         };
         paths.flat_map(pieces).filter(is_near).collect()
