@@ -44,7 +44,7 @@ impl Level {
             return Err(Fault::at(&entity.name, "already has a Joint, or cannot take one"));
         }
         let jointed = entity.edited(|json| {
-            for list in json.list_mut("components") {
+            if let Some(list) = json.list_mut("components") {
                 list.push(new_component("Joint", json!({"kind": kind})));
             }
             Ok(())
@@ -57,7 +57,7 @@ impl Level {
     pub(crate) fn remove_joint(&mut self, entity: &Entity) -> Result<(), Fault> {
         entity.needs_joint()?;
         let freed = entity.edited(|json| {
-            for list in json.list_mut("components") {
+            if let Some(list) = json.list_mut("components") {
                 list.retain(|it| it["type"].text() != Some("Joint"));
             }
             Ok(())

@@ -182,7 +182,7 @@ impl Applying {
             let old = json["uuid"].text().and_then(|id| level.entity(id.parse().ok()?));
             let old = old.filter(|old| head.terrains.iter().any(|it| it.id == old.id && it.keeps_stack));
             let kept = old.and_then(|old| features_mut(&mut old.json().clone()).cloned());
-            for (features, kept) in features_mut(&mut json).zip(kept) {
+            if let Some((features, kept)) = features_mut(&mut json).zip(kept) {
                 *features = kept;
             }
             Entity::read(json)

@@ -5,7 +5,7 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use super::brush::{Dab, Effect, Falloff};
+use super::brush::{Dab, Effect};
 pub(crate) use super::brush_kind::BrushKind;
 pub(crate) use super::brush_params::{Brush, Mirror};
 use super::mask::MaskCache;

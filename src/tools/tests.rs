@@ -2,28 +2,31 @@ use std::f64::consts::PI;
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3, IVec2, dvec2, dvec3, ivec2};
+use proptest::prelude::*;
 
 use super::brush::{Dab, Effect, Falloff, blend_tile_portably};
 use super::camera::Camera;
 use super::stroke::{Brush, BrushKind, Stroke};
+use crate::property_test::check;
 use crate::space::Bounds;
 use crate::terrain::Terrain;
 use crate::terrain::tests::{bits, rough, shaped};
 
-fn random_dab(rng: &mut Rng) -> Dab {
-    let flow = rng.f32();
-    let effects = [
-        Effect::Raise { by_m: rng.f32() * 8.0 - 4.0 },
-        Effect::Smooth { flow },
-        Effect::Flatten { to_m: 3.0, flow },
-        Effect::Paint { class: rng.u8(..) },
+fn any_dab() -> impl Strategy<Value = Dab> {
+    let effect = prop_oneof![
+        (-4.0..4.0_f32).prop_map(|by_m| Effect::Raise { by_m }),
+        (0.0..1.0_f32).prop_map(|flow| Effect::Smooth { flow }),
+        (0.0..1.0_f32).prop_map(|flow| Effect::Flatten { to_m: 3.0, flow }),
+        any::<u8>().prop_map(|class| Effect::Paint { class }),
     ];
-    Dab {
-        centre: dvec2(rng.f64() - 0.5, rng.f64() - 0.5) * dvec2(90.0, 60.0),
-        radius_m: 0.2 + rng.f64() * 30.0,
-        falloff: if rng.bool() { Falloff::Smooth } else { Falloff::Linear },
-        effect: effects[rng.usize(..4)],
-    }
+    let centre = (-45.0..45.0, -30.0..30.0).prop_map(DVec2::from);
+    let falloff = prop::sample::select(&[Falloff::Smooth, Falloff::Linear]);
+    (centre, 0.2..30.2, falloff, effect).prop_map(|(centre, radius_m, falloff, effect)| Dab {
+        centre,
+        radius_m,
+        falloff,
+        effect,
+    })
 }
 
 /// The manual's table of dabs, in f64 and with the real cosine.
@@ -53,8 +56,8 @@ fn by_the_book(dab: &Dab, terrain: &Terrain, sample: IVec2) -> Option<f64> {
 fn every_dab_follows_its_formula_and_leaves_the_rest_alone() {
     let mut rng = Rng::with_seed(3);
     let before = Terrain { limits: [-6.0, 12.0], ..rough(&mut rng, dvec2(75.0, 45.0), 0.5, 15.0) };
-    for _ in 0..120 {
-        let (dab, mut after) = (random_dab(&mut rng), before.clone());
+    check(120, any_dab(), |dab| {
+        let mut after = before.clone();
         dab.apply(&mut after);
         for sample in before.layout.rect().squares(1) {
             let height = after.heights.get(sample);
@@ -66,20 +69,21 @@ fn every_dab_follows_its_formula_and_leaves_the_rest_alone() {
             let class = if let (Effect::Paint { class }, true) = (dab.effect, covered) { class } else { 0 };
             assert_eq!(after.paint.get(sample), class);
         }
-    }
+    });
 }
 
 #[test]
 fn vector_and_portable_kernels_give_the_same_bits() {
-    let mut rng = Rng::with_seed(4);
-    let mut vector = rough(&mut rng, dvec2(75.0, 45.0), 0.5, 15.0);
-    let mut portable = vector.clone();
-    for _ in 0..100 {
-        let dab = random_dab(&mut rng);
-        dab.apply(&mut vector);
-        dab.apply_with(&mut portable, blend_tile_portably);
-    }
-    assert!(bits(&vector) == bits(&portable));
+    let start = rough(&mut Rng::with_seed(4), dvec2(75.0, 45.0), 0.5, 15.0);
+    check(10, prop::collection::vec(any_dab(), 1..20), |dabs| {
+        let mut vector = start.clone();
+        let mut portable = start.clone();
+        for dab in dabs {
+            dab.apply(&mut vector);
+            dab.apply_with(&mut portable, blend_tile_portably);
+        }
+        assert!(bits(&vector) == bits(&portable));
+    });
 }
 
 fn brush(kind: BrushKind) -> Brush {

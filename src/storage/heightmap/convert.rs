@@ -171,7 +171,7 @@ impl Reading<'_> {
                 found = Some(std::mem::replace(it, f32::NAN));
             }
         });
-        for value in found {
+        if let Some(value) = found {
             self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
         }
     }

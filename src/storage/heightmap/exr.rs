@@ -36,7 +36,7 @@ pub(crate) fn read(reading: &mut Reading<'_>, file: File) -> Result<Raster, Faul
         .specific_channels()
         .required(header.channels.list[chosen].name.clone());
     let put = move |samples: &mut Vec<f32>, at: exr::math::Vec2<usize>, (height,): (f32,)| {
-        for slot in samples.get_mut(at.y() * width + at.x()) {
+        if let Some(slot) = samples.get_mut(at.y() * width + at.x()) {
             *slot = height;
         }
     };

@@ -258,7 +258,7 @@ fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &m
         notes.push(format!("{:?} is now at the top level, since one side deleted its parent", entity.name));
     }
     let camera = amendment.header.as_mut().and_then(|header| header.get_mut("world_settings"));
-    for it in camera.filter(|it| crate::level::read_uuid(&it["startup_camera"], "").is_ok_and(is_gone)) {
+    if let Some(it) = camera.filter(|it| crate::level::read_uuid(&it["startup_camera"], "").is_ok_and(is_gone)) {
         it.remove("startup_camera");
     }
     Ok(())
