@@ -31,12 +31,15 @@ pub(crate) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
     let mut source = serde_json::Deserializer::from_str(text);
     let node = NextValue { reading: &reading, depth: 0 }.deserialize(&mut source);
     node.and_then(|node| source.end().map(|()| node)).map_err(|error| {
-        let (line, column) = (error.line(), error.column());
+        let line = error.line();
+        let column = error.column();
         let rest = text[reading.position.get()..].trim_start_matches(is_between_values);
         let cause = if text.trim().is_empty() {
             "there is nothing here; it is empty".to_owned()
         } else if error.is_eof() {
             "the text ends too soon; it may have been truncated".to_owned()
+        } else if text.starts_with("{\0") || text.starts_with("\0{") {
+            "this looks like UTF-16 without a byte order mark; save the file as UTF-8".to_owned()
         } else if rest.starts_with("<<<<<<<") {
             "this is a merge conflict that was never resolved".to_owned()
         } else if ["NaN", "Infinity", "-Infinity"].iter().any(|word| rest.starts_with(word)) {
@@ -107,9 +110,10 @@ impl<'text> DeserializeSeed<'text> for NextValue<'_, 'text> {
 
 impl NextValue<'_, '_> {
     fn check_depth<E: de::Error>(self) -> Result<(), E> {
-        match self.depth > MAX_DEPTH {
-            true => Err(E::custom(format!("the nesting is deeper than {MAX_DEPTH}, which is the limit"))),
-            false => Ok(()),
+        if self.depth > MAX_DEPTH {
+            Err(E::custom(format!("the nesting is deeper than {MAX_DEPTH}, which is the limit")))
+        } else {
+            Ok(())
         }
     }
 }

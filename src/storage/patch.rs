@@ -58,7 +58,8 @@ fn features_mut(json: &mut Json) -> Option<&mut Json> {
 
 /// Each record is its terrain as a u16, its channel in a byte, its corners as four i32, and its length as a u32.
 fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) -> io::Result<()> {
-    let ([was, is], mut frame) = ([old, new].map(Terrain::channels), Vec::new());
+    let [was, is] = [old, new].map(Terrain::channels);
+    let mut frame = Vec::new();
     let mut add = |channel: u8, rect: SampleRect, bytes: &[u8]| {
         let corners = [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(i32::to_le_bytes);
         frame.extend(
@@ -76,12 +77,14 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
     for (tile, channel) in new.tiles_unlike(old) {
         let rect = tile.rect().within(new.layout.rect());
         if !new.parts_in(rect).is_empty() {
-            let (bytes, size) = (is.get(channel).bytes(rect), is.get(channel).sample_bytes());
+            let bytes = is.get(channel).bytes(rect);
+            let size = is.get(channel).sample_bytes();
             if old.ground_mask(rect) != new.ground_mask(rect) {
                 add(channel.id(), rect, &bytes)?;
                 continue;
             }
-            let (before, mut masked) = (was.get(channel).bytes(rect), vec![0; rect.count().div_ceil(8)]);
+            let before = was.get(channel).bytes(rect);
+            let mut masked = vec![0; rect.count().div_ceil(8)];
             for (slot, (sample, _)) in
                 bytes.chunks(size).zip(before.chunks(size)).enumerate().filter(|(_, (new, old))| new != old)
             {
@@ -111,21 +114,20 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
 /// All but the frame that ends it.
 pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
     let [from_identity, to_identity] = identities;
-    let (mut head, mut put, mut grounds) =
-        (Head { from: from_identity, to: to_identity, ..Head::default() }, Vec::new(), Vec::new());
+    let mut head = Head { from: from_identity, to: to_identity, ..Head::default() };
+    let mut put = Vec::new();
+    let mut terrains_read = Vec::new();
     let mut kept = BTreeSet::new();
     for (entity, _, new) in to.placed_terrains() {
         let old = from.terrains().get(&entity.id).filter(|old| old.layout.same_grid(&new.layout));
         let was = from.entity(entity.id).filter(|_| old.is_some());
         if !(old.is_some_and(|old| old.is_clone_of(new)) && was.is_some_and(|was| Arc::ptr_eq(was, entity))) {
-            let (flat, keeps_stack) = (
-                old.is_none().then(|| new.heights.blank()),
-                was.is_some_and(|it| it.stack_hash() == entity.stack_hash()),
-            );
+            let flat = old.is_none().then(|| new.heights.blank());
+            let keeps_stack = was.is_some_and(|it| it.stack_hash() == entity.stack_hash());
             kept.extend(keeps_stack.then_some(entity.id));
             let (traces, channels) = channel_list::split(&new.maps.channels());
             head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
-            grounds.push((
+            terrains_read.push((
                 old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
                 new,
             ));
@@ -149,11 +151,12 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
     if !to.keeps_order_of(from) {
         head.order = to.entities().map(|entity| entity.id).collect();
     }
-    let (mut root, mut text) = (Json::from(json!(head)), Vec::new());
+    let mut root = Json::from(json!(head));
+    let mut text = Vec::new();
     root.set("put", Node::List(put));
     root.set("header", if from.header() == to.header() { Node::Null } else { to.header().clone() });
     json::write(&root, &mut text).and_then(|()| frames::write(out, Kind::Head, &text))?;
-    grounds.iter().enumerate().try_for_each(|(index, (old, new))| write_tiles(index, old, new, out))
+    terrains_read.iter().enumerate().try_for_each(|(index, (old, new))| write_tiles(index, old, new, out))
 }
 
 /// A change that is being read. The level stays as it is until all of it is there.
@@ -161,7 +164,7 @@ pub(crate) struct Applying {
     head: Head,
     header: Option<Json>,
     put: Vec<Entity>,
-    grounds: Vec<(Terrain, Channels, Vec<SampleRect>)>,
+    terrains_read: Vec<(Terrain, Channels, Vec<SampleRect>)>,
 }
 
 impl Applying {
@@ -179,7 +182,9 @@ impl Applying {
             let old = json["uuid"].text().and_then(|id| level.entity(id.parse().ok()?));
             let old = old.filter(|old| head.terrains.iter().any(|it| it.id == old.id && it.keeps_stack));
             let kept = old.and_then(|old| features_mut(&mut old.json().clone()).cloned());
-            features_mut(&mut json).zip(kept).into_iter().for_each(|(features, kept)| *features = kept);
+            if let Some((features, kept)) = features_mut(&mut json).zip(kept) {
+                *features = kept;
+            }
             Entity::read(json)
         };
         let put: Vec<_> = listed.into_iter().map(read).collect::<Result<_, _>>()?;
@@ -193,15 +198,15 @@ impl Applying {
                 .fitted(old, flat.unwrap_or_default())
                 .map(|terrain| (terrain.clone(), terrain.channels(), Vec::new()))
         };
-        let grounds = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
-        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, grounds })
+        let terrains_read = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
+        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, terrains_read })
     }
 
-    fn take_extension<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
+    fn take_tile<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
         let (&[low, high, channel, ref numbers @ ..], rest) = rest.split_first_chunk::<23>()?;
         let [x0, z0, x1, z1, length] = std::array::from_fn(|index| i32::from_le_bytes(numbers.as_chunks().0[index]));
         let (bytes, rest) = rest.split_at_checked(length.try_into().ok()?)?;
-        let (terrain, channels, rects) = self.grounds.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
+        let (terrain, channels, rects) = self.terrains_read.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
         let rect = Some(SampleRect { min: [x0, z0].into(), max: [x1, z1].into() })
             .filter(|it| it.min.abs().max(it.max.abs()).max_element() < 1 << 24)?;
         let tile = Some(TileKey::of(rect.min)).filter(|tile| tile.rect().within(rect) == rect && rect.count() > 0)?;
@@ -211,8 +216,10 @@ impl Applying {
                 *own = instances[1..].as_chunks().0.iter().map(Instance::from_bytes).collect()
             });
         } else {
-            let (plane, is_masked) = (channels.get_mut(Channel::with_id(channel & !MASKED)?), channel & MASKED != 0);
-            let (mut all, size) = (plane.bytes(rect), plane.sample_bytes());
+            let plane = channels.get_mut(Channel::with_id(channel & !MASKED)?);
+            let is_masked = channel & MASKED != 0;
+            let mut all = plane.bytes(rect);
+            let size = plane.sample_bytes();
             let (mask, given) = bytes.split_at_checked(if is_masked { rect.count().div_ceil(8) } else { 0 })?;
             let mut given = given.chunks_exact(size);
             for (_, sample) in
@@ -233,7 +240,7 @@ impl Applying {
         let contents = frame.contents().map_err(Fault::new)?;
         let mut rest = &contents[..];
         while !rest.is_empty() {
-            rest = self.take_extension(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
+            rest = self.take_tile(rest).ok_or_else(|| Fault::new("a tile is not valid"))?;
         }
         Ok(())
     }
@@ -241,7 +248,7 @@ impl Applying {
     pub(crate) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
         let mut terrains = BTreeMap::new();
         for (TerrainHeader { id, traces, channels: listed, .. }, (mut terrain, channels, rects)) in
-            self.head.terrains.into_iter().zip(self.grounds)
+            self.head.terrains.into_iter().zip(self.terrains_read)
         {
             if self.put.iter().all(|entity| entity.id != id) {
                 self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));

@@ -64,7 +64,7 @@ fn an_edit_that_the_engine_would_refuse_is_refused() {
 
 #[test]
 fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
-    for_any(6, runs_of(150, seed), |seeds| {
+    check(6, runs_of(150, seed), |seeds| {
         let mut editor = with_terrain(8.0, 8.0);
         let (start, mut made) = (bytes(editor.level()), 0);
         let mut scene = scene::Scene::new(editor.level(), &editor.assets);

@@ -124,7 +124,7 @@ fn turning_features_off_or_deleting_them_gives_the_ground_back_bit_for_bit_after
 
 #[test]
 fn any_edits_leave_the_ground_that_its_layers_give_and_a_file_that_reopens_the_same() {
-    for_any(6, runs_of(24, seed), |seeds| {
+    check(6, runs_of(24, seed), |seeds| {
         let mut editor = hills();
         run(&mut editor, road());
         for (step, seed) in seeds.into_iter().enumerate() {

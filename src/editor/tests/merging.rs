@@ -8,7 +8,7 @@ use crate::editor::Editor;
 use crate::level::Level;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::merge::{Choice, Merged, merge};
-use crate::property_test::for_any;
+use crate::property_test::check;
 
 fn after(level: &Level, edits: &[Value]) -> Level {
     let mut editor = Editor::new(level.clone());
@@ -152,7 +152,7 @@ fn two_changes_that_the_engine_refuses_together_are_a_conflict() {
 
 #[test]
 fn merging_with_a_side_that_did_nothing_gives_the_other_side() {
-    for_any(3, runs_of(75, any_edit), |edits| {
+    check(3, runs_of(75, any_edit), |edits| {
         let mut editor = with_terrain(128.0, 64.0);
         for edits in edits.chunks(3) {
             let base = editor.level().clone();

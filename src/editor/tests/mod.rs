@@ -31,7 +31,7 @@ use crate::editor::settings::{Settings, Tool, Workspace};
 use crate::level::{Fault, Level};
 use crate::meshing::lod::{Node, Update};
 use crate::meshing::worker::{Batch, LodView, Mesher};
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::scene;
 use crate::storage::{json, level_file};
 use crate::tools::stroke::BrushKind;
@@ -103,7 +103,7 @@ fn random_edit(rng: &mut Rng) -> Value {
 
 #[test]
 fn undo_and_redo_give_back_every_snapshot_bit_for_bit() {
-    for_any(8, runs_of(80, random_edit_or_undo), |lines| {
+    check(8, runs_of(80, random_edit_or_undo), |lines| {
         let mut editor = with_terrain(160.0, 40.0);
         let (mut snapshots, mut at) = (vec![bytes(editor.level())], 0_usize);
         for line in lines {
@@ -153,7 +153,7 @@ fn a_gesture_is_one_step_or_none_and_only_in_land() {
 
 #[test]
 fn meshes_built_step_by_step_equal_a_full_rebuild() {
-    for_any(3, runs_of(80, random_edit_or_undo), |lines| {
+    check(3, runs_of(80, random_edit_or_undo), |lines| {
         fn install(
             screen: &mut BTreeMap<Uuid, (crate::grid::Layout, BTreeMap<Node, crate::meshing::chunk::ChunkMesh>)>,
             batch: Batch,

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::{Imported, Raster, Reading, Values};
 use crate::grid::{Grid, SampleRect};
+use crate::level::Fault;
 use crate::level::heightfield::{SourceHeightfield, samples_over};
 use crate::terrain::sample_window::SampleWindow;
 
@@ -11,7 +12,7 @@ const DEFAULT_RANGE_M: [f64; 2] = [0.0, 256.0];
 
 impl Reading<'_> {
     /// Brings the values to metres. Returns the height of one step, if there are only 256.
-    fn scale(&mut self, Raster { grid, values }: &mut Raster) -> Result<Option<f32>, String> {
+    fn scale(&mut self, Raster { grid, values }: &mut Raster) -> Result<Option<f32>, Fault> {
         let range = self.options.range.or(self
             .sidecar
             .as_ref()
@@ -21,7 +22,7 @@ impl Reading<'_> {
         let is_level = || grid.range()[0] == grid.range()[1];
         let (full, [bottom, top]) = match (*values, range) {
             (Values::Metres, Some(_)) if self.options.range.is_some() => {
-                return Err("holds metres, so --range does not apply; --height-scale stretches them".into());
+                return Err(Fault::new("holds metres, so --range does not apply; --height-scale stretches them"));
             }
             (Values::MetresOr(full @ 2.0..), Some(range)) => {
                 self.warn(format!(
@@ -62,33 +63,35 @@ impl Reading<'_> {
         Ok(step.map(|step| step * ((top - bottom) / full * stretch).abs() as f32))
     }
 
-    pub(super) fn import(mut self) -> Result<Imported, String> {
+    pub(super) fn import(mut self) -> Result<Imported, Fault> {
         let mut raster = self.raster()?;
         self.turn_north_up(&mut raster.grid);
-        let record = super::sidecar::path_for(self.path);
+        let sidecar_path = super::sidecar::path_for(self.path);
         match self.sidecar.as_ref().map(|sidecar| sidecar.samples) {
-            Some(then) if then == raster.grid.size => self.note(format!("its size and range were read from {}", record.display())),
-            Some(then) => self.warn(format!("{} is for {} x {} pixels, and this file was taken to cover the same ground; if it was cropped, give --spacing", record.display(), then.x, then.y)),
+            Some(then) if then == raster.grid.size => self.note(format!("its size and range were read from {}", sidecar_path.display())),
+            Some(then) => self.warn(format!("{} is for {} x {} pixels, and this file was taken to cover the same ground; if it was cropped, give --spacing", sidecar_path.display(), then.x, then.y)),
             None => {}
         }
         self.drop_placeholders(&mut raster);
-        let (step_m, size) = (self.scale(&mut raster)?, raster.grid.size);
-        let ((cell, spacing_m, mut samples), mut heights) = (self.plan(size)?, raster.grid);
-        let heightfield = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
+        let step_m = self.scale(&mut raster)?;
+        let size = raster.grid.size;
+        let (cell, spacing_m, mut samples) = self.plan(size)?;
+        let mut heights = raster.grid;
+        let measure = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
             let range = strip.range();
             (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
         };
-        let ((holes, [low, high]), count) =
-            (heights.strips().fold((0, [f32::MAX, f32::MIN]), heightfield), heights.rect().count());
+        let (holes, [low, high]) = heights.strips().fold((0, [f32::MAX, f32::MIN]), measure);
+        let count = heights.rect().count();
         match holes {
             0 => {}
-            all if all == count => return Err("holds only no-data".into()),
+            all if all == count => return Err(Fault::new("holds only no-data")),
             some => self.note(format!("{some} no-data samples of {count} were filled from their surroundings")),
         }
         if low.abs().max(high.abs()) > 1e6 {
-            return Err(format!(
+            return Err(Fault::new(format!(
                 "its heights run from {low:?} m to {high:?} m, and the limit is 1,000,000 m from zero; --height-scale shrinks them"
-            ));
+            )));
         }
         if holes > 0 {
             heights.fill_holes(self.progress)?;
@@ -99,7 +102,9 @@ impl Reading<'_> {
             && self.options.cell.is_none();
         let middle = SampleRect { min: size / 2, max: size / 2 }.grown(1025).within(heights.rect());
         let likely_spacing_m = unscaled.then(|| natural_spacing(&heights.window(middle)));
-        likely_spacing_m.inspect(|metres| self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)")));
+        if let Some(metres) = likely_spacing_m {
+            self.warn(format!("it does not say how wide its pixels are, so they were taken as 1 m; give the true width with --spacing ({metres} would give natural slopes)"));
+        }
         match step_m {
             Some(step_m) if self.options.smooth_steps => heights.smooth_steps(step_m, self.progress)?,
             Some(step_m) => self.warn(format!(
@@ -142,7 +147,7 @@ impl Reading<'_> {
             chunk_quads,
             georeference,
         };
-        let padded = heightfield.layout().map_err(|fault| fault.to_string())?.samples();
+        let padded = heightfield.layout()?.samples();
         if padded != samples {
             self.note(format!(
                 "it is padded to {} x {} samples, to fill whole chunks; exports leave that out",
@@ -157,18 +162,18 @@ impl Reading<'_> {
         if matches!(raster.values, Values::Codes(_)) {
             return;
         }
-        let (foreign, mut found) = (self.sidecar.is_none(), None);
+        let foreign = self.sidecar.is_none();
+        let mut found = None;
         let is_placeholder =
             |it: &f32| it.abs() > 1e30 || foreign && [-9999.0, -32767.0, -32768.0, -99999.0].contains(it);
         raster.grid.change(|values| {
-            values
-                .iter_mut()
-                .filter(|it| is_placeholder(it))
-                .for_each(|it| found = Some(std::mem::replace(it, f32::NAN)))
+            for it in values.iter_mut().filter(|it| is_placeholder(it)) {
+                found = Some(std::mem::replace(it, f32::NAN));
+            }
         });
-        found.into_iter().for_each(|value| {
+        if let Some(value) = found {
             self.warn(format!("{value:?} was taken for no-data, though the file does not declare it"))
-        });
+        }
     }
 }
 

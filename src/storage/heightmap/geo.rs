@@ -3,6 +3,7 @@
 use glam::{DVec2, dvec2};
 
 use super::Reading;
+use crate::level::Fault;
 use crate::level::heightfield::Georeference;
 use crate::storage::text;
 use crate::terrain::sample_window::SampleWindow;
@@ -35,20 +36,22 @@ fn metres_per_degree(latitude: f64) -> DVec2 {
 pub(crate) fn unit_in(description: &str) -> Option<Unit> {
     let text = description.to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    match () {
-        () if text.trim_start().starts_with("geogc") || has(&["projection    geographic", "projection geographic"]) => {
-            Some(Unit::Degree)
-        }
-        () if has(&["foot_us", "us survey f", "ftus"]) => Some(Unit::Length(SURVEY_FOOT_M)),
-        () if has(&["\"foot", "feet", "(ft)"]) => Some(Unit::Length(FOOT_M)),
-        () if has(&["pseudo-mercator", "web_mercator"]) => Some(Unit::Mercator),
-        () => has(&["projc"]).then_some(Unit::Length(1.0)),
+    if text.trim_start().starts_with("geogc") || has(&["projection    geographic", "projection geographic"]) {
+        Some(Unit::Degree)
+    } else if has(&["foot_us", "us survey f", "ftus"]) {
+        Some(Unit::Length(SURVEY_FOOT_M))
+    } else if has(&["\"foot", "feet", "(ft)"]) {
+        Some(Unit::Length(FOOT_M))
+    } else if has(&["pseudo-mercator", "web_mercator"]) {
+        Some(Unit::Mercator)
+    } else {
+        has(&["projc"]).then_some(Unit::Length(1.0))
     }
 }
 
 /// The metres in the unit of an EPSG system that counts in feet.
 pub(crate) fn feet_of(system: u16) -> Option<f64> {
-    let (international, heightfield) =
+    let (international, survey) =
         include_str!("../../../assets/epsg-feet.txt").split_once("[international]")?.1.split_once("[survey]")?;
     let holds = |codes: &str| {
         let (first, last) = codes.split_once('-').unwrap_or((codes, codes));
@@ -58,7 +61,7 @@ pub(crate) fn feet_of(system: u16) -> Option<f64> {
             .zip(last.parse().ok())
             .is_some_and(|(first, last): (u16, u16)| (first..=last).contains(&system))
     };
-    [(international, FOOT_M), (heightfield, SURVEY_FOOT_M)]
+    [(international, FOOT_M), (survey, SURVEY_FOOT_M)]
         .into_iter()
         .find(|(list, _)| list.split_whitespace().any(holds))
         .map(|(_, metres)| metres)
@@ -75,17 +78,17 @@ impl Reading<'_> {
     }
 
     /// For a picture with no georeference of its own: reads a world file beside it, if there is one.
-    pub(super) fn locate_by_world_file(&mut self, extension: &str, size: DVec2) -> Result<(), String> {
+    pub(super) fn locate_by_world_file(&mut self, extension: &str, size: DVec2) -> Result<(), Fault> {
         let Some(path) =
             [extension, "wld"].map(|it| self.path.with_extension(it)).into_iter().find(|path| path.is_file())
         else {
             return Ok(());
         };
-        let text = text::read(&path, text::MEGABYTE).map_err(|error| error.to_string())?;
+        let text = text::read(&path, text::MEGABYTE).map_err(Fault::new)?;
         let numbers: Option<Vec<f64>> =
             text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect();
         let Some(&[xx, yx, xy, yy, x, y]) = numbers.as_deref() else {
-            return Err(format!("its world file {} does not hold six numbers", path.display()));
+            return Err(Fault::new(format!("its world file {} does not hold six numbers", path.display())));
         };
         self.note(format!("its cell size and place were read from {}", path.display()));
         // A world file gives the first pixel's centre.
@@ -98,12 +101,13 @@ impl Reading<'_> {
     }
 
     /// Takes the cell size from a file's own place in the world. Call it before `admit`.
-    pub(super) fn locate(&mut self, mut place: Georeference, unit: Unit, size: DVec2) -> Result<(), String> {
+    pub(super) fn locate(&mut self, mut place: Georeference, unit: Unit, size: DVec2) -> Result<(), Fault> {
         let [west, xx, xy, north, yx, yy] = place.transform;
         if !place.transform.iter().all(|number| number.is_finite()) {
-            return Err("its georeference holds a number that is not finite".into());
+            return Err(Fault::new("its georeference holds a number that is not finite"));
         }
-        let (cell, centre_y) = (dvec2(xx.hypot(yx), xy.hypot(yy)), north + (yx * size.x + yy * size.y) / 2.0);
+        let cell = dvec2(xx.hypot(yx), xy.hypot(yy));
+        let centre_y = north + (yx * size.x + yy * size.y) / 2.0;
         // A file that was replaced or cropped since its export knows better than the record of that.
         let outdated = |sidecar: &mut super::Sidecar| {
             let then = sidecar
@@ -118,10 +122,8 @@ impl Reading<'_> {
                 super::sidecar::path_for(self.path).display()
             ));
         }
-        let (south, overridden) = (
-            north + yy * size.y,
-            self.options.spacing.is_some() || self.options.cell.is_some() || self.sidecar.is_some(),
-        );
+        let south = north + yy * size.y;
+        let overridden = self.options.spacing.is_some() || self.options.cell.is_some() || self.sidecar.is_some();
         let on_globe = west.abs() <= 360.0 && cell.x * size.x <= 362.0 && north.abs().max(south.abs()) <= 90.0 + cell.y;
         // A grid of someone's own usually starts at zero.
         let from_zero = west.abs() <= cell.x && south.abs().min(north.abs()) <= cell.y;
@@ -163,7 +165,8 @@ impl Reading<'_> {
         if xy != 0.0 || yx != 0.0 {
             self.warn("its grid is turned against north, and was imported as it is stored");
         }
-        (self.cell_m, self.georeference) = (Some(cell_m), Some(place));
+        self.cell_m = Some(cell_m);
+        self.georeference = Some(place);
         Ok(())
     }
 

@@ -1,15 +1,19 @@
 pub(crate) mod models;
 pub(crate) mod transfer;
 
+use std::cell::Cell;
 use std::fs;
 use std::io::{self, Write};
 
 use base64::Engine;
 use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::{atomic, json, level_file, text};
 use crate::level::Level;
+use crate::property_test::check;
 use crate::terrain::tests::bits;
 
 const FIXTURES: [&str; 6] = [
@@ -29,7 +33,7 @@ fn saved(level: &Level) -> String {
 }
 
 fn open(bytes: Vec<u8>) -> Result<Level, String> {
-    level_file::parse(&text::decode(bytes)?).map_err(|fault| fault.to_string())
+    level_file::parse(&text::decode(bytes).map_err(|error| error.to_string())?).map_err(|fault| fault.to_string())
 }
 
 /// The version 4 fixture after a change made with another JSON library.
@@ -87,7 +91,6 @@ fn files_as_people_save_them_give_the_clean_level() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(V4, u16::to_le_bytes),
         V4.replace('\n', "\r\n").into_bytes(),
         changed(|_| {}),
         changed(|level| level["format_version"] = json!(4.0)),
@@ -135,6 +138,8 @@ fn a_bad_file_gets_its_place_and_cause() {
             "the key \"name\" occurs twice",
         ),
         ("[".repeat(500).into(), "deeper than 64"),
+        (V4.encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16 without a byte order mark"),
+        (b"\xff\xfe{\0\n\0\0\xd8}\0".to_vec(), "line 2: the UTF-16 text is damaged"),
         (b"{\n\"caf\xe9\"".to_vec(), "line 2: the byte 0xE9"),
         (changed(|level| level["format_version"] = json!(7)), "format_version: 7 is newer"),
         (
@@ -160,19 +165,19 @@ fn a_bad_file_gets_its_place_and_cause() {
 
 #[test]
 fn a_damaged_file_is_refused_or_saves_as_a_level_that_opens() {
-    let (mut rng, mut opened) = (Rng::with_seed(6), 0);
-    for _ in 0..3000 {
-        let mut bytes = FIXTURES[rng.usize(..6)].as_bytes().to_vec();
-        for _ in 0..rng.usize(1..3) {
-            let at = rng.usize(..bytes.len());
-            bytes[at] = *rng.choice(b"0123456789-e.,:\"{}[] \\=A\xc3").unwrap();
+    let opened = Cell::new(0);
+    let damage = (any::<Index>(), select(b"0123456789-e.,:\"{}[] \\=A\xc3"));
+    check(3000, (0..FIXTURES.len(), prop::collection::vec(damage, 1..3)), |(fixture, damages)| {
+        let mut bytes = FIXTURES[fixture].as_bytes().to_vec();
+        for (at, byte) in damages {
+            *at.get_mut(&mut bytes) = byte;
         }
         if let Ok(level) = open(bytes) {
             assert_eq!(saved(&level_file::parse(&saved(&level)).unwrap()), saved(&level));
-            opened += 1;
+            opened.set(opened.get() + 1);
         }
-    }
-    assert!(opened > 20, "only {opened} opened");
+    });
+    assert!(opened.get() > 20, "only {} opened", opened.get());
 }
 
 #[test]

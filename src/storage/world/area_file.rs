@@ -90,7 +90,8 @@ fn take_ground<'text>(listed: &mut Vec<Node<'text>>, layout: &Layout) -> Result<
         return Err(Fault::new(format!("holds the ground of another area, {}", other.at.name())));
     }
     let component = entity.component("Terrain").unwrap_or(&Node::Null);
-    let (own, [x, z]) = (rules::terrain_shape(component)?.0, layout.cells.size().to_array());
+    let own = rules::terrain_shape(component)?.0;
+    let [x, z] = layout.cells.size().to_array();
     if own.quads != layout.cells.size() || own.spacing_m as f32 != layout.spacing_m as f32 {
         return Err(Fault::at("Terrain", format!("must be {x} x {z} quads of {} m", layout.spacing_m)));
     }
@@ -121,14 +122,14 @@ pub(super) struct AreaContents {
     pub entities: Vec<Entity>,
 }
 
-pub(super) fn read_dressing(
+pub(super) fn read_contents(
     header: &Json,
     mut listed: Vec<Node<'_>>,
     bulk: &Bulk,
     layout: &Layout,
 ) -> Result<AreaContents, Fault> {
     let (ground, encoded) = take_ground(&mut listed, layout)?;
-    encoded.pass_over(bulk);
+    encoded.skip_samples(bulk);
     let is_world = |json: &Node<'_>| json["uuid"].text() == header["world_settings"]["entity"].text();
     let read = |(index, json): (usize, Node<'_>)| {
         let place = entity_place(index + 1, &json);

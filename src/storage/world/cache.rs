@@ -63,7 +63,7 @@ pub(super) struct Head {
     pub inputs: u64,
     pub sums: Sums,
     /// 1 if it holds entities or scatter, which are read at opening.
-    pub is_dressed: u32,
+    pub has_contents: u32,
     /// 1 if the file's finished ground is not what its layers and features give.
     pub is_stale: u32,
     pub outline: Outline,
@@ -72,8 +72,9 @@ pub(super) struct Head {
 impl Head {
     pub(super) fn with_mips(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<AreaMips>) {
         let mips = AreaMips::new(terrain, key);
-        let (sums, outline) = (terrain.area_sums(key), mips.outline());
-        (Self { contents, inputs, sums, is_dressed: 0, is_stale: 0, outline }, mips)
+        let sums = terrain.area_sums(key);
+        let outline = mips.outline();
+        (Self { contents, inputs, sums, has_contents: 0, is_stale: 0, outline }, mips)
     }
 }
 
@@ -87,7 +88,8 @@ fn sealed(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn unsealed<T: Pod>(file: &mut File) -> Option<Box<T>> {
-    let (mut found, mut value) = ([0; 8], bytemuck::zeroed_box::<T>());
+    let mut found = [0; 8];
+    let mut value = bytemuck::zeroed_box::<T>();
     file.read_exact(&mut found).and_then(|()| file.read_exact(bytemuck::bytes_of_mut(&mut *value))).ok()?;
     (u64::from_le_bytes(found) == xxh3_64_with_seed(bytemuck::bytes_of(&*value), VERSION)).then_some(value)
 }

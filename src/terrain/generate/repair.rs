@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, ivec2};
 
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::Progress;
+use crate::jobs::{Cancelled, Progress};
 use crate::terrain::sample_window::SampleWindow;
 
 const ROUNDS: usize = 48;
@@ -16,7 +16,7 @@ impl Grid<f32> {
 
     /// Gives each NaN the height of a skin stretched over its hole, so a fill never leaves the range
     /// of what is known. It starts from the same fill at half the resolution. One sample must be known.
-    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         let place = |index: usize| ivec2((index % self.size.x as usize) as i32, (index / self.size.x as usize) as i32);
         let holes: Vec<_> = self
             .samples
@@ -40,7 +40,8 @@ impl Grid<f32> {
         let index = |sample: IVec2| sample.y as usize * width + sample.x as usize;
         for &hole in &holes {
             let at = hole.as_dvec2() / 2.0 - 0.25;
-            let (cell, DVec2 { x, y }) = (at.floor().as_ivec2(), at.fract_gl());
+            let cell = at.floor().as_ivec2();
+            let DVec2 { x, y } = at.fract_gl();
             let row = |down| {
                 f64::from(coarse.at(cell + ivec2(0, down))) * (1.0 - x)
                     + f64::from(coarse.at(cell + ivec2(1, down))) * x
@@ -50,13 +51,15 @@ impl Grid<f32> {
         let sweeps = (10_000_000 / holes.len()).clamp(12, 600);
         for sweep in 0..sweeps {
             progress.report("Filling no-data", sweep, sweeps)?;
-            holes.iter().for_each(|&hole| self.samples[index(hole)] = self.neighbours_mean(hole));
+            for &hole in holes.iter() {
+                self.samples[index(hole)] = self.neighbours_mean(hole);
+            }
         }
         Ok(())
     }
 
     /// Smooths as far as it can while each sample stays within half a `step` of what the file said.
-    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), Cancelled> {
         let stored = self.clone();
         for round in 0..ROUNDS {
             progress.report("Smoothing steps", round, ROUNDS)?;
@@ -78,9 +81,10 @@ impl SampleWindow<f32> {
     fn by_pieces(
         &mut self,
         halo: i32,
-        mut mend: impl FnMut(&mut Grid<f32>, SampleRect) -> Result<(), String>,
-    ) -> Result<(), String> {
-        let (old, side) = (self.clone(), if self.rect().count() <= WHOLE { self.size.max_element() } else { PIECE });
+        mut mend: impl FnMut(&mut Grid<f32>, SampleRect) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
+        let old = self.clone();
+        let side = if self.rect().count() <= WHOLE { self.size.max_element() } else { PIECE };
         for piece in
             old.rect().squares(side).map(|at| SampleRect { min: at * side, max: (at + 1) * side }.within(old.rect()))
         {
@@ -92,13 +96,14 @@ impl SampleWindow<f32> {
         Ok(())
     }
 
-    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         if self.rect().count() <= WHOLE {
             return self.by_pieces(0, |grid, _| grid.fill_holes(progress));
         }
         // A hole may be wider than a piece, so each piece's rim is first taken from a coarse fill of the whole.
         let size = self.size.min(IVec2::splat(PIECE));
-        let (step, mut coarse) = (self.step_to(size), self.nearest(size, self.step_to(size)).grid());
+        let step = self.step_to(size);
+        let mut coarse = self.nearest(size, self.step_to(size)).grid();
         if coarse.samples.iter().all(|height| height.is_nan()) {
             coarse.samples.fill(self.range()[0]);
         }
@@ -114,7 +119,7 @@ impl SampleWindow<f32> {
         })
     }
 
-    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn smooth_steps(&mut self, step: f32, progress: &Progress) -> Result<(), Cancelled> {
         self.by_pieces(ROUNDS as i32, |grid, _| grid.smooth_steps(step, progress))
     }
 }

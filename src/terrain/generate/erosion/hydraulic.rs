@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::resize::{between, enlarged, reduced};
-use super::sweep::{Basin, Fields, Rates};
-use super::{AROUND, ErosionGrids, drainage, max, min, within};
+use super::sweep::{Fields, Rates, WaterGrid};
+use super::{AROUND, ErosionError, ErosionGrids, drainage, max, min, within};
 use crate::grid::Grid;
 use crate::jobs::Progress;
 
@@ -44,7 +44,7 @@ impl Default for Hydraulic {
 }
 
 /// What one grid hands to the next.
-struct Worn {
+struct PassResult {
     /// The ground before any erosion.
     base_m: Grid<f32>,
     change_m: Grid<f32>,
@@ -52,7 +52,7 @@ struct Worn {
     water: Grid<f32>,
 }
 
-impl Worn {
+impl PassResult {
     /// The change for finer ground. A cliff too sharp for the coarse grid would be left standing as a
     /// wall after the ground around it had gone, so detail above `kept_m` wears away with that ground.
     fn change_on(&self, fine_m: &Grid<f32>, kept_m: f32) -> Grid<f32> {
@@ -84,14 +84,12 @@ impl Pass {
 }
 
 impl Hydraulic {
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), ErosionError> {
         within("strength", self.strength, 4.0)?;
         within("deposit", self.deposit, 4.0)?;
         match (self.channel_m, self.sea_level) {
-            (Some(width), _) if !(width > 0.0 && width.is_finite()) => {
-                Err(format!("channel_m must be more than 0 m, not {width}"))
-            }
-            (_, Some(level)) if !level.is_finite() => Err(format!("sea_level must be a finite height, not {level}")),
+            (Some(width), _) if !(width > 0.0 && width.is_finite()) => Err(ErosionError::ChannelWidth(width)),
+            (_, Some(level)) if !level.is_finite() => Err(ErosionError::SeaLevel(level)),
             _ => Ok(()),
         }
     }
@@ -102,10 +100,11 @@ impl Hydraulic {
         heights: &mut Grid<f32>,
         spacing_m: f64,
         progress: &Progress,
-    ) -> Result<ErosionGrids, String> {
+    ) -> Result<ErosionGrids, ErosionError> {
         self.check()?;
         let passes = self.passes(heights.size, spacing_m);
-        let (mut done, work) = (0, passes.iter().map(Pass::work).sum());
+        let mut done = 0;
+        let work = passes.iter().map(Pass::work).sum();
         let mut worn = None;
         for pass in &passes {
             worn = Some(self.wear(heights, spacing_m, pass, worn, || {
@@ -158,10 +157,11 @@ impl Hydraulic {
         heights: &Grid<f32>,
         spacing_m: f64,
         pass: &Pass,
-        before: Option<Worn>,
+        before: Option<PassResult>,
         mut tick: impl FnMut() -> Result<(), E>,
-    ) -> Result<Worn, E> {
-        let (size, [lowest, _]) = (pass.size, heights.range());
+    ) -> Result<PassResult, E> {
+        let size = pass.size;
+        let [lowest, _] = heights.range();
         let seed = self.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ (size.element_sum() as u64) << 8;
         let cell_m = cell_m(heights, size, spacing_m);
         let base_m = heights.resampled(size, heights.step_to(size));
@@ -199,7 +199,7 @@ impl Hydraulic {
         let softness = rimmed(&|at| 1.0 + 0.6 * noise(seed ^ 1, at));
         // Cliffs that were there before stay, and each pass may leave its banks a little steeper.
         let talus = rimmed(&|at| max(1.5, 1.15 * steepness(&start, at)));
-        let mut basin = Basin::new(fields, softness, talus);
+        let mut water_grid = WaterGrid::new(fields, softness, talus);
 
         let cut = 0.002 * self.strength * pass.depth;
         let rates = Rates {
@@ -215,14 +215,14 @@ impl Hydraulic {
         };
         for sweep in 0..pass.wetting + pass.sweeps {
             tick()?;
-            basin.sweep(if sweep < pass.wetting { Rates { cut: 0.0, slide: 0.0, ..rates } } else { rates });
+            water_grid.sweep(if sweep < pass.wetting { Rates { cut: 0.0, slide: 0.0, ..rates } } else { rates });
         }
-        let Fields { ground, water, settled, .. } = &basin.now;
-        Ok(Worn {
+        let Fields { ground, water, settled, .. } = &water_grid.now;
+        Ok(PassResult {
             base_m,
             change_m: Grid::from_fn(size, |at| (ground.at(at + 1) - base.at(at)) * unit_m),
             settled_m: Grid::from_fn(size, |at| settled.at(at + 1) * unit_m),
-            water: water.window(basin.inner()),
+            water: water.window(water_grid.inner()),
         })
     }
 
@@ -235,13 +235,17 @@ impl Hydraulic {
             min(max(height + change_m.at(at), min(height, floor)), highest)
         });
         Grid::from_fn(heights.size, |at| {
-            let (old, new) = (heights.at(at), rough.at(at));
+            let old = heights.at(at);
+            let new = rough.at(at);
             if new == old {
                 return old;
             }
-            let (mut low, mut high, mut summit) = (f32::INFINITY, f32::NEG_INFINITY, f32::INFINITY);
+            let mut low = f32::INFINITY;
+            let mut high = f32::NEG_INFINITY;
+            let mut summit = f32::INFINITY;
             for near in AROUND.map(|step| at + step) {
-                (low, high) = (min(low, rough.at(near)), max(high, rough.at(near)));
+                low = min(low, rough.at(near));
+                high = max(high, rough.at(near));
                 summit = min(summit, old - heights.at(near));
             }
             // A summit may stand out as far as it did.
@@ -270,7 +274,8 @@ fn dab(patch: &Grid<f32>, spacing_m: f64, seed: u64) -> Grid<f32> {
         return hydraulic.changed(patch, &worn.change_m);
     }
     // An enlarged change is too smooth to make a pit of one sample.
-    let ([lowest, highest], mut weathered) = (small.range(), enlarged(&worn.change_m, patch.size));
+    let [lowest, highest] = small.range();
+    let mut weathered = enlarged(&worn.change_m, patch.size);
     weathered.samples.par_chunks_mut(1 << 14).zip(patch.samples.par_chunks(1 << 14)).for_each(|(new, old)| {
         for (new, &old) in new.iter_mut().zip(old) {
             *new = if *new == 0.0 { old } else { min(max(old + *new, min(old, lowest)), max(old, highest)) };
