@@ -7,13 +7,15 @@ use serde_json::json;
 
 use super::{Failure, Verdict, open, report, save};
 use crate::editor::Editor;
+use crate::editor::session::exporting::check_not_an_asset;
 use crate::editor::session::project::Places;
+use crate::export::check_picture;
 use crate::grid::TileKey;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::hashes::Hashes;
 use crate::level::versioning::merge::{self, Choice};
 use crate::level::{Level, component_mut};
-use crate::storage::atomic::{self, Staged};
+use crate::storage::atomic::Staged;
 use crate::storage::git::{self, driver};
 use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
@@ -100,14 +102,15 @@ pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Fa
         }
     }
     if let Some(path) = &request.image {
-        atomic::check_kind(path, b"\x89PNG", "a PNG")?;
+        check_not_an_asset(path)?;
+        check_picture(path)?;
         if request.patch.as_ref().is_some_and(|patch| resolved(patch) == resolved(path)) {
             return Err(FileError::new(path, "is named for both --image and --patch").into());
         }
         let map = difference
             .map(&aligned, new.level())
             .map_err(|fault| FileError::new(&request.b, fault.inside("--image")))?;
-        staged.push(Staged::new(path, |out| picture::encode_png(&map, out))?);
+        staged.push(Staged::new(path, |out| picture::encode_signed_png(&map, out))?);
     }
     staged.extend(request.patch.as_ref().map(|path| patch::stage(old.level(), new.level(), path)).transpose()?);
     staged.into_iter().try_for_each(Staged::commit)?;

@@ -189,8 +189,12 @@ pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, 
             .apply(&Edit::Import(import).into())
             .map_err(|fault| FileError::new(into.as_ref().unwrap_or(&file), fault))?;
         progress.report("Saving", 0, 1)?;
+        let replaces_another = out.exists() && !into.as_ref().is_some_and(|into| is_same_file(into, &out));
         save(places, &editor, &out)?;
         let mut report = imported.report.clone();
+        if let Some(backup) = places.backup_of(&out).filter(|backup| replaces_another && backup.exists()) {
+            report.warnings.push(format!("{} held a level, which is now {}", out.display(), backup.display()));
+        }
         report.warnings.extend(editor.take_warnings());
         report.notes.insert(0, format!("imported {}: {}", file.display(), imported.summary()));
         Ok(report)

@@ -226,7 +226,7 @@ pub(super) fn stage_minimap(subject: &super::Subject, path: &Path) -> Result<(St
     let rect = at_level(subject.heightfield.heights.rect(), level.into());
     let map = Texture { size: rect.max.as_uvec2().into(), pixels: chart.picture(0, rect, &colours) };
     Ok((
-        Staged::new(path, |out| picture::encode_png(&map, out))?,
+        Staged::new(path, |out| picture::encode_signed_png(&map, out))?,
         format!("a map of {} x {} pixels", rect.max.x, rect.max.y),
     ))
 }

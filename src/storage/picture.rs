@@ -7,8 +7,22 @@ use image::ImageEncoder;
 use super::{FileError, atomic, text};
 use crate::assets::model::Texture;
 
+/// The PNG text chunk that marks a render or a map as ours. Their colours can pass for encoded heights.
+pub(crate) const SIGNATURE: [&str; 2] = ["Software", "Landwright"];
+
 pub(crate) fn write_png(path: &Path, picture: &Texture) -> Result<(), FileError> {
-    atomic::write(path, |out| encode_png(picture, out))
+    atomic::write(path, |out| encode_signed_png(picture, out))
+}
+
+/// For a picture that Landwright has drawn, and may draw over.
+pub(crate) fn encode_signed_png(picture: &Texture, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    let mut encoder = png::Encoder::new(out, picture.size[0], picture.size[1]);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.add_text_chunk(SIGNATURE[0].into(), SIGNATURE[1].into())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(picture.pixels.as_flattened())?;
+    Ok(writer.finish()?)
 }
 
 pub(crate) fn encode_png(picture: &Texture, out: &mut dyn std::io::Write) -> std::io::Result<()> {

@@ -248,6 +248,20 @@ fn check_tells_what_the_engine_will_not_show() {
 }
 
 #[test]
+fn check_finds_nothing_in_a_project_named_from_its_own_folder_until_an_area_is_lost() {
+    let project = Project::new();
+    project.edit(&[json!({"op": "split", "on": true}), json!({"op": "add_area", "area": [1, 0]})]);
+    let (folder, name) = PROJECT.rsplit_once('/').unwrap_or((".", PROJECT));
+    let check = || {
+        let output = project.0.command(&format!("check {name}")).current_dir(project.0.path(folder)).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    assert!(!check().contains("caution"), "{}", check());
+    fs::remove_file(project.0.path(MAIN).with_extension("areas").join("x0001_z0000.jarviglevel")).unwrap();
+    assert!(check().contains("caution") && check().contains("x0001_z0000"), "{}", check());
+}
+
+#[test]
 fn writers_of_one_catalog_lose_no_entry() {
     const WRITERS: u8 = 8;
     let project = Project::new();

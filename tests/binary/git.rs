@@ -197,7 +197,7 @@ fn a_criss_cross_stops_where_the_sides_chose_differently_and_nowhere_else() {
 #[test]
 fn a_level_that_one_side_renamed_merges() {
     let folder = Folder::with_base("1024x64", &[split(), dab(300, 1.0)]);
-    folder.branch("theirs", &[dab(-100, 3.0)]);
+    folder.branch("theirs", &[dab(-100, 3.0), area("add_area", 2, 0), dab(700, 4.0)]);
     folder.branch_by("ours", || {
         for extension in ["jarviglevel", "jarviglevel.landwright", "areas"] {
             folder.git_says("a", &format!("mv map.{extension} land.{extension}"));
@@ -206,6 +206,7 @@ fn a_level_that_one_side_renamed_merges() {
     });
     folder.git_says("a", "merge --no-edit theirs");
     assert_eq!(folder.ask("a/land.jarviglevel", json!({"op": "where", "entity": "Box"}))["position"][1], 3.0);
+    assert_eq!(folder.height("a/land.jarviglevel", 700.0, 0.0), 4.0);
 }
 
 #[test]

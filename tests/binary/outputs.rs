@@ -191,6 +191,23 @@ fn no_output_replaces_an_input_a_file_of_another_kind_or_a_foreign_sidecar() {
     folder.spares("own.png.json", "import own.png -o own.png.json");
     folder.spares("own.png", "render a.jarviglevel -o own.png");
     folder.spares("hard.png", "render a.jarviglevel -o hard.png");
+    folder.spares("own.png", "diff a.jarviglevel a.jarviglevel --image own.png");
+    // Terrain-RGB, Terrarium, and grey in three channels.
+    for [red, green] in [[1, 150], [128, 20], [9, 9]] {
+        let pixel = |x: u32, _| image::Rgba([red, green, 9 + (x % 2) as u8, 255]);
+        image::RgbaImage::from_fn(9, 9, pixel).save(folder.path("tile.png")).unwrap();
+        folder.spares("tile.png", "render a.jarviglevel -o tile.png");
+        folder.spares("tile.png", "export a.jarviglevel --map minimap -o tile.png");
+        folder.spares("tile.png", "diff a.jarviglevel a.jarviglevel --image tile.png");
+    }
+    for _ in 0..2 {
+        folder.run("diff a.jarviglevel a.jarviglevel --image drawn.png", "");
+        folder.run("export a.jarviglevel --map minimap -o drawn.png", "");
+    }
+    let warned = folder.output("import own.png -o old.jarviglevel", "").stderr;
+    assert!(!String::from_utf8(warned).unwrap().contains("held a level"));
+    let warned = folder.output("import own.png -o old.jarviglevel", "").stderr;
+    assert!(String::from_utf8(warned).unwrap().contains("held a level"));
     fs::write(folder.path("z.tif.json"), r#"{"survey": 1}"#).unwrap();
     folder.spares("z.tif.json", "export a.jarviglevel -o z.tif");
     assert!(!folder.path("z.tif").exists());

@@ -139,10 +139,10 @@ fn a_slow_edit_leaves_the_window_drawing_and_can_be_cancelled() {
     let mut window = Window::new();
     window.hill();
     let before = window.context().editor.level().clone();
-    let endless = json!({"op": "erode", "kind": "thermal", "steps": 100_000, "talus": 0});
+    let slow = json!({"op": "erode", "kind": "thermal", "steps": 10_000, "talus": 0});
     window.app().context.edits.patience = std::time::Duration::ZERO;
     window.app().context.run(crate::editor::tests::edit(json!({"op": "resample", "spacing": 0.25})));
-    window.app().context.run(crate::editor::tests::edit(endless));
+    window.app().context.run(crate::editor::tests::edit(slow));
     window.until_shown("Erode…");
 
     window.click("Cancel");

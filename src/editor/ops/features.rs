@@ -334,7 +334,7 @@ pub(in crate::editor) fn list(entity: &Entity) -> Value {
 }
 
 /// Rounding keeps the file readable.
-fn to_millimetres(metres: f64) -> f64 {
+pub(super) fn to_millimetres(metres: f64) -> f64 {
     (metres * 1e3).round() / 1e3
 }
 

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::arguments::within;
+use super::features::{FeatureRef, to_millimetres};
 use crate::grid::{Layout, MAX_WORLD_QUADS, SampleRect};
 use crate::level::components::LightKind;
 use crate::level::extent::{check_extent, whole_of};
@@ -14,10 +15,14 @@ use crate::scene::{Scene, SceneInstance};
 use crate::space::{Bounds, Pose};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
+use crate::terrain::stack::features::Height;
 use crate::terrain::stream::extent::MAX_PATCH_QUADS;
 
 /// Things that are no further apart than this touch: a prop and the ground, or a part and its parent.
 const TOUCH_M: f64 = 0.5;
+
+/// A feature can cut or fill this much. Where a new base differs by less, it is the same land, revised.
+const DRAPE_BEYOND_M: f64 = 25.0;
 
 /// The same land with more or fewer samples. It stays where it is.
 pub(crate) fn resample(
@@ -124,6 +129,9 @@ fn solid_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
 fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<'_>) -> Result<(), Fault> {
     let before = level.clone();
     let reframing = level.reshape(id, change)?;
+    if change.replacement.is_some() {
+        drape_features(level, &before, id)?;
+    }
     let after = level.clone();
     let ((old_entity, old), (new_entity, new)) = (before.terrain_entity(id)?, after.terrain_entity(id)?);
     let is_same_land = change.replacement.is_none() && reframing.across == DVec2::ONE && reframing.up == 1.0;
@@ -164,6 +172,29 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
         old.warn(format!(
             "entities that stood on the ground that was cut away stay where they are: {stranded} of them"
         ));
+    }
+    Ok(())
+}
+
+/// Lifts or lowers each road, river and pad that new heights have left far above or below the ground.
+fn drape_features(level: &mut Level, before: &Level, id: Uuid) -> Result<(), Fault> {
+    let after = level.clone();
+    let (old, new) = (before.terrain_entity(id)?.1, after.terrain_entity(id)?.1);
+    let base_at = |terrain: &Terrain, point: &DVec3| terrain.height_beneath(0, terrain.nearest_ground(point.xz()));
+    for (was, feature) in old.features().iter().zip(new.features()) {
+        let pairs = was.points.iter().zip(&feature.points);
+        let rises: Vec<_> = pairs.map(|(from, to)| to_millimetres(base_at(new, to) - base_at(old, from))).collect();
+        let count = rises.len() as f64;
+        if rises.iter().map(|rise| rise.abs()).sum::<f64>() / count <= DRAPE_BEYOND_M {
+            continue;
+        }
+        let edit = FeatureRef::new(id, &feature.id).set();
+        if feature.kind.is_path() {
+            let points = feature.points.iter().zip(&rises).map(|(point, rise)| point.with_y(point.y + rise));
+            edit.points(points).apply(level)?;
+        } else if let Some((key, height)) = feature.params.elevation() {
+            edit.setting(key, Height(to_millimetres(height + rises.iter().sum::<f64>() / count))).apply(level)?;
+        }
     }
     Ok(())
 }

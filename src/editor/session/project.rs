@@ -72,6 +72,11 @@ impl Places {
         Some(self.project_of(level).or_else(|| self.user.clone())?.join("Saved"))
     }
 
+    /// Where a save keeps the file that it replaces.
+    pub(crate) fn backup_of(&self, level: &Path) -> Option<PathBuf> {
+        Some(self.saved_folder(Some(level))?.join("Backup").join(level.file_name()?))
+    }
+
     pub(crate) fn settings_file(&self, level: Option<&Path>) -> Option<PathBuf> {
         Some(self.saved_folder(level)?.join("Editor").join("workspace.json"))
     }
@@ -130,9 +135,8 @@ impl Places {
             staged => staged?,
         };
         assets.store(&self.content_of(path), level)?;
-        let backup =
-            self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
-        let backup = backup
+        let backup = self
+            .backup_of(path)
             .and_then(|backup| staged.back_up_old(&backup).err())
             .map(|error| format!("no backup was kept: {error}"));
         Ok(backup.into_iter().chain(staged.commit()?).collect())

@@ -1,4 +1,3 @@
-use fastrand::Rng;
 use glam::dvec2;
 use serde_json::{Value, json};
 

@@ -183,6 +183,25 @@ fn a_replacing_import_changes_only_the_base() {
 }
 
 #[test]
+fn roads_and_pads_follow_a_new_base_that_is_far_from_the_old() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("high.r32");
+    std::fs::write(&file, bytemuck::cast_slice(&Grid::from_fn(IVec2::splat(257), |_| 900.0_f32).samples)).unwrap();
+    let mut editor = with_terrain(256.0, 1.0);
+    run_all(
+        &mut editor,
+        [
+            json!({"op": "add_feature", "id": "lane", "kind": "road", "points": [[-120, 2, -64], [120, 2, -64]]}),
+            json!({"op": "add_feature", "id": "yard", "kind": "pad", "height": 3, "points": [[0, 0], [40, 0], [0, 40]]}),
+            json!({"op": "spawn", "name": "Rock", "mesh": "cube", "at": [10, 10], "stand": true}),
+            json!({"op": "import", "file": file, "replace": "Terrain", "options": {"spacing": 1, "byte_order": "le"}}),
+        ],
+    );
+    assert_eq!([probe(&mut editor, 0.0, -64.0).0, probe(&mut editor, 10.0, 10.0).0], [902.0, 903.0]);
+    assert_at(&mut editor, "Rock", dvec3(10.0, 903.5, 10.0));
+}
+
+#[test]
 fn a_large_terrain_has_room_for_a_mountain() {
     let mut editor = with_terrain(2048.0, 64.0);
     run(&mut editor, json!({"op": "stroke", "tool": "stamp", "shape": "mountain", "points": [[0, 0]], "radius": 900}));

@@ -44,6 +44,10 @@ pub(crate) fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, FileError
     for (key, value) in settings {
         git(&top, ["config", "--local", key, &value])?;
     }
+    // Otherwise git stops where one side renames a world and the other adds an area to it.
+    if git(&top, ["config", "merge.directoryRenames"]).is_err() {
+        git(&top, ["config", "--local", "merge.directoryRenames", "true"])?;
+    }
     let attributes = top.join(".gitattributes");
     add_lines(&attributes, &ATTRIBUTES)?;
     let is_in_lfs = |name| git(&top, ["check-attr", "filter", name]).is_ok_and(|said| said.ends_with(": lfs"));

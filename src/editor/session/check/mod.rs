@@ -14,6 +14,7 @@ use uuid::Uuid;
 use super::project::{Places, project_file_in};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::{Entity, Level, Role};
+use crate::storage::atomic::folder_of;
 use crate::storage::catalog::{Catalog, ContentFolder};
 use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
@@ -193,6 +194,9 @@ fn level_file(path: &Path, folder: &ContentFolder) -> Vec<Finding> {
                 }
             }
             findings.add_not_shown(&whole);
+            if let Err(error) = whole.check_readable() {
+                findings.add(Kind::Caution, None, error);
+            }
         }
         Err(error) => findings.add(Kind::Caution, None, format!("Landwright cannot open it: {error}")),
     }
@@ -210,7 +214,9 @@ pub(crate) fn files(places: &Places, path: &Path) -> Result<Vec<Finding>, FileEr
     let mut findings;
     if has_extension(path, project_file::EXTENSION) {
         findings = project::check_file(path);
-        if let Ok(project) = project_file::read(path) {
+        // A bare file name has no folder to find the levels in.
+        let with_folder = folder_of(path).join(path.file_name().unwrap_or_default());
+        if let Ok(project) = project_file::read(&with_folder) {
             findings.extend(project::check_catalog(&project.content));
             for level in project::levels(&project) {
                 findings.extend(level_file(&level, &project.content));

@@ -55,4 +55,9 @@ pub(crate) trait Kind {
 
     /// Fits a new feature to the ground. `mean_height` gives the mean height at its points.
     fn fit_to_ground(&mut self, _mean_height: &dyn Fn() -> f64) {}
+
+    /// The key and value of a parameter that is a height in the terrain's frame, rather than over the ground.
+    fn elevation(&self) -> Option<(&'static str, f64)> {
+        None
+    }
 }

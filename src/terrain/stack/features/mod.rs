@@ -21,4 +21,4 @@ pub(crate) use kind::Outline;
 pub(crate) use kinds::{FeatureKind, FeatureParams};
 pub(crate) use list::{MAX_FEATURES, changed_features, differing_ranges};
 pub(crate) use pieces::Piece;
-pub(crate) use settings::{Setting, SettingValue};
+pub(crate) use settings::{Height, Setting, SettingValue};

@@ -58,4 +58,8 @@ impl Kind for Pad {
     fn fit_to_ground(&mut self, mean_height: &dyn Fn() -> f64) {
         self.height = Height((mean_height() * 100.0).round() / 100.0);
     }
+
+    fn elevation(&self) -> Option<(&'static str, f64)> {
+        Some(("height", self.height.0))
+    }
 }
