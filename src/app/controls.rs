@@ -9,7 +9,8 @@ use super::widgets::paint_icon;
 
 /// Adds the tooltip, and queues the action when it is clicked.
 fn offer(ui: &mut Ui, context: &EditorContext, action: Action, add: impl FnOnce(&mut Ui) -> Response) -> Response {
-    let (spec, refusal) = (action.spec(), context.refusal(&action));
+    let spec = action.spec();
+    let refusal = context.refusal(&action);
     let keys = spec.keys(ui.ctx()).first().map(|keys| format!("  ({keys})")).unwrap_or_default();
     let named = |words: &str| format!("{}{keys}\n{words}", spec.label.trim_end_matches('…'));
     let response = (ui.add_enabled_ui(refusal.is_none(), |ui| add(ui)).inner)
@@ -22,7 +23,8 @@ fn offer(ui: &mut Ui, context: &EditorContext, action: Action, add: impl FnOnce(
 }
 
 pub(crate) fn menu_item(ui: &mut Ui, context: &EditorContext, action: Action) {
-    let (spec, on) = (action.spec(), context.is_on(&action));
+    let spec = action.spec();
+    let on = context.is_on(&action);
     let step = match action {
         Action::Undo => context.editor.undo_label(),
         Action::Redo => context.editor.history().redo_label(),
@@ -50,7 +52,8 @@ fn gap(width: f32) -> egui::Atom<'static> {
 
 /// An action's icon, with its name if `named`.
 pub(crate) fn tool_button(ui: &mut Ui, context: &EditorContext, action: Action, named: bool) {
-    let (spec, on) = (action.spec(), context.is_on(&action).unwrap_or_default());
+    let spec = action.spec();
+    let on = context.is_on(&action).unwrap_or_default();
     offer(ui, context, action, |ui| {
         let button =
             if named { Button::selectable(on, (gap(18.0), spec.label)) } else { Button::selectable(on, gap(18.0)) };

@@ -150,8 +150,8 @@ pub(crate) fn span_row(
                 .changed()
             {
                 // The other end gives way, so that the two never cross.
-                let (value, other) =
-                    (if unit == " m" { value } else { value.clamp(ends[0], ends[1]) }, span.0[1 - end]);
+                let value = if unit == " m" { value } else { value.clamp(ends[0], ends[1]) };
+                let other = span.0[1 - end];
                 span.0[1 - end] = other.map(|other| if end == 0 { other.max(value) } else { other.min(value) });
                 span.0[end] = Some(value);
             }
@@ -176,8 +176,8 @@ pub(crate) fn layout_fields(ui: &mut Ui, plan: &mut TerrainPlan) -> Option<Strin
     lengths.into_iter().for_each(|(label, help, value)| number_row(ui, label, help, value, 0.001..=1e8, " m"));
     match plan.layout() {
         Ok(layout) => {
-            let ([x, z], chunks) =
-                (layout.samples().to_array(), (layout.quads / layout.chunk_quads).as_dvec2().element_product() as u64);
+            let [x, z] = layout.samples().to_array();
+            let chunks = (layout.quads / layout.chunk_quads).as_dvec2().element_product() as u64;
             let stored = if layout.quads.max_element() > crate::grid::MAX_QUADS { ", stored in areas" } else { "" };
             hint(ui, &format!("{x} x {z} samples in {chunks} chunk{}{stored}", if chunks == 1 { "" } else { "s" }));
             None

@@ -32,9 +32,14 @@ pub(crate) fn apply(ctx: &egui::Context) {
         style.animation_time = 0.0;
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, CHROME);
-        (visuals.warn_fg_color, visuals.error_fg_color, visuals.weak_text_color) = (WARNING, ERROR, Some(MUTED));
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (ACCENT, Stroke::new(1.0, Color32::WHITE));
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = CHROME;
+        visuals.warn_fg_color = WARNING;
+        visuals.error_fg_color = ERROR;
+        visuals.weak_text_color = Some(MUTED);
+        visuals.selection.bg_fill = ACCENT;
+        visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
         visuals.window_stroke = Stroke::new(1.0, RAISED);
         visuals.slider_trailing_fill = true;
         visuals.collapsing_header_frame = true;
@@ -49,8 +54,11 @@ pub(crate) fn apply(ctx: &egui::Context) {
             (&mut widgets.active, Color32::from_rgb(78, 86, 100)),
             (&mut widgets.open, RAISED),
         ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, TEXT);
-            (widget.corner_radius, widget.expansion) = (CornerRadius::same(4), 0.0);
+            widget.bg_fill = fill;
+            widget.weak_bg_fill = fill;
+            widget.fg_stroke.color = TEXT;
+            widget.corner_radius = CornerRadius::same(4);
+            widget.expansion = 0.0;
         }
         widgets.active.fg_stroke.color = Color32::WHITE;
     });

@@ -5,13 +5,16 @@ use serde_json::json;
 use crate::level::Level;
 
 pub(crate) fn describe(level: &Level, as_json: bool) -> String {
-    let (version, entities) = (level.format_version(), level.entities().len());
+    let version = level.format_version();
+    let entities = level.entities().len();
     let mut text = format!("{}: jarvig.level version {version}, {entities} entities\n", level.name().escape_debug());
     let mut terrains = Vec::new();
     for (entity, _, terrain) in level.placed_terrains() {
-        let (layout, [low, high]) = (terrain.layout, terrain.height_range());
-        let ([width, depth], [x, z], spacing) =
-            (layout.extent_m().to_array(), layout.samples().to_array(), layout.spacing_m);
+        let layout = terrain.layout;
+        let [low, high] = terrain.height_range();
+        let [width, depth] = layout.extent_m().to_array();
+        let [x, z] = layout.samples().to_array();
+        let spacing = layout.spacing_m;
         // With no area to read there is no range, which is not the same as level ground at 0.
         let is_readable = terrain.all_areas().into_iter().any(|key| terrain.trouble(key).is_none());
         let heights = if is_readable { format!("{low} m to {high} m") } else { "unknown".to_owned() };

@@ -24,7 +24,8 @@ pub(super) fn desktop_entry() -> Result<String, Failure> {
     if cfg!(any(windows, target_os = "macos")) {
         return Err("a desktop entry is for Linux and other freedesktop.org systems".into());
     }
-    let (folders, program) = (directories::BaseDirs::new().ok_or("there is no home folder")?, std::env::current_exe()?);
+    let folders = directories::BaseDirs::new().ok_or("there is no home folder")?;
+    let program = std::env::current_exe()?;
     let exec = format!("Exec={}", quoted(program.to_str().ok_or("the program's path is not Unicode")?));
     let files = [
         (

@@ -44,7 +44,8 @@ impl From<String> for Verdict {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let (arguments, places) = (Arguments::parse(), Places::of_process());
+    let arguments = Arguments::parse();
+    let places = Places::of_process();
     let printed = perform(arguments, places).and_then(|Verdict { printed, is_adverse }| {
         match std::io::stdout().write_all(printed.as_bytes()) {
             // A reader such as `head` may stop early.
@@ -101,9 +102,10 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
             let name = out.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());
             let plan = TerrainPlan { size_m: size, spacing_m: spacing, chunk_m: chunk, height_m: height };
             let level = |name| Level::with_terrain(name, plan).map_err(|fault| FileError::new(&out, fault));
-            match has_extension(&out, project_file::EXTENSION) {
-                true => project_file::create(&out, &level("Main")?)?,
-                false => save(&places, &Editor::new(level(&name)?), &out)?,
+            if has_extension(&out, project_file::EXTENSION) {
+                project_file::create(&out, &level("Main")?)?
+            } else {
+                save(&places, &Editor::new(level(&name)?), &out)?
             }
         }
         Some(Task::Info { level, json }) => printed = info::describe(open(&places, &level)?.editor.level(), json),

@@ -107,7 +107,8 @@ pub(super) fn recover(places: &Places, level: Option<&Path>, out: Option<&Path>)
         };
     };
     let leftover = leftovers.swap_remove(0);
-    let (restored, words) = (leftover.restore(places)?, format!("recovered {}\n", leftover.describe()));
+    let restored = leftover.restore(places)?;
+    let words = format!("recovered {}\n", leftover.describe());
     restored.warnings.iter().for_each(|warning| report("warning", warning));
     save(places, &restored.editor, out)?;
     leftover.session.remove();

@@ -79,20 +79,23 @@ fn open_lone(path: &Path, name: &Path) -> Result<Option<Level>, FileError> {
 
 pub(super) fn hash(places: &Places, path: &Path, as_json: bool) -> Result<String, Failure> {
     let editor = open_whole(places, path)?;
-    let (hashes, state) = (Hashes::recompute(editor.level()), format!("{:032x}", editor.level().state_hash()));
+    let hashes = Hashes::recompute(editor.level());
+    let state = format!("{:032x}", editor.level().state_hash());
     editor.level().check_readable()?;
     let [sync, stack] = [hashes.sync(), hashes.stack()].map(|hash| format!("{hash:016x}"));
     let leaves: usize = hashes.0.values().map(|tree| tree.leaves().len()).sum();
-    Ok(match as_json {
-        true => format!("{}\n", json!({"state": state, "sync": sync, "stack": stack, "leaves": leaves})),
-        false => format!("state {state}\nsync  {sync}\nstack {stack}\n"),
+    Ok(if as_json {
+        format!("{}\n", json!({"state": state, "sync": sync, "stack": stack, "leaves": leaves}))
+    } else {
+        format!("state {state}\nsync  {sync}\nstack {stack}\n")
     })
 }
 
 pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Failure> {
     let (old, new) = (open_whole(places, &request.a)?, open_whole(places, &request.b)?);
     let aligned = old.level().aligned_with(new.level())?;
-    let (difference, mut staged) = (Difference::between(&aligned, new.level()), Vec::new());
+    let difference = Difference::between(&aligned, new.level());
+    let mut staged = Vec::new();
     for path in request.image.iter().chain(&request.patch) {
         let kinds = [level_file::EXTENSION, companion::EXTENSION, "jarvigproject", "jarvigassets"];
         if kinds.into_iter().any(|extension| has_extension(path, extension)) {
@@ -241,13 +244,13 @@ pub(super) fn git_text(path: &Path) -> Result<String, Failure> {
         let mut json = entity.json().clone();
         if let Some((component, terrain)) = component_mut(&mut json, "Terrain").zip(level.terrains().get(&entity.id)) {
             let line = |rect: crate::grid::SampleRect| {
-                let (at, heights, paint) =
-                    (terrain.layout.position(rect.min), terrain.heights.grid(rect), terrain.paint.read(rect));
-                let ([low, high], sum) = (heights.range(), heights.samples.iter().copied().map(f64::from).sum::<f64>());
-                let (paint, scattered) = (
-                    xxhash_rust::xxh3::xxh3_64(&paint) >> 40,
-                    terrain.scatter.plots(rect).map(|it| it.2.len()).sum::<usize>(),
-                );
+                let at = terrain.layout.position(rect.min);
+                let heights = terrain.heights.grid(rect);
+                let paint = terrain.paint.read(rect);
+                let [low, high] = heights.range();
+                let sum = heights.samples.iter().copied().map(f64::from).sum::<f64>();
+                let paint = xxhash_rust::xxh3::xxh3_64(&paint) >> 40;
+                let scattered = terrain.scatter.plots(rect).map(|it| it.2.len()).sum::<usize>();
                 format!(
                     "at [{}, {}]: {low} m to {high} m, mean {} m, paint {paint:06x}, {scattered} scattered",
                     at.x,

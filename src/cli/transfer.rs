@@ -112,7 +112,8 @@ pub(crate) struct ExportRequest {
 /// Shows a bar in a terminal while `work` runs. Ctrl+C stops it with no half-written file left.
 fn watched<T>(work: impl FnOnce(&Progress) -> Result<T, Failure>) -> Result<T, Failure> {
     let progress = Arc::new(Progress::default());
-    let (handle, (done, ended)) = (progress.clone(), channel::<()>());
+    let handle = progress.clone();
+    let (done, ended) = channel::<()>();
     // Without the handler Ctrl+C still ends the process, only less tidily.
     ctrlc::set_handler(move || if handle.is_cancelled() { std::process::exit(INTERRUPTED) } else { handle.cancel() })
         .ok();
@@ -204,10 +205,8 @@ pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, 
 
 pub(crate) fn export(places: &Places, request: ExportRequest) -> Result<String, Failure> {
     let ExportRequest { level, out, terrain, range, preset, map, tile, simplify, props } = request;
-    let (editor, options) = (
-        open(places, &level)?.editor,
-        ExportOptions { map, range: range.map(Into::into), preset, tile, simplify, props },
-    );
+    let editor = open(places, &level)?.editor;
+    let options = ExportOptions { map, range: range.map(Into::into), preset, tile, simplify, props };
     let (id, ..) = editor.level().find_terrain(terrain.as_deref()).map_err(|fault| FileError::new(&level, fault))?;
     if terrain.is_none() && editor.level().terrains().len() > 1 {
         report(

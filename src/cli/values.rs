@@ -18,9 +18,10 @@ pub(super) fn ground_size(text: &str) -> Result<DVec2, String> {
 pub(super) fn picture_size(text: &str) -> Result<UVec2, String> {
     let size = DVec2::from(numbers(text, TIMES, "1280x720")?);
     let fits = size == size.round() && size.min_element() >= 1.0 && size.max_element() <= 8192.0;
-    match fits && size.element_product() <= 34e6 {
-        true => Ok(size.as_uvec2()),
-        false => Err("each side is a whole number from 1 to 8192, with at most 34 million pixels in all".into()),
+    if fits && size.element_product() <= 34e6 {
+        Ok(size.as_uvec2())
+    } else {
+        Err("each side is a whole number from 1 to 8192, with at most 34 million pixels in all".into())
     }
 }
 

@@ -34,7 +34,8 @@ impl EditJob {
     pub(crate) fn run(self, progress: &Progress) -> Result<Applied, EditError> {
         let resources = Resources { assets: &self.assets, scenes: &self.scenes, progress };
         let mut after = self.before.clone();
-        let (mut report, mut warnings) = (Report::default(), Vec::new());
+        let mut report = Report::default();
+        let mut warnings = Vec::new();
         for edit in &self.edits {
             let (own, more) = apply(&mut after, edit, self.ids.as_deref(), resources)?;
             report = own;

@@ -70,7 +70,8 @@ pub(crate) struct Measure {
 
 impl Measure {
     pub(crate) fn between([from, to]: [DVec3; 2]) -> Self {
-        let (run, rise) = (from.xz().distance(to.xz()), to.y - from.y);
+        let run = from.xz().distance(to.xz());
+        let rise = to.y - from.y;
         Self { distance: from.distance(to), run, rise, grade: (run > 0.0).then(|| rise / run) }
     }
 }
@@ -126,8 +127,8 @@ fn ask(level: &Level, query: &Query, sources: &Sources<'_>) -> Result<Value, Fau
             )
         }
         Query::Where { entity } => {
-            let (entity, describe) =
-                (level.find(entity)?, |it: Pose| json!({"position": it.position, "rotation": it.rotation}));
+            let entity = level.find(entity)?;
+            let describe = |it: Pose| json!({"position": it.position, "rotation": it.rotation});
             let mut answer = describe(level.pose(entity));
             if sources.is_flat {
                 answer["drawn"] = describe(drawn().drawn_pose(entity, level.pose(entity)));

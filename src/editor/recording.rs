@@ -103,7 +103,8 @@ impl Recording {
     /// Writes the script, and beside it any patches. Nothing is replaced until all of them are whole.
     pub(crate) fn write(&self, path: &Path) -> Result<(), FileError> {
         atomic::check_kind(path, b"{", "a script")?;
-        let (mut lines, mut files) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut files = Vec::new();
         for step in &self.steps {
             match step {
                 Step::Edits(edits) => lines.extend(edits.iter().cloned().map(Value::Object)),

@@ -6,7 +6,7 @@ use crate::terrain::generate::erosion::ErosionError;
 use crate::terrain::stream::areas::AreaError;
 
 /// What is wrong, and where in the level or command.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{}{cause}", if place.is_empty() { String::new() } else { format!("{place}: ") })]
 pub(crate) struct Fault {
     place: String,

@@ -33,7 +33,7 @@ impl Level {
         let mut free = 2;
         while !is_free(&numbered(free)) {
             taken = free;
-            free = free * 2;
+            free *= 2;
         }
         while free - taken > 1 {
             let middle = taken.midpoint(free);

@@ -5,6 +5,7 @@ use glam::{Vec2, vec2};
 use crate::level::components::LightKind;
 use crate::level::{Entity, Role};
 use crate::terrain::stack::features::FeatureKind;
+use crate::tools::stroke::BrushKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Icon {
@@ -87,7 +88,30 @@ impl Icon {
     }
 
     pub(crate) fn of_feature(kind: FeatureKind) -> Self {
-        [Self::Road, Self::River, Self::Pad, Self::Peak, Self::Patch][kind as usize]
+        match kind {
+            FeatureKind::Road => Self::Road,
+            FeatureKind::River => Self::River,
+            FeatureKind::Pad => Self::Pad,
+            FeatureKind::Stamp => Self::Peak,
+            FeatureKind::Noise => Self::Patch,
+        }
+    }
+
+    pub(crate) fn of_brush(kind: BrushKind) -> Self {
+        match kind {
+            BrushKind::Sculpt => Self::Sculpt,
+            BrushKind::Smooth => Self::Smooth,
+            BrushKind::Flatten => Self::Flatten,
+            BrushKind::Paint => Self::Paint,
+            BrushKind::SetHeight => Self::SetHeight,
+            BrushKind::Ramp => Self::Ramp,
+            BrushKind::Terrace => Self::Terrace,
+            BrushKind::Noise => Self::Noise,
+            BrushKind::Stamp => Self::Stamp,
+            BrushKind::Erode => Self::Rain,
+            BrushKind::Cliff => Self::Cliff,
+            BrushKind::Scatter => Self::Tree,
+        }
     }
 
     /// Strokes are split by `|`. One is the x and y of its points, or `o` with an arc's centre,

@@ -206,7 +206,8 @@ impl Scene {
     /// The box around some entities. Icons count only when none of them is solid.
     pub(crate) fn bounds_of(&self, ids: impl IntoIterator<Item = Uuid>) -> Option<Bounds> {
         let instances = ids.into_iter().filter_map(|id| self.instance(id));
-        let (mut solids, mut icons) = (Vec::new(), Vec::new());
+        let mut solids = Vec::new();
+        let mut icons = Vec::new();
         for instance in instances.filter(|instance| instance.entity.role != Role::World) {
             let body = instance.body.as_ref().map(|body| body.bounds);
             match body.or_else(|| self.level.terrain_bounds(instance.entity.id)) {

@@ -24,6 +24,9 @@ pub(crate) enum BrushKind {
 #[derive(Clone, Copy)]
 pub(crate) struct BrushSpec {
     pub name: &'static str,
+    /// The name of the key that picks it.
+    pub key: &'static str,
+    pub help: &'static str,
     /// The fields of the `stroke` op that it takes, of those that not every brush takes.
     pub fields: &'static [&'static str],
     pub changes_heights: bool,
@@ -52,29 +55,58 @@ impl BrushKind {
     ];
 
     pub(crate) fn spec(self) -> BrushSpec {
-        let usual = |name, fields| BrushSpec {
+        let usual = |name, key, help| BrushSpec {
             name,
-            fields,
+            key,
+            help,
+            fields: &[],
             changes_heights: true,
             is_placed: false,
             inverts: false,
             is_idempotent: false,
         };
         match self {
-            Self::Sculpt => BrushSpec { inverts: true, ..usual("Sculpt", &[]) },
-            Self::Smooth => usual("Smooth", &["width"]),
-            Self::Flatten => usual("Flatten", &[]),
-            Self::Paint => BrushSpec { changes_heights: false, ..usual("Paint", &[]) },
-            Self::SetHeight => usual("Set Height", &["height"]),
-            Self::Ramp => BrushSpec { is_placed: true, ..usual("Ramp", &[]) },
-            Self::Terrace => usual("Terrace", &["step"]),
-            Self::Noise => BrushSpec { inverts: true, ..usual("Noise", &["size"]) },
-            Self::Stamp => BrushSpec { is_placed: true, inverts: true, ..usual("Stamp", &["height", "shape", "file"]) },
-            Self::Erode => usual("Erode", &[]),
-            Self::Cliff => BrushSpec { inverts: true, is_idempotent: true, ..usual("Cliff", &["step", "tiers"]) },
-            Self::Scatter => {
-                BrushSpec { changes_heights: false, inverts: true, is_idempotent: true, ..usual("Scatter", &[]) }
+            Self::Sculpt => {
+                BrushSpec { inverts: true, ..usual("Sculpt", "1", "Drag to raise the ground. Shift lowers it.") }
             }
+            Self::Smooth => {
+                BrushSpec { fields: &["width"], ..usual("Smooth", "2", "Moves each sample toward its neighbours.") }
+            }
+            Self::Flatten => usual("Flatten", "3", "Levels the ground to the height where the drag began."),
+            Self::Paint => {
+                BrushSpec { changes_heights: false, ..usual("Paint", "4", "Gives the ground a paint class.") }
+            }
+            Self::SetHeight => BrushSpec {
+                fields: &["height"],
+                ..usual("Set Height", "5", "Brings the ground to a height that you type, or pick with Ctrl + click.")
+            },
+            Self::Ramp => BrushSpec {
+                is_placed: true,
+                ..usual("Ramp", "6", "Drag from one end to the other, for an even grade between them.")
+            },
+            Self::Terrace => BrushSpec { fields: &["step"], ..usual("Terrace", "7", "Cuts slopes into level steps.") },
+            Self::Noise => {
+                BrushSpec { fields: &["size"], inverts: true, ..usual("Noise", "8", "Roughens the ground.") }
+            }
+            Self::Stamp => BrushSpec {
+                fields: &["height", "shape", "file"],
+                is_placed: true,
+                inverts: true,
+                ..usual("Stamp", "9", "Presses in a mountain, a crater or a heightmap of your own.")
+            },
+            Self::Erode => usual("Erode", "0", "Wears gullies into the slopes under the brush."),
+            Self::Cliff => BrushSpec {
+                fields: &["step", "tiers"],
+                inverts: true,
+                is_idempotent: true,
+                ..usual("Cliff", "H", "Raises a plateau with rock faces. Shift digs.")
+            },
+            Self::Scatter => BrushSpec {
+                changes_heights: false,
+                inverts: true,
+                is_idempotent: true,
+                ..usual("Scatter", "B", "Plants trees, rocks or your own models. Shift erases them.")
+            },
         }
     }
 

@@ -152,16 +152,15 @@ impl Camera {
 
     /// Projects offsets from the eye. Depth is reversed: 1 is nearest.
     pub(crate) fn clip_from_offset(&self, aspect: f64) -> DMat4 {
-        let (zoom, depth, last) = match self.top_down {
-            true => {
-                let per_metre = 0.5 / PLAN_DEPTH_M.max(self.distance_m);
-                (
-                    1.0 / (HALF_VIEW * self.distance_m),
-                    DVec4::Z * per_metre,
-                    dvec4(0.0, 0.0, 0.5 + self.distance_m * per_metre, 1.0),
-                )
-            }
-            false => (1.0 / HALF_VIEW, DVec4::NEG_W, DVec4::Z * NEAR_M),
+        let (zoom, depth, last) = if self.top_down {
+            let per_metre = 0.5 / PLAN_DEPTH_M.max(self.distance_m);
+            (
+                1.0 / (HALF_VIEW * self.distance_m),
+                DVec4::Z * per_metre,
+                dvec4(0.0, 0.0, 0.5 + self.distance_m * per_metre, 1.0),
+            )
+        } else {
+            (1.0 / HALF_VIEW, DVec4::NEG_W, DVec4::Z * NEAR_M)
         };
         DMat4::from_cols(DVec4::X * zoom / aspect, DVec4::Y * zoom, depth, last)
             * DMat4::from_quat(self.rotation().inverse())

@@ -5,6 +5,7 @@ pub(crate) mod brush;
 pub(crate) mod brush_kind;
 mod brush_params;
 pub(crate) mod camera;
+mod dab;
 pub(crate) mod gizmo;
 mod mask;
 mod plateau;

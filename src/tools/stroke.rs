@@ -5,9 +5,9 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use super::brush::{Dab, Effect};
 pub(crate) use super::brush_kind::BrushKind;
 pub(crate) use super::brush_params::{Brush, Mirror};
+use super::dab;
 use super::mask::MaskCache;
 use super::scatter::{self, Disc};
 use super::shaping::{self, Spot};
@@ -15,6 +15,7 @@ use super::{blocks, plateau};
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::nearest_on;
+use crate::terrain::stream::extent::TooLarge;
 
 const REST_BEFORE_REPEAT_S: f64 = 0.25;
 const REPEATS_PER_SECOND: f64 = 20.0;
@@ -40,14 +41,14 @@ impl Brush {
     }
 
     /// Refuses a dab, or a ramp between `points`, that would cover too much ground.
-    pub(crate) fn check_size(&self, terrain: &Terrain, points: &[DVec2]) -> Result<(), String> {
+    pub(crate) fn check_size(&self, terrain: &Terrain, points: &[DVec2]) -> Result<(), TooLarge> {
         let length_m = match (self.kind, points) {
             // It has a limit of its own, on the places that it tries.
             (BrushKind::Scatter, _) => return Ok(()),
             (BrushKind::Ramp, [from, .., to]) => from.distance(*to).min(terrain.layout.extent_m().length()),
             _ => 0.0,
         };
-        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m)).map_err(|error| error.to_string())
+        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m))
     }
 }
 
@@ -170,7 +171,7 @@ impl Stroke {
                     let line = [spot.centre; 2];
                     self.has_met_ground = self.has_met_ground || meets_ground(ground, line, self.brush.radius_m);
                     change_along(ground, line, &self.brush, &mut self.mask, |ground| {
-                        apply(spot, ground, &self.before, self.level_m, self.dabs)
+                        dab::apply(spot, ground, &self.before, self.level_m, self.dabs)
                     });
                 }
                 self.dabs += 1;
@@ -259,23 +260,4 @@ fn masked(mask: &mut Option<MaskCache>, ground: &mut Terrain, rect: SampleRect, 
     let old = ground.clone();
     change(ground);
     mask.restrain(ground, &old, rect);
-}
-
-fn apply(spot: Spot<'_>, ground: &mut Terrain, before: &Terrain, level_m: f32, dab: u64) {
-    let Brush { kind, radius_m, falloff, flow, class, .. } = *spot.brush;
-    let effect = match kind {
-        BrushKind::Sculpt => Effect::Raise { by_m: spot.brush.signed(spot.brush.strength_m) },
-        BrushKind::Smooth if spot.brush.smooth_width > 1 => return spot.smooth_widely(ground),
-        BrushKind::Smooth => Effect::Smooth { flow },
-        BrushKind::Flatten | BrushKind::Ramp => Effect::Flatten { to_m: level_m, flow },
-        BrushKind::SetHeight => Effect::Flatten { to_m: spot.brush.height_m, flow },
-        BrushKind::Paint => Effect::Paint { class },
-        BrushKind::Terrace => return spot.terrace(ground, before),
-        BrushKind::Noise => return spot.roughen(ground),
-        BrushKind::Stamp => return spot.stamp(ground),
-        BrushKind::Erode => return spot.erode(ground, dab),
-        BrushKind::Cliff => return spot.plateau(ground, before, level_m),
-        BrushKind::Scatter => return,
-    };
-    Dab { centre: spot.centre, radius_m, falloff, effect }.apply(ground);
 }

@@ -75,21 +75,10 @@ impl ToolKind {
 }
 
 fn brush_spec(kind: BrushKind) -> Spec {
-    let (help, key, icon) = match kind {
-        BrushKind::Sculpt => ("Drag to raise the ground. Shift lowers it.", Key::Num1, Icon::Sculpt),
-        BrushKind::Smooth => ("Moves each sample toward its neighbours.", Key::Num2, Icon::Smooth),
-        BrushKind::Flatten => ("Levels the ground to the height where the drag began.", Key::Num3, Icon::Flatten),
-        BrushKind::Paint => ("Gives the ground a paint class.", Key::Num4, Icon::Paint),
-        BrushKind::SetHeight => {
-            ("Brings the ground to a height that you type, or pick with Ctrl + click.", Key::Num5, Icon::SetHeight)
-        }
-        BrushKind::Ramp => ("Drag from one end to the other, for an even grade between them.", Key::Num6, Icon::Ramp),
-        BrushKind::Terrace => ("Cuts slopes into level steps.", Key::Num7, Icon::Terrace),
-        BrushKind::Noise => ("Roughens the ground.", Key::Num8, Icon::Noise),
-        BrushKind::Stamp => ("Presses in a mountain, a crater or a heightmap of your own.", Key::Num9, Icon::Stamp),
-        BrushKind::Erode => ("Wears gullies into the slopes under the brush.", Key::Num0, Icon::Rain),
-        BrushKind::Cliff => ("Raises a plateau with rock faces. Shift digs.", Key::H, Icon::Cliff),
-        BrushKind::Scatter => ("Plants trees, rocks or your own models. Shift erases them.", Key::B, Icon::Tree),
-    };
-    spec(kind.name(), help).key(key).icon(icon)
+    let brush = kind.spec();
+    let spec = spec(brush.name, brush.help).icon(Icon::of_brush(kind));
+    match Key::from_name(brush.key) {
+        Some(key) => spec.key(key),
+        None => spec,
+    }
 }

@@ -1,11 +1,11 @@
 //! What the tools and panels work on: the editor, the settings, the selection and the camera.
 //!
-//! It knows no tool, panel or dialog. Those that only read take it shared, and ask for actions with
-//! [`EditorContext::request`].
+//! It knows no tool, panel or dialog. A panel takes it shared, and asks for what it wants through `requests`.
 
 mod availability;
 mod edit_queue;
 mod land;
+mod requests;
 pub(crate) mod streaming;
 
 use std::cell::RefCell;
@@ -21,7 +21,6 @@ use super::actions::{Action, PictureUse, ToolKind};
 use super::log::Log;
 use super::task::Task;
 use crate::editor::Editor;
-use crate::editor::ops::edit::Edit;
 use crate::editor::script::ViewSwitch;
 use crate::editor::settings::{Settings, Workspace};
 use crate::level::Entity;
@@ -35,6 +34,7 @@ use crate::tools::stroke::BrushKind;
 use edit_queue::EditQueue;
 
 pub(crate) use edit_queue::OnRefusal;
+pub(crate) use requests::Change;
 
 pub(crate) const RADIUS_RANGE_M: RangeInclusive<f64> = 0.1..=1e5;
 pub(crate) const FLY_SPEED_RANGE: RangeInclusive<f64> = 0.1..=1e5;
@@ -63,7 +63,8 @@ pub(crate) struct EditorContext {
     tools_taken: u64,
     /// The camera to go back to from Character, which frames the characters.
     camera_outside_character: Option<Camera>,
-    requests: RefCell<Vec<Action>>,
+    actions: RefCell<Vec<Action>>,
+    changes: RefCell<Vec<Change>>,
     /// The field whose edit is under way, and the widget that had the keyboard then.
     field: Option<(egui::Id, Option<egui::Id>)>,
     /// A stamp's heightmap that is being read, what it is for, and its file.
@@ -87,7 +88,8 @@ impl EditorContext {
             temporary_tool: None,
             tools_taken: 0,
             camera_outside_character: None,
-            requests: RefCell::default(),
+            actions: RefCell::default(),
+            changes: RefCell::default(),
             field: None,
             stamp_task: None,
         }
@@ -110,15 +112,6 @@ impl EditorContext {
         self.wants_framing = true;
         // The brush's limits were set for other ground, and here would only make the brush seem broken.
         self.settings.own.brush.only = Default::default();
-    }
-
-    /// Asks for an action, which is performed once the panels have been laid out.
-    pub(crate) fn request(&self, action: Action) {
-        self.requests.borrow_mut().push(action);
-    }
-
-    pub(crate) fn take_requests(&self) -> Vec<Action> {
-        self.requests.take()
     }
 
     pub(crate) fn tool(&self) -> ToolKind {
@@ -272,7 +265,8 @@ impl EditorContext {
 
     /// Looks at the selected rig, or else the first, from about its own height.
     pub(crate) fn frame_character(&mut self, aspect: f64) {
-        let (level, scene) = (self.editor.level(), self.scene());
+        let level = self.editor.level();
+        let scene = self.scene();
         let all = scene.tagged(Tag::Jointed).map(|instance| &instance.entity);
         let Some(part) = self.selected().chain(all).find(|entity| entity.joint.is_some()).cloned() else { return };
         if let Some(bounds) = scene.bounds_under([level.rig_root(&part).id]) {
@@ -292,37 +286,6 @@ impl EditorContext {
 
     pub(crate) fn scale_fly_speed(&mut self, steps: f64) {
         self.settings.own.fly_speed = stepped(self.settings.own.fly_speed, steps, FLY_SPEED_RANGE);
-    }
-
-    /// Shows a field's new value. One drag, or one spell of typing, is one undo step.
-    pub(crate) fn edit_field(&mut self, ui: &egui::Ui, field: egui::Id, edits: Vec<Edit>) {
-        if self.field.is_none_or(|(current, _)| current != field) {
-            self.end_gesture();
-        }
-        self.field = Some((field, ui.memory(|memory| memory.focused())));
-        self.preview(edits, OnRefusal::Warn);
-    }
-
-    /// Ends a field's edit once it is let go. Call it after the panels.
-    pub(crate) fn settle_field(&mut self, ctx: &egui::Context) {
-        let Some((_, focused)) = self.field else { return };
-        let typing = ctx.text_edit_focused() && focused == ctx.memory(|memory| memory.focused());
-        if !typing && !ctx.input(|input| input.pointer.any_down()) {
-            self.end_field();
-            ctx.request_repaint();
-        }
-    }
-
-    pub(crate) fn cancel_field(&mut self) {
-        if self.field.take().is_some() {
-            self.cancel_gesture();
-        }
-    }
-
-    pub(crate) fn end_field(&mut self) {
-        if self.field.take().is_some() {
-            self.end_gesture();
-        }
     }
 }
 

@@ -20,7 +20,8 @@ pub(crate) struct CommandPalette {
 fn matches(typed: &str) -> Vec<(Action, String)> {
     let typed = typed.trim().to_lowercase();
     let rank = |(action, menu): &(Action, String)| {
-        let (label, help) = (action.spec().label.to_lowercase(), action.spec().help);
+        let label = action.spec().label.to_lowercase();
+        let help = action.spec().help;
         let has_all = |text: String| typed.split_whitespace().all(|word| text.to_lowercase().contains(word));
         let ways = [
             label.trim_end_matches('…') == typed,
@@ -52,16 +53,15 @@ impl CommandPalette {
                 .desired_width(f32::INFINITY),
         );
         field.request_focus();
-        let (is_retyped, found) = (field.accessible_name("Command").changed(), matches(&self.typed));
+        let is_retyped = field.accessible_name("Command").changed();
+        let found = matches(&self.typed);
         self.chosen = if is_retyped {
             0
         } else {
             (self.chosen + usize::from(down)).saturating_sub(up.into()).min(found.len().saturating_sub(1))
         };
-        let (mut picked, rows) = (
-            enter.then_some(self.chosen),
-            ROWS.min((ui.ctx().content_rect().height() as usize).saturating_sub(170) / 27).max(1),
-        );
+        let mut picked = enter.then_some(self.chosen);
+        let rows = ROWS.min((ui.ctx().content_rect().height() as usize).saturating_sub(170) / 27).max(1);
         // A pointer that merely rests under the list does not choose what is explained.
         let is_pointing = ui.input(|input| input.pointer.delta() != egui::Vec2::ZERO);
         self.is_pointing = (self.is_pointing || is_pointing) && !(is_retyped || up || down);
@@ -76,8 +76,8 @@ impl CommandPalette {
                 for (index, (action, menu)) in
                     found.iter().enumerate().skip((self.chosen + 1).saturating_sub(rows)).take(rows)
                 {
-                    let (spec, colour) =
-                        (action.spec(), if context.refusal(action).is_some() { theme::MUTED } else { theme::TEXT });
+                    let spec = action.spec();
+                    let colour = if context.refusal(action).is_some() { theme::MUTED } else { theme::TEXT };
                     let aside = format!("{}    {menu}", spec.keys(ui.ctx()).first().map_or("", String::as_str));
                     let row =
                         egui::Button::selectable(index == self.chosen, egui::RichText::new(spec.label).color(colour))

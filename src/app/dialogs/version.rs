@@ -60,10 +60,13 @@ impl Picker {
     }
 
     fn read(&self, ctx: &egui::Context, context: &EditorContext, files: &Files) -> Task<Read> {
-        let ([other, base], merges) =
-            (self.typed.each_ref().map(|it| it.trim().trim_matches('"').to_owned()), self.merges);
-        let (places, path, assets) = (files.places.clone(), files.path.clone(), context.editor.assets.clone());
-        let (mine, saved) = (context.editor.level().clone(), context.editor.saved_level().clone());
+        let [other, base] = self.typed.each_ref().map(|it| it.trim().trim_matches('"').to_owned());
+        let merges = self.merges;
+        let places = files.places.clone();
+        let path = files.path.clone();
+        let assets = context.editor.assets.clone();
+        let mine = context.editor.level().clone();
+        let saved = context.editor.saved_level().clone();
         Task::spawn(ctx, move |_| {
             let version = |wanted: &str| places.version(path.as_deref(), wanted, &assets);
             let theirs = if other.is_empty() { saved.clone() } else { version(&other)? };
@@ -117,15 +120,19 @@ impl Picker {
             }
             hint(ui, "This changes only the open level, as one undo step. It runs no git merge.");
         }
-        self.problem
-            .as_ref()
-            .map(|problem| ui.add(egui::Label::new(egui::RichText::new(problem).color(theme::ERROR)).wrap()));
-        let refusal = self.reading.as_ref().map(|_| "It is being read").inspect(|words| hint(ui, words));
+        if let Some(problem) = &self.problem {
+            ui.add(egui::Label::new(egui::RichText::new(problem).color(theme::ERROR)).wrap());
+        }
+        let refusal = self.reading.as_ref().map(|_| "It is being read");
+        if let Some(words) = refusal {
+            hint(ui, words);
+        }
         let refusal =
             refusal.or((self.merges && self.typed[0].trim().is_empty()).then_some("Choose the other version first"));
         let chosen = buttons(ui, &[if self.merges { "Merge" } else { "Compare" }, "Cancel"], refusal);
         if chosen == Some(0) {
-            (self.reading, self.problem) = (Some(self.read(ui.ctx(), context, files)), None);
+            self.reading = Some(self.read(ui.ctx(), context, files));
+            self.problem = None;
         }
         let name = self.typed[0].trim();
         let name = if name.is_empty() {

@@ -72,7 +72,8 @@ impl Purpose {
     /// A file that writing to `path` may replace.
     fn replaces(self, path: &Path) -> Option<PathBuf> {
         if let Self::Export { is_set: true, .. } = self {
-            let (folder, start) = (path.parent()?, format!("{}_", path.file_stem()?.to_string_lossy()));
+            let folder = path.parent()?;
+            let start = format!("{}_", path.file_stem()?.to_string_lossy());
             let mut files = list(folder, self.extensions()).ok()?.into_iter();
             return files.find(|(is_file, name)| *is_file && name.starts_with(&start)).map(|it| folder.join(it.1));
         }
@@ -113,7 +114,8 @@ impl Chooser {
         let suffix = if let Purpose::Export { suffix, .. } = purpose { suffix } else { "" };
         let typed =
             if purpose.writes() { format!("{name}{suffix}.{}", purpose.extensions()[0]) } else { String::new() };
-        let (start, suggested) = (folder.clone(), typed.clone());
+        let start = folder.clone();
+        let suggested = typed.clone();
         let ask_system = move |_: &Progress| {
             let began = Instant::now();
             let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(start);
@@ -139,7 +141,8 @@ impl Chooser {
     }
 
     fn enter(&mut self, ctx: &egui::Context, folder: PathBuf) {
-        let (extensions, read) = (self.purpose.extensions(), folder.clone());
+        let extensions = self.purpose.extensions();
+        let read = folder.clone();
         self.reading = Some(Task::spawn(ctx, move |_| {
             list(&read, extensions).map_err(|error| FileError::new(&read, error).into())
         }));
@@ -168,7 +171,8 @@ impl Chooser {
             if self.native.is_some() {
                 ui.label("Choose in the system's dialog.");
                 if ui.button("Use Landwright's own chooser").clicked() {
-                    (self.native, *native_dialogs) = (None, false);
+                    self.native = None;
+                    *native_dialogs = false;
                 }
             } else if let Some([path, existing]) = self.replacing.clone() {
                 ui.label(format!("{} already exists.", existing.display()));
@@ -186,7 +190,8 @@ impl Chooser {
     }
 
     fn browse(&mut self, ui: &mut Ui) -> Choice {
-        let (mut folder, mut confirmed) = (None, false);
+        let mut folder = None;
+        let mut confirmed = false;
         ui.horizontal(|ui| {
             let up = ui.add_enabled(self.folder.parent().is_some(), egui::Button::new("Up"));
             if up.on_hover_text("The folder above.").on_disabled_hover_text("This is the top folder").clicked() {
@@ -206,7 +211,8 @@ impl Chooser {
                         let label = if *is_file { name.clone() } else { format!("{name}/") };
                         let row = ui.add(egui::Button::selectable(*name == self.typed, label).truncate());
                         if row.clicked() && *is_file {
-                            (self.typed, confirmed) = (name.clone(), row.double_clicked());
+                            self.typed = name.clone();
+                            confirmed = row.double_clicked();
                         } else if row.clicked() && !row.double_clicked() {
                             folder = Some(self.folder.join(name));
                         }

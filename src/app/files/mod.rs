@@ -122,7 +122,8 @@ impl Files {
     }
 
     pub(crate) fn request(&mut self, intent: Intent) {
-        (self.intent, self.prompt) = (Some((intent, false)), None);
+        self.intent = Some((intent, false));
+        self.prompt = None;
         self.ctx.request_repaint();
     }
 
@@ -147,8 +148,10 @@ impl Files {
 
     /// A level with no file has no project yet, so its imports are stored with its first save.
     fn import(&mut self, paths: Vec<PathBuf>, context: &EditorContext) {
-        let (assets, level, places, file) =
-            (context.editor.assets.clone(), context.editor.level().clone(), self.places.clone(), self.path.clone());
+        let assets = context.editor.assets.clone();
+        let level = context.editor.level().clone();
+        let places = self.places.clone();
+        let file = self.path.clone();
         let work = move |_: &Progress| {
             let mut results: Vec<_> = paths.iter().map(|path| assets.import(path)).collect();
             results.extend(file.and_then(|file| assets.store(&places.content_of(&file), &level).err()).map(Err));
@@ -202,8 +205,10 @@ impl Files {
             context.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
         }
         let level = context.editor.settled_level().clone();
-        let (places, assets, copy, target) =
-            (self.places.clone(), context.editor.assets.clone(), level.clone(), path.clone());
+        let places = self.places.clone();
+        let assets = context.editor.assets.clone();
+        let copy = level.clone();
+        let target = path.clone();
         let journalled = self.safety.journal.as_mut().map(|journal| journal.saving(&context.editor, &path));
         let work = move |_: &Progress| {
             if let Some(journalled) = journalled {
@@ -291,7 +296,8 @@ impl Files {
                     | Purpose::Export { .. }
                     | Purpose::Version(_)),
                 ) => {
-                    (self.prompt, self.chosen) = (None, Some((purpose, path)));
+                    self.prompt = None;
+                    self.chosen = Some((purpose, path));
                 }
                 (Choice::Made(path), Purpose::Script) => {
                     self.prompt = None;
@@ -367,7 +373,8 @@ impl Files {
             self.prompt = Some(Prompt::Unsaved);
             return None;
         };
-        let (ctx, places) = (&self.ctx, self.places.clone());
+        let ctx = &self.ctx;
+        let places = self.places.clone();
         match intent {
             Intent::New => return Some(Arrival::NewLevel),
             Intent::Recover => self.restore_chosen(),

@@ -12,6 +12,7 @@ use crate::editor::session::journal::Journal;
 use crate::editor::session::project::Opened;
 use crate::editor::session::recovery::{Leftover, Restored, Session};
 use crate::jobs::Progress;
+use crate::level::Fault;
 use crate::storage::{FileError, git};
 
 type Findings = (Vec<Leftover>, Vec<FileError>);
@@ -37,7 +38,7 @@ pub(super) struct Safety {
     knows_of_change: bool,
     was_focused: bool,
     has_started: bool,
-    reported: Option<String>,
+    reported: Option<Fault>,
 }
 
 impl Files {
@@ -72,7 +73,8 @@ impl Files {
     }
 
     pub(crate) fn search_for_work(&mut self, is_asked: bool, of_any_level: bool) {
-        let (places, path) = (self.places.clone(), self.path.clone());
+        let places = self.places.clone();
+        let path = self.path.clone();
         let search = move |_: &Progress| {
             let (mut found, mut errors) = places.leftovers(path.as_deref());
             let stopped = "git has stopped at a conflict here, and the file lacks the other side's work. Choose File > Merge With before you commit";
@@ -148,7 +150,8 @@ impl Files {
     }
 
     fn ask_about_change(&mut self, ctx: &egui::Context, context: &mut EditorContext) -> Option<Question> {
-        let (path, mut answer) = (self.path.clone()?, None);
+        let path = self.path.clone()?;
+        let mut answer = None;
         // Saving over a world would leave some of each side's areas.
         let is_whole = context.editor.saved_level().terrains().values().all(|terrain| !terrain.is_streamed());
         let choices = ["Merge", "Reload", "Save As…", "Not now", "Overwrite"];
@@ -166,8 +169,9 @@ impl Files {
                 context.leave_preview();
                 context.end_gesture();
                 context.finish_edits();
-                let (places, base, mine) =
-                    (self.places.clone(), context.editor.saved_level().clone(), context.editor.level().clone());
+                let places = self.places.clone();
+                let base = context.editor.saved_level().clone();
+                let mine = context.editor.level().clone();
                 return Some(Question::MergingWithFile(Task::spawn(ctx, move |_| {
                     let opened = places.open(&path)?;
                     let merging = Merging::onto_file(base, mine, opened.editor.level().clone());
@@ -195,10 +199,12 @@ impl Files {
 
     /// A change on disk is looked for whenever the window comes back to the front.
     fn watch(&mut self, context: &mut EditorContext) {
-        let (is_free, is_focused) = (!self.is_modal() && self.saving.is_none(), self.ctx.input(|input| input.focused));
+        let is_free = !self.is_modal() && self.saving.is_none();
+        let is_focused = self.ctx.input(|input| input.focused);
         let safety = &mut self.safety;
         if !std::mem::replace(&mut safety.was_focused, is_focused) && is_focused && is_free && !safety.knows_of_change {
-            let (places, assets) = (self.places.clone(), context.editor.assets.clone());
+            let places = self.places.clone();
+            let assets = context.editor.assets.clone();
             safety.checking = Some(Task::spawn(&self.ctx, move |_| Ok(places.is_changed_on_disk(&assets))));
         }
         if let Some(is_changed) = safety.checking.as_ref().and_then(Task::finished) {

@@ -31,7 +31,8 @@ impl SettingsFile {
         if adopt {
             context.settings = stored.ok().flatten().flatten().unwrap_or_default();
         }
-        (self.path, self.written) = (path, context.settings.clone());
+        self.path = path;
+        self.written = context.settings.clone();
     }
 
     pub(crate) fn poll(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
@@ -49,7 +50,8 @@ impl SettingsFile {
             return ctx.request_repaint_after_secs((due - now) as f32 + 0.02);
         }
         let settings = context.settings.clone();
-        (self.due, self.written) = (None, settings.clone());
+        self.due = None;
+        self.written = settings.clone();
         self.writing = Some(Task::spawn(ctx, move |_| Ok(json::write_typed(&path, &settings)?)));
     }
 

@@ -82,7 +82,9 @@ impl EngineCheck {
             return;
         }
         let ([level, _], path) = self.checked.insert((levels.map(Level::clone), files.path.clone())).clone();
-        let (assets, places, project) = (editor.assets.clone(), files.places.clone(), self.project.clone());
+        let assets = editor.assets.clone();
+        let places = files.places.clone();
+        let project = self.project.clone();
         self.task = Some(Task::spawn(ctx, move |_| {
             let project = project.renewed(&places, path.as_deref());
             let mut findings = check::open_level(&level, &assets);

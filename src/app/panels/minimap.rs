@@ -40,8 +40,10 @@ impl Minimap {
         let (id, whole) = context.terrain().zip(context.resident_ground())?;
         // A streamed terrain is shown from its coarse stand-in.
         let mapped = whole.resident.as_ref().map_or(Some(&whole), |resident| resident.far.as_deref());
-        let (layout, level) = (mapped.unwrap_or(&whole).layout, context.editor.level());
-        let ([first, last], size_m) = (layout.bounds_m(), layout.extent_m());
+        let layout = mapped.unwrap_or(&whole).layout;
+        let level = context.editor.level();
+        let [first, last] = layout.bounds_m();
+        let size_m = layout.extent_m();
         let frame = level.entity(id).map(|entity| level.pose(entity)).unwrap_or_default();
         ui.horizontal(|ui| {
             ui.strong("Minimap");
@@ -155,14 +157,16 @@ fn covered(picture: &MinimapTexture, cells: SampleRect) -> Rect {
 
 /// The drawn ground in the middle of the view, or else that under the eye.
 fn looked_at(context: &EditorContext) -> DVec3 {
-    let (level, camera) = (context.editor.drawn(), context.camera);
+    let level = context.editor.drawn();
+    let camera = context.camera;
     let ahead = level.ray_on_ground(camera.ray(DVec2::splat(0.5), DVec2::ONE)).map(|hit| hit.point);
     ahead.or_else(|| level.ground_under(camera.eye)).unwrap_or(camera.pivot())
 }
 
 /// Where the eye must be to look at a place. It keeps its direction and its distance, and stays out of the ground.
 fn eye_over(context: &EditorContext, frame: Pose, at: DVec2) -> Option<DVec3> {
-    let (level, from) = (context.editor.drawn(), looked_at(context));
+    let level = context.editor.drawn();
+    let from = looked_at(context);
     let to = level.ground_under(frame.to_outer(DVec3::ZERO.with_xz(at)))?;
     let eye = context.camera.eye + to - from;
     let floor = level.ground_under(eye).filter(|_| !context.camera.top_down).map_or(f64::MIN, |ground| ground.y + 1.7);
@@ -171,14 +175,17 @@ fn eye_over(context: &EditorContext, frame: Pose, at: DVec2) -> Option<DVec3> {
 
 /// A wedge from the eye and a ring on what it looks at, or from above the rectangle that is in view.
 fn paint_camera(painter: &egui::Painter, context: &EditorContext, aspect: f64, on_map: impl Fn(DVec3) -> Pos2) {
-    let (camera, room, ink) = (context.camera, painter.clip_rect().shrink(4.0), Color32::from_rgb(255, 214, 90));
+    let camera = context.camera;
+    let room = painter.clip_rect().shrink(4.0);
+    let ink = Color32::from_rgb(255, 214, 90);
     if camera.top_down {
         let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|it| DVec2::from(it) * dvec2(aspect, 1.0));
         let outline = corners.map(|corner| on_map(camera.ray(corner, dvec2(aspect, 1.0)).from));
         painter.add(Shape::closed_line(outline.into(), (1.5, ink)));
         return;
     }
-    let (eye, half) = (on_map(camera.eye).max(room.min).min(room.max), (aspect * 0.577).atan());
+    let eye = on_map(camera.eye).max(room.min).min(room.max);
+    let half = (aspect * 0.577).atan();
     let seen = on_map(looked_at(context)).max(room.min).min(room.max);
     let reach = eye.distance(seen).clamp(10.0, 26.0);
     painter.extend(Shape::dashed_line(&[eye, seen], (1.0, ink), 3.0, 3.0));

@@ -7,7 +7,7 @@ use egui::{Key, Rect, Response, ScrollArea, Sense, TextEdit, Ui, vec2};
 use uuid::Uuid;
 
 use super::menus;
-use crate::app::context::EditorContext;
+use crate::app::context::{Change, EditorContext};
 use crate::app::theme;
 use crate::app::widgets::{ROW_HEIGHT, hint, list_row, start_typing};
 use crate::editor::ops::arguments::Several;
@@ -45,8 +45,8 @@ pub(crate) struct Outliner {
 }
 
 impl Outliner {
-    pub(crate) fn rename(&mut self, context: &mut EditorContext) {
-        context.selection = context.selection.first().copied().into_iter().collect();
+    pub(crate) fn rename(&mut self, context: &EditorContext) {
+        context.request_change(Change::Selection(context.selection.first().copied().into_iter().collect()));
         self.renaming = context.selected().next().map(|entity| (entity.id, entity.name.clone(), false));
         self.seen.clear();
     }
@@ -109,7 +109,7 @@ impl Outliner {
         true
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &EditorContext) {
         let workspace = context.settings.mode;
         ui.add_space(4.0);
         ui.strong(if workspace == Workspace::Character { "Joints" } else { "Outliner" });
@@ -121,6 +121,7 @@ impl Outliner {
         for above in revealed.iter().flat_map(|entity| level.lineage(entity).skip(1)) {
             is_stale |= self.toggled.insert(above.id, true) != Some(true);
         }
+        self.seen.clone_from(&context.selection);
         if is_stale {
             self.make_rows(&level, workspace);
         }
@@ -132,7 +133,8 @@ impl Outliner {
         }
 
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (list, count) = (ui.available_rect_before_wrap(), self.rows.len());
+        let list = ui.available_rect_before_wrap();
+        let count = self.rows.len();
         let backdrop = ui.interact(list, ui.scope_id().with("backdrop"), Sense::hover());
         // One spare row at the end is room to drop on, for the top level.
         ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show_rows(
@@ -154,10 +156,9 @@ impl Outliner {
             },
         );
         Self::take_drop(ui, context, &backdrop, None);
-        self.seen.clone_from(&context.selection);
     }
 
-    fn row(&mut self, ui: &mut Ui, context: &mut EditorContext, index: usize) {
+    fn row(&mut self, ui: &mut Ui, context: &EditorContext, index: usize) {
         let open = self.rows[index].open;
         let Some(entity) = context.editor.level().entity(self.rows[index].id).cloned() else { return };
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
@@ -196,8 +197,8 @@ impl Outliner {
 
         if row.clicked() || row.secondary_clicked() && !selected {
             self.select(context, index, ui.input(|input| input.modifiers));
-            if row.double_clicked() && selected && context.selection.len() == 1 {
-                self.rename(context);
+            if row.double_clicked() && selected && self.seen.len() == 1 {
+                self.renaming = Some((entity.id, entity.name.clone(), false));
             }
         }
         if row.drag_started() {
@@ -207,21 +208,20 @@ impl Outliner {
         row.context_menu(|ui| menus::selection_items(ui, context));
     }
 
-    fn select(&mut self, context: &mut EditorContext, index: usize, modifiers: egui::Modifiers) {
+    fn select(&mut self, context: &EditorContext, index: usize, modifiers: egui::Modifiers) {
         let id = self.rows[index].id;
         let anchor = self.rows.iter().position(|row| Some(row.id) == self.anchor).filter(|_| modifiers.shift);
-        match anchor {
-            Some(anchor) => {
-                context.selection = self.rows[anchor.min(index)..=anchor.max(index)].iter().map(|row| row.id).collect()
-            }
-            None if modifiers.command => context.selection = &context.selection ^ &BTreeSet::from([id]),
-            None => context.selection = [id].into(),
-        }
+        self.seen = match anchor {
+            Some(anchor) => self.rows[anchor.min(index)..=anchor.max(index)].iter().map(|row| row.id).collect(),
+            None if modifiers.command => &context.selection ^ &BTreeSet::from([id]),
+            None => [id].into(),
+        };
+        context.request_change(Change::Selection(self.seen.clone()));
         self.anchor = self.anchor.filter(|_| anchor.is_some()).or(Some(id));
     }
 
     /// Groups what is dropped on `target` under `parent`.
-    fn take_drop(ui: &Ui, context: &mut EditorContext, target: &Response, parent: Option<Uuid>) {
+    fn take_drop(ui: &Ui, context: &EditorContext, target: &Response, parent: Option<Uuid>) {
         let Some(dragged) = target.dnd_hover_payload::<Regrouping>() else { return };
         // A row that is let go over itself must not fall through to the top level.
         let dropped = target.dnd_release_payload::<Regrouping>().is_some();
@@ -240,11 +240,12 @@ impl Outliner {
         };
         let moved: Vec<_> = dragged.0.iter().filter(moves).copied().collect();
         if dropped && !moved.is_empty() {
-            context.run(Edit::Regroup { entity: Several::of(&moved), parent: parent.map(|id| id.to_string()) });
+            context
+                .request_edit(Edit::Regroup { entity: Several::of(&moved), parent: parent.map(|id| id.to_string()) });
         }
     }
 
-    fn name_field(&mut self, ui: &mut Ui, context: &mut EditorContext, rect: Rect) {
+    fn name_field(&mut self, ui: &mut Ui, context: &EditorContext, rect: Rect) {
         let Some((id, name, started)) = &mut self.renaming else { return };
         let mut cell = ui.new_child(egui::UiBuilder::new().max_rect(rect));
         let field =
@@ -255,7 +256,7 @@ impl Outliner {
         } else if !response.has_focus() {
             let unchanged = context.editor.level().entity(*id).is_none_or(|entity| entity.name == *name);
             if !unchanged && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                context.run(Edit::Rename { entity: Some(id.to_string()), name: name.clone() });
+                context.request_edit(Edit::Rename { entity: Some(id.to_string()), name: name.clone() });
             }
             self.renaming = None;
             ui.ctx().request_repaint();

@@ -3,7 +3,7 @@
 use egui::{Sense, Ui, vec2};
 
 use crate::app::actions::Action;
-use crate::app::context::EditorContext;
+use crate::app::context::{Change, EditorContext};
 use crate::app::controls::tool_button;
 use crate::app::widgets::{ROW_HEIGHT, hint, list_row};
 use crate::editor::ops::edit::Edit;
@@ -14,7 +14,7 @@ use crate::terrain::stack::Layer;
 /// What is being dragged: a feature's id.
 struct Dragged(String);
 
-pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
+pub(crate) fn show(ui: &mut Ui, context: &EditorContext) {
     let Some((terrain, features)) = context.ground().map(|(id, extension, _)| (id, extension.features.clone())) else {
         return;
     };
@@ -39,20 +39,21 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
                 let tick = tick.accessible_name(format!("{} is on", feature.id));
                 if tick.on_hover_text("Off gives back the ground beneath it.").changed() {
                     let edit = FeatureRef::new(terrain, &feature.id).set().enabled(!feature.enabled);
-                    context.run(Edit::SetFeature(edit));
+                    context.request_edit(Edit::SetFeature(edit));
                 }
                 let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-                let (icon, chosen) = (Icon::of_feature(feature.kind), context.feature.as_ref() == Some(&feature.id));
+                let icon = Icon::of_feature(feature.kind);
+                let chosen = context.feature.as_ref() == Some(&feature.id);
                 let row = list_row(ui, rect, &feature.id, 4.0, icon, &feature.id, chosen);
                 row.dnd_set_drag_payload(Dragged(feature.id.clone()));
                 if row.clicked() || row.drag_started() {
-                    context.choose_feature(&feature.id);
+                    context.request_change(Change::Feature(feature.id.clone()));
                 }
                 if row.dnd_hover_payload::<Dragged>().is_some() {
                     ui.painter().rect_stroke(rect, 3.0, (1.0, egui::Color32::WHITE), egui::StrokeKind::Inside);
                 }
                 if let Some(dragged) = row.dnd_release_payload::<Dragged>().filter(|dragged| dragged.0 != feature.id) {
-                    context.run(Edit::SetFeature(FeatureRef::new(terrain, &dragged.0).set().index(index)));
+                    context.request_edit(Edit::SetFeature(FeatureRef::new(terrain, &dragged.0).set().index(index)));
                 }
             });
         }
@@ -60,10 +61,12 @@ pub(crate) fn show(ui: &mut Ui, context: &mut EditorContext) {
     });
 }
 
-fn layer(ui: &mut Ui, context: &mut EditorContext, layer: Layer) {
+fn layer(ui: &mut Ui, context: &EditorContext, layer: Layer) {
     let (name, help) = match layer {
         Layer::Sculpt => ("Sculpt layer", "Brushes write here, over the features."),
         Layer::Base => ("Base", "Brushes write here, beneath the features."),
     };
-    ui.radio_value(&mut context.settings.own.brush.layer, layer, name).on_hover_text(help);
+    if ui.radio(context.settings.own.brush.layer == layer, name).on_hover_text(help).clicked() {
+        context.request_change(Change::BrushLayer(layer));
+    }
 }

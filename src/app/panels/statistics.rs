@@ -27,7 +27,8 @@ impl Statistics {
             sorted.sort_by(f32::total_cmp);
             sorted.get(sorted.len() / 2).map_or("unknown".into(), |seconds| format!("{:.1} ms", seconds * 1e3))
         });
-        let (counts, megabytes) = (viewport.counts(), |bytes: usize| format!("{} MB", bytes >> 20));
+        let counts = viewport.counts();
+        let megabytes = |bytes: usize| format!("{} MB", bytes >> 20);
         let jobs = crate::jobs::running() + usize::from(viewport.is_meshing());
         let rows = [
             ("Frame", frame),
@@ -48,7 +49,8 @@ impl Statistics {
         let card = egui::Rect::from_min_size(viewport.rect.min + vec2(8.0, top), size);
         painter.rect_filled(card, 4.0, theme::CHROME);
         for (row, (name, value)) in rows.into_iter().enumerate() {
-            let (down, font) = (5.0 + 16.0 * row as f32, FontId::proportional(12.0));
+            let down = 5.0 + 16.0 * row as f32;
+            let font = FontId::proportional(12.0);
             painter.text(card.left_top() + vec2(8.0, down), Align2::LEFT_TOP, name, font.clone(), theme::MUTED);
             painter.text(card.right_top() + vec2(-8.0, down), Align2::RIGHT_TOP, value, font, theme::TEXT);
         }

@@ -80,7 +80,8 @@ impl Merging {
 
     fn choose(&mut self, ctx: &egui::Context, keys: Vec<String>, choice: Choice) {
         self.choices.extend(keys.into_iter().map(|key| (key, choice)));
-        let (sides, choices) = (self.sides.clone(), self.choices.clone());
+        let sides = self.sides.clone();
+        let choices = self.choices.clone();
         self.task = Some(Task::spawn(ctx, move |_| Ok(sides.merge(&choices)?)));
     }
 
@@ -173,7 +174,8 @@ impl Merging {
             let Some((id, pose)) = conflict.entity.zip(self.pose_of(context, conflict)) else { continue };
             let place = match conflict.outline.zip(overlay.on_terrain(context, id)) {
                 Some(([min, max], (pen, terrain))) => {
-                    let (min, max) = (min - terrain.layout.spacing_m, max + terrain.layout.spacing_m);
+                    let min = min - terrain.layout.spacing_m;
+                    let max = max + terrain.layout.spacing_m;
                     pen.line(&draped(&terrain, &[min, max.with_y(min.y), max, min.with_y(max.y)]), 2.5, colour);
                     pen.place(on_ground(&terrain, min))
                 }
@@ -192,7 +194,8 @@ impl Merging {
         let Some(conflict) = self.merged.conflicts.get(self.current.min(count.saturating_sub(1))).cloned() else {
             return false;
         };
-        let (ctx, mut next) = (ui.ctx().clone(), None);
+        let ctx = ui.ctx().clone();
+        let mut next = None;
         ui.horizontal(|ui| {
             ui.strong(format!("Conflict {} of {count}", self.current + 1));
             for (label, help, step) in [
@@ -226,7 +229,8 @@ impl Merging {
                 }
             }
         });
-        let (open, is_idle) = (self.open_count(), self.task.is_none());
+        let open = self.open_count();
+        let is_idle = self.task.is_none();
         let mut clicked = |label: String, help| {
             let button = ui.add_enabled(is_idle, egui::Button::new(label));
             button.on_hover_text(help).on_disabled_hover_text("The last choice is being applied").clicked()

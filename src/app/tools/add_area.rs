@@ -15,7 +15,8 @@ use crate::terrain::stream::areas::{AREA, AreaKey};
 
 /// The area that is pointed at, if it is not all ground yet.
 fn area_to_add(context: &EditorContext, pointer: &Pointer) -> Option<AreaKey> {
-    let (terrain, level) = (context.resident_ground()?, context.editor.level());
+    let terrain = context.resident_ground()?;
+    let level = context.editor.level();
     let ray = level.pose(level.entity(context.terrain()?)?).ray_to_local(pointer.ray());
     let on_plane = |height: f64| {
         Some((height - ray.from.y) / ray.direction.y).filter(|it| (0.0..1e9).contains(it)).map(|it| ray.at(it).xz())

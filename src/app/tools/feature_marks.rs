@@ -76,7 +76,8 @@ impl Marks {
 
 /// The feature under the pointer, the part of it, and where that is.
 pub(super) fn grip_at(context: &EditorContext, screen: Screen, pointer: DVec2) -> Option<(&Feature, Grip, DVec3)> {
-    let ((id, extension, _), drawn) = (context.ground()?, context.editor.drawn());
+    let (id, extension, _) = context.ground()?;
+    let drawn = context.editor.drawn();
     let terrain = drawn.terrains().get(&id)?;
     let pose = context.editor.level().pose(context.editor.level().entity(id)?);
     let under = |feature: &Feature| {

@@ -41,7 +41,8 @@ impl Tool for PlaceTool {
 
 /// Where something would stand: on a terrain or the top of a prop, shown or not, or else on the plane at height 0.
 pub(crate) fn standing_place(context: &EditorContext, pointer: &Pointer) -> DVec3 {
-    let (ray, pivot) = (pointer.ray(), context.camera.pivot());
+    let ray = pointer.ray();
+    let pivot = context.camera.pivot();
     // Character looks nearly level, at a figure, so the ground that counts is the ground beside that.
     let beside = context.settings.mode == Workspace::Character && context.scene().tagged(Tag::Jointed).next().is_some();
     let ray = if beside {

@@ -67,7 +67,8 @@ pub(crate) fn aim(level: &Level, settings: &Settings, hit: GroundHit) -> DVec2 {
 
 /// The nearest crossing of the move grid, as high over the ground as `at` is.
 pub(crate) fn snapped_on_ground(context: &EditorContext, at: DVec3) -> DVec3 {
-    let (step, level) = (context.settings.own.move_step_m, &context.editor.as_drawn(context.editor.settled_level()));
+    let step = context.settings.own.move_step_m;
+    let level = &context.editor.as_drawn(context.editor.settled_level());
     let to = ((at / step).round() * step).with_y(at.y);
     to + DVec3::Y * rise(level, at, to)
 }

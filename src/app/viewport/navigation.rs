@@ -104,7 +104,8 @@ impl Viewport {
     pub(super) fn dolly(&self, context: &mut EditorContext, factor: f64) {
         let Some(pointer) = self.pointer else { return };
         self.focus_on_ground(context, pointer);
-        let (ray, camera) = (self.pointer_at(context, pointer).ray(), &mut context.camera);
+        let ray = self.pointer_at(context, pointer).ray();
+        let camera = &mut context.camera;
         let point = ray.at((camera.pivot() - ray.from).dot(camera.forward()) / ray.direction.dot(camera.forward()));
         camera.dolly(point, factor);
     }

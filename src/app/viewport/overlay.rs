@@ -76,7 +76,8 @@ impl Viewport {
 
 /// Why there may seem to be nothing to see, or what an unusual view shows.
 fn view_advice(context: &EditorContext, overlay: &Overlay<'_>) -> Option<String> {
-    let (level, settings) = (context.editor.level(), &context.settings);
+    let level = context.editor.level();
+    let settings = &context.settings;
     let samples_are_tiny = || {
         overlay.looked_at(context).is_some_and(|hit| {
             let terrain = level.terrains().get(&hit.terrain);

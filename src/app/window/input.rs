@@ -97,8 +97,10 @@ impl App {
         }
         self.viewport.begin_input(ctx, &mut self.context);
         for event in &events {
-            let (modal, Input { typing, menu_open, .. }) = (self.is_modal(), &self.input);
-            let (typing, free) = (*typing, !modal && !menu_open);
+            let modal = self.is_modal();
+            let Input { typing, menu_open, .. } = &self.input;
+            let typing = *typing;
+            let free = !modal && !menu_open;
             let keys_free = !modal && !typing && !self.viewport.has_the_keys();
             match (event, shortcut(event).filter(|action| keys_free || !modal && action.works_while_typing())) {
                 (_, Some(action @ Action::Gizmo(_))) => {

@@ -69,11 +69,11 @@ impl App {
         }
         let heights = 60.0..=(ui.available_height() - 120.0).max(60.0);
         if workspace == Workspace::Land && has_ground {
-            remembered(ui, self, "stack", (bottom, 1), (170.0, heights), |app, ui| stack::show(ui, &mut app.context));
+            remembered(ui, self, "stack", (bottom, 1), (170.0, heights), |app, ui| stack::show(ui, &app.context));
         } else if workspace == Workspace::Level {
             remembered(ui, self, "assets", (bottom, 1), (150.0, heights), |app, ui| assets::show(ui, &app.context));
         }
-        self.outliner.show(ui, &mut self.context);
+        self.outliner.show(ui, &self.context);
     }
 
     /// The two sides as the tabs of one panel.
@@ -88,7 +88,8 @@ impl App {
     }
 
     pub(super) fn show_panels(&mut self, ui: &mut Ui) {
-        let (context, ctx) = (&self.context, ui.ctx().clone());
+        let context = &self.context;
+        let ctx = ui.ctx().clone();
         with_sections(&ctx, |sections| sections.clone_from(&context.settings.own.layout.sections));
         Panel::top("menus")
             .frame(theme::bar(theme::CHROME))

@@ -235,7 +235,7 @@ impl App {
         }
         self.show_dialogs(&ctx);
         self.show_context_menu(&ctx);
-        self.context.settle_field(&ctx);
+        self.context.make_requested_changes(&ctx);
         for action in self.context.take_requests() {
             self.perform(&ctx, action);
             ctx.request_repaint();

@@ -221,7 +221,8 @@ fn follow_scale(context: &mut EditorContext, before_m: Option<f64>) {
 
 /// The edit that is the whole of an action, for those that have one.
 fn edit_for(action: &Action, context: &EditorContext) -> Option<Edit> {
-    let (level, entity) = (context.editor.level(), Several::of(&context.selection));
+    let level = context.editor.level();
+    let entity = Several::of(&context.selection);
     let jointed = || context.selected().filter(|entity| entity.joint.is_some());
     Some(match action {
         Action::Delete if context.chosen_feature().is_some() => context.delete_in_feature()?,

@@ -106,7 +106,8 @@ fn race_at([many, few]: [usize; 2], make: fn(Editor) -> Result<Workload, Failure
 fn crowd(count: usize) -> Result<Editor, Failure> {
     let mut editor = Editor::new(Level::new("Crowd")?);
     for index in 0..count {
-        let (name, mesh) = (Some(index.to_string()), Some(["cube", "floor", "near_triangle"][index % 3].into()));
+        let name = Some(index.to_string());
+        let mesh = Some(["cube", "floor", "near_triangle"][index % 3].into());
         let at = Some(Place::Scene(dvec3((index % 100) as f64, 0.0, (index / 100) as f64) * 5.0));
         editor.apply(&Edit::Spawn(Spawn { name, mesh, at, ..Spawn::default() }).into())?;
     }
@@ -122,10 +123,8 @@ fn loading(editor: Editor) -> Result<Workload, Failure> {
 }
 
 fn picking(editor: Editor) -> Result<Workload, Failure> {
-    let (scene, ray) = (
-        Scene::new(editor.level(), &editor.assets),
-        Ray { from: dvec3(-3.0, 3.0, -3.0), direction: dvec3(1.0, -1.0, 1.0).normalize() },
-    );
+    let scene = Scene::new(editor.level(), &editor.assets);
+    let ray = Ray { from: dvec3(-3.0, 3.0, -3.0), direction: dvec3(1.0, -1.0, 1.0).normalize() };
     scene.ray(ray, Filter::ALL).ok_or("the pick missed")?;
     Ok(Box::new(move || {
         black_box(scene.ray(black_box(ray), Filter::ALL));
@@ -182,7 +181,8 @@ fn moving_in_window(editor: Editor) -> Result<Workload, Failure> {
 }
 
 fn draw_calls(editor: Editor) -> Result<f64, Failure> {
-    let (scene, mut settings) = (Scene::new(editor.level(), &editor.assets), Settings::default());
+    let scene = Scene::new(editor.level(), &editor.assets);
+    let mut settings = Settings::default();
     let mut camera = Camera::looking(DVec3::ONE, DVec3::ZERO);
     camera.frame(scene.overview(Filter::ALL), 1.0);
     settings.mode = Workspace::Level;

@@ -40,7 +40,8 @@ fn mountains() -> Result<Grid<f32>, Failure> {
 }
 
 fn thermal() -> Result<[f64; 2], Failure> {
-    let (mut heights, progress) = (mountains()?.resampled(IVec2::splat(2049), DVec2::splat(0.25)), Progress::default());
+    let mut heights = mountains()?.resampled(IVec2::splat(2049), DVec2::splat(0.25));
+    let progress = Progress::default();
     let (from, mut to) = (heights.samples.clone(), heights.samples.clone());
     let mut step =
         || drop(black_box(Thermal { talus: 0.1, steps: 1, ..Thermal::default() }.run(&mut heights, &progress)));
@@ -52,11 +53,13 @@ fn hydraulic() -> Result<[f64; 2], Failure> {
     if std::thread::available_parallelism()?.get() < 2 {
         return Err("it needs two cores".into());
     }
-    let (ground, mut best) = (mountains()?, [f64::INFINITY; 2]);
+    let ground = mountains()?;
+    let mut best = [f64::INFINITY; 2];
     for _ in 0..3 {
         for (threads, best) in [2, 1].into_iter().zip(&mut best) {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-            let (mut heights, began) = (ground.clone(), Instant::now());
+            let mut heights = ground.clone();
+            let began = Instant::now();
             pool.install(|| Hydraulic::default().run(&mut heights, 1.0, &Progress::default()))?;
             *best = best.min(began.elapsed().as_secs_f64() * 1e6 / heights.samples.len() as f64);
         }

@@ -46,7 +46,8 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 
 fn project() -> Result<(tempfile::TempDir, Places, PathBuf), Failure> {
     let folder = tempfile::tempdir()?;
-    let (places, path) = (Places { current: folder.path().into(), user: None }, folder.path().join(NAME));
+    let places = Places { current: folder.path().into(), user: None };
+    let path = folder.path().join(NAME);
     fs::create_dir(folder.path().join("Saved"))?;
     places.save_level(&hilly()?, &Default::default(), &path)?;
     Ok((folder, places, path))
@@ -54,7 +55,8 @@ fn project() -> Result<(tempfile::TempDir, Places, PathBuf), Failure> {
 
 /// In milliseconds. The first failure of either counts.
 fn race_trying(works: [&mut dyn FnMut() -> Result<(), Failure>; 2]) -> Result<[f64; 2], Failure> {
-    let ([ours, bare], mut failures) = (works, [None, None]);
+    let [ours, bare] = works;
+    let mut failures = [None, None];
     let [own, other] = &mut failures;
     let times = race([&mut || *own = own.take().or(ours().err()), &mut || *other = other.take().or(bare().err())]);
     failures.into_iter().flatten().next().map_or(Ok(times.map(|microseconds| microseconds / 1e3)), Err)

@@ -58,7 +58,8 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 
 fn road_drag(size_m: f64) -> Result<impl FnMut(), Failure> {
     let mut level = Level::with_terrain("Bench", TerrainPlan { size_m: DVec2::splat(size_m), ..Default::default() })?;
-    let (id, ground) = (level.find_terrain(None)?.0, bumpy(size_m)?);
+    let id = level.find_terrain(None)?.0;
+    let ground = bumpy(size_m)?;
     level.terrain_mut(id).into_iter().for_each(|terrain| *terrain = ground.clone());
     let road = |op: &str, z: u8| {
         let points = json!([[-200, 2, -60], [-80, 6, 20], [40, 9, z], [200, 3, 80]]);
@@ -119,7 +120,8 @@ fn scatter_dab(size_m: f64) -> Result<impl FnMut(), Failure> {
 fn sculpt_under(level: Level, meshes: bool) -> Result<impl FnMut(), Failure> {
     let (id, _, shown) = level.find_terrain(None)?;
     let dab = edit(json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 16}))?;
-    let (shown, mut editor) = (shown.clone(), Editor::new(level));
+    let shown = shown.clone();
+    let mut editor = Editor::new(level);
     Ok(move || {
         black_box(preview(&mut editor, &dab).is_ok());
         let terrain = &editor.level().terrains()[&id];

@@ -73,7 +73,9 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
     if cfg!(debug_assertions) {
         report("warning", "this build is not vectorised, so its figures say little; build with --release");
     }
-    let (mut rows, mut unmeasured, mut text) = (Vec::new(), Vec::new(), String::new());
+    let mut rows = Vec::new();
+    let mut unmeasured = Vec::new();
+    let mut text = String::new();
     for &Benchmark { name, what, baseline, unit, goal, measure } in chosen {
         let [measured, baseline_measured] = match measure() {
             Ok(figures) => figures,
@@ -99,7 +101,8 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
 
 /// The median microseconds of each piece of work. They take turns, so that both meet the same noise.
 fn race(mut works: [&mut dyn FnMut(); 2]) -> [f64; 2] {
-    let (start, mut times) = (Instant::now(), [Vec::new(), Vec::new()]);
+    let start = Instant::now();
+    let mut times = [Vec::new(), Vec::new()];
     while times[0].len() < 9 || start.elapsed() < Duration::from_millis(600) {
         for (work, times) in works.iter_mut().zip(&mut times) {
             let turn = Instant::now();
@@ -150,8 +153,8 @@ fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Fa
         .args(["--memory", &(crate::grid::paging::budget_bytes() >> 20).to_string()])
         .current_dir(folder)
         .env(world::KEPT, folder);
-    let (mut child, mut peak) =
-        (command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?, None);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut peak = None;
     child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
     while child.try_wait()?.is_none() {
         peak = peak_mb(child.id()).or(peak);

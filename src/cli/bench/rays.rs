@@ -44,7 +44,8 @@ fn beside_parry(degrees_down: f64) -> Result<[f64; 2], Failure> {
     let terrain = level.find_terrain(None)?.2;
     let ray = |index: usize| {
         let [x, z, turn] = [0.819_172_5, 0.671_043_6, 0.549_700_5].map(|step| (index as f64 * step + 0.3).fract());
-        let (at, turn) = (glam::dvec2(x - 0.5, z - 0.5) * 2000.0, DQuat::from_rotation_y(turn * std::f64::consts::TAU));
+        let at = glam::dvec2(x - 0.5, z - 0.5) * 2000.0;
+        let turn = DQuat::from_rotation_y(turn * std::f64::consts::TAU);
         let from = DVec3::new(at.x, terrain.height_at(at).unwrap_or_default() + 50.0, at.y);
         [from, turn * DQuat::from_rotation_x(-degrees_down.to_radians()) * DVec3::NEG_Z].map(|it| it.as_vec3())
     };

@@ -64,11 +64,13 @@ fn lag() -> Result<u32, Failure> {
     window.frame(vec![Event::PointerMoved(path[0])]);
     window.settle();
 
-    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    let button = egui::PointerButton::Primary;
+    let modifiers = Modifiers::NONE;
     window.frame(vec![Event::PointerButton { pos: path[0], button, pressed: true, modifiers }]);
     // For each dab that is not on show yet: the batch that will hold it, and when its frame began.
     let mut unshown: Vec<(u64, Instant)> = Vec::new();
-    let (mut most, mut dabs) = (Duration::ZERO, 0);
+    let mut most = Duration::ZERO;
+    let mut dabs = 0;
     let began = Instant::now();
     for frame in 1..FRAMES {
         wait_for_frame(began, frame);

@@ -107,7 +107,8 @@ fn dabs(size_m: f64, kind: BrushKind) -> Result<impl FnMut(), Failure> {
 
 /// The yardstick: a square root and a cubic over a disc of one flat array, as the compiler vectorises it.
 fn plain_dabs() -> impl FnMut() {
-    let (mut heights, mut centres) = (vec![1.0_f32; 2049 * 2049], centres());
+    let mut heights = vec![1.0_f32; 2049 * 2049];
+    let mut centres = centres();
     move || {
         let centre = (centres.next().unwrap_or_default() + 1024.0).as_vec2();
         let (radius, strength) = black_box((RADIUS, 0.001));
@@ -115,7 +116,8 @@ fn plain_dabs() -> impl FnMut() {
         for z in (centre.y - radius).ceil() as usize..=(centre.y + radius) as usize {
             let down = (z as f32 - centre.y).powi(2);
             let half = (radius * radius - down).max(0.0).sqrt();
-            let (first, end) = ((centre.x - half) as usize + 1, (centre.x + half) as usize + 1);
+            let first = (centre.x - half) as usize + 1;
+            let end = (centre.x + half) as usize + 1;
             let start = first as f32 - centre.x;
             for (step, height) in heights[z * 2049..][first..end].iter_mut().enumerate() {
                 let across = start + step as i32 as f32;

@@ -60,9 +60,10 @@ fn run(folder: &Path, which: usize, arguments: &str) -> Result<(), Failure> {
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .status();
-    match status.map_err(|error| format!("{} cannot be run: {error}", program.display()))?.success() {
-        true => Ok(()),
-        false => Err(format!("{} {arguments} failed", program.display()).into()),
+    if status.map_err(|error| format!("{} cannot be run: {error}", program.display()))?.success() {
+        Ok(())
+    } else {
+        Err(format!("{} {arguments} failed", program.display()).into())
     }
 }
 

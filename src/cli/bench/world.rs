@@ -206,9 +206,10 @@ fn low_over(at: DVec2) -> Camera {
 
 /// Without a camera, all of it is framed.
 fn first_picture(renderer: &mut Renderer, level: &Path, camera: Option<Camera>) -> Result<Counts, Failure> {
-    let (editor, mut view) =
-        (open(level)?, View::new(camera.unwrap_or_default(), uvec2(1280, 720), Settings::default()));
-    let (level, scene) = (&editor.drawn(), editor.scene());
+    let editor = open(level)?;
+    let mut view = View::new(camera.unwrap_or_default(), uvec2(1280, 720), Settings::default());
+    let level = &editor.drawn();
+    let scene = editor.scene();
     if camera.is_none() {
         view.camera.frame(scene.overview(Filter::ALL), 16.0 / 9.0);
     }
@@ -254,7 +255,8 @@ fn dab_at(x: i32, z: i32) -> Result<Command, Failure> {
 
 fn dabs() -> Result<[f64; 2], Failure> {
     let dabbing = |side| {
-        let (mut editor, commands) = (open(&world(side)?)?, [dab_at(9, -20)?, Command::History(HistoryStep::Undo {})]);
+        let mut editor = open(&world(side)?)?;
+        let commands = [dab_at(9, -20)?, Command::History(HistoryStep::Undo {})];
         Ok::<_, Failure>(move || commands.iter().for_each(|command| drop(black_box(editor.apply(command)))))
     };
     Ok(race([&mut dabbing(LARGE)?, &mut dabbing(SMALL)?]))
@@ -264,8 +266,8 @@ fn dabs() -> Result<[f64; 2], Failure> {
 fn hash_updates(side: i32) -> Result<impl FnMut(), Failure> {
     let mut editor = open(&world(side)?)?;
     editor.apply(&script::parse_line(r#"{"op": "stroke", "tool": "sculpt", "radius": 32, "points": [[9, -20]]}"#)?)?;
-    let (mut hashes, mut levels) =
-        (Hashes::recompute(editor.saved_level()), [editor.saved_level().clone(), editor.level().clone()]);
+    let mut hashes = Hashes::recompute(editor.saved_level());
+    let mut levels = [editor.saved_level().clone(), editor.level().clone()];
     Ok(move || {
         levels.reverse();
         hashes.update(&levels[0]);
@@ -285,7 +287,8 @@ fn hashes() -> Result<[f64; 2], Failure> {
 
 fn saves() -> Result<[f64; 2], Failure> {
     let saving = |level: PathBuf| {
-        let (mut editor, places) = (open(&level)?, Places::of_process());
+        let mut editor = open(&level)?;
+        let places = Places::of_process();
         Ok::<_, Failure>(move |_| {
             editor.apply(&dab_at(256, 256)?)?;
             let began = Instant::now();
@@ -296,7 +299,8 @@ fn saves() -> Result<[f64; 2], Failure> {
 }
 
 fn rows() -> Result<[f64; 2], Failure> {
-    let (level, row) = (world(LARGE)?, |turn: i32| [4, 5, 6].map(|x| AreaKey([x, turn])));
+    let level = world(LARGE)?;
+    let row = |turn: i32| [4, 5, 6].map(|x| AreaKey([x, turn]));
     let store = open(&level)?.level().find_terrain(None)?.2.store().cloned().ok_or("it has no areas")?;
     let mut ours = |turn| {
         let began = Instant::now();
@@ -322,8 +326,11 @@ fn rows() -> Result<[f64; 2], Failure> {
 /// What the window's thread does in a frame, but for drawing. Returns its waits, and the frames.
 fn flight() -> Result<[f64; 2], Failure> {
     const FRAMES: i32 = 900;
-    let (mut editor, mut mesher) = (open(&world(LARGE)?)?, Mesher::default());
-    let (id, gpu, waits) = (editor.level().find_terrain(None)?.0, Gpu::headless()?, paging::waits());
+    let mut editor = open(&world(LARGE)?)?;
+    let mut mesher = Mesher::default();
+    let id = editor.level().find_terrain(None)?.0;
+    let gpu = Gpu::headless()?;
+    let waits = paging::waits();
     let mut renderer = Renderer::new(gpu.clone());
     for frame in 0..=FRAMES {
         if let Some(batch) = mesher.take_finished() {
@@ -332,7 +339,8 @@ fn flight() -> Result<[f64; 2], Failure> {
             renderer.install(batch);
         }
         let camera = low_over(DVec2::splat(16_384.0 * (f64::from(frame) / f64::from(FRAMES) - 0.5)));
-        let (mut view, level) = (View::new(camera, uvec2(1280, 720), Settings::default()), editor.drawn());
+        let mut view = View::new(camera, uvec2(1280, 720), Settings::default());
+        let level = editor.drawn();
         let hit = level.ray_on_ground(camera.ray(DVec2::splat(0.5), DVec2::ONE));
         view.cursor = hit.map(|hit| Cursor { terrain: id, at: DVec2::new(hit.local.x, hit.local.z), lowering: false });
         black_box((level.ground_under(camera.eye), hit.and_then(|hit| level.ground_under(hit.point + DVec3::Y))));

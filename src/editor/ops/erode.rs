@@ -76,7 +76,8 @@ impl Region {
         let layout = terrain.layout;
         let grid =
             |at: DVec2| layout.to_grid(at).clamp(layout.rect().min.as_dvec2() - 1.0, layout.rect().max.as_dvec2());
-        let (min, max) = ((grid(self.min) - 1e-6).ceil().as_ivec2(), (grid(self.max) + 1e-6).floor().as_ivec2() + 1);
+        let min = (grid(self.min) - 1e-6).ceil().as_ivec2();
+        let max = (grid(self.max) + 1e-6).floor().as_ivec2() + 1;
         let rect = Some(SampleRect { min, max }.within(layout.rect())).filter(|rect| rect.size().min_element() >= 2);
         rect.ok_or_else(|| Fault::at("region", "must hold at least 2 x 2 samples of the terrain, with min below max"))
     }
@@ -89,7 +90,8 @@ impl Erode {
         if before.ground_in(rect).is_empty() {
             return Err(Fault::at("region", "lies in a gap between the terrain's areas"));
         }
-        let (id, layer) = (entity.id, self.layer.unwrap_or_else(|| before.layer_to_erode(rect)));
+        let id = entity.id;
+        let layer = self.layer.unwrap_or_else(|| before.layer_to_erode(rect));
         let mut worn = before.layer(layer);
         match self.erosion {
             Erosion::Thermal(thermal) => {
@@ -113,10 +115,12 @@ impl Erode {
 
 /// A step reaches one sample, so a block with a margin of as many samples as steps gives the bits of the whole.
 fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &Progress) -> Result<(), Fault> {
-    let (is_whole, quiet) = (ground.blocks(rect) == [rect], Progress::default());
+    let is_whole = ground.blocks(rect) == [rect];
+    let quiet = Progress::default();
     let round = if is_whole { thermal.steps.max(1) } else { MARGIN as u32 / 2 };
     for done in (0..thermal.steps).step_by(round as usize) {
-        let (old, steps) = (ground.clone(), round.min(thermal.steps - done));
+        let old = ground.clone();
+        let steps = round.min(thermal.steps - done);
         each_block(&old, rect, "Thermal erosion", progress, |block| {
             let around = block.grown(steps as i32).within(rect);
             let mut heights = old.filled(&old.heights, around);
@@ -146,11 +150,14 @@ fn add_erosion_maps(worn: &mut Terrain, terrain: &Terrain, rect: SampleRect, pro
 
 /// Each block is eroded with a margin, and its change fades into its neighbours'.
 fn rain_on(ground: &mut Terrain, rect: SampleRect, hydraulic: &Hydraulic, progress: &Progress) -> Result<(), Fault> {
-    let (old, all, quiet) = (ground.clone(), ground.layout.rect(), Progress::default());
+    let old = ground.clone();
+    let all = ground.layout.rect();
+    let quiet = Progress::default();
     let feather = f64::from(rect.size().min_element().min(2049)) / 8.0;
     each_block(&old, rect, "Hydraulic erosion", progress, |block| {
         let around = block.grown(MARGIN).within(rect);
-        let (was, so_far) = (old.filled(&old.heights, around), old.filled(&ground.heights, around));
+        let was = old.filled(&old.heights, around);
+        let so_far = old.filled(&ground.heights, around);
         let mut new = was.clone();
         let left = hydraulic
             .run(&mut new, old.layout.spacing_m, if block == rect { progress } else { &quiet })

@@ -55,7 +55,8 @@ pub(crate) fn follow(level: &mut Level, before: &Level, assets: &AssetLibrary) -
 /// upright rotation. A move across the ground leaves both as they are.
 fn refitted(level: &Level, entity: &Entity, old: Option<&Entity>, assets: &AssetLibrary) -> Result<Entity, Fault> {
     let Some(mut placement) = entity.placement().copied() else { return Ok(entity.clone()) };
-    let (pose, old) = (entity.transform.pose, old.filter(|old| old.placement() == Some(&placement)));
+    let pose = entity.transform.pose;
+    let old = old.filter(|old| old.placement() == Some(&placement));
     let upright = match old.filter(|old| old.transform.pose.rotation != pose.rotation) {
         // An upright rotation is meant as it is. Any other was made from the tilted one.
         Some(_) if (pose.rotation * DVec3::Y).y > 1.0 - 1e-9 => pose.rotation,
@@ -68,7 +69,8 @@ fn refitted(level: &Level, entity: &Entity, old: Option<&Entity>, assets: &Asset
     let lift;
     (placement.outline, lift) = underside(&fitted(placement)?, assets);
     if let Some(old) = old {
-        let (was, old_lift) = (old.transform.pose.position, underside(old, assets).1);
+        let was = old.transform.pose.position;
+        let old_lift = underside(old, assets).1;
         if was.xz().distance(pose.position.xz()) < 1e-9 && (was.y - pose.position.y).abs() > 1e-9 {
             if let Some(stood) = level.standing(&fitted(placement)?) {
                 placement.offset +=
@@ -108,9 +110,10 @@ impl Placing {
             water: self.water.unwrap_or(old.water),
             ..old
         };
-        match placement.kind.tilts() {
-            true => entity.with_extra("placement", json!(placement)),
-            false => stood_upright(entity)?.with_extra("placement", json!(Placement { rotation: None, ..placement })),
+        if placement.kind.tilts() {
+            entity.with_extra("placement", json!(placement))
+        } else {
+            stood_upright(entity)?.with_extra("placement", json!(Placement { rotation: None, ..placement }))
         }
     }
 }

@@ -40,7 +40,8 @@ impl AddArea {
         }
         set_in_extension(level, id, "areas", json!(areas))?;
         if let Some(terrain) = level.terrain_mut(id) {
-            let (kept, scatter) = (terrain.cells_in(self.area), terrain.scatter.clone());
+            let kept = terrain.cells_in(self.area);
+            let scatter = terrain.scatter.clone();
             for (tile, model, _) in scatter.plots(self.area.cells()) {
                 let is_kept = |it: &Instance| {
                     kept.holds(terrain.layout.to_grid(it.place(&terrain.layout, tile)).floor().as_ivec2())

@@ -96,7 +96,8 @@ impl AutoPaintEdit {
                 within(&format!("rules[{index}] > {key}"), share.unwrap_or_default(), 0.0..=1.0)?;
             }
         }
-        let (all, ragged) = (terrain.layout.rect(), within("ragged", self.ragged, 0.0..=1.0)?);
+        let all = terrain.layout.rect();
+        let ragged = within("ragged", self.ragged, 0.0..=1.0)?;
         let mut paint = terrain.layer(Layer::Base).paint;
         each_block(terrain, all, "Painting", progress, |block| {
             let painted = terrain.painted_by(block, &paint.grid(block), &self.rules, ragged);

@@ -32,7 +32,8 @@ pub(crate) fn resample(
     spacing_m: f64,
 ) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
-    let (old_spacing_m, spacing_m) = (terrain.layout.spacing_m, within("spacing", spacing_m, 0.001..=1e6)?);
+    let old_spacing_m = terrain.layout.spacing_m;
+    let spacing_m = within("spacing", spacing_m, 0.001..=1e6)?;
     let window = solid_of(level, id)?;
     let size = samples_over((window.size() - 1).as_dvec2() * old_spacing_m, spacing_m).map_err(|fits| {
         Fault::at("spacing", format!("gives more than {MAX_WORLD_QUADS} quads a side; {fits} m fits"))
@@ -66,7 +67,8 @@ pub(crate) fn crop(
     max: DVec2,
 ) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
-    let ([first, last], layout) = ([min, max].map(|corner| terrain.layout.to_grid(corner).round()), terrain.layout);
+    let [first, last] = [min, max].map(|corner| terrain.layout.to_grid(corner).round());
+    let layout = terrain.layout;
     let overlaps = first.cmplt(layout.cells.max.as_dvec2()).all() && last.cmpgt(layout.cells.min.as_dvec2()).all();
     let fits = (last - first).min_element() >= 1.0 && (last - first).max_element() <= f64::from(MAX_WORLD_QUADS);
     // The padding counts here, since it may have been sculpted.
@@ -88,7 +90,8 @@ pub(crate) fn replace(
     id: Uuid,
     heightfield: &SourceHeightfield,
 ) -> Result<(), Fault> {
-    let (window, size) = (whole_of(level, id)?, heightfield.heights.size);
+    let window = whole_of(level, id)?;
+    let size = heightfield.heights.size;
     let step = (window.size() - 1).as_dvec2() / (size - 1).as_dvec2();
     reshape(
         level,
@@ -119,7 +122,8 @@ pub(crate) fn check_new_grid(old: &Layout, fields: &Map<String, Value>) -> Resul
 
 /// As [`whole_of`], for work that would make ground of the gaps.
 fn solid_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
-    let (kept, terrain) = (whole_of(level, id)?, level.terrain_entity(id)?.1);
+    let kept = whole_of(level, id)?;
+    let terrain = level.terrain_entity(id)?.1;
     if !terrain.is_solid(terrain.layout.rect()) {
         return Err(Fault::new("its areas do not fill a rectangle; add those that are lacking, or crop it first"));
     }
@@ -133,7 +137,8 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
         drape_features(level, &before, id)?;
     }
     let after = level.clone();
-    let ((old_entity, old), (new_entity, new)) = (before.terrain_entity(id)?, after.terrain_entity(id)?);
+    let (old_entity, old) = before.terrain_entity(id)?;
+    let (new_entity, new) = after.terrain_entity(id)?;
     let is_same_land = change.replacement.is_none() && reframing.across == DVec2::ONE && reframing.up == 1.0;
     let frames = [before.pose(old_entity), after.pose(new_entity)];
     let carry = Carry { before: &before, old, new, frames, reframing, is_same_land };
@@ -242,7 +247,8 @@ impl Carry<'_> {
 
     /// How far an entity moves in the scene. `None` if it has nothing to do with this terrain.
     fn shift_of(&self, instance: &SceneInstance, parent: Option<Moved>, is_child: bool) -> Option<DVec3> {
-        let (bounds, has_placer) = (instance.bounds(), instance.entity.placement().is_some());
+        let bounds = instance.bounds();
+        let has_placer = instance.entity.placement().is_some();
         if !can_stand(instance) {
             return None;
         }

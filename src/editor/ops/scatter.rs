@@ -62,7 +62,8 @@ fn known_as(terrain: &Terrain, assets: &AssetLibrary, models: &[String]) -> Resu
 
 /// Lists a brush's models in the terrain's extension, and names them in the brush as that does.
 fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary) -> Result<(), Fault> {
-    let (terrain, scatter_params) = (level.terrain_entity(id)?.1, &mut brush.scatter_params);
+    let terrain = level.terrain_entity(id)?.1;
+    let scatter_params = &mut brush.scatter_params;
     scatter_params.check()?;
     if brush.invert {
         return known_as(terrain, assets, &scatter_params.models).map(|models| scatter_params.models = models);
@@ -197,10 +198,12 @@ impl ConvertScatter {
     /// Hidden instances stay as they are.
     pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<Vec<Uuid>, Fault> {
         let (id, frame, terrain) = level.find_terrain(self.terrain.as_deref())?;
-        let (ground, radius_m) = (terrain.clone(), within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?);
-        let (disc, models) =
-            (self.at.map_or(Disc::ALL, |centre| Disc { centre, radius_m }), known_as(terrain, assets, &self.models)?);
-        let (plant, mut taken) = (ground.planter(ground.layout.rect()), Vec::new());
+        let ground = terrain.clone();
+        let radius_m = within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?;
+        let disc = self.at.map_or(Disc::ALL, |centre| Disc { centre, radius_m });
+        let models = known_as(terrain, assets, &self.models)?;
+        let plant = ground.planter(ground.layout.rect());
+        let mut taken = Vec::new();
         if let Some(terrain) = level.terrain_mut(id) {
             scatter::uproot(terrain, disc, &models, |model, key, instance| {
                 plant(key, instance).map(|planted| taken.push((model.to_owned(), planted))).is_some()

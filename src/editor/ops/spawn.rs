@@ -152,7 +152,8 @@ pub(crate) fn spawn(level: &mut Level, assets: &AssetLibrary, edit: &Spawn) -> R
         // A floor gets a finger's width, or it would flicker against level ground.
         pose.position.y += lift_m.or_else(|| Some((at.y - body()?.bounds.min.y).max(0.02))).unwrap_or_default();
     }
-    let (id, entity) = (entity.id, entity.posed(pose)?);
+    let id = entity.id;
+    let entity = entity.posed(pose)?;
     // A decal lies on the ground whatever its height, and its icon should be there too.
     let placing = edit.placement.or(entity.decal().map(|_| Default::default()));
     level.put(placing.map_or_else(|| Ok(entity.clone()), |placing| placing.onto(&entity, pose.position.y - at.y))?)?;

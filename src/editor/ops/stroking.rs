@@ -31,7 +31,8 @@ pub(super) fn check_path(brush: &Brush, points: &[DVec2], then: &[PathStep]) -> 
     }
     let check = |at: DVec2| at.to_array().into_iter().try_for_each(|it| within("points", it, -1e12..=1e12).map(drop));
     check(first)?;
-    let (mut at, mut dabs) = (first, 0.0);
+    let mut at = first;
+    let mut dabs = 0.0;
     for step in steps_of(points, then) {
         match step {
             PathStep::Move(to) | PathStep::Jump(to) => {

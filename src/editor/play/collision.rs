@@ -110,12 +110,14 @@ impl World {
 
     /// The shortest move that takes a ball out of the triangle that it is deepest in.
     pub(crate) fn push_out(&self, centre: DVec3, radius: f64) -> Option<DVec3> {
-        let (mut nearest, mut squared) = (None, (radius - 1e-9).powi(2));
+        let mut nearest = None;
+        let mut squared = (radius - 1e-9).powi(2);
         for (bounds, corners) in &self.triangles {
             if centre.max(bounds.min).min(bounds.max).distance_squared(centre) < squared {
                 let away = centre - nearest_on_triangle(centre, *corners);
                 if away.length_squared() < squared {
-                    (nearest, squared) = (Some(away), away.length_squared());
+                    nearest = Some(away);
+                    squared = away.length_squared();
                 }
             }
         }
@@ -124,7 +126,8 @@ impl World {
 }
 
 fn nearest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    let normal = (b - a).cross(c - a);
+    let edges = [(a, b), (b, c), (c, a)];
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) >= 0.0) {
         return point - (point - a).project_onto(normal);
     }

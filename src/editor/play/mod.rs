@@ -138,7 +138,8 @@ impl Play {
             velocity += downhill * (WALK_M_PER_S - velocity.dot(downhill).min(0.0));
         }
         if std::mem::take(&mut self.wants_jump) | controls.jump && self.grounded {
-            (self.rising, self.grounded) = (JUMP_M_PER_S, false);
+            self.rising = JUMP_M_PER_S;
+            self.grounded = false;
         }
 
         let cleared = self.clear_of_props(from + velocity * STEP_S);
@@ -149,7 +150,8 @@ impl Play {
         let reach = if self.grounded { STEP_UP_M } else { 0.0 };
         let support = self.support(from, to).filter(|height| to.y <= height + reach);
         if let Some(height) = support {
-            (to.y, self.rising) = (height, self.rising.max(0.0));
+            to.y = height;
+            self.rising = self.rising.max(0.0);
         }
         self.grounded = support.is_some() && self.slipping(to).is_none() && self.rising == 0.0;
 
@@ -158,7 +160,9 @@ impl Play {
         self.stride = [self.stride[0] + moved * 2.6, self.stride[1] + (swing - self.stride[1]).clamp(-0.05, 0.05)];
         self.feet = to;
         if to.y < self.lowest_m {
-            (self.feet, self.rising, self.respawns) = (self.start, 0.0, self.respawns + 1);
+            self.feet = self.start;
+            self.rising = 0.0;
+            self.respawns += 1;
         }
     }
 
@@ -210,7 +214,8 @@ impl Play {
         let root = figure.adopt(mannequin("Player")?)?[0];
         let [phase, swing] = self.stride;
         for (side, phase) in [("L", phase), ("R", phase + std::f64::consts::PI)] {
-            let (ahead, lift) = (phase.sin() * swing, phase.cos().max(0.0) * swing);
+            let ahead = phase.sin() * swing;
+            let lift = phase.cos().max(0.0) * swing;
             for (joint, values) in [
                 ("Hip", [0.0, 0.75 * ahead]),
                 ("Knee", [1.3 * lift, 0.0]),

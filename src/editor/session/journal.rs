@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::recovery::Session;
 use crate::editor::Editor;
+use crate::level::Fault;
 use crate::level::Level;
 use crate::level::versioning::hashes::Hashes;
 use crate::storage::FileError;
@@ -21,7 +22,7 @@ const AUTOSAVE_IDLE: Duration = Duration::from_secs(30);
 const AUTOSAVE_BYTES: u64 = 4 << 20;
 
 enum Message {
-    Edit(Level, String),
+    Edit(Box<Level>, String),
     /// The level as it is now is about to be written to this file.
     Saving(PathBuf),
     /// Whether it was.
@@ -37,7 +38,7 @@ enum Message {
 struct Status {
     waiting: usize,
     /// Why the last edit is not in the journal.
-    failure: Option<String>,
+    failure: Option<Fault>,
 }
 
 struct Writer {
@@ -71,7 +72,8 @@ impl Writer {
             std::fs::remove_file(self.session.journal()).ok();
             return Ok(());
         }
-        let (start, mark) = (if path.is_some() { base.clone() } else { Level::nothing() }, self.mark(&base, path));
+        let start = if path.is_some() { base.clone() } else { Level::nothing() };
+        let mark = self.mark(&base, path);
         let mut entries = vec![Entry::Mark(&mark)];
         entries.extend(
             self.saving.iter().flat_map(|(saved, mark)| [Entry::Edit(&start, saved, label), Entry::Mark(mark)]),
@@ -133,7 +135,7 @@ impl Writer {
             let result = match messages.recv_timeout(AUTOSAVE_IDLE) {
                 Ok(Message::Edit(level, label)) => {
                     latest.clone_from(&level);
-                    let result = self.edit(level, label);
+                    let result = self.edit(*level, label);
                     locked(status).waiting -= 1;
                     result
                 }
@@ -142,7 +144,8 @@ impl Writer {
                 Ok(Message::Rebase(levels)) => {
                     [self.base.0, latest] = *levels;
                     // If this fails, the next edit starts the file anew.
-                    (self.written.0, self.file) = (latest.clone(), None);
+                    self.written.0 = latest.clone();
+                    self.file = None;
                     self.compact(&latest, "Merge")
                 }
                 Ok(Message::Flush(done)) => {
@@ -156,7 +159,7 @@ impl Writer {
                 Err(RecvTimeoutError::Disconnected) if self.session.journal().exists() => return,
                 Ok(Message::Close) | Err(RecvTimeoutError::Disconnected) => return self.session.remove(),
             };
-            locked(status).failure = result.err().map(|error| error.to_string());
+            locked(status).failure = result.err().map(Fault::new);
             wake();
         }
     }
@@ -179,8 +182,9 @@ impl Journal {
         file: Option<&Path>,
         wake: impl Fn() + Send + 'static,
     ) -> Self {
-        let ((sender, messages), status, saved) =
-            (channel(), Arc::<Mutex<Status>>::default(), editor.saved_level().clone());
+        let (sender, messages) = channel();
+        let status = Arc::<Mutex<Status>>::default();
+        let saved = editor.saved_level().clone();
         session.name_level(file);
         let journal_file = session.journal();
         let writer = Writer {
@@ -201,7 +205,7 @@ impl Journal {
 
     fn send(&self, message: Message) {
         if self.sender.as_ref().is_some_and(|sender| sender.send(message).is_err()) {
-            *locked(&self.status) = Status { waiting: 0, failure: Some("its thread has stopped".into()) };
+            *locked(&self.status) = Status { waiting: 0, failure: Some(Fault::new("its thread has stopped")) };
         }
     }
 
@@ -210,7 +214,10 @@ impl Journal {
         if !editor.settled_level().is_clone_of(&self.sent) {
             self.sent = editor.settled_level().clone();
             locked(&self.status).waiting += 1;
-            self.send(Message::Edit(self.sent.clone(), editor.history().undo_label().unwrap_or("Undo").to_owned()));
+            self.send(Message::Edit(
+                self.sent.clone().into(),
+                editor.history().undo_label().unwrap_or("Undo").to_owned(),
+            ));
         }
     }
 
@@ -239,7 +246,7 @@ impl Journal {
     }
 
     /// Whether every edit so far is on disk, or why one cannot be.
-    pub(crate) fn is_current(&self) -> Result<bool, String> {
+    pub(crate) fn is_current(&self) -> Result<bool, Fault> {
         let status = locked(&self.status);
         status.failure.clone().map_or(Ok(status.waiting == 0), Err)
     }

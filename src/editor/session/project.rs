@@ -206,8 +206,16 @@ impl Places {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DamagedSettings {
+    #[error("{0}. It was set aside as {aside}, and the settings start afresh", aside = .1.display())]
+    SetAside(FileError, PathBuf),
+    #[error("{0}. It could not be set aside: {1}")]
+    Stuck(FileError, std::io::Error),
+}
+
 /// The saved settings, if any. A damaged file is renamed, and the error says so.
-pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, String> {
+pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, DamagedSettings> {
     if !file.exists() {
         return Ok(None);
     }
@@ -218,15 +226,16 @@ pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, String> {
         let aside =
             (1..).map(|number| file.with_file_name(name(number))).find(|path| !path.exists()).unwrap_or_default();
         match fs::rename(file, &aside) {
-            Ok(()) => format!("{error}. It was set aside as {}, and the settings start afresh", aside.display()),
-            Err(stuck) => format!("{error}. It could not be set aside: {stuck}"),
+            Ok(()) => DamagedSettings::SetAside(error, aside),
+            Err(stuck) => DamagedSettings::Stuck(error, stuck),
         }
     })
 }
 
 /// What a level holds that is kept but cannot be shown as the engine would.
 fn unresolved(level: &Level) -> BTreeSet<String> {
-    let (mut notes, mut texture_sets) = (BTreeSet::new(), BTreeSet::new());
+    let mut notes = BTreeSet::new();
+    let mut texture_sets = BTreeSet::new();
     for entity in level.entities() {
         notes.extend(
             entity.unknown_components().map(|name| format!("the component type {name:?} is unknown here, and is kept")),

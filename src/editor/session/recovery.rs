@@ -86,8 +86,8 @@ impl Leftover {
 
     /// The edits are one step on top of the file. It goes from the last mark that a file still matches.
     pub(crate) fn restore(&self, places: &Places) -> Result<Restored, FileError> {
-        let (journal, mut fallback) =
-            (self.session.journal(), Err(FileError::new(&self.session.journal(), "has no beginning")));
+        let journal = self.session.journal();
+        let mut fallback = Err(FileError::new(&self.session.journal(), "has no beginning"));
         for (index, mark) in self.contents.marks.iter().enumerate().rev() {
             let found = match mark.file.as_ref().map(|file| places.open(file)) {
                 Some(opened) => {
@@ -169,7 +169,8 @@ impl Places {
 
     /// The newest first, and why any cannot be read. Folders that hold no work are cleared away.
     pub(crate) fn leftovers(&self, level: Option<&Path>) -> (Vec<Leftover>, Vec<FileError>) {
-        let (mut found, mut errors) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut errors = Vec::new();
         for folder in self.session_folders(level) {
             let Some(lock) =
                 File::options().write(true).open(folder.join(LOCK)).ok().filter(|lock| lock.try_lock().is_ok())

@@ -259,7 +259,8 @@ impl Settings {
 
     /// On ground of another order of size, the brush, grid and fly speed start from their defaults, scaled.
     pub(crate) fn fit_to_spacing(&mut self, spacing_m: f64) {
-        let (usual, scale) = (Self::default(), 10_f64.powf((spacing_m * 2.0).log10().floor()).clamp(1.0, 1e4));
+        let usual = Self::default();
+        let scale = 10_f64.powf((spacing_m * 2.0).log10().floor()).clamp(1.0, 1e4);
         if std::mem::replace(&mut self.own.ground_scale, scale) != scale {
             [self.radius, self.minor, self.major] =
                 [usual.radius, usual.minor, usual.major].map(|metres| metres * scale);

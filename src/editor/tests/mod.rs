@@ -261,9 +261,9 @@ fn damaged_settings_are_set_aside() {
     let file = folder.path().join("workspace.json");
     for (damage, kept_as) in [("{\"minor\": 0}", "workspace.damaged.json"), ("{\"gri", "workspace.damaged-2.json")] {
         fs::write(&file, damage).unwrap();
-        assert!(load_settings(&file).unwrap_err().contains(kept_as));
+        assert!(load_settings(&file).unwrap_err().to_string().contains(kept_as));
         assert_eq!(fs::read_to_string(folder.path().join(kept_as)).unwrap(), damage);
-        assert_eq!(load_settings(&file), Ok(None));
+        assert_eq!(load_settings(&file).unwrap(), None);
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn gathered(samples: impl Iterator<Item = IVec2>) -> impl Iterator<It
         let one = SampleRect { min: at, max: at + 1 };
         let (bounds, count) = squares.entry(at.div_euclid(IVec2::splat(SQUARE)).into()).or_insert((one, 0));
         *bounds = bounds.union(one);
-        *count = *count + 1;
+        *count += 1;
     }
     squares.into_values()
 }
@@ -40,7 +40,7 @@ pub(crate) fn places_of(changes: &[(SampleRect, usize)]) -> Vec<Cluster> {
         let mut waiting = vec![first];
         while let Some((rect, count)) = waiting.pop() {
             cluster.bounds = cluster.bounds.union(rect);
-            cluster.samples = cluster.samples + count;
+            cluster.samples += count;
             cluster.parts.push(rect);
             for key in rect.grown(NEAR).squares(SQUARE).map(<[i32; 2]>::from) {
                 if left.get(&key).is_some_and(|near| near.0.meets(rect.grown(NEAR))) {

@@ -200,7 +200,7 @@ impl Noise {
         for layer in first..first + octaves {
             sum += weight * self.at(layer, at);
             at = OCTAVE.rotate(at);
-            weight = weight * gain;
+            weight *= gain;
         }
         sum
     }
@@ -229,8 +229,8 @@ impl Noise {
             let size = tilt * steepness(slope);
             height += size * wave.x / (6.0 * frequency);
             slope += size * wave.y * across;
-            frequency = frequency * 2.1;
-            tilt = tilt * (0.5 + 0.3 * rough);
+            frequency *= 2.1;
+            tilt *= (0.5 + 0.3 * rough);
         }
         (height, rough)
     }
@@ -245,7 +245,7 @@ impl Noise {
             sum += weight * rough * crest * crest;
             rough = (0.15 + 1.3 * sum).min(1.0) * (0.5 + 0.5 * crest);
             at = OCTAVE.rotate(at);
-            weight = weight * 0.42;
+            weight *= 0.42;
         }
         sum
     }

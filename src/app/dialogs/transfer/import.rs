@@ -49,7 +49,8 @@ impl Importing {
             ui.vertical(|ui| self.fields(ui, context));
         });
         if self.read_with.as_ref() != Some(&self.options) {
-            let (path, options) = (self.path.clone(), self.read_with.insert(self.options.clone()).clone());
+            let path = self.path.clone();
+            let options = self.read_with.insert(self.options.clone()).clone();
             let work = move |progress: &Progress| {
                 let imported = heightmap::import(&path, &options, progress)?;
                 let picture = relief(&imported.heightfield.heights.reduced(1025));
@@ -115,8 +116,8 @@ impl Importing {
         let (spacing, stepped, likely) = self
             .imported()
             .map_or((1.0, false, None), |(it, _)| (it.heightfield.spacing_m, it.stepped, it.likely_spacing_m));
-        let (is, options) =
-            (|kinds: &[&str]| kinds.iter().any(|kind| has_extension(&self.path, kind)), &mut self.options);
+        let is = |kinds: &[&str]| kinds.iter().any(|kind| has_extension(&self.path, kind));
+        let options = &mut self.options;
         optional_number(
             ui,
             ["Spacing", "Takes pixels one to one, this many metres apart."],

@@ -26,7 +26,8 @@ fn relief(heights: &Grid<f32>) -> ColorImage {
         .round()
         .as_ivec2()
         .max(glam::IVec2::splat(2));
-    let (small, [low, high]) = (heights.resampled(size, heights.step_to(size)), heights.range());
+    let small = heights.resampled(size, heights.step_to(size));
+    let [low, high] = heights.range();
     let span = (high - low).max(1e-6);
     let shaded = Grid::from_fn(size, |at| {
         let gradient = small.gradient(at, glam::DVec2::splat(f64::from(span) / 60.0));

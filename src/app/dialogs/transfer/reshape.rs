@@ -40,14 +40,17 @@ pub(crate) struct Reshaping {
 
 impl Reshaping {
     pub(crate) fn new(ctx: &egui::Context, context: &EditorContext) -> Option<Self> {
-        let (level, id) = (context.editor.level(), context.terrain()?);
+        let level = context.editor.level();
+        let id = context.terrain()?;
         let terrain = level.terrains().get(&id)?;
-        let (layout, last) = (terrain.layout, level.entity(id)?.true_samples(&terrain.layout) - 1);
+        let layout = terrain.layout;
+        let last = level.entity(id)?.true_samples(&terrain.layout) - 1;
         let far = context.resident_ground().and_then(|it| it.resident?.far.clone());
         let shown = far.as_deref().or(Some(terrain).filter(|it| !it.is_streamed()))?;
         let kept = [layout.position(layout.cells.min), layout.position(layout.cells.min + last)];
         let picture = relief(&shown.heights.grid(shown.layout.rect()));
-        let (extent_m, picture) = (kept[1] - kept[0], ctx.load_texture("reshape", picture, Default::default()));
+        let extent_m = kept[1] - kept[0];
+        let picture = ctx.load_texture("reshape", picture, Default::default());
         Some(Self {
             terrain: id,
             layout,
@@ -69,8 +72,8 @@ impl Reshaping {
             ui.add_space(8.0);
             ui.vertical(|ui| self.fields(ui)).inner
         });
-        let (chosen, terrain) =
-            (buttons(ui, &["Apply", "Cancel"], refusal.inner.as_deref()), Some(self.terrain.to_string()));
+        let chosen = buttons(ui, &["Apply", "Cancel"], refusal.inner.as_deref());
+        let terrain = Some(self.terrain.to_string());
         let edit = match self.way {
             Way::Crop => Edit::Crop { terrain, min: self.kept[0], max: self.kept[1] },
             Way::Resample => Edit::Resample { terrain, spacing: self.spacing_m },
@@ -81,7 +84,8 @@ impl Reshaping {
             },
         };
         if chosen == Some(0) {
-            let (is_done, keeps_extent) = (self.is_done.clone(), self.way == Way::Resample);
+            let is_done = self.is_done.clone();
+            let keeps_extent = self.way == Way::Resample;
             context.run_then(edit, move |context| {
                 is_done.set(true);
                 if !keeps_extent {
@@ -94,7 +98,8 @@ impl Reshaping {
     }
 
     fn map(&mut self, ui: &mut Ui) {
-        let (map, size_m) = (preview(ui, Some(&self.picture)), self.layout.extent_m());
+        let map = preview(ui, Some(&self.picture));
+        let size_m = self.layout.extent_m();
         let centre = self.layout.bounds_m()[0] + size_m / 2.0;
         let on_ground = |place: Pos2| {
             let share = (map.rect.clamp(place) - map.rect.center()) / map.rect.size();
@@ -105,7 +110,8 @@ impl Reshaping {
         if let Some((from, to)) =
             ui.input(|input| input.pointer.press_origin().zip(input.pointer.latest_pos())).filter(|_| map.dragged())
         {
-            (self.way, self.kept) = (Way::Crop, [on_ground(from.min(to)), on_ground(from.max(to))]);
+            self.way = Way::Crop;
+            self.kept = [on_ground(from.min(to)), on_ground(from.max(to))];
         }
         if self.way == Way::Crop {
             let [min, max] = self.kept.map(|at| at - centre).map(|at| {
@@ -122,7 +128,8 @@ impl Reshaping {
 
     /// Padding shows as streaks in the engine, and a slightly smaller crop needs none.
     fn offer_trim(&mut self, ui: &mut Ui) {
-        let (Layout { spacing_m, chunk_quads, .. }, [min, max]) = (self.layout, self.kept);
+        let Layout { spacing_m, chunk_quads, .. } = self.layout;
+        let [min, max] = self.kept;
         let quads = ((max - min) / spacing_m).round();
         let whole = (quads / f64::from(chunk_quads)).floor() * f64::from(chunk_quads);
         let refusal = if whole == quads { "It is whole chunks already" } else { "It is less than one chunk across" };
@@ -185,6 +192,10 @@ impl Reshaping {
             Err(fits) => Err(format!("That is more than 131072 quads a side; a spacing of {fits} m would fit")),
         };
         ui.add_space(6.0);
-        outcome.map(|size| words(ui, &size, theme::TEXT)).inspect_err(|why| words(ui, why, theme::WARNING)).err()
+        match &outcome {
+            Ok(size) => words(ui, size, theme::TEXT),
+            Err(why) => words(ui, why, theme::WARNING),
+        }
+        outcome.err()
     }
 }

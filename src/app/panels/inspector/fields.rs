@@ -34,7 +34,8 @@ pub(crate) fn show(ui: &mut Ui, field: &FieldSpec, extension: &Json) -> Option<V
 }
 
 fn nested(ui: &mut Ui, field: &FieldSpec, value: &Json) -> Option<Value> {
-    let (name, scheme) = (value["name"].text().unwrap_or_default(), value["scheme"].text().unwrap_or_default());
+    let name = value["name"].text().unwrap_or_default();
+    let scheme = value["scheme"].text().unwrap_or_default();
     let mut change = None;
     if field.kind == Kind::Mesh {
         let names: Vec<_> = BUILTIN_MESHES.iter().map(|(name, _)| *name).collect();
@@ -137,13 +138,15 @@ fn numbers(
 ) -> Option<Vec<f64>> {
     ui.spacing_mut().item_spacing.x = 3.0;
     ui.spacing_mut().button_padding.x = 3.0;
-    let (count, mut changed) = (values.len(), false);
+    let count = values.len();
+    let mut changed = false;
     let width = (ui.available_width() - 4.0) / count as f32 - 3.0;
     for (axis, value) in values.iter_mut().enumerate() {
         let left = ui.cursor().left_top();
         let name = format!("{} {}", field.label, ["X", "Y", "Z", "W"][axis]);
         if let Some(new) = number(ui, field, &name, *value, range.clone(), unit, width) {
-            (*value, changed) = (new, true);
+            *value = new;
+            changed = true;
         }
         if count == 3 {
             ui.painter().vline(left.x + 1.0, left.y + 4.0..=left.y + 16.0, (2.0, theme::AXES[axis]));

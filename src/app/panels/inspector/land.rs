@@ -63,13 +63,7 @@ pub(crate) struct Resize {
     to: TerrainPlan,
 }
 
-pub(crate) fn terrain(
-    ui: &mut Ui,
-    context: &mut EditorContext,
-    entity: &Entity,
-    known: &Component,
-    resize: &mut Resize,
-) {
+pub(crate) fn terrain(ui: &mut Ui, context: &EditorContext, entity: &Entity, known: &Component, resize: &mut Resize) {
     const GRID: [&str; 4] = ["width_m", "depth_m", "spacing_m", "chunk_m"];
     let is_detail = |field: &FieldSpec| field.key.starts_with("einstein") || field.key == "cliff";
     section(ui, "Terrain", true, |ui| {
@@ -80,10 +74,14 @@ pub(crate) fn terrain(
             *resize = Resize { from: stored, to: stored };
         }
         let grown = context.editor.level().terrains().get(&entity.id).filter(|_| entity.extension().has_grown()).map(|terrain| {
-            let ([width, depth], areas) = (terrain.layout.extent_m().to_array(), terrain.all_areas().len());
+            let [width, depth] = terrain.layout.extent_m().to_array();
+            let areas = terrain.all_areas().len();
             format!("It has grown to {width} m x {depth} m, in {areas} areas at a spacing of {spacing_m} m. Terrain > Crop, Resample or Resize changes that.")
         });
-        let refusal = grown.inspect(|words| hint(ui, words)).or_else(|| layout_fields(ui, &mut resize.to));
+        if let Some(words) = &grown {
+            hint(ui, words);
+        }
+        let refusal = grown.or_else(|| layout_fields(ui, &mut resize.to));
         let layout = context.editor.level().terrains().get(&entity.id).map(|terrain| terrain.layout);
         if let Some(size) =
             layout.and_then(|layout| Some(entity.true_samples(&layout)).filter(|&size| size != layout.samples()))
@@ -104,7 +102,11 @@ pub(crate) fn terrain(
                     let values = [resize.to.size_m.x, resize.to.size_m.y, resize.to.spacing_m, resize.to.chunk_m];
                     let fields =
                         GRID.into_iter().zip(values).map(|(key, value)| (key.to_owned(), json!(value))).collect();
-                    context.run(Edit::Set { entity: entity.id.to_string(), component: "Terrain".into(), fields });
+                    context.request_edit(Edit::Set {
+                        entity: entity.id.to_string(),
+                        component: "Terrain".into(),
+                        fields,
+                    });
                 }
                 if ui.button("Revert").on_hover_text("Keeps the size as it is.").clicked() {
                     resize.to = stored;

@@ -36,7 +36,8 @@ impl Inspector {
         }
         ui.strong("Inspector");
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let (level, in_land) = (context.editor.level(), context.settings.mode == Workspace::Land);
+            let level = context.editor.level();
+            let in_land = context.settings.mode == Workspace::Land;
             let first_terrain = level.find_terrain(None).ok().filter(|_| in_land).map(|(id, ..)| id);
             let entity = context.selection.first().copied().or(first_terrain).and_then(|id| level.entity(id)).cloned();
             let entity =
@@ -67,7 +68,7 @@ impl Inspector {
         });
     }
 
-    fn entity(&mut self, ui: &mut Ui, context: &mut EditorContext, entity: &Arc<Entity>) {
+    fn entity(&mut self, ui: &mut Ui, context: &EditorContext, entity: &Arc<Entity>) {
         if context.selection.len() > 1 {
             hint(
                 ui,
@@ -80,7 +81,7 @@ impl Inspector {
         if let Some(name) =
             row(ui, "Name", "Scripts find an entity by its name.", |ui| text_field(ui, "Name", &entity.name))
         {
-            context.run(Edit::Rename { entity: Some(entity.id.to_string()), name });
+            context.request_edit(Edit::Rename { entity: Some(entity.id.to_string()), name });
         }
         if entity.joint.is_some() {
             rig::joint(ui, context, entity);
@@ -107,7 +108,7 @@ impl Inspector {
     }
 }
 
-fn component(ui: &mut Ui, context: &mut EditorContext, entity: &Entity, known: &Component) {
+fn component(ui: &mut Ui, context: &EditorContext, entity: &Entity, known: &Component) {
     let light = entity.light.map(|light| light.kind);
     let for_engine =
         |field: &FieldSpec| known.name.ends_with("Light") && !field.required && field.key != "cast_shadows";
@@ -135,7 +136,7 @@ fn component(ui: &mut Ui, context: &mut EditorContext, entity: &Entity, known: &
             .on_hover_text("The engine starts the level with this one.")
             .changed()
         {
-            context.run(Edit::SetStartupCamera { entity: startup.then(|| entity.id.to_string()) });
+            context.request_edit(Edit::SetStartupCamera { entity: startup.then(|| entity.id.to_string()) });
         }
     }
 }
@@ -164,7 +165,7 @@ fn one_field(key: &str, value: Value) -> Map<String, Value> {
 /// The fields of one component that `wanted` picks.
 fn component_fields(
     ui: &mut Ui,
-    context: &mut EditorContext,
+    context: &EditorContext,
     entity: &Entity,
     known: &Component,
     wanted: impl Fn(&FieldSpec) -> bool,
@@ -216,12 +217,12 @@ fn is_rig_root(context: &EditorContext, entity: &Entity) -> bool {
     entity.joint.is_some() && context.editor.level().carriers(entity).nth(1).is_none_or(|above| above.joint.is_none())
 }
 
-fn world(ui: &mut Ui, context: &mut EditorContext) {
+fn world(ui: &mut Ui, context: &EditorContext) {
     let level = context.editor.level().clone();
     if let Some(name) =
         row(ui, "Level name", "The name in the title and the file.", |ui| text_field(ui, "Level name", level.name()))
     {
-        context.run(Edit::Rename { entity: None, name });
+        context.request_edit(Edit::Rename { entity: None, name });
     }
     for field in crate::level::fields::WORLD {
         if let Some(value) = fields::show(ui, field, &level.header()["world_settings"]) {

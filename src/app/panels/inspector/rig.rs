@@ -27,19 +27,20 @@ pub(crate) fn sections(ui: &mut Ui, context: &mut EditorContext) {
     });
 }
 
-fn buttons(ui: &mut Ui, context: &mut EditorContext, pair: [Action; 2]) {
+fn buttons(ui: &mut Ui, context: &EditorContext, pair: [Action; 2]) {
     let width = ui.available_width() / 2.0 - 6.0;
     ui.horizontal(|ui| pair.into_iter().for_each(|action| text_button(ui, context, action, width)));
 }
 
-pub(crate) fn joint(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
+pub(crate) fn joint(ui: &mut Ui, context: &EditorContext, entity: &Entity) {
     let (Some(joint), Some(known)) = (&entity.joint, Component::named("Joint")) else { return };
     section(ui, "Pose", true, |ui| {
         let mut values = joint.values(entity.transform.pose);
         let (per_unit, unit) =
             if joint.kind == JointKind::Prismatic { (1.0, " m") } else { (1_f64.to_degrees(), "°") };
         for (index, freedom) in joint.freedoms.iter().enumerate() {
-            let (shown, [low, high]) = (rounded(values[index] * per_unit), freedom.range.map(|end| end * per_unit));
+            let shown = rounded(values[index] * per_unit);
+            let [low, high] = freedom.range.map(|end| end * per_unit);
             let mut value = shown;
             slider_row(
                 ui,

@@ -62,13 +62,13 @@ pub(crate) fn sky_and_water(ui: &mut Ui, context: &mut EditorContext) {
     checkbox(ui, context, Switch::GroundDetail);
 }
 
-pub(crate) fn reference(ui: &mut Ui, context: &mut EditorContext) {
+pub(crate) fn reference(ui: &mut Ui, context: &EditorContext) {
     let stored = context.ground().and_then(|(_, extension, _)| extension.reference.clone());
     let unchanged = SetReference { terrain: context.terrain().map(|id| id.to_string()), ..Default::default() };
     ui.horizontal(|ui| {
         text_button(ui, context, Action::ChoosePicture(PictureUse::Reference), 0.0);
         if stored.is_some() && ui.button("Remove").on_hover_text("Takes the image out of the level.").clicked() {
-            context.run(Edit::SetReference(SetReference { file: Some(None), ..unchanged.clone() }));
+            context.request_edit(Edit::SetReference(SetReference { file: Some(None), ..unchanged.clone() }));
         }
     });
     let Some(stored) = stored else { return hint(ui, "A map or a sketch, laid on the ground for tracing.") };
@@ -80,7 +80,8 @@ pub(crate) fn reference(ui: &mut Ui, context: &mut EditorContext) {
     number_row(ui, "Image Z", "Its centre, in the terrain's own metres.", &mut new.centre.y, -1e8..=1e8, " m");
     slider_row(ui, "Image turn", "Clockwise from above.", &mut new.rotation, -180.0..=180.0, "°");
     if new != stored {
-        let (centre, [width, rotation, opacity]) = (Some(new.centre), [new.width, new.rotation, new.opacity].map(Some));
+        let centre = Some(new.centre);
+        let [width, rotation, opacity] = [new.width, new.rotation, new.opacity].map(Some);
         let edit = Edit::SetReference(SetReference { centre, width, rotation, opacity, ..unchanged });
         context.edit_field(ui, ui.scope_id().with("reference"), vec![edit]);
     }

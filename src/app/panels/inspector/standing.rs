@@ -24,29 +24,31 @@ const PLACERS: [(Option<Placer>, &str, &str); 6] = [
 ];
 
 /// A change goes to all that is selected and can take it.
-pub(super) fn placement(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
+pub(super) fn placement(ui: &mut Ui, context: &EditorContext, entity: &Entity) {
     let level = context.editor.level();
     if level.terrains().is_empty() || refusal(level, entity).is_some() {
         return;
     }
-    let (stored, able) = (entity.placement().copied(), context.selected().filter(|it| refusal(level, it).is_none()));
+    let stored = entity.placement().copied();
+    let able = context.selected().filter(|it| refusal(level, it).is_none());
     let unchanged = SetPlacement { entity: Several::of(able.map(|it| &it.id)), kind: None, offset: None, water: None };
     section(ui, "On the ground", true, |ui| {
         let mut kind = stored.map(|placement| placement.kind);
         choice_row(ui, "Placer", "How it follows the ground.", &mut kind, &PLACERS.map(|(kind, name, _)| (kind, name)));
         PLACERS.iter().filter(|(listed, ..)| *listed == kind).for_each(|(.., help)| hint(ui, help));
         if kind != stored.map(|placement| placement.kind) {
-            context.run(Edit::SetPlacement(SetPlacement { kind: Some(kind), ..unchanged.clone() }));
+            context.request_edit(Edit::SetPlacement(SetPlacement { kind: Some(kind), ..unchanged.clone() }));
         }
         let Some(stored) = stored else { return };
-        let (mut offset, mut water) = (stored.offset, stored.water);
+        let mut offset = stored.offset;
+        let mut water = stored.water;
         number_row(ui, "Offset", "From the ground up to its origin.", &mut offset, -1e8..=1e8, " m");
         let waters =
             [(InWater::Bottom, "Bottom", "It stands on the bed."), (InWater::Surface, "Surface", "It floats.")];
         choices(ui, "In water", "What it stands on in the sea, a lake or a river.", &mut water, &waters);
         if (offset, water) != (stored.offset, stored.water) {
-            let (offset, water) =
-                (Some(offset).filter(|&it| it != stored.offset), Some(water).filter(|&it| it != stored.water));
+            let offset = Some(offset).filter(|&it| it != stored.offset);
+            let water = Some(water).filter(|&it| it != stored.water);
             context.edit_field(
                 ui,
                 ui.scope_id().with("offset"),
@@ -56,11 +58,12 @@ pub(super) fn placement(ui: &mut Ui, context: &mut EditorContext, entity: &Entit
     });
 }
 
-pub(super) fn decal(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
+pub(super) fn decal(ui: &mut Ui, context: &EditorContext, entity: &Entity) {
     let Some(stored) = entity.decal() else { return };
     let unchanged = SetDecal { entity: entity.id.to_string(), ..Default::default() };
     section(ui, "Decal", true, |ui| {
-        let (mut new, mut colour) = (stored.clone(), stored.color.as_vec3().to_array());
+        let mut new = stored.clone();
+        let mut colour = stored.color.as_vec3().to_array();
         row(ui, "Colour", "It tints the image, if there is one.", |ui| {
             ui.spacing_mut().interact_size.x = 84.0;
             if ui.color_edit_button_rgb(&mut colour).accessible_name("Decal colour").changed() {
@@ -73,11 +76,13 @@ pub(super) fn decal(ui: &mut Ui, context: &mut EditorContext, entity: &Entity) {
         row(ui, "Image", stored.picture.as_deref().unwrap_or("A picture in place of the plain colour."), |ui| {
             text_button(ui, context, Action::ChoosePicture(PictureUse::Decal), 0.0);
             if stored.picture.is_some() && ui.button("Remove").on_hover_text("Goes back to the colour.").clicked() {
-                context.run(Edit::SetDecal(SetDecal { image: Some(None), ..unchanged.clone() }));
+                context.request_edit(Edit::SetDecal(SetDecal { image: Some(None), ..unchanged.clone() }));
             }
         });
         if new != *stored {
-            let (color, opacity, round) = (Some(Colour::Linear(new.color.into())), Some(new.opacity), Some(new.round));
+            let color = Some(Colour::Linear(new.color.into()));
+            let opacity = Some(new.opacity);
+            let round = Some(new.round);
             context.edit_field(
                 ui,
                 ui.scope_id().with("decal"),

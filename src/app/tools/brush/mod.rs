@@ -115,7 +115,8 @@ impl Tool for BrushTool {
         }
         let Some((id, at)) = overlay.brush_place else { return };
         let Some((pen, terrain)) = overlay.on_terrain(context, id) else { return };
-        let (radius_m, brush) = (context.settings.radius, &context.settings.own.brush);
+        let radius_m = context.settings.radius;
+        let brush = &context.settings.own.brush;
         for flip in brush.mirror.flips().into_iter().skip(1) {
             pen.line(&draped(&terrain, &ring(at * flip, radius_m)), 1.2, CHOSEN);
         }

@@ -77,7 +77,8 @@ fn rows(ui: &mut Ui, context: &mut EditorContext, kind: BrushKind, is_picking: &
 }
 
 fn cliff(ui: &mut Ui, context: &mut EditorContext) {
-    let (paints, own) = (Paints::of(context), &mut context.settings.own.brush);
+    let paints = Paints::of(context);
+    let own = &mut context.settings.own.brush;
     slider_row(ui, "Cliff height", "Plateaus lie at whole multiples of this.", &mut own.cliff_m, 0.1..=1e3, " m");
     let mut tiers = own.tiers.into();
     slider_row(ui, "Tiers", "How many plateaus one stroke stacks.", &mut tiers, 1.0..=MAX_TIERS.into(), "");
@@ -102,7 +103,8 @@ fn set_height(ui: &mut Ui, height_m: &mut f64, is_picking: &mut bool) {
 }
 
 fn stamp(ui: &mut Ui, context: &mut EditorContext) {
-    let (radius, own) = (context.settings.radius, &mut context.settings.own.brush);
+    let radius = context.settings.radius;
+    let own = &mut context.settings.own.brush;
     let mut height = own.stamp_rise * radius;
     slider_row(ui, "Height", "At its peak. It grows with the radius.", &mut height, 0.0..=1e4, " m");
     if height != own.stamp_rise * radius {
@@ -128,7 +130,8 @@ fn stamp(ui: &mut Ui, context: &mut EditorContext) {
 }
 
 fn limits(ui: &mut Ui, context: &mut EditorContext) {
-    let (paints, heights) = (Paints::of(context), height_bounds(context));
+    let paints = Paints::of(context);
+    let heights = height_bounds(context);
     let only = &mut context.settings.own.brush.only;
     let gentle = Span([Some(0.0), Some(30.0)]);
     span_row(

@@ -91,8 +91,8 @@ pub(super) fn show(ui: &mut Ui, context: &mut EditorContext) {
 fn swatches(ui: &mut Ui, paints: &Paints, chosen: &mut u8) {
     ui.spacing_mut().item_spacing.x = 4.0;
     for class in paints.0.listed() {
-        let ((rect, response), label) =
-            (ui.allocate_exact_size(vec2(27.0, 22.0), Sense::click()), paints.0.label(class));
+        let (rect, response) = ui.allocate_exact_size(vec2(27.0, 22.0), Sense::click());
+        let label = paints.0.label(class);
         let edge = if class == *chosen { Stroke::new(2.0, Color32::WHITE) } else { Stroke::new(1.0, Color32::BLACK) };
         ui.painter().rect(rect, 4.0, paints.swatch(class), edge, egui::StrokeKind::Middle);
         response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, class == *chosen, &label));

@@ -34,7 +34,9 @@ pub(super) struct Form {
 
 impl Form {
     pub(super) fn new(terrain: &Terrain) -> Self {
-        let (water, scree, spacing_m) = (Hydraulic::default(), Thermal::default(), terrain.layout.spacing_m);
+        let water = Hydraulic::default();
+        let scree = Thermal::default();
+        let spacing_m = terrain.layout.spacing_m;
         Self {
             hydraulic: true,
             region: Rc::default(),

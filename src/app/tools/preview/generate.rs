@@ -43,7 +43,8 @@ impl Form {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> Generate {
-        let (kind, landform) = (self.landform.kind, &mut self.landform);
+        let kind = self.landform.kind;
+        let landform = &mut self.landform;
         choice_row(ui, "Landform", "What kind of land it is.", &mut landform.kind, &LANDFORMS);
         if landform.kind != kind {
             (landform.size_m, landform.height_m) = usual(landform.kind, self.extent_m);

@@ -24,7 +24,8 @@ fn at_least(value: f64) -> Span {
 
 /// Grass, with dirt in the gullies, sand by any water, snow on real mountains, and rock where it is steep.
 fn usual_rules(extension: &TerrainExtension, terrain: &Terrain) -> Vec<Rule> {
-    let ([low, high], any) = (terrain.height_range().map(f64::from), Rule::default());
+    let [low, high] = terrain.height_range().map(f64::from);
+    let any = Rule::default();
     let shore = |level: f64| Span([None, Some(level + ((high - level) * 0.02).round().max(1.0))]);
     let rules = [
         Some(any),
@@ -58,11 +59,13 @@ impl Form {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, context: &EditorContext) -> AutoPaintEdit {
-        let (paints, heights, rules) = (Paints::of(context), height_bounds(context), &mut self.paint.rules);
+        let paints = Paints::of(context);
+        let heights = height_bounds(context);
+        let rules = &mut self.paint.rules;
         hint(ui, "Each rule paints over those above it. Click one to change it.");
         for (index, rule) in rules.iter_mut().enumerate() {
-            let (is_open, name) =
-                (self.open == Some(index), format!("{}. {} {}", index + 1, paints.name(rule.class), summary(rule)));
+            let is_open = self.open == Some(index);
+            let name = format!("{}. {} {}", index + 1, paints.name(rule.class), summary(rule));
             let button = egui::Button::new((egui::RichText::new("     "), &name, egui::Atom::grow())).selected(is_open);
             let response =
                 ui.add(button.truncate().min_size(egui::vec2(ui.available_width(), 22.0))).accessible_name(&name);
@@ -85,7 +88,8 @@ impl Form {
                     .on_disabled_hover_text(refusal)
                     .clicked()
             };
-            let (count, open) = (rules.len(), self.open.unwrap_or(usize::MAX));
+            let count = rules.len();
+            let open = self.open.unwrap_or(usize::MAX);
             if offer("Add Rule", "Adds one at the end.", "There is no room for more", count < MAX_RULES) {
                 rules.push(Rule { class: 1, slope: Span([Some(25.0), Some(35.0)]), ..Rule::default() });
                 self.open = Some(count);

@@ -30,9 +30,11 @@ fn posed_joint(context: &EditorContext) -> Option<&Arc<Entity>> {
 }
 
 fn gizmo(context: &EditorContext) -> Option<Gizmo> {
-    let (level, own) = (context.editor.level(), &context.settings.own);
+    let level = context.editor.level();
+    let own = &context.settings.own;
     if let Some(entity) = posed_joint(context) {
-        let (joint, pose) = (entity.joint.as_ref()?, level.pose(entity));
+        let joint = entity.joint.as_ref()?;
+        let pose = level.pose(entity);
         let axis = level.frame_of(entity).carry(joint.rest).rotation * joint.axis;
         let [across, third] = joint.cross_axes();
         let (mode, axes) = match joint.kind {
@@ -82,7 +84,8 @@ pub(super) struct EntityDrag {
 
 impl EntityDrag {
     pub(super) fn begin(context: &EditorContext, screen: Screen, pointer: DVec2) -> Option<Self> {
-        let (gizmo, joint) = (gizmo(context)?, posed_joint(context));
+        let gizmo = gizmo(context)?;
+        let joint = posed_joint(context);
         let handle = gizmo.handle_at(screen, pointer)?;
         let entities = joint.map_or_else(|| movers(context), |joint| vec![joint.clone()]);
         let subjects =
@@ -99,7 +102,8 @@ impl EntityDrag {
 
     /// The centre handle follows the pointer over the ground, where there is ground to follow.
     fn over_ground(&self, context: &EditorContext, screen: Screen, pointer: DVec2) -> Option<Change> {
-        let (level, origin) = (context.editor.as_drawn(context.editor.settled_level()), self.drag.gizmo.origin);
+        let level = context.editor.as_drawn(context.editor.settled_level());
+        let origin = self.drag.gizmo.origin;
         let applies =
             (self.drag.gizmo.mode, self.drag.handle) == (GizmoMode::Move, Handle::Centre) && context.filter().terrain;
         let under =
@@ -116,7 +120,8 @@ impl EntityDrag {
     }
 
     fn edit(&self, context: &EditorContext, change: Change, (entity, pose): &(Arc<Entity>, Pose)) -> Option<Edit> {
-        let (level, id) = (context.editor.settled_level(), entity.id.to_string());
+        let level = context.editor.settled_level();
+        let id = entity.id.to_string();
         // In Flat View the gizmo is drawn elsewhere.
         let origin = self.subjects.iter().map(|(_, pose)| pose.position).sum::<DVec3>() / self.subjects.len() as f64;
         let joint = entity.joint.as_ref().filter(|_| self.posing);
@@ -230,7 +235,8 @@ pub(super) fn paint_gizmo(context: &EditorContext, overlay: &Overlay<'_>, held: 
             Handle::Axis(index) | Handle::Plane(index) => theme::AXES[index],
             Handle::Centre => Color32::WHITE,
         };
-        let (tip, along) = (line[1], (line[1] - line[0]).normalized());
+        let tip = line[1];
+        let along = (line[1] - line[0]).normalized();
         match (handle, gizmo.mode) {
             (Handle::Centre, _) => painter.circle(tip, 6.0, colour.gamma_multiply(0.35), Stroke::new(1.5, colour)),
             (Handle::Plane(_), _) => painter.add(Shape::convex_polygon(

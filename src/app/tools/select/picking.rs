@@ -42,8 +42,9 @@ pub(super) fn select(context: &mut EditorContext, pointer: &Pointer) {
 }
 
 fn clicked(context: &EditorContext, pointer: &Pointer) -> Option<Uuid> {
-    let (scene, level, in_rigs) =
-        (context.scene(), context.editor.level(), context.settings.mode == Workspace::Character);
+    let scene = context.scene();
+    let level = context.editor.level();
+    let in_rigs = context.settings.mode == Workspace::Character;
     let marker = |instance: &SceneInstance| {
         let reach = match &instance.entity.joint {
             Some(joint) if in_rigs => {

@@ -68,7 +68,8 @@ impl PointDrag {
         let pose = ground.pose(entity);
         let Screen { camera, size } = pointer.screen;
         let moved = if pointer.has_moved { pointer.at - pointer.pressed_at } else { DVec2::ZERO };
-        let (mut across, mut up) = (DVec2::ZERO, 0.0);
+        let mut across = DVec2::ZERO;
+        let mut up = 0.0;
         if self.lifts {
             up = -moved.y * camera.view_height_at(pose.to_outer(self.held)) / size.y;
         } else if moved != DVec2::ZERO {
@@ -76,8 +77,8 @@ impl PointDrag {
             let hit = ground.ray_on_terrain(self.terrain, camera.ray(foot + moved, size))?;
             across = aim(ground, &context.settings, hit) - self.held.xz();
         }
-        let (mut points, beneath) =
-            (self.points.clone(), |at| terrain.height_beneath(self.index, terrain.nearest_ground(at)));
+        let mut points = self.points.clone();
+        let beneath = |at| terrain.height_beneath(self.index, terrain.nearest_ground(at));
         for (_, point) in points.iter_mut().enumerate().filter(|(index, _)| self.point.is_none_or(|it| it == *index)) {
             // It keeps its height over the ground.
             let at = dvec2(point.x, point.z) + across;

@@ -10,28 +10,30 @@ use crate::storage::{json, text};
 
 const MAX_FILE_BYTES: u64 = 1024 * text::MEGABYTE;
 
-pub(super) fn read_text(path: &Path) -> Result<String, String> {
-    let file = std::fs::File::open(path).map_err(|error| format!("cannot be read: {error}"))?;
-    let bytes = text::read_limited(file, 0, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+pub(super) fn read_text(path: &Path) -> Result<String, Fault> {
+    let file = std::fs::File::open(path).map_err(|error| Fault::new(format!("cannot be read: {error}")))?;
+    let bytes = text::read_limited(file, 0, MAX_FILE_BYTES).map_err(Fault::new)?;
     match String::from_utf8(bytes) {
-        Ok(text) if text.starts_with('\u{feff}') => Err("begins with a byte order mark; save it without".into()),
+        Ok(text) if text.starts_with('\u{feff}') => Err(Fault::new("begins with a byte order mark; save it without")),
         Ok(text) if !text.contains('\0') => Ok(text),
-        _ => Err("is not UTF-8 text; save it as UTF-8".into()),
+        _ => Err(Fault::new("is not UTF-8 text; save it as UTF-8")),
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Node<'_>, String> {
-    let root = json::parse(text).map_err(|error| error.to_string())?;
+pub(super) fn parse(text: &str) -> Result<Node<'_>, Fault> {
+    let root = json::parse(text).map_err(Fault::new)?;
     let mut rest = text;
     while let Some((_, escape)) = rest.split_once('\\') {
         let code = escape.strip_prefix('u').and_then(|digits| u16::from_str_radix(digits.get(..4)?, 16).ok());
         if escape.starts_with(['b', 'f']) || code.is_some_and(|code| (0xd800..0xe000).contains(&code)) {
             let line = text[..text.len() - escape.len()].lines().count();
-            return Err(format!("line {line}: the engine does not read \\b, \\f or a surrogate pair in a text"));
+            return Err(Fault::new(format!(
+                "line {line}: the engine does not read \\b, \\f or a surrogate pair in a text"
+            )));
         }
         rest = escape.get(1..).unwrap_or_default();
     }
-    if has_infinity(&root) { Err("a number is too large to be finite".into()) } else { Ok(root) }
+    if has_infinity(&root) { Err(Fault::new("a number is too large to be finite")) } else { Ok(root) }
 }
 
 fn has_infinity(node: &Node<'_>) -> bool {
@@ -42,9 +44,9 @@ fn has_infinity(node: &Node<'_>) -> bool {
 }
 
 /// The level that the engine makes of a file: nothing of ours, and its ground without samples.
-pub(super) fn read_as_the_engine_does(path: &Path) -> Result<Level, String> {
+pub(super) fn read_as_the_engine_does(path: &Path) -> Result<Level, Fault> {
     let text = read_text(path)?;
-    read_level(parse(&text)?).map_err(|fault| fault.to_string())
+    read_level(parse(&text)?)
 }
 
 fn read_level(mut root: Node<'_>) -> Result<Level, Fault> {
@@ -93,7 +95,8 @@ fn check_samples(terrain: &Json, heights: &str, layers: &str) -> Result<(), Faul
     let decode = |key: &str, letters: &str, bytes_each: usize| {
         let bytes = base64::engine::Simd::standard(padded).decode(letters);
         let bytes = bytes.map_err(|_| Fault::at(key, "must be padded base64 with no white space"))?;
-        let (found, wanted) = (bytes.len() / bytes_each, layout.rect().count());
+        let found = bytes.len() / bytes_each;
+        let wanted = layout.rect().count();
         if bytes.len() != wanted * bytes_each {
             return Err(Fault::at(key, format!("holds {found} samples, not {wanted}")));
         }

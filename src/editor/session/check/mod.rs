@@ -117,7 +117,8 @@ impl Findings {
                 self.add(Kind::NotShown, Some(entity), "a further terrain; the engine has one to a level");
                 continue;
             }
-            let (record, shown) = (entity.extension(), shown_cells(terrain));
+            let record = entity.extension();
+            let shown = shown_cells(terrain);
             if shown != terrain.layout.cells {
                 let size = shown.size().as_dvec2() * terrain.layout.spacing_m;
                 let cause = format!("its ground outside the {} m x {} m that the main file holds", size.x, size.y);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::level_text::{parse, read_text};
 use super::{Finding, Kind};
-use crate::level::{Json, extension, read_uuid};
+use crate::level::{Fault, Json, extension, read_uuid};
 use crate::storage::catalog::ContentFolder;
 use crate::storage::has_extension;
 use crate::storage::models::pack::{self, engine_form, engine_rules, items, whole};
@@ -17,10 +17,10 @@ const PATHS: [&str; 6] =
     ["startup_level", "content_directory", "saved_directory", "config_directory", "intermediate_directory", "settings"];
 
 /// A file of this schema, in its first version.
-fn read_json(path: &Path, schema: &str) -> Result<Json, String> {
+fn read_json(path: &Path, schema: &str) -> Result<Json, Fault> {
     let json = parse(&read_text(path)?)?.into_owned();
     if json["schema"].text() != Some(schema) || json["format_version"].number() != Some(1.0) {
-        return Err(format!("is not a {schema} of format_version 1"));
+        return Err(Fault::new(format!("is not a {schema} of format_version 1")));
     }
     Ok(json)
 }
@@ -33,7 +33,7 @@ pub(super) fn check_file(path: &Path) -> Vec<Finding> {
     let refused = |cause: String| Finding::about_file(Kind::Refused, path, cause);
     let project = match read_json(path, "jarvig.project") {
         Ok(project) => project,
-        Err(cause) => return vec![refused(cause)],
+        Err(cause) => return vec![refused(cause.to_string())],
     };
     let mut causes = Vec::from_iter(read_uuid(&project["project_uuid"], "project_uuid").err().map(|it| it.to_string()));
     for key in ["display_name", "engine_version"] {
@@ -58,7 +58,8 @@ pub(super) fn levels(project: &Project) -> Vec<PathBuf> {
     let mut folders = vec![project.content.project.join(&project.content.content)];
     while let Some(folder) = folders.pop() {
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            let (path, name) = (entry.path(), entry.file_name());
+            let path = entry.path();
+            let name = entry.file_name();
             if name.as_encoded_bytes().starts_with(b".") || name == "Saved" || has_extension(&path, "areas") {
                 continue;
             }
@@ -105,27 +106,28 @@ pub(super) fn check_catalog(folder: &ContentFolder) -> Vec<Finding> {
 }
 
 /// The JSON of a model that the engine reads.
-fn read_model(path: &Path) -> Result<Value, String> {
-    let file = std::fs::File::open(path).map_err(|error| format!("is in the catalog, and cannot be read: {error}"))?;
-    let bytes = text::read_limited(file, 0, pack::MAX_STORED_BYTES).map_err(|error| error.to_string())?;
+fn read_model(path: &Path) -> Result<Value, Fault> {
+    let file = std::fs::File::open(path)
+        .map_err(|error| Fault::new(format!("is in the catalog, and cannot be read: {error}")))?;
+    let bytes = text::read_limited(file, 0, pack::MAX_STORED_BYTES).map_err(Fault::new)?;
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err("is a Git LFS pointer, not the model itself; run `git lfs pull`".into());
+        return Err(Fault::new("is a Git LFS pointer, not the model itself; run `git lfs pull`"));
     }
-    let (root, own_binary) = pack::split(&bytes)?;
+    let (root, own_binary) = pack::split(&bytes).map_err(Fault::new)?;
     let (beside, text) = if bytes.starts_with(b"glTF") {
         let word = |at: usize| bytes[at..].first_chunk().map_or(0, |word| u32::from_le_bytes(*word) as usize);
         if word(8) > bytes.len() {
-            return Err("ends too soon; it may have been truncated".into());
+            return Err(Fault::new("ends too soon; it may have been truncated"));
         }
         (None, &bytes[20..20 + word(12)])
     } else {
         let name = root["buffers"][0]["uri"].as_str().filter(|uri| is_relative(uri) && !uri.contains('\\'));
-        let buffer = path.with_file_name(name.ok_or("its buffer must be a file beside it")?);
-        let beside = text::read_bytes(&buffer, pack::MAX_STORED_BYTES).map_err(|error| error.to_string())?;
+        let buffer = path.with_file_name(name.ok_or_else(|| Fault::new("its buffer must be a file beside it"))?);
+        let beside = text::read_bytes(&buffer, pack::MAX_STORED_BYTES).map_err(Fault::new)?;
         (Some(beside), &bytes[..])
     };
-    parse(str::from_utf8(text).map_err(|_| "its JSON is not UTF-8")?.trim_end_matches('\0'))?;
-    engine_rules::check(&root, beside.as_deref().unwrap_or(own_binary))?;
+    parse(str::from_utf8(text).map_err(|_| Fault::new("its JSON is not UTF-8"))?.trim_end_matches('\0'))?;
+    engine_rules::check(&root, beside.as_deref().unwrap_or(own_binary)).map_err(Fault::new)?;
     Ok(root)
 }
 

@@ -216,9 +216,9 @@ impl TerrainDifference {
                 found.extend(gathered(changes.iter().filter(|it| [it.1 != 0.0, it.2][which]).map(|it| it.0)));
             }
             for &(_, rise, _) in &changes {
-                heights.cut_m3 = heights.cut_m3 + (-rise).max(0.0) * cell_m2;
+                heights.cut_m3 += (-rise).max(0.0) * cell_m2;
                 heights.deepest_cut_m = heights.deepest_cut_m.max(0.0 - rise);
-                heights.filled_m3 = heights.filled_m3 + rise.max(0.0) * cell_m2;
+                heights.filled_m3 += rise.max(0.0) * cell_m2;
                 heights.highest_fill_m = heights.highest_fill_m.max(rise);
             }
             if !changes.is_empty() {
@@ -293,8 +293,8 @@ impl Difference {
                     ground.measure(old, new);
                 }
                 for place in ground.heights.changed.places.iter_mut().chain(&mut ground.paint.places) {
-                    place.min = place.min + is.told_offset();
-                    place.max = place.max + is.told_offset();
+                    place.min += is.told_offset();
+                    place.max += is.told_offset();
                 }
                 if !ground.is_empty() {
                     difference.terrains.push(ground);

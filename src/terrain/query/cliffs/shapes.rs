@@ -115,8 +115,8 @@ impl Builder<'_> {
         while a < lefts || b < rights {
             let on_left = b == rights || a < lefts && (2 * a + 1) * rights <= (2 * b + 1) * lefts;
             let corners = [left[a], if on_left { left[a + 1] } else { right[b + 1] }, right[b]];
-            a = a + usize::from(on_left);
-            b = b + usize::from(!on_left);
+            a += usize::from(on_left);
+            b += usize::from(!on_left);
             // A lip tapers to a point in the middle of a cell.
             if part != Part::Lip || corners[1] != corners[0] && corners[1] != corners[2] {
                 self.faces.push(Face { corners, part });
