@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::layout::SampleRect;
 
-/// Quads along an area's side.
+/// The number of quads along an area's side.
 pub(crate) const AREA: i32 = 512;
 /// The farthest that an area may be from the first, along each axis.
 pub(crate) const MAX_AREA: i32 = 8000;
@@ -29,7 +29,7 @@ impl AreaKey {
         Self((IVec2::from(self.0) + step).into())
     }
 
-    /// Those that are at most `reach` areas away.
+    /// The areas that are at most `reach` areas away, this one included.
     pub(crate) fn around(self, reach: i32) -> impl Iterator<Item = Self> {
         Self::covering(self.cells().grown(reach * AREA))
     }

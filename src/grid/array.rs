@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::layout::SampleRect;
 
-/// Row by row from the north-west.
+/// A rectangle of samples, stored row by row from the north-west.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Grid<T> {
     pub size: IVec2,
@@ -122,7 +122,7 @@ impl Grid<f32> {
     }
 }
 
-/// The taps along X and Z.
+/// For each new sample along X and along Z, the old samples that make it and their weights.
 pub(crate) struct Resampling([Vec<Vec<(i32, f64)>>; 2]);
 
 impl Resampling {
@@ -130,7 +130,7 @@ impl Resampling {
         Self([0, 1].map(|axis| taps(size[axis], old_size[axis], step[axis])))
     }
 
-    /// Some of the new samples. `old` is asked for the old ones that they need, a band at a time.
+    /// Works out the new samples of `rect`. It asks `old` for the old samples that they need, a band at a time.
     pub(crate) fn window(&self, rect: SampleRect, old: impl Fn(SampleRect) -> Grid<f32>) -> Grid<f32> {
         let [columns, rows] = [0, 1].map(|axis| &self.0[axis][rect.min[axis] as usize..rect.max[axis] as usize]);
         let span = |taps: &[Vec<(i32, f64)>]| {

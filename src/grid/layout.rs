@@ -62,7 +62,7 @@ impl SampleRect {
         Self { max: self.max + i32::from(self.count() > 0), ..self }
     }
 
-    /// In strips of its whole width, from the north.
+    /// Cuts it into strips of its whole width and at most `rows` rows, from the north.
     pub(crate) fn bands(self, rows: i32) -> impl DoubleEndedIterator<Item = Self> {
         let band = move |z: i32| Self { min: self.min.with_y(z), max: self.max.with_y((z + rows).min(self.max.y)) };
         (self.min.y..self.max.y).step_by(rows as usize).map(band)
@@ -99,9 +99,9 @@ pub(crate) struct Layout {
     pub spacing_m: f64,
     pub quads: IVec2,
     pub chunk_quads: i32,
-    /// Where sample (0, 0) is.
+    /// The position of sample (0, 0).
     pub origin_m: DVec2,
-    /// Around all of the ground, however it has grown.
+    /// The bounds of all of the ground, however it has grown.
     pub cells: SampleRect,
 }
 
@@ -163,7 +163,7 @@ impl Layout {
         sample.as_dvec2() * self.spacing_m + self.origin_m
     }
 
-    /// A place in samples, with fractions.
+    /// Converts a place from metres to samples, with fractions.
     pub(crate) fn to_grid(self, local: DVec2) -> DVec2 {
         (local - self.origin_m) / self.spacing_m
     }

@@ -110,12 +110,12 @@ struct Spill {
     /// It has no name, so it goes when the process does.
     file: Option<File>,
     end: u64,
-    /// By length.
+    /// The offsets of unused runs in the file, by their length.
     free: HashMap<usize, Vec<u64>>,
     failure: Option<String>,
 }
 
-/// Bytes in the spill file.
+/// A run of bytes in the spill file. Dropping it frees the run.
 pub(crate) struct Spilled {
     at: u64,
     length: usize,
@@ -210,7 +210,7 @@ impl<V: Pageable> Page<V> {
         })
     }
 
-    /// For a page that exists nowhere else. `None` if it is lost.
+    /// Reads a page that exists only in memory or in the spill file. Returns `None` if it is lost.
     pub(crate) fn get_spilled(self: &Arc<Self>, decode: impl FnOnce(&[u8]) -> V) -> Option<Arc<V>> {
         let read = {
             let (resident, spilled) = &*locked(&self.state);

@@ -88,7 +88,7 @@ pub(crate) trait Extent {
 #[derive(Clone)]
 pub(crate) struct TileMap<T: Sample> {
     blocks: Arc<BTreeMap<[i32; 2], Arc<TileBlock<T>>>>,
-    /// Stands for every tile that was never written, here or on the shelf.
+    /// It stands for every tile that was never written and that the source does not have.
     blank: Arc<Tile<T>>,
     source: Option<Arc<dyn TileSource<T>>>,
     /// Whether what is written may go to disk.
@@ -132,7 +132,7 @@ impl<T: Sample> TileMap<T> {
         paging::losses() > 0 && TileKey::covering(rect).any(is_lost)
     }
 
-    /// What keeps the written tiles of `rect` in memory.
+    /// Returns handles that keep the written tiles of `rect` in memory for as long as they live.
     pub(crate) fn hold(&self, rect: SampleRect) -> impl Iterator<Item = Arc<dyn Any + Send + Sync>> {
         TileKey::covering(rect).filter_map(|key| Some(self.entry(key)?.tile()?.into_owned() as _))
     }
@@ -199,7 +199,7 @@ impl<T: Sample> TileMap<T> {
         Grid { size: rect.size(), samples: self.read(rect) }
     }
 
-    /// Outside `bounds`, their edge repeats.
+    /// Copies a rectangle out. Outside `bounds`, their edge repeats.
     pub(crate) fn window(&self, bounds: SampleRect, rect: SampleRect) -> Grid<T> {
         let inside = SampleRect { min: bounds.nearest(rect.min), max: bounds.nearest(rect.max - 1) + 1 };
         if inside == rect { self.grid(rect) } else { self.grid(inside).window(rect.moved(-inside.min)) }

@@ -17,7 +17,7 @@ use crate::terrain::Terrain;
 pub(crate) type Loose = (Entity, Option<Terrain>);
 
 impl Entity {
-    /// With a pose in the Transform. A part that did not really change keeps its spelling.
+    /// This entity with `pose` in its Transform. A part that does not really change keeps its spelling.
     pub(crate) fn posed(&self, pose: Pose) -> Result<Self, Fault> {
         self.with_pose_in("Transform", ["translation", "rotation"], self.transform.pose, pose)
     }
@@ -62,7 +62,7 @@ impl Level {
                 return Err(Fault::new("a terrain that has grown is resized with Crop, Resample or Resize"));
             }
             terrain.check_readable(terrain.layout.cells)?;
-            edited = edited.without_extension()?;
+            edited = edited.without_grid_keys()?;
         }
         if component == "Transform"
             && changes.get("rotation").is_some()
@@ -82,7 +82,7 @@ impl Level {
         self.put(entity.carried_to(self.frame_of(entity).relative(pose))?)
     }
 
-    /// Those of `ids` that no other of them carries through joints. Moving these moves each once.
+    /// The entities of `ids` that no other of them carries through joints. Moving these moves each of `ids` once.
     pub(crate) fn movers(&self, ids: &BTreeSet<Uuid>) -> Vec<Arc<Entity>> {
         let carried = |entity: &Entity| self.carriers(entity).skip(1).any(|link| ids.contains(&link.id));
         ids.iter()

@@ -7,7 +7,7 @@ use super::Json;
 use crate::assets::model::Model;
 use crate::space::Pose;
 
-/// Reads of checked fields. A field that is absent reads as zero.
+/// These methods read fields that the schema has checked. A field that is absent reads as zero.
 impl Json {
     pub(crate) fn f64(&self, key: &str) -> f64 {
         self[key].number().unwrap_or_default()
@@ -101,7 +101,7 @@ pub(crate) enum Shape {
         rings: u16,
         flat: bool,
     },
-    /// Of radius 1, with a straight part of this many thousandths.
+    /// A capsule of radius 1. Its straight part is `straight` thousandths long.
     Capsule {
         straight: u32,
     },

@@ -13,7 +13,7 @@ use super::schema::{self, Component};
 use super::{Fault, Json, read_name, read_uuid, rules};
 use crate::terrain::stack::features::{Feature, changed_features};
 
-/// What the workspaces' draw filters take an entity for.
+/// The kind of thing that an entity is, for the workspaces' draw filters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     World,
@@ -24,7 +24,7 @@ pub(crate) enum Role {
     Probe,
     Camera,
     PlayerStart,
-    /// Only a Transform, or components that we do not know.
+    /// It has only a Transform, or components that Landwright does not know.
     Other,
 }
 

@@ -26,7 +26,7 @@ impl Entity {
         self.extension().area.map_or(DVec2::ZERO, |_| glam::Vec3Swizzles::xz(self.transform.pose.position))
     }
 
-    /// This terrain with its record changed.
+    /// This terrain's entity, after `change` has edited the JSON of its extension.
     pub(crate) fn with_extension(&self, change: impl FnOnce(&mut Json) -> Result<(), Fault>) -> Result<Self, Fault> {
         self.edited(|json| edit(component_mut(json, "Terrain").ok_or_else(|| Fault::new("is not a terrain"))?, change))
     }
@@ -44,7 +44,7 @@ impl Entity {
         self.extension().pictures().chain(self.decal().and_then(|decal| decal.picture.as_deref()))
     }
 
-    /// With `placement` or `decal` set, or taken away by null.
+    /// This entity with `placement` or `decal` set. A null value removes the key.
     pub(crate) fn with_extra(&self, key: &str, value: serde_json::Value) -> Result<Self, Fault> {
         self.edited(|json| {
             edit(json, |extras| extras.set(key, value));

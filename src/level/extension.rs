@@ -22,7 +22,7 @@ const VERSION: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(crate) struct Water {
-    /// In terrain-local metres.
+    /// The height of the surface, in terrain-local metres.
     pub level: f64,
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Reference {
     /// A picture of the project, by name.
     pub picture: String,
     pub centre: DVec2,
-    /// In metres. The depth follows the picture's shape.
+    /// Its width in metres. Its depth follows the picture's shape.
     pub width: f64,
     /// Degrees, clockwise from above.
     pub rotation: f64,
@@ -53,7 +53,7 @@ pub(crate) struct AreaOf {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct TerrainExtension {
-    /// Those that are not padding.
+    /// The imported size in samples, without the padding to whole chunks.
     pub samples: Option<IVec2>,
     pub georeference: Option<Georeference>,
     /// How far cropping and resampling have moved its origin. Exports add it, and so stay in place.
@@ -61,17 +61,17 @@ pub(crate) struct TerrainExtension {
     pub palette: Palette,
     pub water: Option<Water>,
     pub reference: Option<Reference>,
-    /// What the base was last generated from.
+    /// The parameters that the base was last generated from.
     pub natural: Option<LandformParams>,
-    /// What auto-paint last ran.
+    /// The rules that auto-paint last ran.
     pub auto_paint: Option<AutoPaint>,
     /// The models that are scattered on it.
     pub scatter: Vec<Species>,
-    /// There once it has grown, or was split by choice.
+    /// It is present once the terrain has grown, or was split by choice.
     pub areas: Option<Areas>,
     /// It began too large to be whole, and an area that is still as it began has no file.
     pub sparse: bool,
-    /// In the file of one area of a streamed terrain.
+    /// It is present only in the file of one area of a streamed terrain.
     pub area: Option<AreaOf>,
     #[serde(skip)]
     pub features: Arc<[Feature]>,
@@ -113,7 +113,7 @@ impl TerrainExtension {
         self.areas.as_ref().is_some_and(|areas| !areas.added.is_empty())
     }
 
-    /// Those of a terrain that is streamed.
+    /// The terrain's areas if it is streamed, which it also is whenever it is too large for one file.
     pub(crate) fn areas_for(&self, layout: &Layout) -> Option<Areas> {
         self.areas.clone().or_else(|| (layout.quads.max_element() > MAX_QUADS).then(Areas::default))
     }

@@ -9,7 +9,7 @@ use super::{Fault, Json, extension, typed};
 /// A colour or a picture on the ground. It covers the entity's X and Z scale, in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Decal {
-    /// Linear. It multiplies the picture.
+    /// A linear colour, which multiplies the picture.
     pub color: DVec3,
     pub opacity: f64,
     /// An ellipse with a soft edge, and not a rectangle.

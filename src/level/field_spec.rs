@@ -12,7 +12,7 @@ pub(crate) enum Kind {
         min: f64,
         max: f64,
     },
-    /// Stored in radians.
+    /// An angle, which is stored in radians.
     Angle {
         min: f64,
         max: f64,
@@ -39,7 +39,7 @@ pub(crate) struct FieldSpec {
     pub key: &'static str,
     pub label: &'static str,
     pub kind: Kind,
-    /// As JSON.
+    /// The default value, as JSON text.
     pub default: &'static str,
     pub help: &'static str,
     pub required: bool,

@@ -18,7 +18,7 @@ type Key = (u8, i64, i64, Uuid);
 #[derive(Clone, Default)]
 pub(crate) struct Followers {
     index: RedBlackTreeSetSync<Key>,
-    /// Those that were put since they were last settled.
+    /// The entities with a placer that were put since they were last settled.
     pub unsettled: BTreeSet<Uuid>,
 }
 
@@ -44,7 +44,8 @@ impl Followers {
         }
     }
 
-    /// At least those that reach into a rectangle of the scene's X and Z. It jumps over the squares outside.
+    /// Calls `found` with every entity that reaches into a rectangle of the scene's X and Z, and with some that are
+    /// near it. It jumps over the squares outside.
     fn near(&self, min: DVec2, max: DVec2, mut found: impl FnMut(Uuid)) {
         let mut from = (0, i64::MIN, i64::MIN, Uuid::nil());
         'seek: loop {
@@ -90,7 +91,7 @@ impl Level {
         !self.followers.index.is_empty()
     }
 
-    /// All entities with a placer, with neighbours together.
+    /// Every entity with a placer, in an order that keeps neighbours together.
     pub(crate) fn followers(&self) -> Vec<Uuid> {
         self.followers.index.iter().map(|key| key.3).collect()
     }

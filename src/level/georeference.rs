@@ -19,7 +19,8 @@ pub(crate) struct Georeference {
 }
 
 impl Georeference {
-    /// For a grid whose first sample is this one's `first`, and whose samples are `step` of these apart.
+    /// The georeference of a grid whose first sample is this one's `first`, and whose samples are `step` of these
+    /// apart.
     pub(crate) fn regridded(&self, first: DVec2, step: DVec2) -> Self {
         let [x, xx, xy, y, yx, yy] = self.transform;
         let corner = first + 0.5 - step / 2.0;

@@ -16,7 +16,7 @@ use crate::terrain::Terrain;
 use crate::terrain::stream::areas::AreaError;
 use crate::terrain::stream::resident::ResidentSet;
 
-/// What Create Terrain asks for.
+/// The size and the height of a new, level terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TerrainPlan {
     pub size_m: DVec2,
@@ -57,7 +57,7 @@ pub(crate) struct GroundHit {
 }
 
 impl Level {
-    /// What a new file holds: world settings, a sun and one terrain.
+    /// The level that a new file holds: world settings, a sun and one terrain.
     pub(crate) fn with_terrain(name: &str, plan: TerrainPlan) -> Result<Self, Fault> {
         let mut level = Self::new(name)?;
         level.add_terrain("Terrain", plan, DVec3::ZERO)?;
@@ -81,7 +81,7 @@ impl Level {
         self.terrains.values().try_for_each(|terrain| terrain.check_readable(terrain.layout.cells))
     }
 
-    /// For writing samples. The grid and the limits change through the component.
+    /// Gives access to a terrain's samples. Change its grid and its limits through its component instead.
     pub(crate) fn terrain_mut(&mut self, id: Uuid) -> Option<&mut Terrain> {
         self.terrains.get_mut(&id)
     }
@@ -150,7 +150,7 @@ impl Level {
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
-    /// Where a new terrain of this width hides none of those that are there.
+    /// A position at which a new terrain of this width hides none of those that are there.
     pub(crate) fn east_of_terrains(&self, width_m: f64) -> DVec3 {
         let ground = self.terrains.keys().filter_map(|&id| self.terrain_bounds(id)).reduce(Bounds::union);
         ground.map_or(DVec3::ZERO, |ground| dvec3(ground.max.x + width_m / 2.0, 0.0, ground.centre().z))

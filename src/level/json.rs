@@ -175,7 +175,7 @@ impl<'text> Node<'text> {
         }
     }
 
-    /// For serde. A whole number becomes an integer however it was spelled.
+    /// Converts it for serde. A whole number becomes an integer however it was spelled.
     pub(crate) fn to_value(&self) -> Value {
         match self {
             Self::Null => Value::Null,

@@ -68,7 +68,7 @@ pub(crate) struct Level {
     /// The file's top-level object, with an empty list in the place of the entities.
     header: Arc<Json>,
     entities: entity_table::EntityTable,
-    /// One for each entity with a Terrain component, on that component's grid.
+    /// There is one for each entity with a Terrain component, on that component's grid.
     terrains: BTreeMap<Uuid, Terrain>,
     followers: followers::Followers,
     /// A running total of the JSON put in or taken out, from which undo reckons what a step holds.
@@ -76,7 +76,7 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    /// World settings and a sun.
+    /// A level with world settings and a sun.
     pub(crate) fn new(name: &str) -> Result<Self, Fault> {
         let world = Entity::new("World Settings", None, vec![schema::new_component("WorldSettings", json!({}))])?;
         // From the north-west, as on a relief map, and low enough to shade slopes.

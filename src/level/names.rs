@@ -19,7 +19,8 @@ impl Level {
         }
     }
 
-    /// `wanted`, or else with an unused number after it, so that scripts can tell entities apart.
+    /// Returns `wanted` if no entity has that name, and otherwise that name with an unused number, so that scripts can
+    /// tell entities apart.
     pub(crate) fn fresh_name(&self, wanted: &str) -> String {
         let is_free = |name: &str| self.named(name).next().is_none();
         if is_free(wanted) {

@@ -40,11 +40,11 @@ pub(crate) enum InWater {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Placement {
     pub kind: Placer,
-    /// From the ground to the entity's origin, along its tilt.
+    /// The distance from the ground to the entity's origin, along its tilt.
     pub offset: f64,
     #[serde(default)]
     pub water: InWater,
-    /// Its rotation in the scene before it is tilted, for a placer that tilts.
+    /// For a placer that tilts, the entity's rotation in the scene before it is tilted.
     pub rotation: Option<DQuat>,
     /// The least and the most X and Z of its underside, in metres from its origin, before its heading.
     /// It is stored so that a level can be settled without its models.

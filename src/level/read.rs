@@ -26,7 +26,7 @@ impl Level {
         Err(Fault::at("format_version", format!("{cause} versions 1 to {NEWEST_VERSION}")))
     }
 
-    /// Not a level yet. It is what a whole level is a change from.
+    /// An empty value that is not a valid level. A patch that holds a whole level is a change from this.
     pub(crate) fn nothing() -> Self {
         Self {
             header: Arc::new(Json::Null),
@@ -56,7 +56,7 @@ impl Level {
         Ok(Self { header: Arc::new(header), ..level })
     }
 
-    /// Also brings the UUIDs to lower case.
+    /// Checks `world_settings` against the entities, and brings its UUIDs to lower case.
     pub(crate) fn check_world(&self, settings: &mut Json) -> Result<(), Fault> {
         schema::check_shapes(settings, fields::WORLD)?;
         let owner = read_uuid(&settings["entity"], "entity")?;

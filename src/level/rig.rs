@@ -17,7 +17,7 @@ impl Entity {
         self.joint.as_ref().ok_or_else(|| Fault::at(&self.name, "has no Joint"))
     }
 
-    /// With its present pose for a rest pose. A hinge or a slide keeps the stops that it had.
+    /// This entity with its present pose as its rest pose. A hinge or a slide keeps the stops that it had.
     pub(crate) fn resting_as_posed(&self) -> Result<Self, Fault> {
         let joint = self.needs_joint()?;
         let mut rested = self.resting_at(self.transform.pose)?;

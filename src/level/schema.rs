@@ -118,7 +118,7 @@ pub(crate) fn check_shapes(object: &Json, fields: &[FieldSpec]) -> Result<(), Fa
     Ok(())
 }
 
-/// Applies `changes` to `record`, refusing an unknown field or a value out of range.
+/// Applies `changes` to `object`, and refuses an unknown field or a value out of range.
 pub(crate) fn edit(object: &mut Json, fields: &[FieldSpec], changes: &Json) -> Result<(), Fault> {
     for (key, value) in changes.entries() {
         let Some(field) = fields.iter().find(|field| field.key == key) else {

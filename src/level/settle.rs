@@ -18,7 +18,7 @@ impl Entity {
 
 impl Level {
     /// Where an entity's placer stands it, if all of the ground that it stands on can be read.
-    fn sure_standing(&self, entity: &Entity) -> Option<Pose> {
+    fn standing_if_readable(&self, entity: &Entity) -> Option<Pose> {
         let pose = self.standing(entity)?;
         let (frame, terrain) = self.terrain_under(pose.position)?;
         let at = frame.to_local(pose.position).xz();
@@ -31,7 +31,7 @@ impl Level {
         let mut moved = Vec::new();
         for id in ids {
             let Some(entity) = self.entity(id).cloned() else { continue };
-            let Some(pose) = self.sure_standing(&entity).filter(|&pose| !entity.is_at(pose)) else { continue };
+            let Some(pose) = self.standing_if_readable(&entity).filter(|&pose| !entity.is_at(pose)) else { continue };
             let old = entity.transform.pose;
             if old.position.distance(pose.position) > 1e-3 || old.rotation.angle_between(pose.rotation) > 1e-3 {
                 moved.push(entity.name.clone());
@@ -67,7 +67,7 @@ impl Level {
         }
         let fitted = entity.with_extra("placement", json!(placement))?;
         if let Some(stood) =
-            self.sure_standing(&fitted).filter(|_| (new.pose.position.y - old.pose.position.y).abs() > 1e-6)
+            self.standing_if_readable(&fitted).filter(|_| (new.pose.position.y - old.pose.position.y).abs() > 1e-6)
         {
             let up = stood.rotation * fitted.upright().inverse() * DVec3::Y;
             placement.offset += (new.pose.position.y - stood.position.y) * up.y.max(0.1);

@@ -8,7 +8,7 @@ use crate::space::Pose;
 use crate::terrain::Terrain;
 
 impl Entity {
-    /// Its rotation without the ground's tilt.
+    /// The entity's rotation without the tilt that the ground gives it.
     pub(crate) fn upright(&self) -> DQuat {
         self.placement().and_then(|placement| placement.rotation).map_or(self.transform.pose.rotation, DQuat::normalize)
     }
@@ -34,7 +34,8 @@ impl Level {
         Some(frame.to_outer(local.with_y(terrain.drawn_height_at(local.xz())?)))
     }
 
-    /// Where its placer stands an entity. `None` off the terrains, or where a joint carries it.
+    /// The pose that an entity's placer gives it. It is `None` off the terrains, and for an entity that a joint
+    /// carries.
     pub(crate) fn standing(&self, entity: &Entity) -> Option<Pose> {
         let placement = entity.placement().filter(|_| self.carrier(entity).is_none())?;
         let (frame, terrain) = self.terrain_under(entity.transform.pose.position)?;

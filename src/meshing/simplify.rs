@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::grid::Grid;
 use crate::jobs::{Cancelled, Progress};
 
-/// The first and the last sample.
+/// A rectangle, as its first and its last sample.
 type Patch = [IVec2; 2];
 
 /// Triangles that face up, by their samples. With no `error_m`, two for each cell.
@@ -57,7 +57,7 @@ fn cell_triangles(cell: IVec2) -> [[IVec2; 3]; 2] {
     [[cell, cell + 1, cell + IVec2::X], [cell, cell + IVec2::Y, cell + 1]]
 }
 
-/// Anticlockwise from above.
+/// A patch's corners, anticlockwise from above.
 fn corners([min, max]: Patch) -> [IVec2; 4] {
     [min, ivec2(min.x, max.y), max, ivec2(max.x, min.y)]
 }

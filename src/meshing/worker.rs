@@ -17,7 +17,7 @@ use crate::jobs::{Stopped, catch_panic};
 use crate::level::Level;
 use crate::terrain::Terrain;
 
-/// Its own, so that a brush never queues behind a read from the disk.
+/// The mesher has threads of its own, so that a brush never queues behind a read from the disk.
 static POOL: LazyLock<rayon::ThreadPool> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().panic_handler(drop).build().expect("the system starts threads"));
 
@@ -26,16 +26,16 @@ static POOL: LazyLock<rayon::ThreadPool> =
 pub(crate) struct LodView {
     pub eye: DVec3,
     pub pixels_per_radian: f64,
-    /// Without it, the level of detail is off.
+    /// The most that the ground may be drawn wrong by. `None` turns the level of detail off.
     pub error_px: Option<f64>,
-    /// Its terrain, its place on that, and its radius.
+    /// The brush's terrain, its place on that, and its radius.
     pub brush: Option<(Uuid, DVec2, f64)>,
 }
 
 type ViewedTerrains = BTreeMap<Uuid, (Terrain, LocalLodView)>;
 type LodStates = BTreeMap<Uuid, LodState>;
 
-/// For every terrain that exists.
+/// An update for every terrain that exists.
 pub(crate) type Batch = BTreeMap<Uuid, Update>;
 
 struct Job {
@@ -51,7 +51,7 @@ impl Drop for Job {
     }
 }
 
-/// Dropping it cancels its job.
+/// Runs one meshing job at a time. Dropping it cancels that job.
 #[derive(Default)]
 pub(crate) struct Mesher {
     shown: ViewedTerrains,
@@ -107,7 +107,7 @@ impl Mesher {
         });
     }
 
-    /// Catches up before it returns.
+    /// Meshes whatever differs, on the calling thread.
     pub(crate) fn build_now(&mut self, level: &Level, lod_view: LodView) -> Batch {
         self.job = None;
         self.shown = viewed_terrains(level, lod_view);

@@ -97,7 +97,7 @@ impl Staged {
         Ok(Self { temporary, target })
     }
 
-    /// The same contents, for another file.
+    /// Stages the same contents for another file.
     pub(crate) fn copy_for(&self, path: &Path) -> Result<Self, FileError> {
         Self::seekable(path, |out| io::copy(&mut File::open(&self.temporary.path)?, out).map(drop))
     }

@@ -25,7 +25,7 @@ pub(crate) struct Bulk {
     taken: Cell<usize>,
 }
 
-/// Base64, wherever it is.
+/// Base64 text that is either in memory or still in a file.
 pub(crate) enum Base64Text<'a> {
     Text(&'a str),
     InFile(&'a Mutex<File>, Range<u64>),
@@ -103,7 +103,7 @@ impl Base64Text<'_> {
         }
     }
 
-    /// As much of `part` as there is.
+    /// Reads as much of `part` as there is.
     pub(crate) fn get<'a>(&'a self, part: Range<usize>, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
         let part = part.start.min(self.len())..part.end.min(self.len());
         match self {

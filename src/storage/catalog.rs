@@ -23,7 +23,7 @@ pub(crate) struct Listed {
     pub name: String,
     pub source: PathBuf,
     pub triangles: usize,
-    /// Where it was imported from. The engine notes that, and Landwright does not, since the catalog is shared.
+    /// The path that it was imported from. The engine notes that, and Landwright does not, since the catalog is shared.
     pub external_source: String,
 }
 

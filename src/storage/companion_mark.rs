@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::level::{Fault, Json, Node, extension};
 
 pub(super) const MARK: &str = "companion";
-/// In a restored Terrain component: its samples as we wrote them, where the engine's are others.
+/// The key, in a restored Terrain component, of the samples that Landwright wrote, if the engine has changed them.
 pub(crate) const WRITTEN: &str = "landwright_written";
 
 pub(super) fn is_dropped_by_engine(entity: &Node<'_>) -> bool {

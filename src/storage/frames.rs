@@ -9,17 +9,17 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::text::{ReadError, read_limited};
 
-/// Of a frame, packed or not.
+/// The limit on a frame's size, packed or not.
 const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// Begins a change, with its entities.
+    /// It begins a change, and holds the change's entities.
     Head = 1,
     Tiles,
-    /// The change is whole.
+    /// It ends a change, which is then whole.
     End,
-    /// In a journal: a file holds the level as it is here.
+    /// It occurs in a journal, and says that a file holds the level as it is at this point.
     Mark,
 }
 

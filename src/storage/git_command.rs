@@ -20,7 +20,7 @@ pub(super) fn git<Word: AsRef<OsStr>>(
     run(folder, arguments, Stdio::piped())
 }
 
-/// With what it prints going into a file.
+/// Runs git with its output going into a file.
 pub(super) fn git_into(file: &Path, arguments: &[&str]) -> Result<(), FileError> {
     let out = File::create(file).map_err(|error| atomic::not_written(file, error))?;
     run(here(), arguments, out.into()).map(drop)

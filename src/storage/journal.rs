@@ -13,7 +13,8 @@ use crate::level::{Fault, Level};
 
 const NAME: &str = "landwright.journal";
 
-/// From here on, the edits apply to this file if it has this identity. Without a file, they begin from nothing.
+/// Says that the edits after it apply to this file, if the file has this identity. Without a file, they begin from
+/// nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mark {
     pub file: Option<PathBuf>,
@@ -23,7 +24,7 @@ pub(crate) struct Mark {
 
 pub(crate) enum Entry<'a> {
     Mark(&'a Mark),
-    /// From one level to the next, and what the step is called.
+    /// The level before, the level after, and the step's name.
     Edit(&'a Level, &'a Level, &'a str),
 }
 
@@ -43,7 +44,7 @@ impl Entry<'_> {
 
 pub(crate) struct JournalFile {
     path: PathBuf,
-    /// Of what is whole and on disk.
+    /// The number of bytes that are whole and on disk.
     pub length: u64,
 }
 
@@ -81,10 +82,10 @@ fn frames_of(path: &Path) -> Result<impl Iterator<Item = Frame>, FileError> {
     Ok(std::iter::from_fn(move || Frame::read(&mut source)))
 }
 
-/// As far as it is whole.
+/// What a journal holds, up to any torn end.
 pub(crate) struct Contents {
     pub marks: Vec<Mark>,
-    /// What the last edit is called, if there is one.
+    /// The name of the last edit, if there is one.
     pub last_edit: Option<String>,
 }
 

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::FileError;
 use crate::level::{Node, typed};
 
-/// The engine's limit.
+/// The deepest nesting that the engine reads.
 const MAX_DEPTH: usize = 64;
 /// Bounds the memory that a file of tiny values can take.
 const MAX_VALUES: usize = 20_000_000;

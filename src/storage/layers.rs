@@ -1,6 +1,6 @@
-//! The samples of a terrain that only Landwright reads: the layers of its stack, what erosion left, and its scatter.
+//! The samples of a terrain that only Landwright reads: its channels and its scatter.
 //!
-//! They stand in the terrain's record under `layers`, a line for each tile that has something to say.
+//! They stand in the terrain's extension under `layers`, with a line for each tile that differs from the usual.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(crate) const KEY: &str = "layers";
 /// The keys that are of the stack, and not of erosion or scatter.
 pub(crate) const STACK_KEYS: [&str; 6] = ["fingerprint", "paint_fingerprint", "base", "sculpt", "paint", "overpainted"];
 
-/// Tells whether a file's finished heights, or its paint, are still the ones that we wrote.
+/// A hash that tells whether a file's finished heights, or its paint, are still the ones that Landwright wrote.
 pub(crate) fn fingerprint(terrain: &Terrain, map: &dyn Plane) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     for band in terrain.bands() {
@@ -107,7 +107,7 @@ fn read_channel(written: &Terrain, stored: &Node<'_>, channel: Channel) -> Resul
     Ok(with_typed_map!(usual, |usual| read_tiles(written, stored, channel.key(), usual.clone())?.boxed()))
 }
 
-/// `None` for a plain terrain.
+/// The value of `layers`, or `None` for a plain terrain.
 pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
     if terrain.stack.is_none() && terrain.maps.is_empty() && terrain.scatter.count() == 0 {
         return None;
@@ -133,7 +133,7 @@ pub(crate) struct StoredTerrain {
     pub terrain: Terrain,
     /// The file's finished ground, or its layers, are not the terrain's.
     pub is_stale: bool,
-    /// Around the samples that the engine has edited.
+    /// Rectangles around the samples that the engine has edited.
     pub engine_edits: Vec<SampleRect>,
 }
 

@@ -46,7 +46,7 @@ pub(crate) fn is_level(path: &Path) -> bool {
     is_json && read_text(path).is_ok_and(|text| parse_with(&text, |_, _| Ok(())).is_ok())
 }
 
-/// One file by itself. Of a terrain in areas, it has the part that the engine is shown.
+/// Reads one file by itself. Of a terrain in areas, the level has only the part that the engine is shown.
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
     parse_with(text, |header, listed| {
         Level::read(header, stand_in::with_parents(read_entities(listed, &Bulk::default())?)?)
@@ -118,7 +118,7 @@ pub(crate) fn read_entities(listed: Vec<Node<'_>>, bulk: &Bulk) -> Result<Vec<Lo
     read_each(listed, |json| read_entity(json, bulk))
 }
 
-/// Within the limit, and with each fault's entity named.
+/// Reads each entity with `read`. It refuses too many entities, and names the entity in any fault.
 pub(crate) fn read_each<'text>(
     listed: Vec<Node<'text>>,
     mut read: impl FnMut(Node<'text>) -> Result<Loose, Fault>,
@@ -168,7 +168,7 @@ impl<'text> Encoded<'text> {
         Ok((samples::read(flat, bulk.base64_text(&self.heights), bulk.base64_text(&self.classes))?, written))
     }
 
-    /// Onto flat ground, without its scatter.
+    /// Decodes the samples onto flat ground. The scatter is read separately.
     pub(crate) fn decode(
         &self,
         bulk: &Bulk,
@@ -204,7 +204,7 @@ impl<'text> Encoded<'text> {
         })
     }
 
-    /// For a reader that has no use for the samples.
+    /// Marks the samples as taken, for a reader that has no use for them.
     pub(crate) fn skip_samples(&self, bulk: &Bulk) {
         bulk.base64_text(&self.heights);
         bulk.base64_text(&self.classes);
@@ -244,7 +244,7 @@ pub(crate) fn write(level: &Level, out: &mut dyn Write) -> io::Result<()> {
     writing.write(&root_of(level, entities), out)
 }
 
-/// A level's file, around these entities.
+/// The JSON of a level's file, with these entities in it.
 pub(crate) fn root_of(level: &Level, entities: Vec<Json>) -> Json {
     let mut root = level.header().clone();
     if let Some(version) = root.get_mut("format_version") {

@@ -22,7 +22,7 @@ use crate::terrain::scatter::Instance;
 const NAME: &str = "landwright.patch";
 /// A frame of tiles is closed once it is this long.
 const FRAME_BYTES: usize = 1 << 20;
-/// Added to a channel's number: a bit for each sample tells whether it is given.
+/// This is added to a channel's id if the samples come after a mask, which has a bit for each sample that is given.
 const MASKED: u8 = ID_LIMIT;
 /// Stands in the place of a channel's number.
 const SCATTER: u8 = 255;
@@ -35,7 +35,7 @@ struct Head {
     to: String,
     removed: Vec<Uuid>,
     order: Vec<Uuid>,
-    /// In the order that tiles count them.
+    /// A tile names its terrain by the index in this list.
     terrains: Vec<TerrainHeader>,
 }
 
@@ -48,7 +48,7 @@ struct TerrainHeader {
     traces: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     channels: Vec<Channel>,
-    /// Its entity comes without the features, which stay.
+    /// Whether its entity comes without the features, which then stay as they are.
     keeps_stack: bool,
 }
 
@@ -56,7 +56,8 @@ fn features_mut(json: &mut Json) -> Option<&mut Json> {
     component_mut(json, "Terrain")?.get_mut(extension::KEY)?.get_mut("features")
 }
 
-/// Each record is its terrain as a u16, its channel in a byte, its corners as four i32, and its length as a u32.
+/// Writes the tiles that differ. Each is its terrain as a u16, its channel in a byte, its corners as four i32, its
+/// length as a u32, and that many bytes.
 fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) -> io::Result<()> {
     let [was, is] = [old, new].map(Terrain::channels);
     let mut frame = Vec::new();
@@ -111,7 +112,7 @@ fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) 
     if frame.is_empty() { Ok(()) } else { frames::write(out, Kind::Tiles, &frame) }
 }
 
-/// All but the frame that ends it.
+/// Writes every frame of a change but the one that ends it.
 pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
     let [from_identity, to_identity] = identities;
     let mut head = Head { from: from_identity, to: to_identity, ..Head::default() };

@@ -15,10 +15,10 @@ pub(crate) const CONTENT: &str = "Content";
 const STARTUP_LEVEL: &str = "Content/Levels/Main.jarviglevel";
 /// The engine does without the file, but not without its path.
 const SETTINGS: &str = "Config/Project.jarvigsettings";
-/// What belongs to one user's machine.
+/// The folders that belong to one user's machine.
 const IGNORED: [&str; 2] = ["Saved/", "Intermediate/"];
 
-/// The fields that we use.
+/// The fields of a project file that Landwright uses.
 #[derive(Deserialize)]
 struct Stored {
     schema: String,

@@ -19,7 +19,7 @@ pub(crate) fn take_terrain<'text>(entity: &mut Node<'text>) -> Option<Node<'text
     Some(components.remove(components.iter().position(|it| it["type"].text() == Some("Terrain"))?))
 }
 
-/// Puts it back, after the Transform.
+/// Puts a Terrain component back into an entity's list, after the Transform.
 pub(crate) fn put_terrain<'text>(entity: &mut Node<'text>, terrain: Node<'text>) {
     if let Some(components) = entity.list_mut("components") {
         components.insert(components.len().min(1), terrain);

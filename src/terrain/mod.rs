@@ -34,7 +34,7 @@ use surface_settings::SurfaceSettings;
 #[derive(Clone)]
 pub(crate) struct Terrain {
     pub layout: Layout,
-    /// What a brush clamps to, lowest first. A file may hold samples outside them.
+    /// The heights that a brush clamps to, lowest first. A file may hold samples outside them.
     pub limits: [f32; 2],
     /// The finished ground. Write it and `paint` inside [`Self::edit`].
     pub heights: TileMap<f32>,

@@ -20,7 +20,7 @@ impl Noise {
         Self { source, size }
     }
 
-    /// From -1 to 1.
+    /// The noise at a place, from -1 to 1.
     pub(crate) fn at(&self, place: DVec2) -> f64 {
         // Off the lattice's origin, where every seed gives zero, and within what its integers hold.
         let at = (place / self.size + 17.31).clamp(DVec2::splat(-1e7), DVec2::splat(1e7));

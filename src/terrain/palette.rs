@@ -18,7 +18,7 @@ pub(crate) enum Finish {
 /// The class that a cliff's faces are drawn as.
 pub(crate) const ROCK: u8 = 2;
 
-/// Linear colours. Class 0 draws in the terrain's own base colour.
+/// The names, linear colours and finishes of the first classes. Class 0 draws in the terrain's own base colour.
 const USUAL: [(&str, [f32; 3], Finish); 8] = [
     ("grass", [0.42, 0.48, 0.3], Finish::Grass),
     ("dirt", [0.2, 0.145, 0.085], Finish::Dirt),
@@ -57,13 +57,13 @@ impl Palette {
         (0..=u8::MAX).filter(|&class| usize::from(class) < USUAL.len() || self.entry(class).is_some())
     }
 
-    /// Empty where the class has none.
+    /// A class's name, which is empty if it has none.
     pub(crate) fn name(&self, class: u8) -> &str {
         let usual = USUAL.get(usize::from(class)).map_or("", |usual| usual.0);
         self.entry(class).and_then(|entry| entry.name.as_deref()).unwrap_or(usual)
     }
 
-    /// For people: "2 rock", or just the number where the class has no name.
+    /// A class as people read it: "2 rock", or just the number if it has no name.
     pub(crate) fn label(&self, class: u8) -> String {
         format!("{class} {}", self.name(class)).trim_end().to_owned()
     }
@@ -79,7 +79,7 @@ impl Palette {
         Some((entry.texture.as_deref()?, entry.texture_size.unwrap_or(4.0)))
     }
 
-    /// By class.
+    /// The colour of every class, in order.
     pub(crate) fn colours(&self, base_colour: [f32; 3]) -> Vec<[f32; 3]> {
         (0..=u8::MAX).map(|class| self.colour(class, base_colour)).collect()
     }

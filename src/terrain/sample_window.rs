@@ -9,14 +9,14 @@ use super::Terrain;
 use crate::grid::array::Resampling;
 use crate::grid::{Grid, MAX_QUADS, Sample, SampleRect, TILE, TileMap};
 
-/// Its samples count from zero at the north-west.
+/// A rectangle of samples that need not fit in memory. They count from zero at the north-west.
 #[derive(Clone)]
 pub(crate) struct SampleWindow<T: Sample> {
     pub size: IVec2,
     map: TileMap<T>,
-    /// Where in `map` it starts.
+    /// The sample of `map` at which it starts.
     first: IVec2,
-    /// The terrain that `map` is of, which knows its holes.
+    /// If `map` belongs to a streamed terrain, that terrain, which knows where its gaps are.
     ground: Option<Arc<Terrain>>,
 }
 
@@ -43,7 +43,7 @@ impl<T: Sample> SampleWindow<T> {
         Self { size, map, first: IVec2::ZERO, ground: None }
     }
 
-    /// Some of one of a terrain's maps. Nothing is copied.
+    /// A rectangle of one of a terrain's maps. Nothing is copied.
     pub(crate) fn of(terrain: &Terrain, map: &TileMap<T>, rect: SampleRect) -> Self {
         Self {
             size: rect.size(),
@@ -104,7 +104,7 @@ impl<T: Sample> SampleWindow<T> {
         if inside == rect { grid } else { grid.window(rect.moved(-inside.min)) }
     }
 
-    /// All of it in memory.
+    /// Reads all of it into memory.
     pub(crate) fn grid(&self) -> Grid<T> {
         self.window(self.rect())
     }
@@ -117,7 +117,7 @@ impl<T: Sample> SampleWindow<T> {
         }
     }
 
-    /// As the map of a terrain of `size` samples. Beyond its own, its edge repeats.
+    /// Turns it into the map of a terrain of `size` samples. Beyond its own samples, its edge repeats.
     pub(crate) fn tiles(&self, size: IVec2) -> TileMap<T> {
         if self.first == IVec2::ZERO && self.size == size && self.ground.is_none() {
             self.map.clone()
@@ -142,7 +142,7 @@ impl<T: Sample> SampleWindow<T> {
         (self.size - 1).as_dvec2() / (size - 1).as_dvec2()
     }
 
-    /// For classes, which must not be blended. `step` is in old samples for each new one.
+    /// Resamples without blending, as classes need. `step` is in old samples for each new one.
     pub(crate) fn nearest(&self, size: IVec2, step: DVec2) -> Self {
         if size == self.size && step == DVec2::ONE {
             return self.clone();
@@ -169,7 +169,7 @@ impl<T: Sample> SampleWindow<T> {
     }
 }
 
-/// So few that the old rows under them fit in memory.
+/// The number of new rows in a strip. They are so few that the old rows under them fit in memory.
 fn rows_for(step: DVec2) -> i32 {
     ((256.0 / step.y) as i32).clamp(1, TILE as i32)
 }
@@ -181,7 +181,7 @@ impl SampleWindow<f32> {
         ranges.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], [a, b]| [low.min(a), high.max(b)])
     }
 
-    /// As [`Grid::resampled`].
+    /// Resamples as [`Grid::resampled`] does.
     pub(crate) fn resampled(&self, size: IVec2, step: DVec2) -> Self {
         if size == self.size && step == DVec2::ONE {
             return self.clone();
@@ -192,7 +192,7 @@ impl SampleWindow<f32> {
         })
     }
 
-    /// In memory, with at most `side` samples a side.
+    /// A copy in memory, with at most `side` samples a side.
     pub(crate) fn reduced(&self, side: i32) -> Grid<f32> {
         let share = (f64::from(side - 1) / f64::from(self.size.max_element() - 1)).min(1.0);
         let size = ((self.size - 1).as_dvec2() * share).round().as_ivec2().max(IVec2::ONE) + 1;

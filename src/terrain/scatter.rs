@@ -21,19 +21,19 @@ const VERGE: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Instance {
-    /// Within its tile, in 1024ths of a sample.
+    /// These two are its place within its tile, in 1024ths of a sample.
     pub z: u16,
     pub x: u16,
-    /// In thousandths.
+    /// Its scale, in thousandths.
     pub size: u16,
-    /// In 256ths of a turn.
+    /// Its heading, in 256ths of a turn.
     pub turn: u8,
-    /// From 0, upright, to 255, along the ground's normal.
+    /// How far it leans, from 0 for upright to 255 for along the ground's normal.
     pub lean: u8,
 }
 
 impl Instance {
-    /// As files hold it.
+    /// The instance as files hold it.
     pub(crate) fn bytes(&self) -> [u8; 8] {
         let [[x0, x1], [z0, z1], [size0, size1]] = [self.x, self.z, self.size].map(u16::to_le_bytes);
         [x0, x1, z0, z1, size0, size1, self.turn, self.lean]
@@ -62,7 +62,7 @@ impl Instance {
     }
 }
 
-/// By column, then by model. The instances of each are in order.
+/// One row of tiles, keyed by column and then by model. The instances of each entry are sorted.
 type Row = BTreeMap<(i32, String), Arc<[Instance]>>;
 
 /// A clone shares all that it does not change.
@@ -84,7 +84,7 @@ impl Scatter {
         Arc::ptr_eq(&self.rows, &other.rows) || self.count + other.count == 0
     }
 
-    /// Those of the tiles that `rect` touches.
+    /// The plots of the tiles that `rect` touches.
     pub(crate) fn plots(&self, rect: SampleRect) -> impl Iterator<Item = Plot<'_>> {
         let first = TileKey::of(rect.min).0;
         let last = TileKey::of(rect.max.max(rect.min + 1) - 1).0;
@@ -145,7 +145,7 @@ impl Scatter {
         self.unshared(older).map(|(key, _)| key.rect())
     }
 
-    /// Those whose instances really differ, each once.
+    /// The tiles whose instances really differ from those of `older`, each once.
     pub(crate) fn changed_tiles(&self, older: &Self) -> Vec<TileKey> {
         let mut tiles: Vec<_> = self.unshared(older).map(|(key, _)| key).collect();
         tiles.dedup();
@@ -158,7 +158,7 @@ impl Scatter {
         plots(other.unwrap_or(&Self::default()))
     }
 
-    /// On another grid. `moved` takes a place in the old terrain's metres to the new one's.
+    /// The same instances on another grid. `moved` takes a place in the old terrain's metres to the new one's.
     pub(crate) fn carried(&self, from: &Layout, to: &Layout, moved: impl Fn(DVec2) -> DVec2) -> Self {
         let mut carried = Self::default();
         let moved = &moved;
@@ -192,7 +192,7 @@ impl Terrain {
         batches
     }
 
-    /// What stands an instance on the ground, if it is in these cells and shows.
+    /// Returns a function that stands an instance on the ground, if it is in these cells and is not hidden.
     pub(crate) fn planter(&self, cells: SampleRect) -> impl Fn(TileKey, Instance) -> Option<Planted> {
         let roads = self.pieces_near(FeatureKind::Road, cells);
         let rivers = self.rivers_near(cells);

@@ -12,14 +12,14 @@ pub(crate) struct Species {
     /// A built-in model's name, or the UUID of one in the catalog.
     pub model: String,
     pub name: String,
-    /// In metres, at a size of 1.
+    /// These two are its size in metres, at a scale of 1.
     pub radius: f64,
     pub height: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SurfaceSettings {
-    /// By class, or empty where none has one.
+    /// The cliff step of each class. It is empty if no class has one.
     cliff_steps: Vec<f32>,
     /// The classes that scatter keeps off.
     pub(crate) roads: Vec<u8>,

@@ -22,7 +22,7 @@ pub(crate) fn rough(rng: &mut Rng, size_m: DVec2, spacing_m: f64, chunk_m: f64) 
     shaped(size_m, spacing_m, chunk_m, |at| (at.x * 0.11).sin() * 9.0 + (at.y * 0.07).cos() * 6.0 + rng.f64() * 2.0)
 }
 
-/// With a cliff step for some classes.
+/// The same terrain with a cliff step for some classes.
 pub(crate) fn with_cliffs(terrain: Terrain, steps: &[(u8, f32)]) -> Terrain {
     let class = |&(class, step): &(u8, f32)| palette::Class { class, cliff_step: Some(step), ..Default::default() };
     Terrain {

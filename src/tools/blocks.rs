@@ -25,6 +25,6 @@ pub(super) fn change_block(
     // A brush stops at the terrain's bounds, so narrowing those confines it.
     let mut part = before.clone();
     part.layout.cells = block.grown(margin).within(before.layout.cells);
-    part.across_holes(part.layout.rect(), change);
+    part.across_gaps(part.layout.rect(), change);
     ground.take_written(&part, before, block);
 }

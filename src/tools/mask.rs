@@ -12,7 +12,7 @@ use crate::terrain::generate::paint_rules::BrushMask;
 
 /// Samples over which a change of height fades out, inside the limit, so that it leaves no wall.
 const FEATHER: i32 = 2;
-/// 64 MB of them. Past it, tiles are judged again when they are needed.
+/// This many take 64 MB. Past it they are dropped, and evaluated again when they are needed.
 const MAX_EVALUATED_TILES: usize = 4096;
 
 /// Judges the ground as the stroke found it, a tile at a time as the stroke reaches it.

@@ -17,16 +17,16 @@ use crate::terrain::scatter::{Instance, MAX_INSTANCES};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ScatterParams {
-    /// Built-in names and UUIDs. Each is as likely as the others.
+    /// Each is a built-in name or a UUID, and is as likely as the others.
     pub models: Vec<String>,
-    /// Tries to 100 square metres.
+    /// The number of places that are tried in 100 square metres.
     pub density: f64,
     /// The least distance to any other instance, in metres.
     pub spacing: f64,
     pub size: [f64; 2],
     /// The most that one is turned, in degrees.
     pub turn: f64,
-    /// From 0, upright, to 1, along the ground's normal.
+    /// How far instances lean, from 0 for upright to 1 for along the ground's normal.
     pub lean: f64,
     /// The least and most X and Z of each prop, which it plants around.
     #[serde(skip)]
@@ -102,7 +102,7 @@ impl ScatterParams {
         on_ground.min(over(terrain.layout.extent_m()))
     }
 
-    /// It stops at the terrain's limit.
+    /// Adds instances within a disc, where the mask allows. It stops at the terrain's limit on instances.
     pub(crate) fn scatter(&self, terrain: &mut Terrain, disc: Disc, mask: BrushMask, seed: u64) {
         let rect = disc.samples(&terrain.layout, 0.0);
         let is_mostly_gap = !super::blocks::fits_in_memory(rect) && rect.count() > 4 * terrain.cells_of_ground(rect);
@@ -192,7 +192,7 @@ pub(crate) fn uproot(
     }
 }
 
-/// Within a brush's limits.
+/// Removes the instances of these models within a disc, where the mask allows.
 pub(crate) fn erase(terrain: &mut Terrain, disc: Disc, models: &[String], mask: BrushMask) {
     let ground = terrain.clone();
     uproot(terrain, disc, models, |_, key, instance| mask.holds_at(&ground, instance.place(&ground.layout, key)));

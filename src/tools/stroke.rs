@@ -243,7 +243,7 @@ fn change_along(
     }
     if blocks::fits_in_memory(reach) {
         let around = reach.grown(1).within(ground.layout.rect());
-        return masked(mask, ground, reach, |ground| ground.across_holes(around, &change));
+        return masked(mask, ground, reach, |ground| ground.across_gaps(around, &change));
     }
     let before = ground.clone();
     let within_m = brush.radius_m + f64::from(rim + 1) * before.layout.spacing_m;

@@ -46,8 +46,9 @@ impl Entity {
         samples.map_or(layout.samples(), |samples| samples.clamp(IVec2::splat(2), layout.samples()))
     }
 
-    /// For when the grid changes in a way that the record does not follow.
-    pub(crate) fn without_extension(&self) -> Result<Self, Fault> {
+    /// Drops the keys of the extension that describe the old grid. Use it when the grid changes in a way that they
+    /// cannot follow.
+    pub(crate) fn without_grid_keys(&self) -> Result<Self, Fault> {
         self.with_extension(|extension| {
             let grown = self.extension().has_grown().then_some("areas");
             for key in ["samples", "georeference", "sparse"].into_iter().chain(grown) {
@@ -81,7 +82,7 @@ impl SourceHeightfield {
             "width_m": layout.size_m.x, "depth_m": layout.size_m.y, "spacing_m": layout.spacing_m,
             "chunk_m": layout.size_m.x / f64::from(layout.quads.x / layout.chunk_quads),
         });
-        let mut entity = entity.with_fields("Terrain", &fields.into())?.without_extension()?;
+        let mut entity = entity.with_fields("Terrain", &fields.into())?.without_grid_keys()?;
         if self.heights.size != layout.samples() || self.georeference.is_some() {
             entity = entity.with_extension(|extension| {
                 extension.merge(json!({"samples": self.heights.size, "georeference": self.georeference}).into());

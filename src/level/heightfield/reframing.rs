@@ -1,4 +1,4 @@
-//! Keeps what a terrain's record describes on the ground that it was on, when that is cropped, resampled or resized.
+//! Keeps what a terrain's extension describes on the ground that it was on, when that is cropped, resampled or resized.
 
 use glam::DVec2;
 use serde_json::json;
@@ -32,7 +32,7 @@ impl Reframing {
         if self.across.x == self.across.y { self.across.x } else { self.across.element_product().sqrt() }
     }
 
-    /// `json` is the stored form of `record`.
+    /// Changes `json`, which is the stored form of `extension`.
     pub(super) fn apply(self, extension: &TerrainExtension, json: &mut Json) {
         for (stored, feature) in json.list_mut("features").into_iter().flatten().zip(extension.features.iter()) {
             self.apply_to_feature(feature, stored);

@@ -1,4 +1,4 @@
-//! Moves a terrain, with all of its layers and its record, to another grid.
+//! Moves a terrain, with all of its channels and its extension, to another grid.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use serde_json::json;
@@ -18,9 +18,9 @@ const LEAST_CHUNK_QUADS: i32 = 16;
 pub(crate) struct Reshape<'a> {
     /// The old samples that are kept, counted from the first. Where it reaches outside, the edge repeats.
     pub window: SampleRect,
-    /// The new samples, without padding.
+    /// The number of new samples, without padding.
     pub size: IVec2,
-    /// Old samples for each new one.
+    /// The number of old samples for each new one.
     pub step: DVec2,
     pub spacing_m: f64,
     pub height_scale: f64,
@@ -29,7 +29,7 @@ pub(crate) struct Reshape<'a> {
 }
 
 impl Reshape<'_> {
-    /// Keeps these samples as they are.
+    /// A change that keeps the samples of `window` as they are, and drops the rest.
     pub(crate) fn of(window: SampleRect, spacing_m: f64) -> Self {
         Self { window, size: window.size(), step: DVec2::ONE, spacing_m, height_scale: 1.0, replacement: None }
     }

@@ -23,7 +23,7 @@ impl<'a> Rules<'a> {
         Self { json, broken: Vec::new() }
     }
 
-    /// As the engine holds it. An optional field that is absent reads as 0.
+    /// A field's value as the engine holds it. An optional field that is absent reads as 0.
     fn number(&self, key: &str) -> f32 {
         self.json.f64(key) as f32
     }
@@ -40,7 +40,7 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// For numbers and for lists of them.
+    /// Requires each of these numbers, or lists of numbers, to be 0 or more.
     fn not_negative(&mut self, keys: &[&'static str]) {
         for &key in keys {
             let mut values = self.json[key].items().iter().chain([&self.json[key]]);
@@ -149,7 +149,7 @@ fn block(rules: &mut Rules<'_>) {
     rules.nested("material", material);
 }
 
-/// For a component whose fields have the right shapes.
+/// The rules that a component breaks. Its fields must have the right shapes.
 pub(in crate::level) fn of_component(component: &Json) -> Vec<Refusal> {
     let mut rules = Rules::new(component);
     match component["type"].text().unwrap_or_default() {

@@ -40,7 +40,7 @@ pub(crate) fn terrain_shape(component: &Json) -> Result<(Layout, [f32; 2]), Faul
     Ok((layout, limits))
 }
 
-/// What the engine insists on, for a component whose fields have the right shapes.
+/// Checks what a component must keep to for a level to open. Its fields must have the right shapes.
 pub(crate) fn check_stored(known: &Component, component: &Json) -> Result<(), Fault> {
     match known.name {
         "Joint" => JOINT_RANGES.into_iter().try_for_each(|pair| in_order(component, pair)),
@@ -59,8 +59,8 @@ pub(crate) fn check_stored(known: &Component, component: &Json) -> Result<(), Fa
     }
 }
 
-/// What an edit must also keep to. Only the rules about the edited fields apply, so that a fault
-/// which came with the file does not block other edits.
+/// Checks the further rules that an edit must keep to. Only those about the edited fields apply, so that a fault which
+/// came with the file does not block other edits.
 pub(crate) fn check_edited(component: &Json, changes: &Json) -> Result<(), Fault> {
     let edited = |key: &str| changes.get(key).is_some();
     for pair in [("inner_radians", "outer_radians"), ("near_m", "far_m")] {

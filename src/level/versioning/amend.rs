@@ -13,9 +13,9 @@ use crate::terrain::Terrain;
 pub(crate) struct Amendment {
     pub header: Option<Json>,
     pub removed: Vec<Uuid>,
-    /// Without a terrain, an entity keeps the one that it has.
+    /// The entities to add or replace. One that comes without a terrain keeps the terrain that it has.
     pub put: Vec<Loose>,
-    /// Of all entities, unless the new ones simply come last.
+    /// The order of all entities. It is empty if the new ones simply come last.
     pub order: Vec<Uuid>,
 }
 
@@ -27,7 +27,7 @@ impl Entity {
         if !terrain.layout.same_grid(&layout) {
             return Err(Fault::at(&self.name, "has another size or spacing"));
         }
-        // One that is to be whole again leaves its shelf when it is put.
+        // A terrain that is to be whole again stays streamed until `Level::put` joins it.
         let areas = self.extension().areas_for(&layout).or_else(|| terrain.is_streamed().then(Default::default));
         terrain.layout = layout;
         if let Some(areas) = areas {
@@ -88,7 +88,8 @@ impl Level {
         Ok(())
     }
 
-    /// With the UUIDs that `other` has for entities of the same name and kind, if the two have no history in common.
+    /// If the two levels have no entity in common, returns this one with the UUIDs that `other` has for entities of the
+    /// same name and kind. Otherwise it returns a clone.
     pub(crate) fn aligned_with(&self, other: &Self) -> Result<Self, Fault> {
         if self.entities.len() == 0
             || other.entities.len() == 0

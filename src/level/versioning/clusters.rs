@@ -18,7 +18,7 @@ pub(crate) struct Cluster {
     pub parts: Vec<SampleRect>,
 }
 
-/// For each square that has any of these samples, their bounds and their count.
+/// Returns, for each square that has any of these samples, their bounds and their count.
 pub(crate) fn gathered(samples: impl Iterator<Item = IVec2>) -> impl Iterator<Item = (SampleRect, usize)> {
     let mut squares: BTreeMap<[i32; 2], (SampleRect, usize)> = BTreeMap::new();
     for at in samples {
@@ -30,7 +30,7 @@ pub(crate) fn gathered(samples: impl Iterator<Item = IVec2>) -> impl Iterator<It
     squares.into_values()
 }
 
-/// From what was [`gathered`].
+/// Joins the results of [`gathered`] that lie near each other.
 pub(crate) fn places_of(changes: &[(SampleRect, usize)]) -> Vec<Cluster> {
     let mut left: BTreeMap<[i32; 2], _> =
         changes.iter().map(|&change| (change.0.min.div_euclid(IVec2::splat(SQUARE)).into(), change)).collect();

@@ -18,7 +18,7 @@ fn of_words(words: impl IntoIterator<Item = u64>) -> u64 {
     xxh3_64(&words.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<_>>())
 }
 
-/// Whatever their order.
+/// A hash of some hashes that does not depend on their order.
 fn of_all(hashes: impl Iterator<Item = u64>) -> u64 {
     let mut all = Vec::from_iter(hashes);
     all.sort_unstable();
@@ -26,7 +26,7 @@ fn of_all(hashes: impl Iterator<Item = u64>) -> u64 {
 }
 
 impl Entity {
-    /// Of a terrain's grid and settings, but not of how it is stored.
+    /// A hash of a terrain's grid and settings. How the terrain is stored does not count.
     fn seed_hash(&self) -> u64 {
         let mut component = self.component("Terrain").cloned().unwrap_or(Node::Null);
         let mut own = component.get(extension::KEY).cloned().unwrap_or(Node::object([]));
@@ -96,7 +96,7 @@ impl HashTree {
     }
 }
 
-/// For all of a level's terrains.
+/// The hash tree of each of a level's terrains.
 #[derive(Clone, Default)]
 pub(crate) struct Hashes(pub BTreeMap<Uuid, HashTree>);
 
@@ -123,7 +123,7 @@ impl Hashes {
         of_all(self.0.values().map(|tree| tree.stack))
     }
 
-    /// Of all of the level that it was brought up to, with its entities and settings.
+    /// A hash of the whole level, with its entities and settings. `level` must be the one of the last update.
     pub(crate) fn identity(&self, level: &Level) -> String {
         let mut header = level.header().clone();
         // It follows from the entities.
@@ -135,7 +135,7 @@ impl Hashes {
 }
 
 impl Level {
-    /// It reads every sample.
+    /// A hash of all terrains, for which it reads every sample afresh.
     pub(crate) fn state_hash(&self) -> u128 {
         let of_terrain = |(entity, _, terrain): (&Arc<Entity>, _, &Terrain)| {
             let mut hasher = Xxh3::new();

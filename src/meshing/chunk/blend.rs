@@ -18,7 +18,7 @@ const THIN: u32 = 132;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct CellBlend {
-    /// For each class, at the corners (0, 0), (1, 0), (0, 1) and (1, 1).
+    /// Each class's weight at the corners (0, 0), (1, 0), (0, 1) and (1, 1).
     weights: [[u8; 4]; 3],
     classes: [u8; 4],
 }
@@ -36,7 +36,7 @@ impl CellBlend {
 }
 
 impl Terrain {
-    /// For the cells between these samples, row by row.
+    /// The blend of each cell between these samples, row by row.
     pub(super) fn blends(&self, rect: SampleRect) -> Vec<CellBlend> {
         let wide = rect.grown(REACH);
         let cells = rect.size() - 1;

@@ -20,9 +20,9 @@ pub(super) const CROWN_REACH: i32 = 8;
 pub(crate) struct CliffVertex {
     pub height: f32,
     pub normal: Vec3,
-    /// From the chunk's first sample, in 256ths of a cell.
+    /// Its place from the chunk's first sample, in 256ths of a cell.
     pub at: IVec2,
-    /// Its home's column and row within the chunk, its openness in 255ths, and its [`Part`].
+    /// The column and row of its home sample within the chunk, its openness in 255ths, and its [`Part`].
     pub bytes: [u8; 4],
 }
 
@@ -35,7 +35,7 @@ pub(crate) struct WaterVertex {
     /// Metres along the river and across it.
     pub place: Vec2,
     pub heading: Vec2,
-    /// Column and row within the chunk.
+    /// Its column and row within the chunk, and two unused bytes.
     pub sample: [u8; 4],
 }
 
@@ -43,9 +43,9 @@ pub(crate) struct WaterVertex {
 pub(crate) struct ChunkExtras {
     /// The cells whose ground is among `cliffs`, or that have none.
     pub split: Vec<IVec2>,
-    /// Three for each triangle.
+    /// There are three vertices for each triangle.
     pub cliffs: Vec<CliffVertex>,
-    /// One for each sample, or none.
+    /// There is one vertex for each sample, or none if the chunk is dry.
     pub water: Vec<WaterVertex>,
     pub water_indices: Vec<u16>,
     pub batches: Vec<(Species, Vec<Planted>)>,

@@ -29,19 +29,19 @@ pub(crate) struct ChunkVertex {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ChunkMesh {
     pub key: ChunkKey,
-    /// Of detail. Its samples are 2 to this power apart, and `rect` counts in those.
+    /// The level of detail. Its samples are 2 to this power apart, and `rect` counts in those.
     pub level: u8,
     /// The samples that it has a vertex for.
     pub rect: SampleRect,
     pub height_range: [f32; 2],
     pub vertices: Vec<ChunkVertex>,
-    /// One for each cell, in a dressed mesh.
+    /// There is one for each cell, unless the mesh has only its shape.
     pub blends: Vec<blend::CellBlend>,
     pub extras: extras::ChunkExtras,
 }
 
 impl Layout {
-    /// The side of one mesh. It is the chunk's, unless that would mean a flood of draw calls or a
+    /// The number of quads along a mesh's side. It is the chunk's, unless that would mean a flood of draw calls or a
     /// huge rebuild for each dab, or it could not be halved.
     pub(crate) fn mesh_quads(&self) -> i32 {
         if (32..=128).contains(&self.chunk_quads) && self.chunk_quads % 2 == 0 { self.chunk_quads } else { 64 }
@@ -77,7 +77,7 @@ impl Terrain {
         changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect.grown(1))).collect()
     }
 
-    /// The samples whose dressed meshes differ from those of `shown`, or `None` for all of them.
+    /// The samples whose full meshes differ from those of `shown`, or `None` if all of them do.
     pub(crate) fn mesh_changes_since(&self, shown: &Self) -> Option<Vec<SampleRect>> {
         let crowns = if self.scatter.count() > 0 { extras::CROWN_REACH + 2 } else { 0 };
         let added_or_removed = self.areas_added_or_removed_since(shown).into_iter().map(|key| key.cells().corners());
@@ -115,7 +115,7 @@ impl Terrain {
         ChunkMesh { blends: self.blends(mesh.rect), extras, height_range, ..mesh }
     }
 
-    /// The shape alone.
+    /// A mesh with only the ground's shape.
     pub(crate) fn mesh(&self, key: ChunkKey) -> ChunkMesh {
         let side = self.layout.mesh_quads();
         let min = IVec2::from(key.0) * side;
@@ -179,7 +179,7 @@ impl ChunkMesh {
             .reduce(f32::min)
     }
 
-    /// Those of the ground that no cliff splits, unless that is all of it.
+    /// The indices of the cells that no cliff splits. `None` means all cells, for which [`chunk_indices`] serves.
     pub(crate) fn own_indices(&self) -> Option<Vec<u16>> {
         let mut is_split = vec![false; self.vertices.len() * self.extras.split.len().min(1)];
         for &cell in self.extras.split.iter() {
@@ -229,7 +229,7 @@ pub(crate) fn chunk_indices(samples: IVec2) -> Vec<u16> {
     cell_indices(samples, |_| true)
 }
 
-/// For the cells whose first vertex is `wanted`.
+/// The indices of the cells whose first vertex is `wanted`.
 fn cell_indices(samples: IVec2, wanted: impl Fn(usize) -> bool) -> Vec<u16> {
     let width = samples.x as u16;
     let depth = samples.y as u16;

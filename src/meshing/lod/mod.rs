@@ -33,14 +33,14 @@ pub(crate) struct LocalLodView {
     pub pixels_per_radian: f64,
     /// The most that the ground may be drawn wrong by. Without it, the level of detail is off.
     pub error_px: Option<f64>,
-    /// Its place and radius.
+    /// The brush's place and radius.
     pub brush: Option<(DVec2, f64)>,
 }
 
 impl LocalLodView {
     /// The samples that the eye and the brush move by.
     const STEP: f64 = 16.0;
-    /// So that a small move is no reason for a job.
+    /// Rounds the eye and the brush to steps, so that a small move starts no job.
     pub(crate) fn rounded(self, layout: &Layout) -> Self {
         let step = Self::STEP * layout.spacing_m;
         let brush =
@@ -55,18 +55,18 @@ impl LocalLodView {
     }
 }
 
-/// What takes the picture of a terrain from one state to the next.
+/// The changes that take the drawn terrain from one state to the next.
 pub(crate) struct Update {
     pub layout: Layout,
-    /// All that are drawn from now on.
+    /// Every node that is drawn from now on.
     pub nodes: BTreeSet<Node>,
-    /// Those of them that are new or changed.
+    /// The meshes of the nodes that are new or changed.
     pub meshes: Vec<ChunkMesh>,
     pub shades: Vec<(Window, Vec<Patch>)>,
     pub resident: Option<Arc<ResidentSet>>,
 }
 
-/// What is on screen of one terrain.
+/// The state of what is on screen of one terrain.
 pub(crate) struct LodState {
     overview: Overview,
     tree: tree::Tree,
@@ -101,7 +101,7 @@ impl LodState {
             if failures(terrain) == known {
                 return update;
             }
-            // An area turned out to be unreadable, and may have been meshed as level ground. It must be a hole.
+            // An area turned out to be unreadable, and may have been meshed as level ground. It must be a gap.
             *self = Self::new(terrain);
         }
     }

@@ -12,24 +12,24 @@ use crate::terrain::stream::overview::Overview;
 const WINDOW_QUADS: i32 = 1024;
 /// How far, in its own samples, the eye may stray before a window moves.
 const DRIFT: i32 = 160;
-/// From this many samples away, a sample is about a pixel.
+/// At this distance in samples, a sample covers about a pixel.
 const FINE_WITHIN: f64 = 700.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Window {
     pub level: u8,
-    /// In the samples of its level.
+    /// It counts in the samples of its level.
     pub rect: SampleRect,
 }
 
-/// Some samples of a window, and the top of the scatter over each, if there is any.
+/// The heights of some samples of a window, and the top of the scatter over each, if there is any.
 pub(crate) struct Patch {
     pub rect: SampleRect,
     pub heights: Vec<f32>,
     pub crowns: Vec<f32>,
 }
 
-/// The fine one first.
+/// Chooses the windows for an eye, with the fine one first. An old window that still serves is kept.
 pub(crate) fn windows(overview: &Overview, eye: IVec2, nearest_m: f64, old: &[Window]) -> Vec<Window> {
     let terrain = &overview.of;
     // A streamed terrain's first levels would read too many areas.
@@ -53,7 +53,7 @@ pub(crate) fn windows(overview: &Overview, eye: IVec2, nearest_m: f64, old: &[Wi
 }
 
 impl Window {
-    /// For the changed samples of the terrain, or without them for all of the window.
+    /// Reads the patches that cover the changed samples, or all of the window if `changes` is `None`.
     pub(crate) fn patches(self, overview: &Overview, changes: Option<&[SampleRect]>) -> Vec<Patch> {
         let shift = i32::from(self.level);
         let own =

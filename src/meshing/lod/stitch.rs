@@ -1,4 +1,4 @@
-//! The mesh of one leaf: at its level, with holes where there is no ground, and closed against coarser neighbours.
+//! The mesh of one leaf: at its level, with gaps where there is no ground, and closed against coarser neighbours.
 
 use glam::IVec2;
 

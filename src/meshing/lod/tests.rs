@@ -34,7 +34,7 @@ fn drawn(terrain: &Terrain, view: LocalLodView) -> BTreeMap<Node, ChunkMesh> {
     screen
 }
 
-/// Those that only one triangle runs along, inside the terrain.
+/// Counts the edges inside the terrain that only one triangle runs along.
 fn open_edges(screen: &BTreeMap<Node, ChunkMesh>, last: IVec2) -> usize {
     let mut balance = HashMap::new();
     for mesh in screen.values() {

@@ -57,15 +57,16 @@ impl Node {
     }
 }
 
-/// For each leaf, the sides on which it meets a coarser one.
+/// The leaves, each with the [`SIDES`] on which it meets a coarser one.
 pub(crate) type Leaves = BTreeMap<Node, [bool; 4]>;
 
 #[derive(Default)]
 pub(crate) struct Tree {
-    /// Each node's heights, its error in metres, and its share of a quad. `None` where it has no ground.
+    /// Each node's range of heights, its error in metres, and its share of a quad. It is `None` where a node has no
+    /// ground.
     pub measures: HashMap<Node, Option<([f32; 2], f64, f64)>>,
     split: HashSet<Node>,
-    /// From the eye to the nearest ground.
+    /// The distance from the eye to the nearest ground.
     pub nearest_m: f64,
 }
 
@@ -156,7 +157,7 @@ impl Choice<'_> {
         }
     }
 
-    /// With all that must be split for its children's neighbours to be no coarser than itself.
+    /// Splits a node, and every node that must be split for its children's neighbours to be no coarser than itself.
     fn split(&mut self, node: Node) {
         if self.tree.split.insert(node) && node.level < self.top {
             for beside in [IVec2::ZERO].into_iter().chain(SIDES).map(|side| node.beside(side)) {

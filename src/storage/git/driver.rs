@@ -20,7 +20,7 @@ use crate::storage::{FileError, companion, json, level_file};
 
 const VERDICT: &str = "verdict.json";
 
-/// What git asks for.
+/// The arguments that git runs the driver with.
 pub(crate) struct Request<'a> {
     /// The base, ours and theirs, as the repository stores them. "No file" is an empty one.
     pub files: [&'a Path; 3],
@@ -29,7 +29,7 @@ pub(crate) struct Request<'a> {
     pub out: &'a Path,
     /// How to settle every conflict.
     pub resolve: Option<Choice>,
-    /// Gives the folder for the digests of a level's areas.
+    /// It gives the folder of the cache for a level's areas.
     pub cache_of: &'a dyn Fn(&Path) -> Option<PathBuf>,
     /// Does to a level what opening does once it has the project's models.
     pub update: &'a dyn Fn(&mut Level) -> Result<(), Fault>,
@@ -38,7 +38,7 @@ pub(crate) struct Request<'a> {
 /// How the level's merge went.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Verdict {
-    /// A line for each conflict. They are told for only one of the level's files, as the notes are.
+    /// A line for each conflict. Like the notes, they are reported for only one of the level's files.
     pub conflicts: Vec<String>,
     pub notes: Vec<String>,
     /// There are conflicts to resolve, and nothing was written.
@@ -71,7 +71,7 @@ impl Request<'_> {
         git_into(self.out, &["cat-file", "blob", &git(here(), words.into_iter().chain([file]))?])
     }
 
-    /// One of the three files with its real contents, under `scratch` if Git LFS has them.
+    /// The path of one of the three files. If Git LFS has its contents, they are first written under `scratch`.
     fn readable(&self, side: usize, scratch: &Path) -> Result<PathBuf, FileError> {
         let file = self.files[side];
         if !level_file::peek(file).is_some_and(|head| head.starts_with(LFS_POINTER)) {
@@ -82,7 +82,7 @@ impl Request<'_> {
         check_out_blob(&git(here(), words.into_iter().chain([file]))?, self.path, &copy).map(|()| copy)
     }
 
-    /// Without their commits, three files can be merged only if each is all of its level.
+    /// Merges three files whose commits were not found. That works only if each holds all of its level.
     fn merge_alone(&self, scratch: &Path) -> Result<Verdict, FileError> {
         let name = Path::new(self.path);
         let read = |side: usize| {

@@ -12,7 +12,7 @@ use super::world::areas_folder;
 use super::{FileError, atomic, companion};
 pub(crate) use setup::set_up;
 
-/// What git calls the other side while it has stopped at a conflict. But for the first, it is one commit's change.
+/// Git's names for the other side while it has stopped at a conflict. All but the first stand for one commit's change.
 pub(crate) const STOPPED: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
 /// Whether git has stopped at a conflict in a level or its areas.
@@ -23,7 +23,8 @@ pub(crate) fn has_conflict(level: &Path) -> bool {
         .is_ok_and(|files| !files.is_empty())
 }
 
-/// Those worth offering, with a merge under way first. None outside a repository.
+/// The revisions that are worth offering to compare or merge with, a merge under way first. There are none outside a
+/// repository.
 pub(crate) fn revisions(level: &Path) -> Vec<String> {
     let folder = atomic::folder_of(level);
     let heads = STOPPED

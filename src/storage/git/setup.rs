@@ -27,7 +27,7 @@ fn add_lines(file: &Path, wanted: &[&str]) -> Result<(), FileError> {
     atomic::write(file, |out| out.write_all(&old).and_then(|()| write!(out, "{gap}{}{end}", lacking.join(end))))
 }
 
-/// For the repository that `folder` is in. Returns its attributes file.
+/// Sets up the repository that `folder` is in, and returns its attributes file.
 pub(crate) fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, FileError> {
     let top = PathBuf::from(git(folder, ["rev-parse", "--show-toplevel"])?);
     // Git gives these to a shell, and the driver's % are its own.

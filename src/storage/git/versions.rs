@@ -106,11 +106,11 @@ impl Files {
     }
 }
 
-/// What both sides began from.
+/// The version that both sides began from.
 #[derive(Debug)]
 pub(super) enum Base {
     Files(Files),
-    /// Of a criss-cross merge: two common ancestors, after their own base.
+    /// The base of a criss-cross merge. It holds the base of two common ancestors, and then those two.
     Merged(Box<[Base; 3]>),
 }
 

@@ -6,7 +6,7 @@ use super::{Encoding, Raster, Reading, Values};
 use crate::grid::Grid;
 use crate::level::Fault;
 
-/// From the deepest sea to above the highest peak.
+/// The heights from the deepest sea to above the highest peak.
 const ON_EARTH_M: std::ops::RangeInclusive<f32> = -11_100.0..=9_000.0;
 
 impl Encoding {

@@ -1,4 +1,4 @@
-//! From a file's pixels to square samples in metres, with no holes.
+//! Converts a file's pixels to square samples in metres, and fills those that have no data.
 
 use glam::DVec2;
 
@@ -77,13 +77,13 @@ impl Reading<'_> {
         let size = raster.grid.size;
         let (cell, spacing_m, mut samples) = self.plan(size)?;
         let mut heights = raster.grid;
-        let measure = |(holes, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
+        let measure = |(voids, [low, high]): (usize, [f32; 2]), strip: Grid<f32>| {
             let range = strip.range();
-            (holes + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
+            (voids + strip.samples.iter().filter(|it| it.is_nan()).count(), [low.min(range[0]), high.max(range[1])])
         };
-        let (holes, [low, high]) = heights.strips().fold((0, [f32::MAX, f32::MIN]), measure);
+        let (voids, [low, high]) = heights.strips().fold((0, [f32::MAX, f32::MIN]), measure);
         let count = heights.rect().count();
-        match holes {
+        match voids {
             0 => {}
             all if all == count => return Err(Fault::new("holds only no-data")),
             some => self.note(format!("{some} no-data samples of {count} were filled from their surroundings")),
@@ -93,8 +93,8 @@ impl Reading<'_> {
                 "its heights run from {low:?} m to {high:?} m, and the limit is 1,000,000 m from zero; --height-scale shrinks them"
             )));
         }
-        if holes > 0 {
-            heights.fill_holes(self.progress)?;
+        if voids > 0 {
+            heights.fill_voids(self.progress)?;
         }
         let unscaled = raster.values == Values::Metres
             && self.cell_m.is_none()

@@ -17,7 +17,7 @@ const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Unit {
     Degree,
-    /// So many metres.
+    /// A length of this many metres.
     Length(f64),
     /// Metres on the Web Mercator map, which are shorter on the ground.
     Mercator,
@@ -77,7 +77,7 @@ impl Reading<'_> {
             .unwrap_or(Unit::Unstated)
     }
 
-    /// For a picture with no georeference of its own: reads a world file beside it, if there is one.
+    /// Reads the world file beside a picture that has no georeference of its own, if there is one.
     pub(super) fn locate_by_world_file(&mut self, extension: &str, size: DVec2) -> Result<(), Fault> {
         let Some(path) =
             [extension, "wld"].map(|it| self.path.with_extension(it)).into_iter().find(|path| path.is_file())
@@ -108,7 +108,7 @@ impl Reading<'_> {
         }
         let cell = dvec2(xx.hypot(yx), xy.hypot(yy));
         let centre_y = north + (yx * size.x + yy * size.y) / 2.0;
-        // A file that was replaced or cropped since its export knows better than the record of that.
+        // A file that was replaced or cropped since its export knows better than its sidecar does.
         let outdated = |sidecar: &mut super::Sidecar| {
             let then = sidecar
                 .georeference

@@ -67,7 +67,7 @@ pub(crate) struct ImportOptions {
 /// What a reader's numbers mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Values {
-    /// From 0 to this, spanning the range.
+    /// Codes from 0 to this number, which span the range.
     Codes(f64),
     /// Metres, or if a range is given, shares of it in units of this.
     MetresOr(f64),
@@ -94,7 +94,7 @@ pub(crate) struct Imported {
     /// Whether the heights came in only 256 steps.
     pub stepped: bool,
     range_m: [f32; 2],
-    /// For a map tile, which does not say how wide its pixels are: a spacing at which it looks natural.
+    /// A spacing at which it looks natural, for a map tile that does not say how wide its pixels are.
     pub likely_spacing_m: Option<f64>,
 }
 
@@ -163,7 +163,7 @@ impl Reading<'_> {
         if self.is_mask { Ok(size) } else { self.plan(size).map(|_| size) }
     }
 
-    /// For a file that is read in one piece.
+    /// Refuses a file that must be read in one piece, if it is too large for that.
     fn check_fits_memory(&self, size: IVec2, kind: &str) -> Result<(), Fault> {
         match size.x as u64 * size.y as u64 {
             ..=MAX_PIXELS => Ok(()),

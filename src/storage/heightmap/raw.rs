@@ -16,7 +16,7 @@ use crate::terrain::sample_window::SampleWindow;
 /// Inference looks at about this many samples.
 const PROBES: usize = 200_000;
 
-/// Of a larger file, it looks at this much from the middle.
+/// Inference looks at this much from the middle of a larger file.
 const PROBED_BYTES: u64 = 40 * text::MEGABYTE;
 
 fn unreadable(error: io::Error) -> Fault {

@@ -17,9 +17,9 @@ pub(crate) struct Sidecar {
     pub schema: String,
     pub version: u32,
     pub samples: IVec2,
-    /// From the first sample to the last.
+    /// The distance from the first sample to the last.
     pub size_m: DVec2,
-    /// Along X. Unity's square may have another along Z.
+    /// The spacing along X. Unity's square may have another along Z.
     pub spacing_m: f64,
     pub range_m: [f64; 2],
     /// Whether the file's values are shares of the range, and not metres.
@@ -30,10 +30,10 @@ pub(crate) struct Sidecar {
     pub chunk_quads: i32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub georeference: Option<Georeference>,
-    /// Where a preset has padded the file: the first and last pixel that are ground, counted from the north-west.
+    /// If a preset has padded the file, the first and the last pixel that are ground, counted from the north-west.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ground: Option<[IVec2; 2]>,
-    /// It is no mask or tile, whatever its name. With neither this nor `set`, only the name tells.
+    /// Whether it is neither a mask nor a tile, whatever its name. With neither this nor `set`, only the name tells.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub single: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

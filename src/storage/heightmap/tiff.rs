@@ -126,7 +126,7 @@ fn has_mask(tiff: &mut Tiff) -> bool {
         .any(|kind| kind & 4 != 0)
 }
 
-/// One band, and the greatest value of its type, or 1 for floats.
+/// Reads one band. Returns it with the greatest value of its type, or with 1 for floats.
 fn read_band(
     reading: &Reading<'_>,
     tiff: &mut Tiff,

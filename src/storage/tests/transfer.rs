@@ -59,7 +59,7 @@ fn import(path: &Path, options: Value) -> Result<Imported, String> {
         .map_err(|error| error.to_string())
 }
 
-/// Alike under no flip or turn.
+/// Ground that no flip or turn maps onto itself.
 fn land(size: IVec2) -> Grid<f32> {
     Grid::from_fn(size, |at| {
         900.0 + (at.x as f32 * 0.21).sin() * (at.y as f32 * 0.13).cos() * 40.0 + at.x as f32 - 2.3 * at.y as f32

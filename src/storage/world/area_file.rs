@@ -33,7 +33,7 @@ pub(super) fn level_uuid(terrain: Uuid, key: AreaKey) -> Uuid {
     own_id(&seed_of(terrain, key), "level")
 }
 
-/// All of a terrain's entity that its areas repeat.
+/// The parts of a terrain's entity that its area files repeat.
 pub(super) fn repeated(level: &Level, id: Uuid) -> Option<(Pose, Json)> {
     let entity = level.entity(id)?;
     let mut component = entity.component("Terrain")?.clone();
@@ -114,11 +114,11 @@ pub(super) fn read_ground(
     encoded.decode(bulk, flat, features, is_area).map_err(|fault| fault.inside("Terrain"))
 }
 
-/// All of an area's file but its samples.
+/// Everything in an area's file but its samples.
 pub(super) struct AreaContents {
     pub ground: Entity,
     pub scatter: Scatter,
-    /// Those that the engine has put there, or that a file of version 1 keeps. They belong in the main file.
+    /// The entities that the engine has put there, or that a file of version 1 keeps. They belong in the main file.
     pub entities: Vec<Entity>,
 }
 

@@ -16,7 +16,7 @@ pub(super) struct Old<'a> {
     /// The areas that the save replaces or removes.
     pub replaced: HashSet<&'a str>,
     /// The areas that are missing or damaged, of which the backup may have a good copy.
-    pub troubled: &'a HashSet<String>,
+    pub unreadable_areas: &'a HashSet<String>,
 }
 
 /// A link needs no room, but only suits a file that is about to go: another program might write into one that stays.
@@ -69,7 +69,7 @@ pub(super) fn back_up(old: &Old<'_>, backup: &Path) -> Result<(), FileError> {
         make_way(backup, old.main)?;
         let kept = areas_folder(backup);
         let names: HashSet<_> = atomic::names_in(old.areas).filter(|name| super::is_area_name(name)).collect();
-        for name in names.iter().filter(|name| !old.troubled.contains(*name) || !kept.join(name).exists()) {
+        for name in names.iter().filter(|name| !old.unreadable_areas.contains(*name) || !kept.join(name).exists()) {
             if !is_kept(&old.areas.join(name), &kept.join(name)) {
                 keep_with_companion(&old.areas.join(name), &kept.join(name), old.replaced.contains(name.as_str()))?;
             }
@@ -77,7 +77,7 @@ pub(super) fn back_up(old: &Old<'_>, backup: &Path) -> Result<(), FileError> {
         keep_with_companion(old.main, backup, true)?;
         for name in transaction::area_files(&kept) {
             let area = name.strip_suffix(&format!(".{}", companion::EXTENSION)).unwrap_or(&name);
-            if !names.contains(area) && !old.troubled.contains(area) {
+            if !names.contains(area) && !old.unreadable_areas.contains(area) {
                 fs::remove_file(kept.join(&name))?;
             }
         }

@@ -1,4 +1,5 @@
-//! The areas' digests under `Saved/Cache`. One that is missing or out of date is worked out again.
+//! The cache of each area's hashes and coarse samples, under `Saved/Cache`. An entry that is missing or out of date is
+//! worked out again.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -15,7 +16,7 @@ use crate::terrain::channels::hashing::Sums;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
 use crate::terrain::stream::areas::AreaKey;
 
-/// Raised whenever a digest's bytes change their meaning.
+/// Raise this whenever an entry's bytes change their meaning.
 const VERSION: u64 = 2;
 /// Holds the identity of the last level whose placers were all found standing on their ground.
 const SETTLED: &str = "settled";
@@ -53,13 +54,13 @@ impl Inputs {
     }
 }
 
-/// What is kept in memory of every area.
+/// The first part of an area's cache entry. It is kept in memory for every area.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Head {
-    /// The file that it is of.
+    /// It identifies the file that the entry was made from.
     pub contents: Contents,
-    /// From [`Inputs`].
+    /// The area's hash from [`Inputs`].
     pub inputs: u64,
     pub sums: Sums,
     /// 1 if it holds entities or scatter, which are read at opening.
@@ -78,11 +79,11 @@ impl Head {
     }
 }
 
-/// Of one level's areas. One that cannot be written only makes the next opening slower.
+/// The cache of one level's areas. If it cannot be written, the next opening is only slower.
 #[derive(Clone, Default)]
 pub(super) struct Cache(Option<PathBuf>);
 
-/// With a checksum before it, since an entry is written with no sync.
+/// Puts a checksum before some bytes, since an entry is written with no sync.
 fn sealed(bytes: &[u8]) -> Vec<u8> {
     [&xxh3_64_with_seed(bytes, VERSION).to_le_bytes(), bytes].concat()
 }
@@ -122,7 +123,7 @@ impl Cache {
         self.write_entry(file_name, &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**mips))].concat());
     }
 
-    /// For the same contents under a new stamp.
+    /// Notes that a file has the same contents under a new stamp.
     pub(super) fn restamp(&self, file_name: &str, contents: Contents) {
         let head = self.head(file_name).filter(|head| head.contents.hash == contents.hash);
         if let Some((head, entry)) = head.zip(self.entry(file_name)) {

@@ -9,7 +9,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// For a path other than the one that the level was read from.
+/// Refuses a path that a save must not write. Call it for a path other than the one that the level was read from.
 pub(super) fn check(path: &Path, manifests: &Manifests) -> Result<(), FileError> {
     let refuse = |path: &Path, cause: &str| Err(FileError::new(path, format!("{cause}, so nothing was written")));
     if has_extension(path, companion::EXTENSION) {

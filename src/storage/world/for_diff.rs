@@ -1,4 +1,4 @@
-//! One file of a level by itself, for `git diff` to tell what changed in it.
+//! Reads one file of a level by itself, so that `git diff` can say what changed in it.
 
 use super::main_file;
 use crate::level::{Fault, Level, Node, component_mut, extension};
@@ -6,7 +6,8 @@ use crate::storage::bulk::{self, Bulk};
 use crate::storage::level_file::{parse_with, read_entities};
 use crate::storage::{layers, stand_in};
 
-/// Without what only repeats another file, or says nothing to a person. A world's ground is told with its areas.
+/// Leaves out what only repeats another file, or means nothing to a person. A world's ground is reported with its
+/// areas.
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
     parse_with(text, |mut header, mut listed| {
         main_file::take_pending(&mut header)?;

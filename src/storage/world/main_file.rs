@@ -1,4 +1,4 @@
-//! Writes a level's main file, in the form that the engine loads: with at most one terrain in its sight.
+//! Writes a level's main file in the form that the engine loads, in which the engine sees at most one terrain.
 
 use std::io::{self, Write};
 
@@ -10,7 +10,7 @@ use crate::level::{Fault, Json, Level, Node, extension};
 use crate::storage::level_file::{Writing, base64, root_of};
 use crate::storage::{companion, stand_in};
 
-/// In the level's own key: a patch of samples that a merge in git could not put into the area files.
+/// The key, in the level's extension, of a patch of samples that a merge in git could not put into the area files.
 const PENDING: &str = "pending";
 
 /// Returns whether the file needs a companion.

@@ -17,7 +17,7 @@ const KEY: &str = "streamed";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Manifest {
-    /// Begins its files' names, and tells them from another terrain's.
+    /// It begins the names of the terrain's files, and tells them from another terrain's.
     pub prefix: String,
     /// The height of an area that has no file.
     pub unwritten_m: f32,

@@ -59,7 +59,7 @@ fn write_file<T>(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Resul
     write().map_err(|error| not_written(path, error))
 }
 
-/// For a level that is all in one file.
+/// Writes a level that is all in one file.
 pub(crate) fn write_whole(level: &Level, path: &Path) -> Result<(), FileError> {
     write_file(path, |out| main_file::write(level, &Manifests::new(), None, out))
 }

@@ -35,7 +35,7 @@ pub(crate) use manifest::is_area_name;
 use stamp::Stamp;
 pub(crate) use view::shown_cells;
 
-/// What a level's files hold, so that a save can leave alone those that it would not change.
+/// Remembers what a level's files hold, so that a save can leave alone those that it would not change.
 #[derive(Default)]
 pub(crate) struct Ledger(Mutex<LedgerState>);
 
@@ -46,7 +46,7 @@ struct LedgerState {
     stores: Vec<Weak<store::Store>>,
 }
 
-/// By each streamed terrain's UUID.
+/// The manifest of each streamed terrain, by its UUID.
 type Manifests = BTreeMap<Uuid, Arc<Manifest>>;
 
 struct OnDisk {
@@ -57,7 +57,7 @@ struct OnDisk {
     /// The areas whose files lag behind `level`, after a merge or a save in the engine.
     stale: BTreeSet<(Uuid, AreaKey)>,
     cache: cache::Cache,
-    /// Of the main file, under [`MAIN`], and of each area's.
+    /// The stamp of each area's file by name, and of the main file under [`MAIN`].
     stamps: HashMap<String, Option<Stamp>>,
 }
 
@@ -123,7 +123,7 @@ impl Ledger {
     }
 }
 
-/// One name for a file, however it was reached. It need not exist.
+/// The canonical path of a file, however it was reached. The file need not exist.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     let in_folder = || Some(super::atomic::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
@@ -143,7 +143,7 @@ pub(crate) fn areas_folder(level: &Path) -> PathBuf {
 #[derive(Clone, Default)]
 pub(crate) struct AreaPaths {
     pub folder: PathBuf,
-    /// By name, those of another version of the level that are not the same as in `folder`.
+    /// By name, the files of another version of the level that are not the same as those in `folder`.
     pub elsewhere: HashMap<String, PathBuf>,
 }
 

@@ -40,7 +40,7 @@ pub(super) struct Opening {
     warnings: Vec<String>,
 }
 
-/// Some names, for a message.
+/// Joins the first few names, for a message.
 fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
     const MOST: usize = 4;
     let more = names.len().saturating_sub(MOST);
@@ -286,7 +286,7 @@ impl Opening {
 }
 
 impl Ledger {
-    /// Returns warnings too. `cache` is the folder for the digests of all levels.
+    /// Opens a level, and returns it with warnings. `cache` is the folder of the caches of all levels.
     pub(crate) fn open(&self, path: &Path, cache: Option<PathBuf>) -> Result<(Level, Vec<String>), FileError> {
         let own = resolved(path);
         let _lock = FolderLock::take(atomic::folder_of(&own))?;

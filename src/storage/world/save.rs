@@ -20,7 +20,7 @@ use crate::storage::{FileError, companion, git_command};
 use crate::terrain::Terrain;
 use crate::terrain::stream::areas::AreaKey;
 
-/// What becomes of one area.
+/// What a save does with one area.
 #[derive(Clone, Copy, PartialEq)]
 enum AreaAction {
     /// Its file is right, or cannot be read.
@@ -77,7 +77,7 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
     Plan { id, manifest, inputs: Inputs::new(entity, terrain), actions }
 }
 
-/// Each streamed terrain, with the prefix of its files: the one that it had, none for the first, or its UUID.
+/// Returns each streamed terrain with the prefix of its files: the one that it had, none for the first, or its UUID.
 pub(super) fn with_prefixes(level: &Level, known: impl Fn(Uuid) -> Option<String>) -> Vec<(&Entity, &Terrain, String)> {
     let streamed: Vec<_> = level.placed_terrains().into_iter().filter(|(.., terrain)| terrain.is_streamed()).collect();
     let ids = || streamed.iter().map(|(entity, ..)| entity.id);
@@ -102,24 +102,25 @@ pub(crate) struct Saving<'a> {
     state: MutexGuard<'a, LedgerState>,
     new: OnDisk,
     main: Staged,
-    /// `None` for a plain level.
+    /// It is `None` for a plain level.
     companion: Option<Staged>,
-    /// `None` if no area is touched.
+    /// It is `None` if no area is touched.
     transaction: Option<Transaction>,
     added: BTreeMap<String, Added>,
     /// The areas that the level no longer has, with their companions.
     removed: Vec<String>,
-    /// Those of them whose files are left empty instead, for git's sake.
+    /// The removed files that git tracks, which are left empty rather than deleted.
     emptied: HashSet<String>,
-    troubled: HashSet<String>,
+    unreadable_areas: HashSet<String>,
     warnings: Vec<String>,
     /// Last, so that it is let go once the rest has been cleared away.
     _lock: FolderLock,
 }
 
 impl Ledger {
-    /// `cache` is the folder for the digests of all levels. It refuses to replace a file that another program has
-    /// written since we read it, and keeps other writers waiting until the save is committed or dropped.
+    /// Writes a save beside the files that it will replace. It refuses to replace a file that another program has
+    /// written since it was read, and keeps other writers waiting until the save is committed or dropped. `cache` is
+    /// the folder of the caches of all levels.
     pub(crate) fn stage(&self, level: &Level, path: &Path, cache: Option<PathBuf>) -> Result<Saving<'_>, FileError> {
         let own = resolved(path);
         let state = locked(&self.0);
@@ -170,7 +171,7 @@ impl Ledger {
 
         let transaction = (!plans.is_empty() || !removed.is_empty()).then(|| Transaction::begin(&own)).transpose()?;
         let mut added = BTreeMap::new();
-        let mut troubled = HashSet::new();
+        let mut unreadable_areas = HashSet::new();
         let mut warnings = Vec::new();
         if let Some(transaction) = &transaction {
             for name in &emptied {
@@ -183,7 +184,7 @@ impl Ledger {
                 added.extend(plan.actions.par_iter().filter_map(stage).collect::<Result<Vec<_>, _>>()?);
                 for &key in plan.actions.keys() {
                     if let Some(trouble) = level.terrains()[&plan.id].trouble(key) {
-                        troubled.insert(plan.manifest.file_name(key));
+                        unreadable_areas.insert(plan.manifest.file_name(key));
                         warnings.push(format!("saved without {trouble}"));
                     }
                 }
@@ -203,7 +204,7 @@ impl Ledger {
             added,
             removed,
             emptied,
-            troubled,
+            unreadable_areas,
             warnings,
             _lock: lock,
         })
@@ -269,11 +270,16 @@ impl Saving<'_> {
         let in_place = self.state.last.as_ref().filter(|last| last.path == self.new.path);
         let areas = &in_place.unwrap_or(&self.new).areas;
         let replaced = self.added.keys().chain(&self.removed).map(String::as_str).filter(|_| *areas == self.new.areas);
-        let old = backup::Old { main: &self.new.path, areas, replaced: replaced.collect(), troubled: &self.troubled };
+        let old = backup::Old {
+            main: &self.new.path,
+            areas,
+            replaced: replaced.collect(),
+            unreadable_areas: &self.unreadable_areas,
+        };
         backup::back_up(&old, backup)
     }
 
-    /// Returns warnings.
+    /// Puts the files in place, and returns warnings.
     pub(crate) fn commit(mut self) -> Result<Vec<String>, FileError> {
         let stores: Vec<_> = self.state.stores.iter().filter_map(Weak::upgrade).collect();
         let removed = HashSet::<_>::from_iter(&self.removed);

@@ -13,7 +13,7 @@ use bytemuck::{Pod, Zeroable};
 pub(super) struct Stamp {
     length: u64,
     modified_ns: u64,
-    /// What a program that copies files with their times does not set.
+    /// Values that a program does not set even if it copies files with their times.
     origin: [u64; 2],
 }
 
@@ -76,7 +76,7 @@ impl Contents {
         Ok(Self { stamp, hash: hasher.digest() })
     }
 
-    /// Whether a file holds them. It is read only if its stamp is another, which is then kept.
+    /// Whether a file holds these contents. The file is read only if it has another stamp, which is then kept.
     pub(super) fn are_in(&mut self, path: &Path) -> bool {
         if Stamp::of(path).is_ok_and(|stamp| stamp == self.stamp) {
             return true;

@@ -38,7 +38,7 @@ enum Source {
 
 struct AreaFile {
     name: String,
-    /// Where it was at opening, which names it in messages.
+    /// Its path at opening, which names it in messages.
     path: PathBuf,
     stamp: Option<Stamp>,
     inputs: u64,
@@ -46,7 +46,7 @@ struct AreaFile {
     source: Mutex<Option<Source>>,
     /// The level's own, unless this file is of another version.
     cache: Cache,
-    /// Of a file that the engine has saved: the entities that it changed, as they were.
+    /// If the engine has saved the file, the entities that it changed, as they were before.
     originals: Option<HashMap<Uuid, Json>>,
     head: OnceLock<Box<Head>>,
     trouble: OnceLock<AreaError>,
@@ -55,7 +55,7 @@ struct AreaFile {
 /// What opening needs of an area.
 pub(super) struct Found {
     pub besides_samples: AreaContents,
-    /// There if the engine has saved it.
+    /// It is present if the engine has saved the area.
     pub originals: Option<HashMap<Uuid, Json>>,
     pub engine_edits: Vec<SampleRect>,
 }
@@ -65,7 +65,7 @@ pub(super) struct Store {
     flat: Terrain,
     features: Arc<[Feature]>,
     files: HashMap<AreaKey, AreaFile>,
-    /// Also for the areas that have only a neighbour's border.
+    /// There is also a page for each area that has only a neighbour's border.
     pages: HashMap<AreaKey, Arc<Page<Terrain>>>,
 }
 
@@ -172,7 +172,7 @@ impl Store {
         self.head(key).is_some_and(|head| head.is_stale != 0)
     }
 
-    /// What `read` makes of an area's file. If it fails, the area is troubled from then on.
+    /// Runs `read` on an area's file. If that fails, the area is unreadable from then on.
     fn read<T>(&self, key: AreaKey, read: impl Fn(Json, Vec<Node<'_>>, &Bulk) -> Result<T, Fault>) -> Option<T> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
         file.read(read).map_err(|error| file.fail(error)).ok()
@@ -242,7 +242,8 @@ impl Store {
         area
     }
 
-    /// To be called before `path` is replaced, or left behind. `copy` is where its bytes will still be.
+    /// Stops depending on the file at `path`. Call it before that file is replaced or left behind. `copy` is where its
+    /// bytes will still be.
     pub(super) fn release_file(&self, key: AreaKey, path: &Path, copy: Option<&Path>) -> std::io::Result<()> {
         let Some(file) = self.files.get(&key).filter(|file| file.trouble.get().is_none()) else { return Ok(()) };
         let source = &mut *locked(&file.source);

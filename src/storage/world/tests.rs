@@ -10,7 +10,7 @@ use crate::editor::tests::{run, try_run, with_terrain};
 struct Home(tempfile::TempDir);
 
 impl Home {
-    /// With `a.jarviglevel`: 2 x 2 areas, a hill where they meet, and a house in the last.
+    /// A folder with `a.jarviglevel`, which has 2 x 2 areas, a hill where they meet, and a house in the last.
     fn new() -> Self {
         let home = Self(tempfile::tempdir().unwrap());
         let mut editor = with_terrain(1024.0, 64.0);

@@ -1,8 +1,8 @@
 //! Replaces a main file and any of its areas together.
 //!
-//! The new files are first all written to `NAME.areas/.saving/`. The record that then appears there decides
-//! it: without one the old world is whole, and with one the next opening finishes the moves.
-//! All of it is done under the lock of the level's folder.
+//! The new files are first all written to `NAME.areas/.saving/`. Then `commit.json` appears there, and decides the
+//! save: without it the old world is whole, and with it the next opening finishes the moves. All of this is done under
+//! the lock of the level's folder.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
@@ -31,7 +31,7 @@ pub(super) struct Transaction {
     staging: PathBuf,
 }
 
-/// With their companions.
+/// The names of the area files in a folder, and of their companions.
 pub(super) fn area_files(folder: &Path) -> Vec<String> {
     names_in(folder).filter(|name| is_area_or_companion(name)).collect()
 }
@@ -104,7 +104,7 @@ impl Transaction {
         self.add(name, |out| io::copy(&mut File::open(original)?, out).map(drop))
     }
 
-    /// `copy` is the main file's companion.
+    /// Decides the save, and puts its files in place. `copy` is the main file's companion.
     pub(super) fn commit(self, main: Staged, copy: Option<Staged>, removed: Vec<String>) -> Result<(), FileError> {
         if let Some(copy) = copy {
             copy.park(&companion::path_of(&self.staging.join(MAIN)))?;

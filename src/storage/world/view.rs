@@ -21,7 +21,7 @@ pub(super) const GRID_KEYS: [&str; 4] = ["width_m", "depth_m", "spacing_m", "chu
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    /// Its cells.
+    /// These two are the bounds of the view's cells.
     min: IVec2,
     max: IVec2,
     fingerprints: [String; 2],
@@ -31,8 +31,8 @@ fn fingerprints(part: &Terrain) -> [String; 2] {
     [fingerprint(part, &part.heights), fingerprint(part, &part.paint)]
 }
 
-/// What the engine may be shown, best first: all of the ground, the rectangle that it was made with, and each area of that.
-/// One terrain of the engine's holds a rectangle without gaps, of a limited size.
+/// The rectangles that the engine may be shown, best first: all of the ground, the rectangle that it was made with, and
+/// each area of that. A terrain of the engine's is a rectangle without gaps, of a limited size.
 fn candidates(terrain: &Terrain) -> impl Iterator<Item = SampleRect> {
     let fits = |cells: &SampleRect| {
         let is_whole = |key: AreaKey| terrain.cells_in(key).within(*cells) == key.cells().within(*cells);
@@ -53,7 +53,7 @@ pub(super) fn of(terrain: &Terrain) -> Option<Terrain> {
     Some(Terrain { heights: terrain.heights.clone(), paint: terrain.paint.clone(), ..flat })
 }
 
-/// In the whole terrain's metres.
+/// The centre of a part, in the whole terrain's metres.
 pub(super) fn centre_of(part: &Layout) -> DVec3 {
     DVec3::ZERO.with_xz((part.position(part.cells.min) + part.position(part.cells.max)) / 2.0)
 }
@@ -93,7 +93,7 @@ pub(super) fn shown(entity: &Entity, view: &Terrain) -> Result<(Entity, Json), F
 /// What has been done to the samples of a view.
 pub(super) enum Edits {
     None,
-    /// The view now, and as we wrote it if a companion tells.
+    /// The view as it is now, and as Landwright wrote it if a companion has that.
     Samples(Box<(Terrain, Option<Terrain>)>),
     /// Its size or spacing is another, so its samples have no place on the whole.
     Regridded,

@@ -60,7 +60,7 @@ fn add(leaves: &mut Leaves, (key, amount): (LeafKey, u64)) {
 }
 
 impl Terrain {
-    /// Whether the shelf has any of an area's channel, be it only a neighbour's border.
+    /// Whether the store has any of an area's channel, be it only a neighbour's border.
     fn is_from_store(&self, channels: &Channels, channel: Channel, key: AreaKey) -> bool {
         channels.get(channel).source_id().is_some()
             && self.store().is_some_and(|store| store.has_file(key) || store.cells_in(key) != self.cells_in(key))
@@ -101,7 +101,7 @@ impl Terrain {
         })
     }
 
-    /// Of all that was authored in one area. It reads no area that is as it was opened.
+    /// A hash of all that was authored in one area. It reads no area that is as it was opened.
     pub(crate) fn area_hash(&self, key: AreaKey) -> u64 {
         let plots = self.scatter.plots(key.cells()).map(|plot| plot_hash(plot).1);
         self.area_sums(key).into_iter().chain(plots).fold(0, u64::wrapping_add)
@@ -111,7 +111,7 @@ impl Terrain {
         Channel::ALL.into_iter().zip(self.area_sums(key)).map(move |(channel, sum)| (leaf_of(channel.id(), key), sum))
     }
 
-    /// From scratch.
+    /// Works out the leaves from scratch.
     pub(crate) fn leaves(&self) -> Leaves {
         let mut leaves = Leaves::new();
         let areas = self.all_areas().into_par_iter().flat_map_iter(|key| self.area_leaves(key));

@@ -20,7 +20,7 @@ pub(crate) enum Regrid {
         window: SampleRect,
         /// The number of new samples.
         size: IVec2,
-        /// Old samples for each new one.
+        /// The number of old samples for each new one.
         step: DVec2,
         height_scale: f64,
     },

@@ -11,9 +11,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::grid::{Grid, Layout, SampleRect};
 
 const SEA_FLOOR: f64 = -0.15;
-/// From one octave to the next: about twice as fine, and turned so that their lattices never line up.
+/// The step from one octave to the next. It is about twice as fine, and turned so that their lattices never line up.
 const OCTAVE: DVec2 = dvec2(1.63, 1.21);
-/// Of a triangle: the fewest places that give a slope without leaning to one side.
+/// The corners of a triangle, which are the fewest places that give a slope without leaning to one side.
 const CORNERS: [DVec2; 3] = [dvec2(1.0, 0.0), dvec2(-0.5, 0.866), dvec2(-0.5, -0.866)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Landform {
 pub(crate) struct LandformParams {
     pub kind: Landform,
     pub seed: u64,
-    /// From one hill, massif or dune to the next; for an island, across its sea floor.
+    /// The distance from one hill, massif or dune to the next. For an island, it is the width of the sea floor.
     pub size_m: f64,
     pub height_m: f64,
     /// Where its pattern starts, so that a crop does not shift it.
@@ -155,7 +155,7 @@ fn stripes(at: DVec2, across: DVec2) -> DVec2 {
     sum.truncate() / sum.z
 }
 
-/// From 0 at `from` to 1 at `to`, level at both ends.
+/// Rises from 0 at `from` to 1 at `to`, and is level at both ends.
 fn ramp(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
@@ -188,12 +188,12 @@ impl Noise {
         noise.get_noise_2d(at.x, at.y).into()
     }
 
-    /// Takes two layers.
+    /// Moves a place by noise. It uses two layers, from `layer` on.
     fn warped(&self, layer: usize, at: DVec2, frequency: f64, by: f64) -> DVec2 {
         at + by * dvec2(self.at(layer, at * frequency), self.at(layer + 1, at * frequency))
     }
 
-    /// Takes a layer for each octave.
+    /// Adds up octaves of noise. It uses a layer for each, from `first` on.
     fn layered(&self, first: usize, mut at: DVec2, octaves: usize, gain: f64) -> f64 {
         let mut sum = 0.0;
         let mut weight = 0.7;
@@ -235,7 +235,8 @@ impl Noise {
         (height, rough)
     }
 
-    /// From 0 to about 1, in eight layers. Each octave grows on the heights of the last, so valleys stay quiet.
+    /// Ridged noise from 0 to about 1, which uses eight layers. Each octave grows on the heights of the last, so
+    /// valleys stay quiet.
     fn ridged(&self, first: usize, mut at: DVec2) -> f64 {
         let mut sum = 0.0;
         let mut weight = 0.58;

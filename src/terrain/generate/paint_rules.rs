@@ -55,7 +55,7 @@ fn degrees(gradient: glam::DVec2) -> f64 {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BrushMask {
-    /// In degrees.
+    /// The slope, in degrees.
     pub slope: Span,
     pub height: Span,
     pub class: Option<u8>,
@@ -89,13 +89,13 @@ pub(crate) struct Rule {
     pub class: u8,
     #[serde(default, skip_serializing_if = "Span::is_open")]
     pub height: Span,
-    /// In degrees.
+    /// The slope, in degrees.
     #[serde(default, skip_serializing_if = "Span::is_open")]
     pub slope: Span,
-    /// From 0 on a crest to 1 in a main river.
+    /// The flow of water, from 0 on a crest to 1 in a main river.
     #[serde(default, skip_serializing_if = "Span::is_open")]
     pub flow: Span,
-    /// From 0 to 1.
+    /// The sediment that erosion left, from 0 to 1.
     #[serde(default, skip_serializing_if = "Span::is_open")]
     pub deposit: Span,
     /// Paints only in patches, which cover about this share of the ground.

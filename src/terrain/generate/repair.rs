@@ -1,4 +1,4 @@
-//! Mends imported heights: fills holes, and smooths the terraces of too few bits.
+//! Mends imported heights: it fills samples that have no data, and smooths the terraces of too few bits.
 
 use glam::{DVec2, IVec2, ivec2};
 
@@ -14,18 +14,18 @@ impl Grid<f32> {
         (NEIGHBOURS.iter().map(|&step| f64::from(self.at(sample + step))).sum::<f64>() / 4.0) as f32
     }
 
-    /// Gives each NaN the height of a skin stretched over its hole, so a fill never leaves the range
-    /// of what is known. It starts from the same fill at half the resolution. One sample must be known.
-    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), Cancelled> {
+    /// Gives each NaN the height of a skin stretched over its void, so a fill never leaves the range of what is known.
+    /// It starts from the same fill at half the resolution. One sample must be known.
+    pub(crate) fn fill_voids(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         let place = |index: usize| ivec2((index % self.size.x as usize) as i32, (index / self.size.x as usize) as i32);
-        let holes: Vec<_> = self
+        let voids: Vec<_> = self
             .samples
             .iter()
             .enumerate()
             .filter(|(_, height)| height.is_nan())
             .map(|(index, _)| place(index))
             .collect();
-        if holes.is_empty() || self.size == IVec2::ONE {
+        if voids.is_empty() || self.size == IVec2::ONE {
             return Ok(());
         }
         let mut coarse = Self::from_fn((self.size + 1) / 2, |sample| {
@@ -34,25 +34,25 @@ impl Grid<f32> {
             let known = || four.iter().filter(|height| !height.is_nan());
             (known().sum::<f64>() / known().count() as f64) as f32
         });
-        coarse.fill_holes(progress)?;
+        coarse.fill_voids(progress)?;
 
         let width = self.size.x as usize;
         let index = |sample: IVec2| sample.y as usize * width + sample.x as usize;
-        for &hole in &holes {
-            let at = hole.as_dvec2() / 2.0 - 0.25;
+        for &void in &voids {
+            let at = void.as_dvec2() / 2.0 - 0.25;
             let cell = at.floor().as_ivec2();
             let DVec2 { x, y } = at.fract_gl();
             let row = |down| {
                 f64::from(coarse.at(cell + ivec2(0, down))) * (1.0 - x)
                     + f64::from(coarse.at(cell + ivec2(1, down))) * x
             };
-            self.samples[index(hole)] = (row(0) * (1.0 - y) + row(1) * y) as f32;
+            self.samples[index(void)] = (row(0) * (1.0 - y) + row(1) * y) as f32;
         }
-        let sweeps = (10_000_000 / holes.len()).clamp(12, 600);
+        let sweeps = (10_000_000 / voids.len()).clamp(12, 600);
         for sweep in 0..sweeps {
             progress.report("Filling no-data", sweep, sweeps)?;
-            for &hole in holes.iter() {
-                self.samples[index(hole)] = self.neighbours_mean(hole);
+            for &void in voids.iter() {
+                self.samples[index(void)] = self.neighbours_mean(void);
             }
         }
         Ok(())
@@ -96,18 +96,18 @@ impl SampleWindow<f32> {
         Ok(())
     }
 
-    pub(crate) fn fill_holes(&mut self, progress: &Progress) -> Result<(), Cancelled> {
+    pub(crate) fn fill_voids(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         if self.rect().count() <= WHOLE {
-            return self.by_pieces(0, |grid, _| grid.fill_holes(progress));
+            return self.by_pieces(0, |grid, _| grid.fill_voids(progress));
         }
-        // A hole may be wider than a piece, so each piece's rim is first taken from a coarse fill of the whole.
+        // A void may be wider than a piece, so each piece's rim is first taken from a coarse fill of the whole.
         let size = self.size.min(IVec2::splat(PIECE));
         let step = self.step_to(size);
         let mut coarse = self.nearest(size, self.step_to(size)).grid();
         if coarse.samples.iter().all(|height| height.is_nan()) {
             coarse.samples.fill(self.range()[0]);
         }
-        coarse.fill_holes(progress)?;
+        coarse.fill_voids(progress)?;
         self.by_pieces(64, |grid, around| {
             let inner = grid.rect().grown(-1);
             for (at, height) in
@@ -115,7 +115,7 @@ impl SampleWindow<f32> {
             {
                 *height = coarse.at(((around.min + at).as_dvec2() / step).round().as_ivec2());
             }
-            grid.fill_holes(progress)
+            grid.fill_voids(progress)
         })
     }
 

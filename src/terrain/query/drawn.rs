@@ -1,7 +1,7 @@
 //! The ground as it is drawn, which is what meshes, rays, placers and scatter read.
 //!
-//! [`Terrain::drawn_heights`] is the one seam: in Flat View it answers a plane. Everything that is
-//! saved, exported, probed or charted reads the stored `heights` instead, and so do the tests for cliffs.
+//! All of them go through [`Terrain::drawn_heights`], which answers a plane in Flat View. Saving, export, probes and
+//! the minimap read the stored `heights` instead, and so do the tests for cliffs.
 
 use std::sync::LazyLock;
 
@@ -30,7 +30,7 @@ impl Terrain {
         if self.is_flattened { [PLANE_M; 2] } else { self.height_range() }
     }
 
-    /// The coarse terrain that stands for ground that is out of sight.
+    /// The coarse terrain that stands in for areas that are not resident, if there is ground at this place.
     pub(crate) fn stand_in_at(&self, local: DVec2) -> Option<Self> {
         let cell = self.layout.to_grid(local).floor().as_ivec2().min(self.layout.cells.max - 1);
         let has = self.cells_in(AreaKey::of(cell)).holds(cell) && self.trouble(AreaKey::of(cell)).is_none();

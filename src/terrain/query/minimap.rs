@@ -1,7 +1,7 @@
-//! The minimap's record of the stored ground, and its picture.
+//! The minimap's copy of the stored ground, and its picture.
 //!
-//! Each zoom level has half the texels a side of the one before, and a texel takes the lowest of its
-//! four. So a valley or a river is never lost by zooming out.
+//! Each zoom level has half the texels a side of the one before, and a texel takes the lowest of its four. So a valley
+//! or a river is never lost by zooming out.
 
 use glam::{DVec2, IVec2, Vec3, ivec2, vec3};
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ struct Texel {
     height: f32,
     class: u8,
     is_cliff: bool,
-    /// In tenths of a metre, and 0 on dry land.
+    /// The water's depth in tenths of a metre, which is 0 on dry land.
     depth: u16,
 }
 
@@ -88,12 +88,12 @@ impl MinimapCache {
         }
     }
 
-    /// Of each zoom level, from the finest.
+    /// The size of each zoom level, from the finest.
     pub(crate) fn sizes(&self) -> impl Iterator<Item = IVec2> {
         self.levels.iter().map(|level| level.size)
     }
 
-    /// Relief lit from the north-west, in sRGB. `colours` are the classes', and linear.
+    /// Draws shaded relief in sRGB, lit from the north-west. `colours` are the linear colours of the classes.
     pub(crate) fn picture(&self, level: usize, rect: SampleRect, colours: &[[f32; 3]]) -> Vec<[u8; 4]> {
         let texels = &self.levels[level];
         let run = self.of.layout.spacing_m * f64::from(2 << level);

@@ -13,7 +13,8 @@ use crate::grid::{TILE, TileKey, TileMap};
 use crate::terrain::Terrain;
 use crate::terrain::stream::areas::{AREA, AreaKey};
 
-/// The roofs over the cells of one tile. Its neighbours are fetched only when needed, as a steep ray seldom needs them.
+/// The highest points over the cells of one tile. Its neighbours are fetched only when needed, as a steep ray seldom
+/// needs them.
 struct TilePyramids<'a> {
     heights: &'a TileMap<f32>,
     key: IVec2,
@@ -29,7 +30,7 @@ impl TilePyramids<'_> {
         self.beside(IVec2::ONE, |tile| tile.rows[0][0])
     }
 
-    /// Whether `clears` holds for each of the roofs over the whole tile.
+    /// Whether `clears` holds for each of the highest points over the whole tile.
     fn whole(&self, clears: impl Fn(f32) -> bool) -> bool {
         clears(self.own.whole)
             && clears(self.beside(IVec2::X, |tile| highest(&MaxHeightPyramid::of(tile).first_column)))
@@ -161,7 +162,7 @@ impl Terrain {
         })
     }
 
-    /// Over one square of cells, given with its side.
+    /// Traces a ray over one square of cells, which is given with the length of its side.
     fn ray_over(
         &self,
         ray: &GridRay,

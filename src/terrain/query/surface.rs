@@ -39,7 +39,7 @@ pub(crate) const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), i
 /// How many samples along X or Z a height can change the openness.
 pub(crate) const OPENNESS_REACH: i32 = 14;
 
-/// The twelve places, in samples. Each is a whole number along at least one axis.
+/// The twelve places that openness looks at, as offsets in samples. Each is a whole number along at least one axis.
 fn openness_offsets() -> impl Iterator<Item = DVec2> {
     const ARMS: [DVec2; 3] = [dvec2(2.0, 0.0), dvec2(5.0, 3.0), dvec2(8.0, 13.856)];
     ARMS.into_iter().flat_map(|arm| [arm, arm.perp(), -arm, -arm.perp()])

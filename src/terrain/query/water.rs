@@ -15,7 +15,7 @@ const FREEBOARD: f64 = 0.2;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Water {
     pub surface: f64,
-    /// Over the stored ground. Negative on the bank, so that the shore falls between two samples.
+    /// The depth over the stored ground. It is negative on the bank, so that the shore falls between two samples.
     pub depth: f64,
     /// Metres along the river and across it.
     pub place: DVec2,
@@ -66,7 +66,7 @@ impl Terrain {
         still.filter(|still| still.depth > river.depth).unwrap_or(river)
     }
 
-    /// `rivers` are those near the place.
+    /// The water at a place. `rivers` must be the pieces near it.
     pub(crate) fn water_among(&self, rivers: &[Piece<'_>], at: DVec2) -> Option<Water> {
         if rivers.is_empty() && self.surface.water_level.is_none() {
             return None;
@@ -82,7 +82,7 @@ impl Terrain {
         (water.depth > 0.0).then_some(if self.is_flattened { PLANE_M.into() } else { water.surface })
     }
 
-    /// For each sample of `rect`, or nothing if none is wet. Without `level`, the rivers' alone.
+    /// The water at each sample of `rect`, or an empty list if none is wet. If `level` is false, only rivers count.
     pub(crate) fn water_over(&self, rect: SampleRect, level: bool) -> Vec<Water> {
         let rivers = self.rivers_near(rect);
         if rivers.is_empty() && !(level && self.surface.water_level.is_some()) {

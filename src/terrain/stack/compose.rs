@@ -13,7 +13,7 @@ use crate::terrain::Terrain;
 /// How many tiles are composed at once.
 const BATCH_TILES: usize = 256;
 
-/// Tiles, by row and column.
+/// A set of tiles, each as its row and its column.
 type Tiles = BTreeSet<(i32, i32)>;
 
 fn tiles_of(rects: impl IntoIterator<Item = SampleRect>) -> Tiles {
@@ -25,7 +25,7 @@ impl Terrain {
         self.stack.as_ref().map_or(&[], |stack| &stack.features)
     }
 
-    /// Ground composed from its layers.
+    /// This terrain with its ground composed from these layers and features.
     pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
         let heights = layers.base.clone();
         let paint = layers.paint.clone();

@@ -27,7 +27,8 @@ impl Terrain {
         });
     }
 
-    /// Where erosion goes unless it is told: beneath the features, which it would spoil, unless there is sculpting to wear down.
+    /// The layer that erosion changes by default. That is the base, since erosion would spoil the features, unless
+    /// there is sculpting to wear down.
     pub(crate) fn layer_to_erode(&self, region: SampleRect) -> Layer {
         let is_sculpted = |stack: &Stack| {
             self.bands().any(|band| stack.layers.sculpt.read(band.within(region)).iter().any(|&by| by != 0.0))

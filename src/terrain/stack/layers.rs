@@ -8,14 +8,14 @@ use super::features::Feature;
 use crate::grid::{SampleRect, TileMap};
 use crate::terrain::Terrain;
 
-/// Where an edit goes when there are features.
+/// The layer that an edit goes to when there are features.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Layer {
-    /// Over the features.
+    /// The edit lies over the features.
     #[default]
     Sculpt,
-    /// Beneath them.
+    /// The edit lies beneath the features.
     Base,
 }
 
@@ -23,7 +23,8 @@ pub(crate) enum Layer {
 #[derive(Clone)]
 pub(crate) struct Layers {
     pub base: TileMap<f32>,
-    /// What is added over the features. Wide enough that the sum is exactly the height that a brush left.
+    /// The heights that are added over the features. They are f64, so that the sum is exactly the height that a brush
+    /// left.
     pub sculpt: TileMap<f64>,
     pub paint: TileMap<u8>,
     /// 1 where `paint` was put over a feature's own class.
@@ -45,7 +46,7 @@ pub(crate) struct Stack {
 }
 
 impl Layers {
-    /// Those of ground that has nothing on top of it.
+    /// The layers of a terrain that has no features: its finished ground as the base, with nothing on top.
     pub(crate) fn beneath(terrain: &Terrain) -> Self {
         let base = terrain.heights.clone();
         let paint = terrain.paint.clone();

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::grid::Grid;
 use crate::terrain::noise::{Noise, ease};
 
-/// The most samples along a side of a relief, which a stamp feature keeps in the level.
-const LARGEST_RELIEF: i32 = 513;
+/// The most samples along a side of a stamp's image, which a stamp feature keeps in the level.
+const MAX_IMAGE_SIDE: i32 = 513;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -70,7 +70,7 @@ pub(crate) struct StampImage(Arc<Grid<u16>>);
 #[derive(Serialize, Deserialize)]
 struct StoredStampImage {
     size: IVec2,
-    /// Little-endian, in base64.
+    /// The samples as little-endian u16, in base64.
     samples: String,
 }
 
@@ -104,7 +104,7 @@ impl TryFrom<StoredStampImage> for StampImage {
 
 impl StampImage {
     pub(crate) fn new(heights: &Grid<f32>) -> Self {
-        let shrink = (f64::from(LARGEST_RELIEF) / f64::from(heights.size.max_element())).min(1.0);
+        let shrink = (f64::from(MAX_IMAGE_SIDE) / f64::from(heights.size.max_element())).min(1.0);
         let size = (heights.size.as_dvec2() * shrink).round().as_ivec2().max(IVec2::splat(2));
         let heights = heights.resampled(size, heights.step_to(size));
         let [low, high] = heights.range().map(f64::from);
@@ -112,7 +112,8 @@ impl StampImage {
         Self(Arc::new(Grid::from_fn(size, |sample| (share(heights.at(sample)) * 65535.0).round() as u16)))
     }
 
-    /// Its longer side spans the circle, and it fades out toward the circle and its own edges.
+    /// The image's height at a place in the unit circle. Its longer side spans the circle, and it fades out toward the
+    /// circle and its own edges.
     fn height(&self, at: DVec2) -> f64 {
         let quads = (self.0.size - 1).max(IVec2::ONE).as_dvec2();
         let inside = at * quads.max_element() / quads;
@@ -129,9 +130,9 @@ impl StampImage {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Stamp {
     pub form: Form,
-    /// Takes the place of the form.
+    /// If there is one, it takes the place of the form.
     pub relief: Option<StampImage>,
-    /// Clockwise from above.
+    /// The angle in degrees, clockwise from above.
     pub rotation_deg: f64,
 }
 

@@ -1,4 +1,4 @@
-//! The coarse record of one area: every eighth sample, and how much is lost by dropping samples.
+//! A coarse copy of one area: every eighth sample, and how much is lost by dropping samples.
 //!
 //! It is plain bytes, so that it can be cached on disk.
 
@@ -8,7 +8,8 @@ use glam::{IVec2, ivec2};
 use crate::grid::{AREA, AreaKey, Grid, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
-/// The level of detail of a sketch's samples, of an outline's, and the coarsest. Each has half the samples a side.
+/// The level of detail of the samples in [`AreaMips`], of those in an [`Outline`], and the coarsest level. Each level
+/// has half the samples a side of the one before.
 pub(crate) const MIPS_LEVEL: u8 = 3;
 pub(crate) const OUTLINE_LEVEL: u8 = 6;
 pub(crate) const TOP_LEVEL: u8 = 9;
@@ -17,7 +18,7 @@ pub(crate) const TOP_LEVEL: u8 = 9;
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(crate) struct Measure {
     pub range: [f32; 2],
-    /// For each level, the most that it can miss a sample by.
+    /// For each level of detail, the most that it can miss a sample by.
     pub errors: [f32; TOP_LEVEL as usize + 1],
 }
 
@@ -32,7 +33,7 @@ pub(crate) struct Outline {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct AreaMips {
-    /// Row by row. Only their errors up to the sketch's own level are known.
+    /// A measure for each tile, row by row. Only their errors up to [`MIPS_LEVEL`] are known.
     tiles: [Measure; 64],
     heights: [f32; 65 * 65],
     paint: [u8; 65 * 65 + 3],

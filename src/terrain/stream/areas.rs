@@ -53,7 +53,7 @@ pub(crate) struct Streaming {
 
 /// A terrain's areas on disk, as they were when it was opened.
 pub(crate) trait AreaStore: Send + Sync {
-    /// All the layers of one area, which it may wait for. `None` where they are as they were made.
+    /// One area with all of its maps. It may wait for the disk. It is `None` for an area that is still as it was made.
     fn area(&self, key: AreaKey) -> Option<Arc<Terrain>>;
     fn cells_in(&self, key: AreaKey) -> SampleRect;
     fn is_resident(&self, key: AreaKey) -> bool;
@@ -61,17 +61,17 @@ pub(crate) trait AreaStore: Send + Sync {
     /// Why it cannot be read, as far as is known without reading it.
     fn trouble(&self, key: AreaKey) -> Option<AreaError>;
     fn troubles(&self) -> BTreeMap<AreaKey, AreaError>;
-    /// From the coarse record, which is in memory.
+    /// An area's outline, which is kept in memory.
     fn outline(&self, key: AreaKey) -> Option<&Outline>;
-    /// From the coarse record, or else from the area.
+    /// An area's mips, from the cache or else from the area itself.
     fn mips(&self, key: AreaKey) -> Option<Box<AreaMips>>;
-    /// Its share of the sync hash, which is in memory.
+    /// An area's share of the sync hash, which is kept in memory.
     fn sums(&self, key: AreaKey) -> Option<Sums>;
     /// Keeps it readable, whatever another program does to its file.
     fn pin(&self, key: AreaKey);
 }
 
-/// Of a streamed terrain.
+/// The ground that a streamed terrain has besides the rectangle that it was made with.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Areas {
     /// Whole areas, beyond or over the rectangle that it was made with.
@@ -85,7 +85,7 @@ impl Areas {
         self.added.iter().find(is_too_far).map_or(Ok(()), |&key| Err(AreaTooFar(key)))
     }
 
-    /// Reaching around all of the ground.
+    /// The same layout, with bounds that reach around all of the ground.
     pub(crate) fn around(&self, layout: Layout) -> Layout {
         Layout { cells: self.added.iter().map(|key| key.cells()).fold(layout.home(), SampleRect::union), ..layout }
     }
@@ -148,7 +148,7 @@ impl Terrain {
         }
     }
 
-    /// The cells that it has in one area, be that troubled or not.
+    /// The cells that it has in one area, whether or not that can be read.
     pub(crate) fn cells_in(&self, key: AreaKey) -> SampleRect {
         match self.areas() {
             Some(areas) if areas.added.contains(&key) => key.cells(),
@@ -174,12 +174,13 @@ impl Terrain {
         self.areas_in(self.layout.cells)
     }
 
+    /// Why an area cannot be read, as far as is known without reading it. The running command's log notes the area.
     pub(crate) fn trouble(&self, key: AreaKey) -> Option<AreaError> {
         self.note_access(key);
         self.store().and_then(|store| store.trouble(key)).or_else(|| self.spill_trouble(key))
     }
 
-    /// For work that needs all of some cells.
+    /// Fails if any area that has some of these cells is known to be unreadable.
     pub(crate) fn check_readable(&self, cells: SampleRect) -> Result<(), AreaError> {
         self.areas_in(cells).into_iter().find_map(|key| self.trouble(key)).map_or(Ok(()), Err)
     }
@@ -203,7 +204,7 @@ impl Terrain {
         parts.filter(|part| part.count() > 0).collect()
     }
 
-    /// The same without reading anything, so with the troubled areas.
+    /// The samples of each area, whether or not it can be read. A terrain that is not streamed is one part.
     pub(crate) fn parts(&self) -> Vec<SampleRect> {
         match self.areas() {
             None => vec![self.layout.rect()],
@@ -226,7 +227,8 @@ impl Terrain {
             .collect()
     }
 
-    /// Around all of the ground, unless that is nearly all gap: then around the areas near a cell.
+    /// The bounds of all of the ground. If those are nearly all gap, it gives the bounds of the areas near `cell`
+    /// instead.
     pub(crate) fn cells_near(&self, cell: IVec2) -> SampleRect {
         let added = self.areas().map_or(0, |areas| areas.added.len()) * (AREA * AREA) as usize;
         if self.layout.cells.count() <= 16 * (self.layout.home().count() + added) {
@@ -246,7 +248,7 @@ impl Terrain {
         Self { layout: Layout { cells: self.cells_in(key), ..self.layout }, streaming: None, ..self.clone() }
     }
 
-    /// Whether an area's heights and paint are still those of the shelf, or of a new terrain.
+    /// Whether an area's heights and paint are still those of the store, or of a new terrain.
     pub(crate) fn is_untouched(&self, key: AreaKey) -> bool {
         let rect = self.cells_in(key).corners();
         let is_stored_as = |map: &dyn Plane, id: MapId| map.source_id().is_some_and(|source| source.map == id.tag());

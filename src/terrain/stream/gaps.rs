@@ -19,7 +19,7 @@ impl Terrain {
         !self.is_streamed() || AreaKey::covering(cells).all(is_whole)
     }
 
-    /// Samples of one of its maps, where each hole repeats the nearest ground in `rect`.
+    /// Reads a rectangle of one of its maps. Each sample in a gap repeats the nearest ground in `rect`.
     pub(crate) fn filled<T: Sample>(&self, map: &TileMap<T>, rect: SampleRect) -> Grid<T> {
         let mut grid = Grid { size: rect.size(), samples: map.read(rect) };
         if !self.is_solid(rect) {
@@ -28,7 +28,8 @@ impl Terrain {
         grid
     }
 
-    /// Writes those of `samples` that are ground into one of its maps. A troubled area's border stays, since its file has that too.
+    /// Writes those of `samples` that are ground into one of its maps. An unreadable area's border stays, since its
+    /// file has that too.
     pub(crate) fn write_ground<T: Sample>(&self, map: &mut TileMap<T>, rect: SampleRect, samples: &Grid<T>) {
         if self.is_solid(rect) {
             return map.write_changed(rect, &samples.samples);
@@ -47,8 +48,8 @@ impl Terrain {
         }
     }
 
-    /// Lets a change that knows nothing of holes work within `rect`.
-    pub(crate) fn across_holes(&mut self, rect: SampleRect, change: impl FnOnce(&mut Self)) {
+    /// Lets a change that knows nothing of gaps work within `rect`.
+    pub(crate) fn across_gaps(&mut self, rect: SampleRect, change: impl FnOnce(&mut Self)) {
         if self.is_solid(rect) {
             return change(self);
         }

@@ -1,7 +1,7 @@
 //! A terrain at any level of detail, without reading more of it than that needs.
 //!
-//! A level drops samples and never averages them, so a coarse sample is always a true one. The first
-//! levels come from the tiles, and the rest from the areas' digests.
+//! A level drops samples and never averages them, so a coarse sample is always a true one. The first levels come from
+//! the tiles, and the rest from the areas' mips and outlines.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,7 @@ use crate::grid::paging::locked;
 use crate::grid::{Grid, Layout, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
-/// 45 MB of them. Past it they are read or worked out again.
+/// This many take 45 MB. Past it they are dropped, and read or worked out again when they are needed.
 const MAX_CACHED_MIPS: usize = 2048;
 
 pub(crate) struct Overview {
@@ -55,7 +55,7 @@ impl Overview {
         }
     }
 
-    /// `None` for ground that is still level, and for a troubled area.
+    /// An area's mips. It is `None` for ground that is still level, and for an unreadable area.
     fn mips(&self, key: AreaKey) -> Option<Arc<AreaMips>> {
         if let Some(known) = locked(&self.area_mips).get(&key) {
             return Some(known.clone());
@@ -107,7 +107,7 @@ impl Overview {
             .unwrap_or_default()
     }
 
-    /// The stored heights and classes of some samples of a level. A hole repeats the ground nearest it.
+    /// The stored heights and classes of some samples of a level. A gap repeats the ground nearest it.
     pub(crate) fn samples(&self, level: u8, rect: SampleRect) -> (Grid<f32>, Grid<u8>) {
         let terrain = &self.of;
         let shift = i32::from(level);
@@ -148,7 +148,7 @@ impl Overview {
         (both.map(|sample| sample.0), both.map(|sample| sample.1))
     }
 
-    /// Some samples of a level as a terrain of their own, all in memory. Only level 0 has cliffs and scatter.
+    /// Copies some samples of a level into a terrain of their own, all in memory. Only level 0 has cliffs and scatter.
     pub(crate) fn copy(&self, level: u8, rect: SampleRect) -> Terrain {
         let whole = &self.of;
         let layout = if level == 0 { self.of.layout } else { self.of.layout.at_level(level) };

@@ -13,7 +13,7 @@ use super::overview::Overview;
 use crate::grid::{Layout, SampleRect};
 use crate::terrain::Terrain;
 
-/// Quads along the stand-in's longer side.
+/// The number of quads along the stand-in's longer side.
 const FAR_QUADS: i32 = 256;
 /// How many samples the eye may go past an area's border before the areas behind it are let go.
 const MARGIN: i32 = AREA / 2;
@@ -25,14 +25,15 @@ type Hold = Vec<Arc<dyn Any + Send + Sync>>;
 pub(crate) struct ResidentSet {
     /// The areas that can be read at once, right up to their borders.
     pub near: BTreeSet<AreaKey>,
-    /// Those and their neighbours.
+    /// It keeps the near areas and their neighbours in memory.
     held: BTreeMap<AreaKey, Hold>,
-    /// Its samples count from zero. In a terrain with very wide gaps it has only what is about the eye.
+    /// The coarse stand-in, whose samples count from zero. In a terrain with very wide gaps it has only the ground near
+    /// the eye.
     pub far: Option<Arc<Terrain>>,
-    /// Where `far` has ground, if that is not everywhere.
+    /// The cells in which `far` has ground. It is empty if that is everywhere.
     pub far_parts: Vec<SampleRect>,
     pub range: Option<[f32; 2]>,
-    /// Why areas cannot be read.
+    /// A message for each area that cannot be read.
     pub troubles: Vec<String>,
 }
 
@@ -42,7 +43,7 @@ pub(crate) fn wanted(places: impl IntoIterator<Item = IVec2>) -> BTreeSet<AreaKe
 }
 
 impl ResidentSet {
-    /// For asking only how high and low a terrain can be.
+    /// A set with no areas, which only answers how high and low a terrain can be.
     pub(crate) fn within(limits: [f32; 2]) -> Self {
         Self { range: Some(limits), ..Self::default() }
     }

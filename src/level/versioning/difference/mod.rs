@@ -28,7 +28,7 @@ pub(crate) enum Change {
     Regridded,
 }
 
-/// In the terrain's own metres.
+/// The bounds of a cluster of changed samples, in the terrain's own metres.
 #[derive(Debug, Serialize)]
 pub(crate) struct Place {
     pub min: DVec2,
@@ -39,7 +39,7 @@ pub(crate) struct Place {
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Samples {
     pub samples: usize,
-    /// The largest first.
+    /// They are sorted with the largest first.
     pub places: Vec<Place>,
 }
 
@@ -82,7 +82,7 @@ pub(crate) struct TerrainDifference {
     tiles: Vec<SampleRect>,
 }
 
-/// A value that differs. The JSON has its path alone.
+/// A value that differs. It serializes as its path alone.
 #[derive(Debug, Serialize)]
 #[serde(transparent)]
 pub(crate) struct FieldChange {
@@ -179,7 +179,7 @@ impl Samples {
     }
 }
 
-/// Each sample of `rect` that both have, with its rise and whether its paint differs, if either does.
+/// The samples of `rect` that both terrains have and that differ, each with its rise and whether its paint differs.
 fn changes_in(old: &Terrain, new: &Terrain, rect: SampleRect) -> Vec<(IVec2, f64, bool)> {
     let [was, is] = [old, new].map(|it| it.heights.read(rect));
     let [old_paint, paint] = [old, new].map(|it| it.paint.read(rect));
@@ -264,7 +264,7 @@ impl TerrainDifference {
 }
 
 impl Difference {
-    /// `old` must be aligned with `new`.
+    /// Compares two levels. `old` must have been through [`Level::aligned_with`] for `new`.
     pub(crate) fn between(old: &Level, new: &Level) -> Self {
         let mut difference = Self::default();
         if old.entities().len() > 0 && new.entities().len() > 0 {

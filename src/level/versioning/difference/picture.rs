@@ -41,7 +41,8 @@ fn tint(ground: Option<&TerrainDifference>, old: Option<&Terrain>, new: &Terrain
 }
 
 impl Difference {
-    /// For a terrain that differs: a picture, and its corners in the terrain's own metres.
+    /// A picture of where a terrain differs, and its corners in the terrain's own metres. It is `None` if it does not
+    /// differ.
     pub(crate) fn tint(&self, id: Uuid, old: &Level, new: &Level) -> Option<(Texture, [DVec2; 2])> {
         let ground = self.terrains.iter().find(|ground| ground.uuid == id)?;
         let (layout, pixels) = tint(Some(ground), old.terrains.get(&id), new.terrains.get(&id)?);
@@ -52,7 +53,7 @@ impl Difference {
         ))
     }
 
-    /// The first terrain that differs, or else the first, in grey relief under its tint. Entities are squares.
+    /// Draws the first terrain that differs, or else the first, in grey relief under its tint. Entities are squares.
     pub(crate) fn map(&self, old: &Level, new: &Level) -> Result<Texture, Fault> {
         let ground = self.terrains.iter().find(|ground| new.terrains.contains_key(&ground.uuid));
         let (id, pose, terrain) = new.find_terrain(ground.map(|it| it.uuid.to_string()).as_deref())?;

@@ -98,7 +98,7 @@ impl Difference {
         self.in_words(true)
     }
 
-    /// For beside a picture, which shows the places.
+    /// The lines without the places, for showing beside a picture.
     pub(crate) fn brief_lines(&self) -> Vec<String> {
         self.in_words(false)
     }

@@ -26,8 +26,8 @@ fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
     whole
 }
 
-/// That is a conflict, as it is for an entity. Where the area is to stay, returns the merged entity and the two sides
-/// as if it had never been removed.
+/// Reports a conflict for each area that one side removed and the other changed. Where the area is to stay, it returns
+/// the merged entity and the two sides as if it had never been removed.
 pub(super) fn keep_changed(
     mut entity: Entity,
     base: Option<&Terrain>,

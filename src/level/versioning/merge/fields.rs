@@ -9,7 +9,8 @@ use crate::level::{Json, Node, extension};
 
 type Sides<'a> = [Option<&'a Json>; 3];
 
-/// The field that tells a list's items apart. With none, an item is its own name. Any other list is one value.
+/// The lists that merge item by item, each with the field that tells its items apart. With no field, an item is its own
+/// name. Any other list merges as one value.
 const LISTS: [(&str, Option<&str>); 6] = [
     ("components", Some("type")),
     ("features", Some("id")),
@@ -26,7 +27,7 @@ fn same(a: Option<&Json>, b: Option<&Json>) -> bool {
     a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| a.means(b))
 }
 
-/// What one of our keys means by being left out.
+/// The value that one of Landwright's own keys stands for when it is left out.
 fn when_absent(key: &str) -> Option<Json> {
     match key {
         extension::KEY => Some(json!({"version": 1}).into()),
@@ -84,7 +85,7 @@ fn contest(place: &str, [_, ours, theirs]: Sides<'_>, can_add: bool, log: &mut C
     log.decide(place, cause, outline.filter(|_| place.contains("features")), can_add)
 }
 
-/// `None` for a list whose items cannot be told apart.
+/// Merges a list item by item. Returns `None` if its items cannot be told apart.
 fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_>) -> Option<Json> {
     let (_, field) = LISTS.into_iter().find(|(name, _)| *name == key)?;
     let name_of =
@@ -124,7 +125,8 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_
     Some(Node::List(merged))
 }
 
-/// That of the side which reordered it, with what only the other has after the item that it followed.
+/// The merged order: that of the side which reordered the list. An item that only the other side has comes after the
+/// item that it followed there.
 fn order(
     place: &str,
     [base, ours, theirs]: [&Vec<String>; 3],

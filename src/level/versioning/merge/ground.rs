@@ -99,7 +99,8 @@ fn merge_scatter(terrain: &mut Terrain, base: &Scatter, theirs: &Scatter) {
     terrain.scatter = merged;
 }
 
-/// `entity` is the merged one. Without a base, the two began from flat ground.
+/// Merges the samples and the scatter of a terrain. `entity` is the merged one. Without a base, both sides began from
+/// flat ground.
 pub(super) fn merge(
     entity: &Entity,
     base: Option<&Terrain>,

@@ -28,7 +28,7 @@ pub(crate) enum Choice {
 }
 
 impl Choice {
-    /// Of the base, ours and theirs.
+    /// Picks one of the base, ours and theirs.
     fn pick<T>(self, [base, ours, theirs]: [T; 3]) -> T {
         match self {
             Self::Base => base,
@@ -40,18 +40,18 @@ impl Choice {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Conflict {
-    /// Tells it from the others, in every merge of the same three levels.
+    /// It identifies the conflict, and is the same in every merge of the same three levels.
     pub key: String,
     pub place: String,
     pub cause: String,
     pub entity: Option<Uuid>,
-    /// Its corners, where that entity is a terrain.
+    /// The corners of the ground that it concerns, if the entity is a terrain.
     pub outline: Option<[DVec2; 2]>,
     pub can_add: bool,
 }
 
 impl Conflict {
-    /// For the command line, with what became of it.
+    /// Describes the conflict, and how it was settled, for the command line.
     pub(crate) fn line(&self, file: &str, resolve: Option<Choice>) -> String {
         let outcome = match resolve {
             None => "conflict",
@@ -146,7 +146,7 @@ struct Merging<'a> {
     levels: [&'a Level; 3],
     log: ConflictLog<'a>,
     amendment: Amendment,
-    /// Those that took fields from both sides.
+    /// The entities that took fields from both sides.
     mixed: BTreeSet<Uuid>,
 }
 
@@ -222,7 +222,8 @@ impl Merging<'_> {
     }
 }
 
-/// One side may have dropped a model from the list, with its last instance, while the other planted more.
+/// Lists again each scattered model that has instances. One side may have dropped it from the list, with its last
+/// instance, while the other planted more.
 fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>; 2]) -> Result<Entity, Fault> {
     let mut species = entity.extension().scatter.clone();
     for known in sides.into_iter().flatten().flat_map(|side| &side.extension().scatter) {
@@ -241,7 +242,7 @@ fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>;
     })
 }
 
-/// What stood under an entity that the other side deleted goes to the top level, where it was.
+/// Moves each entity whose parent the other side deleted to the top level, where it keeps its pose.
 fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &mut Vec<String>) -> Result<(), Fault> {
     let put: BTreeSet<_> = amendment.put.iter().map(|it| it.0.id).collect();
     let removed: BTreeSet<_> = amendment.removed.iter().copied().collect();
@@ -264,7 +265,8 @@ fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &m
     Ok(())
 }
 
-/// For a catalog. A model's id follows from its contents, so where two entries disagree either will do.
+/// Merges three versions of a catalog. A model's id follows from its contents, so where two entries disagree either
+/// will do.
 pub(crate) fn merge_catalogs(sides: [Option<&Json>; 3]) -> Option<Json> {
     fields::merge("", "", sides, &mut ConflictLog { choose: &|_| Choice::Ours, conflicts: Vec::new(), entity: None })
 }

@@ -38,7 +38,7 @@ pub(crate) fn drainage(heights: &Grid<f32>) -> Grid<u8> {
     Grid::from_fn(heights.size, |at| flow.at(at) as u8)
 }
 
-/// In samples.
+/// The area that drains through each sample, counted in samples.
 fn drained_area(ground: &Grid<f32>) -> Grid<f32> {
     let (levels, order) = flood(ground);
     let offsets = AROUND.map(|step| (step.y * levels.size.x + step.x) as isize);

@@ -29,7 +29,7 @@ pub(crate) struct Hydraulic {
     pub seed: u64,
     /// How deep the water cuts.
     pub strength: f32,
-    /// The width of the largest valleys. `None` suits the terrain.
+    /// The width of the largest valleys. `None` chooses one that suits the terrain.
     pub channel_m: Option<f64>,
     /// How much of what is cut settles again.
     pub deposit: f32,
@@ -73,7 +73,7 @@ struct Pass {
     /// Sweeps that only let the water find its way.
     wetting: usize,
     sweeps: usize,
-    /// Scales all that the pass does.
+    /// It scales all that the pass does.
     depth: f32,
 }
 
@@ -129,7 +129,7 @@ impl Hydraulic {
         Ok(ErosionGrids { flow, deposit })
     }
 
-    /// From the coarsest grid to the terrain's own.
+    /// The passes, from the coarsest grid to the terrain's own.
     fn passes(&self, size: IVec2, spacing_m: f64) -> Vec<Pass> {
         if self.strength == 0.0 {
             return Vec::new();
@@ -300,7 +300,7 @@ fn typical_slope(ground: &Grid<f32>, cell_m: f64) -> f64 {
     (sums.x / sums.y.max(1e-12)).max(0.02)
 }
 
-/// From -1 to 1, and unrelated from one sample to the next.
+/// A value from -1 to 1 that is unrelated from one sample to the next.
 #[inline]
 fn jitter(seed: u64, at: IVec2) -> f32 {
     let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&(i64::from(at.y) << 32 ^ i64::from(at.x)).to_le_bytes(), seed);

@@ -23,7 +23,7 @@ pub(super) fn between(place: DVec2, value: impl Fn(IVec2) -> f32) -> f32 {
     north + (row(1) - north) * part.y
 }
 
-/// By Catmull-Rom splines, because straight blending would leave the coarse cells showing as facets.
+/// Enlarges a grid by Catmull-Rom splines, because straight blending would leave the coarse cells showing as facets.
 pub(super) fn enlarged(coarse: &Grid<f32>, size: IVec2) -> Grid<f32> {
     if coarse.size == size {
         return coarse.clone();

@@ -122,7 +122,7 @@ impl WaterGrid {
     }
 }
 
-/// For the `count` cells in the middle of three rows: the four sides, the four corners, and the cell itself.
+/// Nine views of three rows, each `count` cells long: for the four sides, the four corners, and the cell itself.
 #[inline(always)]
 fn around(rows: &[f32], count: usize) -> [&[f32]; 9] {
     let from = |x: usize, z: usize| &rows[z * (count + 2) + x..][..count];
@@ -150,7 +150,7 @@ fn pull(slope: f32) -> f32 {
     slope * slope
 }
 
-/// What each cell of a row sends for each unit of pull.
+/// Works out what each cell of a row sends for each unit of pull.
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
 fn share(water_out: &mut [f32], load_out: &mut [f32], ground: &[f32], [water, load]: [&[f32]; 2]) {
     let count = water_out.len();

@@ -11,7 +11,7 @@ fn rubble(size: IVec2) -> Grid<f32> {
     Grid { size, samples: (0..size.element_product()).map(|_| random.f32() * 8.0).collect() }
 }
 
-/// In the middle of a plain at height 0, with a slope of 0.5.
+/// A cone with a slope of 0.5, in the middle of a plain at height 0.
 fn cone(side: i32, radius: f32) -> Grid<f32> {
     Grid::from_fn(IVec2::splat(side), |at| (radius - (at - side / 2).as_vec2().length()).max(0.0) * 0.5)
 }

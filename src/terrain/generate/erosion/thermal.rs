@@ -46,7 +46,7 @@ impl Thermal {
         Ok(())
     }
 
-    /// In place, which halves the traffic to memory: each band keeps the old rows that it still needs.
+    /// Makes one step in place, which halves the traffic to memory. Each band keeps the old rows that it still needs.
     fn step(&self, heights: &mut Grid<f32>) {
         let width = heights.size.x as usize;
         let rows = heights.size.y as usize;

@@ -19,7 +19,7 @@ pub(super) struct Column {
     pub outward: IVec2,
 }
 
-/// From -1 to 1.
+/// A value from -1 to 1 that depends only on `key`.
 fn jitter(key: [i32; 3]) -> f32 {
     f32::from(xxh3_64(key.map(i32::to_le_bytes).as_flattened()) as i16) / 32768.0
 }
@@ -34,7 +34,7 @@ impl Terrain {
         })
     }
 
-    /// From the height of `from` to that of its neighbour `to`.
+    /// The column on the edge between two neighbouring samples. It runs from the height of `from` to that of `to`.
     pub(super) fn column(&self, from: IVec2, to: IVec2) -> Column {
         let height = |sample: IVec2| {
             self.heights.get(if self.is_streamed() && !self.has_sample(sample) {
@@ -80,7 +80,7 @@ impl Column {
         self
     }
 
-    /// As tall as it was, from its foot on Flat View's plane.
+    /// The same column, as tall as it was, with its foot on Flat View's plane.
     pub(super) fn on_plane(mut self) -> Self {
         if self.rise() < 0.0 {
             self.corners.reverse();

@@ -12,7 +12,7 @@ use glam::{DVec3, IVec2, ivec2};
 use crate::grid::{Layout, SampleRect};
 use crate::terrain::Terrain;
 
-/// Steps to a cell. Whole numbers, so that two chunks put a shared corner in exactly one place.
+/// The number of steps to a cell. Corners are whole steps, so that two chunks put a shared one in exactly one place.
 pub(crate) const FINE: i32 = 256;
 /// A difference that equals the step but for rounding is no cliff.
 const SLACK_M: f32 = 1e-4;
@@ -21,7 +21,7 @@ const RING: [IVec2; 4] = [ivec2(0, 0), ivec2(0, 1), ivec2(1, 1), ivec2(1, 0)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Corner {
-    /// From the terrain's first sample, in [`FINE`] steps.
+    /// Its place from the terrain's first sample, in [`FINE`] steps.
     pub at: IVec2,
     pub height: f32,
     /// The sample on its own side of the cliff, whose light and slope it takes.
@@ -43,7 +43,7 @@ pub(crate) enum Part {
     Lip,
 }
 
-/// Anticlockwise from outside.
+/// A triangle, whose corners run anticlockwise from outside.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Face {
     pub corners: [Corner; 3],
@@ -81,7 +81,7 @@ impl Terrain {
         (0..4).filter(is_broken).map(|edge| 1 << edge).sum()
     }
 
-    /// Those of `cells` that have a broken edge, row by row.
+    /// The cells of `cells` that have a broken edge, row by row.
     pub(crate) fn broken_cells(&self, cells: SampleRect) -> Vec<IVec2> {
         let cells = cells.within(self.layout.cells);
         if !self.surface.has_cliffs() || cells.count() == 0 {

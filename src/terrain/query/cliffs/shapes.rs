@@ -1,8 +1,8 @@
 //! The triangles of a cell with broken edges.
 //!
-//! The broken edges part the cell's corners into shelves. A straight, a corner and a double corner
-//! stretch rock from one edge's column to another's. An end cap and the general case run each
-//! column to one in the middle of the cell, which has a corner at each shelf's height.
+//! The broken edges part the cell's corners into terraces. A straight, a corner and a double corner stretch rock from
+//! one edge's column to another's. An end cap and the general case run each column to one in the middle of the cell,
+//! which has a corner at each terrace's height.
 
 use glam::IVec2;
 
@@ -17,7 +17,8 @@ struct Builder<'a> {
 }
 
 impl Terrain {
-    /// Nothing for a plain cell. In Flat View there is no split ground, and the rock stands on the plane.
+    /// The triangles of a cell. A plain cell has none. In Flat View there is no split ground, and the rock stands on
+    /// the plane.
     pub(crate) fn cliff_faces(&self, cell: IVec2) -> Vec<Face> {
         let broken = self.broken_edges(cell);
         let edges: Vec<_> = (0..4).filter(|edge| broken >> edge & 1 == 1).collect();
@@ -96,11 +97,11 @@ impl Builder<'_> {
         }
     }
 
-    /// Both columns run from the same shelf to the same other.
+    /// Stretches rock between two columns, which both run from the same terrace to the same other one.
     fn wall(&mut self, left: Column, right: Column) {
         let [left, right] = [left, right].map(|it| if self.terrain.is_flattened { it.on_plane() } else { it });
         self.zip(&left.corners, &right.corners, Part::Rock);
-        // Rock that twists has its top on one shelf at one end, and on the other at the other.
+        // Rock that twists has its top on one terrace at one end, and on the other at the other.
         if left.rise() * right.rise() >= 0.0 {
             let [a, b] = [&left, &right].map(|column| column.lip(self.terrain.layout.spacing_m as f32));
             if left.rise() > 0.0 { self.zip(&a, &b, Part::Lip) } else { self.zip(&b, &a, Part::Lip) }

@@ -7,11 +7,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 const MOST_STEPS: usize = 20_000;
 
-/// Short straight pieces, about `step_m` long.
+/// A path's line, as short straight pieces.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Centreline {
     pub line: Vec<DVec3>,
-    /// Where in `line` each of the points is.
+    /// The index in `line` of each of the feature's points.
     pub marks: Vec<usize>,
 }
 
@@ -60,7 +60,7 @@ impl Centreline {
         self.length_to(self.marks.len() - 1)
     }
 
-    /// From the start to one of its points, as seen from above.
+    /// The length from the start to one of the feature's points, as seen from above.
     pub(crate) fn length_to(&self, point: usize) -> f64 {
         self.line[..=self.marks[point]].windows(2).map(|piece| piece[0].xz().distance(piece[1].xz())).sum()
     }
@@ -76,7 +76,7 @@ impl Centreline {
     }
 }
 
-/// At `at`, for the span that goes on to `next`.
+/// The spline's tangent at `at`, for the span that goes on to `next`.
 fn tangent(last: DVec2, at: DVec2, next: DVec2) -> DVec2 {
     let behind = last.distance(at).sqrt().max(1e-6);
     let ahead = at.distance(next).sqrt().max(1e-6);

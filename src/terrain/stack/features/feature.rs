@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::canvas::Canvas;
 use super::centreline::Centreline;
-use super::geometry::{bounds_around, distance_outside, samples_around};
+use super::geometry::{bounds_around, samples_around};
 use super::kind::Outline;
 use super::kinds::{FeatureKind, FeatureParams};
 use crate::grid::{Layout, SampleRect};
@@ -197,11 +197,6 @@ impl Feature {
             heights,
             classes,
         });
-    }
-
-    /// The distance from the polygon of its points, which is negative inside.
-    pub(crate) fn outside_by(&self, at: DVec2) -> f64 {
-        distance_outside(&self.points, at)
     }
 
     /// Roughly the memory that it takes.

@@ -12,17 +12,17 @@ use crate::terrain::Terrain;
 /// Samples beyond a path's edge out to which the drawn ground knows of it.
 const MARGIN: i32 = 3;
 
-/// A straight piece of a course.
+/// A straight piece of a centreline.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'a> {
     pub feature: &'a Feature,
     pub ends: [DVec3; 2],
-    /// From the start of the course.
+    /// The distance from the start of the centreline.
     pub along_m: f64,
 }
 
 impl Piece<'_> {
-    /// How far a place is outside its edge, which is negative inside, and the course's height beside it.
+    /// How far a place is outside its edge, which is negative inside, and the centreline's height beside it.
     pub(crate) fn beside(&self, at: DVec2) -> (f64, f64) {
         let [from, to] = self.ends;
         let (share, distance) = nearest_on(from.xz(), to.xz(), at);
@@ -39,7 +39,7 @@ impl Terrain {
         self.layout.samples_between(from.min(to) - reach, from.max(to) + reach)
     }
 
-    /// Those of the enabled features of one kind that come near `rect`.
+    /// The pieces that come near `rect`, of the enabled features of one kind.
     pub(crate) fn pieces_near(&self, kind: FeatureKind, rect: SampleRect) -> Vec<Piece<'_>> {
         let is_wanted = |feature: &&Feature| {
             feature.enabled && feature.kind == kind && feature.may_reach(&self.layout, rect.grown(MARGIN))
@@ -54,7 +54,7 @@ impl Terrain {
         paths.flat_map(pieces).filter(is_near).collect()
     }
 
-    /// Where the roads and rivers are not those of `older`.
+    /// Rectangles around the paths that differ from those of `older`.
     pub(crate) fn path_changes_since(&self, older: &Self) -> Vec<SampleRect> {
         let changed = changed_features(older.features(), self.features()).into_iter().flatten();
         let mut rects: Vec<_> =

@@ -24,7 +24,7 @@ pub(crate) struct Height(pub f64);
 #[serde(transparent)]
 pub(crate) struct Depth(pub f64);
 
-/// Clockwise from above.
+/// An angle, clockwise from above.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Degrees(pub f64);
