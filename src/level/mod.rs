@@ -199,6 +199,7 @@ impl Level {
             None if terrain.is_streamed() => terrain = terrain.joined(features),
             None => {}
         }
+        terrain.page();
         if terrain.store().is_some() {
             // A feature's work in an area that cannot be read would be left behind in that area's file.
             for feature in changed_features(terrain.features(), features).into_iter().flatten() {

@@ -32,6 +32,7 @@ impl Entity {
         terrain.layout = layout;
         if let Some(areas) = areas {
             terrain.set_areas(areas);
+            terrain.page();
         }
         Ok(terrain)
     }

@@ -61,7 +61,7 @@ pub(super) struct Found {
 }
 
 pub(super) struct Store {
-    /// The terrain with no samples.
+    /// The terrain with no samples. Its maps are not paged, since a loaded area is dropped whole and never spilled.
     flat: Terrain,
     features: Arc<[Feature]>,
     files: HashMap<AreaKey, AreaFile>,

@@ -107,12 +107,12 @@ impl Terrain {
     }
 
     /// Makes it streamed, with this ground and the bounds around that. The samples of a new area are not set.
+    /// Call [`Self::page`] before writing to it.
     pub(crate) fn set_areas(&mut self, areas: Areas) {
         self.layout = areas.around(self.layout);
         if self.areas() != Some(&areas) {
             self.streaming = Some(Streaming { areas: areas.into(), store: self.store().cloned() });
         }
-        self.page();
     }
 
     pub(super) fn set_store(&mut self, store: Arc<dyn AreaStore>) {

@@ -13,6 +13,7 @@ fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
     areas.added.insert(key);
     let mut whole = side.clone();
     whole.set_areas(areas);
+    whole.page();
     let rect = key.cells().corners();
     let old = base.channels();
     let mut channels = whole.channels();
