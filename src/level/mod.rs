@@ -33,6 +33,8 @@ pub(crate) mod rules;
 pub(crate) mod schema;
 mod settle;
 mod standing;
+#[cfg(test)]
+mod tests;
 pub(crate) mod versioning;
 
 use std::collections::BTreeMap;
