@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{bytes, run, runs_of, try_run, with_terrain};
 use crate::level::Level;
 use crate::level::versioning::hashes::Hashes;
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::storage::tests::open_file;
 use crate::storage::{level_file, patch};
 
@@ -42,7 +42,7 @@ fn hashes(level: &Level) -> (u128, u64) {
 
 #[test]
 fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_does() {
-    for_any(6, runs_of(50, any_edit), |edits| {
+    check(6, runs_of(50, any_edit), |edits| {
         let mut editor = with_terrain(128.0, 64.0);
         let (mut tree, mut seen) = (Hashes::default(), Vec::new());
         for edit in edits {
@@ -67,7 +67,7 @@ fn the_updated_hash_is_the_recomputed_one_and_changes_exactly_when_the_state_doe
 
 #[test]
 fn a_patch_takes_any_level_to_the_next_and_a_saved_level_keeps_its_hashes() {
-    for_any(6, runs_of(48, any_edit), |edits| {
+    check(6, runs_of(48, any_edit), |edits| {
         let (folder, places) = (
             tempfile::tempdir().unwrap(),
             crate::editor::session::project::Places { current: Default::default(), user: None },
