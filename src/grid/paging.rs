@@ -173,7 +173,9 @@ impl<V> Drop for Resident<V> {
     }
 }
 
+/// A value that may leave memory, and come back when it is asked for.
 pub(crate) struct Page<V> {
+    /// The value if it is in memory, and its copy in the spill file if there is one.
     state: Mutex<(Option<Resident<V>>, Option<Spilled>)>,
     is_used: AtomicBool,
     is_lost: AtomicBool,

@@ -251,14 +251,11 @@ impl<T: Sample> TileMap<T> {
 
     /// The written tiles that the two maps do not share. A shared block costs one comparison.
     pub(crate) fn unshared(&self, other: &Self) -> Vec<TileKey> {
+        if Arc::ptr_eq(&self.blocks, &other.blocks) {
+            return Vec::new();
+        }
         let mut keys = Vec::new();
-        for at in self
-            .blocks
-            .keys()
-            .chain(other.blocks.keys())
-            .filter(|_| !Arc::ptr_eq(&self.blocks, &other.blocks))
-            .collect::<BTreeSet<_>>()
-        {
+        for at in self.blocks.keys().chain(other.blocks.keys()).collect::<BTreeSet<_>>() {
             for (row, strips) in
                 unshared_slots([self, other].map(|map| map.blocks.get(at)), |strip| Arc::as_ptr(strip).addr())
             {

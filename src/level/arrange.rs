@@ -175,7 +175,7 @@ impl Level {
         for (entity, _) in &loose {
             // A copy of an entity that is here brings no fault that the level does not have.
             let is_here = self.entity(entity.id).is_some_and(|here| here.components() == entity.components());
-            if let Some(fault) = entity.engine_refusals().into_iter().next().filter(|_| !is_here) {
+            if !is_here && let Some(fault) = entity.engine_refusals().into_iter().next() {
                 return Err(fault.inside(&entity.name));
             }
         }

@@ -98,9 +98,12 @@ impl Level {
 
     /// The entities with a placer whose ground is not what it was in `older`.
     pub(crate) fn followers_on_changes(&self, older: &Self) -> BTreeSet<Uuid> {
+        if !self.has_placers() {
+            return BTreeSet::new();
+        }
         let mut areas = Vec::new();
         let placed = |level: &'_ Self, id| Some((level.pose(level.entity(id)?), level.terrains.get(&id)?.clone()));
-        let ids = self.terrains.keys().chain(older.terrains.keys()).filter(|_| !self.followers.index.is_empty());
+        let ids = self.terrains.keys().chain(older.terrains.keys());
         for &id in ids.collect::<BTreeSet<_>>() {
             match [placed(self, id), placed(older, id)] {
                 [Some((frame, new)), Some((was, old))] if frame == was => {

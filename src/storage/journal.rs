@@ -36,8 +36,10 @@ impl Entry<'_> {
                 let file = mark.file.as_ref().map(|path| path.to_string_lossy().as_ref().into());
                 frames::write(out, Kind::Mark, &serde_json::to_vec(&Mark { file, ..mark.clone() })?)
             }
-            Self::Edit(from, to, label) => patch::write_change(from, to, Default::default(), out)
-                .and_then(|()| frames::write(out, Kind::End, label.as_bytes())),
+            Self::Edit(from, to, label) => {
+                patch::write_change(from, to, Default::default(), out)?;
+                frames::write(out, Kind::End, label.as_bytes())
+            }
         }
     }
 }
@@ -52,7 +54,8 @@ impl JournalFile {
     /// Replaces any that is there, in one move.
     pub(crate) fn create(path: &Path, entries: &[Entry<'_>]) -> Result<Self, FileError> {
         atomic::write(path, |out| {
-            writeln!(out, "{NAME} 1").and_then(|()| entries.iter().try_for_each(|entry| entry.write(out)))
+            writeln!(out, "{NAME} 1")?;
+            entries.iter().try_for_each(|entry| entry.write(out))
         })?;
         Ok(Self {
             path: path.to_owned(),
@@ -64,11 +67,13 @@ impl JournalFile {
     pub(crate) fn append(&mut self, entry: &Entry<'_>) -> Result<(), FileError> {
         let append = || {
             let mut file = File::options().write(true).open(&self.path)?;
-            file.set_len(self.length).and_then(|()| file.seek(SeekFrom::End(0)))?;
+            file.set_len(self.length)?;
+            file.seek(SeekFrom::End(0))?;
             let mut out = BufWriter::new(file);
             entry.write(&mut out)?;
             let mut file = out.into_inner()?;
-            file.sync_data().and_then(|()| file.stream_position())
+            file.sync_data()?;
+            file.stream_position()
         };
         self.length = append().map_err(|error| atomic::not_written(&self.path, error))?;
         Ok(())
@@ -108,17 +113,27 @@ pub(crate) fn read_contents(path: &Path) -> Result<Contents, FileError> {
 /// Applies the edits after one of its marks. A torn last one is dropped.
 pub(crate) fn replay(path: &Path, mark: usize, mut level: Level) -> Result<Level, FileError> {
     let mut marks = 0;
-    let mut applying = None;
+    let mut applying: Option<Applying> = None;
     let mut take = |frame: Frame| {
         match frame.kind {
             Kind::Mark => marks += 1,
             _ if marks <= mark => {}
             Kind::Head => applying = Some(Applying::begin(&level, &frame, |_, _| Ok(()))?),
-            Kind::Tiles => applying.iter_mut().try_for_each(|it| it.take_tiles(&frame))?,
-            Kind::End => level = applying.take().map_or(Ok(level.clone()), |it| it.finish(&level))?,
+            Kind::Tiles => {
+                if let Some(change) = &mut applying {
+                    change.take_tiles(&frame)?;
+                }
+            }
+            Kind::End => {
+                if let Some(change) = applying.take() {
+                    level = change.finish(&level)?;
+                }
+            }
         }
         Ok::<_, Fault>(())
     };
-    frames_of(path)?.try_for_each(|frame| take(frame).map_err(|fault| FileError::new(path, fault)))?;
+    for frame in frames_of(path)? {
+        take(frame).map_err(|fault| FileError::new(path, fault))?;
+    }
     Ok(level)
 }

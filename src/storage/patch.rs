@@ -52,88 +52,113 @@ struct TerrainHeader {
     keeps_stack: bool,
 }
 
+impl Head {
+    fn keeps_stack_of(&self, id: Uuid) -> bool {
+        self.terrains.iter().any(|terrain| terrain.id == id && terrain.keeps_stack)
+    }
+}
+
 fn features_mut(json: &mut Json) -> Option<&mut Json> {
     component_mut(json, "Terrain")?.get_mut(extension::KEY)?.get_mut("features")
 }
 
-/// Writes the tiles that differ. Each is its terrain as a u16, its channel in a byte, its corners as four i32, its
-/// length as a u32, and that many bytes.
-fn write_tiles(index: usize, old: &Terrain, new: &Terrain, out: &mut dyn Write) -> io::Result<()> {
-    let [was, is] = [old, new].map(Terrain::channels);
-    let mut frame = Vec::new();
-    let mut add = |channel: u8, rect: SampleRect, bytes: &[u8]| {
-        let corners = [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(i32::to_le_bytes);
-        frame.extend(
-            [
-                &(index as u16).to_le_bytes()[..],
-                &[channel],
-                corners.as_flattened(),
-                &(bytes.len() as u32).to_le_bytes(),
-                bytes,
-            ]
-            .concat(),
-        );
-        if frame.len() < FRAME_BYTES { Ok(()) } else { frames::write(out, Kind::Tiles, &std::mem::take(&mut frame)) }
-    };
-    for (tile, channel) in new.tiles_unlike(old) {
-        let rect = tile.rect().within(new.layout.rect());
-        if !new.parts_in(rect).is_empty() {
-            let bytes = is.get(channel).bytes(rect);
-            let size = is.get(channel).sample_bytes();
-            if old.ground_mask(rect) != new.ground_mask(rect) {
-                add(channel.id(), rect, &bytes)?;
-                continue;
-            }
-            let before = was.get(channel).bytes(rect);
-            let mut masked = vec![0; rect.count().div_ceil(8)];
-            for (slot, (sample, _)) in
-                bytes.chunks(size).zip(before.chunks(size)).enumerate().filter(|(_, (new, old))| new != old)
-            {
-                masked[slot / 8] |= 1 << (slot % 8);
-                masked.extend(sample);
-            }
-            if bytes != before {
-                add(channel.id() + MASKED, rect, &masked)?;
-            }
-        }
-    }
-    for rect in new.scatter.changed_tiles(&old.scatter).into_iter().map(TileKey::rect) {
-        for model in old.scatter.plots(rect).chain(new.scatter.plots(rect)).map(|plot| plot.1).collect::<BTreeSet<_>>()
-        {
-            let instances = new
-                .scatter
-                .plots(rect)
-                .filter(|plot| plot.1 == model)
-                .flat_map(|plot| plot.2)
-                .flat_map(Instance::bytes);
-            add(SCATTER, rect, &model.bytes().chain([0]).chain(instances).collect::<Vec<_>>())?;
-        }
-    }
-    if frame.is_empty() { Ok(()) } else { frames::write(out, Kind::Tiles, &frame) }
+/// Gathers the tiles of one terrain into frames.
+struct TileWriter<'a> {
+    terrain: u16,
+    frame: Vec<u8>,
+    out: &'a mut dyn Write,
 }
 
-/// Writes every frame of a change but the one that ends it.
+impl TileWriter<'_> {
+    /// A tile is its terrain as a u16, its channel in a byte, its corners as four i32, its length as a u32, and that
+    /// many bytes.
+    fn add(&mut self, channel: u8, rect: SampleRect, bytes: &[u8]) -> io::Result<()> {
+        self.frame.extend(self.terrain.to_le_bytes());
+        self.frame.push(channel);
+        self.frame.extend([rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(i32::to_le_bytes).as_flattened());
+        self.frame.extend((bytes.len() as u32).to_le_bytes());
+        self.frame.extend(bytes);
+        if self.frame.len() < FRAME_BYTES { Ok(()) } else { self.close_frame() }
+    }
+
+    fn close_frame(&mut self) -> io::Result<()> {
+        if self.frame.is_empty() {
+            return Ok(());
+        }
+        frames::write(self.out, Kind::Tiles, &std::mem::take(&mut self.frame))
+    }
+
+    fn add_samples(&mut self, old: &Terrain, new: &Terrain) -> io::Result<()> {
+        let [old_channels, new_channels] = [old, new].map(Terrain::channels);
+        for (tile, channel) in new.tiles_unlike(old) {
+            let rect = tile.rect().within(new.layout.rect());
+            if new.parts_in(rect).is_empty() {
+                continue;
+            }
+            let bytes = new_channels.get(channel).bytes(rect);
+            if old.ground_mask(rect) != new.ground_mask(rect) {
+                self.add(channel.id(), rect, &bytes)?;
+                continue;
+            }
+            let old_bytes = old_channels.get(channel).bytes(rect);
+            if bytes != old_bytes {
+                self.add(channel.id() + MASKED, rect, &masked_samples(&old_bytes, &bytes, rect.count()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each tile of scatter is a model's name, a zero byte, and all of that model's instances in the tile.
+    fn add_scatter(&mut self, old: &Terrain, new: &Terrain) -> io::Result<()> {
+        for rect in new.scatter.changed_tiles(&old.scatter).into_iter().map(TileKey::rect) {
+            let models: BTreeSet<_> =
+                old.scatter.plots(rect).chain(new.scatter.plots(rect)).map(|plot| plot.1).collect();
+            for model in models {
+                let instances = new.scatter.plots(rect).filter(|plot| plot.1 == model).flat_map(|plot| plot.2);
+                let bytes: Vec<_> = model.bytes().chain([0]).chain(instances.flat_map(Instance::bytes)).collect();
+                self.add(SCATTER, rect, &bytes)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A bit for each of `count` samples that says whether it has changed, and then the new samples that have.
+fn masked_samples(old: &[u8], new: &[u8], count: usize) -> Vec<u8> {
+    let size = new.len() / count;
+    let mut masked = vec![0; count.div_ceil(8)];
+    for (slot, (old, new)) in old.chunks(size).zip(new.chunks(size)).enumerate() {
+        if new != old {
+            masked[slot / 8] |= 1 << (slot % 8);
+            masked.extend(new);
+        }
+    }
+    masked
+}
+
+/// Writes every frame of a change but the one that ends it. It costs by what differs between the two levels.
 pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], out: &mut dyn Write) -> io::Result<()> {
     let [from_identity, to_identity] = identities;
     let mut head = Head { from: from_identity, to: to_identity, ..Head::default() };
-    let mut put = Vec::new();
-    let mut terrains_read = Vec::new();
-    let mut kept = BTreeSet::new();
+    let mut changed_terrains = Vec::new();
     for (entity, _, new) in to.placed_terrains() {
         let old = from.terrains().get(&entity.id).filter(|old| old.layout.same_grid(&new.layout));
-        let was = from.entity(entity.id).filter(|_| old.is_some());
-        if !(old.is_some_and(|old| old.is_clone_of(new)) && was.is_some_and(|was| Arc::ptr_eq(was, entity))) {
-            let flat = old.is_none().then(|| new.heights.blank());
-            let keeps_stack = was.is_some_and(|it| it.stack_hash() == entity.stack_hash());
-            kept.extend(keeps_stack.then_some(entity.id));
-            let (traces, channels) = channel_list::split(&new.maps.channels());
-            head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
-            terrains_read.push((
-                old.cloned().map_or_else(|| entity.fitted(None, new.heights.blank()).map_err(io::Error::other), Ok)?,
-                new,
-            ));
-        }
+        let (start, flat, keeps_stack) = match old.zip(from.entity(entity.id)) {
+            Some((old, old_entity)) if old.is_clone_of(new) && Arc::ptr_eq(old_entity, entity) => continue,
+            Some((old, old_entity)) => {
+                let keeps_stack = Arc::ptr_eq(old_entity, entity) || old_entity.stack_hash() == entity.stack_hash();
+                (old.clone(), None, keeps_stack)
+            }
+            None => {
+                let height = new.heights.blank();
+                (entity.fitted(None, height).map_err(io::Error::other)?, Some(height), false)
+            }
+        };
+        let (traces, channels) = channel_list::split(&new.maps.channels());
+        head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
+        changed_terrains.push((start, new));
     }
+    let mut put = Vec::new();
     for id in to.changed_entities(from) {
         let Some(entity) = to.entity(id) else {
             head.removed.push(id);
@@ -141,7 +166,7 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
         };
         if from.entity(id).is_none_or(|old| !Arc::ptr_eq(old, entity) && old.json() != entity.json()) {
             let mut json = entity.json().clone();
-            if kept.contains(&id)
+            if head.keeps_stack_of(id)
                 && let Some(features) = features_mut(&mut json)
             {
                 *features = Node::Null;
@@ -156,8 +181,15 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
     let mut text = Vec::new();
     root.set("put", Node::List(put));
     root.set("header", if from.header() == to.header() { Node::Null } else { to.header().clone() });
-    json::write(&root, &mut text).and_then(|()| frames::write(out, Kind::Head, &text))?;
-    terrains_read.iter().enumerate().try_for_each(|(index, (old, new))| write_tiles(index, old, new, out))
+    json::write(&root, &mut text)?;
+    frames::write(out, Kind::Head, &text)?;
+    for (terrain, (old, new)) in (0..).zip(changed_terrains) {
+        let mut tiles = TileWriter { terrain, frame: Vec::new(), out };
+        tiles.add_samples(&old, new)?;
+        tiles.add_scatter(&old, new)?;
+        tiles.close_frame()?;
+    }
+    Ok(())
 }
 
 /// A change that is being read. The level stays as it is until all of it is there.
@@ -165,7 +197,8 @@ pub(crate) struct Applying {
     head: Head,
     header: Option<Json>,
     put: Vec<Entity>,
-    terrains_read: Vec<(Terrain, Channels, Vec<SampleRect>)>,
+    /// For each terrain of the head: the terrain, its channels as the tiles so far leave them, and those tiles.
+    terrains: Vec<(Terrain, Channels, Vec<SampleRect>)>,
 }
 
 impl Applying {
@@ -181,7 +214,7 @@ impl Applying {
         check(&head.from, &head.to)?;
         let read = |mut json: Json| {
             let old = json["uuid"].text().and_then(|id| level.entity(id.parse().ok()?));
-            let old = old.filter(|old| head.terrains.iter().any(|it| it.id == old.id && it.keeps_stack));
+            let old = old.filter(|old| head.keeps_stack_of(old.id));
             let kept = old.and_then(|old| features_mut(&mut old.json().clone()).cloned());
             if let Some((features, kept)) = features_mut(&mut json).zip(kept) {
                 *features = kept;
@@ -199,15 +232,16 @@ impl Applying {
                 .fitted(old, flat.unwrap_or_default())
                 .map(|terrain| (terrain.clone(), terrain.channels(), Vec::new()))
         };
-        let terrains_read = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
-        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, terrains_read })
+        let terrains = head.terrains.iter().map(ground).collect::<Result<_, _>>()?;
+        Ok(Self { header: root.get("header").filter(|it| **it != Node::Null).cloned(), head, put, terrains })
     }
 
+    /// Applies the tile at the start of `rest`, and returns what follows it. Returns `None` if the tile is not valid.
     fn take_tile<'a>(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
         let (&[low, high, channel, ref numbers @ ..], rest) = rest.split_first_chunk::<23>()?;
         let [x0, z0, x1, z1, length] = std::array::from_fn(|index| i32::from_le_bytes(numbers.as_chunks().0[index]));
         let (bytes, rest) = rest.split_at_checked(length.try_into().ok()?)?;
-        let (terrain, channels, rects) = self.terrains_read.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
+        let (terrain, channels, rects) = self.terrains.get_mut(usize::from(u16::from_le_bytes([low, high])))?;
         let rect = Some(SampleRect { min: [x0, z0].into(), max: [x1, z1].into() })
             .filter(|it| it.min.abs().max(it.max.abs()).max_element() < 1 << 24)?;
         let tile = Some(TileKey::of(rect.min)).filter(|tile| tile.rect().within(rect) == rect && rect.count() > 0)?;
@@ -249,7 +283,7 @@ impl Applying {
     pub(crate) fn finish(mut self, level: &Level) -> Result<Level, Fault> {
         let mut terrains = BTreeMap::new();
         for (TerrainHeader { id, traces, channels: listed, .. }, (mut terrain, channels, rects)) in
-            self.head.terrains.into_iter().zip(self.terrains_read)
+            self.head.terrains.into_iter().zip(self.terrains)
         {
             if self.put.iter().all(|entity| entity.id != id) {
                 self.put.extend(level.entity(id).map(|entity| Entity::clone(entity)));

@@ -41,7 +41,8 @@ pub(crate) fn read(mut terrain: Terrain, heights: Base64Text<'_>, classes: Base6
     let heights = || decode_bands(heights, all, read_heights).map_err(|fault| fault.inside("heights"));
     let classes = || decode_bands(classes, all, read_classes).map_err(|fault| fault.inside("layers"));
     if all.count() < WORTH_A_THREAD {
-        heights().and_then(|()| classes())?;
+        heights()?;
+        classes()?;
     } else {
         // Not rayon, whose waiting thread takes other work: that may want a lock which the caller holds.
         std::thread::scope(|scope| {

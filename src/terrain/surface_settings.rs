@@ -32,7 +32,7 @@ impl SurfaceSettings {
         let step = |class| palette.entry(class).and_then(|entry| entry.cliff_step).unwrap_or(f32::INFINITY);
         let any = palette.0.iter().any(|entry| entry.cliff_step.is_some());
         Arc::new(Self {
-            cliff_steps: (0..=u8::MAX).filter(|_| any).map(step).collect(),
+            cliff_steps: if any { (0..=u8::MAX).map(step).collect() } else { Vec::new() },
             roads: palette.listed().filter(|&class| palette.finish(class) == Finish::Road).collect(),
             water_level,
             species: species.to_vec(),

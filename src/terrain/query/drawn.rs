@@ -33,8 +33,8 @@ impl Terrain {
     /// The coarse terrain that stands in for areas that are not resident, if there is ground at this place.
     pub(crate) fn stand_in_at(&self, local: DVec2) -> Option<Self> {
         let cell = self.layout.to_grid(local).floor().as_ivec2().min(self.layout.cells.max - 1);
-        let has = self.cells_in(AreaKey::of(cell)).holds(cell) && self.trouble(AreaKey::of(cell)).is_none();
-        self.stand_in().filter(|_| has)
+        let key = AreaKey::of(cell);
+        if self.cells_in(key).holds(cell) && self.trouble(key).is_none() { self.stand_in() } else { None }
     }
 
     pub(crate) fn stand_in(&self) -> Option<Self> {

@@ -30,7 +30,11 @@ impl SlopeClass {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        ["flat", "slope", "cliff"][self as usize]
+        match self {
+            Self::Flat => "flat",
+            Self::Slope => "slope",
+            Self::Cliff => "cliff",
+        }
     }
 }
 
@@ -48,7 +52,10 @@ fn openness_offsets() -> impl Iterator<Item = DVec2> {
 impl Terrain {
     /// The cell under a place, and how far across it the place is.
     pub(crate) fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
-        let cells = Some(self.layout.cells).filter(|_| self.layout.contains(local) && self.is_resident(local))?;
+        if !self.layout.contains(local) || !self.is_resident(local) {
+            return None;
+        }
+        let cells = self.layout.cells;
         let grid = self.layout.to_grid(local).clamp(cells.min.as_dvec2(), cells.max.as_dvec2());
         // A sample's own position must answer that sample, even where the spacing is 0.1.
         let grid = DVec2::select((grid - grid.round()).abs().cmplt(DVec2::splat(1e-9)), grid.round(), grid);

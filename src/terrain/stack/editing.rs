@@ -73,9 +73,10 @@ impl Terrain {
     }
 
     fn absorb(&mut self, wanted: &Self, changes: Vec<SampleRect>) {
-        let Some(Stack { layers, shaped, covering, .. }) = self.stack.as_mut().filter(|_| !changes.is_empty()) else {
+        if changes.is_empty() {
             return;
-        };
+        }
+        let Some(Stack { layers, shaped, covering, .. }) = &mut self.stack else { return };
         for rect in changes {
             let heights = wanted.heights.read(rect);
             let old_heights = self.heights.read(rect);

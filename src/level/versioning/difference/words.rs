@@ -66,11 +66,15 @@ impl TerrainDifference {
                 heights.filled_m3,
                 heights.highest_fill_m
             ));
-            lines.extend(heights.changed.places_in_words().filter(|_| with_places));
+            if with_places {
+                lines.extend(heights.changed.places_in_words());
+            }
         }
         if paint.samples > 0 {
             lines.push(format!("  paint: {}", counted(paint.samples, "sample")));
-            lines.extend(paint.places_in_words().filter(|_| with_places));
+            if with_places {
+                lines.extend(paint.places_in_words());
+            }
         }
         for (verb, ids) in
             [("added", &features.listed.added), ("removed", &features.listed.removed), ("changed", &features.changed)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::IVec2;
 
-use super::{Choice, ConflictLog};
+use super::{BASE, Choice, ConflictLog, OURS, THEIRS};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::clusters::{gathered, places_of};
 use crate::level::{Entity, Fault};
@@ -20,10 +20,6 @@ struct SampleMerge<'a> {
     /// It starts as ours.
     merged: Channels,
 }
-
-const BASE: usize = 0;
-const OURS: usize = 1;
-const THEIRS: usize = 2;
 
 impl SampleMerge<'_> {
     /// Takes in what only they have changed of one group's channels. Samples that both sides have changed follow
@@ -138,7 +134,10 @@ pub(super) fn merge(
             let cause =
                 format!("both sides changed {} sample{}", place.samples, if place.samples == 1 { "" } else { "s" });
             let choice = log.decide(&name, cause, Some(outline), can_add);
-            for &part in place.parts.iter().filter(|_| choice != Choice::Ours) {
+            if choice == Choice::Ours {
+                continue;
+            }
+            for &part in &place.parts {
                 samples.merge(part, group, choice);
             }
         }

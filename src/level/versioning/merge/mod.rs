@@ -17,6 +17,11 @@ use crate::level::{Entity, Fault, Json, Level};
 use crate::space::Pose;
 use crate::terrain::Terrain;
 
+/// The indexes of the three versions in every array that holds them.
+const BASE: usize = 0;
+const OURS: usize = 1;
+const THEIRS: usize = 2;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
     Ours,
@@ -103,9 +108,9 @@ fn regridded_side(versions: [Option<(&Arc<Entity>, &Terrain)>; 3]) -> Result<Opt
             && a.1.leaves() == b.1.leaves()
     };
     if has_ground_of(ours, theirs) || base.is_some_and(|base| has_ground_of(base, theirs)) {
-        return Ok(Some(1));
+        return Ok(Some(OURS));
     } else if base.is_some_and(|base| has_ground_of(base, ours)) {
-        return Ok(Some(2));
+        return Ok(Some(THEIRS));
     }
     let size = |(_, terrain): (_, &Terrain)| {
         let Layout { size_m, spacing_m, .. } = terrain.layout;
@@ -134,7 +139,7 @@ fn standing_as(level: &Level, entity: &Entity, other: &Entity) -> Result<Json, F
 
 /// Two values that the engine takes one by one may be refused together, as a near plane beyond the far one is.
 fn without_new_refusal(merged: Entity, versions: [Option<&Arc<Entity>>; 3]) -> Result<Entity, Fault> {
-    let was_refused = versions[1..].iter().flatten().any(|side| !side.engine_refusals().is_empty());
+    let was_refused = versions[OURS..].iter().flatten().any(|side| !side.engine_refusals().is_empty());
     match merged.engine_refusals().into_iter().next() {
         Some(fault) if !was_refused => Err(fault),
         _ => Ok(merged),
@@ -158,20 +163,21 @@ impl Merging<'_> {
             (Some(a), Some(b)) => Arc::ptr_eq(a, b) || a.json().means(b.json()),
             _ => a.is_none() && b.is_none(),
         };
-        let Some(model) = ours.or(theirs).filter(|_| terrains[2].or(terrains[1]).is_some() || !same(base, theirs))
+        let Some(model) =
+            ours.or(theirs).filter(|_| terrains[THEIRS].or(terrains[OURS]).is_some() || !same(base, theirs))
         else {
             return Ok(());
         };
-        let regridded = regridded_side([0, 1, 2].map(|side| versions[side].zip(terrains[side])))?;
+        let regridded = regridded_side([BASE, OURS, THEIRS].map(|side| versions[side].zip(terrains[side])))?;
         self.log.entity = Some(id);
         let place = format!("{:?}", model.name);
         let plain = |side: usize| versions[side].map(|it| standing_as(self.levels[side], it, model)).transpose();
         let merged = match (base, ours, theirs) {
             (Some(old), Some(_), None) | (Some(old), None, Some(_)) => {
-                let kept = 1 + usize::from(ours.is_none());
+                let kept = if ours.is_some() { OURS } else { THEIRS };
                 let is_resculpted = |(new, old): (&Terrain, &Terrain)| new.leaves() != old.leaves();
-                let is_edited = !model.json().respells(&standing_as(self.levels[0], old, model)?)
-                    || terrains[kept].zip(terrains[0]).is_some_and(is_resculpted);
+                let is_edited = !model.json().respells(&standing_as(self.levels[BASE], old, model)?)
+                    || terrains[kept].zip(terrains[BASE]).is_some_and(is_resculpted);
                 let cause = if ours.is_some() {
                     "ours changed it, and theirs deleted it"
                 } else {
@@ -179,13 +185,13 @@ impl Merging<'_> {
                 };
                 let choice = is_edited.then(|| self.log.decide(&place, cause.into(), None, false));
                 if choice == Some(Choice::Base) {
-                    self.amendment.put.push((Entity::clone(old), terrains[0].cloned()));
+                    self.amendment.put.push((Entity::clone(old), terrains[BASE].cloned()));
                     return Ok(());
                 }
                 choice.and_then(|choice| choice.pick(versions)).map(|it| Entity::clone(it))
             }
             (_, Some(own), Some(_)) if !same(base, ours) && !same(base, theirs) => {
-                let sides = [plain(0)?, plain(1)?, plain(2)?];
+                let sides = [plain(BASE)?, plain(OURS)?, plain(THEIRS)?];
                 let json = fields::merge(&place, "", sides.each_ref().map(Option::as_ref), &mut self.log);
                 self.mixed.insert(id);
                 let entity = Entity::read(json.unwrap_or(Json::Null)).and_then(|it| without_new_refusal(it, versions));
@@ -246,13 +252,13 @@ fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>;
 fn rescue_orphans(Merging { levels, amendment, .. }: &mut Merging<'_>, notes: &mut Vec<String>) -> Result<(), Fault> {
     let put: BTreeSet<_> = amendment.put.iter().map(|it| it.0.id).collect();
     let removed: BTreeSet<_> = amendment.removed.iter().copied().collect();
-    let is_gone = |id: Uuid| !put.contains(&id) && (levels[1].entity(id).is_none() || removed.contains(&id));
+    let is_gone = |id: Uuid| !put.contains(&id) && (levels[OURS].entity(id).is_none() || removed.contains(&id));
     let is_orphan = |entity: &Entity| entity.parent.is_some_and(is_gone);
     let untouched =
-        levels[1].entities().filter(|it| !put.contains(&it.id) && !removed.contains(&it.id) && is_orphan(it));
+        levels[OURS].entities().filter(|it| !put.contains(&it.id) && !removed.contains(&it.id) && is_orphan(it));
     amendment.put.extend(untouched.map(|entity| (Entity::clone(entity), None)));
     for (entity, _) in amendment.put.iter_mut().filter(|(entity, _)| is_orphan(entity)) {
-        let home = levels[1..].iter().find(|level| entity.parent.is_some_and(|id| level.entity(id).is_some()));
+        let home = levels[OURS..].iter().find(|level| entity.parent.is_some_and(|id| level.entity(id).is_some()));
         *entity = entity
             .with(json!({"parent_uuid": null}))?
             .carried_to(home.map_or(entity.transform.pose, |level| level.pose(entity)))?;

@@ -68,7 +68,9 @@ impl Builder<'_> {
 
     fn ground(&mut self, outline: &[Corner]) {
         let fan = outline[1..].array_windows().map(|&[b, c]| Face { corners: [outline[0], b, c], part: Part::Ground });
-        self.faces.extend(fan.filter(|_| !self.terrain.is_flattened));
+        if !self.terrain.is_flattened {
+            self.faces.extend(fan);
+        }
     }
 
     fn around_middle(&mut self, edges: &[usize]) {
