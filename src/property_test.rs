@@ -12,7 +12,7 @@ pub(crate) fn config(cases: u32) -> Config {
 ///
 /// Unlike `proptest!`, it lets a test build its fixtures once, and check afterwards what the inputs covered.
 #[track_caller]
-pub(crate) fn for_any<Inputs: Strategy>(cases: u32, inputs: Inputs, property: impl Fn(Inputs::Value)) {
+pub(crate) fn check<Inputs: Strategy>(cases: u32, inputs: Inputs, property: impl Fn(Inputs::Value)) {
     let result = TestRunner::new(config(cases)).run(&inputs, |input| {
         property(input);
         Ok(())

@@ -12,7 +12,7 @@ use super::heightfield::Reshape;
 use super::schema::new_component;
 use super::{Entity, Level, Role, TerrainPlan};
 use crate::jobs::{Cancelled, Job};
-use crate::property_test::for_any;
+use crate::property_test::check;
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -59,7 +59,7 @@ fn ids<'a>(entities: impl Iterator<Item = &'a Arc<Entity>>) -> Vec<Uuid> {
 
 #[test]
 fn the_indexes_answer_what_a_search_of_all_entities_does() {
-    for_any(100, (steps(), steps()), |(first, second)| {
+    check(100, (steps(), steps()), |(first, second)| {
         let mut level = Level::new("Indexed").unwrap();
         let [old, new] = [first, second].map(|steps| {
             for step in steps {

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::grid::TileMap;
 use crate::meshing::chunk::{ChunkKey, chunk_indices};
-use crate::property_test::for_any;
+use crate::property_test::check;
 
 /// A terrain whose heights are a function of local X and Z.
 pub(crate) fn shaped(size_m: DVec2, spacing_m: f64, chunk_m: f64, mut height: impl FnMut(DVec2) -> f64) -> Terrain {
@@ -120,7 +120,7 @@ fn rays_meet_the_same_triangles_as_brute_force() {
     let direction = prop_oneof![1 => Just(DVec3::NEG_Y), 1 => Just(dvec3(1.0, -0.3, 0.0).normalize()), 5 => slanting];
     let distance = prop::sample::select(&[3.0, 80.0, 10_000.0]);
     let hits = Cell::new(0);
-    for_any(400, (spikes, aim, -5.0..15.0, direction, distance), |(spikes, aim, height, direction, distance)| {
+    check(400, (spikes, aim, -5.0..15.0, direction, distance), |(spikes, aim, height, direction, distance)| {
         let from = dvec3(aim.x, height, aim.y) - direction * distance;
         let mut terrain = start.clone();
         // A spike on a tile's edge shows up maxima that are too low, or that an earlier ray has left stale.

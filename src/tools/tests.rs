@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::brush::{Dab, Effect, Falloff, blend_tile_portably};
 use super::camera::Camera;
 use super::stroke::{Brush, BrushKind, Stroke};
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::space::Bounds;
 use crate::terrain::Terrain;
 use crate::terrain::tests::{bits, rough, shaped};
@@ -56,7 +56,7 @@ fn by_the_book(dab: &Dab, terrain: &Terrain, sample: IVec2) -> Option<f64> {
 fn every_dab_follows_its_formula_and_leaves_the_rest_alone() {
     let mut rng = Rng::with_seed(3);
     let before = Terrain { limits: [-6.0, 12.0], ..rough(&mut rng, dvec2(75.0, 45.0), 0.5, 15.0) };
-    for_any(120, any_dab(), |dab| {
+    check(120, any_dab(), |dab| {
         let mut after = before.clone();
         dab.apply(&mut after);
         for sample in before.layout.rect().squares(1) {
@@ -75,7 +75,7 @@ fn every_dab_follows_its_formula_and_leaves_the_rest_alone() {
 #[test]
 fn vector_and_portable_kernels_give_the_same_bits() {
     let start = rough(&mut Rng::with_seed(4), dvec2(75.0, 45.0), 0.5, 15.0);
-    for_any(10, prop::collection::vec(any_dab(), 1..20), |dabs| {
+    check(10, prop::collection::vec(any_dab(), 1..20), |dabs| {
         let mut vector = start.clone();
         let mut portable = start.clone();
         for dab in dabs {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::meshing::chunk::chunk_indices;
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::terrain::query::cliffs::{FINE, Part};
 use crate::terrain::tests::{shaped, with_cliffs};
 
@@ -59,7 +59,7 @@ fn open_edges(screen: &BTreeMap<Node, ChunkMesh>, last: IVec2) -> usize {
 #[test]
 fn levels_meet_without_cracks_at_cliffs_too() {
     for terrain in [false, true].map(stepped) {
-        for_any(3, (-320.0..-20.0, -150.0..150.0), |(x, z)| {
+        check(3, (-320.0..-20.0, -150.0..150.0), |(x, z)| {
             let screen = drawn(&terrain, from(dvec3(x, 20.0, z)));
             assert!(screen.keys().map(|node| node.level).collect::<BTreeSet<_>>().len() >= 2);
             assert!(screen.values().any(|mesh| !mesh.extras.cliffs.is_empty()));
@@ -84,7 +84,7 @@ fn the_ground_is_whole_under_the_brush_and_with_the_level_of_detail_off() {
 fn edits_at_any_distance_give_the_meshes_of_a_fresh_start() {
     let view = from(dvec3(-300.0, 20.0, 0.0));
     for start in [false, true].map(stepped) {
-        for_any(2, prop::collection::vec((0..82, 0..42), 1..14), |places| {
+        check(2, prop::collection::vec((0..82, 0..42), 1..14), |places| {
             let mut terrain = start.clone();
             let mut state = LodState::new(&terrain);
             let mut screen = BTreeMap::new();

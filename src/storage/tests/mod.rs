@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{atomic, json, level_file, text};
 use crate::level::Level;
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::terrain::tests::bits;
 
 const FIXTURES: [&str; 6] = [
@@ -167,7 +167,7 @@ fn a_bad_file_gets_its_place_and_cause() {
 fn a_damaged_file_is_refused_or_saves_as_a_level_that_opens() {
     let opened = Cell::new(0);
     let damage = (any::<Index>(), select(b"0123456789-e.,:\"{}[] \\=A\xc3"));
-    for_any(3000, (0..FIXTURES.len(), prop::collection::vec(damage, 1..3)), |(fixture, damages)| {
+    check(3000, (0..FIXTURES.len(), prop::collection::vec(damage, 1..3)), |(fixture, damages)| {
         let mut bytes = FIXTURES[fixture].as_bytes().to_vec();
         for (at, byte) in damages {
             *at.get_mut(&mut bytes) = byte;

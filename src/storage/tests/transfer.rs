@@ -17,7 +17,7 @@ use crate::grid::Grid;
 use crate::jobs::Progress;
 use crate::level::Level;
 use crate::meshing::simplify;
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::storage::heightmap::{self, Imported};
 use crate::storage::models::{pack, read};
 
@@ -187,7 +187,7 @@ fn normal_and_slope_maps_describe_a_plane() {
 
 #[test]
 fn a_simplified_mesh_has_no_cracks_and_keeps_within_its_error() {
-    for_any(6, ((30..90, 30..90).prop_map(IVec2::from), select(&[0.0, 0.3, 2.0])), |(size, error_m)| {
+    check(6, ((30..90, 30..90).prop_map(IVec2::from), select(&[0.0, 0.3, 2.0])), |(size, error_m)| {
         let heights = Grid::from_fn(size, |at| (at.as_vec2() * 0.08).length().cos().max(0.0) * 20.0);
         let triangles = simplify::triangles(
             &heights,
@@ -401,7 +401,7 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
             let clean = fs::read(&target).unwrap();
             let cut_bytes = prop_oneof![3 => Just(0), 1 => 0..clean.len()];
             let byte = prop_oneof![any::<u8>(), select(b"0123456789e-,\n")];
-            for_any(250, (cut_bytes, any::<Index>(), byte), |(cut_bytes, at, byte)| {
+            check(250, (cut_bytes, any::<Index>(), byte), |(cut_bytes, at, byte)| {
                 let mut damaged = clean[..clean.len() - cut_bytes].to_vec();
                 *at.get_mut(&mut damaged) = byte;
                 fs::write(&target, damaged).unwrap();

@@ -125,7 +125,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::property_test::for_any;
+    use crate::property_test::check;
     use crate::terrain::tests::{rough, shaped, with_cliffs};
 
     #[test]
@@ -140,7 +140,7 @@ mod tests {
     fn an_update_reads_only_what_changed_and_gives_what_a_new_cache_holds() {
         let start = with_cliffs(rough(&mut Rng::with_seed(3), dvec2(320.0, 192.0), 1.0, 64.0), &[(0, 2.5)]);
         let edit = ((0..=320, 0..=192).prop_map(IVec2::from), -20.0..20.0_f32, 0..2_u8);
-        for_any(2, prop::collection::vec(edit, 1..60), |edits| {
+        check(2, prop::collection::vec(edit, 1..60), |edits| {
             let mut terrain = start.clone();
             let mut cache = MinimapCache::new(&terrain);
             for (at, height, class) in edits {

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::meshing::chunk::{ChunkMesh, chunk_indices};
-use crate::property_test::for_any;
+use crate::property_test::check;
 use crate::terrain::ray_on_triangle;
 use crate::terrain::tests::{shaped, with_cliffs};
 
@@ -154,7 +154,7 @@ fn rays_and_the_drawn_height_meet_the_mesh_and_the_stored_height_does_not_change
     let all: Vec<_> = all.into_iter().map(|corners| corners.map(|point| place(&terrain, point))).collect();
     let first = |from, direction| all.iter().filter_map(|&it| ray_on_triangle(from, direction, it)).reduce(f64::min);
     let slope = (-0.5..0.5, -1.3..-0.3, -0.5..0.5).prop_map(DVec3::from);
-    for_any(40, (-30.0..30.0, -15.0..15.0, slope), |(x, z, slope)| {
+    check(40, (-30.0..30.0, -15.0..15.0, slope), |(x, z, slope)| {
         let from = dvec3(x, 10.0, z);
         let direction = slope.normalize();
         assert!((terrain.ray(from, direction).unwrap() - first(from, direction).unwrap()).abs() < 1e-6);
@@ -170,7 +170,7 @@ fn an_edit_dirties_every_chunk_whose_cliffs_or_lips_change() {
     let start = stepped(5);
     let start_meshes = meshes(&start);
     let edit = ((28..37, 28..37).prop_map(IVec2::from), any::<bool>(), 0.0..9.0_f32, 0..3_u8);
-    for_any(4, prop::collection::vec(edit, 1..6), |edits| {
+    check(4, prop::collection::vec(edit, 1..6), |edits| {
         let mut terrain = start.clone();
         let mut shown = start_meshes.clone();
         for (at, is_height, height, class) in edits {
