@@ -230,7 +230,7 @@ impl Noise {
             height += size * wave.x / (6.0 * frequency);
             slope += size * wave.y * across;
             frequency *= 2.1;
-            tilt *= (0.5 + 0.3 * rough);
+            tilt *= 0.5 + 0.3 * rough;
         }
         (height, rough)
     }
