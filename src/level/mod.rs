@@ -33,6 +33,8 @@ pub(crate) mod rules;
 pub(crate) mod schema;
 mod settle;
 mod standing;
+#[cfg(test)]
+mod tests;
 pub(crate) mod versioning;
 
 use std::collections::BTreeMap;
@@ -68,7 +70,7 @@ pub(crate) struct Level {
     /// The file's top-level object, with an empty list in the place of the entities.
     header: Arc<Json>,
     entities: entity_table::EntityTable,
-    /// One for each entity with a Terrain component, on that component's grid.
+    /// There is one for each entity with a Terrain component, on that component's grid.
     terrains: BTreeMap<Uuid, Terrain>,
     followers: followers::Followers,
     /// A running total of the JSON put in or taken out, from which undo reckons what a step holds.
@@ -76,7 +78,7 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    /// World settings and a sun.
+    /// A level with world settings and a sun.
     pub(crate) fn new(name: &str) -> Result<Self, Fault> {
         let world = Entity::new("World Settings", None, vec![schema::new_component("WorldSettings", json!({}))])?;
         // From the north-west, as on a relief map, and low enough to shade slopes.
@@ -199,6 +201,7 @@ impl Level {
             None if terrain.is_streamed() => terrain = terrain.joined(features),
             None => {}
         }
+        terrain.page();
         if terrain.store().is_some() {
             // A feature's work in an area that cannot be read would be left behind in that area's file.
             for feature in changed_features(terrain.features(), features).into_iter().flatten() {

@@ -12,14 +12,14 @@ pub(crate) struct Species {
     /// A built-in model's name, or the UUID of one in the catalog.
     pub model: String,
     pub name: String,
-    /// In metres, at a size of 1.
+    /// These two are its size in metres, at a scale of 1.
     pub radius: f64,
     pub height: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SurfaceSettings {
-    /// By class, or empty where none has one.
+    /// The cliff step of each class. It is empty if no class has one.
     cliff_steps: Vec<f32>,
     /// The classes that scatter keeps off.
     pub(crate) roads: Vec<u8>,
@@ -32,7 +32,7 @@ impl SurfaceSettings {
         let step = |class| palette.entry(class).and_then(|entry| entry.cliff_step).unwrap_or(f32::INFINITY);
         let any = palette.0.iter().any(|entry| entry.cliff_step.is_some());
         Arc::new(Self {
-            cliff_steps: (0..=u8::MAX).filter(|_| any).map(step).collect(),
+            cliff_steps: if any { (0..=u8::MAX).map(step).collect() } else { Vec::new() },
             roads: palette.listed().filter(|&class| palette.finish(class) == Finish::Road).collect(),
             water_level,
             species: species.to_vec(),

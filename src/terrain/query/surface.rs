@@ -30,7 +30,11 @@ impl SlopeClass {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        ["flat", "slope", "cliff"][self as usize]
+        match self {
+            Self::Flat => "flat",
+            Self::Slope => "slope",
+            Self::Cliff => "cliff",
+        }
     }
 }
 
@@ -39,7 +43,7 @@ pub(crate) const CORNERS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), i
 /// How many samples along X or Z a height can change the openness.
 pub(crate) const OPENNESS_REACH: i32 = 14;
 
-/// The twelve places, in samples. Each is a whole number along at least one axis.
+/// The twelve places that openness looks at, as offsets in samples. Each is a whole number along at least one axis.
 fn openness_offsets() -> impl Iterator<Item = DVec2> {
     const ARMS: [DVec2; 3] = [dvec2(2.0, 0.0), dvec2(5.0, 3.0), dvec2(8.0, 13.856)];
     ARMS.into_iter().flat_map(|arm| [arm, arm.perp(), -arm, -arm.perp()])
@@ -48,7 +52,10 @@ fn openness_offsets() -> impl Iterator<Item = DVec2> {
 impl Terrain {
     /// The cell under a place, and how far across it the place is.
     pub(crate) fn cell_at(&self, local: DVec2) -> Option<(IVec2, DVec2)> {
-        let cells = Some(self.layout.cells).filter(|_| self.layout.contains(local) && self.is_resident(local))?;
+        if !self.layout.contains(local) || !self.is_resident(local) {
+            return None;
+        }
+        let cells = self.layout.cells;
         let grid = self.layout.to_grid(local).clamp(cells.min.as_dvec2(), cells.max.as_dvec2());
         // A sample's own position must answer that sample, even where the spacing is 0.1.
         let grid = DVec2::select((grid - grid.round()).abs().cmplt(DVec2::splat(1e-9)), grid.round(), grid);

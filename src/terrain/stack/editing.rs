@@ -27,7 +27,8 @@ impl Terrain {
         });
     }
 
-    /// Where erosion goes unless it is told: beneath the features, which it would spoil, unless there is sculpting to wear down.
+    /// The layer that erosion changes by default. That is the base, since erosion would spoil the features, unless
+    /// there is sculpting to wear down.
     pub(crate) fn layer_to_erode(&self, region: SampleRect) -> Layer {
         let is_sculpted = |stack: &Stack| {
             self.bands().any(|band| stack.layers.sculpt.read(band.within(region)).iter().any(|&by| by != 0.0))
@@ -72,9 +73,10 @@ impl Terrain {
     }
 
     fn absorb(&mut self, wanted: &Self, changes: Vec<SampleRect>) {
-        let Some(Stack { layers, shaped, covering, .. }) = self.stack.as_mut().filter(|_| !changes.is_empty()) else {
+        if changes.is_empty() {
             return;
-        };
+        }
+        let Some(Stack { layers, shaped, covering, .. }) = &mut self.stack else { return };
         for rect in changes {
             let heights = wanted.heights.read(rect);
             let old_heights = self.heights.read(rect);

@@ -66,11 +66,15 @@ impl TerrainDifference {
                 heights.filled_m3,
                 heights.highest_fill_m
             ));
-            lines.extend(heights.changed.places_in_words().filter(|_| with_places));
+            if with_places {
+                lines.extend(heights.changed.places_in_words());
+            }
         }
         if paint.samples > 0 {
             lines.push(format!("  paint: {}", counted(paint.samples, "sample")));
-            lines.extend(paint.places_in_words().filter(|_| with_places));
+            if with_places {
+                lines.extend(paint.places_in_words());
+            }
         }
         for (verb, ids) in
             [("added", &features.listed.added), ("removed", &features.listed.removed), ("changed", &features.changed)]
@@ -98,7 +102,7 @@ impl Difference {
         self.in_words(true)
     }
 
-    /// For beside a picture, which shows the places.
+    /// The lines without the places, for showing beside a picture.
     pub(crate) fn brief_lines(&self) -> Vec<String> {
         self.in_words(false)
     }

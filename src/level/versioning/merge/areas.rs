@@ -13,6 +13,7 @@ fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
     areas.added.insert(key);
     let mut whole = side.clone();
     whole.set_areas(areas);
+    whole.page();
     let rect = key.cells().corners();
     let old = base.channels();
     let mut channels = whole.channels();
@@ -26,8 +27,8 @@ fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
     whole
 }
 
-/// That is a conflict, as it is for an entity. Where the area is to stay, returns the merged entity and the two sides
-/// as if it had never been removed.
+/// Reports a conflict for each area that one side removed and the other changed. Where the area is to stay, it returns
+/// the merged entity and the two sides as if it had never been removed.
 pub(super) fn keep_changed(
     mut entity: Entity,
     base: Option<&Terrain>,
