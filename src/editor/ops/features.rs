@@ -42,6 +42,11 @@ impl<T: Clone + DeserializeOwned> Given<T> {
     }
 }
 
+/// Reads a field that a script has. A null counts as given, and is refused like any other wrong value.
+fn given<'de, D: Deserializer<'de>, T>(source: D) -> Result<Option<Given<T>>, D::Error> {
+    Given::deserialize(source).map(Some)
+}
+
 fn required<T: Clone + DeserializeOwned>(field: &Option<Given<T>>, key: &str) -> Result<T, Fault> {
     field.as_ref().ok_or_else(|| Fault::at(key, "is missing"))?.checked(key)
 }
@@ -61,20 +66,20 @@ pub(crate) struct FeatureRef {
 /// The fields that `add_feature` and `set_feature` share. Those that are not given stay as they are.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Changes {
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     kind: Option<Given<FeatureKind>>,
     /// A new id.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     name: Option<Given<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     enabled: Option<Given<bool>>,
     /// Its place in the stack, from the bottom.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     index: Option<Given<usize>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     points: Option<Given<Vec<Point>>>,
     /// A heightmap to read into the feature's image.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     file: Option<Given<PathBuf>>,
     /// The parameters of the feature's kind, by key.
     #[serde(flatten)]

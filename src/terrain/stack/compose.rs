@@ -45,13 +45,19 @@ impl Terrain {
         if removed.is_empty() && added.is_empty() {
             return;
         }
-        // Features that only go on top start from what the others have left, however many those are.
-        let already_shaped = if added.start == old.len() { old.len() } else { 0 };
+        let is_only_on_top = added.start == old.len();
         let enabled = old[removed].iter().chain(&features[added]).filter(|feature| feature.enabled);
-        let tiles = tiles_of(enabled.flat_map(|feature| self.footprint_of(feature)));
+        let footprints: Vec<_> = enabled.flat_map(|feature| self.footprint_of(feature)).collect();
+        let bounds = footprints.iter().copied().reduce(SampleRect::union).unwrap_or(self.layout.rect());
+        let tiles = tiles_of(footprints);
         let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
         self.stack = Some(Stack { features: features.clone(), ..stack });
-        self.compose_from(already_shaped, &tiles);
+        if is_only_on_top {
+            // The new features start from what the others have left, however many those are.
+            self.compose_from(old.len(), &tiles, bounds);
+        } else {
+            self.compose(&tiles);
+        }
         self.stack.take_if(|_| features.is_empty());
     }
 
@@ -92,12 +98,12 @@ impl Terrain {
     }
 
     fn compose(&mut self, tiles: &Tiles) {
-        self.compose_from(0, tiles);
+        self.compose_from(0, tiles, self.layout.rect());
     }
 
-    /// Works out the finished ground of `tiles`. `shaped` and `covering` must hold the work of the first
-    /// `already_shaped` features there, unless that is zero.
-    fn compose_from(&mut self, already_shaped: usize, tiles: &Tiles) {
+    /// Works out the finished ground of the parts of `tiles` that lie in `within`. `shaped` and `covering` must hold
+    /// the work of the first `already_shaped` features there, unless that is zero.
+    fn compose_from(&mut self, already_shaped: usize, tiles: &Tiles, within: SampleRect) {
         self.page();
         let has_ground =
             |&&(row, column): &&(i32, i32)| !self.parts_in(TileKey(glam::ivec2(column, row)).rect()).is_empty();
@@ -115,7 +121,7 @@ impl Terrain {
         let layers = &stack.layers;
         let start = (already_shaped > 0).then(|| (stack.shaped.clone(), stack.covering.clone()));
         let compose_tile = |&((row, column), ref features): &((i32, i32), Vec<&Feature>)| {
-            let rect = TileKey(glam::ivec2(column, row)).rect().within(layout.rect());
+            let rect = TileKey(glam::ivec2(column, row)).rect().within(within);
             let (mut shaped, mut classes) = match &start {
                 Some((shaped, covering)) => {
                     let class = |plus_one: u16| plus_one.checked_sub(1).map(|class| class as u8);
