@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use glam::{Vec3, vec3};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::material::Material;
 use super::model::{Model, Part, Vertex};
-use crate::level::components::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum BuiltinModel {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::level::components::Material;
+use super::material::Material;
 use crate::space::{Bounds, Ray};
 
 #[repr(C)]

@@ -1,13 +1,39 @@
-//! The meshes of the builtin shapes, at unit size.
+//! The shapes that an entity's mesh can have, and the meshes of the built-in ones at unit size.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec3, vec3};
+use uuid::Uuid;
 
 use super::model::{Model, Part, Vertex};
-use crate::level::components::Shape;
+
+/// A mesh that many entities can share, whatever their sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Shape {
+    Cube,
+    Sphere {
+        segments: u16,
+        rings: u16,
+        flat: bool,
+    },
+    /// Of radius 1, with a straight part of this many thousandths.
+    Capsule {
+        straight: u32,
+    },
+    Floor,
+    Panel,
+    NearTriangle,
+    FarTriangle,
+    Asset(Uuid),
+    /// Stands for a mesh that we cannot resolve.
+    Unknown,
+}
 
 impl Shape {
+    pub(crate) fn asset(self) -> Option<Uuid> {
+        if let Self::Asset(id) = self { Some(id) } else { None }
+    }
+
     /// An asset has no mesh of its own here, and gets the stand-in's.
     pub(crate) fn model(self) -> Model {
         let mut part = Part::default();

@@ -1,10 +1,11 @@
 //! Typed views of components whose JSON has passed the schema.
 
 use glam::{DQuat, DVec3, DVec4, Vec3};
-use uuid::Uuid;
 
 use super::Json;
+pub(crate) use crate::assets::material::Material;
 use crate::assets::model::Model;
+pub(crate) use crate::assets::shapes::Shape;
 use crate::space::Pose;
 
 /// Reads of checked fields. A field that is absent reads as zero.
@@ -52,35 +53,7 @@ impl Transform {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Material {
-    pub base_colour: Vec3,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub emissive: Vec3,
-}
-
 impl Material {
-    /// Multiplying by it changes nothing.
-    pub(crate) const NEUTRAL: Self =
-        Self { base_colour: Vec3::ONE, metallic: 1.0, roughness: 1.0, emissive: Vec3::ZERO };
-
-    /// How a part with this material looks, when an entity's factors replace those of the model's `first` material.
-    /// A part of that material takes the entity's, and any other changes in proportion. `props.wgsl` does the same.
-    pub(crate) fn replaced(self, first: Self, entity: Self) -> Self {
-        let factor = |own: f32, first: f32, entity: f32| {
-            if first > 0.0 { (own / first * entity).min(1.0) } else { (own + entity).min(1.0) }
-        };
-        let channel =
-            |index: usize| factor(self.base_colour[index], first.base_colour[index], entity.base_colour[index]);
-        Self {
-            base_colour: Vec3::new(channel(0), channel(1), channel(2)),
-            metallic: factor(self.metallic, first.metallic, entity.metallic),
-            roughness: factor(self.roughness, first.roughness, entity.roughness),
-            emissive: self.emissive + entity.emissive,
-        }
-    }
-
     pub(crate) fn read(json: &Json) -> Self {
         let share = |key| json.f64(key).clamp(0.0, 1.0) as f32;
         Self {
@@ -89,34 +62,6 @@ impl Material {
             roughness: share("roughness"),
             emissive: json.colour("emissive"),
         }
-    }
-}
-
-/// A mesh that many entities can share, whatever their sizes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Shape {
-    Cube,
-    Sphere {
-        segments: u16,
-        rings: u16,
-        flat: bool,
-    },
-    /// Of radius 1, with a straight part of this many thousandths.
-    Capsule {
-        straight: u32,
-    },
-    Floor,
-    Panel,
-    NearTriangle,
-    FarTriangle,
-    Asset(Uuid),
-    /// Stands for a mesh that we cannot resolve.
-    Unknown,
-}
-
-impl Shape {
-    pub(crate) fn asset(self) -> Option<Uuid> {
-        if let Self::Asset(id) = self { Some(id) } else { None }
     }
 }
 
