@@ -1,5 +1,7 @@
 // Lines of a fixed width on the screen, over everything: icons, joint helpers and outlines.
 
+#import landwright::frame::frame
+
 struct Line {
     // Both ends in pixels.
     @location(0) ends: vec4f,
@@ -29,5 +31,5 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let span = in.ends.zw - in.ends.xy;
     let from_start = in.clip.xy - in.ends.xy;
     let gap = distance(from_start, span * saturate(dot(from_start, span) / max(dot(span, span), 1e-6)));
-    return vec4f(in.colour.rgb, in.colour.a * saturate(in.width_px * 0.5 + 0.5 - gap));
+    return vec4f(in.colour.rgb, 1.0) * in.colour.a * saturate(in.width_px * 0.5 + 0.5 - gap);
 }

@@ -1,4 +1,11 @@
-// Meshes, drawn instanced, and their shadow maps.
+// The entities' meshes, drawn instanced.
+
+#import landwright::frame::{PI, frame, toward_eye}
+#import landwright::light::{Surface, shade}
+#import landwright::model_part::{ModelVertex, part, part_sampler, part_texture}
+#import landwright::sea::{as_seen, sea_entry}
+#import landwright::targets::{SceneOutput, surface_output, with_ink}
+#import landwright::terrain_shadow::sun_past_terrain
 
 const RECEIVES_SHADOWS = 1u;
 const OWN_MATERIAL = 2u;
@@ -7,7 +14,7 @@ const STAND_IN = 8u;
 const NO_TEXTURE_SET = 16u;
 
 struct Instance {
-    // The rows of the matrix from the model to an offset from the eye, or to a shadow tile.
+    // The rows of the matrix from the model to an offset from the eye.
     @location(4) x: vec4f,
     @location(5) y: vec4f,
     @location(6) z: vec4f,
@@ -35,7 +42,7 @@ fn replaced(own: vec3f, first: vec3f, entity: vec3f) -> vec3f {
 }
 
 @vertex
-fn vertex(corner: Corner, instance: Instance) -> Fragment {
+fn vertex(corner: ModelVertex, instance: Instance) -> Fragment {
     let linear = transpose(mat3x3f(instance.x.xyz, instance.y.xyz, instance.z.xyz));
     let offset = linear * corner.position + vec3f(instance.x.w, instance.y.w, instance.z.w);
     let scale = max(vec3f(length(linear[0]), length(linear[1]), length(linear[2])), vec3f(1e-9));
@@ -59,7 +66,7 @@ fn chequer(at_m: vec3f) -> f32 {
 }
 
 @fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
+fn fragment(in: Fragment) -> SceneOutput {
     let texel = textureSample(part_texture, part_sampler, in.uv);
     let squares = chequer(in.in_model_m);
     let eye = toward_eye(in.offset);
@@ -70,9 +77,11 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u, 1.0, sun, 1.0);
     var glow = in.emissive.rgb;
     if (in.switches & OWN_MATERIAL) != 0u {
+#ifdef CUT_OUT
         if texel.a < part.colour.w {
             discard;
         }
+#endif
         surface.colour *= texel.rgb;
     }
     if (in.switches & NO_TEXTURE_SET) != 0u {
@@ -85,27 +94,9 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         surface.metallic = 0.0;
         glow = surface.colour * 0.25;
     }
-    var colour = to_screen(as_seen(shade(surface) + glow, in.offset, sun, 1.0));
+    var marks = vec4f(0.0);
     if (in.switches & SELECTED) != 0u {
-        colour = mix(colour, vec3f(1.0, 0.62, 0.15), 0.1 + 0.4 * pow(1.0 - saturate(dot(normal, eye)), 3.0));
+        marks = with_ink(marks, vec3f(1.0, 0.62, 0.15), 0.1 + 0.4 * pow(1.0 - saturate(dot(normal, eye)), 3.0));
     }
-    return vec4f(colour, 1.0);
-}
-
-struct ShadowFragment {
-    @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
-}
-
-@vertex
-fn shadow_vertex(corner: Corner, instance: Instance) -> ShadowFragment {
-    let at = vec4f(corner.position, 1.0);
-    return ShadowFragment(vec4f(dot(instance.x, at), dot(instance.y, at), dot(instance.z, at), 1.0), corner.uv);
-}
-
-@fragment
-fn shadow_fragment(in: ShadowFragment) {
-    if textureSample(part_texture, part_sampler, in.uv).a < part.colour.w {
-        discard;
-    }
+    return surface_output(as_seen(shade(surface) + glow, in.offset, sun, 1.0), marks);
 }

@@ -1,6 +1,14 @@
 // Scattered models, drawn instanced from buffers that stay put while the eye moves.
 
-@group(3) @binding(0) var<uniform> site: Site;
+#import landwright::air::hazed
+#import landwright::frame::frame
+#import landwright::light::{Surface, shade}
+#import landwright::model_part::{ModelVertex, part, part_sampler, part_texture}
+#import landwright::placement::{Placement, from_eye}
+#import landwright::targets::{SceneOutput, surface_output}
+#import landwright::terrain_shadow::sun_past_terrain
+
+@group(3) @binding(0) var<uniform> placement: Placement;
 
 struct Instance {
     @location(4) cell: vec2i,
@@ -25,27 +33,29 @@ fn rotated(rotation: vec4f, point: vec3f) -> vec3f {
 }
 
 @vertex
-fn vertex(corner: Corner, instance: Instance) -> Fragment {
-    let local = from_eye(site, instance.cell, instance.place.xy, instance.place.z) + rotated(instance.rotation, corner.position * instance.place.w);
-    let offset = (site.world_from_local * vec4f(local, 0.0)).xyz;
-    let normal = (site.world_from_local * vec4f(rotated(instance.rotation, corner.normal), 0.0)).xyz;
+fn vertex(corner: ModelVertex, instance: Instance) -> Fragment {
+    let local = from_eye(placement, instance.cell, instance.place.xy, instance.place.z) + rotated(instance.rotation, corner.position * instance.place.w);
+    let offset = (placement.world_from_local * vec4f(local, 0.0)).xyz;
+    let normal = (placement.world_from_local * vec4f(rotated(instance.rotation, corner.normal), 0.0)).xyz;
     // From outside its own crown, which is part of the terrain's shadow.
-    let sun = sun_past_terrain(offset + frame.toward_sun.xyz * (1.6 * instance.look.x + site.eye.w));
+    let sun = sun_past_terrain(offset + frame.toward_sun.xyz * (1.6 * instance.look.x + placement.eye.w));
     let tint = 1.0 + instance.look.y * vec3f(0.26, 0.17, 0.1);
     return Fragment(frame.clip_from_offset * vec4f(offset, 1.0), offset, normal, corner.uv, vec4f(part.colour.rgb * corner.colour * tint, sun));
 }
 
 @fragment
-fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> SceneOutput {
     var colour = in.colour.rgb;
-    if HAS_TEXTURES {
-        let texel = textureSample(part_texture, part_sampler, in.uv);
-        if texel.a < part.colour.w {
-            discard;
-        }
-        colour *= texel.rgb;
+#ifdef TEXTURES
+    let texel = textureSample(part_texture, part_sampler, in.uv);
+#ifdef CUT_OUT
+    if texel.a < part.colour.w {
+        discard;
     }
+#endif
+    colour *= texel.rgb;
+#endif
     let normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
     let surface = Surface(in.offset, normal, colour, 0.0, 0.9, true, 1.25, in.colour.w, 0.1);
-    return vec4f(to_screen(hazed(shade(surface) + part.emissive.rgb, in.offset)), 1.0);
+    return surface_output(hazed(shade(surface) + part.emissive.rgb, in.offset), vec4f(0.0));
 }

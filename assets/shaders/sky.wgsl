@@ -1,5 +1,12 @@
 // The backdrop: one triangle at the far plane, drawn where nothing else is.
 
+#import landwright::air::{clear_sky, hazed}
+#import landwright::colour::brightness
+#import landwright::frame::{PI, SOFT, frame, grain, turned}
+#import landwright::screen::screen_corner
+#import landwright::sea::{in_sea_frame, is_diving, murky, sea_depth, water}
+#import landwright::targets::{SceneOutput, storable}
+
 struct Backdrop {
     @builtin(position) clip: vec4f,
     @location(0) direction: vec3f,
@@ -7,7 +14,7 @@ struct Backdrop {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Backdrop {
-    let corner = vec2f(f32(index / 2u), f32(index % 2u)) * 4.0 - 1.0;
+    let corner = screen_corner(index);
     let in_view = vec3f(corner * vec2f(frame.view.x / frame.view.y, 1.0) * tan(PI / 6.0), -1.0);
     return Backdrop(vec4f(corner, 0.0, 1.0), (frame.world_from_view * vec4f(in_view, 0.0)).xyz);
 }
@@ -27,7 +34,7 @@ fn clouded(sky: vec3f, direction: vec3f) -> vec3f {
 }
 
 @fragment
-fn fragment(in: Backdrop) -> @location(0) vec4f {
+fn fragment(in: Backdrop) -> SceneOutput {
     let direction = normalize(in.direction);
     let pixel = 1.155 / frame.view.y;
     let disc = saturate((0.011 - distance(direction, frame.toward_sun.xyz)) / pixel + 0.5);
@@ -35,23 +42,23 @@ fn fragment(in: Backdrop) -> @location(0) vec4f {
     let above = clouded(clear_sky(direction), direction) + frame.sunlight.rgb * (disc * 12.0 + flare * flare * 0.9);
     var below: vec3f;
     var up = direction.y;
-    if HAS_SEA {
-        let from_top = frame.view.w > 0.0;
-        up = select(in_sea_frame(direction).y, -1.0, from_top);
-        let ahead = direction * max(frame.sea.y, 1e-3) / max(-up, 1e-4);
-        let beside = in.direction * vec3f(frame.view.w, 0.0, frame.view.w);
-        let entry = select(ahead, beside + vec3f(0.0, sea_depth(beside) / max(frame.sea_from_world[1].y, 0.01), 0.0), from_top);
-        below = hazed(water(vec3f(0.0), entry, 1e4, 1.0, 0.0), entry);
-    } else {
-        // It fades to a dark neutral, against which a terrain's edge is clear.
-        let depths = (frame.lower.rgb * 0.07 + frame.upper.rgb * 0.06) * brightness(frame.horizon.rgb);
-        below = mix(depths, clear_sky(direction), 1.0 / (1.0 + 30.0 * abs(up)));
-    }
+#ifdef SEA
+    let from_top = frame.view.w > 0.0;
+    up = select(in_sea_frame(direction).y, -1.0, from_top);
+    let ahead = direction * max(frame.sea.y, 1e-3) / max(-up, 1e-4);
+    let beside = in.direction * vec3f(frame.view.w, 0.0, frame.view.w);
+    let entry = select(ahead, beside + vec3f(0.0, sea_depth(beside) / max(frame.sea_from_world[1].y, 0.01), 0.0), from_top);
+    below = hazed(water(vec3f(0.0), entry, 1e4, 1.0, 0.0), entry);
+#else
+    // It fades to a dark neutral, against which a terrain's edge is clear.
+    let depths = (frame.lower.rgb * 0.07 + frame.upper.rgb * 0.06) * brightness(frame.horizon.rgb);
+    below = mix(depths, clear_sky(direction), 1.0 / (1.0 + 30.0 * abs(up)));
+#endif
     var light = mix(below, above, saturate(up / pixel + 0.5));
-    if HAS_SEA && is_diving() {
+#ifdef SEA
+    if is_diving() {
         light = murky(above, direction * 1e5);
     }
-    // Half a step of dither hides the bands in a slow gradient.
-    let dither = (fract(dot(in.clip.xy, vec2f(0.7549, 0.5698))) - 0.5) / 255.0;
-    return vec4f(to_screen(light) + dither, 1.0);
+#endif
+    return SceneOutput(vec4f(storable(light), 1.0), vec4f(0.0));
 }

@@ -1,14 +1,59 @@
 // The ground, in the steps from paint to pixel.
 
+#import landwright::aids::aid_marks
+#import landwright::colour::brightness
+#import landwright::decals::with_decals
+#import landwright::finish::{Finish, GroundPoint, detailed_finish_at, plain_finish_at}
+#import landwright::frame::{PI, frame, toward_eye}
+#import landwright::ground::{Chunk, GroundFragment, SLOPE_VIEW, ground, ground_vertex, in_world, is_on}
+#import landwright::light::{Surface, shade}
+#import landwright::placement::from_eye
+#import landwright::sea::{as_seen, sea_depth, sea_entry}
+#import landwright::targets::{SceneOutput, surface_output}
+#import landwright::terrain_shadow::sun_past_terrain
+
+#ifdef CLIFFS
+const IS_CLIFF = true;
+
+// The vertices of cliffs: their split ground, their rock and their lips.
+@vertex
+fn vertex(@location(0) shape: vec4f, @location(1) fine: vec2i, @location(2) bytes: vec4u, chunk: Chunk) -> GroundFragment {
+    var out = ground_vertex(chunk, fine >> vec2u(8u), vec2f(fine & vec2i(255)) / 256.0, shape.x);
+    out.slope = 2u;
+    out.normal = shape.yzw;
+    out.openness = f32(bytes.z) / 255.0;
+    // A lip hangs a little below the ground that lights it.
+    out.lit_at = from_eye(ground.placement, chunk.first.xy + vec2i(bytes.xy), vec2f(0.0), shape.x + f32(bytes.w == 2u) * 0.3 * ground.placement.eye.w);
+    out.is_rock = u32(bytes.w == 1u);
+    return out;
+}
+#else
+const IS_CLIFF = false;
+
+// The vertices of ground that no cliff splits.
+@vertex
+fn vertex(@location(0) shape: vec3f, @location(1) bytes: vec4u, chunk: Chunk) -> GroundFragment {
+    var out = ground_vertex(chunk, vec2i(bytes.xy), vec2f(0.0), shape.x);
+    out.slope = bytes.w;
+    out.normal = vec3f(-shape.y, 1.0, -shape.z);
+    out.openness = f32(bytes.z) / 255.0;
+    return out;
+}
+#endif
+
+fn slope_colour(slope: u32) -> vec3f {
+    return select(select(vec3f(0.12, 0.5, 0.3), vec3f(0.9, 0.62, 0.08), slope == 1u), vec3f(0.8, 0.08, 0.06), slope == 2u);
+}
+
 // The sea bed sinks out of sight toward the terrain's border, so the border leaves no line in the water.
-fn bed_share(from_site: vec2f, depth: f32) -> f32 {
-    let extent = vec4f(ground.extent - ground.site.whole.xyxy);
+fn bed_share(from_nearest: vec2f, depth: f32) -> f32 {
+    let extent = vec4f(ground.extent - ground.placement.whole.xyxy);
     let margin = mix(0.06, 0.3, saturate(depth / frame.sea.w / 10.0)) * min(extent.zw - extent.xy, vec2f(2048.0));
-    let inset = smoothstep(vec2f(0.0), margin, min(from_site - extent.xy, extent.zw - from_site));
+    let inset = smoothstep(vec2f(0.0), margin, min(from_nearest - extent.xy, extent.zw - from_nearest));
     return inset.x * inset.y;
 }
 
-// Twelve places find only the nearest of what closes the sky, so their effect is strengthened.
+// Openness comes from twelve nearby samples, which miss distant hills, so its effect is strengthened.
 // Faces turned from the sun look at sunlit land, whose light keeps their shape readable.
 fn sky_share(openness: f32, normal: vec3f) -> f32 {
     let bounced = max(-dot(normal.xz, frame.toward_sun.xz), 0.0) * (1.0 - frame.toward_sun.w);
@@ -16,7 +61,7 @@ fn sky_share(openness: f32, normal: vec3f) -> f32 {
 }
 
 @fragment
-fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(0) vec4f {
+fn fragment(in: GroundFragment, @builtin(front_facing) from_above: bool) -> SceneOutput {
     let offset = in_world(in.inside);
     // In Flat View a cliff is a wall with two sides.
     let upward = normalize(in.normal) * select(1.0, -1.0, IS_CLIFF && !from_above);
@@ -27,40 +72,49 @@ fn fragment(in: Fragment, @builtin(front_facing) from_above: bool) -> @location(
     let facing = max(abs(dot(normal, toward_eye(offset))), 0.01);
     let footprint = 0.8 * pixel_m * pow(facing, -0.62);
     let openness = clamp(in.openness, 0.25, 1.0);
-    let from_site = (in.inside + ground.site.eye.xyz) / ground.site.eye.w;
-    let grid = from_site + vec3f(ground.material.z, 0.0, ground.material.w);
-    var finish = finish_at(Spot(in.inside, grid, vec3f(in.cell, exp2(-f32(in.node.z))), upward, openness, footprint, is_rock));
-    if HAS_DECALS && !is_rock {
+    let from_nearest = (in.inside + ground.placement.eye.xyz) / ground.placement.eye.w;
+    let grid = from_nearest + vec3f(ground.material.z, 0.0, ground.material.w);
+    let point = GroundPoint(in.inside, grid, vec3f(in.cell, exp2(-f32(in.node.z))), upward, openness, footprint, is_rock);
+#ifdef DETAIL
+    var finish = detailed_finish_at(point);
+#else
+    var finish = plain_finish_at(point);
+#endif
+#ifdef DECALS
+    if !is_rock {
         // They keep a little of the ground's grain.
-        let grain = mix(1.0, brightness(finish.colour) / max(brightness(finish.plain), 1e-4), 0.3);
-        finish.colour = with_decals(finish.colour / grain, in.decals, in.inside.xz, footprint) * grain;
+        let texture_left = mix(1.0, brightness(finish.colour) / max(brightness(finish.plain), 1e-4), 0.3);
+        finish.colour = with_decals(finish.colour / texture_left, in.decals, in.inside.xz, footprint) * texture_left;
     }
+#endif
     if is_on(SLOPE_VIEW) {
         finish = Finish(slope_colour(in.slope), slope_colour(in.slope), upward, 0.3);
     }
 
     var sun = 1.0;
-    if HAS_DETAIL {
-        sun = sun_past_terrain(sea_entry(select(offset, in_world(in.lit_at), IS_CLIFF)));
-    }
+#ifdef DETAIL
+    sun = sun_past_terrain(sea_entry(select(offset, in_world(in.lit_at), IS_CLIFF)));
+#endif
     var shown = 1.0;
-    if HAS_SEA {
-        let depth = sea_depth(offset);
-        shown = bed_share(from_site.xz, depth) * f32(from_above);
-        // The shore is wet a little way up.
-        finish.colour *= mix(1.0, 0.7, smoothstep(-0.45, -0.1, depth));
-        if depth > 0.0 {
-            sun = mix(1.0, sun, shown);
-            finish.plain *= exp(-0.4 * depth / frame.sea.w);
-        }
+#ifdef SEA
+    let depth = sea_depth(offset);
+    shown = bed_share(from_nearest.xz, depth) * f32(from_above);
+    // The shore is wet a little way up.
+    finish.colour *= mix(1.0, 0.7, smoothstep(-0.45, -0.1, depth));
+    if depth > 0.0 {
+        sun = mix(1.0, sun, shown);
+        finish.plain *= exp(-0.4 * depth / frame.sea.w);
     }
+#endif
     let bumped = in_world(finish.normal);
     // Seen along the ground, bumps would catch the sun in hard specks.
     let gloss = mix(finish.gloss * min(facing * facing * 3.0, 1.0), 1.0, ground.material.x);
     let surface = Surface(offset, bumped, finish.colour, ground.material.x, ground.material.y, true, sky_share(openness, bumped), sun, gloss);
-    let lit = to_screen(as_seen(shade(surface), offset, sun, shown));
-
+    var marks = vec4f(0.0);
+#ifdef AIDS
     let sunlit = brightness(frame.sunlight.rgb) / PI * sun * max(dot(normal, frame.toward_sun.xyz), 0.0);
     let paleness = brightness(finish.plain) * select(0.14 + sunlit, 0.6, frame.counts.z == 0u);
-    return vec4f(with_aids(lit, paleness, in, normal), 1.0);
+    marks = aid_marks(paleness, in, normal);
+#endif
+    return surface_output(as_seen(shade(surface), offset, sun, shown), marks);
 }

@@ -13,7 +13,7 @@ use crate::editor::settings::{Settings, Workspace};
 use crate::export::check_picture;
 use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
-use crate::render::{Cursor, Renderer, View};
+use crate::render::{Cursor, Renderer};
 use crate::scene::Scene;
 use crate::storage::{FileError, has_extension, picture};
 use crate::tools::camera::Camera;
@@ -60,12 +60,12 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
         Some((eye, target)) => camera = Camera::looking(eye, target),
         None => camera.frame(scene.overview(settings.filter()), f64::from(request.size.x) / f64::from(request.size.y)),
     }
-    let mut view = View::new(camera, request.size, settings);
+    let mut view = settings.view(camera, request.size);
     if let Some(at) = request.cursor {
         let (terrain, ..) =
             level.find_terrain(None).map_err(|fault| FileError::new(&request.level, fault.inside("--cursor")))?;
         view.cursor = Some(Cursor { terrain, at, lowering: false });
-        if view.settings.mode != Workspace::Land {
+        if settings.mode != Workspace::Land {
             report("warning", "the cursor shows only in Land; pass --settings with \"mode\": \"land\"");
         }
     }
@@ -78,6 +78,6 @@ pub(crate) fn render(editor: &Editor, request: &RenderRequest) -> Result<(), Fai
     if was_readable && let Err(trouble) = level.check_readable() {
         report("warning", trouble);
     }
-    renderer.draw(level, &scene, &view);
+    renderer.draw(&scene, &view);
     Ok(picture::write_png(&request.out, &renderer.read()?)?)
 }

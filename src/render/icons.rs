@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 
 use crate::level::components::LightKind;
 use crate::level::{Entity, Role};
-use crate::terrain::stack::features::FeatureKind;
+use crate::terrain::stack::features::{FeatureKind, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Icon {
@@ -86,11 +86,18 @@ impl Icon {
         }
     }
 
+    /// A kind with no icon of its own gets that of its outline.
     pub(crate) fn of_feature(kind: FeatureKind) -> Self {
-        [Self::Road, Self::River, Self::Pad, Self::Peak, Self::Patch][kind as usize]
+        match (kind, kind.outline()) {
+            (FeatureKind::River, _) => Self::River,
+            (FeatureKind::Noise, _) => Self::Patch,
+            (_, Outline::Path) => Self::Road,
+            (_, Outline::Polygon) => Self::Pad,
+            (_, Outline::Circle) => Self::Peak,
+        }
     }
 
-    /// Strokes are split by `|`. One is the x and y of its points, or `o` with an arc's centre,
+    /// Strokes are split by `|`. A stroke lists the x and y of its points, or is `o` with an arc's centre,
     /// radius and optional degrees. The box runs from -10 to 10, y down.
     fn drawing(self) -> &'static str {
         match self {

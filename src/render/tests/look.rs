@@ -21,14 +21,20 @@ pub(super) fn ground(height: impl Fn(DVec2) -> f64, class: impl Fn(DVec2) -> u8)
 }
 
 impl Studio {
-    /// Sets one key of the terrain's record. `value` is given the name of a picture with these pixels.
-    fn record(&mut self, key: &str, size: [u32; 2], pixels: &[[u8; 4]], value: impl FnOnce(String) -> Value) {
+    /// Sets one key of the terrain's extension. `value` is given the name of a picture with these pixels.
+    pub(super) fn set_extension(
+        &mut self,
+        key: &str,
+        size: [u32; 2],
+        pixels: &[[u8; 4]],
+        value: impl FnOnce(String) -> Value,
+    ) {
         let (folder, mut level) = (tempfile::tempdir().unwrap(), self.editor.level().clone());
         let path = folder.path().join("picture.png");
         write_png(&path, &Texture { size, pixels: pixels.to_vec() }).unwrap();
         let value = value(self.editor.assets.pictures.import(&path).unwrap());
-        let change = |record: &mut crate::level::Json| {
-            record.set(key, value);
+        let change = |extension: &mut crate::level::Json| {
+            extension.set(key, value);
             Ok(())
         };
         level.put(level.find("Terrain").unwrap().with_extension(change).unwrap()).unwrap();
@@ -36,8 +42,8 @@ impl Studio {
         self.editor.assets.pictures.import(&path).unwrap();
     }
 
-    fn flood(&mut self, level: f64) {
-        self.record("water", [1, 1], &[[0; 4]], |_| json!({"level": level}));
+    pub(super) fn flood(&mut self, level: f64) {
+        self.set_extension("water", [1, 1], &[[0; 4]], |_| json!({"level": level}));
     }
 
     fn put_sun(&mut self, toward: DVec3) {
@@ -47,7 +53,7 @@ impl Studio {
 }
 
 /// Land from straight above, with no grid, at four pixels a metre.
-pub(super) fn plan(change: impl FnOnce(&mut Settings)) -> View {
+pub(super) fn plan(change: impl FnOnce(&mut Settings)) -> Shot {
     let mut view = view(DVec3::Y * 25.0 * 3_f64.sqrt(), DVec3::ZERO, change);
     (view.camera.top_down, view.settings.grid) = (true, false);
     view
@@ -207,7 +213,7 @@ fn a_class_texture_repeats_at_its_size_and_does_not_stretch_on_a_cliff() {
     let mut studio = ground(|at| (-20.0 - at.y).clamp(0.0, 2.0) * 20.0, |at| u8::from(at.x > -20.0));
     studio.put_sun(dvec3(0.0, 1.0, 1.0));
     let palette = |name| json!([{"class": 1, "texture": name, "texture_size": 8}]);
-    studio.record("palette", [1, 4], &[RED, RED, BLUE, BLUE], palette);
+    studio.set_extension("palette", [1, 4], &[RED, RED, BLUE, BLUE], palette);
     let picture = studio.picture(&plan(|_| {}));
     assert_eq!([2.0, 6.0, 10.0, 14.0].map(|z| redness(at(&picture, 0.0, z))), [1, -1, 1, -1]);
     assert_eq!(redness(at(&picture, -30.0, 2.0)), 0);
@@ -225,7 +231,7 @@ fn the_reference_image_lies_at_its_place_and_turn_in_land_alone() {
         let pixels: Vec<_> = (0..128).map(|at| if at >= 64 { [0; 4] } else { [RED, BLUE][at % 16 / 8] }).collect();
         let placed =
             |name| json!({"picture": name, "centre": [10, 2], "width": 24, "rotation": rotation, "opacity": opacity});
-        studio.record("reference", [16, 8], &pixels, placed);
+        studio.set_extension("reference", [16, 8], &pixels, placed);
         let picture = studio.picture(&plan(change));
         let places = [dvec2(-4.0, -4.0), dvec2(4.0, -4.0), dvec2(4.0, 4.0), dvec2(-4.0, 4.0), dvec2(4.0, -8.0)];
         places.map(|place| redness(at(&picture, 10.0 + place.x, 2.0 + place.y)))
@@ -308,7 +314,7 @@ fn the_sea_is_turquoise_over_shallows_and_deep_blue_further_out_and_the_cursor_s
 
     let terrain = studio.editor.level().find_terrain(None).unwrap().0;
     let cursor = Some(Cursor { terrain, at: dvec2(30.0, 0.0), lowering: false });
-    assert!(at(&studio.picture(&View { cursor, ..plan(|_| {}) }), 30.0, 0.0)[0] > 240);
+    assert!(at(&studio.picture(&Shot { cursor, ..plan(|_| {}) }), 30.0, 0.0)[0] > 240);
 }
 
 #[test]

@@ -1,5 +1,7 @@
+mod interactive;
 mod look;
 mod models;
+mod references;
 mod surface;
 
 use std::sync::LazyLock;
@@ -9,10 +11,29 @@ use serde_json::json;
 
 use super::*;
 use crate::editor::Editor;
+use crate::editor::settings::{Settings, Workspace};
 use crate::editor::tests::{run, with_terrain};
+use crate::level::Level;
 use crate::meshing::worker::Mesher;
+use crate::tools::camera::Camera;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+/// A view in the terms of the editor's settings.
+#[derive(Clone)]
+pub(crate) struct Shot {
+    camera: Camera,
+    size: UVec2,
+    settings: Settings,
+    cursor: Option<Cursor>,
+    selection: std::collections::BTreeSet<uuid::Uuid>,
+}
+
+impl Shot {
+    fn view(&self) -> View {
+        View { cursor: self.cursor, selection: self.selection.clone(), ..self.settings.view(self.camera, self.size) }
+    }
+}
 
 pub(crate) struct Studio {
     pub editor: Editor,
@@ -25,19 +46,31 @@ impl Studio {
         Self { editor, renderer: Renderer::new(GPU.clone()), mesher: Mesher::default() }
     }
 
-    pub(crate) fn picture(&mut self, view: &View) -> Vec<[u8; 4]> {
-        self.editor.switch_view(crate::editor::script::ViewSwitch::FlatView { on: view.settings.is_flat() });
+    /// Returns whether the renderer had enough to draw a picture with.
+    fn draw(&mut self, shot: &Shot) -> bool {
+        self.editor.switch_view(crate::editor::script::ViewSwitch::FlatView { on: shot.settings.is_flat() });
         let level = &*self.editor.drawn();
+        let view = shot.view();
         self.renderer.install(self.mesher.build_now(level, view.lod_view()));
-        self.renderer.draw(level, &Scene::new(level, &self.editor.assets), view);
+        self.renderer.draw(&Scene::new(level, &self.editor.assets), &view).is_some()
+    }
+
+    pub(crate) fn picture(&mut self, shot: &Shot) -> Vec<[u8; 4]> {
+        assert!(self.draw(shot));
         self.renderer.read().unwrap().pixels
     }
 }
 
-pub(crate) fn view(eye: DVec3, target: DVec3, change: impl FnOnce(&mut Settings)) -> View {
+pub(crate) fn view(eye: DVec3, target: DVec3, change: impl FnOnce(&mut Settings)) -> Shot {
     let mut settings = Settings::default();
     change(&mut settings);
-    View::new(Camera::looking(eye, target), uvec2(320, 200), settings)
+    Shot {
+        camera: Camera::looking(eye, target),
+        size: uvec2(320, 200),
+        settings,
+        cursor: None,
+        selection: Default::default(),
+    }
 }
 
 /// The indices of the pixels that differ visibly.
@@ -97,7 +130,7 @@ fn the_cursor_has_its_rings_where_the_weights_are() {
         view(DVec3::Y * 25.0 * 3_f64.sqrt(), DVec3::ZERO, |settings| (settings.grid, settings.radius) = (false, 24.0));
     let bare = studio.picture(&above);
     above.cursor = Some(Cursor { terrain, at: DVec2::ZERO, lowering: false });
-    let mut marked = |view: &View, metres: [usize; 5]| {
+    let mut marked = |view: &Shot, metres: [usize; 5]| {
         let changed = differing(&bare, &studio.picture(view));
         metres.map(|x| changed.contains(&(100 * 320 + 160 + 4 * x)))
     };
@@ -139,7 +172,7 @@ fn edited_chunks_draw_as_a_full_rebuild_does_and_hidden_ones_not_at_all() {
     assert_eq!(studio.renderer.counts.chunks, 1);
 }
 
-fn in_level(eye: DVec3, target: DVec3) -> View {
+fn in_level(eye: DVec3, target: DVec3) -> Shot {
     view(eye, target, |settings| settings.mode = Workspace::Level)
 }
 
@@ -174,7 +207,7 @@ fn a_prop_stops_the_grid_and_shades_the_ground_within_the_budget_of_casters() {
     run(&mut studio.editor, json!({"op": "spawn", "mesh": "cube", "at": [0, 3, 0], "scale": [2, 2, 2]}));
     assert!(studio.picture(&under)[CENTRE][1] < lit - 40);
 
-    let above = |grid| View {
+    let above = |grid| Shot {
         settings: {
             let mut it = Settings::default();
             (it.show_props, it.grid) = (true, grid);

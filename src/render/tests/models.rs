@@ -1,12 +1,11 @@
 use super::*;
-use crate::level::Level;
 
 fn set_material(studio: &mut Studio, entity: &str, material: serde_json::Value) {
     let fields = json!({"material": material});
     run(&mut studio.editor, json!({"op": "set", "entity": entity, "component": "MeshRenderer", "fields": fields}));
 }
 
-fn in_level(eye: DVec3, target: DVec3) -> View {
+fn in_level(eye: DVec3, target: DVec3) -> Shot {
     view(eye, target, |settings| settings.mode = Workspace::Level)
 }
 
@@ -45,7 +44,7 @@ fn a_model_and_lines_larger_than_a_buffer_are_drawn_whole() {
         run(&mut studio.editor, json!({"op": "spawn", "kind": "reflection_probe", "at": [0.9, 0, 0]}));
     }
     // The picture is read back through one buffer too.
-    let view = View { size: uvec2(128, 64), ..in_level(dvec3(0.0, 0.0, 1.5), DVec3::ZERO) };
+    let view = Shot { size: uvec2(128, 64), ..in_level(dvec3(0.0, 0.0, 1.5), DVec3::ZERO) };
     let expected = studio.picture(&view);
     assert_eq!(studio.renderer.counts.prop_draws, 1);
     studio.renderer = Renderer::new(Gpu { device, queue });

@@ -1,0 +1,87 @@
+// What every shader knows of a frame.
+// Every position is an offset from the eye, so no large coordinate reaches the GPU.
+
+#define_import_path landwright::frame
+
+const PI: f32 = 3.14159265;
+
+// The layers of the grain. A finish has the number of its layer.
+const SOFT: i32 = 0;
+const GRASS: i32 = 1;
+const DIRT: i32 = 2;
+const ROCK: i32 = 3;
+const SAND: i32 = 4;
+const SNOW: i32 = 5;
+const ROAD: i32 = 6;
+const CLIFF: i32 = 7;
+const WAVES: i32 = 8;
+// Patterns in metres repeat a whole number of times in 4096 m, where the eye's phase wraps.
+const REPEATS: f32 = 1.0 / 4096.0;
+
+struct Light {
+    // w: the range, or 0 for none.
+    position: vec4f,
+    // Where it shines. w: 1 for a directional light.
+    direction: vec4f,
+    // w: 1 for the light that the shadow maps belong to.
+    power: vec4f,
+    // Scale and offset that take the cosine off a spot's axis to its share of the light.
+    cone: vec4f,
+}
+
+// One caster's box in the sun's frame. Each has a tile of a 4 x 4 atlas.
+struct Caster {
+    // w: the size of a texel.
+    low: vec4f,
+    per_metre: vec4f,
+}
+
+struct Frame {
+    clip_from_offset: mat4x4f,
+    world_from_view: mat4x4f,
+    sun_from_world: mat4x4f,
+    // w: the sky light's intensity.
+    upper: vec4f,
+    // w: the exposure.
+    lower: vec4f,
+    // Width and height in pixels, pixels to a point, and the top-down view's distance or 0.
+    view: vec4f,
+    // Lights, casters, and whether lighting is on.
+    counts: vec4u,
+    sea_from_world: mat4x4f,
+    // The eye in the sea's frame: its phase in X and Z, and its height over the water. w: how clear the water is.
+    sea: vec4f,
+    // w: how low it stands, from 0 to 1.
+    toward_sun: vec4f,
+    sunlight: vec4f,
+    // w: how much surf the water has.
+    zenith: vec4f,
+    horizon: vec4f,
+    glow: vec4f,
+    // Its density at the floor, the reciprocal of its layer's height, and the eye's height in layers.
+    haze: vec4f,
+    lights: array<Light, 32>,
+    casters: array<Caster, 16>,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(1) var shadow_atlas: texture_depth_2d;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+@group(0) @binding(3) var grain_layers: texture_2d_array<f32>;
+@group(0) @binding(4) var tiling: sampler;
+
+fn toward_eye(offset: vec3f) -> vec3f {
+    return select(normalize(-offset), vec3f(0.0, 1.0, 0.0), frame.view.w > 0.0);
+}
+
+// Tone, slope across, slope down and hue, each in deviations. `footprint` is a pixel's width in repeats.
+fn grain(layer: i32, at: vec2f, footprint: f32) -> vec4f {
+    // It is gone before its repeats are small enough to be seen as a pattern.
+    let strength = saturate(1.4 - footprint * 20.0);
+    return (textureSampleLevel(grain_layers, tiling, at, layer, log2(footprint * 512.0)) * 6.0 - 3.0) * strength;
+}
+
+// By 37 degrees and five times finer, so that two uses of one layer do not line up.
+fn turned(at: vec2f) -> vec2f {
+    return vec2f(4.0 * at.x + 3.0 * at.y, 4.0 * at.y - 3.0 * at.x);
+}

@@ -1,0 +1,232 @@
+//! The terrains' chunks, pictures and uniforms on the GPU.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec2, Mat4, Vec3Swizzles, Vec4, vec4};
+use uuid::Uuid;
+use wgpu::{BindingResource, BufferUsages};
+
+use super::aids::{AidsUniform, GroundImage};
+use super::chunk::Chunk;
+use super::decals::{DecalUniform, Decals, MAX_DECALS};
+use super::draw::{GroundLayouts, GroundParts, TerrainDraw};
+use super::paint::{PaintUniform, textured_classes};
+use super::pictures::Pictures;
+use super::shadow::TerrainShadow;
+use super::shown::{ShownTerrain, pattern_phase};
+use crate::grid::Layout;
+use crate::meshing::chunk::chunk_indices;
+use crate::meshing::lod::Node;
+use crate::meshing::worker::Batch;
+use crate::render::gpu::Gpu;
+use crate::render::gpu::background::Background;
+use crate::render::view::View;
+use crate::scene::Scene;
+use crate::space::Pose;
+
+/// The broad patterns repeat in this many samples, so that they are as sharp far from the first sample as near it.
+const PATTERN_SAMPLES: i32 = 8192;
+
+/// `Ground` in `lib/ground.wgsl` describes the fields. The first three are its `Placement`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct GroundUniform {
+    world_from_local: Mat4,
+    whole: [i32; 4],
+    eye: Vec4,
+    pattern: Vec4,
+    material: Vec4,
+    extent: [IVec2; 2],
+    aids: AidsUniform,
+    paint: PaintUniform,
+    decals: [DecalUniform; MAX_DECALS],
+}
+
+/// What the GPU holds of one terrain.
+struct GpuTerrain {
+    layout: Layout,
+    chunks: BTreeMap<Node, Chunk>,
+    shadow: TerrainShadow,
+    class_textures: Pictures,
+    image: Pictures,
+    decal_pictures: Pictures,
+    uniform: wgpu::Buffer,
+    placement_group: wgpu::BindGroup,
+}
+
+impl GpuTerrain {
+    fn new(gpu: &Gpu, layouts: &GroundLayouts, layout: Layout) -> Self {
+        let uniform = gpu.buffer("ground", BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[GroundUniform::zeroed()]);
+        Self {
+            layout,
+            chunks: BTreeMap::new(),
+            shadow: TerrainShadow::new(gpu, &layouts.shadow),
+            class_textures: Pictures::array(gpu, "class textures"),
+            image: Pictures::single(gpu, "reference image"),
+            decal_pictures: Pictures::array(gpu, "decal pictures"),
+            placement_group: gpu.group("terrain placement", &layouts.placement, vec![uniform.as_entire_binding()]),
+            uniform,
+        }
+    }
+
+    /// `None` while it has no chunks.
+    fn shown<'a>(&self, scene: &'a Scene, id: Uuid, pose: Pose, view: &View) -> Option<ShownTerrain<'a>> {
+        let instance = scene.instance(id)?;
+        let mut borders = self.chunks.values().filter_map(|chunk| chunk.lowest_on_border);
+        Some(ShownTerrain {
+            instance,
+            pose,
+            layout: self.layout,
+            eye: pose.to_local(view.camera.eye),
+            lowest_m: self.chunks.values().map(|chunk| chunk.bounds.min.y).reduce(f64::min)?,
+            has_coast: instance
+                .entity
+                .extension()
+                .water
+                .is_some_and(|water| borders.any(|height| f64::from(height) < water.level)),
+        })
+    }
+
+    /// Asks for the pictures that this frame needs, and writes the uniform for those that are there.
+    fn update(
+        &mut self,
+        gpu: &Gpu,
+        background: &Background,
+        terrain: &ShownTerrain<'_>,
+        decals: &Decals<'_>,
+        view: &View,
+    ) -> Option<GroundParts> {
+        let (material, _) = terrain.instance.entity.terrain_look()?;
+        let textured = textured_classes(terrain);
+        self.class_textures.request(gpu, background, textured.iter().map(|class| class.picture.clone()).collect());
+        self.decal_pictures.request(gpu, background, decals.pictures.clone());
+        // A hidden image stays on the GPU, so that it is back at once.
+        let image = GroundImage::of(terrain, view);
+        if let Some(image) = &image {
+            self.image.request(gpu, background, vec![image.picture.clone()]);
+        }
+        let image =
+            image.filter(|image| self.image.current().sources.iter().any(|held| Arc::ptr_eq(held, image.picture)));
+
+        let ShownTerrain { layout, eye, .. } = *terrain;
+        let nearest = layout.to_grid(layout.clamp(eye.xz())).round().as_ivec2();
+        let beside = (eye.xz() - layout.position(nearest)).as_vec2();
+        let phase = (nearest & (PATTERN_SAMPLES - 1)).as_vec2();
+        let uniform = GroundUniform {
+            world_from_local: Mat4::from_quat(terrain.pose.rotation.as_quat()),
+            whole: [nearest.x, nearest.y, layout.chunk_quads, layout.mesh_quads()],
+            eye: vec4(beside.x, eye.y as f32, beside.y, layout.spacing_m as f32),
+            pattern: pattern_phase(eye).extend(0.0),
+            material: vec4(material.metallic, material.roughness, phase.x, phase.y),
+            extent: [layout.cells.min, layout.cells.max],
+            aids: AidsUniform::new(terrain, view, image),
+            paint: PaintUniform::new(terrain, material.base_colour, &textured, self.class_textures.current()),
+            decals: decals.uniforms(terrain, &self.decal_pictures.current().sources),
+        };
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+        Some(GroundParts {
+            detail: view.options.ground_detail,
+            textures: view.options.ground_detail && !textured.is_empty(),
+            decals: !decals.is_empty(),
+            aids: view.options.aids.is_some() || uniform.aids.has_image(),
+            extra_aids: uniform.aids.has_extra_aids(),
+            image: uniform.aids.has_image(),
+        })
+    }
+
+    fn ground_group(&self, gpu: &Gpu, layouts: &GroundLayouts) -> wgpu::BindGroup {
+        let pictures = [&self.class_textures, &self.image, &self.decal_pictures];
+        let views = pictures.map(|pictures| BindingResource::TextureView(&pictures.current().view));
+        gpu.group("ground", &layouts.ground, std::iter::once(self.uniform.as_entire_binding()).chain(views).collect())
+    }
+}
+
+pub(crate) struct GroundStore {
+    gpu: Gpu,
+    background: Background,
+    pub layouts: GroundLayouts,
+    /// A terrain shadow that shades nothing.
+    pub no_shadow: wgpu::BindGroup,
+    terrains: BTreeMap<Uuid, GpuTerrain>,
+    /// The indices that whole chunks share, by a chunk's size in samples.
+    indices: HashMap<IVec2, wgpu::Buffer>,
+    /// How many samples of terrain shadow the last [`Self::prepare`] uploaded.
+    pub shadow_samples: usize,
+}
+
+impl GroundStore {
+    pub(crate) fn new(gpu: &Gpu, background: &Background) -> Self {
+        let layouts = GroundLayouts::new(gpu);
+        Self {
+            gpu: gpu.clone(),
+            background: background.clone(),
+            no_shadow: TerrainShadow::new(gpu, &layouts.shadow).group,
+            layouts,
+            terrains: BTreeMap::new(),
+            indices: HashMap::new(),
+            shadow_samples: 0,
+        }
+    }
+
+    pub(crate) fn install(&mut self, batch: Batch) {
+        let Self { gpu, layouts, terrains, indices, .. } = self;
+        terrains.retain(|id, terrain| batch.get(id).is_some_and(|update| update.layout.same_meshes(&terrain.layout)));
+        for (id, update) in batch {
+            let layout = update.layout;
+            let terrain = terrains.entry(id).or_insert_with(|| GpuTerrain::new(gpu, layouts, layout));
+            terrain.layout = layout;
+            terrain.shadow.install(gpu, &layouts.shadow, layout.spacing_m, &update.shades);
+            terrain.chunks.retain(|node, _| update.nodes.contains(node));
+            for mesh in update.meshes {
+                let size = mesh.rect.size();
+                indices
+                    .entry(size)
+                    .or_insert_with(|| gpu.buffer("shared ground indices", BufferUsages::INDEX, &chunk_indices(size)));
+                terrain.chunks.insert(mesh.node(), Chunk::new(gpu, &layouts.chunk, &layout, &mesh));
+            }
+        }
+    }
+
+    /// The size of all chunks' buffers and textures.
+    pub(crate) fn bytes(&self) -> usize {
+        self.terrains.values().flat_map(|terrain| terrain.chunks.values()).map(Chunk::bytes).sum()
+    }
+
+    /// Brings shadows, pictures and uniforms up to date, and returns the terrains to draw, nearest to the eye first.
+    ///
+    /// `sun` is the way to the sun that casts shadows, if there is one.
+    pub(crate) fn prepare<'a>(&'a mut self, scene: &'a Scene, view: &View, sun: Option<DVec3>) -> Vec<TerrainDraw<'a>> {
+        let Self { gpu, background, layouts, terrains, indices, shadow_samples, .. } = self;
+        *shadow_samples = 0;
+        if !view.options.filter.terrain {
+            return Vec::new();
+        }
+        let sun = sun.filter(|_| view.options.ground_detail);
+        let mut stored: HashMap<_, _> = terrains.iter_mut().collect();
+        let mut draws = Vec::new();
+        for (entity, pose, _) in scene.level().placed_terrains() {
+            let Some(terrain) = stored.remove(&entity.id) else { continue };
+            let Some(shown) = terrain.shown(scene, entity.id, pose, view) else { continue };
+            let decals = Decals::on(&shown, scene, view.camera.eye);
+            let Some(parts) = terrain.update(gpu, background, &shown, &decals, view) else { continue };
+            *shadow_samples += terrain.shadow.update(gpu, &shown, sun, view.options.scatter);
+            draws.push(TerrainDraw {
+                shown,
+                parts,
+                ground_group: terrain.ground_group(gpu, layouts),
+                shadow_group: &terrain.shadow.group,
+                placement_group: &terrain.placement_group,
+                chunks: &terrain.chunks,
+                shared_indices: indices,
+                decals,
+            });
+        }
+        draws.sort_by_cached_key(|draw| {
+            let eye = draw.shown.eye.xz();
+            draw.shown.layout.clamp(eye).distance(eye) as u64
+        });
+        draws
+    }
+}

@@ -1,0 +1,87 @@
+//! The trait of a pass, and what a pass is given.
+
+use super::frame::{Sea, Shadows};
+use super::frustum::Frustum;
+use super::gpu::Gpu;
+use super::gpu::draw_list::{Draw, DrawList};
+use super::gpu::pipelines::{Compiler, Defs, Pipelines};
+use super::gpu::targets::Targets;
+use super::ground::{GroundLayouts, TerrainDraw};
+use super::models::ModelStore;
+use super::view::View;
+use crate::scene::Scene;
+
+/// Draws one kind of thing.
+pub(super) trait Pass {
+    /// Describes its pipelines. They are compiled when a frame first needs them.
+    fn new(setup: &Setup<'_>) -> Self
+    where
+        Self: Sized;
+
+    /// Adds its draws for one frame to `frame.draws`, in whichever phases they belong to.
+    fn prepare(&mut self, frame: &mut Frame<'_>);
+}
+
+/// What a pass describes its pipelines with.
+pub(super) struct Setup<'a> {
+    pub compiler: Compiler,
+    pub ground: &'a GroundLayouts,
+    /// The layout of a model's material.
+    pub material: &'a wgpu::BindGroupLayout,
+}
+
+/// One frame in the making.
+pub(super) struct Frame<'a> {
+    pub gpu: &'a Gpu,
+    pub scene: &'a Scene,
+    pub view: &'a View,
+    pub frustum: Frustum,
+    /// Nearest to the eye first.
+    pub terrains: &'a [TerrainDraw<'a>],
+    /// The terrain shadow that falls on things that belong to no terrain. It is that of the nearest one.
+    pub terrain_shadow: &'a wgpu::BindGroup,
+    pub sea: Option<Sea<'a>>,
+    pub shadows: &'a Shadows<'a>,
+    pub targets: &'a Targets,
+    pub models: &'a mut ModelStore,
+    pub draws: DrawList,
+    pub counts: Counts,
+}
+
+impl Frame<'_> {
+    /// Adds draws of a terrain's chunks, and counts them.
+    pub(super) fn add_chunks(&mut self, pipelines: &mut Pipelines, defs: Defs<'_>, draws: Vec<Draw>) {
+        for draw in draws {
+            self.counts.ground_draws += 1;
+            self.counts.triangles += draw.geometry.corner_count() as usize / 3;
+            self.draws.add(pipelines, defs, draw);
+        }
+    }
+
+    /// The shader def with which `lib/sea.wgsl` shows surfaces through the sea.
+    pub(super) fn sea_def(&self) -> (&'static str, bool) {
+        ("SEA", self.sea.is_some())
+    }
+
+    /// The shader def with which `lib/light.wgsl` reads the shadow atlas.
+    pub(super) fn casters_def(&self) -> (&'static str, bool) {
+        ("CASTERS", !self.shadows.casters.is_empty())
+    }
+}
+
+/// What a frame drew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub chunks: usize,
+    /// The triangles of the ground, its cliffs and its rivers.
+    pub triangles: usize,
+    pub ground_bytes: usize,
+    pub prop_draws: usize,
+    pub casters: usize,
+    pub scattered: usize,
+    pub scatter_triangles: usize,
+    pub scatter_draws: usize,
+    pub ground_draws: usize,
+    /// The samples of terrain shadow that were worked out and uploaded again.
+    pub shadow_samples: usize,
+}
