@@ -109,7 +109,10 @@ impl Window {
 
     fn settle(&mut self) {
         (0..3).for_each(|_| self.frame([]));
-        self.until(|app| app.viewport.chunks_waiting(&app.context) == 0);
+        self.until(|app| {
+            app.viewport.chunks_waiting(&app.context) == 0
+                && app.viewport.renderer().is_none_or(|renderer| renderer.is_settled())
+        });
     }
 
     /// A place in the viewport, in points from its centre.

@@ -16,7 +16,7 @@ use super::tools::feature_marks::Marks;
 use super::tools::place::add_at;
 use super::tools::pointer::Pointer;
 use super::tools::{Drag, Toolbox};
-use crate::editor::settings::Workspace;
+use crate::editor::settings::{Activity, Workspace};
 use crate::meshing::worker::{Batch, LodView, Mesher};
 use crate::render::gpu::MAX_SIDE;
 use crate::render::{Counts, Cursor, Renderer, View};
@@ -54,9 +54,9 @@ pub(crate) struct Viewport {
 }
 
 impl Viewport {
-    pub(crate) fn new(render_state: Option<egui_wgpu::RenderState>) -> Self {
+    pub(crate) fn new(ctx: &egui::Context, render_state: Option<egui_wgpu::RenderState>) -> Self {
         Self {
-            picture: render_state.map(picture::Picture::new),
+            picture: render_state.map(|state| picture::Picture::new(state, ctx.clone())),
             mesher: Mesher::default(),
             lod_view: None,
             batches: [0; 2],
@@ -210,13 +210,13 @@ impl Viewport {
         self.take_dropped_model(ui, context);
 
         let pixels = (self.size() * f64::from(scale)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(MAX_SIDE));
+        let activity = if matches!(context.tool(), ToolKind::Place(_)) { Activity::Placing } else { Activity::Editing };
         let mut view = View {
             pixels_per_point: scale,
             cursor: self.cursor(context),
             selection: context.highlighted(),
             tints: teamwork.tints(),
-            placing: matches!(context.tool(), ToolKind::Place(_)),
-            ..View::new(context.camera, pixels, context.settings.clone())
+            ..View::new(context.camera, pixels, context.settings.view_options(activity))
         };
         let scene = match &mut self.play {
             Some(playing) => playing.direct(context, &mut view),

@@ -8,6 +8,7 @@ use super::navigation::{Flight, LONGEST_STEP_S, RADIANS_PER_POINT};
 use crate::app::context::EditorContext;
 use crate::app::tools::place::standing_place;
 use crate::editor::play::{Controls, Play};
+use crate::editor::settings::Activity;
 use crate::render::View;
 use crate::scene::Scene;
 use crate::space::Pose;
@@ -42,9 +43,8 @@ impl Playing {
     pub(crate) fn direct(&mut self, context: &EditorContext, view: &mut View) -> Scene {
         let camera = self.play.camera(context.settings.own.third_person);
         *view = View {
-            playing: true,
             pixels_per_point: view.pixels_per_point,
-            ..View::new(camera, view.size, context.settings.clone())
+            ..View::new(camera, view.size, context.settings.view_options(Activity::Playing))
         };
         // From close behind, the figure would fill the view.
         if camera.eye.with_y(0.0).distance(self.play.feet.with_y(0.0)) < 0.5 && camera.eye.y < self.play.feet.y + 2.5 {

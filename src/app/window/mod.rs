@@ -68,7 +68,7 @@ impl App {
         let mut app = Self {
             context: EditorContext::new(ctx, untitled()),
             files: Files::new(ctx, places),
-            viewport: Viewport::new(render_state),
+            viewport: Viewport::new(ctx, render_state),
             teamwork: Default::default(),
             engine_check: Default::default(),
             outliner: Default::default(),

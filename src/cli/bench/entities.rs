@@ -13,8 +13,8 @@ use crate::editor::ops::edit::Edit;
 use crate::editor::ops::spawn::Spawn;
 use crate::editor::settings::{Settings, Workspace};
 use crate::level::Level;
+use crate::render::Renderer;
 use crate::render::gpu::Gpu;
-use crate::render::{Renderer, View};
 use crate::scene::{Filter, Scene};
 use crate::space::Ray;
 use crate::storage::level_file;
@@ -187,7 +187,7 @@ fn draw_calls(editor: Editor) -> Result<f64, Failure> {
     camera.frame(scene.overview(Filter::ALL), 1.0);
     settings.mode = Workspace::Level;
     let mut renderer = Renderer::new(Gpu::headless()?);
-    renderer.draw(editor.level(), &scene, &View::new(camera, uvec2(256, 256), settings));
+    renderer.draw(&scene, &settings.view(camera, uvec2(256, 256)));
     renderer.read()?;
     Ok(renderer.counts.prop_draws as f64)
 }

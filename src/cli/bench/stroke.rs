@@ -93,7 +93,7 @@ fn uploads() -> Result<[f64; 2], Failure> {
     let (id, ..) = editor.level().find_terrain(None)?;
     let lod_view = |frame| {
         let cursor = Some(Cursor { terrain: id, at: place(frame), lowering: false });
-        View { cursor, ..View::new(sample::view(), uvec2(1280, 720), settings()) }.lod_view()
+        View { cursor, ..settings().view(sample::view(), uvec2(1280, 720)) }.lod_view()
     };
     let mut nodes = mesher.build_now(editor.level(), lod_view(0))[&id].nodes.clone();
     let mut meshed = editor.level().terrains()[&id].clone();

@@ -24,7 +24,7 @@ use crate::level::Level;
 use crate::level::versioning::hashes::Hashes;
 use crate::meshing::worker::Mesher;
 use crate::render::gpu::Gpu;
-use crate::render::{Counts, Cursor, Renderer, View};
+use crate::render::{Counts, Cursor, Renderer};
 use crate::scene::Filter;
 use crate::storage::level_file;
 use crate::terrain::stream::areas::AreaKey;
@@ -206,14 +206,13 @@ fn low_over(at: DVec2) -> Camera {
 
 /// Without a camera, all of it is framed.
 fn first_picture(renderer: &mut Renderer, level: &Path, camera: Option<Camera>) -> Result<Counts, Failure> {
-    let (editor, mut view) =
-        (open(level)?, View::new(camera.unwrap_or_default(), uvec2(1280, 720), Settings::default()));
+    let (editor, mut view) = (open(level)?, Settings::default().view(camera.unwrap_or_default(), uvec2(1280, 720)));
     let (level, scene) = (&editor.drawn(), editor.scene());
     if camera.is_none() {
         view.camera.frame(scene.overview(Filter::ALL), 16.0 / 9.0);
     }
     renderer.install(Mesher::default().build_now(level, view.lod_view()));
-    renderer.draw(level, &scene, &view);
+    renderer.draw(&scene, &view);
     renderer.read()?;
     renderer.install(Default::default());
     Ok(renderer.counts)
@@ -332,14 +331,14 @@ fn flight() -> Result<[f64; 2], Failure> {
             renderer.install(batch);
         }
         let camera = low_over(DVec2::splat(16_384.0 * (f64::from(frame) / f64::from(FRAMES) - 0.5)));
-        let (mut view, level) = (View::new(camera, uvec2(1280, 720), Settings::default()), editor.drawn());
+        let (mut view, level) = (Settings::default().view(camera, uvec2(1280, 720)), editor.drawn());
         let hit = level.ray_on_ground(camera.ray(DVec2::splat(0.5), DVec2::ONE));
         view.cursor = hit.map(|hit| Cursor { terrain: id, at: DVec2::new(hit.local.x, hit.local.z), lowering: false });
         black_box((level.ground_under(camera.eye), hit.and_then(|hit| level.ground_under(hit.point + DVec3::Y))));
         mesher.start(&level, view.lod_view(), || {});
         black_box(mesher.waiting(&level));
         if frame % 60 == 0 {
-            renderer.draw(&level, &editor.scene(), &view);
+            renderer.draw(&editor.scene(), &view);
             renderer.read()?;
         }
         // As the window's own painting does. Until then, uploads wait in memory.

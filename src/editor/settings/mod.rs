@@ -1,6 +1,7 @@
 //! `workspace.json`: the workspace, brush and overlays, which are never part of a level.
 
 mod brush;
+mod view;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,6 +12,7 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 pub(crate) use brush::BrushSettings;
+pub(crate) use view::Activity;
 
 use super::ops::arguments::within;
 use super::ops::scatter::ScatterEdit;
