@@ -7,17 +7,19 @@ use serde_json::json;
 
 use super::{Failure, Verdict, open, report, save};
 use crate::editor::Editor;
+use crate::editor::session::exporting::check_not_an_asset;
 use crate::editor::session::project::Places;
+use crate::export::check_picture;
 use crate::grid::TileKey;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::hashes::Hashes;
 use crate::level::versioning::merge::{self, Choice};
 use crate::level::{Level, component_mut};
-use crate::storage::atomic::{self, Staged};
+use crate::storage::atomic::Staged;
 use crate::storage::git::{self, driver};
 use crate::storage::has_extension;
 use crate::storage::library::AssetLibrary;
-use crate::storage::world::{resolved, told};
+use crate::storage::world::{for_diff, resolved};
 use crate::storage::{FileError, companion, json, level_file, patch, picture};
 
 #[derive(Args)]
@@ -72,25 +74,28 @@ fn open_whole(places: &Places, path: &Path) -> Result<Editor, Failure> {
 /// A file as git hands it over, without any areas. Git's "no file" is an empty one.
 fn open_lone(path: &Path, name: &Path) -> Result<Option<Level>, FileError> {
     let text = if path == Path::new("/dev/null") { String::new() } else { level_file::read_text(path)? };
-    (!text.is_empty()).then(|| told::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
+    (!text.is_empty()).then(|| for_diff::parse(&text).map_err(|fault| FileError::new(name, fault))).transpose()
 }
 
 pub(super) fn hash(places: &Places, path: &Path, as_json: bool) -> Result<String, Failure> {
     let editor = open_whole(places, path)?;
-    let (hashes, state) = (Hashes::recompute(editor.level()), format!("{:032x}", editor.level().state_hash()));
+    let hashes = Hashes::recompute(editor.level());
+    let state = format!("{:032x}", editor.level().state_hash());
     editor.level().check_readable()?;
     let [sync, stack] = [hashes.sync(), hashes.stack()].map(|hash| format!("{hash:016x}"));
     let leaves: usize = hashes.0.values().map(|tree| tree.leaves().len()).sum();
-    Ok(match as_json {
-        true => format!("{}\n", json!({"state": state, "sync": sync, "stack": stack, "leaves": leaves})),
-        false => format!("state {state}\nsync  {sync}\nstack {stack}\n"),
+    Ok(if as_json {
+        format!("{}\n", json!({"state": state, "sync": sync, "stack": stack, "leaves": leaves}))
+    } else {
+        format!("state {state}\nsync  {sync}\nstack {stack}\n")
     })
 }
 
 pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Failure> {
     let (old, new) = (open_whole(places, &request.a)?, open_whole(places, &request.b)?);
     let aligned = old.level().aligned_with(new.level())?;
-    let (difference, mut staged) = (Difference::between(&aligned, new.level()), Vec::new());
+    let difference = Difference::between(&aligned, new.level());
+    let mut staged = Vec::new();
     for path in request.image.iter().chain(&request.patch) {
         let kinds = [level_file::EXTENSION, companion::EXTENSION, "jarvigproject", "jarvigassets"];
         if kinds.into_iter().any(|extension| has_extension(path, extension)) {
@@ -100,14 +105,15 @@ pub(super) fn diff(places: &Places, request: &DiffRequest) -> Result<Verdict, Fa
         }
     }
     if let Some(path) = &request.image {
-        atomic::check_kind(path, b"\x89PNG", "a PNG")?;
+        check_not_an_asset(path)?;
+        check_picture(path)?;
         if request.patch.as_ref().is_some_and(|patch| resolved(patch) == resolved(path)) {
             return Err(FileError::new(path, "is named for both --image and --patch").into());
         }
         let map = difference
             .map(&aligned, new.level())
             .map_err(|fault| FileError::new(&request.b, fault.inside("--image")))?;
-        staged.push(Staged::new(path, |out| picture::encode_png(&map, out))?);
+        staged.push(Staged::new(path, |out| picture::encode_signed_png(&map, out))?);
     }
     staged.extend(request.patch.as_ref().map(|path| patch::stage(old.level(), new.level(), path)).transpose()?);
     staged.into_iter().try_for_each(Staged::commit)?;
@@ -238,13 +244,13 @@ pub(super) fn git_text(path: &Path) -> Result<String, Failure> {
         let mut json = entity.json().clone();
         if let Some((component, terrain)) = component_mut(&mut json, "Terrain").zip(level.terrains().get(&entity.id)) {
             let line = |rect: crate::grid::SampleRect| {
-                let (at, heights, paint) =
-                    (terrain.layout.position(rect.min), terrain.heights.grid(rect), terrain.paint.read(rect));
-                let ([low, high], sum) = (heights.range(), heights.samples.iter().copied().map(f64::from).sum::<f64>());
-                let (paint, scattered) = (
-                    xxhash_rust::xxh3::xxh3_64(&paint) >> 40,
-                    terrain.scatter.plots(rect).map(|it| it.2.len()).sum::<usize>(),
-                );
+                let at = terrain.layout.position(rect.min);
+                let heights = terrain.heights.grid(rect);
+                let paint = terrain.paint.read(rect);
+                let [low, high] = heights.range();
+                let sum = heights.samples.iter().copied().map(f64::from).sum::<f64>();
+                let paint = xxhash_rust::xxh3::xxh3_64(&paint) >> 40;
+                let scattered = terrain.scatter.plots(rect).map(|it| it.2.len()).sum::<usize>();
                 format!(
                     "at [{}, {}]: {low} m to {high} m, mean {} m, paint {paint:06x}, {scattered} scattered",
                     at.x,

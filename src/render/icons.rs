@@ -5,6 +5,7 @@ use glam::{Vec2, vec2};
 use crate::level::components::LightKind;
 use crate::level::{Entity, Role};
 use crate::terrain::stack::features::{FeatureKind, Outline};
+use crate::tools::stroke::BrushKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Icon {
@@ -94,6 +95,23 @@ impl Icon {
             (_, Outline::Path) => Self::Road,
             (_, Outline::Polygon) => Self::Pad,
             (_, Outline::Circle) => Self::Peak,
+        }
+    }
+
+    pub(crate) fn of_brush(kind: BrushKind) -> Self {
+        match kind {
+            BrushKind::Sculpt => Self::Sculpt,
+            BrushKind::Smooth => Self::Smooth,
+            BrushKind::Flatten => Self::Flatten,
+            BrushKind::Paint => Self::Paint,
+            BrushKind::SetHeight => Self::SetHeight,
+            BrushKind::Ramp => Self::Ramp,
+            BrushKind::Terrace => Self::Terrace,
+            BrushKind::Noise => Self::Noise,
+            BrushKind::Stamp => Self::Stamp,
+            BrushKind::Erode => Self::Rain,
+            BrushKind::Cliff => Self::Cliff,
+            BrushKind::Scatter => Self::Tree,
         }
     }
 

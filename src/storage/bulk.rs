@@ -26,18 +26,21 @@ pub(crate) struct Bulk {
 }
 
 /// Base64, wherever it is.
-pub(crate) enum Letters<'a> {
+pub(crate) enum Base64Text<'a> {
     Text(&'a str),
     InFile(&'a Mutex<File>, Range<u64>),
 }
 
 impl Bulk {
-    /// The rest of a file's text, if that is plain UTF-8 of at most `limit` bytes.
-    pub(crate) fn set_aside(path: &Path, limit: u64) -> Option<(String, Self)> {
+    /// The rest of a file's text, if that is valid text of at most `limit` bytes.
+    pub(crate) fn read_without_samples(path: &Path, limit: u64) -> Option<(String, Self)> {
         let file =
             path.metadata().is_ok_and(|it| it.is_file() && it.len() <= limit).then(|| File::open(path).ok())??;
-        let (mut source, mut text, mut at) = (BufReader::with_capacity(1 << 17, file), Vec::new(), 0);
-        let (token, mut ranges) = (new_token(), Vec::new());
+        let mut source = BufReader::with_capacity(1 << 17, file);
+        let mut text = Vec::new();
+        let mut at = 0;
+        let token = new_token();
+        let mut ranges = Vec::new();
         while let read @ 1.. = source.read_until(b'"', &mut text).ok()? {
             at += read as u64;
             let before =
@@ -53,21 +56,21 @@ impl Bulk {
             }
         }
         Some((
-            String::from_utf8(text).ok()?,
+            super::text::decode(text).ok()?,
             Self { file: Some(source.into_inner().into()), token, ranges, taken: Cell::new(0) },
         ))
     }
 
-    pub(crate) fn letters<'a>(&'a self, text: &'a str) -> Letters<'a> {
+    pub(crate) fn base64_text<'a>(&'a self, text: &'a str) -> Base64Text<'a> {
         let range = text
             .strip_prefix(&self.token)
             .and_then(|index| self.ranges.get(index.get(..index.len().min(9))?.parse::<usize>().ok()?));
         match self.file.as_ref().zip(range) {
             Some((file, range)) => {
                 self.taken.set(self.taken.get() + 1);
-                Letters::InFile(file, range.clone())
+                Base64Text::InFile(file, range.clone())
             }
-            None => Letters::Text(text),
+            None => Base64Text::Text(text),
         }
     }
 
@@ -82,7 +85,8 @@ fn skip_past_quote(source: &mut impl BufRead) -> Option<u64> {
     let mut skipped = 0;
     loop {
         let bytes = source.fill_buf().ok().filter(|bytes| !bytes.is_empty())?;
-        let (found, length) = (memchr::memchr(b'"', bytes), bytes.len());
+        let found = memchr::memchr(b'"', bytes);
+        let length = bytes.len();
         source.consume(found.map_or(length, |at| at + 1));
         skipped += found.unwrap_or(length) as u64;
         if found.is_some() {
@@ -91,7 +95,7 @@ fn skip_past_quote(source: &mut impl BufRead) -> Option<u64> {
     }
 }
 
-impl Letters<'_> {
+impl Base64Text<'_> {
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),

@@ -5,95 +5,24 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use super::brush::{Dab, Effect, Falloff};
 pub(crate) use super::brush_kind::BrushKind;
+pub(crate) use super::brush_params::{Brush, Mirror};
+use super::dab;
 use super::mask::MaskCache;
-use super::scatter::{self, Disc, ScatterParams};
+use super::scatter::{self, Disc};
 use super::shaping::{self, Spot};
 use super::{blocks, plateau};
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
-use crate::terrain::generate::paint_rules::BrushMask;
-use crate::terrain::stack::Layer;
 use crate::terrain::stack::features::nearest_on;
-use crate::terrain::stack::stamp::Stamp;
+use crate::terrain::stream::extent::TooLarge;
 
 const REST_BEFORE_REPEAT_S: f64 = 0.25;
 const REPEATS_PER_SECOND: f64 = 20.0;
 
-/// The coordinates that are mirrored about the terrain's centre.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Mirror {
-    #[default]
-    None,
-    X,
-    Z,
-    Xz,
-}
-
-impl Mirror {
-    /// What takes a place to itself and to each of its images.
-    pub(crate) fn flips(self) -> Vec<DVec2> {
-        let [x, z] = [dvec2(-1.0, 1.0), dvec2(1.0, -1.0)];
-        match self {
-            Self::None => vec![DVec2::ONE],
-            Self::X => vec![DVec2::ONE, x],
-            Self::Z => vec![DVec2::ONE, z],
-            Self::Xz => vec![DVec2::ONE, x, z, x * z],
-        }
-    }
-
-    /// Leaves out a flip that gives the same places as another, as on the mirror's own line.
-    fn distinct_flips(self, places: &[DVec2]) -> Vec<DVec2> {
-        let mut flips: Vec<DVec2> = Vec::new();
-        for flip in self.flips() {
-            if !flips.iter().any(|&other| places.iter().all(|&at| at * other == at * flip)) {
-                flips.push(flip);
-            }
-        }
-        flips
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Brush {
-    pub kind: BrushKind,
-    pub radius_m: f64,
-    /// Metres at the centre of a sculpt or noise dab.
-    pub strength_m: f32,
-    pub falloff: Falloff,
-    /// The share of the way that a dab goes toward its aim.
-    pub flow: f32,
-    pub class: u8,
-    /// Sculpt, Noise, Stamp and Cliff go the other way, and Scatter erases.
-    pub invert: bool,
-    /// What Set Height sets, and how tall a stamp is.
-    pub height_m: f32,
-    /// How many samples each way Smooth averages.
-    pub smooth_width: u32,
-    /// The rise of a terrace.
-    pub step_m: f64,
-    /// The width of Noise's bumps.
-    pub size_m: f64,
-    pub seed: u64,
-    pub stamp: Stamp,
-    /// The height of each of a plateau's tiers.
-    pub cliff_m: f64,
-    pub tiers: u8,
-    pub scatter_params: ScatterParams,
-    pub only: BrushMask,
-    pub mirror: Mirror,
-    pub layer: Layer,
-}
-
 impl Brush {
     pub(crate) fn dab_spacing_m(&self) -> f64 {
         self.radius_m / 4.0
-    }
-
-    pub(super) fn signed(&self, metres: f32) -> f32 {
-        if self.invert { -metres } else { metres }
     }
 
     /// A whole stroke. A ramp runs from the first point to the last, and a stamp is pressed at each.
@@ -112,14 +41,14 @@ impl Brush {
     }
 
     /// Refuses a dab, or a ramp between `points`, that would cover too much ground.
-    pub(crate) fn check_size(&self, terrain: &Terrain, points: &[DVec2]) -> Result<(), String> {
+    pub(crate) fn check_size(&self, terrain: &Terrain, points: &[DVec2]) -> Result<(), TooLarge> {
         let length_m = match (self.kind, points) {
             // It has a limit of its own, on the places that it tries.
             (BrushKind::Scatter, _) => return Ok(()),
             (BrushKind::Ramp, [from, .., to]) => from.distance(*to).min(terrain.layout.extent_m().length()),
             _ => 0.0,
         };
-        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m)).map_err(|error| error.to_string())
+        terrain.check_patch(2.0 * self.radius_m * (2.0 * self.radius_m + length_m))
     }
 }
 
@@ -242,7 +171,7 @@ impl Stroke {
                     let line = [spot.centre; 2];
                     self.has_met_ground = self.has_met_ground || meets_ground(ground, line, self.brush.radius_m);
                     change_along(ground, line, &self.brush, &mut self.mask, |ground| {
-                        apply(spot, ground, &self.before, self.level_m, self.dabs)
+                        dab::apply(spot, ground, &self.before, self.level_m, self.dabs)
                     });
                 }
                 self.dabs += 1;
@@ -320,7 +249,9 @@ fn change_along(
     let before = ground.clone();
     let within_m = brush.radius_m + f64::from(rim + 1) * before.layout.spacing_m;
     for block in blocks::blocks_of(&before, reach).filter(|&block| distance_to(&before, block, line) < within_m) {
-        masked(mask, ground, block, |ground| blocks::change_block(ground, &before, block, brush, &change));
+        masked(mask, ground, block, |ground| {
+            blocks::change_block(ground, &before, block, brush.block_margin(), &change)
+        });
     }
 }
 
@@ -329,23 +260,4 @@ fn masked(mask: &mut Option<MaskCache>, ground: &mut Terrain, rect: SampleRect, 
     let old = ground.clone();
     change(ground);
     mask.restrain(ground, &old, rect);
-}
-
-fn apply(spot: Spot<'_>, ground: &mut Terrain, before: &Terrain, level_m: f32, dab: u64) {
-    let Brush { kind, radius_m, falloff, flow, class, .. } = *spot.brush;
-    let effect = match kind {
-        BrushKind::Sculpt => Effect::Raise { by_m: spot.brush.signed(spot.brush.strength_m) },
-        BrushKind::Smooth if spot.brush.smooth_width > 1 => return spot.smooth_widely(ground),
-        BrushKind::Smooth => Effect::Smooth { flow },
-        BrushKind::Flatten | BrushKind::Ramp => Effect::Flatten { to_m: level_m, flow },
-        BrushKind::SetHeight => Effect::Flatten { to_m: spot.brush.height_m, flow },
-        BrushKind::Paint => Effect::Paint { class },
-        BrushKind::Terrace => return spot.terrace(ground, before),
-        BrushKind::Noise => return spot.roughen(ground),
-        BrushKind::Stamp => return spot.stamp(ground),
-        BrushKind::Erode => return spot.erode(ground, dab),
-        BrushKind::Cliff => return spot.plateau(ground, before, level_m),
-        BrushKind::Scatter => return,
-    };
-    Dab { centre: spot.centre, radius_m, falloff, effect }.apply(ground);
 }

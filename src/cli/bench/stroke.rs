@@ -64,11 +64,13 @@ fn lag() -> Result<u32, Failure> {
     window.frame(vec![Event::PointerMoved(path[0])]);
     window.settle();
 
-    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    let button = egui::PointerButton::Primary;
+    let modifiers = Modifiers::NONE;
     window.frame(vec![Event::PointerButton { pos: path[0], button, pressed: true, modifiers }]);
     // For each dab that is not on show yet: the batch that will hold it, and when its frame began.
     let mut unshown: Vec<(u64, Instant)> = Vec::new();
-    let (mut most, mut dabs) = (Duration::ZERO, 0);
+    let mut most = Duration::ZERO;
+    let mut dabs = 0;
     let began = Instant::now();
     for frame in 1..FRAMES {
         wait_for_frame(began, frame);
@@ -104,7 +106,7 @@ fn uploads() -> Result<[f64; 2], Failure> {
     for frame in 1..FRAMES {
         editor.continue_stroke(PathStep::Move(place(frame)));
         let terrain = &editor.level().terrains()[&id];
-        let dirty = terrain.dirty_dressed_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone())));
+        let dirty = terrain.dirty_full_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone())));
         let corners: Vec<_> = dirty.iter().map(|key| IVec2::from(key.0) * terrain.layout.mesh_quads()).collect();
         let Some(update) = mesher.build_now(editor.level(), lod_view(frame)).remove(&id) else { continue };
         // A chunk beside one that was split or joined is stitched anew.

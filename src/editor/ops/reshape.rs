@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::arguments::within;
+use super::features::{FeatureRef, to_millimetres};
 use crate::grid::{Layout, MAX_WORLD_QUADS, SampleRect};
 use crate::level::components::LightKind;
 use crate::level::extent::{check_extent, whole_of};
@@ -14,10 +15,14 @@ use crate::scene::{Scene, SceneInstance};
 use crate::space::{Bounds, Pose};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
+use crate::terrain::stack::features::Height;
 use crate::terrain::stream::extent::MAX_PATCH_QUADS;
 
 /// Things that are no further apart than this touch: a prop and the ground, or a part and its parent.
 const TOUCH_M: f64 = 0.5;
+
+/// A feature can cut or fill this much. Where a new base differs by less, it is the same land, revised.
+const DRAPE_BEYOND_M: f64 = 25.0;
 
 /// The same land with more or fewer samples. It stays where it is.
 pub(crate) fn resample(
@@ -27,7 +32,8 @@ pub(crate) fn resample(
     spacing_m: f64,
 ) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
-    let (old_spacing_m, spacing_m) = (terrain.layout.spacing_m, within("spacing", spacing_m, 0.001..=1e6)?);
+    let old_spacing_m = terrain.layout.spacing_m;
+    let spacing_m = within("spacing", spacing_m, 0.001..=1e6)?;
     let window = solid_of(level, id)?;
     let size = samples_over((window.size() - 1).as_dvec2() * old_spacing_m, spacing_m).map_err(|fits| {
         Fault::at("spacing", format!("gives more than {MAX_WORLD_QUADS} quads a side; {fits} m fits"))
@@ -61,7 +67,8 @@ pub(crate) fn crop(
     max: DVec2,
 ) -> Result<(), Fault> {
     let (id, _, terrain) = level.find_terrain(terrain)?;
-    let ([first, last], layout) = ([min, max].map(|corner| terrain.layout.to_grid(corner).round()), terrain.layout);
+    let [first, last] = [min, max].map(|corner| terrain.layout.to_grid(corner).round());
+    let layout = terrain.layout;
     let overlaps = first.cmplt(layout.cells.max.as_dvec2()).all() && last.cmpgt(layout.cells.min.as_dvec2()).all();
     let fits = (last - first).min_element() >= 1.0 && (last - first).max_element() <= f64::from(MAX_WORLD_QUADS);
     // The padding counts here, since it may have been sculpted.
@@ -83,7 +90,8 @@ pub(crate) fn replace(
     id: Uuid,
     heightfield: &SourceHeightfield,
 ) -> Result<(), Fault> {
-    let (window, size) = (whole_of(level, id)?, heightfield.heights.size);
+    let window = whole_of(level, id)?;
+    let size = heightfield.heights.size;
     let step = (window.size() - 1).as_dvec2() / (size - 1).as_dvec2();
     reshape(
         level,
@@ -114,7 +122,8 @@ pub(crate) fn check_new_grid(old: &Layout, fields: &Map<String, Value>) -> Resul
 
 /// As [`whole_of`], for work that would make ground of the gaps.
 fn solid_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
-    let (kept, terrain) = (whole_of(level, id)?, level.terrain_entity(id)?.1);
+    let kept = whole_of(level, id)?;
+    let terrain = level.terrain_entity(id)?.1;
     if !terrain.is_solid(terrain.layout.rect()) {
         return Err(Fault::new("its areas do not fill a rectangle; add those that are lacking, or crop it first"));
     }
@@ -124,8 +133,12 @@ fn solid_of(level: &Level, id: Uuid) -> Result<SampleRect, Fault> {
 fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<'_>) -> Result<(), Fault> {
     let before = level.clone();
     let reframing = level.reshape(id, change)?;
+    if change.replacement.is_some() {
+        drape_features(level, &before, id)?;
+    }
     let after = level.clone();
-    let ((old_entity, old), (new_entity, new)) = (before.terrain_entity(id)?, after.terrain_entity(id)?);
+    let (old_entity, old) = before.terrain_entity(id)?;
+    let (new_entity, new) = after.terrain_entity(id)?;
     let is_same_land = change.replacement.is_none() && reframing.across == DVec2::ONE && reframing.up == 1.0;
     let frames = [before.pose(old_entity), after.pose(new_entity)];
     let carry = Carry { before: &before, old, new, frames, reframing, is_same_land };
@@ -164,6 +177,29 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
         old.warn(format!(
             "entities that stood on the ground that was cut away stay where they are: {stranded} of them"
         ));
+    }
+    Ok(())
+}
+
+/// Lifts or lowers each road, river and pad that new heights have left far above or below the ground.
+fn drape_features(level: &mut Level, before: &Level, id: Uuid) -> Result<(), Fault> {
+    let after = level.clone();
+    let (old, new) = (before.terrain_entity(id)?.1, after.terrain_entity(id)?.1);
+    let base_at = |terrain: &Terrain, point: &DVec3| terrain.height_beneath(0, terrain.nearest_ground(point.xz()));
+    for (was, feature) in old.features().iter().zip(new.features()) {
+        let pairs = was.points.iter().zip(&feature.points);
+        let rises: Vec<_> = pairs.map(|(from, to)| to_millimetres(base_at(new, to) - base_at(old, from))).collect();
+        let count = rises.len() as f64;
+        if rises.iter().map(|rise| rise.abs()).sum::<f64>() / count <= DRAPE_BEYOND_M {
+            continue;
+        }
+        let edit = FeatureRef::new(id, &feature.id).set();
+        if feature.kind.is_path() {
+            let points = feature.points.iter().zip(&rises).map(|(point, rise)| point.with_y(point.y + rise));
+            edit.points(points).apply(level)?;
+        } else if let Some((key, height)) = feature.params.elevation() {
+            edit.setting(key, Height(to_millimetres(height + rises.iter().sum::<f64>() / count))).apply(level)?;
+        }
     }
     Ok(())
 }
@@ -211,7 +247,8 @@ impl Carry<'_> {
 
     /// How far an entity moves in the scene. `None` if it has nothing to do with this terrain.
     fn shift_of(&self, instance: &SceneInstance, parent: Option<Moved>, is_child: bool) -> Option<DVec3> {
-        let (bounds, has_placer) = (instance.bounds(), instance.entity.placement().is_some());
+        let bounds = instance.bounds();
+        let has_placer = instance.entity.placement().is_some();
         if !can_stand(instance) {
             return None;
         }

@@ -72,6 +72,11 @@ impl Places {
         Some(self.project_of(level).or_else(|| self.user.clone())?.join("Saved"))
     }
 
+    /// Where a save keeps the file that it replaces.
+    pub(crate) fn backup_of(&self, level: &Path) -> Option<PathBuf> {
+        Some(self.saved_folder(Some(level))?.join("Backup").join(level.file_name()?))
+    }
+
     pub(crate) fn settings_file(&self, level: Option<&Path>) -> Option<PathBuf> {
         Some(self.saved_folder(level)?.join("Editor").join("workspace.json"))
     }
@@ -130,9 +135,8 @@ impl Places {
             staged => staged?,
         };
         assets.store(&self.content_of(path), level)?;
-        let backup =
-            self.saved_folder(Some(path)).zip(path.file_name()).map(|(saved, name)| saved.join("Backup").join(name));
-        let backup = backup
+        let backup = self
+            .backup_of(path)
             .and_then(|backup| staged.back_up_old(&backup).err())
             .map(|error| format!("no backup was kept: {error}"));
         Ok(backup.into_iter().chain(staged.commit()?).collect())
@@ -202,8 +206,16 @@ impl Places {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DamagedSettings {
+    #[error("{0}. It was set aside as {aside}, and the settings start afresh", aside = .1.display())]
+    SetAside(FileError, PathBuf),
+    #[error("{0}. It could not be set aside: {1}")]
+    Stuck(FileError, std::io::Error),
+}
+
 /// The saved settings, if any. A damaged file is renamed, and the error says so.
-pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, String> {
+pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, DamagedSettings> {
     if !file.exists() {
         return Ok(None);
     }
@@ -214,15 +226,16 @@ pub(crate) fn load_settings(file: &Path) -> Result<Option<Settings>, String> {
         let aside =
             (1..).map(|number| file.with_file_name(name(number))).find(|path| !path.exists()).unwrap_or_default();
         match fs::rename(file, &aside) {
-            Ok(()) => format!("{error}. It was set aside as {}, and the settings start afresh", aside.display()),
-            Err(stuck) => format!("{error}. It could not be set aside: {stuck}"),
+            Ok(()) => DamagedSettings::SetAside(error, aside),
+            Err(stuck) => DamagedSettings::Stuck(error, stuck),
         }
     })
 }
 
 /// What a level holds that is kept but cannot be shown as the engine would.
 fn unresolved(level: &Level) -> BTreeSet<String> {
-    let (mut notes, mut texture_sets) = (BTreeSet::new(), BTreeSet::new());
+    let mut notes = BTreeSet::new();
+    let mut texture_sets = BTreeSet::new();
     for entity in level.entities() {
         notes.extend(
             entity.unknown_components().map(|name| format!("the component type {name:?} is unknown here, and is kept")),

@@ -1,4 +1,3 @@
-use fastrand::Rng;
 use glam::dvec2;
 use serde_json::{Value, json};
 
@@ -8,7 +7,7 @@ use crate::editor::Editor;
 use crate::level::Level;
 use crate::level::versioning::difference::Difference;
 use crate::level::versioning::merge::{Choice, Merged, merge};
-use crate::property_test::for_any;
+use crate::property_test::check;
 
 fn after(level: &Level, edits: &[Value]) -> Level {
     let mut editor = Editor::new(level.clone());
@@ -143,7 +142,7 @@ fn a_new_layout_merges_with_any_change_but_one_to_the_ground() {
 fn two_changes_that_the_engine_refuses_together_are_a_conflict() {
     let set = |fields: Value| json!({"op": "set", "entity": "Eye", "component": "Camera", "fields": fields});
     let eye = json!({"op": "spawn", "name": "Eye", "kind": "camera"});
-    let base = base(&[eye, set(json!({"projection": "orthographic", "far_m": 100}))]);
+    let base = base(&[eye, set(json!({"projection": "Orthographic", "far_m": 100}))]);
     let (ours, theirs) = (set(json!({"near_m": 50})), set(json!({"far_m": 20})));
     let Merged { level, conflicts, .. } = merged(&base, &[ours], &[theirs], Choice::Ours);
     assert_eq!(conflicts.len(), 1);
@@ -152,7 +151,7 @@ fn two_changes_that_the_engine_refuses_together_are_a_conflict() {
 
 #[test]
 fn merging_with_a_side_that_did_nothing_gives_the_other_side() {
-    for_any(3, runs_of(75, any_edit), |edits| {
+    check(3, runs_of(75, any_edit), |edits| {
         let mut editor = with_terrain(128.0, 64.0);
         for edits in edits.chunks(3) {
             let base = editor.level().clone();

@@ -6,7 +6,7 @@ use crate::editor::recording::Recording;
 
 #[test]
 fn a_recording_that_starts_anywhere_replays_to_the_same_level() {
-    for_any(8, runs_of(40, any_edit), |lines| {
+    check(8, runs_of(40, any_edit), |lines| {
         let (unrecorded, recorded) = lines.split_at(lines.len() / 4);
         let mut editor = with_terrain(128.0, 64.0);
         for line in unrecorded {

@@ -49,7 +49,8 @@ fn dividing_chunk(quads: IVec2, most: i32) -> Option<i32> {
 impl Level {
     /// The entity moves with its origin, so that ground that is not stretched stays where it is in the scene.
     pub(crate) fn reshape(&mut self, id: Uuid, change: &Reshape<'_>) -> Result<Reframing, Fault> {
-        let ((entity, old), heightfield) = (self.terrain_entity(id)?, self.heightfield(id)?);
+        let (entity, old) = self.terrain_entity(id)?;
+        let heightfield = self.heightfield(id)?;
         let across = change.spacing_m / (change.step * old.layout.spacing_m);
         let is_stretched = !across.abs_diff_eq(DVec2::ONE, 1e-9);
         let across = if is_stretched { across } else { DVec2::ONE };
@@ -88,12 +89,12 @@ impl Level {
         let shift = if change.replacement.is_some() && is_stretched { DVec2::ZERO } else { pivot };
         let pose = entity.transform.pose;
         let moved = entity.carried_to(Pose { position: pose.to_outer(DVec3::ZERO.with_xz(shift)), ..pose })?;
-        let reshaped = with_limits(&new.grid_onto(&moved)?, limits)?.with_extension(|record| {
-            reframing.apply(entity.extension(), record);
+        let reshaped = with_limits(&new.grid_onto(&moved)?, limits)?.with_extension(|extension| {
+            reframing.apply(entity.extension(), extension);
             let offset = entity.extension().export_offset + shift;
-            record.replace("export_offset", json!((offset != DVec2::ZERO).then_some(offset)));
+            extension.replace("export_offset", json!((offset != DVec2::ZERO).then_some(offset)));
             if change.replacement.is_some() {
-                record.remove("natural");
+                extension.remove("natural");
             }
             Ok(())
         })?;

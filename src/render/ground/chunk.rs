@@ -82,7 +82,7 @@ impl InstanceBatch {
 impl Chunk {
     pub(crate) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout, layout: &Layout, mesh: &ChunkMesh) -> Self {
         let ChunkMesh { rect, height_range: [low, high], .. } = *mesh;
-        let extras = &mesh.dress;
+        let extras = &mesh.extras;
         let [first, last] = [rect.min, rect.max - 1].map(|at| layout.clamp(layout.at_level(mesh.level).position(at)));
         let cells = SampleRect { min: IVec2::ZERO, max: rect.size() - 1 };
         let blends = gpu.writable_texture("chunk paint", cells.max.as_uvec2(), wgpu::TextureFormat::Rgba32Uint);

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::versions::{Base, Files, MAIN, Versions, level_of, without_companion};
-use super::{LFS_POINTER, git, git_into, here};
 use crate::level::versioning::merge::{self, Choice, Merged};
 use crate::level::{Fault, Level};
 use crate::storage::atomic::not_written;
+use crate::storage::git_command::{git, git_into, here};
+use crate::storage::level_file::LFS_POINTER;
 use crate::storage::world::merged::{self, Origin, Version};
 use crate::storage::world::{AreaPaths, resolved};
 use crate::storage::{FileError, companion, json, level_file};
@@ -61,7 +62,7 @@ impl Request<'_> {
     }
 
     /// Puts a file where git wants it, as the repository stores it: for Git LFS, as a pointer.
-    fn hand_over(&self, file: &Path) -> Result<(), FileError> {
+    fn deliver(&self, file: &Path) -> Result<(), FileError> {
         let filter = git(here(), ["check-attr", "filter", "--", self.path]).unwrap_or_default();
         if filter.is_empty() || filter.ends_with(": unspecified") {
             return fs::copy(file, self.out).map(drop).map_err(|error| not_written(self.out, error));
@@ -106,7 +107,7 @@ impl Request<'_> {
         let (merged, verdict) = self.merge(levels.each_ref(), self.path)?;
         if !verdict.is_stopped {
             merged::write_whole(&merged, &scratch.join(MAIN))?;
-            self.hand_over(&scratch.join(MAIN))?;
+            self.deliver(&scratch.join(MAIN))?;
         }
         Ok(verdict)
     }
@@ -157,7 +158,9 @@ impl Checkout<'_> {
             Base::Files(files) if files.blobs.contains_key(MAIN) => Ok(self.open(files)?.level),
             Base::Files(_) => Ok(Level::nothing()),
             Base::Merged(sides) => {
-                let (older, one, other) = (self.base(&sides[0])?, self.base(&sides[1])?, self.base(&sides[2])?);
+                let older = self.base(&sides[0])?;
+                let one = self.base(&sides[1])?;
+                let other = self.base(&sides[2])?;
                 // Where the ancestors conflict, neither counts, and so two sides that chose differently conflict again.
                 Ok(merge::merge(&older, &one, &other, &|_| Choice::Base).map_or(older, |merged| merged.level))
             }
@@ -167,7 +170,9 @@ impl Checkout<'_> {
 
 impl Versions {
     fn origin_of(&self, name: &str) -> Origin {
-        let (base, ours, theirs) = (self.base.blob(name), self.ours.blobs.get(name), self.theirs.blobs.get(name));
+        let base = self.base.blob(name);
+        let ours = self.ours.blobs.get(name);
+        let theirs = self.theirs.blobs.get(name);
         if theirs == base || theirs == ours || theirs.is_none() {
             Origin::Ours
         } else if ours == base || ours.is_none() {
@@ -182,7 +187,8 @@ impl Versions {
         let working = Files::unmodified(&self.ours.level);
         let checkout = Checkout { scratch, cache: (request.cache_of)(working.level.as_ref()), working };
         let base = checkout.base(&self.base)?;
-        let (ours, theirs) = (checkout.open(&self.ours)?, checkout.open(&self.theirs)?);
+        let ours = checkout.open(&self.ours)?;
+        let theirs = checkout.open(&self.theirs)?;
         let (merged, verdict) = request.merge([&base, &ours.level, &theirs.level], &level_of(request.path).0)?;
         if !verdict.is_stopped {
             merged::write(&merged, [&ours, &theirs], |name| self.origin_of(name), &folder.join(MAIN))?;
@@ -221,11 +227,11 @@ pub(crate) fn merge_level(request: &Request<'_>) -> Result<Verdict, FileError> {
         if !file.exists() {
             merged::write_removed_area(&file)?;
         }
-        request.hand_over(&file)?;
+        request.deliver(&file)?;
     }
     // The main file sorts before the areas of the first terrain.
-    let teller = versions.ours.blobs.keys().find(|name| versions.origin_of(name) == Origin::Driver);
-    if teller.is_none_or(|teller| *teller == name) {
+    let reporter = versions.ours.blobs.keys().find(|name| versions.origin_of(name) == Origin::Driver);
+    if reporter.is_none_or(|reporter| *reporter == name) {
         return Ok(verdict);
     }
     Ok(Verdict { is_stopped: verdict.is_stopped, ..Verdict::default() })
@@ -233,8 +239,8 @@ pub(crate) fn merge_level(request: &Request<'_>) -> Result<Verdict, FileError> {
 
 /// A model's id follows from its contents, so two catalogs never conflict.
 pub(crate) fn merge_catalog(request: &Request<'_>) -> Result<(), FileError> {
-    let (name, scratch) =
-        (Path::new(request.path), tempfile::tempdir().map_err(|error| not_written(request.out, error))?);
+    let name = Path::new(request.path);
+    let scratch = tempfile::tempdir().map_err(|error| not_written(request.out, error))?;
     let read = |side: usize| {
         let text = level_file::read_text(&request.readable(side, scratch.path())?)?;
         let parse = || json::parse(&text).map(|it| it.into_owned()).map_err(|error| FileError::new(name, error));
@@ -245,5 +251,5 @@ pub(crate) fn merge_catalog(request: &Request<'_>) -> Result<(), FileError> {
         merge::merge_catalogs(sides.each_ref().map(Option::as_ref)).ok_or_else(|| FileError::new(name, "is empty"))?;
     let file = scratch.path().join("merged");
     crate::storage::atomic::write(&file, |out| json::write(&merged, out))?;
-    request.hand_over(&file)
+    request.deliver(&file)
 }

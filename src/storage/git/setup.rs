@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::git;
+use crate::storage::git_command::git;
 use crate::storage::{FileError, atomic, text};
 
 const ATTRIBUTES: [&str; 3] = [
@@ -15,7 +15,7 @@ const COMPANIONS_IN_LFS: &str = "*.jarviglevel.landwright filter=lfs -text";
 /// Keeps all that the file has, and its line ends.
 fn add_lines(file: &Path, wanted: &[&str]) -> Result<(), FileError> {
     let old = if file.exists() { text::read_bytes(file, text::MEGABYTE)? } else { Vec::new() };
-    let known = String::from_utf8_lossy(&old);
+    let known = text::decode_lossy(&old);
     let lacking: Vec<_> =
         wanted.iter().copied().filter(|wanted| known.lines().all(|line| line.trim() != *wanted)).collect();
     if lacking.is_empty() {
@@ -43,6 +43,10 @@ pub(crate) fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, FileError
     ];
     for (key, value) in settings {
         git(&top, ["config", "--local", key, &value])?;
+    }
+    // Otherwise git stops where one side renames a world and the other adds an area to it.
+    if git(&top, ["config", "merge.directoryRenames"]).is_err() {
+        git(&top, ["config", "--local", "merge.directoryRenames", "true"])?;
     }
     let attributes = top.join(".gitattributes");
     add_lines(&attributes, &ATTRIBUTES)?;

@@ -36,9 +36,9 @@ impl MinimapCache {
         let halved = |size: &IVec2| (size.max_element() > SMALLEST_SIDE).then_some((size + 1) / 2);
         let sizes = std::iter::successors(Some(terrain.layout.samples()), halved);
         let levels = sizes.map(|size| Grid { size, samples: vec![Texel::default(); size.element_product() as usize] });
-        let mut chart = Self { of: terrain.clone(), levels: levels.collect() };
-        chart.heightfield(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
-        chart
+        let mut cache = Self { of: terrain.clone(), levels: levels.collect() };
+        cache.read_rects(&terrain.layout.rect().bands(64).collect::<Vec<_>>());
+        cache
     }
 
     /// Catches up with the ground. Returns the samples that it read again.
@@ -52,11 +52,11 @@ impl MinimapCache {
         let changes = changes.chain(terrain.path_changes_since(&self.of)).map(|it| it.within(terrain.layout.rect()));
         let changes: Vec<_> = changes.filter(|rect| rect.count() > 0).collect();
         self.of = terrain.clone();
-        self.heightfield(&changes);
+        self.read_rects(&changes);
         changes
     }
 
-    fn heightfield(&mut self, rects: &[SampleRect]) {
+    fn read_rects(&mut self, rects: &[SampleRect]) {
         let terrain = &self.of;
         let read = |&rect: &SampleRect| {
             let texel = |(height, class)| Texel { height, class, ..Texel::default() };
@@ -74,7 +74,8 @@ impl MinimapCache {
             let rect = rect.moved(-terrain.layout.cells.min);
             self.levels[0].write(rect, &texels);
             for level in 1..self.levels.len() {
-                let (rect, finer) = (at_level(rect, level), &self.levels[level - 1]);
+                let rect = at_level(rect, level);
+                let finer = &self.levels[level - 1];
                 let lowest = |at: IVec2| {
                     let four = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| finer.at(at * 2 + step));
                     let lowest =
@@ -94,11 +95,14 @@ impl MinimapCache {
 
     /// Relief lit from the north-west, in sRGB. `colours` are the classes', and linear.
     pub(crate) fn picture(&self, level: usize, rect: SampleRect, colours: &[[f32; 3]]) -> Vec<[u8; 4]> {
-        let (texels, run) = (&self.levels[level], self.of.layout.spacing_m * f64::from(2 << level));
+        let texels = &self.levels[level];
+        let run = self.of.layout.spacing_m * f64::from(2 << level);
         let pixel = |at: IVec2| {
-            let (at, height) = (rect.min + at, |at: IVec2| f64::from(texels.at(at).height));
+            let at = rect.min + at;
+            let height = |at: IVec2| f64::from(texels.at(at).height);
             let rise = DVec2::from([IVec2::X, IVec2::Y].map(|axis| height(at + axis) - height(at - axis)));
-            let (gradient, texel) = ((rise / run * 1.5).as_vec2(), texels.at(at));
+            let gradient = (rise / run * 1.5).as_vec2();
+            let texel = texels.at(at);
             let lit = vec3(-gradient.x, 1.0, -gradient.y).normalize_or(Vec3::Y).dot(vec3(-0.5, 0.707, -0.5)).max(0.0);
             let ground = Vec3::from(colours[usize::from(texel.class)]) * (0.14 + 0.95 * lit * lit);
             let depth = f32::from(texel.depth) / 10.0;
@@ -118,30 +122,34 @@ impl MinimapCache {
 mod tests {
     use fastrand::Rng;
     use glam::dvec2;
+    use proptest::prelude::*;
 
     use super::*;
+    use crate::property_test::check;
     use crate::terrain::tests::{rough, shaped, with_cliffs};
 
     #[test]
     fn a_zoom_level_keeps_the_lowest_height() {
         let pit = shaped(dvec2(512.0, 256.0), 1.0, 64.0, |at| if at == dvec2(3.0, 5.0) { -7.0 } else { 2.0 });
-        let chart = MinimapCache::new(&pit);
-        assert_eq!(chart.sizes().collect::<Vec<_>>(), [ivec2(513, 257), ivec2(257, 129), ivec2(129, 65)]);
-        assert_eq!([ivec2(64, 33), ivec2(65, 33)].map(|at| chart.levels[2].at(at).height), [-7.0, 2.0]);
+        let cache = MinimapCache::new(&pit);
+        assert_eq!(cache.sizes().collect::<Vec<_>>(), [ivec2(513, 257), ivec2(257, 129), ivec2(129, 65)]);
+        assert_eq!([ivec2(64, 33), ivec2(65, 33)].map(|at| cache.levels[2].at(at).height), [-7.0, 2.0]);
     }
 
     #[test]
-    fn an_update_reads_only_what_changed_and_gives_what_a_new_chart_holds() {
-        let mut rng = Rng::with_seed(3);
-        let mut terrain = with_cliffs(rough(&mut rng, dvec2(320.0, 192.0), 1.0, 64.0), &[(0, 2.5)]);
-        let mut chart = MinimapCache::new(&terrain);
-        for _ in 0..30 {
-            let at = ivec2(rng.i32(0..=320), rng.i32(0..=192));
-            terrain.heights.set(at, rng.f32() * 40.0 - 20.0);
-            terrain.paint.set(at.with_x(at.x / 2), rng.u8(..2));
-            assert!(chart.update(&terrain).into_iter().map(SampleRect::count).sum::<usize>() <= 18);
-        }
-        assert!(chart.levels == MinimapCache::new(&terrain).levels);
+    fn an_update_reads_only_what_changed_and_gives_what_a_new_cache_holds() {
+        let start = with_cliffs(rough(&mut Rng::with_seed(3), dvec2(320.0, 192.0), 1.0, 64.0), &[(0, 2.5)]);
+        let edit = ((0..=320, 0..=192).prop_map(IVec2::from), -20.0..20.0_f32, 0..2_u8);
+        check(2, prop::collection::vec(edit, 1..60), |edits| {
+            let mut terrain = start.clone();
+            let mut cache = MinimapCache::new(&terrain);
+            for (at, height, class) in edits {
+                terrain.heights.set(at, height);
+                terrain.paint.set(at.with_x(at.x / 2), class);
+                assert!(cache.update(&terrain).into_iter().map(SampleRect::count).sum::<usize>() <= 18);
+            }
+            assert!(cache.levels == MinimapCache::new(&terrain).levels);
+        });
     }
 
     #[test]

@@ -37,7 +37,8 @@ impl Form {
 
     fn height(self, at: DVec2) -> f64 {
         static NOISE: LazyLock<[Noise; 2]> = LazyLock::new(|| [Noise::new(5, 0.45, 3), Noise::new(11, 0.22, 5)]);
-        let (broad, fine) = (NOISE[0].at(at), NOISE[1].at(at));
+        let broad = NOISE[0].at(at);
+        let fine = NOISE[1].at(at);
         // The outline wanders, but only inward, so that the shape ends within its circle.
         let out = (at.length() * (1.15 + 0.15 * broad)).min(1.0);
         let crags = 1.0 - fine.abs();
@@ -80,13 +81,21 @@ impl From<StampImage> for StoredStampImage {
     }
 }
 
-impl TryFrom<StoredStampImage> for StampImage {
-    type Error = String;
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StampImageError {
+    #[error("its samples are not base64")]
+    NotBase64,
+    #[error("holds {count} samples, which is not {} x {}", size.x, size.y)]
+    WrongCount { count: usize, size: IVec2 },
+}
 
-    fn try_from(StoredStampImage { size, samples }: StoredStampImage) -> Result<Self, String> {
-        let bytes = STANDARD.decode(samples).map_err(|_| "its samples are not base64")?;
+impl TryFrom<StoredStampImage> for StampImage {
+    type Error = StampImageError;
+
+    fn try_from(StoredStampImage { size, samples }: StoredStampImage) -> Result<Self, StampImageError> {
+        let bytes = STANDARD.decode(samples).map_err(|_| StampImageError::NotBase64)?;
         if size.min_element() < 1 || bytes.len() as i64 / 2 != i64::from(size.x) * i64::from(size.y) {
-            return Err(format!("holds {} samples, which is not {} x {}", bytes.len() / 2, size.x, size.y));
+            return Err(StampImageError::WrongCount { count: bytes.len() / 2, size });
         }
         let samples = bytes.as_chunks().0.iter().map(|bytes| u16::from_le_bytes(*bytes)).collect();
         Ok(Self(Arc::new(Grid { size, samples })))
@@ -108,9 +117,11 @@ impl StampImage {
         let quads = (self.0.size - 1).max(IVec2::ONE).as_dvec2();
         let inside = at * quads.max_element() / quads;
         let place = (inside + 1.0) / 2.0 * quads;
-        let (first, across) = (place.floor().as_ivec2(), place.fract_gl());
+        let first = place.floor().as_ivec2();
+        let across = place.fract_gl();
         let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| f64::from(self.0.at(first + ivec2(x, z))));
-        let (north, south) = (a + (b - a) * across.x, c + (d - c) * across.x);
+        let north = a + (b - a) * across.x;
+        let south = c + (d - c) * across.x;
         (north + (south - north) * across.y) / 65535.0 * ease((1.0 - at.length().max(inside.abs().max_element())) / 0.3)
     }
 }

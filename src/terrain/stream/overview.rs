@@ -9,14 +9,14 @@ use std::sync::{Arc, Mutex};
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::area_mips::{AreaMips, Measure, OUTLINE_LEVEL, Outline, SKETCH_LEVEL};
+use super::area_mips::{AreaMips, MIPS_LEVEL, Measure, OUTLINE_LEVEL, Outline};
 use super::areas::AreaKey;
 use crate::grid::paging::locked;
 use crate::grid::{Grid, Layout, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
 /// 45 MB of them. Past it they are read or worked out again.
-const MOST_SKETCHES: usize = 2048;
+const MAX_CACHED_MIPS: usize = 2048;
 
 pub(crate) struct Overview {
     pub of: Terrain,
@@ -37,17 +37,20 @@ impl Overview {
         for tile in changes.iter().flat_map(|rect| TileKey::covering(SampleRect { min: rect.min - 1, ..*rect })) {
             tiles.entry(AreaKey::of(tile.rect().min)).or_default().insert(tile.0.into());
         }
-        let (mut outlines, mut area_mips) = (locked(&self.outlines), locked(&self.area_mips));
+        let mut outlines = locked(&self.outlines);
+        let mut area_mips = locked(&self.area_mips);
         for (key, tiles) in tiles {
             outlines.remove(&key);
             // A tile beyond a part's edge repeats that edge, and so changes with it.
             let is_cheaper = tiles.len() < 48 && terrain.cells_in(key) == key.cells();
             if let Some(mut mips) = area_mips.remove(&key).filter(|_| is_cheaper) {
-                tiles.into_iter().for_each(|tile| Arc::make_mut(&mut mips).renew(terrain, TileKey(tile.into())));
+                for tile in tiles {
+                    Arc::make_mut(&mut mips).renew(terrain, TileKey(tile.into()));
+                }
                 area_mips.insert(key, mips);
             }
         }
-        if area_mips.len() > MOST_SKETCHES {
+        if area_mips.len() > MAX_CACHED_MIPS {
             area_mips.clear();
         }
     }
@@ -57,9 +60,10 @@ impl Overview {
         if let Some(known) = locked(&self.area_mips).get(&key) {
             return Some(known.clone());
         }
-        let mips: Arc<AreaMips> = match self.of.is_untouched(key) {
-            true => self.of.store()?.mips(key)?.into(),
-            false => AreaMips::new(&self.of, key).into(),
+        let mips: Arc<AreaMips> = if self.of.is_untouched(key) {
+            self.of.store()?.mips(key)?.into()
+        } else {
+            AreaMips::new(&self.of, key).into()
         };
         locked(&self.area_mips).insert(key, mips.clone());
         Some(mips)
@@ -69,10 +73,9 @@ impl Overview {
         if let Some(known) = locked(&self.outlines).get(&key) {
             return known.clone();
         }
-        let stored_in_areas =
-            self.of.store().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
+        let stored = self.of.store().and_then(|store| store.outline(key)).filter(|_| self.of.is_untouched(key));
         let own = || Arc::new(self.mips(key).map_or(Outline::level(self.of.heights.blank()), |mips| mips.outline()));
-        let outline = stored_in_areas.map_or_else(own, |&outline| outline.into());
+        let outline = stored.map_or_else(own, |&outline| outline.into());
         locked(&self.outlines).insert(key, outline.clone());
         outline
     }
@@ -89,7 +92,7 @@ impl Overview {
     pub(crate) fn measure(&self, cells: SampleRect, level: u8) -> Measure {
         let of_area = |key: AreaKey| {
             let outline = self.outline(key).measure;
-            let mips = (level < SKETCH_LEVEL).then(|| self.mips(key)).flatten();
+            let mips = (level < MIPS_LEVEL).then(|| self.mips(key)).flatten();
             let tiles = |mips: Arc<AreaMips>| {
                 TileKey::covering(cells.within(key.cells())).map(|it| mips.tile(it)).reduce(Measure::union)
             };
@@ -106,7 +109,8 @@ impl Overview {
 
     /// The stored heights and classes of some samples of a level. A hole repeats the ground nearest it.
     pub(crate) fn samples(&self, level: u8, rect: SampleRect) -> (Grid<f32>, Grid<u8>) {
-        let (terrain, shift) = (&self.of, i32::from(level));
+        let terrain = &self.of;
+        let shift = i32::from(level);
         let fine = SampleRect { min: rect.min << shift, max: ((rect.max - 1) << shift) + 1 };
         if level == 0 {
             return (terrain.filled(&terrain.heights, rect), terrain.filled(&terrain.paint, rect));
@@ -116,12 +120,13 @@ impl Overview {
             let own = terrain.cells_in(key).corners();
             let part = SampleRect { min: own.min >> shift, max: ((own.max - 2) >> shift) + 2 }.within(rect);
             let places = part.squares(1).map(|at| (at << shift).min(own.max - 1));
-            let mips = (SKETCH_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.mips(key)).flatten();
+            let mips = (MIPS_LEVEL..OUTLINE_LEVEL).contains(&level).then(|| self.mips(key)).flatten();
             let samples: Vec<_> = match (level, mips) {
-                (..SKETCH_LEVEL, _) => {
+                (..MIPS_LEVEL, _) => {
                     let read = SampleRect { min: part.min << shift, max: ((part.max - 1) << shift) + 1 }.within(own);
                     let read = SampleRect { min: read.min.min(own.max - 1), ..read };
-                    let (heights, paint) = (terrain.heights.grid(read), terrain.paint.grid(read));
+                    let heights = terrain.heights.grid(read);
+                    let paint = terrain.paint.grid(read);
                     places.map(|at| (heights.at(at - read.min), paint.at(at - read.min))).collect()
                 }
                 (_, Some(mips)) => places.map(|at| mips.sample(at - own.min)).collect(),
@@ -134,7 +139,9 @@ impl Overview {
         // A shared border is its eastern or southern area's.
         parts.sort_by_key(|(key, ..)| *key);
         let mut both = Grid { size: rect.size(), samples: vec![(terrain.heights.blank(), 0); rect.count()] };
-        parts.iter().for_each(|(_, part, samples)| both.write(*part, samples));
+        for (_, part, samples) in parts.iter() {
+            both.write(*part, samples);
+        }
         if terrain.is_streamed() && parts.len() <= 64 {
             both.fill_outside(&parts.into_iter().map(|(_, part, _)| part).collect::<Vec<_>>());
         }
@@ -143,7 +150,8 @@ impl Overview {
 
     /// Some samples of a level as a terrain of their own, all in memory. Only level 0 has cliffs and scatter.
     pub(crate) fn copy(&self, level: u8, rect: SampleRect) -> Terrain {
-        let (whole, layout) = (&self.of, if level == 0 { self.of.layout } else { self.of.layout.at_level(level) });
+        let whole = &self.of;
+        let layout = if level == 0 { self.of.layout } else { self.of.layout.at_level(level) };
         let rect = rect.within(layout.rect());
         let (heights, paint) = self.samples(level, rect);
         let mut copy =

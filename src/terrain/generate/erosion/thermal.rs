@@ -3,11 +3,10 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{max, min, within};
+use super::{ErosionError, MAX_STEPS, max, min, within};
 use crate::grid::Grid;
 use crate::jobs::Progress;
 
-const MAX_STEPS: u32 = 10_000;
 const BAND_ROWS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize)]
@@ -27,18 +26,18 @@ impl Default for Thermal {
 }
 
 impl Thermal {
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), ErosionError> {
         if !(self.talus >= 0.0 && self.talus.is_finite()) {
-            return Err(format!("talus must be 0 m or more, not {}", self.talus));
+            return Err(ErosionError::Talus(self.talus));
         }
         if self.steps > MAX_STEPS {
-            return Err(format!("steps must be from 0 to {MAX_STEPS}, not {}", self.steps));
+            return Err(ErosionError::TooManySteps(self.steps));
         }
         within("rate", self.rate, 1.0)
     }
 
     /// A cancelled run leaves `heights` after a whole number of steps.
-    pub(crate) fn run(&self, heights: &mut Grid<f32>, progress: &Progress) -> Result<(), String> {
+    pub(crate) fn run(&self, heights: &mut Grid<f32>, progress: &Progress) -> Result<(), ErosionError> {
         self.check()?;
         for step in 0..self.steps {
             progress.report("Thermal erosion", step as usize, self.steps as usize)?;
@@ -49,7 +48,8 @@ impl Thermal {
 
     /// In place, which halves the traffic to memory: each band keeps the old rows that it still needs.
     fn step(&self, heights: &mut Grid<f32>) {
-        let (width, rows) = (heights.size.x as usize, heights.size.y as usize);
+        let width = heights.size.x as usize;
+        let rows = heights.size.y as usize;
         // Past the border a sample meets itself, so nothing crosses.
         let row = |z: usize| heights.samples[z.min(rows - 1) * width..][..width].to_vec();
         let outside: Vec<_> =
@@ -59,7 +59,8 @@ impl Thermal {
             for start in (0..band.len()).step_by(width) {
                 let (row, rest) = band[start..].split_at_mut(width);
                 old[1..=width].copy_from_slice(row);
-                (old[0], old[width + 1]) = (row[0], row[width - 1]);
+                old[0] = row[0];
+                old[width + 1] = row[width - 1];
                 slide(row, &old, &mut north, rest.get(..width).unwrap_or(&last), self.talus, self.rate / 4.0);
             }
         });
@@ -70,8 +71,11 @@ impl Thermal {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn slide(row: &mut [f32], old: &[f32], north: &mut [f32], south: &[f32], talus: f32, share: f32) {
     let count = row.len();
-    let (west, own, east) = (&old[..count], &old[1..][..count], &old[2..][..count]);
-    let (north, south) = (&mut north[..count], &south[..count]);
+    let west = &old[..count];
+    let own = &old[1..][..count];
+    let east = &old[2..][..count];
+    let north = &mut north[..count];
+    let south = &south[..count];
     for x in 0..count {
         let height = own[x];
         let excess = |other: f32| {
