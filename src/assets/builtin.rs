@@ -30,29 +30,31 @@ impl BuiltinModel {
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|stock| stock.name().eq_ignore_ascii_case(name))
+        Self::ALL.into_iter().find(|builtin| builtin.name().eq_ignore_ascii_case(name))
     }
 
+    /// Its file's id depends on every bit of the nearby mesh, so that must not change.
+    ///
     /// From `afar` it has a tenth of the triangles.
     pub(crate) fn model(self, afar: bool) -> Model {
         let material = Material { base_colour: Vec3::ONE, metallic: 0.0, roughness: 0.9, emissive: Vec3::ZERO };
         let mut part = Part { material: Some(material), ..Part::default() };
         match (self, afar) {
             (Self::Pine, false) => {
-                part.turned(Vec3::ZERO, 5, &[[0.26, -0.6, 0.8], [0.12, 4.0, 0.6]], BARK, 0.0);
+                part.add_rings(Vec3::ZERO, 5, &[[0.26, -0.6, 0.8], [0.12, 4.0, 0.6]], BARK, 0.0);
                 for tier in 0..7_u8 {
                     let (up, y) = (f32::from(tier) / 6.0, 1.5 + 1.08 * f32::from(tier));
                     let (radius, light) = (2.3 - 1.7 * up, 0.85 + 0.5 * up);
                     let skirt =
                         [[0.0, y + 0.6, 0.3], [radius, y, 1.25 * light], [0.0, y + 2.6 - 0.7 * up, 0.75 * light]];
-                    part.turned(Vec3::ZERO, 10, &skirt, NEEDLES, 0.24);
+                    part.add_rings(Vec3::ZERO, 10, &skirt, NEEDLES, 0.24);
                 }
             }
             (Self::Pine, true) => {
-                part.turned(Vec3::ZERO, 5, &[[0.0, -0.6, 0.3], [2.1, 1.7, 0.85], [0.0, 9.9, 1.2]], NEEDLES, 0.1);
+                part.add_rings(Vec3::ZERO, 5, &[[0.0, -0.6, 0.3], [2.1, 1.7, 0.85], [0.0, 9.9, 1.2]], NEEDLES, 0.1);
             }
             (Self::Oak, _) => {
-                part.turned(Vec3::ZERO, if afar { 3 } else { 6 }, &[[0.42, -0.6, 0.9], [0.22, 4.0, 0.6]], BARK, 0.0);
+                part.add_rings(Vec3::ZERO, if afar { 3 } else { 6 }, &[[0.42, -0.6, 0.9], [0.22, 4.0, 0.6]], BARK, 0.0);
                 part.crown(vec3(0.0, 5.0, 0.0), vec3(3.3, 2.8, 3.3), if afar { 0 } else { 13 }, LEAVES);
             }
             (Self::Bush, _) => {
@@ -61,7 +63,7 @@ impl BuiltinModel {
             (Self::Rock, _) => {
                 let boulder =
                     [[0.0, -0.5, 0.6], [0.85, -0.2, 0.7], [0.9, 0.3, 0.95], [0.55, 0.75, 1.1], [0.0, 0.88, 1.15]];
-                part.turned(Vec3::ZERO, if afar { 4 } else { 7 }, &boulder, STONE, 0.22);
+                part.add_rings(Vec3::ZERO, if afar { 4 } else { 7 }, &boulder, STONE, 0.22);
                 part = part.faceted();
             }
             (Self::House, _) => part.house(),
@@ -70,7 +72,7 @@ impl BuiltinModel {
     }
 }
 
-/// From -1 to 1.
+/// A number from -1 to 1 that is the same on every machine.
 fn random(seed: usize, draw: u64) -> f32 {
     f32::from(xxh3_64(&(seed as u64 * 8 + draw).to_le_bytes()) as i16) / 32768.0
 }
@@ -81,9 +83,11 @@ fn around(turns: f32) -> Vec3 {
 }
 
 impl Part {
-    /// Rings of a radius, a height and a brightness, from the bottom up. `ragged` roughens them.
-    fn turned(&mut self, centre: Vec3, sides: u32, rings: &[[f32; 3]], colour: Vec3, ragged: f32) {
-        let (first, twist) = (self.vertices.len() as u32, random(self.vertices.len(), 0));
+    /// Adds a surface through rings, each a radius, a height and a brightness, from the bottom up.
+    /// `ragged` roughens them.
+    fn add_rings(&mut self, centre: Vec3, sides: u32, rings: &[[f32; 3]], colour: Vec3, ragged: f32) {
+        let first = self.vertices.len() as u32;
+        let twist = random(self.vertices.len(), 0);
         for (ring, &[radius, y, light]) in rings.iter().enumerate() {
             let (below, above) = (rings[ring.saturating_sub(1)], rings[(ring + 1).min(rings.len() - 1)]);
             for side in 0..sides {
@@ -114,43 +118,45 @@ impl Part {
         };
         let first = self.vertices.len();
         if clumps == 0 {
-            self.turned(centre, 5, &ball(half.x, half.y), colour * 0.9, 0.12);
+            self.add_rings(centre, 5, &ball(half.x, half.y), colour * 0.9, 0.12);
         }
         for clump in 0..clumps {
             let up = 1.0 - 1.6 * (clump as f32 + 0.3) / clumps as f32;
             let out = around(clump as f32 * 0.382) * (1.0 - up * up).sqrt() + Vec3::Y * up;
             let radius = half.x * (0.3 + 0.65 / (clumps as f32).sqrt()) * (1.0 + 0.15 * random(clump, 4));
             let tint = colour * (0.9 + 0.25 * up) * (1.0 + vec3(0.2, 0.1, 0.0) * random(clump, 5));
-            self.turned(centre + out * half * 0.6, 6, &ball(radius, radius * 0.85), tint, 0.2);
+            self.add_rings(centre + out * half * 0.6, 6, &ball(radius, radius * 0.85), tint, 0.2);
         }
         for vertex in &mut self.vertices[first..] {
             vertex.normal = (vertex.normal + (vertex.position - centre) / half).normalize_or(Vec3::Y);
         }
     }
 
-    /// With each triangle flat.
+    /// The same part with each triangle shaded flat.
     fn faceted(self) -> Self {
         let mut flat = Self { material: self.material, ..Self::default() };
         for triangle in self.indices.as_chunks::<3>().0 {
             let corners = triangle.map(|index| self.vertices[index as usize]);
-            flat.coloured(&corners.map(|corner| corner.position), corners[0].colour.midpoint(corners[2].colour));
+            flat.coloured_facet(&corners.map(|corner| corner.position), corners[0].colour.midpoint(corners[2].colour));
         }
         flat
     }
 
-    fn coloured(&mut self, corners: &[Vec3], colour: Vec3) {
+    fn coloured_facet(&mut self, corners: &[Vec3], colour: Vec3) {
         let first = self.vertices.len();
         self.facet(corners);
-        self.vertices[first..].iter_mut().for_each(|vertex| vertex.colour = colour);
+        for vertex in &mut self.vertices[first..] {
+            vertex.colour = colour;
+        }
     }
 
     /// A convex outline in Z and Y, anticlockwise as seen from +X, drawn out along X.
     fn prism(&mut self, [left, right]: [f32; 2], outline: &[[f32; 2]], colour: Vec3) {
         let end = |x: f32| outline.iter().map(move |&[z, y]| vec3(x, y, -z));
-        self.coloured(&end(right).collect::<Vec<_>>(), colour);
-        self.coloured(&end(left).rev().collect::<Vec<_>>(), colour);
+        self.coloured_facet(&end(right).collect::<Vec<_>>(), colour);
+        self.coloured_facet(&end(left).rev().collect::<Vec<_>>(), colour);
         for (from, to) in end(left).zip(end(left).cycle().skip(1)) {
-            self.coloured(&[from, to, to.with_x(right), from.with_x(right)], colour);
+            self.coloured_facet(&[from, to, to.with_x(right), from.with_x(right)], colour);
         }
     }
 

@@ -33,11 +33,11 @@ pub(crate) struct Part {
     /// Its place among the materials of the file that it was read from.
     pub material_index: Option<usize>,
     pub texture: Option<Arc<Texture>>,
-    /// Pixels with less alpha are holes.
+    /// Pixels of the texture with less alpha are cut out.
     pub alpha_cutoff: f32,
 }
 
-/// Those of a model's first material. Placing the model copies them to the entity, whose own then replace them.
+/// The factors of a model's first material. Placing the model copies them to the entity, whose own then replace them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Factors {
     pub material: Material,

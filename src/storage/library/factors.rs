@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::AssetLibrary;
+use crate::assets::material::Material;
 use crate::assets::model::{Factors, short_spelling};
-use crate::level::components::Material;
 use crate::level::{Entity, Fault, Level};
 
 impl Factors {

@@ -4,15 +4,14 @@ use std::path::Path;
 
 use uuid::Uuid;
 
-use super::{is_ours, read_for_project};
-use crate::editor::session::project::project_file_in;
+use super::asset::{is_ours, read_for_project};
 use crate::storage::catalog::{Catalog, ContentFolder, Listed};
-use crate::storage::models::pack::{self, engine_form, engine_rules};
+use crate::storage::models::{engine_form, engine_rules, glb};
 use crate::storage::{FileError, project_file};
 
 /// Returns a notice of each change, and of each that failed.
 pub(super) fn mend(folder: &ContentFolder) -> Vec<String> {
-    let project = project_file_in(&folder.project).map_or(Ok(None), |file| project_file::mend(&file));
+    let project = project_file::find_in(&folder.project).map_or(Ok(None), |file| project_file::mend(&file));
     let tell = |result: Result<Option<String>, FileError>| {
         result.unwrap_or_else(|error| Some(format!("{error}. JARVIG may refuse the project until it can be mended")))
     };
@@ -21,7 +20,7 @@ pub(super) fn mend(folder: &ContentFolder) -> Vec<String> {
 
 /// A file that cannot be read is left for `landwright check` to name.
 fn needs_preparing(id: Uuid, file: &Path) -> bool {
-    pack::read_json(file).is_some_and(|root| {
+    glb::read_json(file).is_some_and(|root| {
         is_ours(id) && !engine_form::is_prepared(&root) || engine_rules::check_structure(&root).is_err()
     })
 }
@@ -31,12 +30,13 @@ fn has_users_path(listed: &Listed) -> bool {
 }
 
 fn mend_catalog(folder: &ContentFolder) -> Result<Option<String>, FileError> {
-    let is_amiss = |listed: Listed| has_users_path(&listed) || needs_preparing(listed.id, &listed.source);
+    let needs_mending = |listed: Listed| has_users_path(&listed) || needs_preparing(listed.id, &listed.source);
     // The caller reports a catalog that cannot be read.
-    if !Catalog::read(folder).is_ok_and(|catalog| catalog.models().any(is_amiss)) {
+    if !Catalog::read(folder).is_ok_and(|catalog| catalog.models().any(needs_mending)) {
         return Ok(None);
     }
-    let (mut replaced, mut had_paths) = (Vec::new(), false);
+    let mut replaced = Vec::new();
+    let mut had_paths = false;
     Catalog::edit(folder, |catalog| {
         for listed in Vec::from_iter(catalog.models()) {
             if has_users_path(&listed) {

@@ -46,7 +46,7 @@ impl Pictures {
         Ok(name)
     }
 
-    /// Reads those that `level` uses. Returns what is amiss.
+    /// Reads the pictures that `level` uses. Returns a warning for each that cannot be read.
     pub(crate) fn load(&self, folder: &ContentFolder, level: &Level) -> Vec<String> {
         let load = |name: &str| {
             let (file, texture) = picture::read(&file_of(folder, name))?;
@@ -56,11 +56,13 @@ impl Pictures {
         used(level).filter_map(|name| load(name).err()).map(|error| format!("{error}. It is not drawn")).collect()
     }
 
-    /// Puts those that `level` uses into a project that lacks them.
+    /// Puts the pictures that `level` uses into a project that lacks them.
     pub(crate) fn store(&self, folder: &ContentFolder, level: &Level) -> Result<(), FileError> {
         for (name, path) in used(level).map(|name| (name, file_of(folder, name))).filter(|(_, path)| !path.exists()) {
             let file = locked(&self.0).get(name).map(|picture| picture.file.clone());
-            file.map_or(Ok(()), |file| catalog::write_file(&path, &file))?;
+            if let Some(file) = file {
+                catalog::write_file(&path, &file)?;
+            }
         }
         Ok(())
     }

@@ -7,40 +7,42 @@ use glam::{Mat3, Mat4, Vec2, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::{Mode, Semantic};
 
-use super::pack;
+use super::error::{MeshError, ModelError};
+use super::glb;
+use crate::assets::material::Material;
 use crate::assets::model::{Factors, Model, Part, Texture, Vertex};
-use crate::level::components::Material;
 use crate::storage::picture;
 
 pub(crate) const MAX_VERTICES: usize = 10_000_000;
-/// Those that a model may require. The rest of a material's extensions only change its look.
+/// The starts of the names of the extensions that a model may require.
+/// The rest of a material's extensions only change its look.
 const UNDERSTOOD: [&str; 2] = ["KHR_texture_transform", "KHR_materials_"];
 
-pub(crate) fn read(glb: &[u8]) -> Result<Model, String> {
-    let (mut root, binary) = pack::split(glb)?;
+pub(crate) fn read(file: &[u8]) -> Result<Model, ModelError> {
+    let (mut root, binary) = glb::split(file)?;
     let required = root["extensionsRequired"].take();
     let mut required = required.as_array().into_iter().flatten().filter_map(|name| name.as_str());
     if let Some(name) = required.find(|name| !UNDERSTOOD.iter().any(|known| name.starts_with(known))) {
-        return Err(format!("needs the extension {name}, which Landwright does not read; export it without that"));
+        return Err(ModelError::Extension(name.into()));
     }
     // What a static model does not use need not be valid.
-    root.as_object_mut()
-        .into_iter()
-        .for_each(|root| root.retain(|key, _| !["extensionsRequired", "animations"].contains(&key.as_str())));
+    if let Some(root) = root.as_object_mut() {
+        root.retain(|key, _| !["extensionsRequired", "animations"].contains(&key.as_str()));
+    }
     // Where the engine is given less than all of a mesh, its extras hold the whole.
     for mesh in root.get_mut("meshes").and_then(|meshes| meshes.as_array_mut()).into_iter().flatten() {
         if let Some(whole) = mesh["extras"][crate::level::extension::KEY].get("primitives").cloned() {
             mesh["primitives"] = whole;
         }
     }
-    let root: gltf::json::Root = crate::level::typed(root).map_err(|fault| fault.to_string())?;
-    // The crate's own validation panics on this one.
+    let root: gltf::json::Root = crate::level::typed(root)?;
+    // The gltf crate's own validation panics on a missing accessor.
     let attributes =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     if let Some(missing) = attributes.into_iter().find(|accessor| accessor.value() >= root.accessors.len()) {
-        return Err(format!("a mesh uses accessors[{missing}], which is not there"));
+        return Err(ModelError::MissingAccessor(missing.value()));
     }
-    let document = gltf::Document::from_json(root).map_err(|error| error.to_string())?;
+    let document = gltf::Document::from_json(root)?;
 
     let mut reading =
         Reading { document: &document, binary, parts: BTreeMap::new(), textures: HashMap::new(), vertices: 0 };
@@ -49,13 +51,13 @@ pub(crate) fn read(glb: &[u8]) -> Result<Model, String> {
     let mut seen = HashSet::new();
     while let Some((node, outer)) = waiting.pop() {
         if !seen.insert(node.index()) {
-            return Err(format!("nodes[{}]: has two parents, or is its own", node.index()));
+            return Err(ModelError::NotATree(node.index()));
         }
         let matrix = outer * Mat4::from_cols_array_2d(&node.transform().matrix());
         // A skinned mesh is drawn as it was bound, which its node does not move.
-        node.mesh()
-            .map(|mesh| reading.mesh(&mesh, if node.skin().is_some() { Mat4::IDENTITY } else { matrix }))
-            .transpose()?;
+        if let Some(mesh) = node.mesh() {
+            reading.mesh(&mesh, if node.skin().is_some() { Mat4::IDENTITY } else { matrix })?;
+        }
         waiting.extend(node.children().map(|child| (child, matrix)));
     }
     if scene.is_none() {
@@ -63,7 +65,7 @@ pub(crate) fn read(glb: &[u8]) -> Result<Model, String> {
     }
     let parts: Vec<_> = reading.parts.into_values().filter(|part| !part.indices.is_empty()).collect();
     if parts.is_empty() {
-        return Err("holds no triangles".into());
+        return Err(ModelError::Empty);
     }
     let model = Model::new(parts);
     Ok(Model { factors: document.materials().next().map_or(model.factors, |first| factors_of(&first)), ..model })
@@ -87,21 +89,21 @@ fn factors_of(material: &gltf::Material<'_>) -> Factors {
 struct Reading<'a> {
     document: &'a gltf::Document,
     binary: &'a [u8],
-    /// By material.
+    /// By their material's index.
     parts: BTreeMap<Option<usize>, Part>,
-    /// By image.
+    /// By their image's index.
     textures: HashMap<usize, Arc<Texture>>,
     vertices: usize,
 }
 
 impl Reading<'_> {
-    fn mesh(&mut self, mesh: &gltf::Mesh<'_>, matrix: Mat4) -> Result<(), String> {
+    fn mesh(&mut self, mesh: &gltf::Mesh<'_>, matrix: Mat4) -> Result<(), ModelError> {
         mesh.primitives()
             .try_for_each(|primitive| self.primitive(&primitive, matrix))
-            .map_err(|cause| format!("meshes[{}]: {cause}", mesh.index()))
+            .map_err(|cause| ModelError::Mesh { index: mesh.index(), cause })
     }
 
-    fn primitive(&mut self, primitive: &gltf::Primitive<'_>, matrix: Mat4) -> Result<(), String> {
+    fn primitive(&mut self, primitive: &gltf::Primitive<'_>, matrix: Mat4) -> Result<(), MeshError> {
         let material = primitive.material();
         let texture = material.pbr_metallic_roughness().base_color_texture();
         let transform = texture.as_ref().and_then(gltf::texture::Info::texture_transform);
@@ -137,13 +139,13 @@ impl Reading<'_> {
             vertex.uv = if uv.is_finite() { uv.into() } else { [0.0; 2] };
         }
         if !vertices.iter().all(|vertex| vertex.position.is_finite()) {
-            return Err("a position is not finite".into());
+            return Err(MeshError::Position);
         }
 
         let listed: Vec<u32> =
             reader.read_indices().map_or_else(|| (0..vertices.len() as u32).collect(), |it| it.into_u32().collect());
         if let Some(index) = listed.iter().find(|&&index| index as usize >= vertices.len()) {
-            return Err(format!("a triangle uses vertex {index} of {}", vertices.len()));
+            return Err(MeshError::Index { index: *index, count: vertices.len() });
         }
         // Every other triangle of a strip lists its corners the other way round.
         let in_strip =
@@ -162,10 +164,7 @@ impl Reading<'_> {
         let lacks_normals = vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO);
         self.vertices += if lacks_normals { indices.len() } else { vertices.len().max(indices.len() / 3) };
         if self.vertices > MAX_VERTICES {
-            return Err(format!(
-                "the model has more than {MAX_VERTICES} vertices or triangles, which is the limit; \
-                 a triangle without normals counts as three vertices"
-            ));
+            return Err(MeshError::TooManyVertices { limit: MAX_VERTICES });
         }
         if lacks_normals {
             vertices = indices
@@ -184,7 +183,7 @@ impl Reading<'_> {
     }
 
     /// The crate's readers trust an accessor's type and extent, and panic if they are wrong.
-    fn check_accessors(&self, primitive: &gltf::Primitive<'_>, uv_set: u32) -> Result<(), String> {
+    fn check_accessors(&self, primitive: &gltf::Primitive<'_>, uv_set: u32) -> Result<(), MeshError> {
         use {DataType::*, Dimensions::*};
         let wanted: [(_, &[Dimensions], &[DataType]); 5] = [
             (primitive.get(&Semantic::Positions), &[Vec3], &[F32]),
@@ -210,15 +209,15 @@ impl Reading<'_> {
                 holds(view, accessor.offset(), accessor.count(), accessor.size())
             });
             if !dimensions.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
-                return Err(format!("accessors[{}] has the wrong type for its use", accessor.index()));
+                return Err(MeshError::AccessorType(accessor.index()));
             } else if !fits || !accessor.sparse().is_none_or(sparse_fits) {
-                return Err(format!("accessors[{}] is empty, too long, or reaches outside its data", accessor.index()));
+                return Err(MeshError::AccessorExtent(accessor.index()));
             }
         }
         Ok(())
     }
 
-    fn texture(&mut self, image: &gltf::Image<'_>) -> Result<Arc<Texture>, String> {
+    fn texture(&mut self, image: &gltf::Image<'_>) -> Result<Arc<Texture>, MeshError> {
         if let Some(texture) = self.textures.get(&image.index()) {
             return Ok(texture.clone());
         }
@@ -227,12 +226,10 @@ impl Reading<'_> {
             .buffer_view
             .and_then(|view| self.document.views().nth(view.value()));
         let bytes = view.and_then(|view| self.binary.get(view.offset()..view.offset() + view.length()));
-        let texture = picture::decode(bytes.unwrap_or_default()).map_err(|cause| {
-            format!(
-                "the texture images[{}] {:?} cannot be read: {cause}",
-                image.index(),
-                image.name().unwrap_or_default()
-            )
+        let texture = picture::decode(bytes.unwrap_or_default()).map_err(|cause| MeshError::Texture {
+            index: image.index(),
+            name: image.name().unwrap_or_default().into(),
+            cause,
         })?;
         Ok(self.textures.entry(image.index()).or_insert(Arc::new(texture)).clone())
     }

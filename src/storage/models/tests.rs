@@ -1,11 +1,11 @@
 use glam::{Vec2, Vec3, vec3};
 use serde_json::{Value, json};
 
-use super::{engine_form, engine_rules, join, split, view_bytes, whole};
+use super::glb::{join, split, view_bytes, whole};
+use super::{builtin_file, engine_form, engine_rules, read};
 use crate::assets::builtin::BuiltinModel;
 use crate::assets::model::{Model, Texture};
-use crate::export;
-use crate::storage::models::read;
+use crate::storage::library::AssetLibrary;
 use crate::storage::picture;
 
 /// A unit square facing +Z: its corners as a strip, texture coordinates and indices, and a red and clear PNG.
@@ -45,7 +45,7 @@ fn primitive(root: &mut Value) -> &mut Value {
 
 fn refusal(glb: &[u8]) -> Option<String> {
     let (root, binary) = split(glb).unwrap();
-    engine_rules::check(&root, binary).err()
+    engine_rules::check(&root, binary).err().map(|rule| rule.to_string())
 }
 
 /// The linear colour of each triangle's middle, by the engine's rule: the first material's factor and JPEG.
@@ -162,14 +162,14 @@ fn several_materials_show_their_own_colours_in_the_engine() {
 
 #[test]
 fn the_built_in_models_show_their_vertex_colours_in_the_engine() {
-    for stock in BuiltinModel::ALL {
-        let model = std::sync::Arc::new(stock.model(false));
-        let (glb, _) = engine_form::prepare(export::glb_of(stock.name(), &model).unwrap()).unwrap();
+    for builtin in BuiltinModel::ALL {
+        let model = builtin.model(false);
+        let (glb, _) = engine_form::prepare(builtin_file::glb_of(builtin).unwrap()).unwrap();
         let (shown, own) = (colours_in_the_engine(&glb), corners_and_colours(&model));
         assert_eq!(shown.len(), model.triangle_count());
         for (shown, corners) in shown.into_iter().zip(own.chunks(3)) {
             let mean = corners.iter().map(|(_, colour, _)| *colour).sum::<Vec3>() / 3.0;
-            assert!(shown.abs_diff_eq(mean, 0.015), "{stock:?}: {shown} for {mean}");
+            assert!(shown.abs_diff_eq(mean, 0.015), "{builtin:?}: {shown} for {mean}");
         }
     }
 }
@@ -184,5 +184,19 @@ fn triangles_are_counted_for_each_node_that_uses_a_mesh() {
         engine_rules::check_structure(&split(&glb).unwrap().0)
     };
     assert_eq!(with_nodes(8), Ok(()));
-    assert_eq!(with_nodes(9).unwrap_err(), "it has 9000000 triangles, and the limit is 8000000");
+    assert_eq!(with_nodes(9).unwrap_err().to_string(), "it has 9000000 triangles, and the limit is 8000000");
+}
+
+#[test]
+fn the_built_in_models_keep_the_ids_that_released_levels_hold() {
+    let released = [
+        ("pine", "636a9e10-e226-870e-8000-0000000031c0"),
+        ("oak", "1e458110-78b9-81d0-8000-000000004bc8"),
+        ("bush", "66984c6c-0515-8e87-8000-000000001f2c"),
+        ("rock", "c42e0869-7f01-84af-8000-000000001c78"),
+        ("house", "ec035373-536d-8552-8000-000000003948"),
+    ];
+    for (name, id) in released {
+        assert_eq!(AssetLibrary::default().find(name).unwrap().id.to_string(), id, "{name}");
+    }
 }

@@ -10,10 +10,11 @@ use image::{ImageDecoder, RgbImage};
 use serde_json::{Map, Value, json};
 
 use super::engine_rules::{self, MAX_MATERIAL_INDEX, MAX_TRIANGLES};
-use super::{atlas, items, join, objects, split, view_bytes, whole};
+use super::error::ModelError;
+use super::glb::{append_padded, items, join, objects, split, view_bytes, whole};
+use super::{atlas, read};
 use crate::assets::model::{Model, Part, Vertex, short_spelling};
 use crate::level::extension::KEY;
-use crate::storage::models::read;
 use crate::storage::picture;
 
 const JPEG_QUALITY: u8 = 92;
@@ -24,20 +25,20 @@ pub(crate) fn is_prepared(root: &Value) -> bool {
 }
 
 /// Returns the new GLB, and the model that is in it. One that is prepared already stays as it is.
-pub(crate) fn prepare(glb: Vec<u8>) -> Result<(Vec<u8>, Model), String> {
+pub(crate) fn prepare(glb: Vec<u8>) -> Result<(Vec<u8>, Model), ModelError> {
     let model = read::read(&glb)?;
     let (mut root, binary) = split(&glb)?;
     if is_prepared(&root) && engine_rules::check_structure(&root).is_ok() {
         return Ok((glb, model));
     }
-    // The reader has refused any that changes the geometry.
+    // The reader has refused any required extension that changes the geometry.
     if let Some(root) = root.as_object_mut() {
         root.shift_remove("extensionsRequired");
     }
     let mut document = Document { root, binary: binary.to_vec() };
     document.convert(&model)?;
     let mut prepared = Vec::new();
-    join(&document.root, &document.binary, &mut prepared).map_err(|error| error.to_string())?;
+    join(&document.root, &document.binary, &mut prepared)?;
     drop((model, document));
     let model = read::read(&prepared)?;
     Ok((prepared, model))
@@ -76,7 +77,7 @@ struct Document {
 }
 
 impl Document {
-    fn convert(&mut self, model: &Model) -> Result<(), String> {
+    fn convert(&mut self, model: &Model) -> Result<(), ModelError> {
         let material = match &model.parts[..] {
             [part] if part.texture.is_some() || !has_vertex_colours(part) => {
                 let own = part.material_index.map_or(Value::Null, |index| self.root["materials"][index].clone());
@@ -215,7 +216,7 @@ impl Document {
     }
 
     /// The material `own` of the only part, with the three maps that the engine reads as JPEG.
-    fn copy_for_engine(&mut self, part: &Part, own: &Value) -> Result<Value, String> {
+    fn copy_for_engine(&mut self, part: &Part, own: &Value) -> Result<Value, ModelError> {
         let own_surface = &own["pbrMetallicRoughness"];
         let mut surface = json!({});
         for key in ["baseColorFactor", "metallicFactor", "roughnessFactor"] {
@@ -239,7 +240,7 @@ impl Document {
     }
 
     /// A texture with the picture that `map` names, as a JPEG. `None` if there is no picture that we can decode.
-    fn as_jpeg(&mut self, map: &Value, alpha_cutoff: f32) -> Result<Option<usize>, String> {
+    fn as_jpeg(&mut self, map: &Value, alpha_cutoff: f32) -> Result<Option<usize>, ModelError> {
         let Some((index, bytes)) = whole(&map["index"]).and_then(|index| {
             let image = &self.root["images"][whole(&self.root["textures"][index]["source"])?];
             Some((index, view_bytes(&self.root, &self.binary, &image["bufferView"])?))
@@ -257,11 +258,11 @@ impl Document {
         self.add_jpeg(&picture.into_rgb8()).map(Some)
     }
 
-    /// Returns the index of its texture.
-    fn add_jpeg(&mut self, picture: &RgbImage) -> Result<usize, String> {
+    /// Adds a picture as a JPEG, and returns the index of its texture.
+    fn add_jpeg(&mut self, picture: &RgbImage) -> Result<usize, ModelError> {
         let mut jpeg = Vec::new();
         let encoded = JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(picture);
-        encoded.map_err(|error| format!("a texture cannot be made a JPEG: {error}"))?;
+        encoded.map_err(ModelError::Jpeg)?;
         let view = self.add_view(&jpeg);
         let image = self.push("images", json!({"bufferView": view, "mimeType": "image/jpeg"}));
         Ok(self.push("textures", json!({"source": image})))
@@ -278,8 +279,7 @@ impl Document {
 
     fn add_view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
-        self.binary.extend_from_slice(bytes);
-        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        append_padded(&mut self.binary, bytes);
         self.push("bufferViews", view)
     }
 
