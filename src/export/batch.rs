@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Format, target};
+use super::formats::Format;
+use super::target;
 use crate::jobs::Progress;
 use crate::storage::FileError;
 use crate::storage::atomic::{Sink, Staged, folder_of};
@@ -28,7 +29,7 @@ pub(super) struct Batch<'a> {
     staged: Vec<Staged>,
 }
 
-/// `hill_rock.png` for `hill.png`.
+/// Adds a suffix before the extension: `hill.png` and `_rock` give `hill_rock.png`.
 pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("{suffix}.{}", path.extension().unwrap_or_default().to_string_lossy()));
@@ -40,7 +41,8 @@ fn file_name(path: &Path) -> String {
 }
 
 fn checksum(mut file: &File) -> io::Result<String> {
-    let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 1 << 16]);
+    let mut hasher = Xxh3::new();
+    let mut buffer = vec![0; 1 << 16];
     file.rewind()?;
     loop {
         match file.read(&mut buffer)? {
@@ -127,7 +129,8 @@ impl<'a> Batch<'a> {
     /// What an earlier export of this name and kind wrote, and this one did not.
     fn outdated(&self) -> Vec<(PathBuf, Option<Member>)> {
         let Some(kind) = self.set else { return Vec::new() };
-        let (name, stem) = (file_name(self.path), self.path.file_stem().unwrap_or_default().to_string_lossy());
+        let name = file_name(self.path);
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         let (start, end) = (format!("{stem}_"), &name[stem.len()..]);
         let mut outdated = Vec::new();
         for entry in fs::read_dir(folder_of(self.path)).into_iter().flatten().flatten() {
@@ -154,7 +157,8 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// For a sidecar that does not name its set: `2_rock`, `x0_z1` or `2_rock_x0_z1`.
+/// The kind of set that a file belongs to by its suffix, for a sidecar that does not name one.
+/// The suffixes look like `2_rock`, `x0_z1` or `2_rock_x0_z1`.
 fn kind_by_name(suffix: &str, path: &Path) -> Option<SetKind> {
     let is_number = |word: &str| word.parse::<u32>().is_ok();
     let is_index = |word: &str, axis: char| word.strip_prefix(axis).is_some_and(is_number);

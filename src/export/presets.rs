@@ -5,16 +5,16 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use super::Format;
+use super::formats::Format;
 use crate::grid::SampleRect;
 
 const UNITY_QUADS: std::ops::RangeInclusive<i32> = 32..=4096;
 const UNREAL_SECTION_QUADS: [i32; 6] = [7, 15, 31, 63, 127, 255];
-/// Along a side. Epic advises no more than 1024 in all.
+/// The most components along a side. Epic advises no more than 1024 in all.
 const UNREAL_COMPONENTS: i32 = 32;
-/// In samples a side, in the order of choice. The first is Terrain3D's default.
+/// The sizes of a region in samples, in the order in which they are tried. The first is Terrain3D's default.
 const GODOT_REGIONS: [i32; 6] = [256, 128, 64, 512, 1024, 2048];
-/// Regions each way from the origin.
+/// How many regions there can be each way from the origin.
 const GODOT_REACH: i32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Preset {
         }
     }
 
-    pub(super) fn fit(self, source: Source) -> Result<Fit, String> {
+    pub(super) fn fit(self, source: Source) -> Result<Fit, TooLarge> {
         match self {
             Self::Unity => fit_unity(source),
             Self::Unreal => Ok(fit_unreal(source)),
@@ -82,15 +82,24 @@ impl Preset {
     }
 }
 
-fn too_large(source: Source, engine: &str, most_quads: i32) -> String {
-    let quads = source.samples.max_element() - 1;
-    let fits = (source.spacing_m * f64::from(quads) / f64::from(most_quads) * 1e3).ceil() / 1e3;
-    format!(
-        "{engine} takes at most {most_quads} quads a side, and this has {quads}; crop it, or resample it to {fits} m first"
-    )
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{engine} takes at most {most_quads} quads a side, and this has {quads}; crop it, or resample it to {fitting_spacing_m} m first"
+)]
+pub(super) struct TooLarge {
+    engine: &'static str,
+    most_quads: i32,
+    quads: i32,
+    fitting_spacing_m: f64,
 }
 
-fn fit_unity(source: Source) -> Result<Fit, String> {
+fn too_large(source: Source, engine: &'static str, most_quads: i32) -> TooLarge {
+    let quads = source.samples.max_element() - 1;
+    let fitting_spacing_m = (source.spacing_m * f64::from(quads) / f64::from(most_quads) * 1e3).ceil() / 1e3;
+    TooLarge { engine, most_quads, quads, fitting_spacing_m }
+}
+
+fn fit_unity(source: Source) -> Result<Fit, TooLarge> {
     let quads = source.samples - 1;
     let side = ((quads.max_element() as u32).next_power_of_two() as i32).max(*UNITY_QUADS.start());
     if side > *UNITY_QUADS.end() {
@@ -116,10 +125,10 @@ fn fit_unreal(source: Source) -> Fit {
 }
 
 /// Terrain3D starts a map at a region's corner, and fills what is left of its last regions with height 0.
-fn fit_godot(source: Source) -> Result<Fit, String> {
+fn fit_godot(source: Source) -> Result<Fit, TooLarge> {
     let at = |corner: IVec2, region: i32| {
         let first = corner.div_euclid(IVec2::splat(region)) * region;
-        // Whole regions of the default size too, for whoever leaves that as it is.
+        // The size is whole regions of the default size too, in case the user leaves that setting alone.
         let size = round_up(corner - first + source.samples, region.max(GODOT_REGIONS[0]));
         let fits = first.min_element() >= -GODOT_REACH * region && (first + size).max_element() <= GODOT_REACH * region;
         let window = SampleRect { min: first - corner, max: first - corner + size };
@@ -136,15 +145,17 @@ fn fit_godot(source: Source) -> Result<Fit, String> {
 }
 
 impl Fit {
-    /// The ground's own pixels.
+    /// The size of the ground in pixels, without the padding.
     pub(super) fn ground_size(&self) -> IVec2 {
         (self.source.samples - 1) * self.refinement + 1
     }
 
     /// What to type into the engine. Code 0 is the bottom of the range, and 65535 its top.
     pub(super) fn numbers(&self, [low, high]: [f64; 2]) -> Vec<String> {
-        let (size, corner) = (self.window.size(), self.source.corner);
-        let (cell_m, code_m) = (self.source.spacing_m / self.refinement.as_dvec2(), (high - low) / 65535.0);
+        let size = self.window.size();
+        let corner = self.source.corner;
+        let cell_m = self.source.spacing_m / self.refinement.as_dvec2();
+        let code_m = (high - low) / 65535.0;
         let extent_m = (size - 1).as_dvec2() * cell_m;
         let number = |value: f64| (value * 1e6).round() / 1e6 + 0.0;
         match self.engine {

@@ -1,101 +1,149 @@
 //! Gathers from a scene what an export writes.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
 use uuid::Uuid;
 
-use super::{ExportOptions, Prop, Subject};
+use crate::assets::material::Material;
+use crate::assets::model::Model;
 use crate::grid::SampleRect;
-use crate::jobs::Progress;
-use crate::level::extent::whole_of;
+use crate::level::Fault;
+use crate::level::heightfield::SourceHeightfield;
 use crate::scene::{Scene, SceneInstance};
 use crate::space::Pose;
-use crate::storage::heightmap::Report;
-use crate::storage::{FileError, has_extension};
+use crate::terrain::Terrain;
+use crate::terrain::palette::Palette;
 
-/// Writes one of a scene's terrains. `check_target` may refuse a file that would be replaced.
-pub(crate) fn export_terrain(
-    scene: &Scene,
-    terrain: Uuid,
-    path: &Path,
-    options: &ExportOptions,
-    check_target: &(dyn Fn(&Path) -> Result<(), FileError> + Sync),
-    progress: &Progress,
-) -> Result<Report, FileError> {
-    let level = scene.level();
-    // These two cost by the ground, and not by its bounds.
-    if !has_extension(path, "csv") && options.map != super::Map::Minimap {
-        whole_of(level, terrain).map_err(|fault| FileError::new(path, fault))?;
-    }
-    let heightfield = level.heightfield(terrain).map_err(|fault| FileError::new(path, fault))?;
-    let (_, frame, ground) =
-        level.find_terrain(Some(&terrain.to_string())).map_err(|fault| FileError::new(path, fault))?;
-    let (entity, mut left_out) = (level.entity(terrain), Vec::new());
-    let (material, _) =
-        entity.and_then(|entity| entity.terrain_look()).ok_or_else(|| FileError::new(path, "the terrain is gone"))?;
-    let offset = DVec3::ZERO.with_xz(entity.map(|entity| entity.extension().export_offset).unwrap_or_default());
-    let prop = |instance: &SceneInstance| {
-        let (body, solid, name) =
-            (instance.body.clone()?, instance.entity.solid.as_ref()?, instance.entity.name.clone());
-        if body.stand_in {
-            left_out.push(format!("{name:?} was left out, because its mesh is missing"));
-            return None;
+/// A model in its place.
+pub(super) struct Prop {
+    pub name: String,
+    pub model: Arc<Model>,
+    /// In the export's frame.
+    pub pose: Pose,
+    pub scale: DVec3,
+    pub material: Material,
+    /// Whether the model shows its own materials, with `material` in place of its first one's factors.
+    pub own_material: bool,
+}
+
+impl Prop {
+    /// A model as it is, at the origin.
+    pub(super) fn of(name: &str, model: &Arc<Model>) -> Self {
+        let material = Material { emissive: Vec3::ZERO, ..model.factors.material };
+        Self {
+            name: name.into(),
+            model: model.clone(),
+            pose: Pose::default(),
+            scale: DVec3::ONE,
+            material,
+            own_material: true,
         }
-        // Without its textures, a texture set's factors would be white metal.
+    }
+}
+
+/// A terrain, with what stands on it in its own frame.
+pub(super) struct Subject {
+    pub name: String,
+    pub heightfield: SourceHeightfield,
+    pub material: Material,
+    pub palette: Palette,
+    /// Empty until [`Self::add_props`].
+    pub props: Vec<Prop>,
+    /// The terrain itself, which has the cliffs and the scatter.
+    pub terrain: Terrain,
+    /// The mesh of each species that has one, by the species' model.
+    pub scattered: HashMap<String, Arc<Model>>,
+    /// Where the terrain stands in the scene.
+    pub frame: Pose,
+    /// Added to every place in a mesh or a table. It undoes the moves of the origin that reshaping made.
+    pub offset: DVec3,
+}
+
+impl Subject {
+    pub(super) fn new(scene: &Scene, id: Uuid) -> Result<Self, Fault> {
+        let heightfield = scene.level().heightfield(id)?;
+        let (_, frame, terrain) = scene.level().find_terrain(Some(&id.to_string()))?;
+        let found = scene.instance(id).and_then(|instance| Some((instance, instance.entity.terrain_look()?)));
+        let (instance, (material, _)) = found.ok_or_else(|| Fault::new("the terrain is gone"))?;
+        let mut scattered = HashMap::new();
+        for species in &terrain.surface.species {
+            if let Some(mesh) = instance.scattered(&species.model).filter(|mesh| !mesh.stand_in) {
+                scattered.insert(species.model.clone(), mesh.models[0].clone());
+            }
+        }
+        let extension = instance.entity.extension();
+        Ok(Self {
+            name: instance.entity.name.clone(),
+            heightfield,
+            material,
+            palette: extension.palette.clone(),
+            props: Vec::new(),
+            terrain: terrain.clone(),
+            scattered,
+            frame,
+            offset: DVec3::ZERO.with_xz(extension.export_offset),
+        })
+    }
+
+    /// Adds every visible mesh of the scene. Returns the names of the entities whose mesh is missing.
+    pub(super) fn add_props<'a>(&mut self, scene: &'a Scene) -> Vec<&'a str> {
+        let mut missing = Vec::new();
+        for instance in scene.instances() {
+            if instance.body.as_ref().is_some_and(|body| body.stand_in) {
+                missing.push(instance.entity.name.as_str());
+            } else {
+                self.props.extend(self.prop(instance));
+            }
+        }
+        missing
+    }
+
+    fn prop(&self, instance: &SceneInstance) -> Option<Prop> {
+        let body = instance.body.as_ref().filter(|body| body.scale != DVec3::ZERO)?;
+        let solid = instance.entity.solid.as_ref()?;
         let mut material = solid.material_for(&body.model);
+        // Without its textures, a texture set's factors would be white metal.
         if solid.texture_set.is_some() {
             material.metallic = 0.0;
         }
         Some(Prop {
-            name,
-            model: body.model,
-            pose: Pose { position: offset, ..Pose::default() }.carry(frame.relative(instance.pose)),
+            name: instance.entity.name.clone(),
+            model: body.model.clone(),
+            pose: Pose { position: self.offset, ..Pose::default() }.carry(self.frame.relative(instance.pose)),
             scale: body.scale,
             material,
             own_material: solid.own_material,
         })
-        .filter(|prop| prop.scale != DVec3::ZERO)
-    };
-    let (all, kept) = (ground.layout.rect(), heightfield.heights.rect());
-    let padding = [SampleRect { min: kept.max.with_y(0), ..all }, SampleRect { min: kept.max.with_x(0), ..all }];
-    let differs = |rect: SampleRect| {
-        rect.count() > 0
-            && rect.bands(64).any(|band| ground.heights.read(band) != heightfield.heights.window(band).samples)
-    };
-    let padding_edited = all.size() != kept.size() && padding.into_iter().any(differs);
-    let props = if options.props { scene.instances().filter_map(prop).collect() } else { Vec::new() };
-    let name = entity.map(|entity| entity.name.clone()).unwrap_or_default();
-    let palette = entity.map(|entity| entity.extension().palette.clone()).unwrap_or_default();
-
-    let mut scattered = std::collections::HashMap::new();
-    for species in &ground.surface.species {
-        match scene
-            .instance(terrain)
-            .and_then(|instance| instance.scattered(&species.model))
-            .filter(|mesh| !mesh.stand_in)
-        {
-            Some(mesh) => drop(scattered.insert(species.model.clone(), mesh.models[0].clone())),
-            None if has_extension(path, "glb") => {
-                left_out.push(format!("the scattered {:?} was left out, because its mesh is missing", species.name))
-            }
-            None => {}
-        }
     }
-    let mut report = super::export(
-        Subject { name, heightfield, material, palette, props, terrain: ground.clone(), scattered, frame, offset },
-        path,
-        options,
-        check_target,
-        progress,
-    )?;
-    report.warnings.extend(left_out);
-    let has_gaps = !["glb", "obj", "csv"].iter().any(|it| has_extension(path, it)) && !ground.is_solid(all);
-    report
-        .warnings
-        .extend(has_gaps.then(|| "its areas do not fill a rectangle; each gap repeats the ground beside it".into()));
-    report.warnings.extend(padding_edited.then(|| {
-        "the padding at +X and +Z differs from the edge, and was left out; to keep it, crop to the whole terrain".into()
-    }));
-    Ok(report)
+
+    /// The names of the species whose mesh is missing.
+    pub(super) fn missing_species(&self) -> impl Iterator<Item = &str> {
+        let missing =
+            self.terrain.surface.species.iter().filter(|species| !self.scattered.contains_key(&species.model));
+        missing.map(|species| species.name.as_str())
+    }
+
+    /// The terrain's cells, without the padding to whole chunks.
+    pub(super) fn cells(&self) -> SampleRect {
+        SampleRect { min: IVec2::ZERO, max: self.heightfield.heights.size - 1 }.moved(self.terrain.layout.cells.min)
+    }
+
+    /// The lowest and the highest height that is exported.
+    pub(super) fn height_range(&self) -> [f64; 2] {
+        let has_padding = self.heightfield.heights.size != self.terrain.layout.samples();
+        let range = if has_padding { self.heightfield.heights.range() } else { self.terrain.height_range() };
+        range.map(f64::from)
+    }
+
+    /// Whether the padding, which is not exported, is more than a repeat of the ground's edge.
+    pub(super) fn is_padding_edited(&self) -> bool {
+        let all = self.terrain.layout.rect();
+        let kept = self.heightfield.heights.rect();
+        let padding = [SampleRect { min: kept.max.with_y(0), ..all }, SampleRect { min: kept.max.with_x(0), ..all }];
+        let band_differs = |band| self.terrain.heights.read(band) != self.heightfield.heights.window(band).samples;
+        all.size() != kept.size()
+            && padding.into_iter().any(|rect| rect.count() > 0 && rect.bands(64).any(band_differs))
+    }
 }

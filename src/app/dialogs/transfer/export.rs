@@ -14,18 +14,6 @@ use crate::editor::session::exporting;
 use crate::export::{ExportOptions, Format, Map, Preset};
 use crate::storage::heightmap::Report;
 
-const FORMATS: [(Format, &str); 9] = [
-    (Format::Png, "PNG, 16-bit"),
-    (Format::R16, "RAW, 16-bit"),
-    (Format::R32, "RAW, float"),
-    (Format::Exr, "EXR, float"),
-    (Format::Tiff, "GeoTIFF, float"),
-    (Format::Ascii, "ASCII grid"),
-    (Format::Glb, "GLB mesh"),
-    (Format::Obj, "OBJ mesh"),
-    (Format::Csv, "CSV of the scatter"),
-];
-
 pub(crate) struct Exporting {
     format: Format,
     options: ExportOptions,
@@ -74,7 +62,8 @@ impl Exporting {
             Some(Err(error)) => words(ui, &error.to_string(), theme::ERROR),
             None => {
                 self.fields(ui, context);
-                let chosen = buttons(ui, &["Choose file…", "Cancel"], self.options.check(self.format).err().as_deref());
+                let refusal = self.options.check(self.format).err().map(|error| error.to_string());
+                let chosen = buttons(ui, &["Choose file…", "Cancel"], refusal.as_deref());
                 if chosen == Some(0) {
                     files.choose(self.purpose(), context);
                 }
@@ -128,14 +117,14 @@ impl Exporting {
         ];
         one_of(ui, ["Content", "What to write."], &mut options.map, &maps);
 
-        let allowed = |(format, _): &(Format, &str)| match options.map {
+        let allowed = |format: &Format| match options.map {
             Map::Heights => options.preset.is_none_or(|preset| preset.formats().contains(format)),
             _ => *format == Format::Png,
         };
-        let formats: Vec<_> = FORMATS
+        let formats: Vec<_> = Format::ALL
             .into_iter()
             .filter(allowed)
-            .map(|(format, name)| (format, if options.map == Map::Heights { name } else { "PNG" }))
+            .map(|format| (format, if options.map == Map::Heights { format.spec().label } else { "PNG" }))
             .collect();
         self.format = formats.iter().find(|(format, _)| *format == self.format).unwrap_or(&formats[0]).0;
         one_of(ui, ["Format", "Float formats keep every bit."], &mut self.format, &formats);
@@ -145,13 +134,13 @@ impl Exporting {
         }
 
         let format = self.format;
-        if format == Format::Csv || options.map == Map::Minimap {
+        if format.is_table() || options.map == Map::Minimap {
             return *options = ExportOptions { map: options.map, ..Default::default() };
         }
         options.range.take_if(|_| !format.holds_codes() || options.map != Map::Heights);
         options.tile.take_if(|_| format.is_mesh() || options.preset.is_some());
         options.simplify.take_if(|_| !format.is_mesh());
-        options.props &= format == Format::Glb;
+        options.props &= format.holds_models();
         if format.holds_codes() && options.map == Map::Heights {
             let texts = ["Range", "The heights of the lowest and highest code. Otherwise they are the ground's own."];
             optional(ui, texts, &mut options.range, terrain.limits.map(f64::from), -1e6);
@@ -175,7 +164,7 @@ impl Exporting {
             );
             options.tile = tile.map(|quads| quads.round() as i32);
         }
-        if format == Format::Glb {
+        if format.holds_models() {
             let help = "Every visible mesh, where it stands.";
             row(ui, "With props", help, |ui| {
                 ui.add(egui::Checkbox::without_text(&mut options.props))

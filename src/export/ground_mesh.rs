@@ -1,31 +1,39 @@
-//! The ground and its cliffs as one mesh in its own frame, and OBJ.
+//! The ground and its cliffs as one mesh in its own frame.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
 
 use glam::{DVec2, IVec2, dvec3};
 
-use super::Subject;
+use super::subject::Subject;
 use crate::assets::model::{Model, Part, Vertex};
 use crate::grid::{Grid, SampleRect};
-use crate::jobs::Progress;
+use crate::jobs::{Cancelled, Progress};
 use crate::meshing::simplify;
 use crate::terrain::palette::ROCK;
 use crate::terrain::query::cliffs::{self, Corner, FINE, Face};
 
 const MAX_CELLS: usize = 4096 * 4096;
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum MeshError {
+    #[error("a mesh holds at most 4096 x 4096 quads, and this is {} x {}; crop or resample it first", quads.x, quads.y)]
+    TooLarge { quads: IVec2 },
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// With `error_m`, it leaves out triangles but stays that near every sample.
+///
 /// The UVs run from 0 at the north-west to 1 at the south-east. The colours are the paint's.
-pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress) -> Result<Model, String> {
-    let (terrain, size, origin) = (&subject.terrain, subject.heightfield.heights.size, subject.cells().min);
+pub(super) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress) -> Result<Model, MeshError> {
+    let terrain = &subject.terrain;
+    let size = subject.heightfield.heights.size;
+    let origin = subject.cells().min;
     if subject.cells().count() > MAX_CELLS {
-        return Err(format!(
-            "a mesh holds at most 4096 x 4096 quads, and this is {} x {}; crop or resample it first",
-            size.x - 1,
-            size.y - 1
-        ));
+        return Err(MeshError::TooLarge { quads: size - 1 });
     }
-    let (heights, mut kept) = (subject.heightfield.heights.grid(), subject.heightfield.paint.grid().map(u16::from));
+    let heights = subject.heightfield.heights.grid();
+    let mut kept = subject.heightfield.paint.grid().map(u16::from);
     let slot = |sample: IVec2| (sample.y * size.x + sample.x) as usize;
     // Simplifying keeps the borders of paint, so a class of its own keeps each corner of a cliff or a gap.
     let gaps = (!terrain.is_solid(subject.cells()))
@@ -40,7 +48,9 @@ pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress
     let mut triangles = simplify::triangles(&heights, &kept, error_m, progress)?;
     triangles.retain(|[a, b, c]| !left_out.contains(&a.min(*b).min(*c)));
     let mut numbers = vec![u32::MAX; heights.samples.len()];
-    triangles.as_flattened().iter().for_each(|&sample| numbers[slot(sample)] = 0);
+    for &sample in triangles.as_flattened() {
+        numbers[slot(sample)] = 0;
+    }
     let mut part = Part::default();
     for sample in heights.rect().squares(1) {
         if sample.x == 0 {
@@ -65,10 +75,11 @@ pub(crate) fn build(subject: &Subject, error_m: Option<f64>, progress: &Progress
 }
 
 fn ground_vertex(subject: &Subject, heights: &Grid<f32>, corner: Corner) -> Vertex {
-    let (heightfield, terrain) = (&subject.heightfield, &subject.terrain);
-    let gradient = match terrain.surface.has_cliffs() {
-        true => terrain.drawn_gradient(corner.home).as_dvec2(),
-        false => heights.gradient(corner.home - subject.cells().min, DVec2::splat(heightfield.spacing_m)),
+    let Subject { heightfield, terrain, .. } = subject;
+    let gradient = if terrain.surface.has_cliffs() {
+        terrain.drawn_gradient(corner.home).as_dvec2()
+    } else {
+        heights.gradient(corner.home - subject.cells().min, DVec2::splat(heightfield.spacing_m))
     };
     Vertex {
         position: (corner.place(&terrain.layout) + subject.offset).as_vec3(),
@@ -81,8 +92,8 @@ fn ground_vertex(subject: &Subject, heights: &Grid<f32>, corner: Corner) -> Vert
 
 /// On rock the UVs count repeats of its texture, along the face and down the real drop.
 fn cliff_vertices(subject: &Subject, heights: &Grid<f32>, face: &Face) -> [Vertex; 3] {
-    let (normal, repeat_m) =
-        (face.normal(&subject.terrain.layout).as_vec3(), subject.palette.texture(ROCK).map_or(4.0, |it| it.1));
+    let normal = face.normal(&subject.terrain.layout).as_vec3();
+    let repeat_m = subject.palette.texture(ROCK).map_or(4.0, |(_, repeat_m)| repeat_m);
     face.corners.map(|corner| ground_vertex(subject, heights, corner)).map(|vertex| match face.part {
         cliffs::Part::Ground => vertex,
         cliffs::Part::Lip => Vertex { normal, ..vertex },
@@ -92,29 +103,4 @@ fn cliff_vertices(subject: &Subject, heights: &Grid<f32>, face: &Face) -> [Verte
             Vertex { normal, uv, colour: subject.palette.colour(ROCK, [0.0; 3]).into(), ..vertex }
         }
     })
-}
-
-/// With colours after the positions, in sRGB, as Blender and MeshLab read them.
-pub(crate) fn write_obj(model: &Model, progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
-    let Part { vertices, indices, .. } = &model.parts[0];
-    let report = |stage, done: usize, of| {
-        if done.is_multiple_of(4096) { progress.report(stage, done, of).map_err(io::Error::other) } else { Ok(()) }
-    };
-    let srgb = |linear: f32| {
-        if linear < 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }
-    };
-    writeln!(out, "o terrain")?;
-    for (done, Vertex { position: at, normal, uv: [u, v], colour }) in vertices.iter().enumerate() {
-        report("Writing vertices", done, vertices.len())?;
-        let [red, green, blue] = colour.to_array().map(srgb);
-        writeln!(out, "v {} {} {} {red:.3} {green:.3} {blue:.3}", at.x, at.y, at.z)?;
-        // OBJ counts V from the bottom of a picture.
-        writeln!(out, "vt {u} {}\nvn {:.5} {:.5} {:.5}", 1.0 - v, normal.x, normal.y, normal.z)?;
-    }
-    for (done, corners) in indices.as_chunks::<3>().0.iter().enumerate() {
-        report("Writing faces", done, indices.len() / 3)?;
-        let [a, b, c] = corners.map(|index| index + 1);
-        writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")?;
-    }
-    Ok(())
 }

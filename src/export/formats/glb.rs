@@ -1,0 +1,243 @@
+//! The ground, its scatter and its props as one GLB. Props with one model share its data.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf_json::buffer::{Stride, Target, View};
+use gltf_json::material::{
+    AlphaCutoff, AlphaMode, EmissiveFactor, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor,
+};
+use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Accessor, Index, Mesh, Node, Root};
+
+use super::spec::{FormatSpec, Writer};
+use crate::assets::material::Material;
+use crate::assets::model::{Model, Part, Texture, Vertex};
+use crate::export::subject::{Prop, Subject};
+use crate::jobs::Progress;
+use crate::space::Pose;
+use crate::storage::models::glb;
+use crate::storage::picture;
+use crate::terrain::scatter::Planted;
+
+pub(super) const SPEC: FormatSpec =
+    FormatSpec { label: "GLB mesh", extensions: &["glb"], writer: Writer::Mesh { holds_models: true, write } };
+
+fn write(subject: &Subject, ground: Model, progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
+    // The vertices hold the ground's colours.
+    let material = Material { base_colour: Vec3::ONE, ..subject.material };
+    let ground = Prop { material, own_material: false, ..Prop::of(&subject.name, &Arc::new(ground)) };
+    let mut document = Document::default();
+    let mut nodes = Vec::new();
+    for prop in std::iter::once(&ground).chain(&subject.props) {
+        progress.report("Writing", nodes.len(), subject.props.len() + 1).map_err(io::Error::other)?;
+        nodes.push(document.prop(prop)?);
+    }
+    for (species, batch) in subject.terrain.planted(subject.cells()) {
+        if let Some(model) = subject.scattered.get(&species.model) {
+            nodes.push(document.scatter(&Prop::of(&species.name, model), &batch, subject.offset)?);
+        }
+    }
+    document.finish(nodes, out)
+}
+
+/// A GLB in the making. Whatever is added twice is written once.
+#[derive(Default)]
+struct Document {
+    root: Root,
+    binary: Vec<u8>,
+    /// Primitives without a material, by the address of their part.
+    geometries: HashMap<usize, Primitive>,
+    /// By the address of their source.
+    textures: HashMap<usize, Index<gltf_json::Texture>>,
+    /// By their JSON, as the meshes are.
+    materials: HashMap<String, Index<gltf_json::Material>>,
+    meshes: HashMap<String, Index<Mesh>>,
+}
+
+fn accessor(view: Index<View>, offset: usize, count: usize, component: ComponentType, shape: Type) -> Accessor {
+    Accessor {
+        buffer_view: Some(view),
+        byte_offset: Some(offset.into()),
+        count: count.into(),
+        component_type: Valid(GenericComponentType(component)),
+        type_: Valid(shape),
+        min: None,
+        max: None,
+        normalized: false,
+        sparse: None,
+        name: None,
+        extensions: None,
+        extras: None,
+    }
+}
+
+fn placed(mesh: Index<Mesh>, pose: Pose, scale: DVec3) -> Node {
+    let rotation = pose.rotation.normalize().to_array().map(|part| part.clamp(-1.0, 1.0) as f32);
+    Node {
+        mesh: Some(mesh),
+        translation: Some(pose.position.as_vec3().into()),
+        rotation: Some(gltf_json::scene::UnitQuaternion(rotation)),
+        scale: Some(scale.as_vec3().into()),
+        ..Node::default()
+    }
+}
+
+impl Document {
+    fn view(&mut self, bytes: &[u8], target: Option<Target>) -> Index<View> {
+        let view = View {
+            buffer: Index::new(0),
+            byte_offset: Some(self.binary.len().into()),
+            byte_length: bytes.len().into(),
+            byte_stride: (target == Some(Target::ArrayBuffer)).then_some(Stride(size_of::<Vertex>())),
+            target: target.map(Valid),
+            name: None,
+            extensions: None,
+            extras: None,
+        };
+        glb::append_padded(&mut self.binary, bytes);
+        self.root.push(view)
+    }
+
+    fn geometry(&mut self, part: &Part) -> Primitive {
+        let address = std::ptr::from_ref(part).addr();
+        if let Some(known) = self.geometries.get(&address) {
+            return known.clone();
+        }
+        let vertices: Vec<_> = part.vertices.iter().map(glb::valid_vertex).collect();
+        let view = self.view(bytemuck::cast_slice(&vertices), Some(Target::ArrayBuffer));
+        let floats = |offset, shape| accessor(view, offset, vertices.len(), ComponentType::F32, shape);
+        let extreme = |pick: fn(Vec3, Vec3) -> Vec3| {
+            vertices.iter().map(|vertex| vertex.position).reduce(pick).map(|corner| corner.to_array().into())
+        };
+        let positions = Accessor {
+            min: extreme(Vec3::min),
+            max: extreme(Vec3::max),
+            ..floats(offset_of!(Vertex, position), Type::Vec3)
+        };
+        let attributes = [
+            (Semantic::Positions, positions),
+            (Semantic::Normals, floats(offset_of!(Vertex, normal), Type::Vec3)),
+            (Semantic::TexCoords(0), floats(offset_of!(Vertex, uv), Type::Vec2)),
+            (Semantic::Colors(0), floats(offset_of!(Vertex, colour), Type::Vec3)),
+        ];
+        let attributes = attributes.map(|(semantic, accessor)| (Valid(semantic), self.root.push(accessor))).into();
+        let view = self.view(bytemuck::cast_slice(&part.indices), Some(Target::ElementArrayBuffer));
+        let indices = Some(self.root.push(accessor(view, 0, part.indices.len(), ComponentType::U32, Type::Scalar)));
+        let primitive = Primitive {
+            attributes,
+            indices,
+            material: None,
+            mode: Valid(Mode::Triangles),
+            targets: None,
+            extensions: None,
+            extras: None,
+        };
+        self.geometries.insert(address, primitive.clone());
+        primitive
+    }
+
+    fn texture(&mut self, texture: &Texture) -> io::Result<Index<gltf_json::Texture>> {
+        let address = std::ptr::from_ref(texture).addr();
+        if let Some(&known) = self.textures.get(&address) {
+            return Ok(known);
+        }
+        let mut png = Vec::new();
+        picture::encode_png(texture, &mut png)?;
+        let buffer_view = Some(self.view(&png, None));
+        let mime_type = Some(gltf_json::image::MimeType("image/png".into()));
+        let source = self.root.push(gltf_json::Image {
+            buffer_view,
+            mime_type,
+            uri: None,
+            name: None,
+            extensions: None,
+            extras: None,
+        });
+        let index =
+            self.root.push(gltf_json::Texture { source, sampler: None, name: None, extensions: None, extras: None });
+        self.textures.insert(address, index);
+        Ok(index)
+    }
+
+    fn material(&mut self, prop: &Prop, part: &Part) -> io::Result<Index<gltf_json::Material>> {
+        let own = part.material.filter(|_| prop.own_material);
+        let Material { base_colour, metallic, roughness, emissive } =
+            own.map_or(prop.material, |own| own.replaced(prop.model.factors.material, prop.material));
+        let share = |value: f32| value.clamp(0.0, 1.0);
+        let mut material = gltf_json::Material {
+            pbr_metallic_roughness: PbrMetallicRoughness {
+                base_color_factor: PbrBaseColorFactor(base_colour.extend(1.0).to_array().map(share)),
+                metallic_factor: StrengthFactor(share(metallic)),
+                roughness_factor: StrengthFactor(share(roughness)),
+                ..Default::default()
+            },
+            emissive_factor: EmissiveFactor((emissive / emissive.max_element().max(1.0)).to_array().map(share)),
+            double_sided: true,
+            ..Default::default()
+        };
+        if let Some(texture) = part.texture.as_ref().filter(|_| prop.own_material) {
+            let info = gltf_json::texture::Info {
+                index: self.texture(texture)?,
+                tex_coord: 0,
+                extensions: None,
+                extras: None,
+            };
+            material.pbr_metallic_roughness.base_color_texture = Some(info);
+            if part.alpha_cutoff > 0.0 {
+                material.alpha_mode = Valid(AlphaMode::Mask);
+                material.alpha_cutoff = Some(AlphaCutoff(part.alpha_cutoff));
+            }
+        }
+        Ok(*self.materials.entry(serde_json::to_string(&material)?).or_insert_with(|| self.root.push(material)))
+    }
+
+    fn mesh(&mut self, prop: &Prop) -> io::Result<Index<Mesh>> {
+        let mut primitives = Vec::new();
+        for part in prop.model.parts.iter().filter(|part| !part.indices.is_empty()) {
+            let geometry = self.geometry(part);
+            primitives.push(Primitive { material: Some(self.material(prop, part)?), ..geometry });
+        }
+        let mesh = Mesh { primitives, weights: None, name: None, extensions: None, extras: None };
+        Ok(*self.meshes.entry(serde_json::to_string(&mesh)?).or_insert_with(|| self.root.push(mesh)))
+    }
+
+    fn prop(&mut self, prop: &Prop) -> io::Result<Index<Node>> {
+        let node = Node { name: Some(prop.name.clone()), ..placed(self.mesh(prop)?, prop.pose, prop.scale) };
+        Ok(self.root.push(node))
+    }
+
+    /// Adds one node for a species, with a child for each instance, moved by `offset`.
+    fn scatter(&mut self, species: &Prop, batch: &[Planted], offset: DVec3) -> io::Result<Index<Node>> {
+        let mesh = self.mesh(species)?;
+        let child = |planted: &Planted| {
+            placed(mesh, Pose { position: planted.at + offset, rotation: planted.rotation }, DVec3::splat(planted.size))
+        };
+        let children = batch.iter().map(|planted| self.root.push(child(planted))).collect();
+        Ok(self.root.push(Node { name: Some(species.name.clone()), children: Some(children), ..Node::default() }))
+    }
+
+    fn finish(self, nodes: Vec<Index<Node>>, out: &mut dyn Write) -> io::Result<()> {
+        let Self { mut root, binary, .. } = self;
+        root.asset.generator = Some("Landwright".into());
+        root.scene = Some(root.push(gltf_json::Scene { nodes, name: None, extensions: None, extras: None }));
+        root.push(gltf_json::Buffer {
+            byte_length: binary.len().into(),
+            uri: None,
+            name: None,
+            extensions: None,
+            extras: None,
+        });
+        // The asset comes first, because a later export tells by the start of the file whether it may replace it.
+        let mut json = serde_json::Map::from_iter([("asset".to_owned(), serde_json::Value::Null)]);
+        if let serde_json::Value::Object(members) = serde_json::to_value(root)? {
+            json.extend(members);
+        }
+        glb::join(&json.into(), &binary, out)
+    }
+}
