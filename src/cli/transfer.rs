@@ -16,7 +16,7 @@ use crate::editor::ops::import::Import;
 use crate::editor::session::exporting;
 use crate::editor::session::project::Places;
 use crate::editor::{Editor, UNTITLED};
-use crate::export::{ExportOptions, Map, Preset, is_same_file};
+use crate::export::{ExportOptions, Format, Map, Preset, is_same_file};
 use crate::jobs::Progress;
 use crate::level::Level;
 use crate::storage::heightmap::{ByteOrder, Encoding, ImportOptions, Report};
@@ -83,8 +83,7 @@ pub(crate) struct ImportRequest {
 pub(crate) struct ExportRequest {
     /// The level to read
     level: PathBuf,
-    /// The file to write: .png, .r16, .raw, .r32, .exr, .tif, .asc, .glb or .obj
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help = export_file_help())]
     out: PathBuf,
     /// A terrain's name or UUID, if not the first
     #[arg(long)]
@@ -107,6 +106,10 @@ pub(crate) struct ExportRequest {
     /// Put the props into a GLB too
     #[arg(long)]
     props: bool,
+}
+
+fn export_file_help() -> String {
+    format!("The file to write: .{}", Vec::from_iter(Format::all_extensions()).join(", ."))
 }
 
 /// Shows a bar in a terminal while `work` runs. Ctrl+C stops it with no half-written file left.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::catalog::{Catalog, ContentFolder};
 use super::world::Ledger;
-use super::{FileError, atomic, json, text};
+use super::{FileError, atomic, has_extension, json, text};
 use crate::level::{Json, Level, extension};
 
 pub(crate) const EXTENSION: &str = "jarvigproject";
@@ -30,6 +30,12 @@ struct Stored {
 pub(crate) struct Project {
     pub startup_level: PathBuf,
     pub content: ContentFolder,
+}
+
+/// The project file in a folder.
+pub(crate) fn find_in(folder: &Path) -> Option<PathBuf> {
+    let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    paths.filter(|path| has_extension(path, EXTENSION) || path.ends_with(".jarvigproject")).min()
 }
 
 pub(crate) fn read(path: &Path) -> Result<Project, FileError> {

@@ -16,8 +16,9 @@ use crate::app::widgets::hint;
 use crate::editor::Editor;
 use crate::editor::session::check;
 use crate::editor::session::check::{Finding, Kind};
-use crate::editor::session::project::{Places, project_file_in};
+use crate::editor::session::project::Places;
 use crate::level::Level;
+use crate::storage::project_file;
 
 /// The panel lists no more, so that it stays quick.
 const MAX_ROWS: usize = 100;
@@ -36,7 +37,8 @@ impl ProjectFindings {
             let modified = file.metadata().and_then(|file| file.modified()).ok();
             (file, modified)
         };
-        let files = project_file_in(&folder.project).into_iter().chain([folder.catalog_file()]).map(dated).collect();
+        let files =
+            project_file::find_in(&folder.project).into_iter().chain([folder.catalog_file()]).map(dated).collect();
         if files == self.files { self } else { Self { files, findings: check::project_files(&folder) } }
     }
 }

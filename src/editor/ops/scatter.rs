@@ -41,7 +41,9 @@ impl ScatterParams {
 /// A built-in model by its name, one of the catalog by its UUID or name, or a file.
 fn species(assets: &AssetLibrary, wanted: &str) -> Result<Species, Fault> {
     let (model, name, mesh) = match BuiltinModel::named(wanted) {
-        Some(builtin) => (builtin.name().to_lowercase(), builtin.name().to_owned(), assets.stock(builtin, false)),
+        Some(builtin) => {
+            (builtin.name().to_lowercase(), builtin.name().to_owned(), assets.builtin_model(builtin, false))
+        }
         None => {
             let asset = assets.find(wanted).map_err(|fault| fault.inside("models"))?;
             (asset.id.to_string(), asset.name.clone(), asset.model().map_err(Fault::new)?.clone())

@@ -38,12 +38,6 @@ struct Recent {
     levels: Vec<PathBuf>,
 }
 
-/// The project file in a folder.
-pub(crate) fn project_file_in(folder: &Path) -> Option<PathBuf> {
-    let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-    paths.filter(|path| has_extension(path, project_file::EXTENSION) || path.ends_with(".jarvigproject")).min()
-}
-
 impl Places {
     pub(crate) fn of_process() -> Self {
         let user = directories::ProjectDirs::from("", "", "Landwright").map(|folders| folders.data_dir().to_owned());
@@ -64,7 +58,7 @@ impl Places {
 
     /// The nearest folder that has a project file or a `Saved`.
     pub(crate) fn project_of(&self, level: Option<&Path>) -> Option<PathBuf> {
-        let is_project = |folder: &&Path| folder.join("Saved").is_dir() || project_file_in(folder).is_some();
+        let is_project = |folder: &&Path| folder.join("Saved").is_dir() || project_file::find_in(folder).is_some();
         self.folder_of(level).ancestors().find(is_project).map(Path::to_owned)
     }
 
@@ -85,7 +79,7 @@ impl Places {
     pub(crate) fn content_of(&self, level: &Path) -> ContentFolder {
         let usual = |folder: &Path| ContentFolder { project: folder.to_owned(), content: project_file::CONTENT.into() };
         let folder = self.folder_of(Some(level));
-        let found = |folder: &Path| match project_file_in(folder) {
+        let found = |folder: &Path| match project_file::find_in(folder) {
             Some(file) => Some(project_file::read(&file).map_or_else(|_| usual(folder), |project| project.content)),
             None => {
                 Some(usual(folder)).filter(|content| content.catalog_file().exists() || folder.join("Saved").is_dir())
@@ -96,7 +90,7 @@ impl Places {
 
     /// Opens a level, or a project's startup level, with the models that it uses.
     pub(crate) fn open(&self, path: &Path) -> Result<Opened, FileError> {
-        let path = &match path.is_dir().then(|| project_file_in(path)).flatten().as_deref().unwrap_or(path) {
+        let path = &match path.is_dir().then(|| project_file::find_in(path)).flatten().as_deref().unwrap_or(path) {
             project if has_extension(project, project_file::EXTENSION) => {
                 let level = project_file::read(project)?.startup_level;
                 if !level.is_file() {

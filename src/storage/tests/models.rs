@@ -10,7 +10,7 @@ use crate::editor::Editor;
 use crate::editor::session::project::Places;
 use crate::editor::tests::run;
 use crate::level::Level;
-use crate::storage::models::pack::{self, engine_form, engine_rules};
+use crate::storage::models::{engine_form, engine_rules, glb, pack};
 use crate::storage::{picture, project_file};
 
 /// A red square sign, 2 m wide and facing +Z, whose buffer and texture are files beside it.
@@ -43,8 +43,8 @@ pub(crate) fn write_sign(folder: &Path) -> PathBuf {
 
 fn read(path: &Path) -> Result<Model, String> {
     let packed = pack::pack(path).map_err(|error| error.to_string())?;
-    let (glb, model) = engine_form::prepare(packed)?;
-    let (root, binary) = pack::split(&glb).unwrap();
+    let (glb, model) = engine_form::prepare(packed).map_err(|error| error.to_string())?;
+    let (root, binary) = glb::split(&glb).unwrap();
     assert_eq!(engine_rules::check(&root, binary), Ok(()));
     Ok(model)
 }

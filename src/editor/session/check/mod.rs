@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::project::{Places, project_file_in};
+use super::project::Places;
 use crate::grid::{SampleRect, TileKey};
 use crate::level::{Entity, Level, Role};
 use crate::storage::atomic::folder_of;
@@ -158,7 +158,8 @@ pub(crate) fn open_level(level: &Level, assets: &AssetLibrary) -> Vec<Finding> {
 
 /// The project file, the catalog and every model that it lists.
 pub(crate) fn project_files(folder: &ContentFolder) -> Vec<Finding> {
-    let mut findings = project_file_in(&folder.project).map(|file| project::check_file(&file)).unwrap_or_default();
+    let mut findings =
+        project_file::find_in(&folder.project).map(|file| project::check_file(&file)).unwrap_or_default();
     findings.extend(project::check_catalog(folder));
     findings
 }
@@ -170,7 +171,7 @@ fn level_file(path: &Path, folder: &ContentFolder) -> Vec<Finding> {
     };
     let mut findings = Findings::default();
     let listed: Vec<_> = Catalog::read(folder).iter().flat_map(Catalog::models).map(|model| model.id).collect();
-    let has_project = project_file_in(&folder.project).is_some();
+    let has_project = project_file::find_in(&folder.project).is_some();
     // A level that was taken out of its project has no catalog to be judged by.
     let has_catalog = has_project || folder.catalog_file().exists();
     findings.add_refusals(&stored, |id| !has_catalog || listed.contains(&id));
@@ -207,7 +208,7 @@ fn level_file(path: &Path, folder: &ContentFolder) -> Vec<Finding> {
 /// A level with its project, or a project with all its levels, as they are on disk. The gravest come first.
 pub(crate) fn files(places: &Places, path: &Path) -> Result<Vec<Finding>, FileError> {
     let path = if path.is_dir() {
-        &project_file_in(path).ok_or_else(|| FileError::new(path, "is a folder with no .jarvigproject in it"))?
+        &project_file::find_in(path).ok_or_else(|| FileError::new(path, "is a folder with no .jarvigproject in it"))?
     } else {
         path
     };

@@ -9,7 +9,8 @@ use super::{Finding, Kind};
 use crate::level::{Fault, Json, extension, read_uuid};
 use crate::storage::catalog::ContentFolder;
 use crate::storage::has_extension;
-use crate::storage::models::pack::{self, engine_form, engine_rules, items, whole};
+use crate::storage::models::glb::{self, items, whole};
+use crate::storage::models::{engine_form, engine_rules, pack};
 use crate::storage::project_file::Project;
 use crate::storage::{level_file, text};
 
@@ -113,7 +114,7 @@ fn read_model(path: &Path) -> Result<Value, Fault> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(Fault::new("is a Git LFS pointer, not the model itself; run `git lfs pull`"));
     }
-    let (root, own_binary) = pack::split(&bytes).map_err(Fault::new)?;
+    let (root, own_binary) = glb::split(&bytes).map_err(Fault::new)?;
     let (beside, text) = if bytes.starts_with(b"glTF") {
         let word = |at: usize| bytes[at..].first_chunk().map_or(0, |word| u32::from_le_bytes(*word) as usize);
         if word(8) > bytes.len() {
