@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 
 use crate::level::components::LightKind;
 use crate::level::{Entity, Role};
-use crate::terrain::stack::features::FeatureKind;
+use crate::terrain::stack::features::{FeatureKind, Outline};
 use crate::tools::stroke::BrushKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,13 +87,14 @@ impl Icon {
         }
     }
 
+    /// A kind with no icon of its own gets that of its outline.
     pub(crate) fn of_feature(kind: FeatureKind) -> Self {
-        match kind {
-            FeatureKind::Road => Self::Road,
-            FeatureKind::River => Self::River,
-            FeatureKind::Pad => Self::Pad,
-            FeatureKind::Stamp => Self::Peak,
-            FeatureKind::Noise => Self::Patch,
+        match (kind, kind.outline()) {
+            (FeatureKind::River, _) => Self::River,
+            (FeatureKind::Noise, _) => Self::Patch,
+            (_, Outline::Path) => Self::Road,
+            (_, Outline::Polygon) => Self::Pad,
+            (_, Outline::Circle) => Self::Peak,
         }
     }
 
@@ -114,7 +115,7 @@ impl Icon {
         }
     }
 
-    /// Strokes are split by `|`. One is the x and y of its points, or `o` with an arc's centre,
+    /// Strokes are split by `|`. A stroke lists the x and y of its points, or is `o` with an arc's centre,
     /// radius and optional degrees. The box runs from -10 to 10, y down.
     fn drawing(self) -> &'static str {
         match self {
