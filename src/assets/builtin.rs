@@ -43,8 +43,10 @@ impl BuiltinModel {
             (Self::Pine, false) => {
                 part.add_rings(Vec3::ZERO, 5, &[[0.26, -0.6, 0.8], [0.12, 4.0, 0.6]], BARK, 0.0);
                 for tier in 0..7_u8 {
-                    let (up, y) = (f32::from(tier) / 6.0, 1.5 + 1.08 * f32::from(tier));
-                    let (radius, light) = (2.3 - 1.7 * up, 0.85 + 0.5 * up);
+                    let up = f32::from(tier) / 6.0;
+                    let y = 1.5 + 1.08 * f32::from(tier);
+                    let radius = 2.3 - 1.7 * up;
+                    let light = 0.85 + 0.5 * up;
                     let skirt =
                         [[0.0, y + 0.6, 0.3], [radius, y, 1.25 * light], [0.0, y + 2.6 - 0.7 * up, 0.75 * light]];
                     part.add_rings(Vec3::ZERO, 10, &skirt, NEEDLES, 0.24);
@@ -89,9 +91,11 @@ impl Part {
         let first = self.vertices.len() as u32;
         let twist = random(self.vertices.len(), 0);
         for (ring, &[radius, y, light]) in rings.iter().enumerate() {
-            let (below, above) = (rings[ring.saturating_sub(1)], rings[(ring + 1).min(rings.len() - 1)]);
+            let below = rings[ring.saturating_sub(1)];
+            let above = rings[(ring + 1).min(rings.len() - 1)];
             for side in 0..sides {
-                let (seed, out) = (self.vertices.len(), around(side as f32 / sides as f32 + twist));
+                let seed = self.vertices.len();
+                let out = around(side as f32 / sides as f32 + twist);
                 let rough = |draw| ragged * random(seed, draw);
                 self.vertices.push(Vertex {
                     position: centre + out * radius * (1.0 + rough(1)) + Vec3::Y * (y + 0.6 * radius * rough(2)),
@@ -166,7 +170,9 @@ impl Part {
 
     /// A cottage of 8 m by 5.6 m, with its door to +Z.
     fn house(&mut self) {
-        let (plaster, tiles, glass) = (vec3(0.74, 0.69, 0.58), vec3(0.3, 0.085, 0.05), vec3(0.03, 0.05, 0.07));
+        let plaster = vec3(0.74, 0.69, 0.58);
+        let tiles = vec3(0.3, 0.085, 0.05);
+        let glass = vec3(0.03, 0.05, 0.07);
         self.block(vec3(-4.0, 0.0, -2.8), vec3(4.0, 0.6, 2.8), STONE);
         self.prism([-3.9, 3.9], &[[-2.7, 0.6], [2.7, 0.6], [2.7, 3.2], [0.0, 5.4], [-2.7, 3.2]], plaster);
         self.prism([-4.3, 4.3], &[[3.2, 2.79], [3.2, 3.0], [0.0, 5.62], [0.0, 5.4]], tiles);

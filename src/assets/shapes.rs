@@ -93,12 +93,14 @@ impl Part {
             let first = self.vertices.len() as u32;
             for segment in 0..=segments {
                 let around = segment as f32 / segments as f32;
-                let ((radius, y), (x, z)) = ((down * PI).sin_cos(), (around * TAU).sin_cos());
+                let (radius, y) = (down * PI).sin_cos();
+                let (x, z) = (around * TAU).sin_cos();
                 let normal = vec3(x * radius.max(0.0), y, z * radius.max(0.0));
                 let position = normal + Vec3::Y * lift;
                 self.vertices.push(Vertex { position, normal, uv: [around, down], colour: Vec3::ONE });
                 if first > 0 && segment > 0 {
-                    let (here, above) = (first + segment, first + segment - segments - 1);
+                    let here = first + segment;
+                    let above = first + segment - segments - 1;
                     self.indices.extend([above - 1, here - 1, here, above - 1, here, above]);
                 }
             }

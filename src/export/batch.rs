@@ -131,7 +131,8 @@ impl<'a> Batch<'a> {
         let Some(kind) = self.set else { return Vec::new() };
         let name = file_name(self.path);
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let (start, end) = (format!("{stem}_"), &name[stem.len()..]);
+        let start = format!("{stem}_");
+        let end = &name[stem.len()..];
         let mut outdated = Vec::new();
         for entry in fs::read_dir(folder_of(self.path)).into_iter().flatten().flatten() {
             let path = self.path.with_file_name(entry.file_name());

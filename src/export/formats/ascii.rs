@@ -14,7 +14,8 @@ pub(super) const SPEC: FormatSpec =
 fn write(raster: &Raster<'_>, out: &mut Sink<'_>) -> io::Result<()> {
     let [x, xx, xy, y, yx, yy] = raster.transform();
     let IVec2 { x: columns, y: rows } = raster.rect.size();
-    let (dx, dy) = (xx.hypot(yx), xy.hypot(yy));
+    let dx = xx.hypot(yx);
+    let dy = xy.hypot(yy);
     let cell = if (dx / dy - 1.0).abs() < 1e-9 { format!("cellsize {dx}") } else { format!("dx {dx}\ndy {dy}") };
     writeln!(out, "ncols {columns}\nnrows {rows}\nxllcorner {x}\nyllcorner {}\n{cell}", y - dy * f64::from(rows))?;
     for strip in raster.floats() {

@@ -70,8 +70,10 @@ impl FrameBinding {
         let depth = bindings::sampled(wgpu::TextureSampleType::Depth);
         let layout = gpu.layout("frame", &[bindings::UNIFORM, depth, comparing, bindings::LAYERS, bindings::FILTERING]);
         let group = {
-            let (gpu, layout, uniform, shadow_atlas) =
-                (gpu.clone(), layout.clone(), uniform.clone(), shadow_atlas.clone());
+            let gpu = gpu.clone();
+            let layout = layout.clone();
+            let uniform = uniform.clone();
+            let shadow_atlas = shadow_atlas.clone();
             background.start(move || frame_group(&gpu, &layout, &uniform, &shadow_atlas))
         };
         Self { layout, group, shadow_atlas, uniform }

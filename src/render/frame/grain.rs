@@ -38,10 +38,13 @@ fn packed([tone, height, hue]: Layer) -> Texture {
             height[index(texel + step)] - height[index(texel - step)]
         })
     };
-    let (across, down) = (rise(IVec2::X), rise(IVec2::Y));
+    let across = rise(IVec2::X);
+    let down = rise(IVec2::Y);
     // The slopes are scaled by their mean size, since a few sharp steps would decide their deviation.
     let usual = across.iter().chain(&down).map(|rise| f64::from(rise.abs())).sum::<f64>() / (2 * SIDE * SIDE) as f64;
-    let (tone, hue, per_rise) = (standard(tone), standard(hue), 0.8 / usual as f32);
+    let tone = standard(tone);
+    let hue = standard(hue);
+    let per_rise = 0.8 / usual as f32;
     let byte = |value: f32| (128.0 + value * 42.5) as u8;
     let pixel = |at: usize| [byte(tone[at]), byte(across[at] * per_rise), byte(down[at] * per_rise), byte(hue[at])];
     Texture { size: [SIDE as u32; 2], pixels: (0..SIDE * SIDE).map(pixel).collect() }
@@ -54,14 +57,18 @@ fn soft() -> Layer {
 
 /// Blades that lean with their tuft, over dark thatch.
 fn grass() -> Layer {
-    let (tufts, lean, dry) = (clouds(3, [17, 17], 3, 0.7), clouds(4, [13, 13], 2, 0.6), clouds(5, [11, 11], 3, 0.8));
+    let tufts = clouds(3, [17, 17], 3, 0.7);
+    let lean = clouds(4, [13, 13], 2, 0.6);
+    let dry = clouds(5, [11, 11], 3, 0.8);
     let (mut height, mut tone, mut hue) = (vec![-0.3; SIDE * SIDE], vec![-0.5; SIDE * SIDE], vec![0.6; SIDE * SIDE]);
     for blade in 0..42_000 {
         let draw = |which: usize| random(6, blade * 8 + which);
         let root = vec2(draw(0), draw(1)) * SIDE as f32;
         let home = index(root.as_ivec2());
-        let (way, length) = (Vec2::from_angle(lean[home] * 1.2 + draw(2) * 4.0), 7.0 + 13.0 * draw(3));
-        let (shade, straw) = (draw(4) - 0.5, dry[home] * 0.25 + draw(5).powi(6) * 3.0 - 0.4);
+        let way = Vec2::from_angle(lean[home] * 1.2 + draw(2) * 4.0);
+        let length = 7.0 + 13.0 * draw(3);
+        let shade = draw(4) - 0.5;
+        let straw = dry[home] * 0.25 + draw(5).powi(6) * 3.0 - 0.4;
         for step in 0..length as i32 {
             let along = step as f32 / length;
             let at = index((root + (way + way.perp() * along * shade) * step as f32).floor().as_ivec2());
@@ -81,11 +88,15 @@ fn strew([tone, height, hue]: &mut Layer, seed: u32, count: usize, largest: f32)
     for stone in 0..count {
         let draw = |which: usize| random(seed, stone * 8 + which);
         let centre = (vec2(draw(0), draw(1)) * SIDE as f32).as_ivec2();
-        let (radius, turn) = (1.2 + (largest - 1.2) * draw(2).powi(9), Vec2::from_angle(draw(3) * TAU));
-        let (shade, tint, reach) = (draw(4) * 4.0 - 0.8, draw(5) * -3.0, radius as i32 + 1);
+        let radius = 1.2 + (largest - 1.2) * draw(2).powi(9);
+        let turn = Vec2::from_angle(draw(3) * TAU);
+        let shade = draw(4) * 4.0 - 0.8;
+        let tint = draw(5) * -3.0;
+        let reach = radius as i32 + 1;
         for by in (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| ivec2(x, y))) {
             let from_centre = turn.rotate(by.as_vec2()) * vec2(1.0, 1.4) / radius;
-            let (dome, at) = (1.0 - from_centre.length_squared(), index(centre + by));
+            let dome = 1.0 - from_centre.length_squared();
+            let at = index(centre + by);
             if dome > 0.0 {
                 height[at] += dome.sqrt() * radius * 0.2;
                 tone[at] = tone[at] * 0.4 + shade * dome.sqrt();
@@ -103,7 +114,8 @@ fn dirt() -> Layer {
 
 /// Slabs of three sizes. Only some of their joints have opened into cracks.
 fn broken(seed: u32, cells: IVec2) -> Layer {
-    let (bend, open) = ([0, 1].map(|axis| clouds(seed + axis, [7, 7], 6, 0.5)), clouds(seed + 2, [9, 9], 3, 0.6));
+    let bend = [0, 1].map(|axis| clouds(seed + axis, [7, 7], 6, 0.5));
+    let open = clouds(seed + 2, [9, 9], 3, 0.6);
     let warp = |at: usize| vec2(bend[0][at], bend[1][at]) * 0.075 / cells.as_vec2();
     let [large, middle, small] = [1, 3, 8].map(|times| slabs(seed + times as u32, cells * times, warp));
     let rough = clouds(seed + 3, [10, 10], 6, 0.8);
@@ -132,8 +144,9 @@ fn rock() -> Layer {
 /// Rock from the side: beds that run across, and stains that run down.
 fn cliff() -> Layer {
     let [tone, height, hue] = broken(21, ivec2(6, 8));
-    let (beds, colours, stains) =
-        (clouds(31, [3, 19], 4, 0.8), clouds(32, [2, 13], 4, 0.7), clouds(33, [23, 4], 4, 0.7));
+    let beds = clouds(31, [3, 19], 4, 0.8);
+    let colours = clouds(32, [2, 13], 4, 0.7);
+    let stains = clouds(33, [23, 4], 4, 0.7);
     [
         field(|at| tone[at] + beds[at] * 0.24 + stains[at] * 0.14),
         field(|at| height[at] + beds[at].clamp(-0.8, 0.8) * 0.09 + stains[at] * 0.05),
@@ -142,8 +155,9 @@ fn cliff() -> Layer {
 }
 
 fn sand() -> Layer {
-    let (bend, calm, grains) =
-        (clouds(41, [11, 11], 3, 0.4), clouds(42, [5, 5], 2, 0.5), clouds(43, [120, 120], 3, 1.3));
+    let bend = clouds(41, [11, 11], 3, 0.4);
+    let calm = clouds(42, [5, 5], 2, 0.5);
+    let grains = clouds(43, [120, 120], 3, 1.3);
     let ripples =
         field(|at| (place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 1.5).sin() * (0.7 + 0.08 * calm[at]).max(0.0));
     let mut layer = [field(|at| grains[at] + ripples[at] * 0.4), field(|at| ripples[at] + grains[at] * 0.1), calm];
@@ -163,7 +177,8 @@ fn road() -> Layer {
 
 /// The tone is foam: lace along the zeros of a noise.
 fn waves() -> Layer {
-    let (lace, swell, chop) =
-        (clouds(52, [14, 14], 5, 0.65), clouds(53, [9, 22], 4, 0.45), clouds(54, [25, 37], 3, 0.5));
+    let lace = clouds(52, [14, 14], 5, 0.65);
+    let swell = clouds(53, [9, 22], 4, 0.45);
+    let chop = clouds(54, [25, 37], 3, 0.5);
     [field(|at| -lace[at].abs()), field(|at| swell[at] - chop[at].abs() * 0.45), clouds(55, [5, 7], 5, 0.6)]
 }

@@ -40,7 +40,8 @@ pub(super) fn standard(mut field: NoiseField) -> NoiseField {
 /// The four knots of a cubic B-spline around a texel, with their weights.
 fn knots(texel: usize, count: usize, shift: f32) -> [(usize, f32); 4] {
     let at = texel as f32 * count as f32 / SIDE as f32 + shift;
-    let (on, back) = (at.fract(), 1.0 - at.fract());
+    let on = at.fract();
+    let back = 1.0 - at.fract();
     let inner = |t: f32| 2.0 / 3.0 - t * t * (1.0 - t / 2.0);
     let weights = [back * back * back / 6.0, inner(on), inner(back), on * on * on / 6.0];
     std::array::from_fn(|knot| ((at as usize + knot) % count, weights[knot]))
@@ -50,7 +51,9 @@ fn knots(texel: usize, count: usize, shift: f32) -> [(usize, f32); 4] {
 pub(super) fn clouds(seed: u32, mut cells: [usize; 2], octaves: u32, gain: f32) -> NoiseField {
     let mut sum = vec![0.0; SIDE * SIDE];
     for octave in 0..octaves {
-        let ([across, down], seed, strength) = (cells, seed * 64 + octave, gain.powi(octave as i32));
+        let [across, down] = cells;
+        let seed = seed * 64 + octave;
+        let strength = gain.powi(octave as i32);
         let shift = random(seed, u32::MAX as usize);
         let lattice: Vec<_> = (0..across * down).map(|knot| (random(seed, knot) - 0.5) * strength).collect();
         let columns: Vec<_> = (0..SIDE).map(|x| knots(x, across, shift)).collect();
@@ -97,7 +100,8 @@ pub(super) fn slabs(seed: u32, cells: IVec2, warp: impl Fn(usize) -> Vec2) -> Ve
     let slab = |texel: usize| {
         let at = (place(texel) + warp(texel) + 1.0).fract() * cells.as_vec2();
         let corner = (at.as_ivec2().min(cells - 1)).dot(ivec2(1, stride));
-        let (mut first, mut second) = ((f32::MAX, 0), (f32::MAX, 0));
+        let mut first = (f32::MAX, 0);
+        let mut second = (f32::MAX, 0);
         for row in 0..3 {
             let start = (corner + row * stride) as usize;
             for (number, centre) in (start..).zip(&centres[start..start + 3]) {

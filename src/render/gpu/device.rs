@@ -96,7 +96,8 @@ impl Gpu {
         texels: &[T],
         stride: i32,
     ) {
-        let (origin, size) = (rect.min.as_uvec2(), rect.size().as_uvec2());
+        let origin = rect.min.as_uvec2();
+        let size = rect.size().as_uvec2();
         let origin = wgpu::Origin3d { x: origin.x, y: origin.y, z: 0 };
         let bytes_per_row = Some(stride as u32 * size_of::<T>() as u32);
         self.queue.write_texture(

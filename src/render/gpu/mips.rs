@@ -80,7 +80,9 @@ pub(crate) fn squared(source: &Texture, side: u32) -> Texture {
     let texel = |x: usize, y: usize| Vec4::from(source.pixels[y % height * width + x % width].map(f32::from));
     let between = |at: Vec2| {
         let at = at - 0.5 + vec2(width as f32, height as f32);
-        let (x, y, share) = (at.x as usize, at.y as usize, at.fract());
+        let x = at.x as usize;
+        let y = at.y as usize;
+        let share = at.fract();
         texel(x, y).lerp(texel(x + 1, y), share.x).lerp(texel(x, y + 1).lerp(texel(x + 1, y + 1), share.x), share.y)
     };
     // Each probe covers two texels a side, and a picture has at most four to one of ours.

@@ -121,8 +121,8 @@ impl TerrainShadow {
             // At the terrain's own border there is nothing to fade into.
             let beyond = |is_border: glam::BVec2| Vec2::select(is_border, Vec2::splat(1e6), Vec2::ZERO);
             let quads = (rect.size() - 1).as_vec2();
-            let (first, last) =
-                (-beyond(rect.min.cmpeq(own.rect().min)), quads + beyond(rect.max.cmpeq(own.rect().max)));
+            let first = -beyond(rect.min.cmpeq(own.rect().min));
+            let last = quads + beyond(rect.max.cmpeq(own.rect().max));
             *uniform = WindowUniform {
                 grid_from_offset: (grid_from_local * local_from_offset).as_mat4(),
                 extent: quads.extend(spacing_m as f32).extend(sun.is_some().into()),

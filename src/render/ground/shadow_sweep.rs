@@ -96,7 +96,8 @@ impl Sweep {
         let flat = if turned { sun.zx() } else { sun.xz() };
         let sunward = if flat.y > 0.0 { 1 } else { -1 };
         let aside = flat.x / flat.y.abs().max(1e-12);
-        let (shift, share) = (aside.floor() as i32, (aside - aside.floor()) as f32);
+        let shift = aside.floor() as i32;
+        let share = (aside - aside.floor()) as f32;
         let elevation = sun.y.atan2(flat.length());
         let fall = Vec2::from(
             [SUN_RADIANS, -SUN_RADIANS]

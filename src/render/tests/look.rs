@@ -29,7 +29,8 @@ impl Studio {
         pixels: &[[u8; 4]],
         value: impl FnOnce(String) -> Value,
     ) {
-        let (folder, mut level) = (tempfile::tempdir().unwrap(), self.editor.level().clone());
+        let folder = tempfile::tempdir().unwrap();
+        let mut level = self.editor.level().clone();
         let path = folder.path().join("picture.png");
         write_png(&path, &Texture { size, pixels: pixels.to_vec() }).unwrap();
         let value = value(self.editor.assets.pictures.import(&path).unwrap());
@@ -55,7 +56,8 @@ impl Studio {
 /// Land from straight above, with no grid, at four pixels a metre.
 pub(super) fn plan(change: impl FnOnce(&mut Settings)) -> Shot {
     let mut view = view(DVec3::Y * 25.0 * 3_f64.sqrt(), DVec3::ZERO, change);
-    (view.camera.top_down, view.settings.grid) = (true, false);
+    view.camera.top_down = true;
+    view.settings.grid = false;
     view
 }
 
@@ -93,7 +95,8 @@ fn a_diagonal_road_has_straight_edges_with_no_stair_steps() {
 fn a_single_sample_of_any_class_shows() {
     let mut studio = ground(|_| 0.0, |at| if at == DVec2::ZERO { 255 } else { 4 });
     let picture = studio.picture(&plan(|_| {}));
-    let (speck, snow) = (at(&picture, 0.0, 0.0), at(&picture, 2.0, 0.0));
+    let speck = at(&picture, 0.0, 0.0);
+    let snow = at(&picture, 2.0, 0.0);
     assert!((0..3).any(|channel| speck[channel] < snow[channel] - 40), "{speck:?} on {snow:?}");
 }
 
@@ -167,7 +170,8 @@ fn a_ridge_shades_a_prop() {
 
 #[test]
 fn shadows_and_paint_after_edits_are_those_of_a_rebuild() {
-    let (mut studio, overview) = (ridge(), view(dvec3(0.0, 110.0, 40.0), DVec3::ZERO, |_| {}));
+    let mut studio = ridge();
+    let overview = view(dvec3(0.0, 110.0, 40.0), DVec3::ZERO, |_| {});
     let mut rng = fastrand::Rng::with_seed(3);
     for sun in [dvec3(1.0, 0.2, 0.4), dvec3(-0.7, 0.3, 1.0), dvec3(-1.0, 0.2, -1.0), dvec3(0.0, 0.1, -1.0)] {
         studio.put_sun(sun);
@@ -188,7 +192,8 @@ fn shadows_and_paint_after_edits_are_those_of_a_rebuild() {
 
 #[test]
 fn a_dab_renews_only_the_shadow_near_it() {
-    let (mut studio, close) = (Studio::new(with_terrain(512.0, 64.0)), plan(|_| {}));
+    let mut studio = Studio::new(with_terrain(512.0, 64.0));
+    let close = plan(|_| {});
     let mut renewed = |edit: Value| {
         run(&mut studio.editor, edit);
         studio.picture(&close);
@@ -248,10 +253,13 @@ fn contours_lie_at_round_heights_with_each_fifth_stronger_and_none_on_level_grou
     let mut studio = ground(|at| at.x.max(0.0) * 0.5, |_| 0);
     let mut picture = |on, contour_m, mode| {
         studio.picture(&plan(|settings| {
-            (settings.own.contours, settings.own.contour_m, settings.mode) = (on, contour_m, mode)
+            settings.own.contours = on;
+            settings.own.contour_m = contour_m;
+            settings.mode = mode;
         }))
     };
-    let (bare, lined) = (picture(false, 2.0, Workspace::Land), picture(true, 2.0, Workspace::Land));
+    let bare = picture(false, 2.0, Workspace::Land);
+    let lined = picture(true, 2.0, Workspace::Land);
     let ink = |x: f64| (grey(at(&lined, x, 0.0)) - grey(at(&bare, x, 0.0))).abs();
     assert_eq!([-20.0, -1.0, 2.0, 4.0, 6.0, 8.0].map(|x| ink(x) > 8), [false, false, false, true, false, true]);
     assert!(ink(20.0) > ink(16.0) + 10);
@@ -263,14 +271,15 @@ fn contours_lie_at_round_heights_with_each_fifth_stronger_and_none_on_level_grou
 fn haze_veils_far_ground_and_props_at_any_scale_and_leaves_the_near() {
     for width in [128.0, 51_200.0] {
         let mut editor = Editor::new(Level::new("Test").unwrap());
-        let (side, spacing) = (width / 8.0, width / 32.0);
+        let side = width / 8.0;
+        let spacing = width / 32.0;
         run(&mut editor, json!({"op": "add_terrain", "size": [width, width], "spacing": spacing, "chunk": width}));
         run(
             &mut editor,
             json!({"op": "spawn", "mesh": "cube", "at": [0, side / 2.0, -width / 2.0], "scale": [side, side, side]}),
         );
-        let (mut studio, mut across) =
-            (Studio::new(editor), in_level(dvec3(0.0, 0.03, 0.5) * width, DVec3::Y * 0.03 * width));
+        let mut studio = Studio::new(editor);
+        let mut across = in_level(dvec3(0.0, 0.03, 0.5) * width, DVec3::Y * 0.03 * width);
         let [none, clear, thick] = [0.0, 1.0, 10.0].map(|haze| {
             across.settings.own.haze = haze;
             let picture = studio.picture(&across);
@@ -293,9 +302,12 @@ fn the_sky_has_its_sun_where_the_light_comes_from_and_warms_as_that_sinks() {
         studio.put_sun(sun);
         at(&studio.picture(&in_level(DVec3::Y, DVec3::Y + toward)), 0.0, 0.0)
     };
-    let (high, low, horizon) = (dvec3(1.0, 1.0, 0.0), dvec3(1.0, 0.08, 0.0), dvec3(1.0, 0.02, 0.3));
+    let high = dvec3(1.0, 1.0, 0.0);
+    let low = dvec3(1.0, 0.08, 0.0);
+    let horizon = dvec3(1.0, 0.02, 0.3);
     assert!(grey(looking(high, high)) > 250 && grey(looking(low, high)) < 230);
-    let ([noon_red, _, noon_blue], [dusk_red, _, dusk_blue]) = (looking(high, horizon), looking(low, horizon));
+    let [noon_red, _, noon_blue] = looking(high, horizon);
+    let [dusk_red, _, dusk_blue] = looking(low, horizon);
     assert!(noon_blue > noon_red && dusk_red > dusk_blue);
 }
 
@@ -305,7 +317,8 @@ fn the_sea_is_turquoise_over_shallows_and_deep_blue_further_out_and_the_cursor_s
     let dry = studio.picture(&plan(|_| {}));
     studio.flood(0.0);
     let wet = studio.picture(&plan(|_| {}));
-    let (shallow, deep) = (at(&wet, 10.0, 0.0), at(&wet, 30.0, 0.0));
+    let shallow = at(&wet, 10.0, 0.0);
+    let deep = at(&wet, 30.0, 0.0);
     assert_eq!(at(&wet, -10.0, 0.0), at(&dry, -10.0, 0.0));
     assert!(
         shallow[1] > shallow[0] + 30 && shallow[1] > deep[1] + 40 && deep[2] > deep[1] + 10,

@@ -145,7 +145,9 @@ fn the_cursor_has_its_rings_where_the_weights_are() {
 
 #[test]
 fn a_terrain_and_camera_moved_by_1e9_give_the_same_picture() {
-    let (mut studio, eye, shift) = (hill(), dvec3(20.25, 12.0, 26.5), dvec3(1e9, 0.0, -1e9));
+    let mut studio = hill();
+    let eye = dvec3(20.25, 12.0, 26.5);
+    let shift = dvec3(1e9, 0.0, -1e9);
     let home = studio.picture(&view(eye, DVec3::ZERO, |settings| settings.vertices = true));
     run(
         &mut studio.editor,
@@ -157,7 +159,8 @@ fn a_terrain_and_camera_moved_by_1e9_give_the_same_picture() {
 
 #[test]
 fn edited_chunks_draw_as_a_full_rebuild_does_and_hidden_ones_not_at_all() {
-    let (mut studio, overview) = (hill(), view(dvec3(0.0, 150.0, 90.0), DVec3::ZERO, |_| {}));
+    let mut studio = hill();
+    let overview = view(dvec3(0.0, 150.0, 90.0), DVec3::ZERO, |_| {});
     let before = studio.picture(&overview);
     run(&mut studio.editor, json!({"op": "stroke", "tool": "sculpt", "points": [[-40, 32], [33, -1]], "strength": 2}));
     run(&mut studio.editor, json!({"op": "stroke", "tool": "paint", "points": [[30, 30]], "radius": 9, "class": 7}));
@@ -181,10 +184,11 @@ const CENTRE: usize = 100 * 320 + 160;
 #[test]
 fn each_workspace_draws_its_own_part_of_the_level() {
     let adding = |mut thing: serde_json::Value, change: fn(&mut Settings)| {
-        let (mut studio, view) =
-            (Studio::new(with_terrain(32.0, 32.0)), view(dvec3(0.0, 2.0, 3.0), DVec3::Y * 0.5, change));
+        let mut studio = Studio::new(with_terrain(32.0, 32.0));
+        let view = view(dvec3(0.0, 2.0, 3.0), DVec3::Y * 0.5, change);
         let bare = studio.picture(&view);
-        (thing["op"], thing["stand"]) = (json!("spawn"), json!(true));
+        thing["op"] = json!("spawn");
+        thing["stand"] = json!(true);
         run(&mut studio.editor, thing);
         bare != studio.picture(&view)
     };
@@ -210,7 +214,8 @@ fn a_prop_stops_the_grid_and_shades_the_ground_within_the_budget_of_casters() {
     let above = |grid| Shot {
         settings: {
             let mut it = Settings::default();
-            (it.show_props, it.grid) = (true, grid);
+            it.show_props = true;
+            it.grid = grid;
             it
         },
         ..in_level(DVec3::Y * 9.0, DVec3::ZERO)
@@ -244,7 +249,8 @@ fn a_prop_stops_the_grid_and_shades_the_ground_within_the_budget_of_casters() {
 
 #[test]
 fn a_models_texture_and_a_spot_lights_cone_reach_the_picture() {
-    let (folder, mut studio) = (tempfile::tempdir().unwrap(), Studio::new(with_terrain(32.0, 32.0)));
+    let folder = tempfile::tempdir().unwrap();
+    let mut studio = Studio::new(with_terrain(32.0, 32.0));
     let above = in_level(dvec3(0.0, 8.0, 6.0), DVec3::ZERO);
     let bare = studio.picture(&above);
     run(&mut studio.editor, json!({"op": "spawn", "kind": "spot_light", "stand": true}));

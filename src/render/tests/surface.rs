@@ -74,8 +74,8 @@ fn scatter_is_drawn_with_its_shadow_and_only_where_it_can_be_seen() {
     let bare = studio.picture(&plan(|_| {}));
     run(&mut studio.editor, json!({"op": "scatter", "models": ["pine"], "density": 1}));
     assert!(differing(&bare, &studio.picture(&plan(|_| {}))).len() > 15_000);
-    let (near, all) =
-        (studio.renderer.counts.scattered, studio.editor.level().find_terrain(None).unwrap().2.scatter.count());
+    let near = studio.renderer.counts.scattered;
+    let all = studio.editor.level().find_terrain(None).unwrap().2.scatter.count();
     assert!(near > 30 && near < all / 2, "{near} of {all}");
     assert!(differing(&bare, &studio.picture(&plan(|settings| settings.own.show_scatter = false))).is_empty());
     studio.picture(&view(dvec3(0.0, 3000.0, 3000.0), DVec3::ZERO, |_| {}));

@@ -72,7 +72,8 @@ impl AssetLibrary {
     pub(crate) fn release_unused(&self) {
         for asset in locked(&self.assets).values_mut().filter(|asset| asset.glb.is_none()) {
             if matches!(asset.model.get(), Some(Ok(model)) if Arc::strong_count(model) == 1) {
-                let (name, source) = (asset.name.clone(), asset.source.clone());
+                let name = asset.name.clone();
+                let source = asset.source.clone();
                 *asset = Arc::new(Asset { name, source, glb: None, model: OnceLock::new(), ..**asset });
             }
         }

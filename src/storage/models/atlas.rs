@@ -57,7 +57,8 @@ fn mean_pixel(texture: &Texture, alpha_cutoff: f32) -> [u8; 3] {
 
 /// A JPEG has no alpha. What was cut out takes the colour of the rest, and not the black that often hides there.
 pub(super) fn opaque(texture: &Texture, alpha_cutoff: f32) -> RgbImage {
-    let ([width, height], fill) = (texture.size, mean_pixel(texture, alpha_cutoff));
+    let [width, height] = texture.size;
+    let fill = mean_pixel(texture, alpha_cutoff);
     RgbImage::from_fn(width, height, |x, y| {
         let [red, green, blue, alpha] = texture.pixels[(y * width + x) as usize];
         Rgb(if f32::from(alpha) < alpha_cutoff * 255.0 { fill } else { [red, green, blue] })

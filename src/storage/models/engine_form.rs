@@ -187,7 +187,8 @@ impl Document {
 
     /// Where the parts pass the engine's limits, it is given what it can take, and the mesh's extras hold them whole.
     fn set_mesh(&mut self, primitives: Vec<Value>) {
-        let (mut for_engine, mut corners_left) = (Vec::new(), 3 * MAX_TRIANGLES);
+        let mut for_engine = Vec::new();
+        let mut corners_left = 3 * MAX_TRIANGLES;
         for primitive in &primitives {
             let mut primitive = primitive.clone();
             if whole(&primitive["material"]) > Some(MAX_MATERIAL_INDEX) {

@@ -60,7 +60,8 @@ fn embed(mut root: Value, own_binary: &[u8], folder: &Path, limit_bytes: u64) ->
     }
     let mut views = Vec::new();
     for (index, view) in objects(&mut root, "bufferViews") {
-        let (offset, needed) = (whole(view, "byteOffset"), whole(view, "byteLength"));
+        let offset = whole(view, "byteOffset");
+        let needed = whole(view, "byteLength");
         let buffer =
             buffers.get(whole(view, "buffer") as usize).filter(|(_, length)| offset.saturating_add(needed) <= *length);
         let (start, _) = buffer.ok_or(ModelError::ViewOutsideBuffer(index))?;

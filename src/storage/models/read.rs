@@ -201,7 +201,8 @@ impl Reading<'_> {
                     && offset.saturating_add((count - 1) * stride + size) <= view.length()
             };
             let sparse_fits = |sparse: gltf::accessor::sparse::Sparse<'_>| {
-                let (indices, values) = (sparse.indices(), sparse.values());
+                let indices = sparse.indices();
+                let values = sparse.values();
                 holds(indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
                     && holds(values.view(), values.offset(), sparse.count(), accessor.size())
             };

@@ -165,7 +165,8 @@ fn the_built_in_models_show_their_vertex_colours_in_the_engine() {
     for builtin in BuiltinModel::ALL {
         let model = builtin.model(false);
         let (glb, _) = engine_form::prepare(builtin_file::glb_of(builtin).unwrap()).unwrap();
-        let (shown, own) = (colours_in_the_engine(&glb), corners_and_colours(&model));
+        let shown = colours_in_the_engine(&glb);
+        let own = corners_and_colours(&model);
         assert_eq!(shown.len(), model.triangle_count());
         for (shown, corners) in shown.into_iter().zip(own.chunks(3)) {
             let mean = corners.iter().map(|(_, colour, _)| *colour).sum::<Vec3>() / 3.0;

@@ -30,10 +30,13 @@ impl<'a> Lines<'a> {
 
     fn on_screen(&mut self, from: DVec2, to: DVec2, ink: Ink, width: f32) {
         // The line is clipped here, since an end far outside the view would be imprecise in f32.
-        let (low, high) = (DVec2::splat(-32.0), self.view.size.as_dvec2() + 32.0);
+        let low = DVec2::splat(-32.0);
+        let high = self.view.size.as_dvec2() + 32.0;
         let span = to - from;
-        let (a, b) = ((low - from) / span, (high - from) / span);
-        let (enter, leave) = (a.min(b).max_element().max(0.0), a.max(b).min_element().min(1.0));
+        let a = (low - from) / span;
+        let b = (high - from) / span;
+        let enter = a.min(b).max_element().max(0.0);
+        let leave = a.max(b).min_element().min(1.0);
         if enter <= leave {
             let [from, to] = [enter, leave].map(|share| (from + span * share).as_vec2());
             self.list.push(Line {
