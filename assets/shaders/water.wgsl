@@ -66,8 +66,6 @@ fn fragment(in: WaterFragment) -> SceneOutput {
     on_water.node = in.node;
     return SceneOutput(vec4f(0.0), aid_marks(0.0, on_water, in_world(vec3f(0.0, 1.0, 0.0))) * cover);
 #else
-    // `cover` is the share that the eye perceives. A bright bed outshines dark water, so less of its light may pass.
-    let opacity = 1.0 - pow(1.0 - cover, 1.3);
-    return SceneOutput(vec4f(storable(hazed(colour, offset)), 1.0) * opacity, vec4f(0.0, 0.0, 0.0, cover));
+    return SceneOutput(vec4f(storable(hazed(colour, offset)), 1.0) * cover, vec4f(0.0, 0.0, 0.0, cover));
 #endif
 }
