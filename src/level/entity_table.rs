@@ -15,7 +15,8 @@ use super::rank_map::RankMap;
 pub(super) struct EntityTable {
     by_rank: RankMap<Entity>,
     ranks: HashTrieMapSync<Uuid, u64>,
-    names: RedBlackTreeSetSync<(String, Uuid)>,
+    /// The entities of each name. No set is empty.
+    names: HashTrieMapSync<String, RedBlackTreeSetSync<Uuid>>,
     /// Each entity's parent and its own rank.
     children: RedBlackTreeSetSync<(Option<Uuid>, u64)>,
 }
@@ -44,8 +45,20 @@ impl EntityTable {
     }
 
     pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Arc<Entity>> + use<'_> {
-        let all = (name.to_owned(), Uuid::nil())..=(name.to_owned(), Uuid::max());
-        self.names.range(all).filter_map(|(_, id)| self.get(*id))
+        self.names.get(name).into_iter().flatten().filter_map(|&id| self.get(id))
+    }
+
+    pub(super) fn has_name(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    fn forget_name(&mut self, entity: &Entity) {
+        match self.names.get(&entity.name).map(|namesakes| namesakes.remove(&entity.id)) {
+            Some(others) if !others.is_empty() => self.names.insert_mut(entity.name.clone(), others),
+            _ => {
+                self.names.remove_mut(&entity.name);
+            }
+        }
     }
 
     /// The entities directly under `parent`, in the file's order.
@@ -56,15 +69,17 @@ impl EntityTable {
     /// Replaces the entity with the same id in its place, or else adds this one last.
     pub(super) fn put(&mut self, entity: Arc<Entity>) {
         let rank = self.rank_of(entity.id).unwrap_or_else(|| self.next_rank());
-        let old = self.by_rank.get(rank);
+        let old = self.by_rank.get(rank).cloned();
+        let old = old.as_deref();
         if old.is_none() {
             self.ranks.insert_mut(entity.id, rank);
         }
         if old.is_none_or(|old| old.name != entity.name) {
             if let Some(old) = old {
-                self.names.remove_mut(&(old.name.clone(), old.id));
+                self.forget_name(old);
             }
-            self.names.insert_mut((entity.name.clone(), entity.id));
+            let namesakes = self.names.get(&entity.name).cloned().unwrap_or_default();
+            self.names.insert_mut(entity.name.clone(), namesakes.insert(entity.id));
         }
         if old.is_none_or(|old| old.parent != entity.parent) {
             if let Some(old) = old {
@@ -81,7 +96,7 @@ impl EntityTable {
         let entity = self.by_rank.get(rank)?.clone();
         self.by_rank.remove(rank);
         self.ranks.remove_mut(&id);
-        self.names.remove_mut(&(entity.name.clone(), id));
+        self.forget_name(&entity);
         self.children.remove_mut(&(entity.parent, rank));
         Some(entity)
     }

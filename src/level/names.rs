@@ -22,7 +22,7 @@ impl Level {
     /// Returns `wanted` if no entity has that name, and otherwise that name with an unused number, so that scripts can
     /// tell entities apart.
     pub(crate) fn fresh_name(&self, wanted: &str) -> String {
-        let is_free = |name: &str| self.named(name).next().is_none();
+        let is_free = |name: &str| !self.entities.has_name(name);
         if is_free(wanted) {
             return wanted.to_owned();
         }

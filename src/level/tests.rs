@@ -70,6 +70,12 @@ fn the_indexes_answer_what_a_search_of_all_entities_does() {
         for parent in new.entities().map(|entity| Some(entity.id)).chain([None]) {
             assert_eq!(ids(new.children_of(parent)), ids(new.entities().filter(|entity| entity.parent == parent)));
         }
+        for entity in old.entities().chain(new.entities()) {
+            let mut namesakes = ids(new.entities().filter(|other| other.name == entity.name));
+            namesakes.sort();
+            assert_eq!(new.fresh_name(&entity.name) == entity.name, namesakes.is_empty());
+            assert_eq!(ids(new.named(&entity.name)), namesakes);
+        }
         for top in new.entities() {
             let under = new.entities().filter(|entity| new.lineage(entity).any(|above| above.id == top.id));
             assert_eq!(ids(new.with_descendants([top.id]).iter()), ids(under));
