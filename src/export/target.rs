@@ -25,21 +25,9 @@ fn holds(head: &[u8], text: &str) -> bool {
     memchr::memmem::find(head, text.as_bytes()).is_some()
 }
 
-/// The format of a file that has a header. Of meshes and tables it knows only those that we write.
+/// The format of a file that has a header.
 fn format_of(head: &[u8]) -> Option<Format> {
-    let starts_with = |text: &str| {
-        head.trim_ascii_start().get(..text.len()).is_some_and(|it| it.eq_ignore_ascii_case(text.as_bytes()))
-    };
-    match head {
-        [0x89, b'P', b'N', b'G', ..] => Some(Format::Png),
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Some(Format::Tiff),
-        [0x76, 0x2f, 0x31, 0x01, ..] => Some(Format::Exr),
-        [b'g', b'l', b'T', b'F', ..] => Some(Format::Glb),
-        _ if starts_with("ncols") || starts_with("nrows") => Some(Format::Ascii),
-        _ if starts_with("o terrain\n") => Some(Format::Obj),
-        _ if starts_with("model,x,y,z,") => Some(Format::Csv),
-        _ => None,
-    }
+    Format::ALL.into_iter().find(|format| format.spec().is_header.is_some_and(|is_header| is_header(head)))
 }
 
 /// In UTF-8 or UTF-16. Level ground can look like text too, but then it repeats one sample.
@@ -63,8 +51,8 @@ pub(super) fn check_file(path: &Path, format: Format) -> Result<(), FileError> {
         return Ok(());
     }
     let is_same_kind = match format {
-        // These have no header, so a link must lead to a name of the same kind.
-        Format::R16 | Format::R32 => {
+        // Without a header, a link must lead to a name of the same kind.
+        _ if format.spec().is_header.is_none() => {
             let is_json = head.trim_ascii_start().starts_with(b"{") && holds(&head, "\":");
             let is_named_so = fs::canonicalize(path).is_ok_and(|real| Format::of(&real) == Ok(format));
             is_named_so && format_of(&head).is_none() && !is_json && (!is_text(&head) || has_our_sidecar(path))
@@ -79,7 +67,7 @@ pub(super) fn check_file(path: &Path, format: Format) -> Result<(), FileError> {
         return Ok(());
     }
     let extension = format.extensions()[0];
-    let kind = if format.is_mesh() || format == Format::Csv { "that Landwright exported" } else { "file" };
+    let kind = if format.is_mesh() || format.is_table() { "that Landwright exported" } else { "file" };
     Err(FileError::new(
         path,
         format!("exists, and is not a .{extension} {kind}, so it was not replaced; choose another name"),

@@ -9,16 +9,16 @@ use serde_json::json;
 use super::georeference::Georeference;
 use super::json::typed_by;
 use super::{Fault, Json, Node, typed};
-use crate::grid::{Layout, MAX_QUADS};
+use crate::grid::{AreaKey, Layout, MAX_QUADS};
 use crate::terrain::generate::landform::LandformParams;
 use crate::terrain::generate::paint_rules::Rule;
 use crate::terrain::palette::Palette;
 use crate::terrain::stack::features::{Feature, FeatureBase, MAX_FEATURES, differing_ranges};
-use crate::terrain::stream::areas::{AreaKey, Areas};
+use crate::terrain::stream::areas::Areas;
 use crate::terrain::surface_settings::{Species, SurfaceSettings};
 
 pub(crate) const KEY: &str = "landwright";
-const VERSION: f64 = 1.0;
+pub(crate) const VERSION: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(crate) struct Water {

@@ -8,9 +8,8 @@ use uuid::Uuid;
 
 use super::EditorContext;
 use crate::app::theme;
-use crate::grid::paging;
+use crate::grid::{AreaKey, paging};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::AreaKey;
 use crate::terrain::stream::resident::ResidentSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

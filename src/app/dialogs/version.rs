@@ -15,7 +15,7 @@ use crate::level::Level;
 use crate::storage::git;
 
 enum Read {
-    Other(Level),
+    Other(Box<Level>),
     Merged(Box<Merging>),
 }
 
@@ -71,7 +71,7 @@ impl Picker {
             let version = |wanted: &str| places.version(path.as_deref(), wanted, &assets);
             let theirs = if other.is_empty() { saved.clone() } else { version(&other)? };
             if !merges {
-                return Ok(Read::Other(theirs));
+                return Ok(Read::Other(theirs.into()));
             }
             let ancestor = || git::common_ancestor(path.as_ref()?, &other).ok();
             let base = Some(base)
@@ -144,7 +144,7 @@ impl Picker {
             Some(Ok(Read::Merged(merging))) => teamwork.take_merge(context, *merging, name),
             Some(Ok(Read::Other(other))) => {
                 teamwork.comparing =
-                    Some(Comparing::new(name.to_owned(), (!self.typed[0].trim().is_empty()).then_some(other)));
+                    Some(Comparing::new(name.to_owned(), (!self.typed[0].trim().is_empty()).then_some(*other)));
                 context.enter(Workspace::Land, aspect);
             }
             Some(Err(problem)) => {

@@ -11,7 +11,7 @@ use super::{Drag, Hints, area_marks};
 use crate::app::context::EditorContext;
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::growth::AddArea;
-use crate::terrain::stream::areas::{AREA, AreaKey};
+use crate::grid::{AREA, AreaKey};
 
 /// The area that is pointed at, if it is not all ground yet.
 fn area_to_add(context: &EditorContext, pointer: &Pointer) -> Option<AreaKey> {

@@ -6,9 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::overlay::{Overlay, Pen, caption};
 use crate::app::context::EditorContext;
 use crate::app::context::streaming::AreaState;
-use crate::grid::SampleRect;
+use crate::grid::{AREA, AreaKey, SampleRect};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::{AREA, AreaKey};
 
 /// How many areas from the eye's are outlined.
 const REACH: i32 = 16;

@@ -19,7 +19,7 @@ use crate::editor::session::project::Places;
 use crate::editor::settings::Settings;
 use crate::editor::{Editor, script};
 use crate::grid::paging::{self, locked};
-use crate::grid::{Grid, SampleRect};
+use crate::grid::{AreaKey, Grid, SampleRect};
 use crate::level::Level;
 use crate::level::versioning::hashes::Hashes;
 use crate::meshing::worker::Mesher;
@@ -27,7 +27,6 @@ use crate::render::gpu::Gpu;
 use crate::render::{Counts, Cursor, Renderer};
 use crate::scene::Filter;
 use crate::storage::level_file;
-use crate::terrain::stream::areas::AreaKey;
 use crate::tools::camera::Camera;
 
 const LARGE: i32 = 16_385;

@@ -6,12 +6,12 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::ground::{edit_ground, set_in_extension};
-use crate::grid::MAX_QUADS;
+use crate::grid::{AreaKey, MAX_QUADS};
 use crate::level::{Fault, Level};
 use crate::terrain::Terrain;
 use crate::terrain::scatter::Instance;
 use crate::terrain::stack::Layer;
-use crate::terrain::stream::areas::{AreaKey, Areas};
+use crate::terrain::stream::areas::Areas;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

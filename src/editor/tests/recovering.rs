@@ -117,6 +117,21 @@ fn two_editors_keep_their_own_journals_and_the_second_save_notices_the_first() {
 }
 
 #[test]
+fn recovery_knows_the_file_of_a_terrain_that_was_only_eroded() {
+    let (_folder, places, path) = home();
+    let mut editor = places.open(&path).unwrap().editor;
+    run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[0, 0]], "radius": 20, "strength": 9}));
+    run(&mut editor, json!({"op": "erode", "kind": "hydraulic"}));
+    places.save_level(editor.level(), &editor.assets, &path).unwrap();
+    let mut editor = Editor::new(editor.level().clone());
+    let mut journal = start(&places, &editor, Some(&path));
+    let wanted = dab(&mut editor, &mut journal, 10);
+    drop(journal);
+    let restored = places.leftovers(None).0[0].restore(&places).unwrap();
+    assert_eq!((restored.warnings, restored.editor.level().identity()), (Vec::new(), wanted));
+}
+
+#[test]
 fn recovery_onto_a_changed_file_warns_and_keeps_the_other_samples_of_a_tile() {
     let (_folder, places, path) = home();
     let [mut mine, mut other] = [(); 2].map(|()| places.open(&path).unwrap().editor);

@@ -4,12 +4,16 @@ use std::io::{self, Write};
 
 use glam::IVec2;
 
-use super::spec::{FormatSpec, Writer};
+use super::spec::{FormatSpec, Writer, starts_with_text};
 use crate::export::raster::Raster;
 use crate::storage::atomic::Sink;
 
-pub(super) const SPEC: FormatSpec =
-    FormatSpec { label: "ASCII grid", extensions: &["asc"], writer: Writer::Heightmap { holds_codes: false, write } };
+pub(super) const SPEC: FormatSpec = FormatSpec {
+    label: "ASCII grid",
+    extensions: &["asc"],
+    is_header: Some(|head| starts_with_text(head, "ncols") || starts_with_text(head, "nrows")),
+    writer: Writer::Heightmap { holds_codes: false, write },
+};
 
 fn write(raster: &Raster<'_>, out: &mut Sink<'_>) -> io::Result<()> {
     let [x, xx, xy, y, yx, yy] = raster.transform();

@@ -2,11 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::spec::{FormatSpec, Writer};
+use super::spec::{FormatSpec, Writer, starts_with_text};
 use crate::export::subject::Subject;
 
-pub(super) const SPEC: FormatSpec =
-    FormatSpec { label: "CSV of the scatter", extensions: &["csv"], writer: Writer::Table(write) };
+pub(super) const SPEC: FormatSpec = FormatSpec {
+    label: "CSV of the scatter",
+    extensions: &["csv"],
+    is_header: Some(|head| starts_with_text(head, "model,x,y,z,")),
+    writer: Writer::Table(write),
+};
 
 /// Quotes a text, and keeps a spreadsheet from running it as a formula.
 fn text_cell(text: &str) -> String {

@@ -10,8 +10,12 @@ use super::spec::{FormatSpec, Writer};
 use crate::export::raster::Raster;
 use crate::storage::atomic::Sink;
 
-pub(super) const SPEC: FormatSpec =
-    FormatSpec { label: "EXR, float", extensions: &["exr"], writer: Writer::Heightmap { holds_codes: false, write } };
+pub(super) const SPEC: FormatSpec = FormatSpec {
+    label: "EXR, float",
+    extensions: &["exr"],
+    is_header: Some(|head| head.starts_with(&[0x76, 0x2f, 0x31, 0x01])),
+    writer: Writer::Heightmap { holds_codes: false, write },
+};
 
 fn write(raster: &Raster<'_>, out: &mut Sink<'_>) -> io::Result<()> {
     let size = raster.rect.size();

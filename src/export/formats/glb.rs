@@ -25,8 +25,12 @@ use crate::storage::models::glb;
 use crate::storage::picture;
 use crate::terrain::scatter::Planted;
 
-pub(super) const SPEC: FormatSpec =
-    FormatSpec { label: "GLB mesh", extensions: &["glb"], writer: Writer::Mesh { holds_models: true, write } };
+pub(super) const SPEC: FormatSpec = FormatSpec {
+    label: "GLB mesh",
+    extensions: &["glb"],
+    is_header: Some(|head| head.starts_with(b"glTF")),
+    writer: Writer::Mesh { holds_models: true, write },
+};
 
 fn write(subject: &Subject, ground: Model, progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
     // The vertices hold the ground's colours.

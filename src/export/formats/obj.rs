@@ -2,13 +2,17 @@
 
 use std::io::{self, Write};
 
-use super::spec::{FormatSpec, Writer};
+use super::spec::{FormatSpec, Writer, starts_with_text};
 use crate::assets::model::{Model, Part, Vertex};
 use crate::export::subject::Subject;
 use crate::jobs::Progress;
 
-pub(super) const SPEC: FormatSpec =
-    FormatSpec { label: "OBJ mesh", extensions: &["obj"], writer: Writer::Mesh { holds_models: false, write } };
+pub(super) const SPEC: FormatSpec = FormatSpec {
+    label: "OBJ mesh",
+    extensions: &["obj"],
+    is_header: Some(|head| starts_with_text(head, "o terrain\n")),
+    writer: Writer::Mesh { holds_models: false, write },
+};
 
 fn write(_: &Subject, ground: Model, progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
     let Part { vertices, indices, .. } = &ground.parts[0];

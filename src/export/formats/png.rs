@@ -8,8 +8,12 @@ use super::spec::{FormatSpec, Writer};
 use crate::export::raster::{Raster, Strip};
 use crate::storage::atomic::Sink;
 
-pub(super) const SPEC: FormatSpec =
-    FormatSpec { label: "PNG, 16-bit", extensions: &["png"], writer: Writer::Heightmap { holds_codes: true, write } };
+pub(super) const SPEC: FormatSpec = FormatSpec {
+    label: "PNG, 16-bit",
+    extensions: &["png"],
+    is_header: Some(|head| head.starts_with(b"\x89PNG")),
+    writer: Writer::Heightmap { holds_codes: true, write },
+};
 
 fn write(raster: &Raster<'_>, out: &mut Sink<'_>) -> io::Result<()> {
     write_pixels(raster, |strip, at| raster.code(strip, at).to_be_bytes(), out)

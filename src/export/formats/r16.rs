@@ -9,6 +9,7 @@ use crate::storage::atomic::Sink;
 pub(super) const SPEC: FormatSpec = FormatSpec {
     label: "RAW, 16-bit",
     extensions: &["r16", "raw"],
+    is_header: None,
     writer: Writer::Heightmap { holds_codes: true, write },
 };
 

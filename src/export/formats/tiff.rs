@@ -13,6 +13,7 @@ use crate::storage::atomic::Sink;
 pub(super) const SPEC: FormatSpec = FormatSpec {
     label: "GeoTIFF, float",
     extensions: &["tif", "tiff"],
+    is_header: Some(|head| matches!(head, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])),
     writer: Writer::Heightmap { holds_codes: false, write },
 };
 

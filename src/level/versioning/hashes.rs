@@ -6,7 +6,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::level::{Entity, Level, Node, extension};
+use crate::level::{Entity, Level, Node, component_mut, extension};
 use crate::terrain::Terrain;
 use crate::terrain::channels::SCATTER_ID;
 use crate::terrain::channels::hashing::Leaves;
@@ -16,6 +16,19 @@ const MOST_TILES: usize = 4096;
 
 fn of_words(words: impl IntoIterator<Item = u64>) -> u64 {
     xxh3_64(&words.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<_>>())
+}
+
+/// A file holds a terrain's maps under its `landwright` key, which is still there when they have been read from it.
+fn digest_as_reopened(level: &Level, entity: &Entity) -> u64 {
+    let has_maps = level.terrains().get(&entity.id).is_some_and(|it| !it.maps.is_empty() && !it.is_streamed());
+    if !has_maps {
+        return entity.json().digest();
+    }
+    let mut json = entity.json().clone();
+    if let Some(terrain) = component_mut(&mut json, "Terrain").filter(|it| it.get(extension::KEY).is_none()) {
+        terrain.set(extension::KEY, serde_json::json!({"version": extension::VERSION}));
+    }
+    json.digest()
 }
 
 /// A hash of some hashes that does not depend on their order.
@@ -129,7 +142,8 @@ impl Hashes {
         // It follows from the entities.
         header.remove("format_version");
         let ground = |id: Uuid| self.0.get(&id).map_or(0, HashTree::sync);
-        let entities = of_all(level.entities().map(|entity| of_words([entity.json().digest(), ground(entity.id)])));
+        let entities =
+            of_all(level.entities().map(|entity| of_words([digest_as_reopened(level, entity), ground(entity.id)])));
         format!("{entities:016x}{:016x}", header.digest())
     }
 }

@@ -3,12 +3,11 @@
 use glam::IVec2;
 
 use super::tree::{Node, SIDES};
-use crate::grid::SampleRect;
+use crate::grid::{AreaKey, SampleRect};
 use crate::meshing::chunk::{ChunkKey, ChunkMesh};
 use crate::terrain::query::cliffs::FINE;
 use crate::terrain::query::surface::OPENNESS_REACH;
 use crate::terrain::stream::area_mips::MIPS_LEVEL;
-use crate::terrain::stream::areas::AreaKey;
 use crate::terrain::stream::overview::Overview;
 
 pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> ChunkMesh {

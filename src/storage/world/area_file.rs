@@ -7,7 +7,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::view;
-use crate::grid::Layout;
+use crate::grid::{AreaKey, Layout};
 use crate::level::{Entity, Fault, Json, Level, Node, component_mut, entity_place, extension, fields, rules, schema};
 use crate::space::Pose;
 use crate::storage::bulk::Bulk;
@@ -17,7 +17,6 @@ use crate::storage::level_file::{Encoded, Writing};
 use crate::terrain::Terrain;
 use crate::terrain::scatter::Scatter;
 use crate::terrain::stack::features::Feature;
-use crate::terrain::stream::areas::AreaKey;
 
 /// The same for everyone who writes this file, so that the same ground gives the same bytes.
 fn own_id(file: &str, what: &str) -> Uuid {

@@ -10,11 +10,11 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::stamp::Contents;
+use crate::grid::AreaKey;
 use crate::level::Entity;
 use crate::terrain::Terrain;
 use crate::terrain::channels::hashing::Sums;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
-use crate::terrain::stream::areas::AreaKey;
 
 /// Raise this whenever an entry's bytes change their meaning.
 const VERSION: u64 = 2;

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::grid::AreaKey;
 use crate::level::{Fault, Json, Node, extension, typed};
 use crate::storage::level_file::EXTENSION;
 use crate::storage::{channel_list, companion};
 use crate::terrain::Terrain;
 use crate::terrain::channels::Channel;
-use crate::terrain::stream::areas::AreaKey;
 
 const VERSION: u32 = 2;
 const KEY: &str = "streamed";

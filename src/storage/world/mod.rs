@@ -27,9 +27,9 @@ use std::sync::{Arc, Mutex, Weak};
 use uuid::Uuid;
 
 use super::level_file;
+use crate::grid::AreaKey;
 use crate::grid::paging::locked;
 use crate::level::Level;
-use crate::terrain::stream::areas::AreaKey;
 use manifest::Manifest;
 pub(crate) use manifest::is_area_name;
 use stamp::Stamp;

@@ -16,6 +16,7 @@ use super::stamp::Stamp;
 use super::store::{Found, Store};
 use super::view::{self, Edits};
 use super::{AreaPaths, Ledger, LedgerState, MAIN, Manifests, OnDisk, areas_folder, main_file, resolved, transaction};
+use crate::grid::AreaKey;
 use crate::grid::paging::locked;
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, Node, extension, rules};
@@ -23,7 +24,7 @@ use crate::storage::bulk::{self, Bulk};
 use crate::storage::lock::FolderLock;
 use crate::storage::{FileError, atomic, companion, level_file, patch, stand_in, temporary};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::{AreaKey, AreaStore};
+use crate::terrain::stream::areas::AreaStore;
 
 /// What opening finds besides the level.
 #[derive(Default)]

@@ -12,13 +12,13 @@ use super::manifest::Manifest;
 use super::stamp::Contents;
 use super::transaction::{self, Transaction};
 use super::{Ledger, LedgerState, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
+use crate::grid::AreaKey;
 use crate::grid::paging::locked;
 use crate::level::{Entity, Level};
 use crate::storage::atomic::{self, Staged, not_written};
 use crate::storage::lock::FolderLock;
 use crate::storage::{FileError, companion, git_command};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::AreaKey;
 
 /// What a save does with one area.
 #[derive(Clone, Copy, PartialEq)]

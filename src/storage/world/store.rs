@@ -14,7 +14,7 @@ use super::cache::{Cache, Head, Inputs};
 use super::manifest::Manifest;
 use super::stamp::{Contents, Stamp};
 use crate::grid::paging::{Page, Pageable, Spilled, locked};
-use crate::grid::{Layout, SampleRect};
+use crate::grid::{AreaKey, Layout, SampleRect};
 use crate::level::{Entity, Fault, Json, Node};
 use crate::storage::bulk::Bulk;
 use crate::storage::layers::StoredTerrain;
@@ -24,7 +24,7 @@ use crate::terrain::channels::hashing::Sums;
 use crate::terrain::stack::Layers;
 use crate::terrain::stack::features::Feature;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
-use crate::terrain::stream::areas::{AreaError, AreaKey, AreaStore};
+use crate::terrain::stream::areas::{AreaError, AreaStore};
 
 /// The neighbours whose last samples are an area's first.
 const BEFORE: [IVec2; 3] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::NEG_ONE];

@@ -27,7 +27,7 @@ impl Home {
     }
 
     fn area(&self, level: &str, x: i32, z: i32) -> PathBuf {
-        self.path(&format!("{level}.areas/{}.jarviglevel", crate::terrain::stream::areas::AreaKey([x, z]).name()))
+        self.path(&format!("{level}.areas/{}.jarviglevel", crate::grid::AreaKey([x, z]).name()))
     }
 
     fn places(&self) -> Places {

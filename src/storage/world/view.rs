@@ -6,7 +6,7 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::grid::{Layout, MAX_QUADS, SampleRect};
+use crate::grid::{AREA, AreaKey, Layout, MAX_AREA, MAX_QUADS, SampleRect};
 use crate::level::{Entity, Fault, Json, Node, component_mut, extension, rules, typed};
 use crate::space::Pose;
 use crate::storage::bulk::Bulk;
@@ -14,7 +14,6 @@ use crate::storage::layers::fingerprint;
 use crate::storage::level_file::Encoded;
 use crate::storage::stand_in;
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::{AREA, AreaKey, MAX_AREA};
 
 /// The fields of a Terrain component in which a part differs from the whole.
 pub(super) const GRID_KEYS: [&str; 4] = ["width_m", "depth_m", "spacing_m", "chunk_m"];

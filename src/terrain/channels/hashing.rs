@@ -13,10 +13,9 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 use super::authored::{Channels, index_of};
 use super::plane::Plane;
 use super::table::{Channel, SCATTER_ID};
-use crate::grid::{SampleRect, TileKey};
+use crate::grid::{AreaKey, SampleRect, TileKey};
 use crate::terrain::Terrain;
 use crate::terrain::scatter::{Instance, Plot};
-use crate::terrain::stream::areas::AreaKey;
 
 /// An area's share of the sync hash for each channel, in the order of [`Channel::ALL`].
 pub(crate) type Sums = [u64; Channel::ALL.len()];

@@ -3,12 +3,11 @@
 use glam::IVec2;
 
 use super::landform::LandformParams;
-use crate::grid::Grid;
+use crate::grid::{AreaKey, Grid};
 use crate::terrain::Terrain;
 use crate::terrain::channels::Channel;
 use crate::terrain::noise::ease;
 use crate::terrain::stack::Layer;
-use crate::terrain::stream::areas::AreaKey;
 
 /// Samples over which the old ground's edge gives way.
 const BLEND: f64 = 160.0;

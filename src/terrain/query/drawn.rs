@@ -11,9 +11,8 @@ use super::PLANE_M;
 use super::cliffs::Part;
 use super::ray::ray_on_triangle;
 use super::surface::{CORNERS, bilinear, on_triangles};
-use crate::grid::{TileKey, TileMap};
+use crate::grid::{AreaKey, TileKey, TileMap};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::AreaKey;
 
 impl Terrain {
     /// The same terrain in Flat View.

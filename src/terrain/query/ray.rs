@@ -9,9 +9,8 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 
 use super::surface::on_triangles;
 use crate::grid::tile::{BLOCK, BLOCKS, MaxHeightPyramid, Tile, highest};
-use crate::grid::{TILE, TileKey, TileMap};
+use crate::grid::{AREA, AreaKey, TILE, TileKey, TileMap};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::{AREA, AreaKey};
 
 /// The highest points over the cells of one tile. Its neighbours are fetched only when needed, as a steep ray seldom
 /// needs them.

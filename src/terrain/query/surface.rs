@@ -3,11 +3,10 @@
 use glam::{DVec2, DVec3, IVec2, Vec2, dvec2, dvec3, ivec2};
 use serde::Serialize;
 
-use crate::grid::{SampleRect, TILE};
+use crate::grid::{AreaKey, SampleRect, TILE};
 use crate::terrain::Terrain;
 use crate::terrain::sample_window::SampleWindow;
 use crate::terrain::stream::area_mips::Measure;
-use crate::terrain::stream::areas::AreaKey;
 use crate::terrain::stream::overview::Overview;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

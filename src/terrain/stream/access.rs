@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::areas::{AreaError, AreaKey};
+use super::areas::AreaError;
+use crate::grid::AreaKey;
 use crate::grid::paging::{self, locked};
 use crate::terrain::Terrain;
 

@@ -10,8 +10,7 @@ use std::sync::Arc;
 use glam::{IVec2, ivec2};
 
 use super::area_mips::{AreaMips, Outline};
-pub(crate) use crate::grid::{AREA, AreaKey, MAX_AREA};
-use crate::grid::{Layout, MAX_QUADS, SampleRect};
+use crate::grid::{AREA, AreaKey, Layout, MAX_AREA, MAX_QUADS, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::channels::hashing::Sums;
 use crate::terrain::channels::{MapId, Plane};

@@ -2,8 +2,7 @@
 
 use glam::DVec2;
 
-use super::areas::AreaKey;
-use crate::grid::SampleRect;
+use crate::grid::{AreaKey, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::Feature;
 

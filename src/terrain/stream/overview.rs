@@ -10,9 +10,8 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::area_mips::{AreaMips, MIPS_LEVEL, Measure, OUTLINE_LEVEL, Outline};
-use super::areas::AreaKey;
 use crate::grid::paging::locked;
-use crate::grid::{Grid, Layout, SampleRect, TileKey};
+use crate::grid::{AreaKey, Grid, Layout, SampleRect, TileKey};
 use crate::terrain::Terrain;
 
 /// This many take 45 MB. Past it they are dropped, and read or worked out again when they are needed.

@@ -8,9 +8,8 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::area_mips::TOP_LEVEL;
-use super::areas::{AREA, AreaKey};
 use super::overview::Overview;
-use crate::grid::{Layout, SampleRect};
+use crate::grid::{AREA, AreaKey, Layout, SampleRect};
 use crate::terrain::Terrain;
 
 /// The number of quads along the stand-in's longer side.

@@ -202,9 +202,8 @@ impl TerrainDifference {
             );
         }
         let tiles = suspects.into_iter().flat_map(TileKey::covering);
-        let tiles: BTreeSet<_> = tiles
-            .map(|tile| (crate::terrain::stream::areas::AreaKey::of(tile.rect().min), tile.0.to_array()))
-            .collect();
+        let tiles: BTreeSet<_> =
+            tiles.map(|tile| (crate::grid::AreaKey::of(tile.rect().min), tile.0.to_array())).collect();
         let mut found = [Vec::new(), Vec::new()];
         let cell_m2 = new.layout.spacing_m.powi(2);
         let heights = &mut self.heights;

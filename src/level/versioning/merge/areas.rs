@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::ConflictLog;
+use crate::grid::AreaKey;
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
-use crate::terrain::stream::areas::AreaKey;
 
 /// Gives an area back to the side that removed it, as the base has it.
 fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::IVec2;
 
 use super::{BASE, Choice, ConflictLog, OURS, THEIRS};
-use crate::grid::{SampleRect, TileKey};
+use crate::grid::{AreaKey, SampleRect, TileKey};
 use crate::level::versioning::clusters::{gathered, places_of};
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
 use crate::terrain::channels::{Channels, MergeGroup, OnClash};
 use crate::terrain::scatter::{Instance, Scatter};
-use crate::terrain::stream::areas::AreaKey;
 
 /// The channels of a terrain while they are being merged.
 struct SampleMerge<'a> {
