@@ -47,7 +47,11 @@ impl<T: Send + 'static> Task<T> {
 
 pub(crate) fn show_progress(ui: &mut Ui, progress: &Progress) {
     let (stage, share) = progress.state();
-    ui.add(egui::ProgressBar::new(share).text(if stage.is_empty() { "Working" } else { stage }))
-        .accessible_name("Progress");
+    let words = match progress.passes() {
+        _ if stage.is_empty() => "Working".to_owned(),
+        0 | 1 => stage.to_owned(),
+        pass => format!("Pass {pass}: {stage}"),
+    };
+    ui.add(egui::ProgressBar::new(share).text(words)).accessible_name("Progress");
     ui.ctx().request_repaint_after_secs(0.1);
 }

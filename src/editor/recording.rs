@@ -11,9 +11,9 @@ use uuid::Uuid;
 use super::ops::edit::Edit;
 use super::script;
 use crate::level::Level;
-use crate::storage::atomic::{self, Staged};
+use crate::storage::atomic::Staged;
 use crate::storage::library::AssetLibrary;
-use crate::storage::{FileError, patch};
+use crate::storage::{FileError, patch, text};
 
 pub(crate) const EXTENSION: &str = "jsonl";
 
@@ -53,6 +53,16 @@ fn spell_out(key: &str, value: &mut Value, level: &Level, assets: &AssetLibrary)
     if let Some(spelled) = spelled {
         *value = spelled.into();
     }
+}
+
+/// Refuses a file that is there already and is not a script.
+pub(crate) fn check_replaceable(path: &Path) -> Result<(), FileError> {
+    if path.exists() {
+        let not_a_script =
+            |fault| FileError::new(path, format!("is not a script, so it will not be replaced: {fault}"));
+        script::parse(&text::read(path, script::MAX_SCRIPT_BYTES)?).map_err(not_a_script)?;
+    }
+    Ok(())
 }
 
 impl Recording {
@@ -102,7 +112,7 @@ impl Recording {
 
     /// Writes the script, and beside it any patches. Nothing is replaced until all of them are whole.
     pub(crate) fn write(&self, path: &Path) -> Result<(), FileError> {
-        atomic::check_kind(path, b"{", "a script")?;
+        check_replaceable(path)?;
         let mut lines = Vec::new();
         let mut files = Vec::new();
         for step in &self.steps {

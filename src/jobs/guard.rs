@@ -16,12 +16,6 @@ pub(crate) enum Stopped {
     Panicked(String),
 }
 
-impl From<Stopped> for String {
-    fn from(stopped: Stopped) -> Self {
-        stopped.to_string()
-    }
-}
-
 /// Ends the work that [`catch_panic`] is running, from a place where no error can be returned.
 pub(crate) fn abandon(cause: String) -> ! {
     resume_unwind(Box::new(Stopped::Abandoned(cause)))

@@ -1,7 +1,7 @@
 //! How far long work has come, and the way to stop it.
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The work was asked to stop.
@@ -9,16 +9,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[error("cancelled")]
 pub(crate) struct Cancelled;
 
-impl From<Cancelled> for String {
-    fn from(cancelled: Cancelled) -> Self {
-        cancelled.to_string()
-    }
-}
-
 /// Shared between the work and whoever watches it.
 #[derive(Debug, Default)]
 pub(crate) struct Progress {
     state: Mutex<(&'static str, f32)>,
+    /// How often a loop with a [`checkpoint`] has begun.
+    passes: AtomicU32,
     cancelled: AtomicBool,
 }
 
@@ -39,6 +35,11 @@ impl Progress {
         *self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Work such as resampling goes over the ground several times, and its share starts again with each pass.
+    pub(crate) fn passes(&self) -> u32 {
+        self.passes.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
@@ -56,7 +57,11 @@ impl Progress {
 /// Reports progress from a loop that can return no error. If this thread's job has been cancelled, it unwinds to
 /// the nearest [`super::catch_panic`]. Outside a job it does nothing.
 pub(crate) fn checkpoint(stage: &'static str, done: usize, of: usize) {
-    if let Some(Err(cancelled)) = CURRENT.with_borrow(|job| job.as_ref().map(|job| job.report(stage, done, of))) {
+    let Some(job) = CURRENT.with_borrow(Option::clone) else { return };
+    if done == 0 {
+        job.passes.fetch_add(1, Ordering::Relaxed);
+    }
+    if let Err(cancelled) = job.report(stage, done, of) {
         std::panic::resume_unwind(Box::new(cancelled));
     }
 }

@@ -55,6 +55,7 @@ impl Dialog {
             Self::Import(importing) => modal(ctx, "Import Heightmap", 720.0, |ui| importing.show(ui, context, aspect)),
             Self::Mask(masking) => modal(ctx, "Import Mask", 320.0, |ui| masking.show(ui, context)),
             Self::Export(exporting) => modal(ctx, "Export", 440.0, |ui| exporting.show(ui, context, files)),
+            Self::Reshape(reshaping) if reshaping.is_done() => false,
             Self::Reshape(reshaping) => modal(ctx, "Crop, Resample or Resize", 660.0, |ui| reshaping.show(ui, context)),
             Self::Version(picker) => {
                 let title = if picker.merges { "Merge With" } else { "Compare With" };

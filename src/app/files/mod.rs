@@ -301,7 +301,7 @@ impl Files {
                 }
                 (Choice::Made(path), Purpose::Script) => {
                     self.prompt = None;
-                    self.script.start(path, context);
+                    self.script.start(path, &self.places, context);
                 }
                 (Choice::Made(path), Purpose::SaveLevel) => {
                     self.prompt = None;

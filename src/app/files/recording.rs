@@ -2,19 +2,30 @@
 
 use std::path::PathBuf;
 
+use uuid::Uuid;
+
 use crate::app::context::EditorContext;
 use crate::app::task::{Task, TaskError};
-use crate::editor::recording::Recording;
+use crate::editor::recording::{EXTENSION, Recording, check_replaceable};
+use crate::editor::session::project::Places;
+use crate::level::Fault;
+use crate::storage::atomic;
 
 #[derive(Default)]
 pub(super) struct ScriptFile {
     path: PathBuf,
+    /// The folder for a script that cannot be written to its path.
+    rescue_folder: PathBuf,
     /// Gives the words for the log.
     writing: Option<Task<String>>,
 }
 
 impl ScriptFile {
-    pub(super) fn start(&mut self, path: PathBuf, context: &mut EditorContext) {
+    pub(super) fn start(&mut self, path: PathBuf, places: &Places, context: &mut EditorContext) {
+        if let Err(error) = check_replaceable(&path) {
+            return context.log.error(error);
+        }
+        self.rescue_folder = places.saved_folder(None).unwrap_or_else(std::env::temp_dir).join("Recordings");
         context.editor.recording = Some(Recording::default());
         context.log.tell("Recording. The script starts from the level as it is now; File > Record Script stops it");
         self.path = path;
@@ -24,8 +35,13 @@ impl ScriptFile {
         let Some(recording) = context.editor.recording.take() else { return };
         self.wait(context);
         let path = self.path.clone();
+        let rescue = self.rescue_folder.join(Uuid::new_v4().to_string()).with_extension(EXTENSION);
         self.writing = Some(Task::spawn(ctx, move |_| {
-            recording.write(&path)?;
+            if let Err(error) = recording.write(&path) {
+                atomic::make_folder_for(&rescue)?;
+                recording.write(&rescue)?;
+                return Err(Fault::new(format!("{error}. The script is in {} instead", rescue.display())).into());
+            }
             Ok(format!("Wrote {}. Steps recorded: {}", path.display(), recording.step_count()))
         }));
     }

@@ -93,3 +93,28 @@ fn an_undo_to_before_the_recording_replays_as_a_patch() {
     window.stroke();
     assert_eq!(window.replay_on("start.jarviglevel"), ["patch", "stroke"]);
 }
+
+#[test]
+fn a_recording_replaces_only_a_script_and_is_kept_when_its_file_cannot_be_written() {
+    let mut window = Window::new();
+    let file = window.home.path().join("run.jsonl");
+    let record_over = |window: &mut Window, old: &str| {
+        std::fs::write(&file, old).unwrap();
+        window.command("record script");
+        window.enter("run");
+        window.click("Replace");
+        window.context().editor.recording.is_some()
+    };
+    assert!(!record_over(&mut window, "{\"survey\": 1}\n"));
+    assert!(record_over(&mut window, "\n{\"op\": \"undo\"}\n"));
+    window.app().context.run(crate::editor::tests::edit(serde_json::json!({"op": "set_water", "level": -1})));
+    window.app().context.finish_edits();
+
+    std::fs::write(&file, "notes").unwrap();
+    window.command("record script");
+    window.until(|app| app.context.log.entries.iter().any(|entry| entry.text.ends_with(" instead")));
+    let told = window.last_log().to_owned();
+    let rescued = told.split_once("The script is in ").unwrap().1.trim_end_matches(" instead");
+    assert!(std::fs::read_to_string(rescued).unwrap().contains("set_water"));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "notes");
+}

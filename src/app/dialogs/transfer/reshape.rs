@@ -65,6 +65,11 @@ impl Reshaping {
         })
     }
 
+    /// Whether its edit has been made.
+    pub(crate) fn is_done(&self) -> bool {
+        self.is_done.get()
+    }
+
     /// Returns whether the dialog is done.
     pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) -> bool {
         let refusal = ui.horizontal_top(|ui| {
@@ -94,7 +99,7 @@ impl Reshaping {
                 }
             });
         }
-        self.is_done.get() || chosen == Some(1)
+        self.is_done() || chosen == Some(1)
     }
 
     fn map(&mut self, ui: &mut Ui) {
