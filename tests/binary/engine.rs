@@ -207,7 +207,7 @@ fn check_refuses_files_that_only_landwright_can_read() {
     let layers = level["entities"][2]["components"][1]["layers"].as_str().unwrap();
     let cases = [
         (format!("\u{feff}{text}").into_bytes(), "byte order mark"),
-        (text.encode_utf16().flat_map(u16::to_le_bytes).collect(), "not UTF-8"),
+        (format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(), "not UTF-8"),
         (text.replace("\"Sun\"", "\"\\ud83d\\ude00\"").into_bytes(), "surrogate pair"),
         (with("/format_version", json!(3)), "its components need 4"),
         (with("/entities", entities.into()), "a second Terrain"),
