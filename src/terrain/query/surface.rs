@@ -146,15 +146,9 @@ impl Terrain {
                 rect.within(SampleRect { min: self.layout.rect().min - before, max: self.layout.rect().max - after });
             let width = part.size().x as usize;
             for first in (part.min.y..part.max.y).map(|z| ivec2(part.min.x, z)).filter(|_| width > 0) {
-                let [own, near, far] =
-                    [IVec2::ZERO, before, after].map(|by| &heights[index(wide, first + by)..][..width]);
+                let rows = [IVec2::ZERO, before, after].map(|by| &heights[index(wide, first + by)..]);
                 let start = index(rect, first);
-                let closed = &mut closed[start..][..width];
-                let gradients = &gradients[start..][..width];
-                for x in 0..width {
-                    let rise = near[x] - own[x] + (far[x] - near[x]) * share;
-                    closed[x] += (rise - gradients[x].dot(run)).max(0.0) / (run.length_squared() + rise * rise).sqrt();
-                }
+                add_occlusion(&mut closed[start..][..width], &gradients[start..], rows, share, run);
             }
         }
         let open = |(closed, gradient): (f32, &Vec2)| 1.0 - closed / (12.0 * (1.0 + gradient.length_squared()).sqrt());
@@ -181,6 +175,18 @@ impl Terrain {
     /// The ground in strips one tile high, for passes that should not copy all of it at once.
     pub(crate) fn bands(&self) -> impl Iterator<Item = SampleRect> + use<> {
         self.parts().into_iter().flat_map(|part| part.bands(TILE as i32))
+    }
+}
+
+/// Adds how much of the sky the ground at `run` hides from each sample of a row. That ground is `share` of the way from
+/// `near` to `far`. Most of meshing is spent here, and as a function of its own the loop is vectorised.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn add_occlusion(closed: &mut [f32], gradients: &[Vec2], rows: [&[f32]; 3], share: f32, run: Vec2) {
+    let [own, near, far] = rows;
+    let heights = own.iter().zip(near).zip(far);
+    for ((closed, gradient), ((own, near), far)) in closed.iter_mut().zip(gradients).zip(heights) {
+        let rise = near - own + (far - near) * share;
+        *closed += (rise - gradient.dot(run)).max(0.0) / (run.length_squared() + rise * rise).sqrt();
     }
 }
 
