@@ -4,6 +4,7 @@
 //! a merge or an undo to before the recording began, becomes a patch beside the script.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
@@ -19,20 +20,24 @@ pub(crate) const EXTENSION: &str = "jsonl";
 
 type Line = Map<String, Value>;
 
+/// Cheap to clone, so that a copy of the recording can be written on another thread.
+#[derive(Clone)]
 enum Step {
     /// A step of the history, made of these edits.
-    Edits(Vec<Line>),
+    Edits(Arc<[Line]>),
     /// The level got this name from its first save, which undo does not take back.
     Name(String),
     /// The levels before and after a change that no edit made.
-    Whole(Box<[Level; 2]>),
+    Whole(Arc<[Level; 2]>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Recording {
     steps: Vec<Step>,
     /// The steps that redo would bring back, the next one last.
     undone: Vec<Step>,
+    /// Whether the steps have changed since [`Self::take_changed`] last gave them.
+    is_changed: bool,
 }
 
 /// Puts names in place of UUIDs where that means the same, so that the script reads well and suits other levels.
@@ -79,20 +84,21 @@ impl Recording {
         if !added.is_empty() {
             lines[0].insert("ids".into(), json!(added));
         }
-        self.steps.push(Step::Edits(lines));
+        self.push(Step::Edits(lines.into()));
         self.undone.clear();
     }
 
     pub(super) fn add_name(&mut self, name: &str) {
-        self.steps.push(Step::Name(name.to_owned()));
+        self.push(Step::Name(name.to_owned()));
     }
 
     fn add_whole(&mut self, before: &Level, after: &Level) {
-        self.steps.push(Step::Whole([before.clone(), after.clone()].into()));
+        self.push(Step::Whole([before.clone(), after.clone()].into()));
         self.undone.clear();
     }
 
     pub(super) fn undo(&mut self, before: &Level, after: &Level) {
+        self.is_changed = true;
         match self.steps.pop_if(|step| matches!(step, Step::Edits(_))) {
             Some(step) => self.undone.push(step),
             None => self.add_whole(before, after),
@@ -101,9 +107,19 @@ impl Recording {
 
     pub(super) fn redo(&mut self, before: &Level, after: &Level) {
         match self.undone.pop() {
-            Some(step) => self.steps.push(step),
+            Some(step) => self.push(step),
             None => self.add_whole(before, after),
         }
+    }
+
+    fn push(&mut self, step: Step) {
+        self.steps.push(step);
+        self.is_changed = true;
+    }
+
+    /// A copy to write, if the steps have changed since the last one.
+    pub(crate) fn take_changed(&mut self) -> Option<Self> {
+        std::mem::take(&mut self.is_changed).then(|| self.clone())
     }
 
     pub(crate) fn step_count(&self) -> usize {

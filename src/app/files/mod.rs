@@ -345,7 +345,7 @@ impl Files {
             return Some(Arrival::Saved);
         }
         self.poll_import(context);
-        self.script.poll(context);
+        self.script.poll(&self.ctx, context);
         self.settings.poll(&self.ctx, context);
         let result = match &self.prompt {
             Some(Prompt::Opening(task)) => task.finished()?.map(Arrival::Opened),

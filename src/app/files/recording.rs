@@ -18,6 +18,8 @@ pub(super) struct ScriptFile {
     rescue_folder: PathBuf,
     /// Gives the words for the log.
     writing: Option<Task<String>>,
+    /// Writes the steps so far, so that a crash leaves them. The last write reports any failure.
+    keeping_up: Option<Task<()>>,
 }
 
 impl ScriptFile {
@@ -34,9 +36,11 @@ impl ScriptFile {
     pub(super) fn stop(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         let Some(recording) = context.editor.recording.take() else { return };
         self.wait(context);
+        let earlier = self.keeping_up.take();
         let path = self.path.clone();
         let rescue = self.rescue_folder.join(Uuid::new_v4().to_string()).with_extension(EXTENSION);
         self.writing = Some(Task::spawn(ctx, move |_| {
+            earlier.map(Task::wait);
             if let Err(error) = recording.write(&path) {
                 atomic::make_folder_for(&rescue)?;
                 recording.write(&rescue)?;
@@ -46,7 +50,15 @@ impl ScriptFile {
         }));
     }
 
-    pub(super) fn poll(&mut self, context: &mut EditorContext) {
+    pub(super) fn poll(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
+        self.keeping_up.take_if(|task| task.finished().is_some());
+        if self.keeping_up.is_none()
+            && self.writing.is_none()
+            && let Some(recording) = context.editor.recording.as_mut().and_then(Recording::take_changed)
+        {
+            let path = self.path.clone();
+            self.keeping_up = Some(Task::spawn(ctx, move |_| Ok(recording.write(&path)?)));
+        }
         if let Some(result) = self.writing.as_ref().and_then(Task::finished) {
             self.writing = None;
             report(result, context);

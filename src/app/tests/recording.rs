@@ -118,3 +118,16 @@ fn a_recording_replaces_only_a_script_and_is_kept_when_its_file_cannot_be_writte
     assert!(std::fs::read_to_string(rescued).unwrap().contains("set_water"));
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "notes");
 }
+
+#[test]
+fn a_script_is_on_disk_while_it_is_being_recorded() {
+    let mut window = Window::new();
+    let file = window.home.path().join("run.jsonl");
+    let has_water = || std::fs::read_to_string(&file).ok().map(|text| text.contains("set_water"));
+    window.start_recording();
+    window.app().context.run(crate::editor::tests::edit(serde_json::json!({"op": "set_water", "level": -1})));
+    window.until(|_| has_water() == Some(true));
+    window.key(Modifiers::COMMAND, Key::Z);
+    window.until(|_| has_water() == Some(false));
+    assert!(window.context().editor.recording.is_some());
+}

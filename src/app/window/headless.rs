@@ -43,15 +43,30 @@ impl Headless {
     /// Runs frames until no work is left in the background.
     pub(crate) fn settle(&mut self) {
         for _ in 0..3 {
-            self.frame(Vec::new());
+            self.frame();
             while self.app.viewport.is_meshing() || crate::jobs::running() > 0 {
                 std::thread::sleep(Duration::from_millis(2));
-                self.frame(Vec::new());
+                self.frame();
             }
         }
     }
 
-    pub(crate) fn frame(&mut self, events: Vec<Event>) {
+    pub(crate) fn frame(&mut self) {
+        self.frame_with(Vec::new());
+    }
+
+    /// Runs a frame in which the pointer goes there.
+    pub(crate) fn move_pointer(&mut self, to: Pos2) {
+        self.frame_with(vec![Event::PointerMoved(to)]);
+    }
+
+    /// Runs a frame in which the left button goes down.
+    pub(crate) fn press(&mut self, pos: Pos2) {
+        let button = egui::PointerButton::Primary;
+        self.frame_with(vec![Event::PointerButton { pos, button, pressed: true, modifiers: egui::Modifiers::NONE }]);
+    }
+
+    fn frame_with(&mut self, events: Vec<Event>) {
         let mut input = egui::RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 720.0))),
             time: Some(self.began.elapsed().as_secs_f64()),

@@ -176,7 +176,7 @@ fn moving_in_window(editor: Editor) -> Result<Workload, Failure> {
     window.settle();
     Ok(Box::new(move || {
         window.edit(next_move());
-        window.frame(Vec::new());
+        window.frame();
     }))
 }
 

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Event, Modifiers};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, uvec2};
 
 use super::Benchmark;
@@ -61,12 +60,10 @@ fn lag() -> Result<u32, Failure> {
         window.showing(DVec3::Y.with_xz(place(frame)).with_y(height))
     };
     let path: Vec<_> = (0..FRAMES).map(pointer).collect::<Option<_>>().ok_or("the stroke leaves the viewport")?;
-    window.frame(vec![Event::PointerMoved(path[0])]);
+    window.move_pointer(path[0]);
     window.settle();
 
-    let button = egui::PointerButton::Primary;
-    let modifiers = Modifiers::NONE;
-    window.frame(vec![Event::PointerButton { pos: path[0], button, pressed: true, modifiers }]);
+    window.press(path[0]);
     // For each dab that is not on show yet: the batch that will hold it, and when its frame began.
     let mut unshown: Vec<(u64, Instant)> = Vec::new();
     let mut most = Duration::ZERO;
@@ -77,7 +74,7 @@ fn lag() -> Result<u32, Failure> {
         let now = Instant::now();
         let before = window.editor().level().terrains()[&id].clone();
         let [started, _] = window.batches();
-        window.frame(vec![Event::PointerMoved(path[frame as usize])]);
+        window.move_pointer(path[frame as usize]);
         if !window.editor().level().terrains()[&id].is_clone_of(&before) {
             unshown.push((started + 1, now));
             dabs += 1;
