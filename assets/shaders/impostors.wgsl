@@ -84,7 +84,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Planted) -> Fragment {
 #endif
     let sight = toward * turn;
     let point = axes_from(sight) * (vec2f(vec2u(index & 1u, index >> 1u)) * 2.0 - 1.0);
-    let offset = centre + (turn * point + sway(impostor.shape, impostor.centre.y + point.y, origin, instance.rotation.y + instance.place.w)) * size;
+    let offset = centre + (turn * (point * vec3f(instance.look.z, 1.0, instance.look.z)) + sway(impostor.shape, impostor.centre.y + point.y, origin, instance.rotation.y + instance.place.w)) * size;
 
     let level = sight.xz / (abs(sight.x) + max(sight.y, 0.0) + abs(sight.z) + 1e-6);
     let at = saturate(vec2f(level.x + level.y, level.x - level.y) * 0.5 + 0.5) * (VIEWS_ACROSS - 1.0);

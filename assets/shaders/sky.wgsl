@@ -1,7 +1,6 @@
 // The backdrop: one triangle at the far plane, drawn where nothing else is.
 
 #import landwright::air::{clear_sky, hazed}
-#import landwright::colour::brightness
 #import landwright::frame::{PI, SOFT, frame, grain, turned}
 #import landwright::screen::screen_corner
 #import landwright::sea::{in_sea_frame, is_diving, murky, sea_depth, water}
@@ -29,7 +28,7 @@ fn clouded(sky: vec3f, direction: vec3f) -> vec3f {
     let thickness = banks.x + wisps.w * 0.3 - 0.55;
     let cover = smoothstep(0.0, 1.7, thickness) * smoothstep(0.01, 0.2, direction.y);
     let sunward = 1.0 / (1.0 + 4.0 * (1.0 - dot(direction, frame.toward_sun.xyz)));
-    let lit = frame.horizon.rgb * 0.6 + frame.glow.rgb * (0.5 + 0.6 * sunward) * (1.0 - 0.6 * smoothstep(0.7, 2.4, thickness));
+    let lit = sky * 0.5 + frame.upper.rgb + frame.cloud_light.rgb * (0.5 + 0.6 * sunward) * (1.0 - 0.6 * smoothstep(0.7, 2.4, thickness));
     return mix(sky, lit, cover * 0.85);
 }
 
@@ -51,7 +50,7 @@ fn fragment(in: Backdrop) -> SceneOutput {
     below = hazed(water(vec3f(0.0), entry, 1e4, 1.0, 0.0), entry);
 #else
     // It fades to a dark neutral, against which a terrain's edge is clear.
-    let depths = (frame.lower.rgb * 0.07 + frame.upper.rgb * 0.06) * brightness(frame.horizon.rgb);
+    let depths = (frame.lower.rgb + frame.upper.rgb) * 0.17;
     below = mix(depths, clear_sky(direction), 1.0 / (1.0 + 30.0 * abs(up)));
 #endif
     var light = mix(below, above, saturate(up / pixel + 0.5));

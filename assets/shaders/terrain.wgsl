@@ -60,10 +60,8 @@ fn bed_share(from_nearest: vec2f, depth: f32) -> f32 {
 }
 
 // Openness comes from twelve nearby samples, which miss distant hills, so its effect is strengthened.
-// Faces turned from the sun look at sunlit land, whose light keeps their shape readable.
-fn sky_share(openness: f32, normal: vec3f) -> f32 {
-    let bounced = max(-dot(normal.xz, frame.toward_sun.xz), 0.0) * (1.0 - frame.toward_sun.w);
-    return openness * openness * openness * (1.0 + 1.1 * bounced);
+fn sky_share(openness: f32) -> f32 {
+    return openness * openness * openness;
 }
 
 // Without anisotropic filtering, a pixel's long side would blur the textures.
@@ -131,7 +129,7 @@ fn fragment(in: GroundFragment, @builtin(front_facing) from_above: bool) -> Scen
     // Seen along the ground, bumps would catch the sun in hard specks.
     let roughness = clamp(finish.roughness, 0.08, 1.0);
     let gloss = mix(mix(1.0, 0.25, smoothstep(0.3, 0.9, roughness)) * finish.occlusion * min(facing * facing * 3.0 + 0.5 * (1.0 - roughness), 1.0), 1.0, ground.material.x);
-    let surface = Surface(offset, bumped, finish.colour, ground.material.x, roughness, true, sky_share(openness, bumped) * finish.occlusion, sun * mix(1.0, finish.occlusion, 0.4), gloss, 0.0);
+    let surface = Surface(offset, bumped, finish.colour, ground.material.x, roughness, true, sky_share(openness) * finish.occlusion, sun * mix(1.0, finish.occlusion, 0.4), gloss, 0.0);
     var marks = vec4f(0.0);
 #ifdef AIDS
     let sunlit = brightness(frame.sunlight.rgb) / PI * sun * max(dot(normal, frame.toward_sun.xyz), 0.0);

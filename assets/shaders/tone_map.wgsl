@@ -4,6 +4,7 @@
 #import landwright::screen::screen_corner
 
 @group(1) @binding(0) var scene_light: texture_2d<f32>;
+@group(1) @binding(1) var mirrored_light: texture_2d<f32>;
 
 // Tone maps and encodes as sRGB. Like film it has a slight toe, and each channel saturates by itself.
 fn to_screen(light: vec3f) -> vec3f {
@@ -19,7 +20,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let light = textureLoad(scene_light, vec2i(pixel.xy), 0);
+    var light = textureLoad(scene_light, vec2i(pixel.xy), 0);
+#ifdef MIRRORS
+    light = vec4f(max(light.rgb + textureLoad(mirrored_light, vec2i(pixel.xy), 0).rgb, 0.1 * light.rgb), light.a);
+#endif
     // Half a step of dither hides the bands in the backdrop's slow gradients.
     let dither = (fract(dot(pixel.xy, vec2f(0.7549, 0.5698))) - 0.5) / 255.0;
     return vec4f(to_screen(light.rgb) + dither * light.a, 1.0);

@@ -262,7 +262,7 @@ pub(super) fn git_text(path: &Path) -> Result<String, Failure> {
                 let [low, high] = heights.range();
                 let sum = heights.samples.iter().copied().map(f64::from).sum::<f64>();
                 let paint = xxhash_rust::xxh3::xxh3_64(&paint) >> 40;
-                let scattered = terrain.scatter.plots(rect).map(|it| it.2.len()).sum::<usize>();
+                let scattered = terrain.scatter.plots(rect).map(|it| it.instances.len()).sum::<usize>();
                 format!(
                     "at [{}, {}]: {low} m to {high} m, mean {} m, paint {paint:06x}, {scattered} scattered{holes}",
                     at.x,

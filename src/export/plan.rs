@@ -152,7 +152,13 @@ impl<'a> Plan<'a> {
                 "the terrain is turned, and the engine's will not be; the position is that of its first corner".into(),
             );
         }
-        if let Some(place) = self.subject.heightfield.georeference.as_ref().filter(|_| self.format == Format::Ascii) {
+        let place = self.subject.heightfield.georeference.as_ref();
+        if self.format == Format::Tiff && place.is_some_and(|it| it.names_its_system() && it.with_keys().is_none()) {
+            report.warnings.push(
+                "its coordinate system has no form for a GeoTIFF; the .json beside it and an ASCII grid keep it".into(),
+            );
+        }
+        if let Some(place) = place.filter(|_| self.format == Format::Ascii) {
             if place.names_its_system() && place.prj().is_none() {
                 report.warnings.push("its coordinate system has no form for a .prj; a GeoTIFF keeps it".into());
             }

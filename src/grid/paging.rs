@@ -1,4 +1,4 @@
-//! Keeps the samples of streamed terrains within the memory budget, which is the whole process's.
+//! Keeps the samples and the scatter of streamed terrains within the memory budget, which is the whole process's.
 //!
 //! A page that has not been used lately is dropped. One that exists nowhere else, such as an edited tile or
 //! a tile that only undo holds, goes to a spill file first. A page that someone is holding stays.
@@ -110,7 +110,7 @@ struct Spill {
     /// It has no name, so it goes when the process does.
     file: Option<File>,
     end: u64,
-    /// The offsets of unused runs in the file, by their length.
+    /// The offsets of unused runs in the file, by their room.
     free: HashMap<usize, Vec<u64>>,
     failure: Option<String>,
 }
@@ -120,6 +120,11 @@ pub(crate) struct Spilled {
     at: u64,
     length: usize,
     checksum: u64,
+}
+
+/// The room that a run takes. Lengths are rounded up a little, so that a freed run fits others.
+fn room_for(length: usize) -> usize {
+    length.next_multiple_of((length.next_power_of_two() / 16).max(1))
 }
 
 impl Spilled {
@@ -134,9 +139,9 @@ impl Spilled {
                 file.insert(own.map_or_else(tempfile::tempfile, Ok)?)
             }
         };
-        let at = free.get_mut(&bytes.len()).and_then(Vec::pop).unwrap_or(*end);
+        let at = free.get_mut(&room_for(bytes.len())).and_then(Vec::pop).unwrap_or(*end);
         file.seek(SeekFrom::Start(at)).and_then(|_| file.write_all(bytes))?;
-        *end = (*end).max(at + bytes.len() as u64);
+        *end = (*end).max(at + room_for(bytes.len()) as u64);
         Ok(Self { at, length: bytes.len(), checksum: xxh3_64(bytes) })
     }
 
@@ -155,7 +160,7 @@ impl Spilled {
 
 impl Drop for Spilled {
     fn drop(&mut self) {
-        locked(&SPILL).free.entry(self.length).or_default().push(self.at);
+        locked(&SPILL).free.entry(room_for(self.length)).or_default().push(self.at);
     }
 }
 

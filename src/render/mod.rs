@@ -4,10 +4,10 @@
 //!
 //! 1. What all passes share is worked out: the lights and the views from them (`frame`), and the terrains (`ground`).
 //! 2. Each of the `passes` adds draws for its kind of thing to a list. Every draw belongs to a phase.
-//! 3. The list is run phase by phase: shadow, opaque, water, post and overlay.
+//! 3. The list is run phase by phase: shadow, opaque, water, mirror, post and overlay.
 //!
 //! Opaque and water draw linear light into a half-float target, which the post phase tone maps
-//! once. The overlay phase adds the editor's marks. Haze and the sea have no geometry: each shader lays them over its
+//! once, with what the water mirrors added. The overlay phase adds the editor's marks. Haze and the sea have no geometry: each shader lays them over its
 //! own fragments. Depth is reversed, and the eye is subtracted in f64 before anything is narrowed to f32.
 
 mod frame;
@@ -37,7 +37,7 @@ pub(crate) use view::{BrushRing, Cursor, GroundAids, JointMarkers, LightingMode,
 use crate::assets::model::Texture;
 use crate::meshing::worker::Batch;
 use crate::scene::Scene;
-use frame::{Atmosphere, FrameBinding, Lighting, Sea, Shadows};
+use frame::{FrameBinding, Lighting, Sea, Shadows};
 use frustum::Frustum;
 use gpu::background::Background;
 use gpu::draw_list::DrawList;
@@ -118,7 +118,7 @@ impl Renderer {
 
     pub(crate) fn destroy_device(&self) {
         self.gpu.device.destroy();
-        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
+        self.wait();
     }
 
     /// Swaps a batch of chunks in together, and frees the buffers that they replace.
@@ -177,16 +177,8 @@ impl Renderer {
             pass.prepare(&mut frame);
         }
         let Frame { draws, counts, plant_reach, .. } = frame;
-        binding.write(
-            gpu,
-            view,
-            (sky, Atmosphere::new(sky, &terrains, view, &lighting)),
-            &lighting,
-            &shadows,
-            plant_reach,
-        );
-
-        let frame_group = binding.group.get().filter(|_| !draws.lacks_pipeline)?;
+        let frame_group = &binding.group.get().filter(|_| !draws.lacks_pipeline)?.clone();
+        binding.write(gpu, view, (sky, &terrains), &lighting, &shadows, plant_reach);
         let mut encoder = gpu.encoder("frame");
         binding.shadow_maps.run(&mut encoder, &draws, &binding.caster_groups[..shadows.views.len()]);
         targets.run(&mut encoder, &draws, frame_group);
@@ -218,8 +210,13 @@ impl Renderer {
     pub(crate) fn time(&mut self, scene: &Scene, view: &View) -> Duration {
         let began = Instant::now();
         self.draw(scene, view);
-        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
+        self.wait();
         began.elapsed()
+    }
+
+    /// Waits until the GPU has drawn all that it was given.
+    pub(crate) fn wait(&self) {
+        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
     }
 
     /// The last picture's pixels.

@@ -112,10 +112,11 @@ impl TileWriter<'_> {
     fn add_scatter(&mut self, old: &Terrain, new: &Terrain) -> io::Result<()> {
         for rect in new.scatter.changed_tiles(&old.scatter).into_iter().map(TileKey::rect) {
             let models: BTreeSet<_> =
-                old.scatter.plots(rect).chain(new.scatter.plots(rect)).map(|plot| plot.1).collect();
+                old.scatter.plots(rect).chain(new.scatter.plots(rect)).map(|plot| plot.model).collect();
             for model in models {
-                let instances = new.scatter.plots(rect).filter(|plot| plot.1 == model).flat_map(|plot| plot.2);
-                let bytes: Vec<_> = model.bytes().chain([0]).chain(instances.flat_map(Instance::bytes)).collect();
+                let instances =
+                    new.scatter.plots(rect).filter(|plot| plot.model == model).flat_map(|plot| plot.bytes());
+                let bytes: Vec<_> = model.bytes().chain([0]).chain(instances).collect();
                 self.add(SCATTER, rect, &bytes)?;
             }
         }

@@ -8,19 +8,16 @@ use crate::grid::{Layout, TileKey};
 use crate::level::extension::TerrainExtension;
 use crate::level::{Fault, Json, Node};
 use crate::terrain::Terrain;
-use crate::terrain::scatter::{Instance, MAX_INSTANCES, Scatter};
+use crate::terrain::scatter::{Instance, Plot, Scatter};
 
 pub(crate) const KEY: &str = "scatter";
 
 pub(crate) fn write(terrain: &Terrain) -> Json {
-    let tiles = |model: &str| {
-        let plots = terrain.scatter.plots(terrain.layout.cells).filter(|plot| plot.1 == model);
-        let line = |(key, _, instances): (_, _, &[Instance])| {
-            let text = base64().encode(instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>());
-            (tile_name(key, &terrain.layout).into(), Node::Text(text.into()))
-        };
-        Node::Object(plots.map(line).collect())
-    };
+    let mut plots = Vec::from_iter(terrain.scatter.plots(terrain.layout.cells));
+    plots.sort_by_key(Plot::slot);
+    let line =
+        |plot: &Plot| (tile_name(plot.tile, &terrain.layout).into(), Node::Text(base64().encode(plot.bytes()).into()));
+    let tiles = |model: &str| Node::Object(plots.iter().filter(|plot| *plot.model == *model).map(line).collect());
     let models = terrain.surface.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model)));
     Node::Object(models.filter(|(_, tiles)| !tiles.entries().is_empty()).collect())
 }
@@ -49,9 +46,6 @@ pub(crate) fn read(layers: &Node<'_>, extension: &TerrainExtension, layout: &Lay
             let bytes = text.text().and_then(|text| base64().decode(text.replace(char::is_whitespace, "")).ok());
             let bytes =
                 bytes.filter(|bytes| bytes.len() % 8 == 0).ok_or_else(|| refuse("is not base64 of whole instances"))?;
-            if scatter.count() + bytes.len() / 8 > MAX_INSTANCES {
-                return Err(Fault::new(format!("holds more than {MAX_INSTANCES} instances")));
-            }
             scatter.edit(TileKey(key.0 + TileKey::of(layout.cells.min).0), model, |instances| {
                 instances.extend(bytes.as_chunks().0.iter().map(Instance::from_bytes))
             });

@@ -3,18 +3,21 @@
 //! The candidates are a jittered lattice that is fixed by the seed and the models. So going over the
 //! same ground again adds nothing, and the result does not depend on how a stroke was cut into dabs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
-use crate::grid::{Layout, SampleRect, TileKey};
+use crate::grid::{AREA, AreaKey, Layout, SampleRect, TileKey};
+use crate::jobs::checkpoint;
 use crate::space::Ray;
 use crate::terrain::Terrain;
-use crate::terrain::scatter::{Instance, MAX_INSTANCES, Planted};
+use crate::terrain::scatter::{Instance, MAX_INSTANCES, Planted, Plot};
 use crate::terrain::surface_settings::Species;
 
+/// Ground is scattered over in strips of this many rows, so that a fill holds only one strip's places in memory.
+const BAND_ROWS: i32 = 128;
 pub(crate) const SIZE_RANGE: std::ops::RangeInclusive<f64> = 0.001..=65.0;
 /// A species takes no room from one that is this many times as tall.
 const DWARFED: f64 = 3.0;
@@ -139,6 +142,11 @@ impl ScatterParams {
         }
     }
 
+    /// About how many places a fill tries in one area.
+    pub(crate) fn tries_in_area(&self, layout: &Layout) -> f64 {
+        (f64::from(AREA) * layout.spacing_m / self.pitch_m() + 1.0).powi(2)
+    }
+
     /// About how many places a dab tries.
     pub(crate) fn tries(&self, terrain: &Terrain, radius_m: f64) -> f64 {
         let over = |size_m: DVec2| (size_m.min(DVec2::splat(2.0 * radius_m)) / self.pitch_m() + 1.0).element_product();
@@ -148,14 +156,17 @@ impl ScatterParams {
         on_ground.min(over(terrain.layout.extent_m()))
     }
 
-    /// Adds instances within a disc. `share` gives the chance that a place is used. It stops at the terrain's limit on instances.
+    /// Adds instances within a disc. `share` gives the chance that a place is used. It stops at a file's limit on instances.
     pub(crate) fn scatter(&self, terrain: &mut Terrain, disc: Disc, share: ShareAt<'_>, seed: u64) {
         let rect = disc.samples(&terrain.layout, 0.0);
         let is_mostly_gap = !super::blocks::fits_in_memory(rect) && rect.count() > 4 * terrain.cells_of_ground(rect);
         let pieces = if is_mostly_gap { terrain.ground_in(rect) } else { vec![rect] };
         for part in self.by_species(&terrain.surface.species) {
-            for &piece in &pieces {
-                part.scatter_in(terrain, piece, disc, share, seed);
+            let blocks = Vec::from_iter(pieces.iter().flat_map(|&piece| terrain.blocks(piece)));
+            let bands = Vec::from_iter(blocks.into_iter().flat_map(|block| block.bands(BAND_ROWS)));
+            for (done, &band) in bands.iter().enumerate() {
+                checkpoint("Scattering", done, bands.len());
+                part.scatter_in(terrain, band, disc, share, seed);
             }
         }
     }
@@ -170,9 +181,15 @@ impl ScatterParams {
         let wider = Disc { radius_m: disc.radius_m + 2.0 * placed.side_m, ..disc };
         let [min, max] = [rect.min, rect.max].map(|sample| layout.position(sample));
         let margin_m = 2.0 * placed.side_m + self.pitch_m();
-        for (key, model, instances) in terrain.scatter.plots(layout.samples_between(min - margin_m, max + margin_m)) {
-            let height = height_of(&terrain.surface.species, model);
-            for at in instances.iter().map(|it| it.place(&layout, key)).filter(|&at| wider.holds(at)) {
+        for Plot { tile, model, instances } in
+            terrain.scatter.plots(layout.samples_between(min - margin_m, max + margin_m))
+        {
+            let height = height_of(&terrain.surface.species, &model);
+            for at in instances
+                .iter()
+                .map(|it| it.place(&layout, tile))
+                .filter(|&at| wider.holds(at) && at.y > min.y - margin_m)
+            {
                 placed.add(at, height);
             }
         }
@@ -181,6 +198,7 @@ impl ScatterParams {
         let [first, last] = [rect.min, rect.max].map(|it| square(layout.position(it), self.pitch_m()));
         let mut new = Vec::new();
         let mut props = Vec::new();
+        let mut counts = BTreeMap::new();
         for [x, z] in (first[1]..=last[1]).flat_map(|z| (first[0]..=last[0]).map(move |x| [x, z])) {
             if x == first[0] {
                 let [north, south] = [z - 1, z + 2].map(|row| row as f64 * self.pitch_m());
@@ -199,15 +217,20 @@ impl ScatterParams {
             let at = instance.place(&layout, key);
             // One under a road or a river is kept, hidden, for when that moves. The sea would hide too many.
             let is_dry = || terrain.surface.water_level.is_none_or(|level| terrain.height_at(at) > Some(level));
-            if terrain.scatter.count() + new.len() < MAX_INSTANCES
+            let file = terrain.is_streamed().then(|| AreaKey::of(key.rect().min));
+            let count = counts
+                .entry(file)
+                .or_insert_with(|| file.map_or(terrain.scatter.count(), |area| terrain.scatter.count_in(area)));
+            if *count < MAX_INSTANCES
                 && placed.has_room(at, heights[chosen])
                 && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())
-// Only reading an area shows whether its file is still the one that was opened.
-&& (!terrain.is_streamed() || terrain.height_at(at).is_some())
+                // Only reading an area shows whether its file is still the one that was opened.
+                && (!terrain.is_streamed() || terrain.height_at(at).is_some())
                 && is_dry()
                 && !props.iter().any(|[min, max]| at.cmpgt(*min).all() && at.cmplt(*max).all())
                 && share(terrain, at) > chance_of(instance)
             {
+                *count += 1;
                 placed.add(at, heights[chosen]);
                 new.push((key, self.models[chosen].as_str(), instance));
             }
@@ -230,11 +253,11 @@ pub(crate) fn uproot(
         return;
     }
     let is_wanted = |model: &str| models.is_empty() || models.iter().any(|wanted| wanted == model);
-    for (key, model, _) in old.plots(disc.samples(&layout, 0.0)).filter(|(_, model, _)| is_wanted(model)) {
+    for Plot { tile: key, model, .. } in old.plots(disc.samples(&layout, 0.0)).filter(|plot| is_wanted(&plot.model)) {
         // Only reading an area shows whether its file is still the one that was opened.
         terrain.heights.tile(key);
-        terrain.scatter.edit(key, model, |instances| {
-            instances.retain(|&it| !(disc.holds(it.place(&layout, key)) && goes(model, key, it)));
+        terrain.scatter.edit(key, &model, |instances| {
+            instances.retain(|&it| !(disc.holds(it.place(&layout, key)) && goes(&model, key, it)));
         });
     }
 }

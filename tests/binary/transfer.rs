@@ -208,6 +208,29 @@ fn gdal_reads_our_exports_to_the_same_values_in_the_same_place() {
 }
 
 #[test]
+fn a_projection_in_arc_infos_lines_reaches_a_geotiff_as_gdal_reads_those() {
+    let Some(folder) = with_gdal() else { return };
+    let conic = "Parameters\n29 30 0.0 /* 1st parallel\n45 30 0.0\n-96 0 0.0\n23 0 0.0\n1000.0\n-50.0";
+    for prj in [
+        format!("ALBERS\nDatum NAD83\nUnits METERS\n{conic}"),
+        format!("LAMBERT\nDatum NAD27\nUnits FEET\n{conic}"),
+        "TRANSVERSE\nSpheroid INT1909\nParameters\n0.9996\n-0 30 0\n1 0 0\n400000\n0".into(),
+        "MERCATOR\nDatum WGS84\nParameters\n110 0 0\n0 0 0\n0\n0".into(),
+        "POLYCONIC\nDatum NAD83\nParameters\n-54 0 0\n2 0 0\n0\n0".into(),
+        "UTM\nZone 33\nDatum WGS72".into(),
+    ] {
+        std::fs::write(folder.path("a.prj"), format!("Projection {prj}\n")).unwrap();
+        folder.ours("a.asc", "");
+        folder.run("export it.jarviglevel -o out.tif", "");
+        let [ours, theirs] = ["out.tif", "a.asc"].map(|name| {
+            let info: Value = serde_json::from_str(&folder.gdal(&format!("gdalinfo -json {name}"))).unwrap();
+            [0, 1].map(|axis| info["wgs84Extent"]["coordinates"][0][0][axis].as_f64().expect(&prj))
+        });
+        assert!((0..2).all(|axis| (ours[axis] - theirs[axis]).abs() < 1e-5), "{prj}: {ours:?}, {theirs:?}");
+    }
+}
+
+#[test]
 fn the_gltf_validator_passes_our_glb() {
     let Some(validator) = std::env::var_os("LANDWRIGHT_GLTF_VALIDATOR") else {
         return report_skipped("LANDWRIGHT_GLTF_VALIDATOR is not set");

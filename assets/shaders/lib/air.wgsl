@@ -2,22 +2,16 @@
 
 #define_import_path landwright::air
 
-#import landwright::frame::frame
+#import landwright::frame::{frame, sky_view, tiling}
 
 // Without the sun's disc and the clouds. Below the horizon it is the horizon's colour.
 fn clear_sky(direction: vec3f) -> vec3f {
-    let up = saturate(direction.y);
-    let low = frame.toward_sun.w;
-    let thick = (1.0 - up) / (1.0 + 7.0 * up);
-    // Half the squared chord, which is small near the sun and 2 opposite it.
-    let away = 1.0 - dot(direction, frame.toward_sun.xyz);
-    let wide = 1.0 / (1.0 + 5.0 * away);
-    let halo = 0.08 * wide * wide + 0.4 / (1.0 + 220.0 * away);
-    // Toward a low sun, the thick air has lost its blue.
-    let dusk = saturate(low * sqrt(thick) * (0.25 + 1.5 * wide));
-    let clear = mix(frame.zenith.rgb, frame.horizon.rgb * (1.0 - 0.18 * low * away), thick);
-    let ember = frame.glow.rgb * vec3f(1.0, 0.66, 0.36) * (0.25 + 0.75 * wide) * (0.35 + 0.75 * thick);
-    return mix(clear, ember, dusk) + frame.glow.rgb * halo;
+    let level = dot(direction.xz, frame.toward_sun.xz) * inverseSqrt(dot(direction.xz, direction.xz) * dot(frame.toward_sun.xz, frame.toward_sun.xz) + 1e-12);
+    let at = sqrt(saturate(vec2f(0.5 - 0.5 * level, max(direction.y, 0.0) + 0.02)));
+    let texel = textureSampleLevel(sky_view, tiling, (at * 31.0 + 0.5) / 32.0, 0.0);
+    // Henyey and Greenstein's phase function, for an asymmetry of 0.8.
+    let peak = inverseSqrt(1.64 - 1.6 * dot(direction, frame.toward_sun.xyz));
+    return (texel.rgb + frame.aureole.rgb * texel.a * 0.0286 * peak * peak * peak) * frame.sky_tint.rgb * 0.55;
 }
 
 // The haze lies in a layer that thins with height. Blue is scattered first.

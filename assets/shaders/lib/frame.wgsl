@@ -34,10 +34,6 @@ struct ShadowView {
 struct Frame {
     clip_from_offset: mat4x4f,
     world_from_view: mat4x4f,
-    // w: the sky light's intensity.
-    upper: vec4f,
-    // w: the exposure.
-    lower: vec4f,
     // Width and height in pixels, pixels to a point, and the top-down view's distance or 0.
     view: vec4f,
     // The time in seconds, 1 while wind and water run, and the eye's phase in X and Z.
@@ -46,16 +42,21 @@ struct Frame {
     plants: vec4f,
     // Lights, cascades, and whether lighting is on.
     counts: vec4u,
+    // The light from the sky and from the ground. w of the second: the exposure, which they include.
+    upper: vec4f,
+    lower: vec4f,
+    // How much more of the sky's light a wall gets that faces the sun.
+    sunward: vec4f,
     sea_from_world: mat4x4f,
     // The eye in the sea's frame: its phase in X and Z, and its height over the water. w: how clear the water is.
     sea: vec4f,
-    // w: how low it stands, from 0 to 1.
     toward_sun: vec4f,
-    sunlight: vec4f,
     // w: how much surf the water has.
-    zenith: vec4f,
-    horizon: vec4f,
-    glow: vec4f,
+    sunlight: vec4f,
+    sky_tint: vec4f,
+    // The colours of the glow around the sun, and of the sun at the height of the clouds.
+    aureole: vec4f,
+    cloud_light: vec4f,
     // Its density at the floor, the reciprocal of its layer's height, and the eye's height in layers.
     haze: vec4f,
     lights: array<Light, 32>,
@@ -68,6 +69,8 @@ struct Frame {
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
 @group(0) @binding(3) var grain_layers: texture_2d_array<f32>;
 @group(0) @binding(4) var tiling: sampler;
+// `SkyView` in `scattering.rs` describes it.
+@group(0) @binding(5) var sky_view: texture_2d<f32>;
 
 fn toward_eye(offset: vec3f) -> vec3f {
     return select(normalize(-offset), vec3f(0.0, 1.0, 0.0), frame.view.w > 0.0);

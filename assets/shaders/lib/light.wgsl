@@ -21,10 +21,10 @@ struct Surface {
     leafiness: f32,
 }
 
-
 // Sky above and ground below. A rough surface sees a blurred horizon.
-fn surroundings(up: f32, blur: f32) -> vec3f {
-    return mix(frame.lower.rgb, frame.upper.rgb, smoothstep(-blur, blur, up)) * frame.upper.w;
+fn surroundings(direction: vec3f, blur: f32) -> vec3f {
+    let sunward = dot(direction.xz, frame.toward_sun.xz) * frame.sunward.rgb;
+    return max(mix(frame.lower.rgb, frame.upper.rgb, smoothstep(-blur, blur, direction.y)) + sunward, vec3f(0.0));
 }
 
 fn fifth_power(x: f32) -> f32 {
@@ -44,8 +44,8 @@ fn shade(surface: Surface) -> vec3f {
     let alpha = max(surface.roughness * surface.roughness, 0.004);
 
     let rim = fifth_power(1.0 - facing) * (1.0 - surface.roughness);
-    var light = diffuse * surroundings(normal.y, 1.0)
-        + mix(head_on, vec3f(1.0), rim) * surroundings(reflect(-eye, normal).y, 0.03 + surface.roughness) * surface.gloss;
+    var light = diffuse * surroundings(normal, 1.0)
+        + mix(head_on, vec3f(1.0), rim) * surroundings(reflect(-eye, normal), 0.03 + surface.roughness) * surface.gloss;
     light *= surface.sky;
     var sun = 1.0;
     if surface.receives_shadows {
@@ -57,7 +57,7 @@ fn shade(surface: Surface) -> vec3f {
     for (var index = 0u; index < frame.counts.x; index++) {
         let source = frame.lights[index];
         var toward = -source.direction.xyz;
-        var arriving = source.power.rgb;
+        var arriving = source.power.rgb * frame.lower.w;
         if source.direction.w == 0.0 {
             let gap = source.position.xyz - surface.offset;
             let squared = max(dot(gap, gap), 0.01);
@@ -81,5 +81,5 @@ fn shade(surface: Surface) -> vec3f {
             light += arriving * lit * (diffuse + reflected * spread * spread * unmasked * surface.gloss) / PI;
         }
     }
-    return light * frame.lower.w;
+    return light;
 }

@@ -11,8 +11,8 @@ struct Planted {
     // How far across that cell its origin is, its height, and its size.
     @location(5) place: vec4f,
     @location(6) rotation: vec4f,
-    // How much of its mesh shows, and its own tint, usually from -1 to 1.
-    @location(7) look: vec2f,
+    // How much of its mesh shows, its own tint, usually from -1 to 1, and how many times wider its impostor is drawn.
+    @location(7) look: vec3f,
 }
 
 // From its model's directions to the scene's.

@@ -39,12 +39,27 @@ fn sea_entry(offset: vec3f) -> vec3f {
 
 // What lights the water's body and its foam.
 fn daylight(sun: f32) -> vec3f {
-    let lit = frame.upper.rgb * frame.upper.w * frame.lower.w + frame.sunlight.rgb * sun * (0.08 + 0.24 * saturate(frame.toward_sun.y));
+    let lit = frame.upper.rgb + frame.sunlight.rgb * sun * (0.08 + 0.24 * saturate(frame.toward_sun.y));
     return select(lit, vec3f(0.6), frame.counts.z == 0u);
 }
 
-// The light from the surface at `entry`, over a bed `depth` below it, of which `bed_share` shows.
-fn water(bed: vec3f, entry: vec3f, depth: f32, sun: f32, bed_share: f32) -> vec3f {
+struct SeaSurface {
+    // In the sea's frame.
+    normal: vec3f,
+    // Its share of the light, and the sky that it mirrors.
+    mirror: f32,
+    sky: vec3f,
+    facing: f32,
+    // 1 where the waves are too small to see.
+    blurred: f32,
+    ripple: f32,
+    foam: f32,
+    // How much of the bed it hides at the shore.
+    cover: f32,
+}
+
+// The surface at `entry`, over a bed `depth` below it, of which `bed_share` shows.
+fn sea_surface(entry: vec3f, depth: f32, bed_share: f32) -> SeaSurface {
     let eye = in_sea_frame(toward_eye(entry));
     let at = in_sea_frame(entry).xz + frame.sea.xz;
     let pixel_m = select(length(entry), frame.view.w, frame.view.w > 0.0) * 1.155 / frame.view.y;
@@ -54,36 +69,43 @@ fn water(bed: vec3f, entry: vec3f, depth: f32, sun: f32, bed_share: f32) -> vec3
     let wind = grain(WAVES, at * 5.0 * REPEATS, footprint * 5.0 * REPEATS);
 
     let shallow = depth / frame.sea.w;
-    let open = mix(1.0, smoothstep(-1.0, 3.0, shallow), bed_share) * (1.0 + 0.25 * wind.w);
+    // A lake is calmer than the sea.
+    let open = mix(1.0, smoothstep(-1.0, 3.0, shallow), bed_share) * (1.0 + 0.25 * wind.w) * (0.2 + 0.8 * frame.sunlight.w);
     let slope = (ripples.yz * 0.06 + swell.yz * 0.032 + wind.yz * 0.012) * open;
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
-
-    // Refraction keeps the path steep, however low the eye is.
-    let path = shallow * (2.5 - 0.5 * eye.y);
-    let through = exp(-ABSORBED * path);
-    let light = daylight(sun);
-    let body = mix(DEEP_WATER, SHALLOW_WATER, through.b * bed_share) * light;
-    let under = mix(body, bed * (1.0 + 0.14 * ripples.x * saturate(shallow) * sun), through * through.b * bed_share);
 
     // Waves too small to see still tilt toward the eye, so far water mirrors higher sky, and less of it.
     let blurred = footprint / (footprint + 0.6);
     let facing = max(dot(normal, eye), 0.0) + (0.04 + 0.13 * blurred * open) * (1.0 - eye.y);
     let mirrored = reflect(-eye, normal);
-    let skyward = (vec4f(normalize(vec3f(mirrored.x, abs(mirrored.y) + 0.04 + 0.16 * blurred, mirrored.z)), 0.0) * frame.sea_from_world).xyz;
-    var colour = mix(under, clear_sky(skyward), 0.02 + 0.98 * fifth_power(saturate(1.0 - facing)));
-
-    let halfway = normalize(eye + in_sea_frame(frame.toward_sun.xyz));
-    let spread = 0.0012 + 0.014 * blurred * blurred;
-    let off = (1.0 - dot(normal, halfway)) * 2.0 / spread;
-    let glint = 1.0 / (1.0 + off * (1.0 + off * (0.5 + 0.17 * off))) / (4.0 * PI * spread * max(facing, 0.15));
-    colour += frame.sunlight.rgb * sun * glint * 0.3 * (0.02 + 0.98 * fifth_power(saturate(1.0 - dot(eye, halfway))));
+    let skyward = (vec4f(normalize(vec3f(mirrored.x, abs(mirrored.y) + 0.04 + 0.16 * blurred * open, mirrored.z)), 0.0) * frame.sea_from_world).xyz;
 
     // A wash along the shore, and a broken line of surf further out.
-    let shore = shallow / frame.zenith.w + 0.07 * swell.w;
+    let shore = shallow / frame.sunlight.w + 0.07 * swell.w;
     let surf = max(1.0 - shore / 0.3, 0.55 - 2.5 * abs(shore - 0.62) + 0.12 * swell.x);
-    let foam = saturate(surf * 0.9 + (ripples.x * 0.2 + swell.x * 0.12 - 0.1) * saturate(surf * 3.0)) * bed_share;
-    colour = mix(colour, light * 0.85, foam * (0.2 + 0.6 * frame.zenith.w));
-    return mix(bed, colour, max(smoothstep(0.0, 0.05 + pixel_m * 0.05, depth), (1.0 - bed_share) * f32(depth > 0.0)));
+    let foam = saturate(surf * 0.9 + (ripples.x * 0.2 + swell.x * 0.12 - 0.1) * saturate(surf * 3.0)) * bed_share * (0.2 + 0.6 * frame.sunlight.w);
+    let cover = max(smoothstep(0.0, 0.05 + pixel_m * 0.05, depth), (1.0 - bed_share) * f32(depth > 0.0));
+    return SeaSurface(normal, 0.02 + 0.98 * fifth_power(saturate(1.0 - facing)), clear_sky(skyward), facing, blurred, ripples.x, foam, cover);
+}
+
+// The light from that surface.
+fn water(bed: vec3f, entry: vec3f, depth: f32, sun: f32, bed_share: f32) -> vec3f {
+    let eye = in_sea_frame(toward_eye(entry));
+    let surface = sea_surface(entry, depth, bed_share);
+    let shallow = depth / frame.sea.w;
+    // Refraction keeps the path steep, however low the eye is.
+    let through = exp(-ABSORBED * shallow * (2.5 - 0.5 * eye.y));
+    let light = daylight(sun);
+    let body = mix(DEEP_WATER, SHALLOW_WATER, through.b * bed_share) * light;
+    let under = mix(body, bed * (1.0 + 0.14 * surface.ripple * saturate(shallow) * sun), through * through.b * bed_share);
+    var colour = mix(under, surface.sky, surface.mirror);
+
+    let halfway = normalize(eye + in_sea_frame(frame.toward_sun.xyz));
+    let spread = 0.0012 + 0.014 * surface.blurred * surface.blurred;
+    let off = (1.0 - dot(surface.normal, halfway)) * 2.0 / spread;
+    let glint = 1.0 / (1.0 + off * (1.0 + off * (0.5 + 0.17 * off))) / (4.0 * PI * spread * max(surface.facing, 0.15));
+    colour += frame.sunlight.rgb * sun * glint * 0.3 * (0.02 + 0.98 * fifth_power(saturate(1.0 - dot(eye, halfway))));
+    return mix(bed, mix(colour, light * 0.85, surface.foam), surface.cover);
 }
 
 // From below there is only murk, out to the point or to the surface.

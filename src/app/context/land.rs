@@ -75,7 +75,7 @@ impl EditorContext {
         let (.., terrain) = self.ground().filter(|(id, ..)| named.terrain == Some(id.to_string()))?;
         let (_, model, instance) =
             terrain.instance_near(named.at, terrain.layout.spacing_m / 512.0, named.model.as_deref())?;
-        Some((named, terrain.surface.species.iter().find(|species| species.model == model)?, instance))
+        Some((named, terrain.surface.species.iter().find(|species| *species.model == *model)?, instance))
     }
 
     /// Makes entities of the Scatter brush's models: under the brush at a place, or else everywhere.

@@ -161,19 +161,24 @@ pub(super) fn clear_away() {
     locked(&WORKSHOP).take();
 }
 
-fn budget_mb() -> f64 {
+pub(super) fn budget_mb() -> f64 {
     (paging::budget_bytes() >> 20) as f64
 }
 
-/// The level's file, which is made at the first call.
-fn world(side: i32) -> Result<PathBuf, Failure> {
+/// The folder in which the worlds are made.
+pub(super) fn workshop() -> Result<PathBuf, Failure> {
     let mut workshop = locked(&WORKSHOP);
-    let folder = &match std::env::var_os(KEPT) {
+    Ok(match std::env::var_os(KEPT) {
         Some(folder) => PathBuf::from(folder),
         None => {
             workshop.take().map_or_else(tempfile::tempdir, Ok).map(|made| workshop.insert(made).path().to_owned())?
         }
-    };
+    })
+}
+
+/// The level's file, which is made at the first call.
+fn world(side: i32) -> Result<PathBuf, Failure> {
+    let folder = &workshop()?;
     let level = folder.join(format!("{side}.jarviglevel"));
     if !level.exists() {
         std::fs::create_dir_all(folder.join("Saved"))?;
@@ -188,7 +193,7 @@ fn world(side: i32) -> Result<PathBuf, Failure> {
     Ok(level)
 }
 
-fn open(level: &Path) -> Result<Editor, Failure> {
+pub(super) fn open(level: &Path) -> Result<Editor, Failure> {
     let mut editor = Places::of_process().open(level)?.editor;
     editor.resident_sets = Some(Default::default());
     Ok(editor)

@@ -9,7 +9,7 @@ use super::ground::{edit_ground, set_in_extension};
 use crate::grid::{AreaKey, MAX_QUADS};
 use crate::level::{Fault, Level};
 use crate::terrain::Terrain;
-use crate::terrain::scatter::Instance;
+use crate::terrain::scatter::{Instance, Plot};
 use crate::terrain::stack::Layer;
 use crate::terrain::stream::areas::Areas;
 
@@ -42,11 +42,11 @@ impl AddArea {
         if let Some(terrain) = level.terrain_mut(id) {
             let kept = terrain.cells_in(self.area);
             let scatter = terrain.scatter.clone();
-            for (tile, model, _) in scatter.plots(self.area.cells()) {
+            for Plot { tile, model, .. } in scatter.plots(self.area.cells()) {
                 let is_kept = |it: &Instance| {
                     kept.holds(terrain.layout.to_grid(it.place(&terrain.layout, tile)).floor().as_ivec2())
                 };
-                terrain.scatter.edit(tile, model, |instances| instances.retain(is_kept));
+                terrain.scatter.edit(tile, &model, |instances| instances.retain(is_kept));
             }
         }
         Ok(())

@@ -54,7 +54,7 @@ impl InstanceRef {
         let (key, model, instance) = terrain
             .instance_near(self.at, reach_m, model.as_deref())
             .ok_or_else(|| Fault::at("at", format!("there is no such instance within {reach_m} m")))?;
-        let model = model.to_owned();
+        let model = model.to_string();
         if let Some(terrain) = level.terrain_mut(id) {
             // Only reading an area shows whether its file is still the one that was opened.
             terrain.heights.tile(key);

@@ -11,19 +11,20 @@ use super::spawn::{Spawn, spawn};
 use super::species::{known_as, prune, relist, species};
 use super::stroking::{Props, Stroking, check_path, steps_of};
 use super::tip::{TipEdit, check_fades};
+use crate::grid::AreaKey;
 use crate::level::{Fault, Level, MAX_ENTITIES};
 use crate::scene::SceneCache;
 use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::scatter::MAX_INSTANCES;
-use crate::terrain::surface_settings::Species;
 use crate::tools::scatter;
 use crate::tools::scatter::{Disc, SIZE_RANGE, ScatterParams};
 use crate::tools::stroke::{Brush, BrushKind, Mirror, PathStep, Pen};
 
-/// For one dab or fill.
+/// For one dab or fill, in one file and in a whole world.
 const MAX_TRIES: f64 = 4.0 * MAX_INSTANCES as f64;
+const MAX_WORLD_TRIES: f64 = 1e9;
 
 impl ScatterParams {
     pub(in crate::editor) fn check(&self) -> Result<(), Fault> {
@@ -57,8 +58,8 @@ fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary
     }
     if scatter_params.models.is_empty() {
         return Err(Fault::at("models", "choose at least one to scatter"));
-    } else if terrain.scatter.count() >= MAX_INSTANCES {
-        return Err(full());
+    } else if !terrain.is_streamed() && is_full(terrain, terrain) {
+        return Err(full(terrain));
     }
     let mut listed = terrain.surface.species.clone();
     for model in &mut scatter_params.models {
@@ -70,14 +71,27 @@ fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary
     let parts = scatter_params.by_species(&listed);
     parts.iter().try_for_each(ScatterParams::check)?;
     let tries: f64 = parts.iter().map(|part| part.tries(terrain, brush.radius_m)).sum();
-    if tries > MAX_TRIES {
-        return Err(Fault::at("density", format!("would try {tries:.0} places at once, and the limit is {MAX_TRIES}")));
+    let in_area: f64 = parts.iter().map(|part| part.tries_in_area(&terrain.layout)).sum();
+    let most = if terrain.is_streamed() && in_area <= MAX_TRIES { MAX_WORLD_TRIES } else { MAX_TRIES };
+    if tries > most {
+        return Err(Fault::at("density", format!("would try {tries:.0} places at once, and the limit is {most}")));
     }
     relist(level, id, listed)
 }
 
-fn full() -> Fault {
-    Fault::new(format!("a terrain holds at most {MAX_INSTANCES} instances; lower the density, or erase some"))
+/// Whether a plain terrain has reached the limit, or any area of a world that has changed since `before`.
+fn is_full(terrain: &Terrain, before: &Terrain) -> bool {
+    let mut changed = terrain.scatter.changes_since(&before.scatter).map(|cells| AreaKey::of(cells.min));
+    if terrain.is_streamed() {
+        changed.any(|key| terrain.scatter.count_in(key) >= MAX_INSTANCES)
+    } else {
+        terrain.scatter.count() >= MAX_INSTANCES
+    }
+}
+
+fn full(terrain: &Terrain) -> Fault {
+    let holder = if terrain.is_streamed() { "one area" } else { "a terrain that is not a world" };
+    Fault::new(format!("{holder} holds at most {MAX_INSTANCES} instances; lower the density, or erase some"))
 }
 
 /// Without `points`, it is for the whole terrain.
@@ -149,11 +163,13 @@ impl ScatterEdit {
     }
 
     pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary, scenes: &SceneCache) -> Result<(), Fault> {
+        let before = level.find_terrain(self.terrain.as_deref())?.2.clone();
         let stroking = self.begin(level, assets, scenes)?;
         let id = stroking.terrain;
         stroking.complete(level, steps_of(self.points.as_deref().unwrap_or_default(), &self.then))?;
-        if !self.erase && level.terrain_entity(id)?.1.scatter.count() >= MAX_INSTANCES {
-            return Err(full());
+        let terrain = level.terrain_entity(id)?.1;
+        if !self.erase && is_full(terrain, &before) {
+            return Err(full(terrain));
         }
         prune(level, id)
     }
@@ -179,19 +195,21 @@ impl ConvertScatter {
         let models = all_known_as(level, terrain, assets, &self.models)?;
         let plant = ground.planter(ground.layout.rect());
         let mut taken = Vec::new();
+        let mut count = 0;
         if let Some(terrain) = level.terrain_mut(id) {
             scatter::uproot(terrain, disc, &models, |model, key, instance| {
                 let species = ground.surface.species.iter().find(|species| species.model == model);
                 let planted = species.and_then(|species| plant(species, key, instance));
+                count += usize::from(planted.is_some());
+                let planted = planted.filter(|_| count <= MAX_ENTITIES);
                 planted.map(|planted| taken.push((model.to_owned(), planted))).is_some()
             });
         }
         if taken.is_empty() {
             return Err(Fault::new("there is no scatter of those models there to convert"));
-        } else if level.entities().len() + taken.len() > MAX_ENTITIES {
+        } else if level.entities().len() + count > MAX_ENTITIES {
             return Err(Fault::new(format!(
-                "that is {} instances, and a level holds at most {MAX_ENTITIES} entities",
-                taken.len()
+                "that is {count} instances, and a level holds at most {MAX_ENTITIES} entities"
             )));
         }
         prune(level, id)?;
@@ -213,8 +231,13 @@ impl ConvertScatter {
 
 /// The answer to `scattered`.
 pub(in crate::editor) fn count(terrain: &Terrain) -> Value {
-    let batches = terrain.planted(terrain.layout.rect());
-    let shown: usize = batches.iter().map(|(_, batch)| batch.len()).sum();
-    let model = |(species, batch): &(&Species, Vec<_>)| json!({"model": species.model, "name": species.name, "instances": batch.len()});
-    json!({"instances": shown, "hidden": terrain.scatter.count() - shown, "models": batches.iter().map(model).collect::<Vec<_>>()})
+    let mut counts = std::collections::BTreeMap::<&str, usize>::new();
+    for (species, batch) in terrain.scatter.areas().flat_map(|key| terrain.planted(key.cells())) {
+        *counts.entry(&species.model).or_default() += batch.len();
+    }
+    let shown: usize = counts.values().sum();
+    let models = terrain.surface.species.iter().filter_map(|species| {
+        Some(json!({"model": species.model, "name": species.name, "instances": counts.get(species.model.as_str())?}))
+    });
+    json!({"instances": shown, "hidden": terrain.scatter.count() - shown, "models": Vec::from_iter(models)})
 }

@@ -61,9 +61,8 @@ pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault>
         // An unreadable area may hold instances of any of them.
         return Ok(());
     }
-    let is_used = |species: &&Species| {
-        species.has_settings() || terrain.scatter.plots(terrain.layout.rect()).any(|plot| plot.1 == species.model)
-    };
+    let is_used =
+        |species: &&Species| species.has_settings() || terrain.scatter.areas_with(&species.model).next().is_some();
     relist(level, id, terrain.surface.species.iter().filter(is_used).cloned().collect())
 }
 

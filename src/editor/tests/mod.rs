@@ -1,4 +1,5 @@
 mod arranging;
+mod crowds;
 mod features;
 mod growing;
 mod hashing;

@@ -22,7 +22,8 @@ fn text_cell(text: &str) -> String {
 fn write(subject: &Subject, out: &mut dyn Write) -> io::Result<String> {
     write!(out, "model,x,y,z,qx,qy,qz,qw,scale\r\n")?;
     let mut count = 0;
-    for (species, batch) in subject.terrain.planted(subject.cells()) {
+    let areas = subject.terrain.scatter.areas_in(subject.cells()).map(|key| key.cells().within(subject.cells()));
+    for (species, batch) in areas.flat_map(|cells| subject.terrain.planted(cells)) {
         let name = text_cell(&species.name);
         for planted in &batch {
             let [x, y, z] = (planted.at + subject.offset).to_array();

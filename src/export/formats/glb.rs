@@ -22,7 +22,7 @@ use crate::jobs::Progress;
 use crate::space::Pose;
 use crate::storage::models::glb;
 use crate::storage::picture;
-use crate::terrain::scatter::Planted;
+use crate::terrain::scatter::{MAX_INSTANCES, Planted};
 
 pub(super) const SPEC: FormatSpec = FormatSpec {
     label: "GLB mesh",
@@ -35,6 +35,11 @@ fn write(subject: &Subject, ground: Model, progress: &Progress, out: &mut dyn Wr
     // The vertices hold the ground's colours.
     let material = Material { base_colour: Vec3::ONE, ..subject.material };
     let ground = Prop { material, own_material: false, ..Prop::of(&subject.name, &Arc::new(ground)) };
+    let count: usize = subject.terrain.scatter.plots(subject.cells()).map(|plot| plot.instances.len()).sum();
+    if count > MAX_INSTANCES && !subject.scattered.is_empty() {
+        let cause = format!("it has {count} scattered instances, and one GLB holds at most {MAX_INSTANCES}");
+        return Err(io::Error::other(format!("{cause}; export it with --tile")));
+    }
     let mut document = Document::default();
     let mut nodes = Vec::new();
     for prop in std::iter::once(&ground).chain(&subject.props) {

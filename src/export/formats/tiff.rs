@@ -47,7 +47,7 @@ fn encode<Kind: TiffKind>(
             [[xx, xy, 0.0, x], [yx, yy, 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]].as_flattened(),
         )?;
     }
-    if let Some(place) = raster.sidecar.georeference.as_ref().filter(|place| !place.keys.is_empty()) {
+    if let Some(place) = raster.sidecar.georeference.as_ref().and_then(|place| place.with_keys()) {
         tags.write_tag(Tag::GeoKeyDirectoryTag, &place.keys[..])?;
         if !place.doubles.is_empty() {
             tags.write_tag(Tag::GeoDoubleParamsTag, &place.doubles[..])?;

@@ -38,7 +38,7 @@ pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> Chunk
     if let Some(copy) = copy.as_ref().filter(|_| node.level > 0) {
         // The true ground is not read for the far parts of a streamed terrain.
         let is_far = node.level > MIPS_LEVEL && terrain.is_streamed();
-        let batches = if is_far { terrain.planted_on(copy, cells) } else { terrain.planted(cells) };
+        let batches = terrain.planted_at_level(cells, node.level, is_far.then_some(copy));
         mesh.extras.batches = batches.into_iter().map(|(species, batch)| (species.clone(), batch)).collect();
     }
     if terrain.is_streamed() {

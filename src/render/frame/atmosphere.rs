@@ -1,46 +1,66 @@
 //! The colours of the sky, the depth of the haze and the place of the sea, for one frame.
 
+use std::f32::consts::PI;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat4, Vec3, Vec4, vec3, vec4};
 
-use super::lighting::{Lighting, lowness};
+use super::lighting::Lighting;
+use super::scattering::sunlight_at;
+use super::sky_light::SkyLight;
 use crate::level::components::Sky;
 use crate::render::ground::{ShownTerrain, TerrainDraw, pattern_phase};
 use crate::render::view::View;
 
+/// A new level's sky colour, which stands for the Earth's own sky. Another colour tints that.
+const USUAL_SKY: Vec3 = vec3(0.55, 0.68, 0.86);
+/// The share of a level's sky light that is left at night, so that it can still be worked on.
+const LEAST_LIGHT: Vec3 = vec3(0.4, 0.45, 0.6);
+const CLOUDS_KM: f32 = 3.0;
+
 /// A part of `Frame` in `lib/frame.wgsl`, which describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Atmosphere {
+pub(super) struct Atmosphere {
+    upper: Vec4,
+    lower: Vec4,
+    sunward: Vec4,
     sea_from_world: Mat4,
     sea: Vec4,
     toward_sun: Vec4,
     sunlight: Vec4,
-    zenith: Vec4,
-    horizon: Vec4,
-    glow: Vec4,
+    sky_tint: Vec4,
+    aureole: Vec4,
+    cloud_light: Vec4,
     haze: Vec4,
 }
 
 impl Atmosphere {
     /// `terrains` are nearest first.
-    pub(crate) fn new(sky: Sky, terrains: &[TerrainDraw<'_>], view: &View, lighting: &Lighting) -> Self {
+    pub(super) fn new(
+        sky: Sky,
+        light: &SkyLight,
+        terrains: &[TerrainDraw<'_>],
+        view: &View,
+        lighting: &Lighting,
+    ) -> Self {
         let (toward_sun, sunlight) = lighting.sun().unwrap_or((Vec3::Y, Vec3::ZERO));
-        let low = lowness(toward_sun.y);
-        let day = (1.0 + toward_sun.y * 5.0).clamp(0.06, 1.0);
         // The sky is drawn brighter than the light that it gives, which at the usual intensity would read as night.
-        let peak = sky.upper.max_element().max(1e-6);
-        let hue = sky.upper / peak;
-        let bright = peak * day * (0.03 + 0.9 * (1.0 - (-7.0 * sky.intensity).exp()));
-        let horizon = (hue.powf(1.5) * vec3(1.0, 1.14, 1.15)).lerp(hue * vec3(1.0, 0.62, 0.5), low);
-        let glow = sunlight / sunlight.max_element().max(2.5) * vec3(1.0, 1.0 - 0.2 * low, 1.0 - 0.45 * low);
+        let tint = sky.upper / USUAL_SKY * (0.03 + 0.9 * (1.0 - (-7.0 * sky.intensity).exp()));
+        let above = sky.upper * sky.intensity * lighting.exposure();
+        let bounced = sunlight * toward_sun.y.max(0.0) / PI * (sky.intensity * 5.0).min(1.0);
+        let brightest = sunlight.max_element().max(1e-6);
+        let cloud_light = sunlight_at(CLOUDS_KM, toward_sun.y) * (brightest * 10.0).min(1.0) * tint.max_element();
 
         let mut atmosphere = Self {
-            toward_sun: toward_sun.extend(low),
+            upper: (above * light.mean.max(LEAST_LIGHT)).extend(0.0),
+            lower: (sky.lower * (sky.intensity * lighting.exposure() + bounced)).extend(lighting.exposure()),
+            sunward: (above * light.sunward).extend(0.0),
+            toward_sun: toward_sun.extend(0.0),
             sunlight: (sunlight * (1.0 + toward_sun.y * 20.0).clamp(0.0, 1.0)).extend(0.0),
-            zenith: (hue.powf(5.0 - 1.5 * low) * vec3(0.7, 1.0, 1.0) * bright * (0.58 - 0.32 * low)).extend(0.0),
-            horizon: (horizon * bright).extend(0.0),
-            glow: (glow * day * day).extend(0.0),
+            sky_tint: tint.extend(0.0),
+            aureole: (light.aureole * (brightest * 10.0).min(1.0)).extend(0.0),
+            cloud_light: cloud_light.extend(0.0),
             haze: haze(terrains, view),
             ..Zeroable::zeroed()
         };
@@ -49,7 +69,7 @@ impl Atmosphere {
             atmosphere.sea_from_world = Mat4::from_quat(terrain.pose.rotation.inverse().as_quat());
             // Coarse ground has no gentle beaches, so its water is clearer.
             let clarity = terrain.layout.spacing_m.max(1.0).sqrt() as f32;
-            atmosphere.zenith.w = if terrain.has_coast { 1.0 } else { 0.1 };
+            atmosphere.sunlight.w = if terrain.has_coast { 1.0 } else { 0.1 };
             atmosphere.sea = vec4(phase.x, (terrain.eye.y - level_m) as f32, phase.z, clarity);
         }
         atmosphere

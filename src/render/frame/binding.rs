@@ -7,11 +7,12 @@ use super::atmosphere::Atmosphere;
 use super::grain;
 use super::lighting::{Lighting, MAX_LIGHTS};
 use super::shadows::{MAX_VIEWS, ShadowView, Shadows};
+use super::sky_light::SkyLight;
 use crate::level::components::{LightKind, Sky};
 use crate::render::gpu::background::{Background, Deferred};
 use crate::render::gpu::targets::ShadowMaps;
 use crate::render::gpu::{Gpu, bindings};
-use crate::render::ground::pattern_phase;
+use crate::render::ground::{TerrainDraw, pattern_phase};
 use crate::render::quality::Quality;
 use crate::render::view::View;
 
@@ -29,8 +30,6 @@ struct ShadowUniform {
 struct FrameUniform {
     clip_from_offset: Mat4,
     world_from_view: Mat4,
-    upper: Vec4,
-    lower: Vec4,
     view: Vec4,
     wind: Vec4,
     plants: Vec4,
@@ -61,6 +60,7 @@ pub(crate) struct FrameBinding {
     /// One for each shadow map.
     pub caster_groups: Vec<wgpu::BindGroup>,
     pub shadow_maps: ShadowMaps,
+    sky_light: SkyLight,
     uniform: wgpu::Buffer,
     caster_uniforms: Vec<wgpu::Buffer>,
 }
@@ -69,7 +69,7 @@ fn frame_group(
     gpu: &Gpu,
     layout: &wgpu::BindGroupLayout,
     uniform: &wgpu::Buffer,
-    shadow_maps: &wgpu::TextureView,
+    [shadow_maps, sky]: &[wgpu::TextureView; 2],
 ) -> wgpu::BindGroup {
     let shadow_sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         label: Some("shadow comparison"),
@@ -78,6 +78,7 @@ fn frame_group(
         compare: Some(wgpu::CompareFunction::GreaterEqual),
         ..Default::default()
     });
+    SkyLight::prepare();
     let grain = grain::upload(gpu);
     let tiling = gpu.tiling_sampler();
     let resources = vec![
@@ -86,6 +87,7 @@ fn frame_group(
         wgpu::BindingResource::Sampler(&shadow_sampler),
         wgpu::BindingResource::TextureView(&grain),
         wgpu::BindingResource::Sampler(&tiling),
+        wgpu::BindingResource::TextureView(sky),
     ];
     gpu.group("frame", layout, resources)
 }
@@ -101,34 +103,43 @@ impl FrameBinding {
         let comparing = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         let layout = gpu.layout(
             "frame",
-            &[bindings::UNIFORM, bindings::DEPTH_LAYERS, comparing, bindings::LAYERS, bindings::FILTERING],
+            &[
+                bindings::UNIFORM,
+                bindings::DEPTH_LAYERS,
+                comparing,
+                bindings::LAYERS,
+                bindings::FILTERING,
+                bindings::PICTURE,
+            ],
         );
         let uniform = new_uniform();
+        let sky_light = SkyLight::new(gpu);
         let group = {
             let gpu = gpu.clone();
             let layout = layout.clone();
             let uniform = uniform.clone();
-            let shadow_maps = shadow_maps.all.clone();
-            background.start(move || frame_group(&gpu, &layout, &uniform, &shadow_maps))
+            let textures = [shadow_maps.all.clone(), sky_light.texture.clone()];
+            background.start(move || frame_group(&gpu, &layout, &uniform, &textures))
         };
         let caster_layout = gpu.layout("casters' frame", &[bindings::UNIFORM]);
         let caster_uniforms = Vec::from_iter((0..views).map(|_| new_uniform()));
         let bind =
             |uniform: &wgpu::Buffer| gpu.group("casters' frame", &caster_layout, vec![uniform.as_entire_binding()]);
         let caster_groups = caster_uniforms.iter().map(bind).collect();
-        Self { layout, caster_layout, group, caster_groups, shadow_maps, uniform, caster_uniforms }
+        Self { layout, caster_layout, group, caster_groups, shadow_maps, sky_light, uniform, caster_uniforms }
     }
 
     /// `plant_reach` is as in `Frame.plants`.
     pub(crate) fn write(
-        &self,
+        &mut self,
         gpu: &Gpu,
         view: &View,
-        (sky, atmosphere): (Sky, Atmosphere),
+        (sky, terrains): (Sky, &[TerrainDraw<'_>]),
         lighting: &Lighting,
         shadows: &Shadows,
         plant_reach: f64,
     ) {
+        self.sky_light.follow_sun(gpu, lighting.sun().map_or(1.0, |(toward, _)| toward.y));
         let camera = view.camera;
         let size = view.size.as_vec2();
         let top_down_m = if camera.top_down { camera.distance_m as f32 } else { 0.0 };
@@ -136,8 +147,6 @@ impl FrameBinding {
         let mut uniform = FrameUniform {
             clip_from_offset: camera.clip_from_offset((size.x / size.y).into()).as_mat4(),
             world_from_view: Mat4::from_quat(camera.rotation().as_quat()),
-            upper: sky.upper.extend(sky.intensity),
-            lower: sky.lower.extend(lighting.exposure()),
             view: vec4(size.x, size.y, view.pixels_per_point, top_down_m),
             wind: vec4(
                 (view.time_s.unwrap_or_default() % 3600.0) as f32,
@@ -147,7 +156,7 @@ impl FrameBinding {
             ),
             plants: Vec4::X * plant_reach as f32,
             counts: [lighting.lights.len() as u32, shadows.cascades as u32, view.is_lit().into(), 0],
-            atmosphere,
+            atmosphere: Atmosphere::new(sky, &self.sky_light, terrains, view, lighting),
             ..Zeroable::zeroed()
         };
         for (index, (slot, (light, pose))) in uniform.lights.iter_mut().zip(&lighting.lights).enumerate() {

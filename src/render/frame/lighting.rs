@@ -1,7 +1,9 @@
 //! Chooses the lights of a frame.
 
-use glam::{DQuat, DVec3, Vec3, vec3};
+use glam::{DQuat, DVec3, Vec3};
 
+use super::scattering::sunlight_at;
+use super::sky_light::USUAL_SINE;
 use crate::level::components::{Light, LightKind};
 use crate::render::view::{LightingMode, View};
 use crate::scene::{Scene, Tag};
@@ -11,14 +13,11 @@ pub(super) const MAX_LIGHTS: usize = 32;
 /// The brightest sun that is shown as it is. Under a brighter one the exposure comes down.
 const BRIGHTEST_LUX: f32 = 6.0;
 
-/// Returns 1 for a sun on the horizon, and 0 from 30 degrees up. `sine` is that of its elevation.
-pub(super) fn lowness(sine: f32) -> f32 {
-    (1.0 - sine.abs() * 2.0).max(0.0).powi(2)
-}
-
-/// What the air leaves of the sun's light.
+/// What the air leaves of the sun's light, against what it leaves of a high sun's. The eye makes up for most of the dimming.
 fn sunlight_tint(toward_sun: DVec3) -> Vec3 {
-    Vec3::ONE.lerp(vec3(1.15, 0.66, 0.3), lowness(toward_sun.y as f32))
+    let sine = (toward_sun.y.abs() as f32).clamp(0.02, USUAL_SINE);
+    let left = sunlight_at(1.5, sine) / sunlight_at(1.5, USUAL_SINE);
+    left * left.y.powf(-0.6)
 }
 
 /// The lights of one frame, the strongest sun first and then the nearest.

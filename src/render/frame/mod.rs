@@ -4,9 +4,11 @@ mod atmosphere;
 mod binding;
 mod grain;
 mod lighting;
+mod scattering;
 mod shadows;
+mod sky_light;
 
-pub(super) use atmosphere::{Atmosphere, Sea};
+pub(super) use atmosphere::Sea;
 pub(super) use binding::FrameBinding;
 pub(super) use lighting::Lighting;
 pub(super) use shadows::{ShadowView, Shadows};

@@ -20,6 +20,12 @@ pub(crate) const DEPTH_LAYERS: wgpu::BindingType = wgpu::BindingType::Texture {
     multisampled: false,
 };
 
+pub(crate) const DEPTH_SAMPLES: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Depth,
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: true,
+};
+
 pub(crate) const fn sampled(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
     wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
 }

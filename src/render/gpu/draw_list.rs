@@ -86,6 +86,10 @@ impl DrawList {
         }
     }
 
+    pub(crate) fn has(&self, phase: Phase) -> bool {
+        self.phases.contains_key(&(phase, 0))
+    }
+
     /// The draw calls of all phases, and their triangles.
     pub(crate) fn totals(&self) -> [usize; 2] {
         let all = || self.phases.values().flatten();

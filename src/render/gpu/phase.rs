@@ -15,6 +15,8 @@ pub(crate) enum Phase {
     Opaque,
     /// Blends over what is solid, and writes no depth.
     Water,
+    /// Finds the land that water mirrors, as light to add to that of the scene.
+    Mirror,
     /// Turns the scene's linear light into the picture.
     Post,
     /// Blends the editor's marks over the picture, in sRGB with premultiplied alpha.
@@ -27,6 +29,7 @@ impl Phase {
             Self::Shadow => "shadow",
             Self::Opaque => "opaque",
             Self::Water => "water",
+            Self::Mirror => "mirror",
             Self::Post => "post",
             Self::Overlay => "overlay",
         }
@@ -36,13 +39,14 @@ impl Phase {
         match self {
             Self::Shadow => &[],
             Self::Opaque | Self::Water => &[LIGHT_FORMAT, DISPLAY_FORMAT],
+            Self::Mirror => &[LIGHT_FORMAT],
             Self::Post | Self::Overlay => &[DISPLAY_FORMAT],
         }
     }
 
     /// Depth is reversed: the far plane is 0.
     pub(super) fn depth(self) -> Option<wgpu::DepthStencilState> {
-        (self < Self::Post).then(|| wgpu::DepthStencilState {
+        (self < Self::Mirror).then(|| wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
             depth_write_enabled: Some(self != Self::Water),
             depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
@@ -65,7 +69,7 @@ impl Phase {
                 color: over,
                 alpha: wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..over },
             }),
-            Self::Overlay => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            Self::Mirror | Self::Overlay => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         }
     }
 }

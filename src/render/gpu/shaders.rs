@@ -44,6 +44,7 @@ const LIBRARY: &[ShaderFile] = &[
     shader_file!("lib/model_part"),
     shader_file!("lib/planted"),
     shader_file!("lib/ground"),
+    shader_file!("lib/river"),
     shader_file!("lib/paint"),
     shader_file!("lib/material"),
     shader_file!("lib/finish"),

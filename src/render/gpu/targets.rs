@@ -56,9 +56,11 @@ pub(crate) struct Targets {
     pub marks: TextureView,
     /// The finished picture, in sRGB.
     pub picture: TextureView,
+    /// What the mirror phase drew. There is no such phase without it.
+    pub mirrored: Option<TextureView>,
     /// The samples of the light and the marks, if a pixel has several.
     samples: Option<[TextureView; 2]>,
-    depth: TextureView,
+    pub depth: TextureView,
 }
 
 fn cleared<'a>(
@@ -79,8 +81,12 @@ fn cleared_depth(view: &TextureView, store: StoreOp) -> Option<wgpu::RenderPassD
 impl Targets {
     pub(crate) fn new(gpu: &Gpu, size: UVec2, sample_count: u32) -> Self {
         let single = |label, format, usage| gpu.texture(&texture_descriptor(label, size, format, usage));
+        // Mirroring reads the samples of the depth, which OpenGL does not allow.
+        let has_mirrors = sample_count > 1 && gpu.device.adapter_info().backend != wgpu::Backend::Gl;
         let multisampled = |label, format| {
-            let descriptor = texture_descriptor(label, size, format, TextureUsages::RENDER_ATTACHMENT);
+            let is_read = has_mirrors && format == DEPTH_FORMAT;
+            let usage = if is_read { HANDED_ON } else { TextureUsages::RENDER_ATTACHMENT };
+            let descriptor = texture_descriptor(label, size, format, usage);
             gpu.texture(&wgpu::TextureDescriptor { sample_count, ..descriptor })
         };
         Self {
@@ -88,6 +94,7 @@ impl Targets {
             light: single("scene light", LIGHT_FORMAT, HANDED_ON),
             marks: single("surface marks", DISPLAY_FORMAT, HANDED_ON),
             picture: single("picture", DISPLAY_FORMAT, HANDED_ON | TextureUsages::COPY_SRC),
+            mirrored: has_mirrors.then(|| single("mirrored light", LIGHT_FORMAT, HANDED_ON)),
             samples: (sample_count > 1)
                 .then(|| [LIGHT_FORMAT, DISPLAY_FORMAT].map(|format| multisampled("scene samples", format))),
             depth: multisampled("scene depth", DEPTH_FORMAT),
@@ -96,7 +103,7 @@ impl Targets {
 
     pub(crate) fn bytes(&self) -> usize {
         let own = [&self.light, &self.marks, &self.picture, &self.depth];
-        own.into_iter().chain(self.samples.iter().flatten()).map(bytes_of).sum()
+        own.into_iter().chain(self.samples.iter().flatten()).chain(&self.mirrored).map(bytes_of).sum()
     }
 
     /// Records the phases after that of shadows, in their order. Those with the same targets share a render pass.
@@ -108,10 +115,20 @@ impl Targets {
             ],
             None => [&self.light, &self.marks].map(|target| cleared(target, None, StoreOp::Store)),
         };
+        let mirrored = self.mirrored.as_ref().filter(|_| draws.has(Phase::Mirror));
+        let mirrored = mirrored.map(|target| [cleared(target, None, StoreOp::Store)]);
+        let mirror = mirrored.as_ref().map(|colours| wgpu::RenderPassDescriptor {
+            label: Some("mirror"),
+            color_attachments: colours,
+            ..Default::default()
+        });
         let scene = wgpu::RenderPassDescriptor {
             label: Some("scene"),
             color_attachments: &colours,
-            depth_stencil_attachment: cleared_depth(&self.depth, StoreOp::Discard),
+            depth_stencil_attachment: cleared_depth(
+                &self.depth,
+                if mirror.is_some() { StoreOp::Store } else { StoreOp::Discard },
+            ),
             ..Default::default()
         };
         let picture = wgpu::RenderPassDescriptor {
@@ -119,9 +136,12 @@ impl Targets {
             color_attachments: &[cleared(&self.picture, None, StoreOp::Store)],
             ..Default::default()
         };
-        let passes: [(_, &[Phase]); 2] =
-            [(scene, &[Phase::Opaque, Phase::Water]), (picture, &[Phase::Post, Phase::Overlay])];
-        for (descriptor, phases) in passes {
+        let passes: [(_, &[Phase]); 3] = [
+            (Some(scene), &[Phase::Opaque, Phase::Water]),
+            (mirror, &[Phase::Mirror]),
+            (Some(picture), &[Phase::Post, Phase::Overlay]),
+        ];
+        for (descriptor, phases) in passes.into_iter().filter_map(|(pass, phases)| Some((pass?, phases))) {
             let mut pass = encoder.begin_render_pass(&descriptor);
             pass.set_bind_group(0, frame_group, &[]);
             for &phase in phases {

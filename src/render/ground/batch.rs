@@ -23,12 +23,13 @@ pub(crate) struct ScatterInstance {
     rotation: [f32; 4],
     pub coverage: f32,
     tint: f32,
+    spread: f32,
 }
 
 impl ScatterInstance {
     pub(crate) fn layout() -> wgpu::VertexBufferLayout<'static> {
         const ATTRIBUTES: &[wgpu::VertexAttribute] =
-            &wgpu::vertex_attr_array![4 => Sint32x2, 5 => Float32x4, 6 => Float32x4, 7 => Float32x2];
+            &wgpu::vertex_attr_array![4 => Sint32x2, 5 => Float32x4, 6 => Float32x4, 7 => Float32x3];
         per_instance::<Self>(ATTRIBUTES)
     }
 
@@ -41,6 +42,7 @@ impl ScatterInstance {
             rotation: planted.rotation.as_quat().into(),
             coverage: 1.0,
             tint: (f32::from(planted.luck) / 32768.0 - 1.0) * species.tint.unwrap_or(1.0) as f32,
+            spread: planted.spread,
         }
     }
 
@@ -64,6 +66,8 @@ pub(crate) struct InstanceBatch {
     pub bounds: Bounds,
     /// The scale of its largest instance.
     pub largest: f64,
+    /// The most that any of them is widened by.
+    pub widest: f64,
 }
 
 impl InstanceBatch {
@@ -78,7 +82,8 @@ impl InstanceBatch {
         let largest = planted.iter().map(|it| it.size).fold(0.0, f64::max);
         let feet = Bounds::of(planted.iter().map(|it| it.ground - DVec3::Y * species.sink.unwrap_or(0.0) * it.size))?;
         // Variants differ a little, and a leaning one reaches further.
-        let reach_m = 1.2 * largest * species.height.abs().hypot(species.radius);
+        let widest = f64::from(planted.iter().map(|it| it.spread).fold(1.0, f32::max));
+        let reach_m = 1.2 * largest * species.height.abs().hypot(species.radius * widest);
         Some(Self {
             model: species.model.clone(),
             buffer: gpu.buffer("scatter instances", wgpu::BufferUsages::VERTEX, &instances),
@@ -86,6 +91,7 @@ impl InstanceBatch {
             starts,
             bounds: Bounds::around(feet.centre(), feet.half() + reach_m),
             largest,
+            widest,
         })
     }
 

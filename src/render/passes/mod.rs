@@ -4,6 +4,7 @@
 
 mod cover;
 mod markers;
+mod mirror;
 mod plant_detail;
 mod props;
 mod scatter;
@@ -25,6 +26,7 @@ pub(super) fn all(setup: &Setup<'_>) -> Vec<Box<dyn Pass>> {
         Box::new(cover::Cover::new(setup)),
         Box::new(sky::Sky::new(setup)),
         Box::new(water::Water::new(setup)),
+        Box::new(mirror::Mirror::new(setup)),
         Box::new(tone_map::ToneMap::new(setup)),
         Box::new(surface_marks::SurfaceMarks::new(setup)),
         Box::new(markers::MarkerLines::new(setup)),

@@ -157,7 +157,7 @@ impl Scatter {
             Target::Picture => (&frame.frustum, stand.distance_m / frame.view.pixels_per_radian()),
             Target::Shadow(_, view) => (&view.frustum, view.texel_m),
         };
-        if stand.extent_m < LEAST_PX * pixel_m || !frustum.sees(stand.bounds) {
+        if stand.extent_m * stand.batch.widest.sqrt() < LEAST_PX * pixel_m || !frustum.sees(stand.bounds) {
             return;
         }
         let Some(group) = frame.models.impostor(stand.model) else { return };

@@ -14,15 +14,16 @@ pub(super) struct ToneMap {
 
 impl Pass for ToneMap {
     fn new(setup: &Setup<'_>) -> Self {
-        let layout = setup.compiler.gpu.layout("scene light", &[bindings::PICTURE]);
+        let layout = setup.compiler.gpu.layout("scene light", &[bindings::PICTURE; 2]);
         let spec =
             PipelineSpec { layouts: vec![layout.clone()], ..PipelineSpec::new(shader_file!("tone_map"), Phase::Post) };
         Self { layout, pipelines: setup.compiler.pipelines(spec) }
     }
 
     fn prepare(&mut self, frame: &mut Frame<'_>) {
-        let light = wgpu::BindingResource::TextureView(&frame.targets.light);
-        let group = frame.gpu.group("scene light", &self.layout, vec![light]);
-        frame.draws.add(&mut self.pipelines, &[], Draw::whole_screen(vec![group]));
+        let mirrored = frame.targets.mirrored.as_ref().filter(|_| frame.draws.has(Phase::Mirror));
+        let lights = [&frame.targets.light, mirrored.unwrap_or(&frame.targets.light)];
+        let group = frame.gpu.group("scene light", &self.layout, lights.map(wgpu::BindingResource::TextureView).into());
+        frame.draws.add(&mut self.pipelines, &[("MIRRORS", mirrored.is_some())], Draw::whole_screen(vec![group]));
     }
 }

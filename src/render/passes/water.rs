@@ -18,16 +18,20 @@ pub(super) struct Water {
     marks: Pipelines,
 }
 
-fn water_of(chunk: &Chunk) -> Vec<(wgpu::Buffer, Geometry)> {
+pub(super) fn vertex_layout() -> wgpu::VertexBufferLayout<'static> {
+    const ATTRIBUTES: &[wgpu::VertexAttribute] =
+        &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Uint8x4];
+    per_vertex::<WaterVertex>(ATTRIBUTES)
+}
+
+pub(super) fn water_of(chunk: &Chunk) -> Vec<(wgpu::Buffer, Geometry)> {
     let mesh = chunk.water.clone();
     Vec::from_iter(mesh.map(|[vertices, indices]| (vertices, Geometry::Indexed(indices, wgpu::IndexFormat::Uint16))))
 }
 
 impl Pass for Water {
     fn new(setup: &Setup<'_>) -> Self {
-        const VERTEX: &[wgpu::VertexAttribute] =
-            &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Uint8x4];
-        let surface = setup.ground.chunk_spec(shader_file!("water"), Phase::Water, per_vertex::<WaterVertex>(VERTEX));
+        let surface = setup.ground.chunk_spec(shader_file!("water"), Phase::Water, vertex_layout());
         let blend = Some(wgpu::BlendState { color: ADD, alpha: ADD });
         let marks = PipelineSpec { fixed_defs: &["MARKS_ONLY"], blend, ..surface.clone() };
         Self { surface: setup.compiler.pipelines(surface), marks: setup.compiler.pipelines(marks) }

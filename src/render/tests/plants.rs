@@ -70,3 +70,31 @@ fn the_levels_haze_shows_and_the_views_setting_multiplies_it() {
     shot.settings.own.haze = 0.125;
     assert!(clear == studio.picture(&shot));
 }
+
+#[test]
+fn a_dab_under_a_forest_meshes_only_its_own_chunk_again() {
+    let mut studio = Studio::new(with_terrain(512.0, 64.0));
+    run(&mut studio.editor, json!({"op": "scatter", "models": ["pine"], "density": 1}));
+    let lod_view = at_eye_height(|_| {}).view().lod_view();
+    let mut meshed = |editor: &Editor| studio.mesher.build_now(editor.level(), lod_view).pop_first().unwrap().1.meshes;
+    assert!(meshed(&studio.editor).len() > 9);
+    run(&mut studio.editor, json!({"op": "stroke", "tool": "sculpt", "points": [[32, 32]], "radius": 4}));
+    assert_eq!(meshed(&studio.editor).len(), 1);
+    run(&mut studio.editor, json!({"op": "scatter", "erase": true, "points": [[32, 32]], "radius": 20}));
+    assert!(meshed(&studio.editor).len() <= 9);
+}
+
+#[test]
+fn still_water_mirrors_the_hill_behind_it() {
+    let shot = view(dvec3(0.0, 2.0, 50.0), dvec3(0.0, 2.0, 0.0), |settings| settings.mode = Workspace::Level);
+    let blue_under = |hill_m: f64| {
+        let shore = |at: DVec2| if at.y < -30.0 { hill_m } else { 0.5 };
+        let mut studio =
+            ground(|at| if at.abs().cmplt(glam::dvec2(60.0, 30.0)).all() { -5.0 } else { shore(at) }, |_| 1);
+        studio.flood(0.0);
+        let picture = studio.picture(&shot);
+        (111..115).flat_map(|row| &picture[row * 320..][140..180]).map(|pixel| f64::from(pixel[2])).sum::<f64>() / 160.0
+    };
+    let [sky, hill] = [0.5, 20.0].map(blue_under);
+    assert!(hill < sky - 30.0, "{hill} and {sky}");
+}

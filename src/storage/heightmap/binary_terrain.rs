@@ -3,7 +3,8 @@
 use glam::dvec2;
 
 use super::companions::{self, Declared};
-use super::system::{FOOT_M, SURVEY_FOOT_M, System, Unit};
+use super::length::{FOOT_M, SURVEY_FOOT_M};
+use super::system::{System, Unit};
 use super::{Raster, Reading, Values};
 use crate::grid::Grid;
 use crate::level::Fault;

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::system::{System, metres_in};
+use super::length::metres_in;
+use super::system::System;
 use crate::level::Fault;
 use crate::storage::text;
 

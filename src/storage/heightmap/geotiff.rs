@@ -6,9 +6,8 @@ use glam::{DVec2, dvec2};
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
-use super::system::{
-    FOOT_M, MODEL_TYPE, PROJECTED_SYSTEM, RASTER_TYPE, SURVEY_FOOT_M, System, Unit, feet_of, is_listed, key_of,
-};
+use super::length::{FOOT_M, SURVEY_FOOT_M};
+use super::system::{MODEL_TYPE, PROJECTED_SYSTEM, RASTER_TYPE, System, Unit, feet_of, is_listed, key_of};
 use crate::level::heightfield::Georeference;
 
 const PROJECTION_METHOD: u16 = 3075;

@@ -1,6 +1,7 @@
 //! Reads elevation files. Each reader gives a [`Raster`] as its file stores it, which becomes a piece in metres.
 //! [`import`] joins the pieces and makes square samples of them, saying what it inferred on the way.
 
+mod arc_info;
 mod arrange;
 mod ascii;
 mod binary_terrain;
@@ -12,6 +13,7 @@ mod formats;
 mod geo;
 mod geotiff;
 mod inputs;
+mod length;
 mod mosaic;
 mod options;
 mod picture;

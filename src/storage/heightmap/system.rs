@@ -2,11 +2,11 @@
 
 use glam::{DVec2, dvec2};
 
+use super::arc_info::ArcInfo;
+use super::length::{FOOT_M, SURVEY_FOOT_M};
 use super::wkt::Node;
 use crate::level::heightfield::Georeference;
 
-pub(super) const FOOT_M: f64 = 0.3048;
-pub(super) const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
 const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
 /// A GeoTIFF may hold well-known text after this, in a citation.
 const WKT_CITATION: &str = "ESRI PE String = ";
@@ -66,24 +66,6 @@ pub(super) struct System {
     pub keys: Vec<u16>,
     pub doubles: Vec<f64>,
     pub text: String,
-}
-
-/// The metres in a unit of length, by its name.
-pub(super) fn metres_in(name: &str) -> Option<f64> {
-    let name = name.trim().to_lowercase();
-    let is_feet = name.contains("foot") || name.contains("feet") || name.starts_with("ft") || name.ends_with("ft");
-    if is_feet {
-        return Some(if name.contains("us") || name == "sft" { SURVEY_FOOT_M } else { FOOT_M });
-    }
-    let prefix = ["metres", "meters", "metre", "meter", "m"].into_iter().find_map(|metre| name.strip_suffix(metre))?;
-    match prefix {
-        "" => Some(1.0),
-        "k" | "kilo" => Some(1000.0),
-        "d" | "deci" => Some(0.1),
-        "c" | "centi" => Some(0.01),
-        "m" | "milli" => Some(0.001),
-        _ => None,
-    }
 }
 
 /// Whether a system's EPSG code is in one of the lists of `assets/epsg-units.txt`.
@@ -189,23 +171,12 @@ impl System {
         Some(system)
     }
 
-    /// The older form of a `.prj`, with a name and a value on each line.
     fn of_arc_info(text: &str) -> Option<Self> {
-        let lower = text.to_lowercase();
-        let value = |name: &str| {
-            lower
-                .lines()
-                .map(str::split_whitespace)
-                .find_map(|mut words| (words.next()? == name).then(|| words.next())?)
-        };
-        // Its feet are survey feet, and a number says how many units make a metre.
-        let length = |name: &str| match value(name)? {
-            "feet" => Some(SURVEY_FOOT_M),
-            word => metres_in(word).or_else(|| word.parse().ok().filter(|&count: &f64| count > 0.0).map(f64::recip)),
-        };
+        let lines = ArcInfo::new(text);
+        let (value, length) = (|name| lines.value(name), |name| lines.length(name));
         let projection = value("projection")?;
-        let zone = value("zone").and_then(|zone| zone.parse::<u16>().ok()).filter(|zone| (1..=60).contains(zone));
-        let is_southern = value("yshift").and_then(|shift| shift.parse().ok()) == Some(1e7);
+        let zone = lines.number::<u16>("zone").filter(|zone| (1..=60).contains(zone));
+        let is_southern = lines.number("yshift") == Some(1e7);
         let metres = length("units").unwrap_or(1.0);
         let code = match (projection, value("datum"), zone.filter(|_| metres == 1.0)) {
             ("geographic", Some("nad83"), _) => Some(4269),
@@ -252,6 +223,15 @@ impl Georeference {
             }
             _ => true,
         }
+    }
+
+    /// The same with a GeoTIFF's keys. It is `None` if it names no system, or one that cannot be put into keys.
+    pub(crate) fn with_keys(&self) -> Option<Self> {
+        if !self.keys.is_empty() {
+            return Some(self.clone());
+        }
+        let System { keys, doubles, text, .. } = System::of_wkt(&ArcInfo::new(&self.text).wkt()?)?;
+        Some(Self { keys, doubles, text, ..self.clone() })
     }
 
     /// Its system as the text of a `.prj`. A GeoTIFF's own projection, which has no code, has none.

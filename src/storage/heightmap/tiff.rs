@@ -8,7 +8,7 @@ use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::companions::{Declared, number};
-use super::system::metres_in;
+use super::length::metres_in;
 use super::{Raster, Reading, Values, colour, geotiff, tiff_mask};
 use crate::grid::SampleRect;
 use crate::level::Fault;

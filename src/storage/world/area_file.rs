@@ -43,7 +43,7 @@ pub(super) fn repeated(level: &Level, id: Uuid) -> Option<(Pose, Json)> {
 fn ground_entity(level: &Level, id: Uuid, key: AreaKey, part: &Terrain) -> Result<Entity, Fault> {
     let (pose, whole) = repeated(level, id).ok_or_else(|| Fault::new("the terrain is gone"))?;
     let mut component = view::component_for(&whole, &part.layout);
-    let is_here = |model: &str| part.scatter.plots(part.layout.cells).any(|plot| plot.1 == model);
+    let is_here = |model: &str| part.scatter.counts_in(key).contains_key(model);
     let species: Vec<_> = part.surface.species.iter().filter(|species| is_here(&species.model)).collect();
     extension::edit(&mut component, |own| {
         own.set("area", json!({"of": id, "at": key}));
@@ -113,20 +113,20 @@ pub(super) fn read_ground(
     encoded.decode(bulk, flat, features, is_area).map_err(|fault| fault.inside("Terrain"))
 }
 
-/// Everything in an area's file but its samples.
+/// The entities in an area's file.
 pub(super) struct AreaContents {
     pub ground: Entity,
-    pub scatter: Scatter,
     /// The entities that the engine has put there, or that a file of version 1 keeps. They belong in the main file.
     pub entities: Vec<Entity>,
 }
 
+/// Reads everything in an area's file but its samples.
 pub(super) fn read_contents(
     header: &Json,
     mut listed: Vec<Node<'_>>,
     bulk: &Bulk,
     layout: &Layout,
-) -> Result<AreaContents, Fault> {
+) -> Result<(AreaContents, Scatter), Fault> {
     let (ground, encoded) = take_ground(&mut listed, layout)?;
     encoded.skip_samples(bulk);
     let is_world = |json: &Node<'_>| json["uuid"].text() == header["world_settings"]["entity"].text();
@@ -139,9 +139,7 @@ pub(super) fn read_contents(
         }
     };
     let entities = listed.into_iter().enumerate().filter(|(_, json)| !is_world(json)).map(read);
-    Ok(AreaContents {
-        entities: entities.collect::<Result<_, _>>()?,
-        scatter: encoded.scatter(&ground, layout)?,
-        ground,
-    })
+    let entities = entities.collect::<Result<_, _>>()?;
+    let scatter = encoded.scatter(&ground, layout)?;
+    Ok((AreaContents { ground, entities }, scatter))
 }

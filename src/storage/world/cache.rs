@@ -1,4 +1,4 @@
-//! The cache of each area's hashes and coarse samples, under `Saved/Cache`. An entry that is missing or out of date is
+//! The cache of each area's hashes, coarse samples and coarse scatter, under `Saved/Cache`. An entry that is missing or out of date is
 //! worked out again.
 
 use std::collections::HashMap;
@@ -14,10 +14,11 @@ use crate::grid::AreaKey;
 use crate::level::Entity;
 use crate::terrain::Terrain;
 use crate::terrain::channels::hashing::Sums;
+use crate::terrain::scatter::{Clump, Counts, Scatter};
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
 
 /// Raise this whenever an entry's bytes change their meaning.
-const VERSION: u64 = 3;
+const VERSION: u64 = 4;
 /// Holds the identity of the last level whose placers were all found standing on their ground.
 const SETTLED: &str = "settled";
 
@@ -63,8 +64,10 @@ pub(super) struct Head {
     /// The area's hash from [`Inputs`].
     pub inputs: u64,
     pub sums: Sums,
-    /// 1 if it holds entities or scatter, which are read at opening.
-    pub has_contents: u32,
+    /// 1 if it holds entities, which are read at opening.
+    pub has_entities: u16,
+    /// 1 if it holds scatter, and so has a [`Summary`].
+    pub has_scatter: u16,
     /// 1 if the file's finished ground is not what its layers and features give.
     pub is_stale: u32,
     pub outline: Outline,
@@ -75,7 +78,21 @@ impl Head {
         let mips = AreaMips::new(terrain, key);
         let sums = terrain.area_sums(key);
         let outline = mips.outline();
-        (Self { contents, inputs, sums, has_contents: 0, is_stale: 0, outline }, mips)
+        let has_scatter = u16::from(terrain.scatter.count_in(key) > 0);
+        (Self { contents, inputs, sums, has_entities: 0, has_scatter, is_stale: 0, outline }, mips)
+    }
+}
+
+/// What is kept in memory of an area's scatter.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Summary {
+    pub counts: Counts,
+    pub hash: u64,
+}
+
+impl Summary {
+    pub(super) fn of(scatter: &Scatter, key: AreaKey) -> Self {
+        Self { counts: scatter.counts_in(key).clone(), hash: scatter.hash_in(key) }
     }
 }
 
@@ -121,6 +138,52 @@ impl Cache {
 
     pub(super) fn write(&self, file_name: &str, (head, mips): &(Head, Box<AreaMips>)) {
         self.write_entry(file_name, &[sealed(bytemuck::bytes_of(head)), sealed(bytemuck::bytes_of(&**mips))].concat());
+    }
+
+    /// Writes a further file of an entry. `of` is the hash of what it was made from.
+    fn write_part(&self, file_name: &str, extension: &str, of: u64, bytes: &[u8]) {
+        if let Some((folder, entry)) = self.0.as_ref().zip(self.entry(file_name)) {
+            let bytes = sealed(&[&of.to_le_bytes(), bytes].concat());
+            fs::create_dir_all(folder).and_then(|()| fs::write(entry.with_extension(extension), bytes)).ok();
+        }
+    }
+
+    fn read_part(&self, file_name: &str, extension: &str, of: u64) -> Option<Vec<u8>> {
+        let all = fs::read(self.entry(file_name)?.with_extension(extension)).ok()?;
+        let bytes = all.get(8..).filter(|bytes| sealed(bytes) == all)?;
+        bytes.strip_prefix(&of.to_le_bytes()).map(Vec::from)
+    }
+
+    /// Notes the summary and the coarse record of the scatter of a file with these contents.
+    pub(super) fn write_scatter(&self, file_name: &str, contents: Contents, scatter: &Scatter, key: AreaKey) {
+        if self.0.is_some() && scatter.count_in(key) > 0 {
+            let summary = Summary::of(scatter, key);
+            self.write_part(file_name, "clumps", summary.hash, bytemuck::cast_slice(&scatter.record_of(key)));
+            self.write_part(file_name, "plants", contents.hash, &serde_json::to_vec(&summary).unwrap_or_default());
+        }
+    }
+
+    pub(super) fn summary(&self, file_name: &str, head: &Head) -> Option<Summary> {
+        if head.has_scatter == 0 {
+            return Some(Summary::default());
+        }
+        serde_json::from_slice(&self.read_part(file_name, "plants", head.contents.hash)?).ok()
+    }
+
+    /// `hash` is that of the summary.
+    pub(super) fn record(&self, file_name: &str, hash: u64) -> Option<Vec<Clump>> {
+        self.read_part(file_name, "clumps", hash).map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+    }
+
+    /// Takes over another cache's entry, for a copy of its file.
+    pub(super) fn copy_from(&self, other: &Self, file_name: &str) {
+        let Some(((folder, to), from)) = self.0.as_ref().zip(self.entry(file_name)).zip(other.entry(file_name)) else {
+            return;
+        };
+        for extension in ["digest", "plants", "clumps"] {
+            let [from, to] = [&from, &to].map(|entry| entry.with_extension(extension));
+            fs::read(from).and_then(|bytes| fs::create_dir_all(folder).and_then(|()| fs::write(to, bytes))).ok();
+        }
     }
 
     /// Notes that a file has the same contents under a new stamp.

@@ -12,6 +12,7 @@ mod main_file;
 mod manifest;
 pub(crate) mod merged;
 mod open;
+mod plants;
 mod save;
 mod stamp;
 mod store;

@@ -1,6 +1,6 @@
 //! Opens a level, and derives again whatever in its files no longer matches what it came from.
 //!
-//! Of a streamed terrain it reads only the scatter, and the areas that the cache does not know.
+//! Of a streamed terrain it reads only the areas that the cache does not know.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,9 @@ use super::manifest::Manifest;
 use super::stamp::Stamp;
 use super::store::{Found, Store};
 use super::view::{self, Edits};
-use super::{AreaPaths, Ledger, LedgerState, MAIN, Manifests, OnDisk, areas_folder, main_file, resolved, transaction};
+use super::{
+    AreaPaths, Ledger, LedgerState, MAIN, Manifests, OnDisk, areas_folder, main_file, plants, resolved, transaction,
+};
 use crate::grid::AreaKey;
 use crate::grid::paging::locked;
 use crate::level::arrange::Loose;
@@ -67,7 +69,12 @@ impl Opening {
             self.paths.folder = resolved(&self.path).with_extension("areas");
         }
         let store = Arc::new(Store::new(flat.clone(), &entity, &manifest, &self.paths, self.cache.clone()));
-        let found: Vec<_> = manifest.files.par_iter().filter_map(|&key| Some((key, store.scan(key)?))).collect();
+        let scan = |&key: &AreaKey| Some((key, store.scan(key, &entity.extension().scatter)?));
+        let mut found = Vec::new();
+        for (key, (summary, rest)) in manifest.files.par_iter().filter_map(scan).collect::<Vec<_>>() {
+            plants::attach(&mut flat.scatter, &store, key, summary);
+            found.extend(rest.map(|rest| (key, rest)));
+        }
         let mut terrain = flat.stored_in_areas(store.clone(), &entity.extension().features, &manifest.channels);
 
         let rederived: Vec<_> = manifest.files.iter().filter(|&&key| store.is_stale(key)).collect();
@@ -107,12 +114,9 @@ impl Opening {
         found: Found,
     ) -> Result<Entity, Fault> {
         let Found { besides_samples, originals, engine_edits } = found;
-        for (tile, model, instances) in besides_samples.scatter.plots(key.cells()) {
-            terrain.scatter.edit(tile, model, |own| own.extend(instances));
-        }
         // A merge as text may have dropped a model from the main file's list, while this area has some.
         let is_unlisted = |model: &str| entity.extension().scatter.iter().all(|known| known.model != model);
-        let is_here = |model: &str| besides_samples.scatter.plots(key.cells()).any(|plot| plot.1 == model);
+        let is_here = |model: &str| terrain.scatter.counts_in(key).contains_key(model);
         let unlisted: Vec<_> = besides_samples
             .ground
             .extension()

@@ -63,7 +63,7 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
             old_files.is_some_and(|it| it.contains(&key)) && changed.as_ref().is_some_and(|it| !it.contains(&key));
         let is_needed = || {
             let is_added = terrain.areas().is_some_and(|areas| areas.added.contains(&key));
-            let is_planted = terrain.scatter.plots(key.cells()).next().is_some();
+            let is_planted = terrain.scatter.count_in(key) > 0;
             !entity.extension().sparse || is_added || is_planted || !terrain.is_unwritten(key)
         };
         if is_kept || is_needed() {
@@ -236,9 +236,7 @@ impl OnDisk {
                 if companion::path_of(&old).is_file() {
                     transaction.add_copy(&companion_name(&name), &companion::path_of(&old))?;
                 }
-                if let Some(digest) = last.cache.read(&name) {
-                    self.cache.write(&name, &digest);
-                }
+                self.cache.copy_from(&last.cache, &name);
                 return Ok(Some((name, Added { contents, is_copy: true })));
             }
         }
@@ -257,9 +255,8 @@ impl OnDisk {
         }
         transaction.add_copy(&companion_name(&name), &file)?;
         let contents = contents_of(&file)?;
-        let (mut head, mips) = Head::with_mips(terrain, key, contents, plan.inputs.of(terrain, key));
-        head.has_contents = terrain.scatter.plots(key.cells()).next().is_some().into();
-        self.cache.write(&name, &(head, mips));
+        self.cache.write_scatter(&name, contents, &terrain.scatter, key);
+        self.cache.write(&name, &Head::with_mips(terrain, key, contents, plan.inputs.of(terrain, key)));
         Ok(Some((name, Added { contents, is_copy: false })))
     }
 }

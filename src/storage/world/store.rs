@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::AreaPaths;
 use super::area_file::{self, AreaContents};
-use super::cache::{Cache, Head, Inputs};
+use super::cache::{Cache, Head, Inputs, Summary};
 use super::manifest::Manifest;
 use super::stamp::{Contents, Stamp};
 use crate::grid::paging::{Page, Pageable, Spilled, locked};
@@ -21,10 +21,12 @@ use crate::storage::layers::StoredTerrain;
 use crate::storage::{FileError, companion, level_file, text};
 use crate::terrain::Terrain;
 use crate::terrain::channels::hashing::Sums;
+use crate::terrain::scatter::{Clump, Scatter};
 use crate::terrain::stack::Layers;
 use crate::terrain::stack::features::Feature;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
 use crate::terrain::stream::areas::{AreaError, AreaStore};
+use crate::terrain::surface_settings::Species;
 
 /// The neighbours whose last samples are an area's first.
 const BEFORE: [IVec2; 3] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::NEG_ONE];
@@ -186,13 +188,31 @@ impl Store {
         self.files.get(&key)?.head.get().map(AsRef::as_ref)
     }
 
-    /// `None` for an area that the cache knows to hold only ground. One that it does not know is read whole, which
-    /// finds any damage.
-    pub(super) fn scan(&self, key: AreaKey) -> Option<Found> {
-        let file = self.files.get(&key).filter(|_| self.head(key).is_none_or(|head| head.has_contents != 0))?;
+    fn contents(&self, key: AreaKey) -> Option<(AreaContents, Scatter)> {
         let layout = self.flat.part(key).layout;
-        let besides_samples =
-            self.read(key, |header, listed, bulk| area_file::read_contents(&header, listed, bulk, &layout))?;
+        self.read(key, |header, listed, bulk| area_file::read_contents(&header, listed, bulk, &layout))
+    }
+
+    pub(super) fn scatter(&self, key: AreaKey) -> Option<Scatter> {
+        self.contents(key).map(|(_, scatter)| scatter)
+    }
+
+    pub(super) fn record(&self, key: AreaKey, hash: u64) -> Option<Vec<Clump>> {
+        let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
+        file.cache.record(&file.name, hash)
+    }
+
+    /// It does not read an area that the cache knows to hold only ground, and scatter of the `listed` species. One that
+    /// the cache does not know is read whole, which finds any damage.
+    pub(super) fn scan(&self, key: AreaKey, listed: &[Species]) -> Option<(Summary, Option<Found>)> {
+        let file = self.files.get(&key)?;
+        let known =
+            self.head(key).filter(|head| head.has_entities == 0).and_then(|it| file.cache.summary(&file.name, it));
+        let is_listed = |model: &String| listed.iter().any(|species| species.model == *model);
+        if let Some(summary) = known.filter(|summary| summary.counts.keys().all(is_listed)) {
+            return Some((summary, None));
+        }
+        let (besides_samples, scatter) = self.contents(key)?;
         let mut found = Found { besides_samples, originals: file.originals.clone(), engine_edits: Vec::new() };
         if file.head.get().is_none() {
             let StoredTerrain { terrain, is_stale, engine_edits } = self.ground(key)?;
@@ -206,15 +226,16 @@ impl Store {
             };
             let (mut head, mips) =
                 Head::with_mips(&terrain, key, contents.unwrap_or_else(bytemuck::Zeroable::zeroed), file.inputs);
-            head.has_contents =
-                u32::from(found.besides_samples.entities.len() + found.besides_samples.scatter.count() > 0);
+            head.has_entities = u16::from(!found.besides_samples.entities.is_empty());
+            head.has_scatter = u16::from(scatter.count() > 0);
             head.is_stale = is_stale.into();
             if contents.is_some() {
                 file.cache.write(&file.name, &(head, mips));
             }
             file.head.set(head.into()).ok();
         }
-        Some(found)
+        file.cache.write_scatter(&file.name, self.head(key)?.contents, &scatter, key);
+        Some((Summary::of(&scatter, key), Some(found)))
     }
 
     /// A border is its eastern or southern area's. Where that has no ground, the neighbour's copy serves.

@@ -107,6 +107,36 @@ fn save_as_copies_the_whole_and_needs_the_original_no_more() {
 }
 
 #[test]
+fn an_areas_plants_are_read_only_when_they_are_needed_and_outlive_its_file() {
+    let home = Home::new();
+    let (mut editor, _) = home.open("a");
+    run(&mut editor, json!({"op": "scatter", "models": ["pine", "rock"], "density": 0.5}));
+    home.save(&editor, "a");
+    let scatter = |editor: &Editor| editor.level().find_terrain(None).unwrap().2.scatter.clone();
+    let planted = scatter(&editor);
+    let corner = crate::grid::AreaKey([0, 0]);
+    let record =
+        |scatter: &crate::terrain::scatter::Scatter| bytemuck::cast_slice::<_, u8>(&scatter.record_of(corner)).to_vec();
+
+    let (mut fresh, _) = home.open("a");
+    let waits = crate::grid::paging::waits();
+    assert!(scatter(&fresh).count() == planted.count() && planted.count() > 4000);
+    assert!(scatter(&fresh).hash_in(corner) == planted.hash_in(corner) && record(&scatter(&fresh)) == record(&planted));
+    assert_eq!(crate::grid::paging::waits(), waits);
+    assert_eq!(scatter(&fresh).plots(corner.cells()).count(), 2 * 64);
+    assert_eq!(crate::grid::paging::waits(), waits + 1);
+
+    run(&mut fresh, json!({"op": "scatter", "erase": true, "models": ["pine"]}));
+    home.save(&fresh, "a");
+    assert!(scatter(&home.open("a").0) == scatter(&fresh) && scatter(&fresh).areas_with("pine").next().is_none());
+    run(&mut fresh, json!({"op": "undo"}));
+    assert!(scatter(&fresh) == planted);
+    home.save(&fresh, "a");
+    fs::remove_dir_all(home.path("Saved/Cache")).unwrap();
+    assert_eq!(home.open("a").0.level().identity(), editor.level().identity());
+}
+
+#[test]
 fn a_missing_or_damaged_area_is_named_and_is_neither_flat_nor_overwritten() {
     let home = Home::new();
     let [missing, damaged] = [home.area("a", 0, 0), home.area("a", 1, 1)];

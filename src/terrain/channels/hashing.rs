@@ -15,7 +15,7 @@ use super::plane::Plane;
 use super::table::{Channel, SCATTER_ID};
 use crate::grid::{AreaKey, SampleRect, TileKey};
 use crate::terrain::Terrain;
-use crate::terrain::scatter::{Instance, Plot};
+use crate::terrain::scatter::{Plot, Scatter};
 
 /// An area's share of the sync hash for each channel, in the order of [`Channel::ALL`].
 pub(crate) type Sums = [u64; Channel::ALL.len()];
@@ -40,13 +40,18 @@ fn combine(field: u8, area: AreaKey, tile: TileKey, content: u64) -> u64 {
     if content == 0 { 0 } else { xxh3_64_with_seed(place.as_flattened(), content) }
 }
 
-fn plot_hash((tile, model, instances): Plot<'_>) -> (LeafKey, u64) {
-    let area = AreaKey::of(tile.rect().min);
-    let bytes = instances.iter().flat_map(Instance::bytes).collect::<Vec<_>>();
-    (
-        leaf_of(SCATTER_ID, area),
-        combine(SCATTER_ID, area, tile, xxh3_64_with_seed(&bytes, xxh3_64(model.as_bytes())) | 1),
-    )
+fn plot_hash(plot: Plot) -> (LeafKey, u64) {
+    let area = AreaKey::of(plot.tile.rect().min);
+    let content = xxh3_64_with_seed(&plot.bytes(), xxh3_64(plot.model.as_bytes())) | 1;
+    (leaf_of(SCATTER_ID, area), combine(SCATTER_ID, area, plot.tile, content))
+}
+
+impl Scatter {
+    /// An area's share of the sync hash. It reads no area that is as it was opened.
+    pub(crate) fn hash_in(&self, key: AreaKey) -> u64 {
+        let of_plots = || self.plots(key.cells()).map(|plot| plot_hash(plot).1).fold(0, u64::wrapping_add);
+        self.as_stored(key).map_or_else(of_plots, |stored| stored.hash())
+    }
 }
 
 fn add(leaves: &mut Leaves, (key, amount): (LeafKey, u64)) {
@@ -102,8 +107,7 @@ impl Terrain {
 
     /// A hash of all that was authored in one area. It reads no area that is as it was opened.
     pub(crate) fn area_hash(&self, key: AreaKey) -> u64 {
-        let plots = self.scatter.plots(key.cells()).map(|plot| plot_hash(plot).1);
-        self.area_sums(key).into_iter().chain(plots).fold(0, u64::wrapping_add)
+        self.area_sums(key).into_iter().fold(self.scatter.hash_in(key), u64::wrapping_add)
     }
 
     fn area_leaves(&self, key: AreaKey) -> impl Iterator<Item = (LeafKey, u64)> + use<> {
@@ -114,7 +118,7 @@ impl Terrain {
     pub(crate) fn leaves(&self) -> Leaves {
         let mut leaves = Leaves::new();
         let areas = self.all_areas().into_par_iter().flat_map_iter(|key| self.area_leaves(key));
-        let plots = self.scatter.plots(self.layout.cells).map(plot_hash);
+        let plots = self.scatter.areas().map(|key| (leaf_of(SCATTER_ID, key), self.scatter.hash_in(key)));
         for share in areas.collect::<Vec<_>>().into_iter().chain(plots) {
             add(&mut leaves, share);
         }
@@ -158,8 +162,8 @@ impl Terrain {
         keys.sort();
         let of_area = |key: &AreaKey| Channel::ALL.map(|channel| self.pieces(&channels, channel, *key)).concat();
         let pieces = keys.chunks(64).flat_map(|keys| keys.par_iter().flat_map_iter(of_area).collect::<Vec<_>>());
-        let plots = self.scatter.plots(self.layout.cells).map(|plot| plot_hash(plot).1);
-        for piece in pieces.chain(plots) {
+        let plots = BTreeMap::from_iter(self.scatter.plots(self.layout.cells).map(|it| (it.slot(), plot_hash(it).1)));
+        for piece in pieces.chain(plots.into_values()) {
             hasher.update(&piece.to_le_bytes());
         }
     }

@@ -60,9 +60,10 @@ impl Terrain {
         ));
     }
 
-    /// Why an area is unusable, if one of its edited tiles went to the spill file and did not come back.
+    /// Why an area is unusable, if one of its edited tiles or plots went to the spill file and did not come back.
     pub(super) fn spill_trouble(&self, key: AreaKey) -> Option<AreaError> {
-        let is_lost = paging::losses() > 0 && self.all_maps().any(|(_, map)| map.has_lost_tile(key.cells().corners()));
+        let has_lost_tile = || self.all_maps().any(|(_, map)| map.has_lost_tile(key.cells().corners()));
+        let is_lost = paging::losses() > 0 && (has_lost_tile() || self.scatter.has_lost_plot(key));
         is_lost.then_some(AreaError::LostEdits(key))
     }
 }

@@ -58,6 +58,7 @@ impl Terrain {
         if !self.is_streamed() {
             return;
         }
+        self.scatter.page();
         for id in MapId::all() {
             if let Some(map) = self.map_mut(id) {
                 map.page();
@@ -74,7 +75,7 @@ impl Terrain {
             checkpoint("Joining the areas", (band.min.y - all.min.y) as usize, all.size().y as usize);
             whole.copy_from(self, band);
         }
-        Self { scatter: self.scatter.clone(), surface: self.surface.clone(), ..whole }
+        Self { scatter: self.scatter.joined(), surface: self.surface.clone(), ..whole }
     }
 
     /// Whether nothing has ever been written to an area.

@@ -59,7 +59,7 @@ impl ResidentSet {
         let hold = |key: AreaKey| {
             let mut hold: Hold = Vec::from_iter(terrain.store().and_then(|store| Some(store.area(key)? as _)));
             hold.extend(terrain.heights.hold(key.cells()).chain(terrain.paint.hold(key.cells())));
-            hold.extend(terrain.weights.hold(key.cells()));
+            hold.extend(terrain.weights.hold(key.cells()).chain(terrain.scatter.hold(key)));
             hold.extend(terrain.maps.get(HOLES).into_iter().flat_map(|holes| holes.hold(key.cells())));
             (key, hold)
         };

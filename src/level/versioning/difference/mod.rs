@@ -14,7 +14,6 @@ use super::clusters::{Cluster, gathered, places_of};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::{Entity, Json, Level, Node, extension};
 use crate::terrain::Terrain;
-use crate::terrain::scatter::Instance;
 
 pub(crate) use picture::{CUT, FILLED, PAINTED};
 
@@ -251,11 +250,12 @@ impl TerrainDifference {
         self.paint = Samples::new(&found[1], new);
         self.holes = Samples::new(&found[2], new);
         for tile in new.scatter.changed_tiles(&old.scatter) {
-            let all = |it: &'_ Terrain| -> BTreeSet<(String, Instance)> {
-                it.scatter
-                    .plots(tile.rect())
-                    .flat_map(|(_, model, all)| all.iter().map(|it| (model.to_owned(), *it)))
-                    .collect()
+            let all = |terrain: &Terrain| {
+                let mut all = BTreeSet::new();
+                for plot in terrain.scatter.plots(tile.rect()) {
+                    all.extend(plot.instances.iter().map(|instance| (plot.model.clone(), *instance)));
+                }
+                all
             };
             self.scatter.added += all(new).difference(&all(old)).count();
             self.scatter.removed += all(old).difference(&all(new)).count();

@@ -6,6 +6,7 @@ use super::ConflictLog;
 use crate::grid::AreaKey;
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
+use crate::terrain::scatter::Plot;
 
 /// Gives an area back to the side that removed it, as the base has it.
 fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
@@ -19,9 +20,9 @@ fn put_back(side: &Terrain, base: &Terrain, key: AreaKey) -> Terrain {
     let mut channels = whole.channels();
     channels.refill(rect, &side.parts_in(rect), |channel| old.get(channel).bytes(rect));
     whole.set_channels(channels, &(&side.maps.channels() | &base.maps.channels()), vec![rect], &side.features().into());
-    for (tile, model, instances) in base.scatter.plots(key.cells()) {
+    for Plot { tile, model, instances } in base.scatter.plots(key.cells()) {
         if !side.cells_in(key).meets(tile.rect()) {
-            whole.scatter.edit(tile, model, |own| *own = instances.to_vec());
+            whole.scatter.edit(tile, &model, |own| *own = instances.to_vec());
         }
     }
     whole

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::IVec2;
 
 use super::{BASE, Choice, ConflictLog, OURS, THEIRS};
-use crate::grid::{AreaKey, SampleRect, TileKey};
+use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::clusters::{gathered, places_of};
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
@@ -71,11 +71,11 @@ impl SampleMerge<'_> {
 fn merge_scatter(terrain: &mut Terrain, base: &Scatter, theirs: &Scatter) {
     let mut merged = terrain.scatter.clone();
     for tile in theirs.changed_tiles(base) {
-        let [old, new] =
-            [base, theirs].map(|side| side.plots(tile.rect()).map(|plot| (plot.1, plot.2)).collect::<BTreeMap<_, _>>());
+        let [old, new] = [base, theirs]
+            .map(|side| side.plots(tile.rect()).map(|plot| (plot.model, plot.instances)).collect::<BTreeMap<_, _>>());
         for model in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let [old, new] = [&old, &new].map(|side| {
-                BTreeSet::<Instance>::from_iter(side.get(model).copied().unwrap_or_default().iter().copied())
+                BTreeSet::<Instance>::from_iter(side.get(model).into_iter().flat_map(|all| all.iter().copied()))
             });
             merged.edit(tile, model, |own| {
                 own.retain(|it| old.contains(it) == new.contains(it));
@@ -84,11 +84,10 @@ fn merge_scatter(terrain: &mut Terrain, base: &Scatter, theirs: &Scatter) {
         }
     }
     // What one side planted in an area that is gone goes with it.
-    for (tile, model, _) in
-        merged.clone().plots(SampleRect { min: IVec2::splat(-(1 << 24)), max: IVec2::splat(1 << 24) })
-    {
-        if !terrain.cells_in(AreaKey::of(tile.rect().min)).meets(tile.rect()) {
-            merged.edit(tile, model, Vec::clear);
+    let cut_short = Vec::from_iter(merged.areas().filter(|&key| terrain.cells_in(key) != key.cells()));
+    for key in cut_short {
+        for plot in merged.clone().plots(key.cells()).filter(|plot| !terrain.cells_in(key).meets(plot.tile.rect())) {
+            merged.edit(plot.tile, &plot.model, Vec::clear);
         }
     }
     terrain.scatter = merged;

@@ -233,8 +233,7 @@ impl Merging<'_> {
 fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>; 2]) -> Result<Entity, Fault> {
     let mut species = entity.extension().scatter.clone();
     for known in sides.into_iter().flatten().flat_map(|side| &side.extension().scatter) {
-        if species.iter().all(|it| it.model != known.model)
-            && terrain.scatter.plots(terrain.layout.cells).any(|plot| plot.1 == known.model)
+        if species.iter().all(|it| it.model != known.model) && terrain.scatter.areas_with(&known.model).next().is_some()
         {
             species.push(known.clone());
         }
