@@ -9,6 +9,7 @@
 #import landwright::paint::paint_at
 #import landwright::placement::from_eye
 #import landwright::sea::sea_depth
+#import landwright::shadows::sky_past_casters
 #import landwright::targets::{SceneOutput, surface_output}
 #import landwright::terrain_shadow::sun_past_terrain
 #import landwright::wind::{DOWNWIND, gust}
@@ -46,6 +47,7 @@ struct Fragment {
     @location(1) @interpolate(perspective, centroid) normal: vec4f,
     // w: its share of the sun.
     @location(2) @interpolate(perspective, centroid) colour: vec4f,
+    @location(3) @interpolate(flat, either) open: f32,
 }
 
 // Four numbers from 0 to 1.
@@ -82,7 +84,8 @@ fn soil_at(place: vec2f) -> Soil {
 // One of the classes there, by their weights. The heavier are favoured, so that cover ends about where its class does.
 fn class_at(place: vec2f, chance: f32) -> u32 {
     let paint = paint_at(place, false);
-    let shares = paint.weights * paint.weights * paint.weights * paint.weights;
+    let crisp = dot(paint.weights, vec4f(looks[paint.classes.x].per_mean.w, looks[paint.classes.y].per_mean.w, looks[paint.classes.z].per_mean.w, looks[paint.classes.w].per_mean.w));
+    let shares = pow(max(paint.weights, vec4f(0.01)), vec4f(select(4.0, 14.0, crisp > 0.1)));
     let drawn = chance * dot(shares, vec4f(1.0));
     let rank = u32(drawn > shares.x) + u32(drawn > shares.x + shares.y) + u32(drawn > shares.x + shares.y + shares.z);
     return dot(select(vec4u(0u), paint.classes, vec4u(rank) == vec4u(0u, 1u, 2u, 3u)), vec4u(1u));
@@ -234,11 +237,12 @@ fn vertex(@builtin(vertex_index) index: u32, tile: Tile) -> Fragment {
     out.clip = clip_of(out.offset);
     out.normal = vec4f(in_world(corner.normal), soil.openness * soil.openness * soil.openness);
     out.colour = vec4f(corner.colour, sun_past_terrain(root + in_world(UP * 0.1)));
+    out.open = sky_past_casters(root, in_world(soil.normal));
     return out;
 }
 
 @fragment
 fn fragment(in: Fragment) -> SceneOutput {
-    let surface = Surface(in.offset, normalize(in.normal.xyz), in.colour.rgb, 0.0, 0.7, true, in.normal.w, in.colour.w, 0.08, LEAFINESS * 0.6);
+    let surface = Surface(in.offset, normalize(in.normal.xyz), in.colour.rgb, 0.0, 0.7, true, in.normal.w, in.colour.w, in.open, 0.08, LEAFINESS * 0.6);
     return surface_output(hazed(shade(surface), in.offset), vec4f(0.0));
 }

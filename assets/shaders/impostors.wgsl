@@ -4,6 +4,7 @@
 #import landwright::frame::{clip_of, detail_distance, frame, toward_eye}
 #import landwright::light::{Surface, shade}
 #import landwright::planted::{Planted, origin_of, tint_of, turning}
+#import landwright::shadows::sky_past_casters
 #import landwright::targets::{SceneOutput, covering, cut_out, surface_output}
 #import landwright::terrain_shadow::sun_past_terrain
 #import landwright::wind::sway
@@ -39,7 +40,8 @@ struct Fragment {
     @location(2) tint: vec4f,
     // The model's X and Y in the scene. w: the radius of the ball around it.
     @location(3) right: vec4f,
-    @location(4) up: vec3f,
+    // w: what other plants and props leave it of the sky.
+    @location(4) up: vec4f,
 #ifdef BLENDED
     // The same for the two other views, each with its weight last.
     @location(5) second: vec4f,
@@ -98,7 +100,8 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Planted) -> Fragment {
     out.offset = offset;
     out.tint = vec4f(tint_of(instance), sun_past_terrain(vec3f(centre.x, max(offset.y, centre.y), centre.z)));
     out.right = vec4f(turn[0], radius);
-    out.up = turn[1];
+    // Taken a little inside its corners, which are in the open air.
+    out.up = vec4f(turn[1], sky_past_casters(mix(centre, offset, 0.55) + toward * impostor.size.x * size * 0.4, vec3f(0.0, 0.5, 0.0)));
 #endif
 #ifdef BLENDED
     let cell = min(floor(at), vec2f(VIEWS_ACROSS - 2.0));
@@ -148,10 +151,10 @@ fn fragment(in: Fragment) -> SceneOutput {
         discard;
     }
     shape = shape * 2.0 - 1.0;
-    let normal = normalize(mat3x3f(in.right.xyz, in.up, cross(in.right.xyz, in.up)) * shape.xyz);
+    let normal = normalize(mat3x3f(in.right.xyz, in.up.xyz, cross(in.right.xyz, in.up.xyz)) * shape.xyz);
     let offset = in.offset + toward_eye(in.offset) * shape.w * in.right.w;
     let leafiness = impostor.size.z;
-    let surface = Surface(offset, normal, colour.rgb * in.tint.rgb, 0.0, 0.8, true, 1.0 + 0.5 * leafiness, in.tint.w, 0.12, leafiness);
+    let surface = Surface(offset, normal, colour.rgb * in.tint.rgb, 0.0, 0.8, true, 1.0 + 0.15 * leafiness, in.tint.w, in.up.w, 0.12, leafiness);
     return covering(surface_output(hazed(shade(surface), offset), vec4f(0.0)), coverage, in.clip.xy);
 }
 #endif

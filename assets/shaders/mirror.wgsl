@@ -1,4 +1,4 @@
-// The land in the sea, or with RIVERS in a river. The water has drawn sky there, so this gives the difference.
+// The land in the sea, or with RIVERS in a river. It gives the water again, with land in the place of sky.
 
 #import landwright::air::hazed
 #import landwright::frame::{PI, frame}
@@ -64,12 +64,14 @@ fn light_along(origin: vec3f, way: vec3f) -> vec4f {
     return vec4f(textureLoad(scene_light, vec2i(after.xy), 0).rgb, saturate(inset.y * 10.0));
 }
 
-// The light to add at a point of the water, which gives `mirror` of its light to this sky.
-fn land_for_sky(offset: vec3f, normal: vec3f, mirror: f32, sky: vec3f) -> vec3f {
+// A pixel of water that has `mirror` of its light from this sky. Its alpha is never 0, which stands for no water.
+fn with_land(pixel: vec2f, offset: vec3f, normal: vec3f, mirror: f32, sky: vec3f) -> vec4f {
     // Every wave mirrors something, but only the gentler ones make a picture.
-    let way = reflect(normalize(offset), normalize(normal + vec3f(0.0, 1.5, 0.0)));
+    let way = reflect(normalize(offset), normalize(normal + vec3f(0.0, 1.5 + 0.04 * length(offset), 0.0)));
     let land = light_along(offset, vec3f(way.x, abs(way.y), way.z));
-    return hazed((land.rgb - sky) * land.a * mirror, offset) - hazed(vec3f(0.0), offset);
+    let drawn = textureLoad(scene_light, vec2i(pixel), 0).rgb;
+    let change = hazed((land.rgb - sky) * mirror, offset) - hazed(vec3f(0.0), offset);
+    return vec4f(max(drawn + change, 0.1 * drawn), 1.0) * max(land.a, 0.002);
 }
 
 #ifdef RIVERS
@@ -88,8 +90,7 @@ fn fragment(in: WaterFragment) -> @location(0) vec4f {
     if shown * surface.cover == 0.0 {
         discard;
     }
-    let light = land_for_sky(in_world(in.local), surface.normal, surface.mirror * (1.0 - surface.foam), surface.sky);
-    return vec4f(light, 1.0) * shown * surface.cover;
+    return with_land(in.clip.xy, in_world(in.local), surface.normal, surface.mirror * (1.0 - surface.foam) * surface.cover * shown, surface.sky);
 }
 #else
 struct Screen {
@@ -124,6 +125,6 @@ fn fragment(in: Screen) -> @location(0) vec4f {
     let entry = in.direction * frame.sea.y / max(-in_sea_frame(in.direction).y, 1e-4);
     let surface = sea_surface(entry, deepest, 1.0);
     let normal = (vec4f(surface.normal, 0.0) * frame.sea_from_world).xyz;
-    return vec4f(land_for_sky(entry, normal, surface.mirror * (1.0 - surface.foam), surface.sky), 1.0) * shown * surface.cover;
+    return with_land(in.clip.xy, entry, normal, surface.mirror * (1.0 - surface.foam) * surface.cover * shown, surface.sky);
 }
 #endif

@@ -4,6 +4,7 @@
 #import landwright::light::{Surface, shade}
 #import landwright::model_part::{ModelVertex, casts_shadow, part, part_coverage, part_texel}
 #import landwright::sea::{as_seen, sea_entry}
+#import landwright::shadows::sky_past_casters
 #import landwright::targets::{SceneOutput, covering, surface_output, with_ink}
 #import landwright::terrain_shadow::sun_past_terrain
 
@@ -90,7 +91,7 @@ fn fragment(in: Fragment) -> SceneOutput {
     let facet = cross(dpdx(in.offset), dpdy(in.offset));
     let normal = texel.normal * select(-1.0, 1.0, dot(facet, in.normal) * dot(facet, eye) >= 0.0 || leafiness > 0.0);
     let sun = sun_past_terrain(sea_entry(in.offset));
-    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u, 1.0, sun, mix(1.0, 0.12, leafiness), leafiness);
+    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u, 1.0, sun, sky_past_casters(in.offset, normal), mix(1.0, 0.12, leafiness), leafiness);
     var glow = in.emissive.rgb;
     if is_own {
         surface.colour *= texel.colour.rgb;

@@ -5,6 +5,7 @@
 #import landwright::light::{Surface, shade}
 #import landwright::model_part::{ModelVertex, casts_shadow, part, part_coverage, part_texel}
 #import landwright::planted::{Planted, origin_of, tint_of, turning}
+#import landwright::shadows::sky_past_casters
 #import landwright::targets::{SceneOutput, covering, surface_output}
 #import landwright::terrain_shadow::sun_past_terrain
 #import landwright::wind::sway
@@ -15,7 +16,8 @@ struct Fragment {
     @location(1) coverage: f32,
 #ifndef SHADOW
     @location(2) offset: vec3f,
-    @location(3) normal: vec3f,
+    // w: what other plants and props leave it of the sky.
+    @location(3) normal: vec4f,
     // w: its share of the sun.
     @location(4) colour: vec4f,
     @location(5) more_uvs: vec4f,
@@ -34,8 +36,9 @@ fn vertex(corner: ModelVertex, instance: Planted) -> Fragment {
     return Fragment(clip_of(offset), corner.uv, instance.look.x);
 #else
     let colour = vec4f(part.colour.rgb * corner.colour * tint_of(instance), sun_past_terrain(offset + vec3f(0.0, 0.3, 0.0)));
+    let normal = turn * corner.normal;
     let tangent = vec4f(turn * corner.tangent.xyz, corner.tangent.w);
-    return Fragment(clip_of(offset), corner.uv, instance.look.x, offset, turn * corner.normal, colour, corner.more_uvs, tangent);
+    return Fragment(clip_of(offset), corner.uv, instance.look.x, offset, vec4f(normal, sky_past_casters(offset, normal)), colour, corner.more_uvs, tangent);
 #endif
 }
 
@@ -49,7 +52,7 @@ fn fragment(in: Fragment) {
 #else
 @fragment
 fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> SceneOutput {
-    let texel = part_texel(in.uv, in.more_uvs, in.normal, in.tangent);
+    let texel = part_texel(in.uv, in.more_uvs, in.normal.xyz, in.tangent);
     let coverage = part_coverage(texel.colour.a) * in.coverage;
     if coverage == 0.0 {
         discard;
@@ -59,7 +62,7 @@ fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> SceneOutput 
     let normal = texel.normal * select(-1.0, 1.0, is_front || leafiness > 0.0);
     let finish = part.finish.xy * vec2f(texel.metallic, texel.roughness);
     let gloss = mix(0.12, 1.0, max(finish.x, 1.0 - smoothstep(0.3, 0.7, finish.y)));
-    let surface = Surface(in.offset, normal, in.colour.rgb * texel.colour.rgb, finish.x, finish.y, true, (1.0 + 0.5 * leafiness) * texel.occlusion, in.colour.w, gloss, leafiness);
+    let surface = Surface(in.offset, normal, in.colour.rgb * texel.colour.rgb, finish.x, finish.y, true, (1.0 + 0.15 * leafiness) * texel.occlusion, in.colour.w, in.normal.w, gloss, leafiness);
     return covering(surface_output(hazed(shade(surface) + part.emissive.rgb * texel.glow, in.offset), vec4f(0.0)), coverage, in.clip.xy);
 }
 #endif

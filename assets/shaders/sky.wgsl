@@ -26,9 +26,12 @@ fn clouded(sky: vec3f, direction: vec3f) -> vec3f {
     let banks = grain(SOFT, at + 0.37, footprint);
     let wisps = grain(SOFT, turned(at) * 0.9, footprint * 4.5);
     let thickness = banks.x + wisps.w * 0.3 - 0.55;
-    let cover = smoothstep(0.0, 1.7, thickness) * smoothstep(0.01, 0.2, direction.y);
+    let cover = smoothstep(0.0, 1.2, thickness) * smoothstep(0.01, 0.2, direction.y);
     let sunward = 1.0 / (1.0 + 4.0 * (1.0 - dot(direction, frame.toward_sun.xyz)));
-    let lit = sky * 0.5 + frame.upper.rgb + frame.cloud_light.rgb * (0.5 + 0.6 * sunward) * (1.0 - 0.6 * smoothstep(0.7, 2.4, thickness));
+    // The side of a bank that is turned to the sun is brighter, and its thick middle is grey.
+    let behind = grain(SOFT, at + 0.37 + frame.toward_sun.xz * 0.02 - direction.xz * 0.012, footprint * 2.0).x;
+    let sunlit = saturate(0.7 + 0.55 * (banks.x - behind) - 0.3 * smoothstep(0.8, 2.4, thickness));
+    let lit = sky * 0.35 + frame.upper.rgb * 0.6 + frame.cloud_light.rgb * frame.cloud_light.rgb * vec3f(0.9, 1.0, 1.2) * (1.5 + 1.6 * sunward) * sunlit;
     return mix(sky, lit, cover * 0.85);
 }
 

@@ -7,7 +7,7 @@
 //! 3. The list is run phase by phase: shadow, opaque, water, mirror, post and overlay.
 //!
 //! Opaque and water draw linear light into a half-float target, which the post phase tone maps
-//! once, with what the water mirrors added. The overlay phase adds the editor's marks. Haze and the sea have no geometry: each shader lays them over its
+//! once, with what the water mirrors laid over it. The overlay phase adds the editor's marks. Haze and the sea have no geometry: each shader lays them over its
 //! own fragments. Depth is reversed, and the eye is subtracted in f64 before anything is narrowed to f32.
 
 mod frame;

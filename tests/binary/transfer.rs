@@ -214,7 +214,7 @@ fn a_projection_in_arc_infos_lines_reaches_a_geotiff_as_gdal_reads_those() {
     for prj in [
         format!("ALBERS\nDatum NAD83\nUnits METERS\n{conic}"),
         format!("LAMBERT\nDatum NAD27\nUnits FEET\n{conic}"),
-        "TRANSVERSE\nSpheroid INT1909\nParameters\n0.9996\n-0 30 0\n1 0 0\n400000\n0".into(),
+        "TRANSVERSE\nSpheroid INT1909\nParameters\n0.9996\n-1 30 0\n1 0 0\n400000\n0".into(),
         "MERCATOR\nDatum WGS84\nParameters\n110 0 0\n0 0 0\n0\n0".into(),
         "POLYCONIC\nDatum NAD83\nParameters\n-54 0 0\n2 0 0\n0\n0".into(),
         "UTM\nZone 33\nDatum WGS72".into(),

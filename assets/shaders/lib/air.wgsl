@@ -9,9 +9,10 @@ fn clear_sky(direction: vec3f) -> vec3f {
     let level = dot(direction.xz, frame.toward_sun.xz) * inverseSqrt(dot(direction.xz, direction.xz) * dot(frame.toward_sun.xz, frame.toward_sun.xz) + 1e-12);
     let at = sqrt(saturate(vec2f(0.5 - 0.5 * level, max(direction.y, 0.0) + 0.02)));
     let texel = textureSampleLevel(sky_view, tiling, (at * 31.0 + 0.5) / 32.0, 0.0);
-    // Henyey and Greenstein's phase function, for an asymmetry of 0.8.
-    let peak = inverseSqrt(1.64 - 1.6 * dot(direction, frame.toward_sun.xyz));
-    return (texel.rgb + frame.aureole.rgb * texel.a * 0.0286 * peak * peak * peak) * frame.sky_tint.rgb * 0.55;
+    // Henyey and Greenstein's phase function, for an asymmetry of 0.8, and a wider glow with 0.5.
+    let peaks = inverseSqrt(vec2f(1.64, 1.25) - vec2f(1.6, 1.0) * dot(direction, frame.toward_sun.xyz));
+    let phase = dot(peaks * peaks * peaks, vec2f(0.0286, 2.0 * 0.0597));
+    return (texel.rgb + frame.aureole.rgb * texel.a * phase) * frame.sky_tint.rgb * 0.55;
 }
 
 // The haze lies in a layer that thins with height. Blue is scattered first.

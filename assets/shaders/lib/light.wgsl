@@ -3,7 +3,7 @@
 #define_import_path landwright::light
 
 #import landwright::frame::{PI, frame, toward_eye}
-#import landwright::shadows::{sky_past_casters, sun_past_casters}
+#import landwright::shadows::sun_past_casters
 
 struct Surface {
     offset: vec3f,
@@ -15,6 +15,8 @@ struct Surface {
     // The shares of the sky and of the sun that the terrain leaves it.
     sky: f32,
     sun: f32,
+    // As `sky_past_casters` gives it.
+    open: f32,
     // Scales the highlight. Ground is too porous for all of it.
     gloss: f32,
     // 1 for leaves, which let light through.
@@ -50,7 +52,8 @@ fn shade(surface: Surface) -> vec3f {
     var sun = 1.0;
     if surface.receives_shadows {
         let solid_normal = normal * (1.0 - surface.leafiness);
-        light *= sky_past_casters(surface.offset, normal);
+        // What hides the sky passes on some of the sun.
+        light = light * surface.open + diffuse * frame.sunlight.rgb * vec3f(0.06, 0.068, 0.035) * (1.0 - 0.6 * surface.leafiness) * (1.0 - surface.open) * surface.sun * surface.sky;
         sun = surface.sun * sun_past_casters(surface.offset, solid_normal);
     }
 

@@ -10,7 +10,10 @@ fn tap(layer: u32, at: vec3f) -> f32 {
 }
 
 fn filtered(layer: u32, at: vec3f) -> f32 {
-#ifdef FINE
+#ifdef LEAVES
+    // They lie many deep, and their own pattern hides a hard edge.
+    return tap(layer, at);
+#else ifdef FINE
     let step = 2.0 / f32(textureDimensions(shadow_maps).x);
     return 0.2 * (tap(layer, at) + tap(layer, at + vec3f(1.1, 0.5, 0.0) * step) + tap(layer, at + vec3f(-0.5, 1.1, 0.0) * step)
         + tap(layer, at - vec3f(1.1, 0.5, 0.0) * step) + tap(layer, at - vec3f(-0.5, 1.1, 0.0) * step));

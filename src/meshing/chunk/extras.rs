@@ -3,14 +3,13 @@
 
 use glam::{IVec2, Vec2, Vec3};
 
+use super::batch::InstanceBatch;
 use super::{ChunkMesh, cell_indices};
 use crate::grid::SampleRect;
 use crate::terrain::Terrain;
 use crate::terrain::query::PLANE_M;
 use crate::terrain::query::cliffs::{Corner, FINE, Face, Part};
 use crate::terrain::query::water::Water;
-use crate::terrain::scatter::Planted;
-use crate::terrain::surface_settings::Species;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -45,7 +44,7 @@ pub(crate) struct ChunkExtras {
     /// There is one vertex for each sample, or none if the chunk is dry.
     pub water: Vec<WaterVertex>,
     pub water_indices: Vec<u16>,
-    pub batches: Vec<(Species, Vec<Planted>)>,
+    pub batches: Vec<InstanceBatch>,
 }
 
 impl ChunkExtras {
@@ -63,7 +62,8 @@ impl Terrain {
         let cliffs = faces.flat_map(|face| face.corners.map(|corner| self.cliff_vertex(mesh, &face, corner))).collect();
         split.retain(|_| !self.is_flattened);
         let (water, water_indices) = self.water_mesh(mesh.rect);
-        let batches = batches.into_iter().map(|(species, batch)| (species.clone(), batch)).collect();
+        let batches =
+            batches.iter().filter_map(|(species, all)| InstanceBatch::new(&self.layout, species, all)).collect();
         ChunkExtras { split, cliffs, water, water_indices, batches }
     }
 

@@ -1,5 +1,6 @@
 //! Chunk meshes, built on the CPU from a copy of the terrain.
 
+pub(crate) mod batch;
 pub(crate) mod extras;
 
 use std::collections::BTreeSet;

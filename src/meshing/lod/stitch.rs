@@ -5,6 +5,7 @@ use glam::IVec2;
 use super::tree::{Node, SIDES};
 use crate::grid::{AreaKey, SampleRect};
 use crate::meshing::blend::{self, ChunkPaint};
+use crate::meshing::chunk::batch::InstanceBatch;
 use crate::meshing::chunk::{ChunkKey, ChunkMesh};
 use crate::terrain::query::cliffs::FINE;
 use crate::terrain::query::surface::OPENNESS_REACH;
@@ -39,7 +40,8 @@ pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> Chunk
         // The true ground is not read for the far parts of a streamed terrain.
         let is_far = node.level > MIPS_LEVEL && terrain.is_streamed();
         let batches = terrain.planted_at_level(cells, node.level, is_far.then_some(copy));
-        mesh.extras.batches = batches.into_iter().map(|(species, batch)| (species.clone(), batch)).collect();
+        mesh.extras.batches =
+            batches.iter().filter_map(|(species, all)| InstanceBatch::new(&terrain.layout, species, all)).collect();
     }
     if terrain.is_streamed() {
         let readable = overview.readable(cells);

@@ -48,12 +48,15 @@ impl Atmosphere {
         // The sky is drawn brighter than the light that it gives, which at the usual intensity would read as night.
         let tint = sky.upper / USUAL_SKY * (0.03 + 0.9 * (1.0 - (-7.0 * sky.intensity).exp()));
         let above = sky.upper * sky.intensity * lighting.exposure();
+        // With the sun low, the eye is used to the shade, and to some of its colour.
+        let lowness = (1.0 - 2.0 * toward_sun.y).clamp(0.0, 1.0).powi(2);
+        let in_shade = ((light.mean * light.mean.z).powf(0.5) * (1.25 + lowness)).max(LEAST_LIGHT);
         let bounced = sunlight * toward_sun.y.max(0.0) / PI * (sky.intensity * 5.0).min(1.0);
         let brightest = sunlight.max_element().max(1e-6);
         let cloud_light = sunlight_at(CLOUDS_KM, toward_sun.y) * (brightest * 10.0).min(1.0) * tint.max_element();
 
         let mut atmosphere = Self {
-            upper: (above * light.mean.max(LEAST_LIGHT)).extend(0.0),
+            upper: (above * in_shade).extend(0.0),
             lower: (sky.lower * (sky.intensity * lighting.exposure() + bounced)).extend(lighting.exposure()),
             sunward: (above * light.sunward).extend(0.0),
             toward_sun: toward_sun.extend(0.0),

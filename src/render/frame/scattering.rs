@@ -169,9 +169,12 @@ impl SkyView {
             view.texels.push(light.extend(aureole.max_element()));
             view.aureole += aureole;
             // The texel's solid angle.
-            let weight = at.y / (1.01 - at.x * at.x).sqrt();
+            let [west, east] = [-0.5, 0.5].map(|side| (at.x + side / (SIDE - 1) as f32).clamp(0.0, 1.0).asin());
+            let weight = at.y * (east - west);
+            // The aureole as one wide glow, by Henyey and Greenstein's phase function.
+            light += aureole * 3.0 * 0.75 / (4.0 * PI * (1.25 - way.dot(sun)).powf(1.5));
             view.mean += light * weight;
-            view.sunward += (light + aureole / (4.0 * PI)) * way.x * weight;
+            view.sunward += light * way.x * weight;
             weights += weight;
         }
         Self {

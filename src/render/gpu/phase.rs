@@ -15,7 +15,7 @@ pub(crate) enum Phase {
     Opaque,
     /// Blends over what is solid, and writes no depth.
     Water,
-    /// Finds the land that water mirrors, as light to add to that of the scene.
+    /// Draws the water again with the land that it mirrors, to be laid over the scene.
     Mirror,
     /// Turns the scene's linear light into the picture.
     Post,

@@ -3,10 +3,10 @@
 use glam::{IVec2, dvec3};
 use wgpu::{Buffer, BufferUsages};
 
-use super::batch::InstanceBatch;
 use super::seedbed::Seedbed;
 use crate::grid::{Layout, SampleRect};
 use crate::meshing::blend::ChunkPaint;
+use crate::meshing::chunk::batch::InstanceBatch;
 use crate::meshing::chunk::{ChunkMesh, CliffVertex};
 use crate::render::gpu::Gpu;
 use crate::space::Bounds;
@@ -28,13 +28,18 @@ pub(crate) struct Chunk {
     pub cliffs: Vec<Buffer>,
     /// The water's vertices and indices.
     pub water: Option<[Buffer; 2]>,
-    pub batches: Vec<InstanceBatch>,
+    /// Each with a buffer of its instances.
+    pub batches: Vec<(InstanceBatch, Buffer)>,
     /// Only the finest chunks have ground cover.
     pub seedbed: Option<Seedbed>,
 }
 
 impl Chunk {
-    pub(crate) fn new(gpu: &Gpu, layout: &Layout, mesh: ChunkMesh) -> Self {
+    pub(crate) fn new(gpu: &Gpu, layout: &Layout, mut mesh: ChunkMesh) -> Self {
+        let batches = std::mem::take(&mut mesh.extras.batches).into_iter().map(|batch| {
+            let buffer = gpu.buffer("scatter instances", BufferUsages::VERTEX, &batch.instances);
+            (batch, buffer)
+        });
         let ChunkMesh { rect, height_range: [low, high], .. } = mesh;
         let extras = &mesh.extras;
         let [first, last] = [rect.min, rect.max - 1].map(|at| layout.clamp(layout.at_level(mesh.level).position(at)));
@@ -56,18 +61,14 @@ impl Chunk {
             indices: mesh.own_indices().map(|indices| gpu.buffer("ground indices", BufferUsages::INDEX, &indices)),
             cliffs: cliffs.map(|corners| gpu.buffer("cliff vertices", BufferUsages::VERTEX, corners)).collect(),
             water: (!extras.water_indices.is_empty()).then(water),
-            batches: extras
-                .batches
-                .iter()
-                .filter_map(|(species, all)| InstanceBatch::new(gpu, layout, species, all))
-                .collect(),
+            batches: batches.collect(),
             seedbed: (mesh.level == 0).then(|| Seedbed::new(mesh)),
         }
     }
 
     fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         let own = self.indices.iter().chain(&self.cliffs).chain(self.water.iter().flatten());
-        own.chain([&self.vertices]).chain(self.batches.iter().map(|batch| &batch.buffer))
+        own.chain([&self.vertices]).chain(self.batches.iter().map(|(_, buffer)| buffer))
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -1,7 +1,6 @@
 //! The terrains on the GPU. The passes for terrain, water and scatter all draw from here.
 
 mod aids;
-mod batch;
 mod chunk;
 mod decals;
 mod draw;
@@ -13,7 +12,6 @@ mod shadow_sweep;
 mod shown;
 mod store;
 
-pub(super) use batch::{InstanceBatch, ScatterInstance};
 pub(super) use chunk::Chunk;
 pub(super) use draw::{GroundLayouts, TerrainDraw};
 pub(super) use shown::{ShownTerrain, pattern_phase};

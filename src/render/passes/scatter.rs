@@ -10,13 +10,14 @@ use glam::DVec3;
 
 use super::plant_detail::{self, FADE, LEVELS};
 use crate::assets::model::Model;
+use crate::meshing::chunk::batch::{InstanceBatch, ScatterInstance};
 use crate::render::frame::ShadowView;
 use crate::render::frustum::Frustum;
 use crate::render::gpu::draw_list::{Draw, Geometry};
 use crate::render::gpu::phase::Phase;
-use crate::render::gpu::pipelines::{PipelineSpec, Pipelines};
+use crate::render::gpu::pipelines::{PipelineSpec, Pipelines, per_instance};
 use crate::render::gpu::shaders::shader_file;
-use crate::render::ground::{InstanceBatch, ScatterInstance, TerrainDraw};
+use crate::render::ground::TerrainDraw;
 use crate::render::models;
 use crate::render::pass::{Frame, Pass, Setup};
 use crate::space::Bounds;
@@ -26,10 +27,17 @@ const LEAST_PX: f64 = 0.4;
 /// Under this many pixels, an impostor shows only its nearest view.
 const BLENDED_PX: f64 = 20.0;
 
+fn instance_layout() -> wgpu::VertexBufferLayout<'static> {
+    const ATTRIBUTES: &[wgpu::VertexAttribute] =
+        &wgpu::vertex_attr_array![4 => Sint32x2, 5 => Float32x4, 6 => Float32x4, 7 => Float32x3];
+    per_instance::<ScatterInstance>(ATTRIBUTES)
+}
+
 /// The instances of one shape in one chunk.
 struct Stand<'a> {
     terrain: &'a TerrainDraw<'a>,
     batch: &'a InstanceBatch,
+    buffer: &'a wgpu::Buffer,
     model: &'a Arc<Model>,
     range: Range<u32>,
     /// In the scene frame.
@@ -43,7 +51,7 @@ struct Stand<'a> {
 fn stands<'a>(frame: &Frame<'a>) -> Vec<Stand<'a>> {
     let mut stands = Vec::new();
     for terrain in frame.terrains {
-        for batch in terrain.chunks.values().flat_map(|chunk| &chunk.batches) {
+        for (batch, buffer) in terrain.chunks.values().flat_map(|chunk| &chunk.batches) {
             let Some(mesh) = terrain.shown.instance.scattered(&batch.model) else { continue };
             let bounds = batch.bounds.placed(terrain.shown.pose, DVec3::ONE);
             let distance_m = frame.view.detail_distance_to(bounds);
@@ -53,6 +61,7 @@ fn stands<'a>(frame: &Frame<'a>) -> Vec<Stand<'a>> {
                 stands.extend((!range.is_empty()).then_some(Stand {
                     terrain,
                     batch,
+                    buffer,
                     model,
                     range,
                     bounds,
@@ -113,6 +122,42 @@ enum Target<'a> {
     Shadow(usize, &'a ShadowView),
 }
 
+/// The plants of one shape that one view shows at one level of detail.
+struct MeshRun<'a> {
+    near: &'a NearPlants<'a>,
+    target: Target<'a>,
+    level: usize,
+    /// Among the frame's near instances.
+    range: Range<u32>,
+}
+
+/// The runs of all views, and the instances that they share one buffer for.
+fn mesh_runs<'a>(
+    frame: &Frame<'_>,
+    all: &'a [NearPlants<'a>],
+    targets: &[Target<'a>],
+) -> (Vec<MeshRun<'a>>, Vec<ScatterInstance>) {
+    let (mut runs, mut instances) = (Vec::new(), Vec::new());
+    for &target in targets {
+        let frustum: &Frustum = match target {
+            Target::Picture => &frame.frustum,
+            Target::Shadow(_, view) if view.has_plant_meshes => &view.frustum,
+            Target::Shadow(..) => continue,
+        };
+        for (near, level) in all.iter().flat_map(|near| (0..LEVELS).map(move |level| (near, level))) {
+            let start = instances.len() as u32;
+            instances.extend(near.plants.iter().filter_map(|plant| {
+                let mut instance = plant.instance;
+                instance.coverage = plant_detail::coverage(level, plant.distance / frame.plant_reach);
+                (instance.coverage > 0.0 && frustum.sees(plant.bounds)).then_some(instance)
+            }));
+            let range = start..instances.len() as u32;
+            runs.extend((!range.is_empty()).then_some(MeshRun { near, target, level, range }));
+        }
+    }
+    (runs, instances)
+}
+
 pub(super) struct Scatter {
     meshes: Pipelines,
     mesh_casters: Pipelines,
@@ -122,32 +167,20 @@ pub(super) struct Scatter {
 }
 
 impl Scatter {
-    fn add_meshes(&mut self, frame: &mut Frame<'_>, near: &NearPlants<'_>, target: Target<'_>) {
-        for level in 0..LEVELS {
-            let frustum: &Frustum = if let Target::Shadow(_, view) = target { &view.frustum } else { &frame.frustum };
-            let shown = |plant: &Near| {
-                let coverage = plant_detail::coverage(level, plant.distance / frame.plant_reach);
-                let mut instance = plant.instance;
-                instance.coverage = coverage;
-                (coverage > 0.0 && frustum.sees(plant.bounds)).then_some(instance)
-            };
-            let instances = Vec::from_iter(near.plants.iter().filter_map(shown));
-            if instances.is_empty() {
-                continue;
-            }
-            let buffer = frame.gpu.buffer("near plants", wgpu::BufferUsages::VERTEX, &instances);
-            let model = frame.models.at_level(near.model, level);
-            let casters = frame.casters_def();
-            for part in frame.models.parts(&model) {
-                let groups = [near.terrain.shadow_group, near.terrain.placement_group];
-                let draw = part.draw(&groups, &buffer, 0..instances.len() as u32);
-                if let Target::Shadow(layer, _) = target {
-                    frame.draws.add(&mut self.mesh_casters, &[part.material.cut_out_def()], Draw { layer, ..draw });
-                } else {
-                    frame.counts.scatter_triangles += draw.geometry.corner_count() as usize / 3 * instances.len();
-                    frame.counts.scatter_draws += 1;
-                    frame.draws.add(&mut self.meshes, &[&[casters][..], &part.material.defs()].concat(), draw);
-                }
+    fn add_meshes(&mut self, frame: &mut Frame<'_>, run: MeshRun<'_>, buffer: &wgpu::Buffer) {
+        let MeshRun { near, target, level, range } = run;
+        let model = frame.models.at_level(near.model, level);
+        let casters = frame.casters_def();
+        for part in frame.models.parts(&model) {
+            let draw = part.draw(&[near.terrain.shadow_group, near.terrain.placement_group], buffer, range.clone());
+            let cut_out = part.material.cut_out_def();
+            if let Target::Shadow(layer, _) = target {
+                frame.draws.add(&mut self.mesh_casters, &[cut_out], Draw { layer, ..draw });
+            } else {
+                frame.counts.scatter_triangles += draw.geometry.corner_count() as usize / 3 * range.len();
+                frame.counts.scatter_draws += 1;
+                let defs = [&[casters, ("LEAVES", cut_out.1)][..], &part.material.defs()].concat();
+                frame.draws.add(&mut self.meshes, &defs, draw);
             }
         }
     }
@@ -163,7 +196,7 @@ impl Scatter {
         let Some(group) = frame.models.impostor(stand.model) else { return };
         let draw = Draw {
             groups: vec![group, stand.terrain.shadow_group.clone(), stand.terrain.placement_group.clone()],
-            buffers: vec![stand.batch.buffer.clone()],
+            buffers: vec![stand.buffer.clone()],
             instances: stand.range.clone(),
             ..Draw::new(Geometry::Indexed(self.quad.clone(), wgpu::IndexFormat::Uint16))
         };
@@ -171,7 +204,7 @@ impl Scatter {
             return frame.draws.add(&mut self.impostor_casters, &[], Draw { layer, ..draw });
         }
         let is_blended = frame.view.options.quality.budget().is_fine && stand.extent_m > BLENDED_PX * pixel_m;
-        frame.draws.add(&mut self.impostors, &[frame.casters_def(), ("BLENDED", is_blended)], draw);
+        frame.draws.add(&mut self.impostors, &[frame.casters_def(), ("LEAVES", true), ("BLENDED", is_blended)], draw);
         frame.counts.scattered += stand.range.len();
         frame.counts.scatter_triangles += 2 * stand.range.len();
         frame.counts.scatter_draws += 1;
@@ -189,9 +222,9 @@ impl Pass for Scatter {
         let meshes = spec(
             shader_file!("scatter"),
             &setup.models.materials.layout,
-            vec![models::vertex_layout(), ScatterInstance::layout()],
+            vec![models::vertex_layout(), instance_layout()],
         );
-        let impostors = spec(shader_file!("impostors"), &setup.models.impostor_layout, vec![ScatterInstance::layout()]);
+        let impostors = spec(shader_file!("impostors"), &setup.models.impostor_layout, vec![instance_layout()]);
         let [mesh_casters, impostor_casters, meshes, impostors] =
             [meshes.casting(), impostors.casting(), meshes, impostors].map(|spec| setup.compiler.pipelines(spec));
         let quad = setup.compiler.gpu.buffer("quad", wgpu::BufferUsages::INDEX, &[0_u16, 1, 3, 0, 3, 2]);
@@ -214,14 +247,14 @@ impl Pass for Scatter {
         frame.plant_reach = plant_detail::affordable_reach(&costs, usual_reach, budget.plant_triangles);
 
         let shadows = frame.shadows.views.iter().enumerate().map(|(layer, view)| Target::Shadow(layer, view));
-        for target in std::iter::once(Target::Picture).chain(shadows) {
-            let has_meshes = !matches!(target, Target::Shadow(_, view) if !view.has_plant_meshes);
-            for near in near.iter().filter(|_| has_meshes) {
-                self.add_meshes(frame, near, target);
-            }
-            for stand in &stands {
-                self.add_impostors(frame, stand, target);
-            }
+        let targets = Vec::from_iter(std::iter::once(Target::Picture).chain(shadows));
+        let (runs, instances) = mesh_runs(frame, &near, &targets);
+        let buffer = frame.gpu.buffer("near plants", wgpu::BufferUsages::VERTEX, &instances);
+        for run in runs {
+            self.add_meshes(frame, run, &buffer);
+        }
+        for (&target, stand) in targets.iter().flat_map(|target| stands.iter().map(move |stand| (target, stand))) {
+            self.add_impostors(frame, stand, target);
         }
     }
 }

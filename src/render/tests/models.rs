@@ -115,8 +115,8 @@ fn each_map_of_a_material_reaches_the_picture_and_the_export() {
     let grey = json!({"baseColorFactor": [0.3, 0.3, 0.3, 1], "metallicFactor": 0});
     let with = |key: &str, index: usize| centre_of(json!({"pbrMetallicRoughness": grey, key: {"index": index}}));
     let plain = centre_of(json!({"pbrMetallicRoughness": grey}));
-    // The picture's top is toward the ground, away from the light.
-    assert!(with("normalTexture", 1)[0] < plain[0] - 8 && with("normalTexture", 2)[0] > plain[0] + 8);
+    // The picture's top is toward the ground, away from the blue of the sky.
+    assert!(with("normalTexture", 1)[2] < plain[2] - 8 && with("normalTexture", 2)[2] > plain[2] + 8);
     assert!(with("occlusionTexture", 3)[2] < plain[2] - 10);
     let glowing =
         centre_of(json!({"pbrMetallicRoughness": grey, "emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 3}}));

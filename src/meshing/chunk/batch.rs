@@ -6,15 +6,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec2, Quat, Vec2, Vec3Swizzles};
 
 use crate::grid::Layout;
-use crate::render::gpu::Gpu;
-use crate::render::gpu::pipelines::per_instance;
 use crate::space::Bounds;
 use crate::terrain::scatter::{Planted, VARIANTS};
 use crate::terrain::surface_settings::Species;
 
 /// `Planted` in `lib/planted.wgsl` describes the fields.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(crate) struct ScatterInstance {
     cell: IVec2,
     beyond: Vec2,
@@ -27,12 +25,6 @@ pub(crate) struct ScatterInstance {
 }
 
 impl ScatterInstance {
-    pub(crate) fn layout() -> wgpu::VertexBufferLayout<'static> {
-        const ATTRIBUTES: &[wgpu::VertexAttribute] =
-            &wgpu::vertex_attr_array![4 => Sint32x2, 5 => Float32x4, 6 => Float32x4, 7 => Float32x3];
-        per_instance::<Self>(ATTRIBUTES)
-    }
-
     fn of(layout: &Layout, species: &Species, planted: &Planted) -> Self {
         Self {
             cell: planted.cell,
@@ -41,7 +33,8 @@ impl ScatterInstance {
             size: planted.size as f32,
             rotation: planted.rotation.as_quat().into(),
             coverage: 1.0,
-            tint: (f32::from(planted.luck) / 32768.0 - 1.0) * species.tint.unwrap_or(1.0) as f32,
+            // The tints of those that it stands for even out.
+            tint: (f32::from(planted.luck) / 32768.0 - 1.0) * species.tint.unwrap_or(1.0) as f32 / planted.spread,
             spread: planted.spread,
         }
     }
@@ -54,12 +47,11 @@ impl ScatterInstance {
     }
 }
 
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct InstanceBatch {
     pub model: String,
     /// Sorted by their variant.
     pub instances: Vec<ScatterInstance>,
-    /// The same on the GPU.
-    pub buffer: wgpu::Buffer,
     /// Where each variant's instances start, and where the last one's end.
     starts: [u32; VARIANTS + 1],
     /// In terrain-local metres.
@@ -71,7 +63,7 @@ pub(crate) struct InstanceBatch {
 }
 
 impl InstanceBatch {
-    pub(super) fn new(gpu: &Gpu, layout: &Layout, species: &Species, planted: &[Planted]) -> Option<Self> {
+    pub(crate) fn new(layout: &Layout, species: &Species, planted: &[Planted]) -> Option<Self> {
         let mut instances = Vec::with_capacity(planted.len());
         let starts = std::array::from_fn(|variant| {
             let start = instances.len() as u32;
@@ -86,7 +78,6 @@ impl InstanceBatch {
         let reach_m = 1.2 * largest * species.height.abs().hypot(species.radius * widest);
         Some(Self {
             model: species.model.clone(),
-            buffer: gpu.buffer("scatter instances", wgpu::BufferUsages::VERTEX, &instances),
             instances,
             starts,
             bounds: Bounds::around(feet.centre(), feet.half() + reach_m),
