@@ -75,7 +75,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Planted) -> Fragment {
     let origin = origin_of(instance);
     let centre = origin + turn * impostor.centre.xyz * size;
     let remoteness = detail_distance(centre) / max(frame.plants.x * impostor.centre.w * size, 1e-9);
-    let coverage = saturate((remoteness - 1.0) / FADE + 1.0);
+    let coverage = saturate(max((remoteness - 1.0) / FADE + 1.0, 1.0 - instance.look.x));
     if coverage == 0.0 {
         return out;
     }

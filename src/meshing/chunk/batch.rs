@@ -58,7 +58,7 @@ pub(crate) struct InstanceBatch {
     pub bounds: Bounds,
     /// The scale of its largest instance.
     pub largest: f64,
-    /// The most that any of them is widened by.
+    /// The most that any of them is widened by. A batch with such clumps is never drawn as meshes.
     pub widest: f64,
 }
 
@@ -73,8 +73,11 @@ impl InstanceBatch {
         });
         let largest = planted.iter().map(|it| it.size).fold(0.0, f64::max);
         let feet = Bounds::of(planted.iter().map(|it| it.ground - DVec3::Y * species.sink.unwrap_or(0.0) * it.size))?;
-        // Variants differ a little, and a leaning one reaches further.
         let widest = f64::from(planted.iter().map(|it| it.spread).fold(1.0, f32::max));
+        for instance in instances.iter_mut().filter(|_| widest > 1.0) {
+            instance.coverage = 0.0;
+        }
+        // Variants differ a little, and a leaning one reaches further.
         let reach_m = 1.2 * largest * species.height.abs().hypot(species.radius * widest);
         Some(Self {
             model: species.model.clone(),

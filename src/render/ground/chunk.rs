@@ -28,7 +28,7 @@ pub(crate) struct Chunk {
     pub cliffs: Vec<Buffer>,
     /// The water's vertices and indices.
     pub water: Option<[Buffer; 2]>,
-    /// Each with a buffer of its instances.
+    /// Each with a buffer of its instances. One that is never drawn as meshes has them only there.
     pub batches: Vec<(InstanceBatch, Buffer)>,
     /// Only the finest chunks have ground cover.
     pub seedbed: Option<Seedbed>,
@@ -36,8 +36,11 @@ pub(crate) struct Chunk {
 
 impl Chunk {
     pub(crate) fn new(gpu: &Gpu, layout: &Layout, mut mesh: ChunkMesh) -> Self {
-        let batches = std::mem::take(&mut mesh.extras.batches).into_iter().map(|batch| {
+        let batches = std::mem::take(&mut mesh.extras.batches).into_iter().map(|mut batch| {
             let buffer = gpu.buffer("scatter instances", BufferUsages::VERTEX, &batch.instances);
+            if batch.widest > 1.0 {
+                batch.instances = Vec::new();
+            }
             (batch, buffer)
         });
         let ChunkMesh { rect, height_range: [low, high], .. } = mesh;

@@ -26,6 +26,8 @@ use crate::space::Bounds;
 const LEAST_PX: f64 = 0.4;
 /// Under this many pixels, an impostor shows only its nearest view.
 const BLENDED_PX: f64 = 20.0;
+/// Under this many, the shapes of a species look alike, and one draw serves them all.
+const ALIKE_PX: f64 = 7.0;
 
 fn instance_layout() -> wgpu::VertexBufferLayout<'static> {
     const ATTRIBUTES: &[wgpu::VertexAttribute] =
@@ -99,7 +101,7 @@ fn near_plants<'a>(stands: &[Stand<'a>], frame: &Frame<'_>, reach: f64) -> Vec<N
         let known = all.iter().position(|it| std::ptr::eq(it.terrain, terrain) && Arc::ptr_eq(it.model, model));
         let index = known.unwrap_or(all.len());
         all.extend(known.is_none().then(|| NearPlants { terrain, model, plants: Vec::new() }));
-        for &instance in &batch.instances[range.start as usize..range.end as usize] {
+        for &instance in batch.instances.get(range.start as usize..range.end as usize).unwrap_or_default() {
             let centre = terrain.shown.pose.to_outer(instance.place_of(&terrain.shown.layout, model.bounds.centre()));
             let size = f64::from(instance.size);
             let distance = frame.view.detail_distance(centre - frame.view.camera.eye) / (size * model.extent());
@@ -193,11 +195,16 @@ impl Scatter {
         if stand.extent_m * stand.batch.widest.sqrt() < LEAST_PX * pixel_m || !frustum.sees(stand.bounds) {
             return;
         }
+        let range = match stand.range.start {
+            _ if stand.extent_m >= ALIKE_PX * pixel_m => stand.range.clone(),
+            0 => stand.batch.range_of(0, 1),
+            _ => return,
+        };
         let Some(group) = frame.models.impostor(stand.model) else { return };
         let draw = Draw {
             groups: vec![group, stand.terrain.shadow_group.clone(), stand.terrain.placement_group.clone()],
             buffers: vec![stand.buffer.clone()],
-            instances: stand.range.clone(),
+            instances: range.clone(),
             ..Draw::new(Geometry::Indexed(self.quad.clone(), wgpu::IndexFormat::Uint16))
         };
         if let Target::Shadow(layer, _) = target {
@@ -205,8 +212,8 @@ impl Scatter {
         }
         let is_blended = frame.view.options.quality.budget().is_fine && stand.extent_m > BLENDED_PX * pixel_m;
         frame.draws.add(&mut self.impostors, &[frame.casters_def(), ("LEAVES", true), ("BLENDED", is_blended)], draw);
-        frame.counts.scattered += stand.range.len();
-        frame.counts.scatter_triangles += 2 * stand.range.len();
+        frame.counts.scattered += range.len();
+        frame.counts.scatter_triangles += 2 * range.len();
         frame.counts.scatter_draws += 1;
     }
 }
