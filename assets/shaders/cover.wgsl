@@ -237,7 +237,7 @@ fn vertex(@builtin(vertex_index) index: u32, tile: Tile) -> Fragment {
     out.clip = clip_of(out.offset);
     out.normal = vec4f(in_world(corner.normal), soil.openness * soil.openness * soil.openness);
     out.colour = vec4f(corner.colour, sun_past_terrain(root + in_world(UP * 0.1)));
-    out.open = sky_past_casters(root, in_world(soil.normal));
+    out.open = sky_past_casters(root, in_world(soil.normal), 1.0);
     return out;
 }
 

@@ -3,7 +3,7 @@
 #import landwright::air::hazed
 #import landwright::frame::{clip_of, detail_distance, frame, toward_eye}
 #import landwright::light::{Surface, shade}
-#import landwright::planted::{Planted, origin_of, tint_of, turning}
+#import landwright::planted::{Planted, origin_of, tint_of, turning, usual_sky}
 #import landwright::shadows::sky_past_casters
 #import landwright::targets::{SceneOutput, covering, cut_out, surface_output}
 #import landwright::terrain_shadow::sun_past_terrain
@@ -101,7 +101,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Planted) -> Fragment {
     out.tint = vec4f(tint_of(instance), sun_past_terrain(vec3f(centre.x, max(offset.y, centre.y), centre.z)));
     out.right = vec4f(turn[0], radius);
     // Taken a little inside its corners, which are in the open air.
-    out.up = vec4f(turn[1], sky_past_casters(mix(centre, offset, 0.55) + toward * impostor.size.x * size * 0.4, vec3f(0.0, 0.5, 0.0)));
+    out.up = vec4f(turn[1], sky_past_casters(mix(centre, offset, 0.55) + toward * impostor.size.x * size * 0.4, vec3f(0.0, 0.5, 0.0), usual_sky(impostor.shape, impostor.centre.y + point.y)));
 #endif
 #ifdef BLENDED
     let cell = min(floor(at), vec2f(VIEWS_ACROSS - 2.0));

@@ -91,7 +91,7 @@ fn fragment(in: Fragment) -> SceneOutput {
     let facet = cross(dpdx(in.offset), dpdy(in.offset));
     let normal = texel.normal * select(-1.0, 1.0, dot(facet, in.normal) * dot(facet, eye) >= 0.0 || leafiness > 0.0);
     let sun = sun_past_terrain(sea_entry(in.offset));
-    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u, 1.0, sun, sky_past_casters(in.offset, normal), mix(1.0, 0.12, leafiness), leafiness);
+    var surface = Surface(in.offset, normal, in.colour.rgb, in.colour.w, in.emissive.w, (in.switches & RECEIVES_SHADOWS) != 0u, 1.0, sun, sky_past_casters(in.offset, normal, 1.0), mix(1.0, 0.12, leafiness), leafiness);
     var glow = in.emissive.rgb;
     if is_own {
         surface.colour *= texel.colour.rgb;

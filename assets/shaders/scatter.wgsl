@@ -4,7 +4,7 @@
 #import landwright::frame::{clip_of, frame}
 #import landwright::light::{Surface, shade}
 #import landwright::model_part::{ModelVertex, casts_shadow, part, part_coverage, part_texel}
-#import landwright::planted::{Planted, origin_of, tint_of, turning}
+#import landwright::planted::{Planted, origin_of, tint_of, turning, usual_sky}
 #import landwright::shadows::sky_past_casters
 #import landwright::targets::{SceneOutput, covering, surface_output}
 #import landwright::terrain_shadow::sun_past_terrain
@@ -38,7 +38,7 @@ fn vertex(corner: ModelVertex, instance: Planted) -> Fragment {
     let colour = vec4f(part.colour.rgb * corner.colour * tint_of(instance), sun_past_terrain(offset + vec3f(0.0, 0.3, 0.0)));
     let normal = turn * corner.normal;
     let tangent = vec4f(turn * corner.tangent.xyz, corner.tangent.w);
-    return Fragment(clip_of(offset), corner.uv, instance.look.x, offset, vec4f(normal, sky_past_casters(offset, normal)), colour, corner.more_uvs, tangent);
+    return Fragment(clip_of(offset), corner.uv, instance.look.x, offset, vec4f(normal, sky_past_casters(offset, normal, usual_sky(part.shape, corner.position.y))), colour, corner.more_uvs, tangent);
 #endif
 }
 
@@ -53,13 +53,18 @@ fn fragment(in: Fragment) {
 @fragment
 fn fragment(in: Fragment, @builtin(front_facing) is_front: bool) -> SceneOutput {
     let texel = part_texel(in.uv, in.more_uvs, in.normal.xyz, in.tangent);
-    let coverage = part_coverage(texel.colour.a) * in.coverage;
+    let facet = normalize(cross(dpdy(in.offset), dpdx(in.offset)));
+    var coverage = part_coverage(texel.colour.a) * in.coverage;
+#ifdef LEAVES
+    // They make way for the eye.
+    coverage *= select(smoothstep(0.5, 1.2, length(in.offset)), 1.0, frame.view.w > 0.0);
+#endif
     if coverage == 0.0 {
         discard;
     }
     let leafiness = part.first_colour.w;
-    // Leaves keep their normals, which often show the shape of the whole crown.
-    let normal = texel.normal * select(-1.0, 1.0, is_front || leafiness > 0.0);
+    // The normals of leaves often show only the shape of the whole crown. Each card's own tilt tells it from the next.
+    let normal = normalize(texel.normal * select(-1.0, 1.0, is_front || leafiness > 0.0) + facet * 0.55 * leafiness);
     let finish = part.finish.xy * vec2f(texel.metallic, texel.roughness);
     let gloss = mix(0.12, 1.0, max(finish.x, 1.0 - smoothstep(0.3, 0.7, finish.y)));
     let surface = Surface(in.offset, normal, in.colour.rgb * texel.colour.rgb, finish.x, finish.y, true, (1.0 + 0.15 * leafiness) * texel.occlusion, in.colour.w, in.normal.w, gloss, leafiness);

@@ -130,7 +130,7 @@ fn fragment(in: GroundFragment, @builtin(front_facing) from_above: bool) -> Scen
     // Seen along the ground, bumps would catch the sun in hard specks.
     let roughness = clamp(finish.roughness, 0.08, 1.0);
     let gloss = mix(mix(1.0, 0.25, smoothstep(0.3, 0.9, roughness)) * finish.occlusion * min(facing * facing * 3.0 + 0.5 * (1.0 - roughness), 1.0), 1.0, ground.material.x);
-    let surface = Surface(offset, bumped, finish.colour, ground.material.x, roughness, true, sky_share(openness) * finish.occlusion, sun * mix(1.0, finish.occlusion, 0.4), sky_past_casters(offset, bumped), gloss, 0.0);
+    let surface = Surface(offset, bumped, finish.colour, ground.material.x, roughness, true, sky_share(openness) * finish.occlusion, sun * mix(1.0, finish.occlusion, 0.4), sky_past_casters(offset, bumped, 1.0), gloss, 0.0);
     var marks = vec4f(0.0);
 #ifdef AIDS
     let sunlit = brightness(frame.sunlight.rgb) / PI * sun * max(dot(normal, frame.toward_sun.xyz), 0.0);

@@ -62,7 +62,7 @@ impl Quality {
                 is_fine: false,
                 plant_triangles: 150_000,
                 coarseness: 1.5,
-                cover: CoverBudget { blades: 110.0, near_m: 3.0, far_m: 20.0 },
+                cover: CoverBudget { blades: 170.0, near_m: 3.0, far_m: 20.0 },
             },
             Self::Medium => &Budget {
                 samples: 4,

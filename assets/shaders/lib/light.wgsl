@@ -51,7 +51,11 @@ fn shade(surface: Surface) -> vec3f {
     light *= surface.sky;
     var sun = 1.0;
     if surface.receives_shadows {
-        let solid_normal = normal * (1.0 - surface.leafiness);
+#ifdef NO_CASTER
+        let solid_normal = vec3f(0.0);
+#else
+        let solid_normal = normal * f32(surface.leafiness == 0.0);
+#endif
         // What hides the sky passes on some of the sun.
         light = light * surface.open + diffuse * frame.sunlight.rgb * vec3f(0.06, 0.068, 0.035) * (1.0 - 0.6 * surface.leafiness) * (1.0 - surface.open) * surface.sun * surface.sky;
         sun = surface.sun * sun_past_casters(surface.offset, solid_normal);

@@ -34,3 +34,8 @@ fn origin_of(instance: Planted) -> vec3f {
 fn tint_of(instance: Planted) -> vec3f {
     return 1.0 + instance.look.y * vec3f(0.26, 0.17, 0.1);
 }
+
+// What a plant's own crown leaves of the sky at a height in its model. `shape` is as `sway` takes it.
+fn usual_sky(shape: vec4f, height: f32) -> f32 {
+    return mix(1.0, 0.42 + 0.45 * saturate((height - shape.x) / shape.y), shape.z);
+}

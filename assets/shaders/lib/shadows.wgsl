@@ -22,7 +22,7 @@ fn filtered(layer: u32, at: vec3f) -> f32 {
 #endif
 }
 
-// Each cascade gives way to the next toward its edge. `normal` is zero for what is too thin to shade itself.
+// Each cascade gives way to the next toward its edge. `normal` is zero for leaves, and for what casts no shadow itself.
 fn sun_past_casters(offset: vec3f, normal: vec3f) -> f32 {
     var shade = 0.0;
 #ifdef CASTERS
@@ -30,7 +30,8 @@ fn sun_past_casters(offset: vec3f, normal: vec3f) -> f32 {
     for (var layer = 0u; layer < frame.counts.y && left > 0.0; layer++) {
         let view = frame.shadows[layer];
         // Stepping off the surface keeps it from shadowing itself.
-        let at = (view.clip_from_offset * vec4f(offset + (normal * 2.0 + frame.toward_sun.xyz * 1.5) * view.sizes.x, 1.0)).xyz;
+        let step = normal * 2.0 * view.sizes.x + frame.toward_sun.xyz * mix(min(7.0 * view.sizes.x, 0.4), 1.5 * view.sizes.x, dot(normal, normal));
+        let at = (view.clip_from_offset * vec4f(offset + step, 1.0)).xyz;
         let out = max(max(abs(at.x), abs(at.y)), abs(at.z / view.sizes.y * 2.0 - 1.0));
         let share = saturate((0.995 - out) * 10.0) * left;
         if share > 0.0 {
@@ -43,7 +44,8 @@ fn sun_past_casters(offset: vec3f, normal: vec3f) -> f32 {
 }
 
 // It looks up a cone, in the depths that were drawn from straight above. So it does not change as the eye turns.
-fn sky_past_casters(offset: vec3f, normal: vec3f) -> f32 {
+// Where those end, it gives `usual`.
+fn sky_past_casters(offset: vec3f, normal: vec3f, usual: f32) -> f32 {
 #ifdef CASTERS
 #ifdef FINE
     let view = frame.shadows[frame.counts.y];
@@ -52,7 +54,7 @@ fn sky_past_casters(offset: vec3f, normal: vec3f) -> f32 {
     var open = 0.0;
     if share > 0.0 {
         var heading = vec2f(1.0, 0.0);
-        var radius = 0.2 + view.sizes.x;
+        var radius = 0.2 + min(view.sizes.x, 0.25);
         for (var index = 0; index < 10; index++) {
             let step = (vec3f(heading.x, 0.7, heading.y) + normal * vec3f(1.1, 0.3, 1.1)) * radius;
             open += tap(frame.counts.y, at + (view.clip_from_offset * vec4f(step, 0.0)).xyz);
@@ -61,11 +63,11 @@ fn sky_past_casters(offset: vec3f, normal: vec3f) -> f32 {
             radius *= 1.3;
         }
     }
-    return 1.0 - 0.62 * share * (1.0 - 0.1 * open);
+    return mix(usual, 0.38 + 0.062 * open, share);
 #else
-    return 1.0;
+    return usual;
 #endif
 #else
-    return 1.0;
+    return usual;
 #endif
 }

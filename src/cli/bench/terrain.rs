@@ -13,6 +13,7 @@ use crate::grid::{Grid, Layout};
 use crate::level::{Level, TerrainPlan};
 use crate::meshing::worker::{LodView, Mesher};
 use crate::terrain::Terrain;
+use crate::terrain::generate::landform::{Landform, LandformParams};
 use crate::tools::stroke::{BrushKind, PathStep};
 
 const RADIUS: f32 = 128.0;
@@ -42,6 +43,14 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         unit: "ns",
         goal: 10.0,
         measure: meshing,
+    },
+    Benchmark {
+        name: "generate",
+        what: "generating mountains, the slowest landform, over 1025 x 1025 on one thread, for each sample",
+        baseline: "the plain loop, for each sample",
+        unit: "ns",
+        goal: 400.0,
+        measure: generating,
     },
     Benchmark {
         name: "dab-size",
@@ -138,12 +147,20 @@ pub(super) fn plain_dabs() -> impl FnMut() {
 fn meshing() -> Result<[f64; 2], Failure> {
     let level = bumpy_level(2048.0)?;
     let terrain = level.find_terrain(None)?.2;
-    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let full_detail = LodView { eye: glam::DVec3::ZERO, pixels_per_radian: 600.0, error_px: None, brush: None };
-    let mut mesh_all = || drop(black_box(one_thread.install(|| Mesher::default().build_now(&level, full_detail))));
-    let [ours, plain] = race([&mut mesh_all, &mut plain_dabs()]);
-    Ok([
-        ours * 1e3 / terrain.layout.rect().count() as f64,
-        plain * 1e3 / f64::from(std::f32::consts::PI * RADIUS * RADIUS),
-    ])
+    for_each_sample(&terrain.layout, || drop(black_box(Mesher::default().build_now(&level, full_detail))))
+}
+
+fn generating() -> Result<[f64; 2], Failure> {
+    let layout = Layout::new(DVec2::splat(1024.0), 1.0, 64.0)?;
+    let (size_m, height_m) = Landform::Mountains.usual(1024.0);
+    let landform = LandformParams { kind: Landform::Mountains, seed: 1, size_m, height_m, origin: DVec2::ZERO };
+    for_each_sample(&layout, || drop(black_box(landform.heights(&layout, layout.rect()))))
+}
+
+/// The nanoseconds that some work on one thread and the plain loop take for a sample.
+fn for_each_sample(layout: &Layout, work: impl Fn() + Sync) -> Result<[f64; 2], Failure> {
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let [ours, plain] = race([&mut || one_thread.install(&work), &mut plain_dabs()]);
+    Ok([ours * 1e3 / layout.rect().count() as f64, plain * 1e3 / f64::from(std::f32::consts::PI * RADIUS * RADIUS)])
 }

@@ -49,3 +49,12 @@ fn the_limit_on_instances_is_each_areas_and_not_the_worlds() {
     assert!(editor.level().find_terrain(None).unwrap().2.scatter.count() > MAX_INSTANCES);
     assert!(try_run(&mut editor, dab(-200.0)).unwrap_err().to_string().contains("one area holds at most"));
 }
+
+#[test]
+fn resampling_keeps_the_instances_at_the_last_edge() {
+    let mut editor = with_terrain(64.0, 64.0);
+    run(&mut editor, json!({"op": "scatter", "models": ["rock"], "points": [[0, 0]], "radius": 1, "density": 900}));
+    run(&mut editor, json!({"op": "set_instance", "at": [0, 0], "to": [31.999, 31.999]}));
+    run(&mut editor, json!({"op": "resample", "spacing": 8}));
+    assert_eq!(run(&mut editor, json!({"op": "scattered"}))["instances"], 1);
+}

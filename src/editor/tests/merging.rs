@@ -1,3 +1,5 @@
+use std::slice::from_ref;
+
 use glam::dvec2;
 use serde_json::{Value, json};
 
@@ -123,6 +125,26 @@ fn scatter_growth_and_features_of_one_name_keep_both_sides() {
         (level.find_terrain(None).unwrap().2, |level: &Level| level.find_terrain(None).unwrap().2.scatter.count());
     assert_eq!((conflicts.len(), terrain.features().len(), terrain.all_areas().len()), (1, 2, 3));
     assert!(count(&level) == count(&after(&base, &theirs)) - count(&base) && terrain.surface.species.len() == 1);
+}
+
+#[test]
+fn an_instance_that_both_sides_changed_is_a_conflict_and_stays_one() {
+    let base = base(&[
+        json!({"op": "scatter", "models": ["pine"], "points": [[0, 0]], "radius": 1, "density": 900}),
+        json!({"op": "set_species", "model": "pine", "tint": 2}),
+    ]);
+    let scatter = |level: &Level| level.find_terrain(None).unwrap().2.scatter.clone();
+    let sized = |size: f64| json!({"op": "set_instance", "at": [0, 0], "size": size});
+    let moved = |x: f64| json!({"op": "set_instance", "at": [0, 0], "to": [x, 9]});
+    let erased = json!({"op": "scatter", "erase": true});
+    for [ours, theirs] in [[sized(2.0), sized(3.0)], [moved(-20.0), moved(20.0)], [erased, sized(3.0)]] {
+        for (choice, winner) in [(Choice::Ours, &ours), (Choice::Theirs, &theirs)] {
+            let Merged { level, conflicts, .. } = merged(&base, from_ref(&ours), from_ref(&theirs), choice);
+            assert!(conflicts.len() == 1 && scatter(&level) == scatter(&after(&base, from_ref(winner))), "{winner}");
+        }
+    }
+    let same = merged(&base, &[moved(5.0)], &[moved(5.0)], Choice::Ours);
+    assert!(same.conflicts.is_empty() && scatter(&same.level).count() == 1);
 }
 
 #[test]

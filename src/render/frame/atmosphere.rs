@@ -60,7 +60,7 @@ impl Atmosphere {
             lower: (sky.lower * (sky.intensity * lighting.exposure() + bounced)).extend(lighting.exposure()),
             sunward: (above * light.sunward).extend(0.0),
             toward_sun: toward_sun.extend(0.0),
-            sunlight: (sunlight * (1.0 + toward_sun.y * 20.0).clamp(0.0, 1.0)).extend(0.0),
+            sunlight: sunlight.extend(0.0),
             sky_tint: tint.extend(0.0),
             aureole: (light.aureole * (brightest * 10.0).min(1.0)).extend(0.0),
             cloud_light: cloud_light.extend(0.0),

@@ -17,7 +17,8 @@ const BRIGHTEST_LUX: f32 = 6.0;
 fn sunlight_tint(toward_sun: DVec3) -> Vec3 {
     let sine = (toward_sun.y.abs() as f32).clamp(0.02, USUAL_SINE);
     let left = sunlight_at(1.5, sine) / sunlight_at(1.5, USUAL_SINE);
-    left * left.y.powf(-0.6)
+    // It is gone by 3° under the horizon.
+    left * left.y.powf(-0.6) * (1.0 + toward_sun.y as f32 * 20.0).clamp(0.0, 1.0)
 }
 
 /// The lights of one frame, the strongest sun first and then the nearest.

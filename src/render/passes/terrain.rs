@@ -26,8 +26,9 @@ impl Pass for Terrain {
         const CLIFF: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Sint32x2, 2 => Uint8x4];
         let spec = |vertices| setup.ground.chunk_spec(shader_file!("terrain"), Phase::Opaque, vertices);
         let cliffs = PipelineSpec { fixed_defs: &["CLIFFS"], ..spec(per_vertex::<CliffVertex>(CLIFF)) };
+        let ground = PipelineSpec { fixed_defs: &["NO_CASTER"], ..spec(per_vertex::<ChunkVertex>(GROUND)) };
         Self {
-            ground: setup.compiler.pipelines(spec(per_vertex::<ChunkVertex>(GROUND))),
+            ground: setup.compiler.pipelines(ground),
             cliff_casters: setup.compiler.pipelines(cliffs.casting()),
             cliffs: setup.compiler.pipelines(cliffs),
         }

@@ -98,3 +98,14 @@ fn still_water_mirrors_the_hill_behind_it() {
     let [sky, hill] = [0.5, 20.0].map(blue_under);
     assert!(hill < sky - 30.0, "{hill} and {sky}");
 }
+
+#[test]
+fn a_sun_under_the_horizon_lights_no_slope() {
+    let mut studio = ground(|at| at.x.clamp(-30.0, 30.0), |_| 9);
+    let shot = in_level(dvec3(-60.0, 20.0, 0.0), DVec3::ZERO);
+    let [before, behind] = [-1.0, 1.0].map(|x| {
+        studio.put_sun(dvec3(x, -0.25, 0.0));
+        studio.picture(&shot)[100 * 320 + 160]
+    });
+    assert!(differing(&[before], &[behind]).is_empty(), "{before:?} and {behind:?}");
+}

@@ -44,7 +44,10 @@ impl Instance {
 
     /// This one at a place, with the tile of that. `None` outside the terrain.
     pub(crate) fn put_at(self, layout: &Layout, at: DVec2) -> Option<(TileKey, Self)> {
-        let fine = (layout.to_grid(at) * FINE).round();
+        let exact = layout.to_grid(at) * FINE;
+        // Rounding takes none over the terrain's last edge.
+        let end = layout.cells.max.as_dvec2() * FINE;
+        let fine = DVec2::select(exact.cmplt(end), exact.round().min(end - 1.0), exact.round());
         let key = TileKey::of((fine / FINE).floor().as_ivec2());
         let inside = fine - key.rect().min.as_dvec2() * FINE;
         let fits = layout.cells.holds((fine / FINE).floor().as_ivec2());

@@ -136,6 +136,13 @@ fn fields(path: &str, old: &Json, new: &Json, found: &mut Vec<FieldChange>) {
                 }
             }
         }
+        (Node::List(a), Node::List(b))
+            if path.ends_with("> scatter") && a.iter().map(|it| &it["model"]).eq(b.iter().map(|it| &it["model"])) =>
+        {
+            for (old, new) in a.iter().zip(b) {
+                fields(&inner(new["name"].text().unwrap_or_default()), old, new, found);
+            }
+        }
         _ => found.push(FieldChange { path: path.to_owned(), values: [old.clone(), new.clone()] }),
     }
 }

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::IVec2;
 
+use super::scatter;
 use super::{BASE, Choice, ConflictLog, OURS, THEIRS};
 use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::clusters::{gathered, places_of};
 use crate::level::{Entity, Fault};
 use crate::terrain::Terrain;
 use crate::terrain::channels::{Channels, MergeGroup, OnClash};
-use crate::terrain::scatter::{Instance, Scatter};
 
 /// The channels of a terrain while they are being merged.
 struct SampleMerge<'a> {
@@ -65,32 +65,6 @@ impl SampleMerge<'_> {
         }
         clashes
     }
-}
-
-/// An instance is known by its model and place, so two sides never disagree about one.
-fn merge_scatter(terrain: &mut Terrain, base: &Scatter, theirs: &Scatter) {
-    let mut merged = terrain.scatter.clone();
-    for tile in theirs.changed_tiles(base) {
-        let [old, new] = [base, theirs]
-            .map(|side| side.plots(tile.rect()).map(|plot| (plot.model, plot.instances)).collect::<BTreeMap<_, _>>());
-        for model in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-            let [old, new] = [&old, &new].map(|side| {
-                BTreeSet::<Instance>::from_iter(side.get(model).into_iter().flat_map(|all| all.iter().copied()))
-            });
-            merged.edit(tile, model, |own| {
-                own.retain(|it| old.contains(it) == new.contains(it));
-                own.extend(&new - &old);
-            });
-        }
-    }
-    // What one side planted in an area that is gone goes with it.
-    let cut_short = Vec::from_iter(merged.areas().filter(|&key| terrain.cells_in(key) != key.cells()));
-    for key in cut_short {
-        for plot in merged.clone().plots(key.cells()).filter(|plot| !terrain.cells_in(key).meets(plot.tile.rect())) {
-            merged.edit(plot.tile, &plot.model, Vec::clear);
-        }
-    }
-    terrain.scatter = merged;
 }
 
 /// Merges the samples and the scatter of a terrain. `entity` is the merged one. Without a base, both sides began from
@@ -148,6 +122,6 @@ pub(super) fn merge(
         rects,
         &entity.extension().features,
     );
-    merge_scatter(&mut terrain, &base.scatter, &theirs.scatter);
+    scatter::merge(&entity.name, &mut terrain, &base.scatter, &theirs.scatter, log);
     Ok(terrain)
 }

@@ -3,6 +3,7 @@
 mod areas;
 mod fields;
 mod ground;
+mod scatter;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
