@@ -323,6 +323,7 @@ impl Editor {
 
 /// Gestures.
 impl Editor {
+    #[cfg(test)]
     pub(crate) fn has_gesture(&self) -> bool {
         self.gesture.is_some()
     }

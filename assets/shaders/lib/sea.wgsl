@@ -80,9 +80,9 @@ fn sea_surface(entry: vec3f, depth: f32, bed_share: f32) -> SeaSurface {
     let mirrored = reflect(-eye, normal);
     let skyward = (vec4f(normalize(vec3f(mirrored.x, abs(mirrored.y) + 0.04 + 0.16 * blurred * open, mirrored.z)), 0.0) * frame.sea_from_world).xyz;
 
-    // A wash along the shore, and a broken line of surf further out.
+    // A wash along the shore, and a broken line of surf further out, unless the shore is so steep that it would be a hair.
     let shore = shallow / frame.sunlight.w + 0.07 * swell.w;
-    let surf = max(1.0 - shore / 0.3, 0.55 - 2.5 * abs(shore - 0.62) + 0.12 * swell.x);
+    let surf = max(1.0 - shore / 0.3, 0.55 - 3.0 * fwidth(shore) - 2.5 * abs(shore - 0.62) + 0.12 * swell.x);
     let foam = saturate(surf * 0.9 + (ripples.x * 0.2 + swell.x * 0.12 - 0.1) * saturate(surf * 3.0)) * bed_share * (0.2 + 0.6 * frame.sunlight.w);
     let cover = max(smoothstep(0.0, 0.05 + pixel_m * 0.05, depth), (1.0 - bed_share) * f32(depth > 0.0));
     return SeaSurface(normal, 0.02 + 0.98 * fifth_power(saturate(1.0 - facing)), clear_sky(skyward), facing, blurred, ripples.x, foam, cover);

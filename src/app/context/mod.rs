@@ -163,20 +163,12 @@ impl EditorContext {
         matches!(self.tool(), ToolKind::Preview(_))
     }
 
-    /// For going on to something else. A result that is on show is kept, since undo can still take it back.
+    /// For going on to something else. Only Apply keeps a preview.
     pub(crate) fn leave_preview(&mut self) {
-        if !self.is_previewing() {
-            return;
+        if self.is_previewing() {
+            self.log.tell(format!("{} was not applied", self.tool().spec().label.trim_end_matches('…')));
+            self.cancel_preview();
         }
-        let name = self.tool().spec().label.trim_end_matches('…');
-        if self.edits.is_idle() && self.editor.has_gesture() {
-            self.end_gesture();
-            self.log.tell(format!("{name} was applied. Undo takes it back"));
-        } else {
-            self.cancel_gesture();
-            self.log.tell(format!("{name} had no result yet, and was cancelled"));
-        }
-        self.put_down_tool();
     }
 
     pub(crate) fn cancel_preview(&mut self) {

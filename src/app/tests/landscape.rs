@@ -70,11 +70,6 @@ fn work_is_previewed_until_it_is_applied_as_one_step_or_given_up() {
             window.preview();
             assert!(bits(window.terrain()) != bits(before.find_terrain(None).unwrap().2), "{action}");
             window.key(Modifiers::NONE, give_up);
-            // Going on to another tool keeps the result.
-            if give_up == Key::Num1 {
-                assert!(window.last_log().contains("was applied"));
-                window.key(Modifiers::COMMAND, Key::Z);
-            }
             assert!(window.context().editor.level().is_clone_of(&before) && !window.context().is_previewing());
         }
         window.click(action);

@@ -91,8 +91,10 @@ impl Erode {
             return Err(Fault::at("region", "lies in a gap between the terrain's areas"));
         }
         let id = entity.id;
-        let layer = self.layer.unwrap_or_else(|| before.layer_to_erode(rect));
-        let mut worn = before.layer(layer);
+        // By default the sculpting is worn down too, but the change goes beneath the features, which keep their shape.
+        let whole = self.layer.map_or_else(|| before.sculpted_base(rect), |layer| before.layer(layer));
+        let is_mixed = self.layer.is_none() && before.stack.is_some();
+        let mut worn = whole.clone();
         match self.erosion {
             Erosion::Thermal(thermal) => {
                 thermal.check().map_err(Fault::new)?;
@@ -105,8 +107,12 @@ impl Erode {
                 rain_on(&mut worn, rect, &hydraulic, progress)?;
             }
         }
-        edit_ground(level, id, layer, |ground| {
-            ground.heights = worn.heights;
+        edit_ground(level, id, self.layer.unwrap_or(Layer::Base), |ground| {
+            if is_mixed {
+                ground.add_change(&whole, &worn);
+            } else {
+                ground.heights = worn.heights;
+            }
             ground.maps = worn.maps;
         });
         Ok(())

@@ -320,3 +320,14 @@ fn erosion_spares_a_road_unless_told_otherwise() {
     run(&mut editor, json!({"op": "erode", "kind": "hydraulic", "layer": "sculpt"}));
     assert_ne!([height(&editor, 0.0, -2.0), height(&editor, 30.0, 2.0)], [9.0; 2]);
 }
+
+#[test]
+fn erosion_wears_down_a_sculpted_hill_and_leaves_the_river_beside_it() {
+    let mut editor = with_terrain(128.0, 32.0);
+    run(&mut editor, json!({"op": "add_feature", "id": "r", "kind": "river", "points": [[-60, 0, 0], [60, -1, 0]]}));
+    run(&mut editor, json!({"op": "stroke", "tool": "sculpt", "points": [[0, 16]], "radius": 12, "strength": 40}));
+    let heights = |editor: &Editor| [0.0, 16.0].map(|z| height(editor, 0.0, z));
+    let [bed, top] = heights(&editor);
+    run(&mut editor, json!({"op": "erode", "kind": "thermal", "talus": 0.1, "steps": 300}));
+    assert!(heights(&editor)[0] == bed && heights(&editor)[1] < top - 5.0, "{:?}", heights(&editor));
+}

@@ -25,13 +25,32 @@ impl Terrain {
         });
     }
 
-    /// The layer that erosion changes by default. That is the base, since erosion would spoil the features, unless
-    /// there is sculpting to wear down.
-    pub(crate) fn layer_to_erode(&self, region: SampleRect) -> Layer {
-        let is_sculpted = |stack: &Stack| {
-            self.bands().any(|band| stack.layers.sculpt.read(band.within(region)).iter().any(|&by| by != 0.0))
-        };
-        if self.stack.as_ref().is_some_and(is_sculpted) { Layer::Sculpt } else { Layer::Base }
+    /// The base as plain ground, with the sculpting of `rect` on it and no feature.
+    pub(crate) fn sculpted_base(&self, rect: SampleRect) -> Self {
+        let mut ground = self.layer(Layer::Base);
+        let Some(stack) = &self.stack else { return ground };
+        for part in self.parts_in(rect) {
+            let sculpt = stack.layers.sculpt.read(part);
+            if sculpt.iter().any(|&by| by != 0.0) {
+                let sums = stack.layers.base.read(part).into_iter().zip(sculpt);
+                ground
+                    .heights
+                    .write_changed(part, &Vec::from_iter(sums.map(|(base, by)| (f64::from(base) + by) as f32)));
+            }
+        }
+        ground
+    }
+
+    /// Raises and lowers this plain ground by as much as `after` differs from `before`.
+    pub(crate) fn add_change(&mut self, before: &Self, after: &Self) {
+        for rect in after.heights.changes_since(&before.heights, self) {
+            let mut heights = self.heights.read(rect);
+            let pairs = before.heights.read(rect).into_iter().zip(after.heights.read(rect));
+            for (height, (old, new)) in heights.iter_mut().zip(pairs).filter(|(_, (old, new))| old != new) {
+                *height = if *height == old { new } else { *height + (new - old) };
+            }
+            self.heights.write_changed(rect, &heights);
+        }
     }
 
     /// One layer as plain ground: the finished ground, or the base.

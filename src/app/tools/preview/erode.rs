@@ -48,7 +48,7 @@ impl Form {
             rate: scree.rate.into(),
             steps: scree.steps.into(),
             spacing_m,
-            layer: if terrain.is_streamed() { Layer::Sculpt } else { terrain.layer_to_erode(terrain.layout.rect()) },
+            layer: Layer::Base,
         }
     }
 
@@ -107,9 +107,14 @@ impl Form {
         });
         self.layer = layer_row(ui, context, self.layer);
         if self.layer == Layer::Sculpt {
-            hint(ui, "This wears down roads and pads too. To spare them, merge the sculpt layer into the base first.");
+            hint(ui, "This wears down roads and pads too, and silts up rivers.");
         }
-        Erode { terrain: None, erosion, region: self.region.get(), layer: Some(self.layer) }
+        Erode {
+            terrain: None,
+            erosion,
+            region: self.region.get(),
+            layer: Some(self.layer).filter(|&layer| layer == Layer::Sculpt),
+        }
     }
 
     pub(super) fn drag_region(&self, line: GroundLine) -> impl Drag + use<> {

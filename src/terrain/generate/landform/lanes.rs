@@ -17,6 +17,7 @@ pub(super) fn each<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; LANES] 
     all
 }
 
+#[inline(always)]
 pub(super) fn scaled(at: &Places, by: f64) -> Places {
     each(|lane| at[lane] * by)
 }

@@ -30,12 +30,14 @@ impl Noise {
     }
 
     /// Moves places by noise. It uses two layers, from `layer` on.
+    #[inline(always)]
     pub(super) fn warped(&self, layer: usize, at: &Places, frequency: f64, by: f64) -> Places {
         let [x, y] = [layer, layer + 1].map(|layer| self.at(layer, &scaled(at, frequency)));
         each(|lane| at[lane] + by * dvec2(x[lane], y[lane]))
     }
 
     /// Adds up octaves of noise. It uses a layer for each, from `first` on.
+    #[inline(always)]
     pub(super) fn layered(&self, first: usize, mut at: Places, octaves: usize, gain: f64) -> Values {
         let mut sum = [0.0; LANES];
         let mut weight = 0.7;
@@ -52,6 +54,7 @@ impl Noise {
 
     /// `ground` with spurs and side valleys that run down its slopes, and how steep it was, from 0 to 1.
     /// Each octave follows the slopes that the last one left, so the valleys branch. Takes a layer for each.
+    #[inline(always)]
     pub(super) fn furrowed(
         &self,
         first: usize,
@@ -85,6 +88,7 @@ impl Noise {
 
     /// Ridged noise from 0 to about 1, which uses eight layers. Each octave grows on the heights of the last, so
     /// valleys stay quiet.
+    #[inline(always)]
     pub(super) fn ridged(&self, first: usize, mut at: Places) -> Values {
         let mut sum = [0.0; LANES];
         let mut rough = [1.0; LANES];

@@ -7,6 +7,7 @@ use super::noise::Noise;
 
 const SEA_FLOOR: f64 = -0.15;
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn hills(noise: &Noise, at: &Places) -> Values {
     let swells = |at: &Places| {
         // The zero line of a noise winds as a valley does.
@@ -22,6 +23,7 @@ pub(super) fn hills(noise: &Noise, at: &Places) -> Values {
     each(|lane| height[lane] + (0.004 + 0.016 * height[lane]) * bumps[lane])
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn mountains(noise: &Noise, at: &Places) -> Values {
     let massifs = |at: &Places| {
         // Ridged noise alone rings closed basins. Long valleys give the water a way out.
@@ -39,6 +41,7 @@ pub(super) fn mountains(noise: &Noise, at: &Places) -> Values {
     each(|lane| height[lane] + 0.008 * steepness[lane] * crags[lane])
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn island(noise: &Noise, at: &Places) -> Values {
     let open_sea = each(|lane| ramp(0.41, 0.495, at[lane].length()));
     if open_sea == [1.0; LANES] {
@@ -65,6 +68,7 @@ pub(super) fn island(noise: &Noise, at: &Places) -> Values {
     })
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn dunes(noise: &Noise, at: &Places) -> Values {
     let turned = |at: &Places, by: DVec2| each(|lane| by.rotate(at[lane]));
     // The wind blows along x, once turned.
