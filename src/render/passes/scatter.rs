@@ -24,7 +24,7 @@ use crate::space::Bounds;
 
 /// A plant that is fewer pixels or texels across than this covers none.
 const LEAST_PX: f64 = 0.4;
-/// Under this many pixels, or more under load, an impostor shows only its nearest view.
+/// Under this many pixels, an impostor shows only its nearest view.
 const BLENDED_PX: f64 = 20.0;
 /// Under this many, the shapes of a species look alike, and one draw serves them all.
 const ALIKE_PX: f64 = 7.0;
@@ -187,8 +187,7 @@ impl Scatter {
         }
     }
 
-    /// `load` is how many times nearer than usual the meshes end.
-    fn add_impostors(&mut self, frame: &mut Frame<'_>, stand: &Stand<'_>, target: Target<'_>, load: f64) {
+    fn add_impostors(&mut self, frame: &mut Frame<'_>, stand: &Stand<'_>, target: Target<'_>) {
         let (frustum, pixel_m) = match target {
             Target::Picture => (&frame.frustum, stand.distance_m / frame.view.pixels_per_radian()),
             Target::Shadow(_, view) => (&view.frustum, view.texel_m),
@@ -211,8 +210,7 @@ impl Scatter {
         if let Target::Shadow(layer, _) = target {
             return frame.draws.add(&mut self.impostor_casters, &[], Draw { layer, ..draw });
         }
-        let is_blended =
-            frame.view.options.quality.budget().is_fine && stand.extent_m > BLENDED_PX * load * load * pixel_m;
+        let is_blended = frame.view.options.quality.budget().is_fine && stand.extent_m > BLENDED_PX * pixel_m;
         frame.draws.add(&mut self.impostors, &[frame.casters_def(), ("LEAVES", true), ("BLENDED", is_blended)], draw);
         frame.counts.scattered += range.len();
         frame.counts.scatter_triangles += 2 * range.len();
@@ -263,7 +261,7 @@ impl Pass for Scatter {
             self.add_meshes(frame, run, &buffer);
         }
         for (&target, stand) in targets.iter().flat_map(|target| stands.iter().map(move |stand| (target, stand))) {
-            self.add_impostors(frame, stand, target, usual_reach / frame.plant_reach);
+            self.add_impostors(frame, stand, target);
         }
     }
 }

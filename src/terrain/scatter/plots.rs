@@ -6,12 +6,12 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::{DVec2, ivec2};
+use glam::DVec2;
 
 use super::clumps::{self, Clump, RECORD_SIDE};
 use super::instance::Instance;
 use crate::grid::paging::{self, Page, Pageable};
-use crate::grid::{AreaKey, Layout, MAX_QUADS, SampleRect, TileKey};
+use crate::grid::{AREA, AreaKey, Layout, MAX_QUADS, SampleRect, TILE, TileKey};
 
 /// About what a plot takes besides its instances.
 const PLOT_BYTES: usize = 96;
@@ -27,12 +27,9 @@ pub(crate) struct Plot {
     pub instances: Arc<Vec<Instance>>,
 }
 
-/// A plot's row, column and model.
-type Slot = (i32, i32, Arc<str>);
-
 impl Plot {
-    /// Files and hashes take plots in this order.
-    pub(crate) fn slot(&self) -> Slot {
+    /// Its row, column and model. Files and hashes take plots in this order.
+    pub(crate) fn slot(&self) -> (i32, i32, Arc<str>) {
         (self.tile.0.y, self.tile.0.x, self.model.clone())
     }
 
@@ -94,26 +91,54 @@ impl Entry {
     }
 }
 
+/// One row of an area's tiles, by column and model. Rows are shared, so that a dab copies only those that it writes.
+type Row = BTreeMap<(i32, Arc<str>), Entry>;
+const ROWS: usize = AREA as usize / TILE;
+
+fn row_of(tile: TileKey) -> usize {
+    tile.0.y.rem_euclid(ROWS as i32) as usize
+}
+
 #[derive(Clone, Default)]
 struct Area {
     stored: Option<Arc<dyn StoredArea>>,
     /// These take the place of the stored ones. An empty one is there only for that.
-    written: BTreeMap<Slot, Entry>,
+    written: [Arc<Row>; ROWS],
     counts: Counts,
 }
 
 impl Area {
-    fn plots(&self, is_wanted: impl Fn(TileKey, &str) -> bool) -> Vec<Plot> {
-        let stored = self.stored.as_ref().map(|stored| stored.plots()).unwrap_or_default();
-        let stored = stored.iter().filter(|it| is_wanted(it.tile, &it.model) && !self.written.contains_key(&it.slot()));
-        let written = self.written.iter().filter_map(|((z, x, model), entry)| {
-            let tile = Some(TileKey(ivec2(*x, *z))).filter(|&tile| is_wanted(tile, model))?;
-            Some(Plot { tile, model: model.clone(), instances: entry.instances() })
-        });
-        let mut plots = Vec::from_iter(stored.cloned().chain(written).filter(|plot| !plot.instances.is_empty()));
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.written.iter().flat_map(|row| row.values())
+    }
+
+    /// Those of one model or of all, in the tiles that `rect` touches. It must lie in the area.
+    fn plots(&self, rect: SampleRect, model: Option<&str>) -> Vec<Plot> {
+        let is_wanted = |own: &str| model.is_none_or(|model| model == own);
+        let is_replaced = |it: &Plot| self.written[row_of(it.tile)].contains_key(&(it.tile.0.x, it.model.clone()));
+        let stored = self.stored.as_ref().map(|stored| stored.plots());
+        let stored = stored.iter().flat_map(|all| all.iter());
+        let mut plots = Vec::from_iter(
+            stored.filter(|it| it.tile.rect().meets(rect) && is_wanted(&it.model) && !is_replaced(it)).cloned(),
+        );
+        for tile in TileKey::covering(rect) {
+            let written = self.written[row_of(tile)].iter().filter(|((x, own), _)| *x == tile.0.x && is_wanted(own));
+            plots.extend(written.map(|((_, own), entry)| Plot {
+                tile,
+                model: own.clone(),
+                instances: entry.instances(),
+            }));
+        }
+        plots.retain(|plot| !plot.instances.is_empty());
         plots.sort_by_key(Plot::slot);
         plots
     }
+}
+
+/// The rows that two versions of an area do not share, each with its index.
+fn unshared_rows(areas: [Option<&Arc<Area>>; 2]) -> impl Iterator<Item = (usize, [Option<&Row>; 2])> {
+    let rows = (0..ROWS).map(move |index| (index, areas.map(|area| area.map(|area| &*area.written[index]))));
+    rows.filter(|(_, [ours, theirs])| ours.map(std::ptr::from_ref) != theirs.map(std::ptr::from_ref))
 }
 
 /// A clone shares all that it does not change.
@@ -163,13 +188,13 @@ impl Scatter {
     /// The plots of the tiles that `rect` touches, area by area. It may wait for the disk.
     pub(crate) fn plots(&self, rect: SampleRect) -> impl Iterator<Item = Plot> {
         let rect = SampleRect { max: rect.max.max(rect.min + 1), ..rect };
-        self.areas_in(rect).flat_map(move |key| self.areas[&key].plots(|tile, _| tile.rect().meets(rect)))
+        self.areas_in(rect).flat_map(move |key| self.areas[&key].plots(rect.within(key.cells()), None))
     }
 
     /// Changes a model's instances in one tile.
     pub(crate) fn edit(&mut self, tile: TileKey, model: &str, change: impl FnOnce(&mut Vec<Instance>)) {
         let key = AreaKey::of(tile.rect().min);
-        let old = self.areas.get(&key).and_then(|area| area.plots(|at, name| at == tile && name == model).pop());
+        let old = self.areas.get(&key).and_then(|area| area.plots(tile.rect(), Some(model)).pop());
         let old = old.map(|plot| plot.instances).unwrap_or_default();
         let mut new = old.to_vec();
         change(&mut new);
@@ -183,17 +208,17 @@ impl Scatter {
         let area = Arc::make_mut(areas.entry(key).or_default());
         let count = area.counts.remove(model).unwrap_or(0) + new.len() - old.len();
         area.counts.extend((count > 0).then(|| (model.to_owned(), count)));
-        let slot = (tile.0.y, tile.0.x, model.into());
+        let (row, slot) = (Arc::make_mut(&mut area.written[row_of(tile)]), (tile.0.x, model.into()));
         if new.is_empty() && area.stored.is_none() {
-            area.written.remove(&slot);
-            if area.written.is_empty() {
+            row.remove(&slot);
+            if area.counts.is_empty() {
                 areas.remove(&key);
             }
         } else if self.is_paged {
             paging::check_room();
-            area.written.insert(slot, Entry::Paged(Page::holding(new.into())));
+            row.insert(slot, Entry::Paged(Page::holding(new.into())));
         } else {
-            area.written.insert(slot, Entry::Held(new.into()));
+            row.insert(slot, Entry::Held(new.into()));
         }
     }
 
@@ -237,17 +262,17 @@ impl Scatter {
     /// Gives an area that has no instances those of a file.
     pub(crate) fn attach(&mut self, key: AreaKey, counts: Counts, stored: Arc<dyn StoredArea>) {
         self.count += counts.values().sum::<usize>();
-        let area = Area { stored: Some(stored), counts, written: BTreeMap::new() };
+        let area = Area { stored: Some(stored), counts, written: Default::default() };
         Arc::make_mut(&mut self.areas).insert(key, area.into());
     }
 
     /// An area's file, if nothing has been written there since it was opened.
     pub(crate) fn as_stored(&self, key: AreaKey) -> Option<&dyn StoredArea> {
-        self.areas.get(&key).filter(|area| area.written.is_empty())?.stored.as_deref()
+        self.areas.get(&key).filter(|area| area.entries().next().is_none())?.stored.as_deref()
     }
 
     fn written_in(&self, key: AreaKey) -> impl Iterator<Item = &Entry> {
-        self.areas.get(&key).into_iter().flat_map(|area| area.written.values())
+        self.areas.get(&key).into_iter().flat_map(|area| area.entries())
     }
 
     /// Returns handles that keep an area's instances in memory for as long as they live.
@@ -294,18 +319,20 @@ impl Scatter {
         BTreeSet::from_iter(keys.into_iter().flatten()).into_iter().flat_map(move |key| {
             let areas = [self, other].map(|scatter| scatter.areas.get(key));
             let [ours, theirs] = areas.map(|area| area?.stored.as_ref().map(|stored| stored.hash()));
-            if areas[0].map(Arc::as_ptr) == areas[1].map(Arc::as_ptr) {
-                return Vec::new();
-            } else if ours != theirs {
+            if ours != theirs {
                 return TileKey::covering(key.cells()).collect();
             }
-            let differs = |slot: &&Slot| {
-                let [ours, theirs] = areas.map(|area| area?.written.get(*slot).map(Entry::address));
-                ours != theirs
-            };
-            let slots = areas.into_iter().flatten().flat_map(|area| area.written.keys()).filter(differs);
-            let tiles = BTreeSet::from_iter(slots.map(|slot| (slot.0, slot.1)));
-            tiles.into_iter().map(|(z, x)| TileKey(ivec2(x, z))).collect()
+            let mut tiles = Vec::new();
+            for (index, rows) in unshared_rows(areas) {
+                let differs = |slot: &&(i32, Arc<str>)| {
+                    let [ours, theirs] = rows.map(|row| row?.get(slot).map(Entry::address));
+                    ours != theirs
+                };
+                let z = TileKey::of(key.cells().min).0.y + index as i32;
+                let slots = rows.into_iter().flatten().flat_map(Row::keys).filter(differs);
+                tiles.extend(BTreeSet::from_iter(slots.map(|slot| slot.0)).into_iter().map(|x| TileKey([x, z].into())));
+            }
+            tiles
         })
     }
 
@@ -326,13 +353,14 @@ impl Scatter {
     pub(crate) fn bytes_not_in(&self, other: Option<&Self>) -> usize {
         let mut bytes = 0;
         for (key, area) in self.areas.iter().filter(|_| other.is_none_or(|other| !self.is_clone_of(other))) {
-            let theirs = other.and_then(|other| other.areas.get(key));
-            for (slot, entry) in area.written.iter().filter(|_| theirs.is_none_or(|it| !Arc::ptr_eq(area, it))) {
-                let is_shared = theirs.and_then(|it| it.written.get(slot)).map(Entry::address) == Some(entry.address());
-                bytes += match entry {
-                    Entry::Held(instances) if !is_shared => instances.bytes(),
-                    _ => PLOT_BYTES,
-                };
+            for (_, [ours, theirs]) in unshared_rows([Some(area), other.and_then(|other| other.areas.get(key))]) {
+                for (slot, entry) in ours.into_iter().flatten() {
+                    let is_shared = theirs.and_then(|row| row.get(slot)).map(Entry::address) == Some(entry.address());
+                    bytes += match entry {
+                        Entry::Held(instances) if !is_shared => instances.bytes(),
+                        _ => PLOT_BYTES,
+                    };
+                }
             }
         }
         bytes

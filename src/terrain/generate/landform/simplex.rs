@@ -56,17 +56,20 @@ pub(super) fn simplex(seed: i32, at: &Places, shift: DVec2) -> Values {
         let near = 0.5 - x * x - y * y;
         let diagonal = 1.0 - 2.0 * UNSKEW;
         let far = 2.0 * diagonal * (1.0 / UNSKEW - 2.0) * unskew + (-2.0 * diagonal * diagonal + near);
-        let mut put = |corner: usize, step: [i32; 2], offset: [f32; 2], closeness: f32| {
+        let corners = [
+            ([0, 0], [x, y], near),
+            ([i32::from(!is_lower), i32::from(is_lower)], [side_x, side_y], 0.5 - side_x * side_x - side_y * side_y),
+            ([1, 1], [x - diagonal, y - diagonal], far),
+        ];
+        for corner in 0..3 {
+            let (step, offset, closeness) = corners[corner];
             let key = seed ^ (column + step[0]).wrapping_mul(PRIMES[0]) ^ (row + step[1]).wrapping_mul(PRIMES[1]);
             let hash = key.wrapping_mul(0x27d4_eb2d);
             picks[corner][lane] = (hash ^ (hash >> 15)) >> 1;
             [across[corner][lane], down[corner][lane]] = offset;
             weights[corner][lane] =
                 if closeness > 0.0 { (closeness * closeness) * (closeness * closeness) } else { 0.0 };
-        };
-        put(0, [0, 0], [x, y], near);
-        put(1, [i32::from(!is_lower), i32::from(is_lower)], [side_x, side_y], 0.5 - side_x * side_x - side_y * side_y);
-        put(2, [1, 1], [x - diagonal, y - diagonal], far);
+        }
     }
     let table = &*GRADIENTS;
     let mut sum = [0.0; LANES];
