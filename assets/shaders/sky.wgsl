@@ -53,8 +53,8 @@ fn fragment(in: Backdrop) -> SceneOutput {
     below = hazed(water(vec3f(0.0), entry, 1e4, 1.0, 0.0), entry);
 #else
     // It fades to a dark neutral, against which a terrain's edge is clear.
-    let depths = (frame.lower.rgb + frame.upper.rgb) * 0.17;
-    below = mix(depths, clear_sky(direction), 1.0 / (1.0 + 30.0 * abs(up)));
+    let depths = frame.lower.rgb * 0.02 + frame.upper.rgb * 0.15;
+    below = mix(depths, clear_sky(direction), 1.0 / (1.0 + 70.0 * abs(up)));
 #endif
     var light = mix(below, above, saturate(up / pixel + 0.5));
 #ifdef SEA
