@@ -1,7 +1,7 @@
 // The land in the sea, or with RIVERS in a river. It gives the water again, with land in the place of sky.
 
 #import landwright::air::hazed
-#import landwright::frame::{PI, frame}
+#import landwright::frame::frame
 #ifdef RIVERS
 #import landwright::ground::{Chunk, in_world}
 #import landwright::river::{WaterFragment, river_surface, water_vertex}
@@ -9,7 +9,7 @@
 @group(2) @binding(0) var scene_light: texture_2d<f32>;
 @group(2) @binding(1) var scene_depth: texture_depth_multisampled_2d;
 #else
-#import landwright::screen::screen_corner
+#import landwright::screen::{Sight, sight_corner}
 #import landwright::sea::{in_sea_frame, is_diving, sea_depth, sea_surface}
 
 @group(1) @binding(0) var scene_light: texture_2d<f32>;
@@ -93,21 +93,13 @@ fn fragment(in: WaterFragment) -> @location(0) vec4f {
     return with_land(in.clip.xy, in_world(in.local), surface.normal, surface.mirror * (1.0 - surface.foam) * surface.cover * shown, surface.sky);
 }
 #else
-struct Screen {
-    @builtin(position) clip: vec4f,
-    // Through its pixel, to a metre ahead.
-    @location(0) direction: vec3f,
-}
-
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Screen {
-    let corner = screen_corner(index);
-    let in_view = vec3f(corner * vec2f(frame.view.x / frame.view.y, 1.0) * tan(PI / 6.0), -1.0);
-    return Screen(vec4f(corner, 0.0, 1.0), (frame.world_from_view * vec4f(in_view, 0.0)).xyz);
+fn vertex(@builtin(vertex_index) index: u32) -> Sight {
+    return sight_corner(index);
 }
 
 @fragment
-fn fragment(in: Screen) -> @location(0) vec4f {
+fn fragment(in: Sight) -> @location(0) vec4f {
     var shown = 0.0;
     var deepest = 0.0;
     for (var index = 0; index < 4; index++) {

@@ -1,21 +1,14 @@
 // The backdrop: one triangle at the far plane, drawn where nothing else is.
 
 #import landwright::air::{clear_sky, hazed}
-#import landwright::frame::{PI, SOFT, frame, grain, turned}
-#import landwright::screen::screen_corner
+#import landwright::frame::{SOFT, frame, grain, turned}
+#import landwright::screen::{Sight, sight_corner}
 #import landwright::sea::{in_sea_frame, is_diving, murky, sea_depth, water}
 #import landwright::targets::{SceneOutput, storable}
 
-struct Backdrop {
-    @builtin(position) clip: vec4f,
-    @location(0) direction: vec3f,
-}
-
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Backdrop {
-    let corner = screen_corner(index);
-    let in_view = vec3f(corner * vec2f(frame.view.x / frame.view.y, 1.0) * tan(PI / 6.0), -1.0);
-    return Backdrop(vec4f(corner, 0.0, 1.0), (frame.world_from_view * vec4f(in_view, 0.0)).xyz);
+fn vertex(@builtin(vertex_index) index: u32) -> Sight {
+    return sight_corner(index);
 }
 
 // A thin layer overhead, infinitely far, so that it stays put while the eye moves.
@@ -36,7 +29,7 @@ fn clouded(sky: vec3f, direction: vec3f) -> vec3f {
 }
 
 @fragment
-fn fragment(in: Backdrop) -> SceneOutput {
+fn fragment(in: Sight) -> SceneOutput {
     let direction = normalize(in.direction);
     let pixel = 1.155 / frame.view.y;
     let disc = saturate((0.011 - distance(direction, frame.toward_sun.xyz)) / pixel + 0.5);

@@ -227,6 +227,11 @@ fn a_projection_in_arc_infos_lines_reaches_a_geotiff_as_gdal_reads_those() {
             [0, 1].map(|axis| info["wgs84Extent"]["coordinates"][0][0][axis].as_f64().expect(&prj))
         });
         assert!((0..2).all(|axis| (ours[axis] - theirs[axis]).abs() < 1e-5), "{prj}: {ours:?}, {theirs:?}");
+        let whole = folder.read("out.tif");
+        std::fs::write(folder.path("a.prj"), format!("Projection {prj}\n").replace('\n', "\r")).unwrap();
+        folder.ours("a.asc", "");
+        folder.run("export it.jarviglevel -o out.tif", "");
+        assert!(folder.read("out.tif") == whole, "{prj}, with bare carriage returns");
     }
 }
 

@@ -4,15 +4,19 @@
 
 #import landwright::frame::{frame, sky_view, tiling}
 
+// The brightness of the sky on screen, where the mean of its blue is 1 in the sky view.
+const SKY_GAIN: f32 = 0.55;
+
 // Without the sun's disc and the clouds. Below the horizon it is the horizon's colour.
 fn clear_sky(direction: vec3f) -> vec3f {
+    // The cosine of its bearing from the sun's.
     let level = dot(direction.xz, frame.toward_sun.xz) * inverseSqrt(dot(direction.xz, direction.xz) * dot(frame.toward_sun.xz, frame.toward_sun.xz) + 1e-12);
     let at = sqrt(saturate(vec2f(0.5 - 0.5 * level, max(direction.y, 0.0) + 0.02)));
     let texel = textureSampleLevel(sky_view, tiling, (at * 31.0 + 0.5) / 32.0, 0.0);
     // Henyey and Greenstein's phase function, for an asymmetry of 0.8, and a wider glow with 0.5.
     let peaks = inverseSqrt(vec2f(1.64, 1.25) - vec2f(1.6, 1.0) * dot(direction, frame.toward_sun.xyz));
     let phase = dot(peaks * peaks * peaks, vec2f(0.0286, 2.0 * 0.0597));
-    return (texel.rgb + frame.aureole.rgb * texel.a * phase) * frame.sky_tint.rgb * 0.55;
+    return (texel.rgb + frame.aureole.rgb * texel.a * phase) * frame.sky_tint.rgb * SKY_GAIN;
 }
 
 // The haze lies in a layer that thins with height. Blue is scattered first.

@@ -51,7 +51,7 @@ struct Frame {
     // The eye in the sea's frame: its phase in X and Z, and its height over the water. w: how clear the water is.
     sea: vec4f,
     toward_sun: vec4f,
-    // w: how much surf the water has.
+    // w: how much surf the water has, which is 1 for a sea and less for a lake.
     sunlight: vec4f,
     sky_tint: vec4f,
     // The colours of the glow around the sun, and of the sun at the height of the clouds.

@@ -137,9 +137,10 @@ fn an_instance_that_both_sides_changed_is_a_conflict_and_stays_one() {
     let sized = |size: f64| json!({"op": "set_instance", "at": [0, 0], "size": size});
     let moved = |x: f64| json!({"op": "set_instance", "at": [0, 0], "to": [x, 9]});
     let erased = json!({"op": "scatter", "erase": true});
-    for [ours, theirs] in [[sized(2.0), sized(3.0)], [moved(-20.0), moved(20.0)], [erased, sized(3.0)]] {
-        for (choice, winner) in [(Choice::Ours, &ours), (Choice::Theirs, &theirs)] {
-            let Merged { level, conflicts, .. } = merged(&base, from_ref(&ours), from_ref(&theirs), choice);
+    let edits = [sized(2.0), sized(3.0), moved(-20.0), moved(20.0), erased];
+    for (ours, theirs) in edits.iter().flat_map(|a| edits.iter().filter(move |b| a != *b).map(move |b| (a, b))) {
+        for (choice, winner) in [(Choice::Ours, ours), (Choice::Theirs, theirs)] {
+            let Merged { level, conflicts, .. } = merged(&base, from_ref(ours), from_ref(theirs), choice);
             assert!(conflicts.len() == 1 && scatter(&level) == scatter(&after(&base, from_ref(winner))), "{winner}");
         }
     }

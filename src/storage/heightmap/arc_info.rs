@@ -41,7 +41,7 @@ pub(super) struct ArcInfo(String);
 
 impl ArcInfo {
     pub(super) fn new(text: &str) -> Self {
-        Self(text.to_lowercase())
+        Self(text.to_lowercase().replace('\r', "\n"))
     }
 
     pub(super) fn value(&self, name: &str) -> Option<&str> {

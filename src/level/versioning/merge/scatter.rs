@@ -1,5 +1,6 @@
 //! Merges scatter. An instance is known by its model and place, and one that has moved by its size, turn and lean.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -8,6 +9,9 @@ use crate::grid::TileKey;
 use crate::terrain::Terrain;
 use crate::terrain::scatter::{Instance, Scatter};
 
+/// Where a side has added more of a model to one tile than this, it used a brush, and any likeness is chance.
+const MOST_MOVED: usize = 8;
+
 /// An instance's model, and its bytes but for its place.
 type Likeness = (Arc<str>, u16, u8, u8);
 
@@ -15,7 +19,7 @@ fn likeness(model: &Arc<str>, instance: &Instance) -> Likeness {
     (model.clone(), instance.size, instance.turn, instance.lean)
 }
 
-/// What each side has made of one instance. An erased one is empty.
+/// What each side has made of one instance that both have changed. An erased one is empty.
 struct Clash {
     model: Arc<str>,
     ours: (TileKey, Vec<Instance>),
@@ -32,19 +36,17 @@ fn at_place<'a>(plot: &'a [Instance], like: &Instance) -> &'a [Instance] {
     &plot[plot.partition_point(|it| place(it) < place(like))..plot.partition_point(|it| place(it) <= place(like))]
 }
 
-/// The instances that a side has added, of those likenesses that `gone` has once.
-fn moved(
-    side: &Scatter,
-    base: &Scatter,
-    gone: &HashMap<Likeness, usize>,
-) -> BTreeMap<Likeness, Vec<(TileKey, Instance)>> {
-    let mut found = BTreeMap::<_, Vec<_>>::new();
-    for tile in if gone.is_empty() { Vec::new() } else { side.changed_tiles(base) } {
+/// Where a side may have moved instances to: the few that it has added to a tile, by their likeness. A likeness that
+/// several have tells nothing, and has `None`.
+fn arrivals(side: &Scatter, base: &Scatter) -> HashMap<Likeness, Option<(TileKey, Instance)>> {
+    let mut found = HashMap::new();
+    for tile in side.changed_tiles(base) {
         let old = plots_of(base, tile);
         for (model, instances) in plots_of(side, tile) {
             let is_new = |it: &&Instance| old.get(&model).is_none_or(|old| at_place(old, it).is_empty());
-            for instance in instances.iter().filter(is_new).filter(|it| gone.get(&likeness(&model, it)) == Some(&1)) {
-                found.entry(likeness(&model, instance)).or_default().push((tile, *instance));
+            let added = Vec::from_iter(instances.iter().filter(is_new));
+            for &instance in added.iter().filter(|_| added.len() <= MOST_MOVED) {
+                found.entry(likeness(&model, instance)).and_modify(|it| *it = None).or_insert(Some((tile, *instance)));
             }
         }
     }
@@ -54,8 +56,7 @@ fn moved(
 /// Returns ours with their changes, but for the clashes.
 fn combined(base: &Scatter, ours: &Scatter, theirs: &Scatter) -> (Scatter, Vec<Clash>) {
     let (mut merged, mut clashes) = (ours.clone(), Vec::new());
-    // How many of each likeness both sides have taken from their places.
-    let mut gone = HashMap::<Likeness, usize>::new();
+    let mut arrived = LazyCell::new(|| [ours, theirs].map(|side| arrivals(side, base)));
     for tile in theirs.changed_tiles(base) {
         let sides = [base, ours, theirs].map(|side| plots_of(side, tile));
         for model in BTreeSet::from_iter(sides[0].keys().chain(sides[2].keys())) {
@@ -67,26 +68,34 @@ fn combined(base: &Scatter, ours: &Scatter, theirs: &Scatter) -> (Scatter, Vec<C
             for place in &places {
                 let [old, own, new] = plots.map(|plot| at_place(plot, place));
                 kept.extend(if own == old { new } else { own });
-                if own != old && new != old && own != new {
-                    clashes.push(Clash { model: model.clone(), ours: (tile, own.into()), theirs: (tile, new.into()) });
-                } else if own.is_empty() && new.is_empty() {
-                    *gone.entry(likeness(model, place)).or_default() += 1;
+                if own == old || new == old {
+                    continue;
+                }
+                // One that has left its place was moved, or else erased.
+                let [ours, theirs] = [(0, own), (1, new)].map(|(side, here)| {
+                    let left = old.first().filter(|_| here.is_empty());
+                    let moved =
+                        left.and_then(|it| LazyCell::force_mut(&mut arrived)[side].remove(&likeness(model, it))?);
+                    moved.map_or_else(|| (tile, here.to_vec()), |(to, instance)| (to, vec![instance]))
+                });
+                if ours != theirs {
+                    clashes.push(Clash { model: model.clone(), ours, theirs });
                 }
             }
             merged.edit(tile, model, |all| *all = kept);
         }
     }
-    let [by_us, by_them] = [ours, theirs].map(|side| moved(side, base, &gone));
-    for (like, own) in by_us {
-        if let ([own], Some([new])) = (&own[..], by_them.get(&like).map(Vec::as_slice))
-            && own != new
-        {
-            let clash = Clash { model: like.0, ours: (own.0, vec![own.1]), theirs: (new.0, vec![new.1]) };
-            merged.edit(new.0, &clash.model, |all| all.retain(|it| *it != new.1));
-            clashes.push(clash);
-        }
-    }
+    // Where they moved one to, it has come in with their additions.
+    remove(&mut merged, &clashes, |clash| &clash.theirs);
     (merged, clashes)
+}
+
+/// Takes one side of each clash out.
+fn remove(scatter: &mut Scatter, clashes: &[Clash], side: fn(&Clash) -> &(TileKey, Vec<Instance>)) {
+    for run in clashes.chunk_by(|a, b| a.model == b.model && side(a).0 == side(b).0) {
+        let gone = BTreeSet::from_iter(run.iter().flat_map(|clash| &side(clash).1));
+        scatter.edit(side(&run[0]).0, &run[0].model, |all| all.retain(|it| !gone.contains(it)));
+    }
 }
 
 /// `terrain` has our scatter. All of its clashes are one conflict.
@@ -98,10 +107,7 @@ pub(super) fn merge(name: &str, terrain: &mut Terrain, base: &Scatter, theirs: &
         let cause =
             format!("both sides changed {} instance{}", clashes.len(), if clashes.len() == 1 { "" } else { "s" });
         if log.decide(&format!("{name:?} > scatter instances"), cause, Some(outline), false) != Choice::Ours {
-            for run in clashes.chunk_by(|a, b| a.model == b.model && a.ours.0 == b.ours.0) {
-                let own = BTreeSet::from_iter(run.iter().flat_map(|clash| &clash.ours.1));
-                merged.edit(run[0].ours.0, &run[0].model, |all| all.retain(|it| !own.contains(it)));
-            }
+            remove(&mut merged, &clashes, |clash| &clash.ours);
             merged.add(clashes.iter().flat_map(|Clash { model, theirs, .. }| {
                 theirs.1.iter().map(|instance| (theirs.0, &**model, *instance))
             }));
