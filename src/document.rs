@@ -54,10 +54,12 @@ impl Document {
         self.first_terrain()?.height_at(glam::dvec2(x, z))
     }
 
-    /// The first terrain's Einstein detail at a place and level. Its settings are only stored, so
-    /// the answer is `None`.
+    /// How far the first terrain's Einstein detail stands out of the ground at a place, in metres. Level 0 is the
+    /// coarsest. It is `None` while the detail is off, and wherever [`Self::height_at`] is.
     pub fn detail_displacement(&self, x: f64, z: f64, level: u32) -> Option<f32> {
-        self.first_terrain()?.detail_displacement(glam::dvec2(x, z), level)
+        let (id, ..) = self.editor.level().find_terrain(None).ok()?;
+        let relief = crate::editor::queries::relief_of(self.editor.level(), &self.editor.assets, id)?;
+        Some(relief.at(glam::dvec2(x, z), level)?.displacement_m as f32)
     }
 
     /// Writes the level atomically, and keeps the file that it replaces in `Saved/Backup` if it can.

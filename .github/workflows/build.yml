@@ -36,6 +36,24 @@ jobs:
           name: landwright-${{ runner.os }}
           path: landwright-${{ runner.os }}.tar.gz
 
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [build, test]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - name: Attach the three binaries to the tag
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md."
+          gh release upload "$GITHUB_REF_NAME" landwright-*.tar.gz --clobber
+
   test:
     runs-on: ubuntu-latest
     steps:

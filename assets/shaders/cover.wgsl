@@ -7,6 +7,7 @@
 #import landwright::light::{Surface, shade}
 #import landwright::material::looks
 #import landwright::paint::paint_at
+#import landwright::road::Road
 #import landwright::placement::from_eye
 #import landwright::sea::sea_depth
 #import landwright::shadows::sky_past_casters
@@ -229,7 +230,8 @@ fn vertex(@builtin(vertex_index) index: u32, tile: Tile) -> Fragment {
     if chances.w > amount {
         return out;
     }
-    let land = land_at(GroundPoint(local, vec3f(0.0), vec3f(0.0), grid, soil.normal, soil.openness, 0.05 * spacing, 0.0));
+    var no_road: Road;
+    let land = land_at(GroundPoint(local, vec3f(0.0), vec3f(0.0), grid, soil.normal, soil.openness, 0.05 * spacing, 0.0, no_road, vec4f(0.0)));
     let luck = dice(tile.seed.y ^ (item * 0x632be5abu));
     let seed = Seed(luck, tuft, colour_on(land, looks[own_class]), soil.normal, local, cover.w, pow(remoteness, 0.9) * sqrt(560.0 / max(tile.thinning.x, 110.0)), gust(root));
     let corner = corner_of(index % CORNERS, seed);

@@ -13,6 +13,7 @@ const OWN_MATERIAL = 2u;
 const SELECTED = 4u;
 const STAND_IN = 8u;
 const NO_TEXTURE_SET = 16u;
+const METRIC_GRID = 32u;
 
 struct Instance {
     // The rows of the matrix from the model to an offset from the eye.
@@ -59,7 +60,9 @@ fn vertex(corner: ModelVertex, instance: Instance) -> Fragment {
     let clip = clip_of(offset);
     let normal = linear * (corner.normal / scale / scale);
     let tangent = vec4f(linear * corner.tangent.xyz, corner.tangent.w * sign(determinant(linear)));
-    return Fragment(clip, offset, normal, corner.uv, colour, emissive, corner.position * scale, instance.switches, corner.more_uvs, tangent);
+    // A block's grid starts at its corner.
+    let in_model_m = (corner.position + select(0.0, 0.5, (instance.switches & METRIC_GRID) != 0u)) * scale;
+    return Fragment(clip, offset, normal, corner.uv, colour, emissive, in_model_m, instance.switches, corner.more_uvs, tangent);
 }
 
 // A chequerboard of half-metre squares that blurs to grey in the distance.
@@ -67,6 +70,15 @@ fn chequer(at_m: vec3f) -> f32 {
     let waves = sin((at_m + 0.13) * 2.0 * PI);
     let sides = clamp(waves / max(fwidth(at_m) * 2.0 * PI, vec3f(1e-6)), vec3f(-1.0), vec3f(1.0));
     return 0.5 + 0.5 * sides.x * sides.y * sides.z;
+}
+
+// How much of a pixel is on a line, with one every `step_m`. A face has none along the axis that it faces.
+fn grid_lines(at_m: vec3f, step_m: f32, width_m: f32) -> f32 {
+    let pixel_m = max(fwidth(at_m), vec3f(1e-7));
+    let gap_m = abs(fract(at_m / step_m + 0.5) - 0.5) * step_m;
+    let facing = abs(normalize(cross(dpdx(at_m), dpdy(at_m))));
+    let cover = saturate((0.5 * width_m - gap_m) / pixel_m + 0.5) * min(width_m / pixel_m, vec3f(1.0)) * step(facing, vec3f(0.98));
+    return max(cover.x, max(cover.y, cover.z));
 }
 
 #ifdef SHADOW
@@ -83,6 +95,7 @@ fn fragment(in: Fragment) {
 fn fragment(in: Fragment) -> SceneOutput {
     let texel = part_texel(in.uv, in.more_uvs, in.normal, in.tangent);
     let squares = chequer(in.in_model_m);
+    let lines = max(0.6 * grid_lines(in.in_model_m, 1.0, 0.03), 0.22 * grid_lines(in.in_model_m, 0.25, 0.012));
     let eye = toward_eye(in.offset);
     let is_own = (in.switches & OWN_MATERIAL) != 0u;
     let coverage = select(1.0, part_coverage(texel.colour.a), is_own);
@@ -104,6 +117,9 @@ fn fragment(in: Fragment) -> SceneOutput {
         // The factors were meant to multiply textures; alone they would make white metal.
         surface.colour *= mix(0.45, 0.6, squares);
         surface.metallic = 0.0;
+    }
+    if (in.switches & METRIC_GRID) != 0u {
+        surface.colour *= 1.0 - lines;
     }
     if (in.switches & STAND_IN) != 0u {
         surface.colour = vec3f(0.9, 0.02, 0.8) * squares + 0.02;

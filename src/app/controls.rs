@@ -77,3 +77,9 @@ pub(crate) fn checkbox(ui: &mut Ui, context: &EditorContext, switch: Switch) {
     let label = action.spec().label;
     offer(ui, context, action, |ui| ui.checkbox(&mut switch.is_on(&context.settings), label));
 }
+
+pub(crate) fn switches(ui: &mut Ui, context: &EditorContext, switches: &[Switch]) {
+    ui.columns(2, |columns| {
+        switches.iter().enumerate().for_each(|(index, &switch)| checkbox(&mut columns[index % 2], context, switch))
+    });
+}

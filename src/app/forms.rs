@@ -1,5 +1,8 @@
 //! The rows that several forms share.
 
+use crate::terrain::scatter::SIZE_RANGE;
+use crate::terrain::stack::features::Feature;
+use crate::tools::stroke::BrushKind;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -116,15 +119,35 @@ pub(crate) fn optional_length(
 }
 
 /// Only where there are features for it to matter.
-pub(crate) fn layer_row(ui: &mut Ui, context: &EditorContext, mut layer: Layer) -> Layer {
-    if context.ground().is_some_and(|(.., terrain)| terrain.stack.is_some()) {
-        let layers = [
-            (Layer::Sculpt, "Sculpt layer", "Over the features. It stays when they move."),
-            (Layer::Base, "Base", "Beneath the features, which keep their shape."),
-        ];
-        choices(ui, "Writes to", "Which layer of the stack changes.", &mut layer, &layers);
+pub(crate) fn layer_row(ui: &mut Ui, context: &mut EditorContext, brush: BrushKind) {
+    const HELP: &str = "Which layer of the stack changes.";
+    let Some((_, extension, _)) = context.ground().filter(|(.., terrain)| terrain.stack.is_some()) else { return };
+    let old = context.layer_of(brush);
+    let mut layer = old;
+    let named = |feature: &Feature| match (old, Layer::of(feature)) {
+        (Layer::Mask(key), _) if feature.kind.is_entry() && feature.key == key => {
+            Some((old, format!("Mask of {}", feature.id)))
+        }
+        (_, Some(own)) if matches!(own, Layer::Paint(_)) == (brush == BrushKind::Paint) => {
+            Some((own, feature.id.clone()))
+        }
+        _ => None,
+    };
+    let named = Vec::from_iter(extension.features.iter().rev().filter_map(named));
+    let [top, base] = [
+        (Layer::Sculpt, "Top layer", "Over the whole stack. It stays when that changes."),
+        (Layer::Base, "Base", "Beneath the stack, whose features keep their shape."),
+    ];
+    if named.is_empty() {
+        choices(ui, "Writes to", HELP, &mut layer, &[top, base]);
+    } else {
+        let between = named.iter().map(|(layer, name)| (*layer, name.as_str()));
+        let all = Vec::from_iter([(top.0, top.1)].into_iter().chain(between).chain([(base.0, base.1)]));
+        choice_row(ui, "Writes to", HELP, &mut layer, &all);
     }
-    layer
+    if layer != old {
+        context.write_to(layer);
+    }
 }
 
 pub(crate) fn seed_row(ui: &mut Ui, seed: &mut u32) {
@@ -149,7 +172,9 @@ fn span_row(ui: &mut Ui, [label, help, unit]: [&str; 3], span: &mut Span, usual:
         let ends = [*bounds.start(), *bounds.end()];
         for (end, name) in ["from", "to"].into_iter().enumerate().filter(|_| on) {
             let mut value = span.0[end].unwrap_or(ends[end]);
-            let field = number_field(&mut value, -1e6..=1e6).speed((ends[1] - ends[0]) / 300.0).suffix(unit);
+            let field = number_field(&mut value, -1e6..=1e6).speed((ends[1] - ends[0]) / 300.0);
+            let field =
+                if span.0[end].is_some() { field.suffix(unit) } else { field.custom_formatter(|_, _| "any".into()) };
             if ui
                 .add(field.min_size(vec2(58.0, 0.0)))
                 .accessible_name(format!("{label} {name}"))
@@ -261,4 +286,17 @@ pub(crate) fn shape_row(ui: &mut Ui, form: &mut Option<Form>, heightmap: Option<
     let built_in = Form::ALL.map(|(form, name)| (Some(form), name));
     let all: Vec<_> = built_in.into_iter().chain(heightmap.map(|name| (None, name))).collect();
     choice_row(ui, "Shape", "A built-in shape, or a heightmap of your own.", form, &all);
+}
+
+/// The least and the most size of a plant.
+pub(crate) fn sizes_row(ui: &mut Ui, help: &str, size: &mut [f64; 2]) {
+    row(ui, "Size", help, |ui| {
+        for (end, name) in ["Size from", "Size to"].into_iter().enumerate() {
+            let field = number_field(&mut size[end], SIZE_RANGE).min_size(egui::vec2(58.0, 0.0));
+            ui.add(field).accessible_name(name).on_hover_text(help);
+            // The other end gives way, so that the two never cross.
+            let [least, most] = *size;
+            *size = if end == 0 { [least, most.max(least)] } else { [least.min(most), most] };
+        }
+    });
 }

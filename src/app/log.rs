@@ -7,6 +7,7 @@ use egui::{Align2, Color32, RichText, ScrollArea};
 use super::theme;
 
 const KEPT: usize = 200;
+const LINE_HEIGHT: f32 = 16.0;
 
 pub(crate) struct Entry {
     pub text: String,
@@ -24,6 +25,11 @@ pub(crate) struct Log {
 impl Log {
     pub(crate) fn tick(&mut self, ctx: &egui::Context) {
         self.now = ctx.input(|input| input.time);
+    }
+
+    /// For another level. The log file keeps everything.
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
     }
 
     /// Goes into the log without a notice.
@@ -56,14 +62,22 @@ impl Log {
 
     pub(crate) fn show(&self, ui: &mut egui::Ui) {
         ui.add_space(3.0);
-        ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).stick_to_bottom(true).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
+        // As many whole lines as fit, so that none is cut in half.
+        let room = ui.available_height();
+        let height = (room / LINE_HEIGHT).floor().max(1.0) * LINE_HEIGHT;
+        let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).max_height(height);
+        area.stick_to_bottom(true).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
             for entry in &self.entries {
                 let times = if entry.repeats > 1 { format!("  ({} times)", entry.repeats) } else { String::new() };
-                let text = RichText::new(format!("{}{times}", entry.text)).color(entry.colour).size(12.5);
-                ui.add(egui::Label::new(text).selectable(true));
+                let text = RichText::new(format!("{}{times}", entry.text))
+                    .color(entry.colour)
+                    .size(12.5)
+                    .line_height(Some(LINE_HEIGHT));
+                ui.add(egui::Label::new(text).selectable(true).wrap());
             }
         });
+        ui.take_available_space();
     }
 
     pub(crate) fn show_notices(&self, ctx: &egui::Context, over: egui::Rect) {

@@ -215,3 +215,14 @@ pub(crate) fn load_picture(ctx: &egui::Context, picture: &Texture) -> egui::Text
 pub(crate) fn tick_row(ui: &mut Ui, label: &str, help: &str, value: &mut bool) {
     row(ui, label, help, |ui| ui.add(egui::Checkbox::without_text(value)).accessible_name(label).on_hover_text(help));
 }
+
+pub(crate) const SWITCH_WIDTH: f32 = 17.0;
+
+/// Returns whether it was clicked.
+pub(crate) fn icon_switch(ui: &mut Ui, icon: Icon, name: &str, help: &str, is_on: bool) -> bool {
+    let (rect, response) = ui.allocate_exact_size(vec2(SWITCH_WIDTH, ROW_HEIGHT), Sense::click());
+    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_on, name));
+    let faint = theme::MUTED.gamma_multiply(if response.hovered() { 1.0 } else { 0.4 });
+    paint_icon(ui.painter(), icon, rect.center(), 12.0, if is_on { theme::WARNING } else { faint });
+    response.on_hover_text(help).clicked()
+}

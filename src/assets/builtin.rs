@@ -1,12 +1,12 @@
 //! The built-in models. They stand on their origin.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec3, vec3};
 
 use super::material::Material;
 use super::model::{Model, Part};
-use super::plants;
+use super::plants::{self, built};
 use crate::terrain::scatter::VARIANTS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,21 +18,53 @@ pub(crate) enum BuiltinModel {
     Grass,
     Rock,
     House,
+    Fence,
+    Wall,
+    Lamp,
+    /// These two are for blockouts. They fill a cube of 1 m around their origin.
+    Wedge,
+    Cylinder,
 }
 
 const BARK: Vec3 = vec3(0.085, 0.055, 0.035);
 const STONE: Vec3 = vec3(0.25, 0.235, 0.21);
 
 impl BuiltinModel {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Pine, Self::Oak, Self::Birch, Self::Bush, Self::Grass, Self::Rock, Self::House];
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Pine,
+        Self::Oak,
+        Self::Birch,
+        Self::Bush,
+        Self::Grass,
+        Self::Rock,
+        Self::House,
+        Self::Fence,
+        Self::Wall,
+        Self::Lamp,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
-        ["Pine", "Oak", "Birch", "Bush", "Grass", "Rock", "House"][self as usize]
+        [
+            "Pine",
+            "Oak",
+            "Birch",
+            "Bush",
+            "Grass",
+            "Rock",
+            "House",
+            "Fence",
+            "Wall",
+            "Lamp",
+            "Block Wedge",
+            "Block Cylinder",
+        ][self as usize]
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|builtin| builtin.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .into_iter()
+            .chain([Self::Wedge, Self::Cylinder])
+            .find(|builtin| builtin.name().eq_ignore_ascii_case(name))
     }
 
     /// The one that an entity gets.
@@ -40,9 +72,16 @@ impl BuiltinModel {
         &self.variants()[0]
     }
 
+    /// What stands at the corners of a row of it.
+    pub(crate) fn post(self) -> Option<Arc<Model>> {
+        static POSTS: LazyLock<[Arc<Model>; 2]> =
+            LazyLock::new(|| [built::fence_post(), built::wall_pillar()].map(Arc::new));
+        [Self::Fence, Self::Wall].iter().position(|&it| it == self).map(|index| POSTS[index].clone())
+    }
+
     /// The shapes among which its scattered instances are shared out.
     pub(crate) fn variants(self) -> &'static [Arc<Model>] {
-        static GROWN: [OnceLock<Vec<Arc<Model>>>; BuiltinModel::ALL.len()] = [const { OnceLock::new() }; _];
+        static GROWN: [OnceLock<Vec<Arc<Model>>>; BuiltinModel::Cylinder as usize + 1] = [const { OnceLock::new() }; _];
         let grow = match self {
             Self::Pine => plants::pine,
             Self::Oak => plants::oak,
@@ -50,18 +89,26 @@ impl BuiltinModel {
             Self::Bush => plants::bush,
             Self::Grass => plants::grass,
             Self::Rock => plants::rock,
-            Self::House => |_| house(),
+            Self::House => |_| solid(Part::house),
+            Self::Fence => built::fence,
+            Self::Wall => built::wall,
+            Self::Lamp => built::lamp,
+            Self::Wedge => {
+                |_| solid(|part| part.prism([-0.5, 0.5], &[[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5]], Vec3::ONE))
+            }
+            Self::Cylinder => |_| solid(Part::cylinder),
         };
-        let count = if self == Self::House { 1 } else { VARIANTS as u32 };
+        let count =
+            if matches!(self, Self::House | Self::Lamp | Self::Wedge | Self::Cylinder) { 1 } else { VARIANTS as u32 };
         GROWN[self as usize].get_or_init(|| (0..count).map(|seed| Arc::new(grow(seed))).collect())
     }
 }
 
 /// Its colours are in its vertices.
-fn house() -> Model {
+fn solid(build: fn(&mut Part)) -> Model {
     let material = Material { base_colour: Vec3::ONE, metallic: 0.0, roughness: 0.9, emissive: Vec3::ZERO };
     let mut part = Part { material: Some(material), ..Part::default() };
-    part.house();
+    build(&mut part);
     Model::new(vec![part])
 }
 
@@ -86,6 +133,24 @@ impl Part {
 
     fn block(&mut self, min: Vec3, max: Vec3, colour: Vec3) {
         self.prism([min.x, max.x], &[[-max.z, min.y], [-min.z, min.y], [-min.z, max.y], [-max.z, max.y]], colour);
+    }
+
+    fn cylinder(&mut self) {
+        let corner = |step: u8| {
+            let (sin, cos) = libm::sincosf(f32::from(step % 32) / 32.0 * std::f32::consts::TAU);
+            vec3(sin, 0.0, cos) / 2.0
+        };
+        let up = Vec3::Y / 2.0;
+        for (from, to) in (0..32).map(|step| (corner(step), corner(step + 1))) {
+            self.coloured_facet(&[from - up, to - up, to + up, from + up], Vec3::ONE);
+        }
+        for vertex in &mut self.vertices {
+            vertex.normal = vertex.position.with_y(0.0).normalize();
+        }
+        for (from, to) in (0..32).map(|step| (corner(step), corner(step + 1))) {
+            self.coloured_facet(&[up, from + up, to + up], Vec3::ONE);
+            self.coloured_facet(&[-up, to - up, from - up], Vec3::ONE);
+        }
     }
 
     /// A cottage of 8 m by 5.6 m, with its door to +Z.

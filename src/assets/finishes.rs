@@ -186,8 +186,9 @@ fn sand() -> Layer {
     let bend = clouds(41, [11, 11], 3, 0.4);
     let calm = clouds(42, [5, 5], 2, 0.5);
     let grains = clouds(43, [120, 120], 3, 1.3);
-    let ripples =
-        field(|at| (place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 1.5).sin() * (0.7 + 0.08 * calm[at]).max(0.0));
+    let ripples = field(|at| {
+        libm::sinf(place(at).dot(vec2(15.0, 7.0)) * TAU + bend[at] * 1.5) * (0.7 + 0.08 * calm[at]).max(0.0)
+    });
     let mut layer = [field(|at| grains[at] + ripples[at] * 0.4), field(|at| ripples[at] + grains[at] * 0.1), calm];
     strew(&mut layer, 44, 200, 3.5);
     layer

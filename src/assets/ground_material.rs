@@ -102,6 +102,30 @@ impl GroundMaterial {
         self.plain_colour * hue.powf(1.7) / (1.0 + 3.0 * peak) * self.tint
     }
 
+    /// The sets whose heights give it Einstein detail, and its share of the largest displacement. A road has none.
+    pub(crate) fn relief(&self) -> Option<([Arc<LazySet>; 2], f64)> {
+        let share = match self.finish {
+            Finish::Road => return None,
+            _ if self.is_imported => 1.0,
+            Finish::Plain | Finish::Dirt | Finish::Rock => 1.0,
+            Finish::Grass | Finish::Sand | Finish::Snow => 0.4,
+        };
+        Some((self.sets.clone().or_else(|| finishes::sets_of(Finish::Dirt))?, share))
+    }
+
+    /// Whether it runs one way, as the ripples of sand do, and any set that its class has turned.
+    pub(crate) fn has_direction(&self) -> bool {
+        self.sets.is_some() && (self.turn_deg != 0.0 || self.finish == Finish::Sand && !self.is_imported)
+    }
+
+    pub(crate) fn has_relief_of(&self, other: &Self) -> bool {
+        let parts = |it: &Self| {
+            let sets = it.sets.as_ref().map(|[top, _]| Arc::as_ptr(top));
+            (sets, it.finish, it.size_m, it.turn_deg, it.is_regular)
+        };
+        parts(self) == parts(other)
+    }
+
     pub(crate) fn is_green(&self) -> bool {
         let colour = self.drawn_colour();
         colour.y > 1.05 * colour.x && colour.y > 1.3 * colour.z

@@ -105,6 +105,26 @@ impl Part {
         }
     }
 
+    /// Winds each triangle to face as its normals do. Leaves are shaded as one crown, and most renderers would
+    /// darken those that they see from behind.
+    pub(crate) fn face_normals(&mut self) {
+        for corners in self.indices.as_chunks_mut::<3>().0 {
+            let [a, b, c] = corners.map(|index| self.vertices[index as usize]);
+            if (b.position - a.position).cross(c.position - a.position).dot(a.normal + b.normal + c.normal) < 0.0 {
+                corners.swap(1, 2);
+            }
+        }
+    }
+
+    /// Adds a convex polygon, whose corners run anticlockwise.
+    pub(crate) fn add_polygon(&mut self, corners: &[Vertex]) {
+        let first = self.vertices.len() as u32;
+        if corners.len() > 2 {
+            self.vertices.extend(corners);
+            self.indices.extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
+        }
+    }
+
     /// Whether its texture leaves holes in it. Many a solid part is marked as cut out.
     pub(crate) fn has_holes(&self) -> bool {
         let is_hole = |pixel: &[u8; 4]| f32::from(pixel[3]) < self.alpha_cutoff * 255.0;
@@ -177,6 +197,26 @@ impl Model {
             collision: None,
             settings: ImportSettings::default(),
             solids: Solids::default(),
+        }
+    }
+
+    /// The same model after a turn and a move, with its coarser levels and its collision.
+    pub(crate) fn moved(&self, rotation: glam::Quat, offset: Vec3) -> Self {
+        let mut parts = self.parts.clone();
+        for part in &mut parts {
+            for vertex in &mut part.vertices {
+                vertex.position = rotation * vertex.position + offset;
+                vertex.normal = rotation * vertex.normal;
+            }
+            for tangent in &mut part.tangents {
+                *tangent = (rotation * tangent.truncate()).extend(tangent.w);
+            }
+        }
+        Self {
+            factors: self.factors,
+            coarser: self.coarser.iter().map(|level| Arc::new(level.moved(rotation, offset))).collect(),
+            collision: self.collision.as_ref().map(|shape| Box::new(shape.moved(rotation, offset))),
+            ..Self::new(parts)
         }
     }
 

@@ -1,5 +1,7 @@
 //! A texture set as it is drawn: five maps, packed into two square pictures.
 
+use super::height_mips::HeightMips;
+use std::sync::OnceLock;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec3, vec2, vec3};
@@ -23,6 +25,7 @@ pub(crate) struct TextureSet {
     pub mean: Vec3,
     /// A lit picture of it, in linear light.
     thumbnail: Vec<Vec3>,
+    heights: OnceLock<HeightMips>,
 }
 
 /// Heights are kept in deviations from their mean, so that any two sets blend evenly. Three either way fill a byte.
@@ -60,7 +63,17 @@ impl TextureSet {
             linear(small.pixels[at]) * (0.3 + 1.1 * normal_of(bumps.pixels[at]).dot(vec3(-0.5, 0.55, 0.67)).max(0.0))
         };
         let thumbnail = (0..THUMBNAIL_SIDE * THUMBNAIL_SIDE).map(lit).collect();
-        Self { mean: (sum / colour.pixels.len() as f64).as_vec3(), colour, surface, thumbnail }
+        Self {
+            mean: (sum / colour.pixels.len() as f64).as_vec3(),
+            colour,
+            surface,
+            thumbnail,
+            heights: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn heights(&self) -> &HeightMips {
+        self.heights.get_or_init(|| HeightMips::new(&self.colour))
     }
 
     /// Packs maps of one square size. A grey map has its value in red, and the normal's green points up.

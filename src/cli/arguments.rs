@@ -1,11 +1,13 @@
 //! The commands and flags. Their names are a promise.
 
+use clap::builder::{ArgPredicate, PossibleValuesParser};
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use glam::DVec2;
 
 use super::values::ground_size;
+use crate::storage::recipe::Builtin;
 
 /// A terrain and level editor. With no command, it opens the editor's window.
 #[derive(Parser)]
@@ -27,8 +29,11 @@ pub(crate) enum Task {
     New {
         /// The level to write, or a .jarvigproject to write a whole project
         out: PathBuf,
-        /// Metres along each side, or along X and along Z
-        #[arg(long, value_name = "M|WxD", default_value = "512", value_parser = ground_size, allow_hyphen_values = true)]
+        /// Start from a built-in recipe
+        #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Builtin::ALL.iter().map(|it| it.name)))]
+        recipe: Option<String>,
+        /// Metres along each side, or along X and along Z; 1024 with a recipe
+        #[arg(long, value_name = "M|WxD", default_value = "512", default_value_if("recipe", ArgPredicate::IsPresent, "1024"), value_parser = ground_size, allow_hyphen_values = true)]
         size: DVec2,
         /// Metres from one sample to the next
         #[arg(long, value_name = "M", default_value = "1")]
@@ -102,7 +107,7 @@ pub(crate) enum Task {
     Render(super::picture::RenderRequest),
     /// Make a level from an elevation file
     Import(super::transfer::ImportRequest),
-    /// Write a terrain as a heightmap, maps or a mesh
+    /// Write a terrain as a heightmap, maps or a mesh, or the whole level for an engine
     Export(super::transfer::ExportRequest),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },

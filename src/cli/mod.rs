@@ -11,6 +11,7 @@ mod teamwork;
 mod transfer;
 mod values;
 
+use crate::editor::sample;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
@@ -94,14 +95,20 @@ fn perform(arguments: Arguments, places: Places) -> Result<Verdict, Failure> {
                 return Err(failure);
             }
         }
-        Some(Task::New { out, size, spacing, chunk, height, force }) => {
+        Some(Task::New { out, recipe, size, spacing, chunk, height, force }) => {
             let holds_something = out.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
             if !force && holds_something && !has_extension(&out, project_file::EXTENSION) {
                 return Err(FileError::new(&out, "already exists; --force replaces a level").into());
             }
             let name = out.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());
             let plan = TerrainPlan { size_m: size, spacing_m: spacing, chunk_m: chunk, height_m: height };
-            let level = |name| Level::with_terrain(name, plan).map_err(|fault| FileError::new(&out, fault));
+            let level = |name| {
+                let made = match &recipe {
+                    Some(recipe) => sample::from_recipe(name, plan, recipe).map(|editor| editor.level().clone()),
+                    None => Level::with_terrain(name, plan),
+                };
+                made.map_err(|fault| FileError::new(&out, fault))
+            };
             if has_extension(&out, project_file::EXTENSION) {
                 project_file::create(&out, &level("Main")?)?
             } else {

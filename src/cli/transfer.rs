@@ -15,6 +15,7 @@ use crate::editor::ops::import::{Import, placed_beside};
 use crate::editor::session::exporting;
 use crate::editor::session::project::Places;
 use crate::editor::{Editor, UNTITLED};
+use crate::export::project::Target;
 use crate::export::{ExportOptions, Format, Map, Preset, is_same_file};
 use crate::jobs::Progress;
 use crate::level::Level;
@@ -88,6 +89,10 @@ pub(crate) struct ExportRequest {
     level: PathBuf,
     #[arg(short, long, value_name = "FILE", help = export_file_help())]
     out: PathBuf,
+    /// Write the whole level into a folder, for this program. Running it again updates that in place
+    #[arg(long, value_name = "TARGET", value_parser = one_of(Target::ALL.map(|target| (target.key(), target))),
+        conflicts_with_all = ["terrain", "range", "preset", "map", "tile", "simplify", "props"])]
+    project: Option<Target>,
     /// A terrain's name or UUID, if not the first
     #[arg(long)]
     terrain: Option<String>,
@@ -112,7 +117,7 @@ pub(crate) struct ExportRequest {
 }
 
 fn export_file_help() -> String {
-    format!("The file to write: .{}", Vec::from_iter(Format::all_extensions()).join(", ."))
+    format!("The file to write: .{}. With --project, the folder", Vec::from_iter(Format::all_extensions()).join(", ."))
 }
 
 /// Shows a bar in a terminal while `work` runs. Ctrl+C stops it with no half-written file left.
@@ -219,8 +224,13 @@ pub(crate) fn import(places: &Places, request: ImportRequest) -> Result<String, 
 }
 
 pub(crate) fn export(places: &Places, request: ExportRequest) -> Result<String, Failure> {
-    let ExportRequest { level, out, terrain, range, preset, map, tile, simplify, props } = request;
+    let ExportRequest { level, out, project, terrain, range, preset, map, tile, simplify, props } = request;
     let editor = open(places, &level)?.editor;
+    if let Some(target) = project {
+        let report =
+            watched(|progress| Ok(exporting::export_project(editor.level(), &editor.assets, target, &out, progress)?))?;
+        return Ok(told(&out, report));
+    }
     let options = ExportOptions { map, range: range.map(Into::into), preset, tile, simplify, props };
     let (id, ..) = editor.level().find_terrain(terrain.as_deref()).map_err(|fault| FileError::new(&level, fault))?;
     if terrain.is_none() && editor.level().terrains().len() > 1 {

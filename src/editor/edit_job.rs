@@ -19,6 +19,7 @@ pub(crate) struct EditJob {
     pub(super) ids: Option<Vec<Uuid>>,
     pub(super) assets: Arc<AssetLibrary>,
     pub(super) scenes: Arc<SceneCache>,
+    pub(super) defers: bool,
 }
 
 /// A finished [`EditJob`], for the editor to show or to commit.
@@ -31,8 +32,13 @@ pub(crate) struct Applied {
 }
 
 impl EditJob {
+    /// The same job, which leaves a stack underived if that would be slow. A `Deriving` follows.
+    pub(crate) fn deferring(self) -> Self {
+        Self { defers: true, ..self }
+    }
+
     pub(crate) fn run(self, progress: &Progress) -> Result<Applied, EditError> {
-        let resources = Resources { assets: &self.assets, scenes: &self.scenes, progress };
+        let resources = Resources { assets: &self.assets, scenes: &self.scenes, progress, defers: self.defers };
         let mut after = self.before.clone();
         let mut report = Report::default();
         let mut warnings = Vec::new();

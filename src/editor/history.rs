@@ -1,5 +1,6 @@
 //! Undo and redo, as pairs of whole levels that share all that they can.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::level::Level;
@@ -8,7 +9,7 @@ pub(crate) const DEFAULT_BUDGET_MB: u32 = 512;
 
 struct Step {
     label: String,
-    bytes: usize,
+    bytes: AtomicUsize,
     /// Before and after. `Record` lends its entries only shared, and old ones must be released.
     levels: Mutex<Option<Box<[Level; 2]>>>,
 }
@@ -59,10 +60,10 @@ impl History {
 
     pub(crate) fn record(&mut self, label: String, mut before: Level, after: Level) {
         let undone = (self.record.head()..self.record.len()).filter_map(|index| self.step(index));
-        self.bytes -= undone.map(|step| step.bytes).sum::<usize>();
+        self.bytes -= undone.map(|step| step.bytes.load(Relaxed)).sum::<usize>();
         let bytes = after.bytes_beyond(&before);
         self.bytes += bytes;
-        let step = Step { label, bytes, levels: Mutex::new(Some(Box::new([before.clone(), after]))) };
+        let step = Step { label, bytes: bytes.into(), levels: Mutex::new(Some(Box::new([before.clone(), after]))) };
         self.record.edit(&mut before, step);
         self.set_budget(self.budget_bytes);
     }
@@ -73,7 +74,7 @@ impl History {
         while self.bytes > bytes && self.released + 1 < self.record.head() {
             self.bytes -= self.step(self.released).map_or(0, |oldest| {
                 oldest.levels().take();
-                oldest.bytes
+                oldest.bytes.load(Relaxed)
             });
             self.released += 1;
         }
@@ -85,6 +86,20 @@ impl History {
 
     pub(crate) fn redo(&mut self, level: &mut Level) -> bool {
         self.record.redo(level).is_some()
+    }
+
+    /// Gives each step that holds a clone of `old` the level `new` in its place.
+    pub(crate) fn replace(&mut self, old: &Level, new: &Level) {
+        for step in self.record.entries().map(AsRef::as_ref) {
+            let mut levels = step.levels();
+            let Some(levels) = levels.as_mut().filter(|levels| levels.iter().any(|it| it.is_clone_of(old))) else {
+                continue;
+            };
+            levels.iter_mut().filter(|level| level.is_clone_of(old)).for_each(|level| level.clone_from(new));
+            let bytes = levels[1].bytes_beyond(&levels[0]);
+            self.bytes = self.bytes + bytes - step.bytes.swap(bytes, Relaxed);
+        }
+        self.set_budget(self.budget_bytes);
     }
 
     pub(crate) fn for_each_level(&mut self, mut change: impl FnMut(&mut Level)) {
@@ -99,6 +114,12 @@ impl History {
 
     pub(crate) fn redo_label(&self) -> Option<&str> {
         self.step(self.record.head()).map(|step| step.label.as_str())
+    }
+
+    /// The names of the steps that are kept, oldest first, and how many of them are done.
+    pub(crate) fn steps(&self) -> (Vec<&str>, usize) {
+        let kept = (self.released..self.record.len()).filter_map(|index| self.step(index));
+        (kept.map(|step| step.label.as_str()).collect(), self.record.head() - self.released)
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -3,6 +3,7 @@
 //! An [`ops::edit::Edit`] is one undo step, whether it comes from a script or from the window. A drag is a gesture:
 //! it changes the level as it goes, and ends as one step or is cancelled back to where it began.
 
+pub(crate) mod deriving;
 pub(crate) mod edit_job;
 mod history;
 pub(crate) mod ops;

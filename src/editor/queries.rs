@@ -1,5 +1,7 @@
 //! The ops that only ask.
 
+use super::ops::prefabs;
+use crate::meshing::detail::relief::{MAX_LEVEL, Relief};
 use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -8,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::ops::arguments::{Place, Several, point_of, within};
 use super::ops::transaction::{self, EditError};
-use super::ops::{features, models, palette, scatter};
+use super::ops::{models, palette, recipes, scatter, stack};
 use super::play::{Controls, Play};
 use crate::level::{Fault, Level};
 use crate::scene::SceneCache;
@@ -24,6 +26,12 @@ pub(crate) enum Query {
     Probe {
         terrain: Option<String>,
         at: DVec2,
+    },
+    Detail {
+        terrain: Option<String>,
+        at: DVec2,
+        #[serde(default)]
+        level: u32,
     },
     Ray {
         terrain: Option<String>,
@@ -48,6 +56,17 @@ pub(crate) enum Query {
         terrain: Option<String>,
     },
     Models {},
+    /// This query and the next write a file.
+    SavePrefab {
+        entity: String,
+        file: std::path::PathBuf,
+    },
+    /// Without `ids` it saves the whole stack.
+    SaveRecipe {
+        terrain: Option<String>,
+        file: std::path::PathBuf,
+        ids: Option<Vec<String>>,
+    },
     Copy {
         entity: Several,
     },
@@ -103,6 +122,13 @@ pub(super) fn answer(level: &Level, query: &Query, sources: &Sources<'_>) -> Res
     }
 }
 
+/// A terrain's Einstein detail, unless that is off.
+pub(crate) fn relief_of(level: &Level, assets: &AssetLibrary, id: uuid::Uuid) -> Option<Relief> {
+    let (entity, terrain) = level.terrain_entity(id).ok()?;
+    let settings = entity.einstein()?;
+    Some(Relief { terrain: terrain.clone(), settings, materials: assets.pictures.ground_materials(entity) })
+}
+
 /// From each class to its share. The shares are exact, so they sum to 1.
 fn weights_of(mix: Mix) -> Value {
     let exact = |share: f32| (f64::from(share) * f64::from(WHOLE)).round() / f64::from(WHOLE);
@@ -124,6 +150,16 @@ fn ask(level: &Level, query: &Query, sources: &Sources<'_>) -> Result<Value, Fau
                 "hole": terrain.is_hole_at(*at),
                 "openness": terrain.openness_at(*at),
                 "water": terrain.water_at(*at),
+            })
+        }
+        Query::Detail { terrain, at, level: fineness } => {
+            within("level", f64::from(*fineness), 0.0..=MAX_LEVEL.into())?;
+            let relief = relief_of(level, assets, level.find_terrain(terrain.as_deref())?.0);
+            let detail = relief.and_then(|relief| relief.at(*at, *fineness));
+            json!({
+                "displacement": detail.map(|it| it.displacement_m as f32).map(f64::from),
+                "tile": detail.map(|it| it.tile()),
+                "mirrored": detail.map(|it| it.hat.is_mirrored),
             })
         }
         Query::Ray { terrain, from, dir } => {
@@ -157,7 +193,8 @@ fn ask(level: &Level, query: &Query, sources: &Sources<'_>) -> Result<Value, Fau
             json!(Measure::between([end("from", from)?, end("to", to)?]))
         }
         Query::Features { terrain } => {
-            features::list(level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?.0)
+            let (entity, terrain) = level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?;
+            stack::list(entity, terrain)
         }
         Query::Scattered { terrain } => {
             let (_, _, terrain) = level.find_terrain(terrain.as_deref())?;
@@ -168,6 +205,10 @@ fn ask(level: &Level, query: &Query, sources: &Sources<'_>) -> Result<Value, Fau
             let entity = level.terrain_entity(level.find_terrain(terrain.as_deref())?.0)?.0;
             palette::describe(&entity.extension().palette, &assets.pictures.ground_materials(entity))
         }
+        Query::SaveRecipe { terrain, file, ids } => {
+            json!({"features": recipes::save(level, terrain.as_deref(), ids.as_deref(), file)?})
+        }
+        Query::SavePrefab { entity, file } => json!({"entities": prefabs::save(level, entity, file)?}),
         Query::Models {} => models::describe(level, assets),
         Query::Copy { entity } => {
             let copies = level.copies(entity.find(level)?, true)?;

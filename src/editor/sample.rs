@@ -1,5 +1,7 @@
-//! The sample island, which is a script like any other.
+//! Levels to start from: the sample island, which is a script like any other, and the built-in recipes.
 
+use super::ops::edit::Edit;
+use super::ops::recipes::AddRecipe;
 use glam::dvec3;
 
 use super::script;
@@ -15,6 +17,13 @@ pub(crate) fn island() -> Result<Editor, Fault> {
     for (line, command) in script::parse(SCRIPT)? {
         editor.apply(&command).map_err(|fault| script::on_line(line, &fault))?;
     }
+    Ok(Editor::with_assets(editor.level().clone(), editor.assets))
+}
+
+/// A level with one of the built-in recipes. It counts as unchanged too.
+pub(crate) fn from_recipe(name: &str, plan: TerrainPlan, recipe: &str) -> Result<Editor, Fault> {
+    let mut editor = Editor::new(Level::with_terrain(name, plan)?);
+    editor.apply(&Edit::AddRecipe(AddRecipe { name: Some(recipe.to_owned()), ..AddRecipe::default() }).into())?;
     Ok(Editor::with_assets(editor.level().clone(), editor.assets))
 }
 

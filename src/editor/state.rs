@@ -65,6 +65,8 @@ pub(crate) struct Editor {
     drawn_scenes: SceneCache,
     drawn_revision: Cell<u64>,
     is_flat: bool,
+    /// What is drawn in place of a terrain that is not derived yet.
+    drafts: BTreeMap<Uuid, Terrain>,
     pub assets: Arc<AssetLibrary>,
     /// In the window: what can be read of each streamed terrain without waiting.
     pub resident_sets: Option<BTreeMap<Uuid, Arc<ResidentSet>>>,
@@ -94,6 +96,7 @@ impl Editor {
             drawn_scenes: SceneCache::default(),
             drawn_revision: Cell::default(),
             is_flat: false,
+            drafts: BTreeMap::new(),
             assets,
             resident_sets: None,
             recording: None,
@@ -115,7 +118,10 @@ impl Editor {
 
     /// The level as it is drawn, for meshes, picking and the camera.
     pub(crate) fn drawn(&self) -> Cow<'_, Level> {
-        self.as_drawn(&self.level)
+        if self.drafts.is_empty() {
+            return self.as_drawn(&self.level);
+        }
+        Cow::Owned(self.as_drawn(&self.level.with_drafts(&self.drafts)).into_owned())
     }
 
     pub(crate) fn as_drawn<'a>(&self, level: &'a Level) -> Cow<'a, Level> {
@@ -233,7 +239,14 @@ impl Editor {
             }
         }
         let before = self.settled_level().clone();
-        Ok(EditJob { before, edits, ids: None, assets: self.assets.clone(), scenes: self.stored_scenes.clone() })
+        Ok(EditJob {
+            before,
+            edits,
+            ids: None,
+            assets: self.assets.clone(),
+            scenes: self.stored_scenes.clone(),
+            defers: false,
+        })
     }
 
     fn check_current(&self, applied: &Applied) -> Result<(), Fault> {
@@ -321,9 +334,27 @@ impl Editor {
     }
 }
 
+/// Deriving in the background.
+impl Editor {
+    pub(crate) fn show_drafts(&mut self, drafts: BTreeMap<Uuid, Terrain>) {
+        self.drafts = drafts;
+    }
+
+    /// Puts a derived level in the place of the one that it was derived from, wherever that is still held. It is no
+    /// step, so undo and redo find the ground ready.
+    pub(super) fn take_derived(&mut self, from: &Level, derived: &Level) {
+        let is_stroking = self.stroke_brush().is_some();
+        let level = Some(&mut self.level).filter(|_| !is_stroking);
+        let before = self.gesture.as_mut().map(|gesture| &mut gesture.before);
+        for held in level.into_iter().chain(before).chain([&mut self.saved]).filter(|held| held.is_clone_of(from)) {
+            held.clone_from(derived);
+        }
+        self.history.replace(from, derived);
+    }
+}
+
 /// Gestures.
 impl Editor {
-    #[cfg(test)]
     pub(crate) fn has_gesture(&self) -> bool {
         self.gesture.is_some()
     }
@@ -348,7 +379,12 @@ impl Editor {
         self.check_brush(kind)?;
         self.end_gesture();
         let mut after = self.level.clone();
-        let resources = Resources { assets: &self.assets, scenes: &self.stored_scenes, progress: &Default::default() };
+        let resources = Resources {
+            assets: &self.assets,
+            scenes: &self.stored_scenes,
+            progress: &Default::default(),
+            defers: false,
+        };
         let (stroke, warnings) = transaction::run(&mut after, |level| LiveStroke::begin(level, edit, resources))?;
         let before = std::mem::replace(&mut self.level, after);
         let label = kind.name().to_owned();

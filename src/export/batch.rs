@@ -148,13 +148,14 @@ impl<'a> Batch<'a> {
         let Some(kind) = self.set else { return Vec::new() };
         let name = file_name(self.path);
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let start = format!("{stem}_");
         let end = &name[stem.len()..];
         let mut outdated = Vec::new();
         for entry in fs::read_dir(folder_of(self.path)).into_iter().flatten().flatten() {
             let path = self.path.with_file_name(entry.file_name());
             let file = file_name(&path);
-            let Some(suffix) = file.strip_prefix(&start).and_then(|rest| rest.strip_suffix(end)) else { continue };
+            // Terrain3D's regions west of the origin have a minus in place of the underscore.
+            let rest = file.strip_prefix(&*stem).and_then(|rest| rest.strip_prefix(['_', '-']));
+            let Some(suffix) = rest.and_then(|rest| rest.strip_suffix(end)) else { continue };
             // Where names ignore case, a new file may have kept an old one's spelling.
             let is_respelt =
                 |new: &PathBuf| file_name(new).eq_ignore_ascii_case(&file) && target::is_same_file(new, &path);
@@ -164,7 +165,9 @@ impl<'a> Batch<'a> {
             let Ok(Some(sidecar)) = Sidecar::beside(&path) else { continue };
             let is_ours = match &sidecar.set {
                 Some(member) => member.kind == kind && member.name == name && member.file == file,
-                None => !sidecar.single && kind_by_name(suffix, &path) == Some(kind),
+                None => {
+                    !sidecar.single && file.as_bytes()[stem.len()] == b'_' && kind_by_name(suffix, &path) == Some(kind)
+                }
             };
             if is_ours {
                 outdated.push((path, sidecar.set));

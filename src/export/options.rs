@@ -40,7 +40,7 @@ pub(crate) enum OptionError {
     BadSimplify,
     #[error("--props applies only to {}", extensions_where(Format::holds_models))]
     PropsWithoutModels,
-    #[error("--tile applies to no mesh, and to no preset but unreal")]
+    #[error("--tile applies to no mesh; --project gltf writes large ground in tiles")]
     CannotTile,
     #[error("--tile must be from 1 to {MAX_QUADS} quads")]
     BadTile,
@@ -67,10 +67,7 @@ impl ExportOptions {
             (self.simplify.is_some() && !format.is_mesh(), OptionError::SimplifyWithoutMesh),
             (self.simplify.is_some_and(|metres| !(0.0..=1e6).contains(&metres)), OptionError::BadSimplify),
             (self.props && !format.holds_models(), OptionError::PropsWithoutModels),
-            (
-                self.tile.is_some() && (format.is_mesh() || self.preset.is_some_and(|it| it != Preset::Unreal)),
-                OptionError::CannotTile,
-            ),
+            (self.tile.is_some() && format.is_mesh(), OptionError::CannotTile),
             (self.tile.is_some_and(|quads| !(1..=MAX_QUADS).contains(&quads)), OptionError::BadTile),
             (self.preset == Some(Preset::Godot) && self.range.is_some(), OptionError::RangeWithGodot),
         ];

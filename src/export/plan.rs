@@ -45,17 +45,18 @@ pub(super) struct Plan<'a> {
     pub set: Option<SetKind>,
 }
 
-/// Neighbouring tiles share a row or a column, unless they are an engine's, of `engine_size` pixels.
-fn tiles(size: IVec2, quads: Option<i32>, engine_size: Option<IVec2>) -> Result<Vec<Tile>, PlanError> {
+/// Neighbouring tiles share a row or a column, unless an engine wants them otherwise.
+fn tiles(size: IVec2, quads: Option<i32>, fit: Option<&Fit>) -> Result<Vec<Tile>, PlanError> {
     let all = SampleRect { min: IVec2::ZERO, max: size };
     let Some(quads) = quads else { return Ok(vec![Tile { suffix: String::new(), rect: all }]) };
-    let (step, overlap, row) = engine_size.map_or((IVec2::splat(quads), 1, 'z'), |size| (size, 0, 'y'));
+    let overlap = fit.map_or(1, Fit::tile_overlap);
+    let step = fit.and_then(|fit| fit.tile).map_or(IVec2::splat(quads), |pixels| pixels - overlap);
     let places = SampleRect { min: IVec2::ZERO, max: (size - overlap + step - 1) / step };
     if places.count() > MAX_TILES {
         return Err(PlanError::TooManyTiles { quads, count: places.count() });
     }
     let tile = |at: IVec2| Tile {
-        suffix: format!("_x{}_{row}{}", at.x, at.y),
+        suffix: fit.map_or_else(|| format!("_x{}_z{}", at.x, at.y), |fit| fit.tile_suffix(at, places.max.y)),
         rect: SampleRect { min: at * step, max: (at + 1) * step + overlap }.within(all),
     };
     Ok(places.squares(1).map(tile).collect())
@@ -68,7 +69,7 @@ impl<'a> Plan<'a> {
         let source = Source { samples: heights.size, spacing_m: subject.heightfield.spacing_m, corner };
         let fit = options.preset.map(|preset| preset.fit(source, options.tile)).transpose()?;
         let (size, window) = fit.as_ref().map_or((heights.size, heights.rect()), |fit| (fit.ground_size(), fit.window));
-        let tiles = tiles(window.size(), options.tile, fit.as_ref().and_then(|fit| fit.tile))?;
+        let tiles = tiles(window.size(), options.tile, fit.as_ref())?;
         let [low, high] = subject.height_range();
         Ok(Self {
             subject,
@@ -144,9 +145,7 @@ impl<'a> Plan<'a> {
                 "{x} x {z} pixels are the ground, and the rest repeat its edge, up to a size that the engine takes"
             ));
         }
-        if let Some(IVec2 { x, y }) = self.fit.as_ref().and_then(|fit| fit.tile) {
-            report.notes.push(format!("each tile has {x} x {y} pixels and shares no edge, so that together they make a size that World Partition takes"));
-        }
+        report.notes.extend(self.fit.as_ref().and_then(Fit::tiles_note));
         if self.fit.is_some() && self.subject.frame.rotation.xyz().length() > 1e-6 {
             report.warnings.push(
                 "the terrain is turned, and the engine's will not be; the position is that of its first corner".into(),

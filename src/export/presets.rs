@@ -10,6 +10,8 @@ use crate::grid::SampleRect;
 
 const UNITY_QUADS: std::ops::RangeInclusive<i32> = 32..=4096;
 const UNREAL_SECTION_QUADS: [i32; 6] = [7, 15, 31, 63, 127, 255];
+/// For a landscape whose padding is hidden. Small sections would only cost draw calls there.
+const UNREAL_LARGE_SECTION_QUADS: [i32; 3] = [63, 127, 255];
 /// The most components along a side. Epic advises no more than 1024 in all.
 const UNREAL_COMPONENTS: i32 = 32;
 /// The most that are tried for tiles.
@@ -42,7 +44,7 @@ pub(super) struct Fit {
     pub refinement: IVec2,
     /// The file's pixels, counted from the ground's first.
     pub window: SampleRect,
-    /// The size of each tile, if the engine takes several files. They share no edge.
+    /// The pixels of each tile, if there are several files.
     pub tile: Option<IVec2>,
     engine: Engine,
 }
@@ -77,14 +79,15 @@ impl Preset {
         }
     }
 
-    /// Only Unreal takes tiles.
+    /// Tiles have the nearest size that the engine takes, at most `tile_quads` where there is one so small.
     pub(super) fn fit(self, source: Source, tile_quads: Option<i32>) -> Result<Fit, TooLarge> {
-        match self {
-            Self::Unity => fit_unity(source),
-            Self::Unreal => {
-                tile_quads.map_or_else(|| Ok(fit_unreal(source)), |quads| fit_unreal_tiles(source, quads + 1))
-            }
-            Self::Godot => fit_godot(source),
+        let power_of_two = |quads: i32, least: i32| 1 << quads.max(least).ilog2();
+        match (self, tile_quads) {
+            (Self::Unity, None) => fit_unity(source),
+            (Self::Unity, Some(quads)) => Ok(fit_unity_tiles(source, power_of_two(quads, *UNITY_QUADS.start()))),
+            (Self::Unreal, None) => Ok(fit_unreal(source, &UNREAL_SECTION_QUADS)),
+            (Self::Unreal, Some(quads)) => fit_unreal_tiles(source, &UNREAL_SECTION_QUADS, quads + 1),
+            (Self::Godot, _) => fit_godot(source, tile_quads.map(|quads| power_of_two(quads, 64))),
         }
     }
 }
@@ -116,11 +119,23 @@ fn fit_unity(source: Source) -> Result<Fit, TooLarge> {
     Ok(Fit { source, refinement: side / quads, window, tile: None, engine: Engine::Unity })
 }
 
+fn fit_unity_tiles(source: Source, quads: i32) -> Fit {
+    let window = SampleRect { min: IVec2::ZERO, max: round_up(source.samples - 1, quads) + 1 };
+    Fit { source, refinement: IVec2::ONE, window, tile: Some(IVec2::splat(quads + 1)), engine: Engine::Unity }
+}
+
+/// As [`Preset::fit`], for an Unreal landscape whose padding is hidden.
+pub(super) fn fit_masked_unreal(source: Source, tile_quads: Option<i32>) -> Result<Fit, TooLarge> {
+    match tile_quads {
+        Some(quads) => fit_unreal_tiles(source, &UNREAL_LARGE_SECTION_QUADS, quads + 1),
+        None => Ok(fit_unreal(source, &UNREAL_LARGE_SECTION_QUADS)),
+    }
+}
+
 /// The components that need the least padding, and of those the largest.
-fn fit_unreal(source: Source) -> Fit {
+fn fit_unreal(source: Source, section_sizes: &[i32]) -> Fit {
     let quads = source.samples - 1;
-    let choices =
-        UNREAL_SECTION_QUADS.into_iter().rev().flat_map(|section_quads| [(section_quads, 2), (section_quads, 1)]);
+    let choices = section_sizes.iter().rev().flat_map(|&section_quads| [(section_quads, 2), (section_quads, 1)]);
     let (section_quads, sections) = choices
         .filter(|(section_quads, sections)| quads.max_element() <= section_quads * sections * UNREAL_COMPONENTS)
         .min_by_key(|(section_quads, sections)| {
@@ -133,7 +148,7 @@ fn fit_unreal(source: Source) -> Fit {
 
 /// World Partition lays tiles of one size side by side, so a landscape's size must be a multiple of it. Tiles have
 /// more than half of `most_pixels` a side, and the components are those that then need the least padding.
-fn fit_unreal_tiles(source: Source, most_pixels: i32) -> Result<Fit, TooLarge> {
+fn fit_unreal_tiles(source: Source, section_sizes: &[i32], most_pixels: i32) -> Result<Fit, TooLarge> {
     let along = |samples: i32, component_quads: i32| {
         let sizes =
             ((samples - 2) / component_quads + 1..=UNREAL_TILED_COMPONENTS).map(|count| count * component_quads + 1);
@@ -142,8 +157,7 @@ fn fit_unreal_tiles(source: Source, most_pixels: i32) -> Result<Fit, TooLarge> {
             Some((size, tiles.find(|tile| size % tile == 0)?))
         })
     };
-    let choices =
-        UNREAL_SECTION_QUADS.into_iter().rev().flat_map(|section_quads| [(section_quads, 2), (section_quads, 1)]);
+    let choices = section_sizes.iter().rev().flat_map(|&section_quads| [(section_quads, 2), (section_quads, 1)]);
     let fits = choices.filter_map(|(section_quads, sections)| {
         let [x, y] = source.samples.to_array().map(|samples| along(samples, section_quads * sections));
         let window = SampleRect { min: IVec2::ZERO, max: IVec2::new(x?.0, y?.0) };
@@ -159,35 +173,68 @@ fn fit_unreal_tiles(source: Source, most_pixels: i32) -> Result<Fit, TooLarge> {
 }
 
 /// Terrain3D starts a map at a region's corner, and fills what is left of its last regions with height 0.
-fn fit_godot(source: Source) -> Result<Fit, TooLarge> {
+/// With `tile`, each region has that size and is a file.
+fn fit_godot(source: Source, tile: Option<i32>) -> Result<Fit, TooLarge> {
+    let regions = || GODOT_REGIONS.into_iter().filter(|&region| tile.is_none_or(|tile| tile == region));
     let at = |corner: IVec2, region: i32| {
         let first = corner.div_euclid(IVec2::splat(region)) * region;
         // The size is whole regions of the default size too, in case the user leaves that setting alone.
-        let size = round_up(corner - first + source.samples, region.max(GODOT_REGIONS[0]));
+        let size = round_up(corner - first + source.samples, tile.unwrap_or(region.max(GODOT_REGIONS[0])));
         let fits = first.min_element() >= -GODOT_REACH * region && (first + size).max_element() <= GODOT_REACH * region;
         let window = SampleRect { min: first - corner, max: first - corner + size };
         fits.then_some(Fit {
             source,
             refinement: IVec2::ONE,
             window,
-            tile: None,
+            tile: tile.map(IVec2::splat),
             engine: Engine::Godot { region, first },
         })
     };
     let corner =
         (source.corner.xz() / source.spacing_m).round().clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_ivec2();
-    let in_place = || GODOT_REGIONS.into_iter().filter_map(|region| at(corner, region));
-    let from_the_limit =
-        || GODOT_REGIONS.into_iter().find_map(|region| at(IVec2::splat(-GODOT_REACH * region), region));
+    let in_place = || regions().filter_map(|region| at(corner, region));
+    let from_the_limit = || regions().find_map(|region| at(IVec2::splat(-GODOT_REACH * region), region));
     let fit =
         in_place().find(|fit| fit.window.min == IVec2::ZERO).or_else(|| in_place().next()).or_else(from_the_limit);
-    fit.ok_or_else(|| too_large(source, "Terrain3D", 2 * GODOT_REACH * 2048 - 1))
+    fit.ok_or_else(|| too_large(source, "Terrain3D", 2 * GODOT_REACH * tile.unwrap_or(2048) - 1))
 }
 
 impl Fit {
     /// The size of the ground in pixels, without the padding.
     pub(super) fn ground_size(&self) -> IVec2 {
         (self.source.samples - 1) * self.refinement + 1
+    }
+
+    /// How many rows and columns neighbouring tiles share.
+    pub(super) fn tile_overlap(&self) -> i32 {
+        matches!(self.engine, Engine::Unity).into()
+    }
+
+    /// What the engine expects at the end of a tile's name. Tiles count from the north-west, and there are `rows` rows.
+    pub(super) fn tile_suffix(&self, at: IVec2, rows: i32) -> String {
+        match self.engine {
+            Engine::Unity => format!("_{}_{}", at.x, rows - 1 - at.y),
+            Engine::Unreal { .. } => format!("_x{}_y{}", at.x, at.y),
+            Engine::Godot { region, first } => {
+                let part = |index: i32| format!("{}{:02}", if index < 0 { '-' } else { '_' }, index.abs());
+                (first / region + at).to_array().map(part).concat()
+            }
+        }
+    }
+
+    /// How the tiles lie, in words.
+    pub(super) fn tiles_note(&self) -> Option<String> {
+        let IVec2 { x, y } = self.tile?;
+        let how = match self.engine {
+            Engine::Unity => {
+                "shares its edges, and ends in its numbers along X and Z, as the Terrain Toolbox's Batch mode takes them"
+            }
+            Engine::Unreal { .. } => "shares no edge, so that together they make a size that World Partition takes",
+            Engine::Godot { .. } => {
+                "is one region, named by its place as Terrain3D names it. The position below is that of the north-west one"
+            }
+        };
+        Some(format!("each tile has {x} x {y} pixels and {how}"))
     }
 
     /// What to type into the engine. Code 0 is the bottom of the range, and 65535 its top.
@@ -200,9 +247,12 @@ impl Fit {
         let number = |value: f64| (value * 1e6).round() / 1e6 + 0.0;
         match self.engine {
             Engine::Unity => vec![
-                "In Unity, under Terrain Settings > Import Raw:".into(),
+                match self.tile.map(|tile| (size - 1) / (tile - 1)) {
+                    Some(IVec2 { x, y }) => format!("In Unity's Terrain Toolbox, for {x} x {y} tiles in all:"),
+                    None => "In Unity, under Terrain Settings > Import Raw:".into(),
+                },
                 "Depth: Bit 16".into(),
-                format!("Resolution: {}", size.x),
+                format!("Resolution: {}", self.tile.unwrap_or(size).x),
                 "Byte Order: Windows".into(),
                 "Flip Vertically: off".into(),
                 format!("Terrain Width (X): {}", number(extent_m.x)),

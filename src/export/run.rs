@@ -10,6 +10,7 @@ use super::formats::{Format, Writer};
 use super::map_choice::Map;
 use super::options::ExportOptions;
 use super::plan::Plan;
+use super::presets::Preset;
 use super::raster::Raster;
 use super::subject::Subject;
 use super::{ground_mesh, maps, target};
@@ -148,7 +149,9 @@ impl Export<'_> {
 
         let files = batch.file_count();
         batch.commit(&mut report)?;
-        let written = if plan.set.is_some() { suffixed(self.path, "_*") } else { self.path.to_owned() };
+        // Terrain3D's names have a minus in place of the underscore, west of the origin.
+        let any = if self.options.preset == Some(Preset::Godot) { "*" } else { "_*" };
+        let written = if plan.set.is_some() { suffixed(self.path, any) } else { self.path.to_owned() };
         let count = if files > 1 { format!(" ({files} files)") } else { String::new() };
         report.notes.insert(0, format!("wrote {}{count}: {}", written.display(), plan.summary()));
         report.notes.extend(plan.engine_numbers());

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec3, IVec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, Vec3Swizzles};
 use uuid::Uuid;
 
+use super::look::Look;
 use crate::assets::ground_material::GroundMaterial;
 use crate::assets::material::Material;
 use crate::assets::model::Model;
@@ -20,28 +21,10 @@ use crate::terrain::palette::Palette;
 /// A model in its place.
 pub(super) struct Prop {
     pub name: String,
-    pub model: Arc<Model>,
+    pub look: Look,
     /// In the export's frame.
     pub pose: Pose,
     pub scale: DVec3,
-    pub material: Material,
-    /// Whether the model shows its own materials, with `material` in place of its first one's factors.
-    pub own_material: bool,
-}
-
-impl Prop {
-    /// A model as it is, at the origin.
-    pub(super) fn of(name: &str, model: &Arc<Model>) -> Self {
-        let material = Material { emissive: Vec3::ZERO, ..model.factors.material };
-        Self {
-            name: name.into(),
-            model: model.clone(),
-            pose: Pose::default(),
-            scale: DVec3::ONE,
-            material,
-            own_material: true,
-        }
-    }
 }
 
 /// A terrain, with what stands on it in its own frame.
@@ -101,7 +84,7 @@ impl Subject {
         let mut missing = Vec::new();
         for instance in scene.instances() {
             if instance.body.as_ref().is_some_and(|body| body.stand_in) {
-                missing.push(instance.entity.name.as_str());
+                missing.push(instance.name());
             } else {
                 self.props.extend(self.prop(instance));
             }
@@ -110,20 +93,11 @@ impl Subject {
     }
 
     fn prop(&self, instance: &SceneInstance) -> Option<Prop> {
-        let body = instance.body.as_ref().filter(|body| body.scale != DVec3::ZERO)?;
-        let solid = instance.entity.solid.as_ref()?;
-        let mut material = solid.material_for(&body.model);
-        // Without its textures, a texture set's factors would be white metal.
-        if solid.texture_set.is_some() {
-            material.metallic = 0.0;
-        }
         Some(Prop {
-            name: instance.entity.name.clone(),
-            model: body.model.clone(),
+            name: instance.name().to_owned(),
+            look: Look::of_instance(instance)?,
             pose: Pose { position: self.offset, ..Pose::default() }.carry(self.frame.relative(instance.pose)),
-            scale: body.scale,
-            material,
-            own_material: solid.own_material,
+            scale: instance.body.as_ref()?.scale,
         })
     }
 

@@ -76,7 +76,7 @@ pub(crate) struct SourceId {
     /// The address of whatever holds the tiles.
     pub holder: usize,
     /// Tells that holder's maps apart.
-    pub map: u8,
+    pub map: u64,
 }
 
 /// The samples of an endless map that are in use.

@@ -6,4 +6,4 @@ mod progress;
 
 pub(crate) use guard::{Stopped, abandon, catch_panic};
 pub(crate) use job::{Job, running};
-pub(crate) use progress::{Cancelled, Progress, checkpoint};
+pub(crate) use progress::{Cancelled, Progress, checkpoint, with_progress};

@@ -54,6 +54,17 @@ impl Progress {
     }
 }
 
+/// Runs `work` with the progress of this thread's job, for a place that can return no error. If that is cancelled, it
+/// unwinds as [`checkpoint`] does.
+pub(crate) fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = CURRENT.with_borrow(Option::clone).unwrap_or_default();
+    let result = work(&progress);
+    if progress.is_cancelled() {
+        std::panic::resume_unwind(Box::new(Cancelled));
+    }
+    result
+}
+
 /// Reports progress from a loop that can return no error. If this thread's job has been cancelled, it unwinds to
 /// the nearest [`super::catch_panic`]. Outside a job it does nothing.
 pub(crate) fn checkpoint(stage: &'static str, done: usize, of: usize) {

@@ -1,7 +1,6 @@
 //! Moving, grouping, copying and removing entities.
 //!
-//! Only a Joint makes a Transform relative to the parent. For any other entity the parent is a
-//! group, and the Transform is in the scene frame.
+//! Only a Joint makes a Transform relative to the parent. Any other is in the scene frame.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -74,17 +73,20 @@ impl Level {
         if let (Some(old), Some(new), "Transform" | "Joint") = (&entity.joint, &edited.joint, component) {
             edited = edited.posed(new.clamp(new.rest.carry(old.rest.relative(edited.transform.pose))))?;
         }
-        self.put(edited)
+        self.put_whole(edited)
     }
 
     /// Stands an entity at a pose in the scene frame, whatever its joint allows.
     pub(crate) fn place(&mut self, entity: &Entity, pose: Pose) -> Result<(), Fault> {
-        self.put(entity.carried_to(self.frame_of(entity).relative(pose))?)
+        self.put_whole(entity.carried_to(self.frame_of(entity).relative(pose))?)
     }
 
-    /// The entities of `ids` that no other of them carries through joints. Moving these moves each of `ids` once.
+    /// The entities of `ids` that no other of them carries through joints or as its group. Moving these moves each of `ids` once.
     pub(crate) fn movers(&self, ids: &BTreeSet<Uuid>) -> Vec<Arc<Entity>> {
-        let carried = |entity: &Entity| self.carriers(entity).skip(1).any(|link| ids.contains(&link.id));
+        let carried = |entity: &Entity| {
+            self.carriers(entity).skip(1).any(|link| ids.contains(&link.id))
+                || ids.len() > 1 && self.groups_around(entity).any(|group| ids.contains(&group.id))
+        };
         ids.iter()
             .filter_map(|&id| self.entity(id))
             .filter(|entity| entity.role != Role::World && !carried(entity))
@@ -99,6 +101,12 @@ impl Level {
             Some(parent) if parent.role == Role::World => Some("the world settings cannot be a group".to_owned()),
             Some(parent) if !parent.can_be_parent() => {
                 Some(format!("the engine refuses {:?} as a parent: it has only a Transform", parent.name))
+            }
+            Some(parent) if parent.is_group() && entity.role == Role::Terrain => {
+                Some("a terrain cannot be in a group".to_owned())
+            }
+            Some(parent) if parent.is_group() && parent.block().is_some() => {
+                Some("a block cannot hold other things".to_owned())
             }
             Some(parent) if self.is_within(parent, entity.id) => Some("it cannot be put under itself".to_owned()),
             _ => None,

@@ -1,5 +1,6 @@
 //! Reads and changes what an entity holds under its `landwright` keys.
 
+use super::extras::{Block, PrefabLink};
 use std::sync::LazyLock;
 
 use glam::DVec2;
@@ -38,6 +39,19 @@ impl Entity {
 
     pub(crate) fn decal(&self) -> Option<&Decal> {
         self.extras.as_ref()?.decal.as_ref()
+    }
+
+    /// Whether all that is under it moves with it.
+    pub(crate) fn is_group(&self) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.group) && self.joint.is_none()
+    }
+
+    pub(crate) fn block(&self) -> Option<Block> {
+        self.extras.as_ref()?.block
+    }
+
+    pub(crate) fn prefab(&self) -> Option<&PrefabLink> {
+        self.extras.as_ref()?.prefab.as_ref().filter(|_| self.is_group())
     }
 
     pub(crate) fn chosen_models(&self) -> impl Iterator<Item = Uuid> {

@@ -13,7 +13,7 @@ use crate::grid::{AreaKey, Layout, MAX_QUADS};
 use crate::terrain::generate::landform::LandformParams;
 use crate::terrain::generate::paint_rules::Rule;
 use crate::terrain::palette::Palette;
-use crate::terrain::stack::features::{Feature, FeatureBase, MAX_FEATURES, differing_ranges};
+use crate::terrain::stack::features::{Feature, FeatureBase, MAX_FEATURES, Mask, apply_solo, unchanged};
 use crate::terrain::stream::areas::Areas;
 use crate::terrain::surface_settings::{Species, SurfaceSettings};
 
@@ -125,11 +125,12 @@ impl TerrainExtension {
     }
 }
 
-fn read_feature(json: &Json) -> Result<Feature, Fault> {
+pub(crate) fn read_feature(json: &Json) -> Result<Feature, Fault> {
     let value = json.to_value();
     let base: FeatureBase = typed_by(std::marker::PhantomData, &value)?;
     let params = typed_by(base.kind, &value)?;
-    Feature::new(base, params).map_err(|error| Fault::at(error.key(), error.to_string()))
+    let mask = if base.kind.is_entry() { typed_by(std::marker::PhantomData, &value)? } else { Mask::default() };
+    Feature::new(base, params, mask).map_err(|error| Fault::at(error.key(), error.to_string()))
 }
 
 fn read_features(list: &Json, older: OlderFeatures<'_>) -> Result<Arc<[Feature]>, Fault> {
@@ -138,22 +139,29 @@ fn read_features(list: &Json, older: OlderFeatures<'_>) -> Result<Arc<[Feature]>
         return Err(Fault::at("features", format!("must be a list of at most {MAX_FEATURES}")));
     }
     let known = older.read;
-    let [replaced, new] = differing_ranges(older.stored, stored, Json::is_shared_with);
-    if replaced.is_empty() && new.is_empty() {
+    let found = unchanged(older.stored, stored, Json::is_shared_with);
+    if found.len() == known.len() && found.iter().all(Option::is_some) {
         return Ok(known);
     }
-    let mut features = known[..replaced.start].to_vec();
-    let kept_on_top = &known[replaced.end..];
-    for index in new {
-        let json = &stored[index];
+    let mut features = Vec::with_capacity(stored.len());
+    for (index, json) in stored.iter().enumerate() {
+        if let Some(was) = found[index] {
+            features.push(known[was].clone());
+            continue;
+        }
+        let kept_on_top = || found[index..].iter().flatten().map(|&was| &known[was]);
         let place = json["id"].text().map_or_else(|| format!("features[{index}]"), |id| format!("feature {id:?}"));
         let feature = read_feature(json).map_err(|fault| fault.inside(&place))?;
-        if features.iter().chain(kept_on_top).any(|other| other.id == feature.id) {
+        if features.iter().chain(kept_on_top()).any(|other| other.id == feature.id) {
             return Err(Fault::at(place, "another feature has this id"));
+        }
+        let shares_key = |other: &Feature| other.kind.is_entry() && other.key == feature.key;
+        if feature.kind.is_entry() && features.iter().chain(kept_on_top()).any(shares_key) {
+            return Err(Fault::at(place, "another entry has this key"));
         }
         features.push(feature);
     }
-    features.extend_from_slice(kept_on_top);
+    apply_solo(&mut features);
     Ok(features.into())
 }
 

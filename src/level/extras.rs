@@ -1,4 +1,4 @@
-//! An entity's own `landwright` key: how it follows the ground, the decal that it is, and for
+//! An entity's own `landwright` key: how it follows the ground, the decal, group or block that it is, and for
 //! the world settings the variants of models that the level has chosen.
 
 use std::collections::BTreeMap;
@@ -21,11 +21,36 @@ pub(crate) struct Decal {
     pub picture: Option<String>,
 }
 
+/// The shapes of a blockout. Each is centred on its entity, whose scale is its size in metres.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Block {
+    Box,
+    /// This and the stairs rise toward -Z.
+    Wedge,
+    Stairs,
+    Cylinder,
+    /// A wall along X.
+    Doorway,
+}
+
+/// The prefab that a group is a copy of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PrefabLink {
+    /// Its file's name, without the extension.
+    pub name: String,
+    /// Of the version that the copy was made from.
+    pub hash: String,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Extras {
     pub(super) placement: Option<Placement>,
     pub(super) decal: Option<Decal>,
+    pub(super) group: bool,
+    pub(super) block: Option<Block>,
+    pub(super) prefab: Option<PrefabLink>,
     /// By what the ids of one model's variants share.
     pub(super) models: BTreeMap<String, uuid::Uuid>,
 }

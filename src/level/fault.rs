@@ -3,6 +3,7 @@
 use crate::grid::LayoutError;
 use crate::jobs::{Cancelled, Stopped};
 use crate::terrain::generate::erosion::ErosionError;
+use crate::terrain::generate::invalid::Invalid;
 use crate::terrain::stream::areas::AreaError;
 
 /// What is wrong, and where in the level or command.
@@ -40,3 +41,9 @@ macro_rules! fault_from {
 }
 
 fault_from!(AreaError, Cancelled, ErosionError, LayoutError, Stopped);
+
+impl From<Invalid> for Fault {
+    fn from(invalid: Invalid) -> Self {
+        Self::at(&invalid.key, &invalid)
+    }
+}

@@ -8,6 +8,12 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use super::field_spec::Kind::{self, *};
 use super::field_spec::{Component, FieldSpec};
 
+/// The least and the most for Einstein detail. An edit outside them is refused, and a file's value is brought within them.
+pub(super) const DENSITY: [f64; 2] = [0.01, 100.0];
+pub(super) const DISPLACEMENT_M: [f64; 2] = [0.0, 10.0];
+pub(super) const ERROR_PX: [f64; 2] = [0.0, 1000.0];
+pub(super) const DISTANCE_M: [f64; 2] = [0.0, 1000.0];
+
 const fn field(
     key: &'static str,
     label: &'static str,
@@ -24,6 +30,10 @@ const fn optional(field: FieldSpec) -> FieldSpec {
 
 const fn from(min: f64, unit: &'static str) -> Kind {
     Number { min, max: 1e8, unit }
+}
+
+const fn between([min, max]: [f64; 2], unit: &'static str) -> Kind {
+    Number { min, max, unit }
 }
 
 const SHARE: Kind = Number { min: 0.0, max: 1.0, unit: "" };
@@ -208,15 +218,63 @@ const TERRAIN: &[FieldSpec] = &[
     field("roughness", "Roughness", SHARE, "0.92", "0 is a mirror, 1 is matt."),
     field("heights", "Heights", Samples, "\"\"", ""),
     field("layers", "Layers", Samples, "\"\"", ""),
-    field("einstein", "Detail", Flag, "false", STORED),
-    field("einstein_seed", "Seed", Whole { min: 0.0, max: u32::MAX as f64 }, "1", STORED),
-    field("einstein_density", "Density", from(0.0, ""), "1", STORED),
-    field("einstein_displacement_m", "Displacement", from(0.0, " m"), "0.05", STORED),
-    field("einstein_error_px", "Error", from(0.0, " px"), "1", STORED),
-    field("einstein_distance_m", "Distance", from(0.0, " m"), "8", STORED),
-    field("einstein_surface_class", "Surface class", Whole { min: 0.0, max: 255.0 }, "0", STORED),
-    field("cliff", "Cliff projection", Word(&["Horizontal XZ", "Dominant Axis"]), "\"Horizontal XZ\"", STORED),
-    field("einstein_debug_colors", "Debug colours", Flag, "false", STORED),
+    field("einstein", "Detail", Flag, "false", "Stones and cracks stand out of the ground near the camera."),
+    field(
+        "einstein_seed",
+        "Seed",
+        Whole { min: 0.0, max: u32::MAX as f64 },
+        "1",
+        "Another seed lays the stones out another way.",
+    ),
+    field(
+        "einstein_density",
+        "Density",
+        between(DENSITY, ""),
+        "1",
+        "How finely the material is shuffled. At 1, each half a square metre shows another part of it.",
+    ),
+    field(
+        "einstein_displacement_m",
+        "Displacement",
+        between(DISPLACEMENT_M, " m"),
+        "0.05",
+        "How far the highest stones stand out. The player still walks on the plain ground.",
+    ),
+    field(
+        "einstein_error_px",
+        "Error",
+        between(ERROR_PX, " px"),
+        "1",
+        "Relief that would look smaller than this is left out. More is quicker, and coarser.",
+    ),
+    field(
+        "einstein_distance_m",
+        "Distance",
+        between(DISTANCE_M, " m"),
+        "8",
+        "It fades away toward this distance from the camera.",
+    ),
+    field(
+        "einstein_surface_class",
+        "Surface class",
+        Whole { min: 0.0, max: 255.0 },
+        "0",
+        "Only this paint class gets it. 0 means every class. Roads and pads stay smooth.",
+    ),
+    field(
+        "cliff",
+        "Cliff projection",
+        Word(&["Horizontal XZ", "Dominant Axis"]),
+        "\"Horizontal XZ\"",
+        "Horizontal XZ leaves slopes over about 40° smooth. Dominant Axis gives them relief from the side.",
+    ),
+    field(
+        "einstein_debug_colors",
+        "Debug colours",
+        Flag,
+        "false",
+        "Tints and outlines each hat. Mirrored ones are dark blue.",
+    ),
     field("einstein_collision", "Detail collision", Flag, "false", "The engine refuses a level with this on."),
 ];
 

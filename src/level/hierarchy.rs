@@ -1,6 +1,6 @@
 //! Parents and children: walking the tree of entities, checking it, and the poses that joints hand down.
 //!
-//! Only a Joint makes a Transform relative to the parent. For any other entity the parent is just a group.
+//! Only a Joint makes a Transform relative to the parent. Any other is in the scene frame, even in a rigid group.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;

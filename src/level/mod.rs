@@ -4,7 +4,10 @@
 //! hold one. Every way to make or change one keeps it a level that the engine loads.
 
 pub(crate) mod arrange;
+pub(crate) mod blockout;
 pub(crate) mod components;
+mod deriving;
+pub(crate) mod einstein;
 mod entity;
 mod entity_extension;
 mod entity_table;
@@ -14,9 +17,11 @@ pub(crate) mod extras;
 mod fault;
 mod field_spec;
 pub(crate) mod fields;
+mod fitting;
 mod followers;
 mod georeference;
 mod ground;
+pub(crate) mod groups;
 pub(crate) mod heightfield;
 mod hierarchy;
 pub(crate) mod joint;
@@ -46,7 +51,7 @@ use uuid::Uuid;
 pub(crate) use entity::{Entity, Role, component_mut, entity_place};
 pub(crate) use fault::Fault;
 pub(crate) use ground::{GroundHit, TerrainPlan};
-pub(crate) use json::{Json, Node, typed};
+pub(crate) use json::{Json, Node, typed, typed_by};
 pub(crate) use read::MAX_ENTITIES;
 
 use crate::terrain::Terrain;

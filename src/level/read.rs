@@ -50,6 +50,8 @@ impl Level {
             level.put(entity)?;
         }
         level.take_unsettled();
+        level.locate_props();
+        level.terrains.values_mut().for_each(Terrain::trust_files);
         level.check_parents(level.entities(), |_| false)?;
         let settings = header.get_mut("world_settings").ok_or_else(|| Fault::at("world_settings", "is missing"))?;
         level.check_world(settings).map_err(|fault| fault.inside("world_settings"))?;

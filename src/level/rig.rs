@@ -40,7 +40,7 @@ impl Entity {
 impl Level {
     /// The joint rests where the part is now.
     pub(crate) fn add_joint(&mut self, entity: &Entity, kind: JointKind) -> Result<(), Fault> {
-        if entity.joint.is_some() || entity.role == Role::World {
+        if entity.joint.is_some() || entity.role == Role::World || entity.is_group() {
             return Err(Fault::at(&entity.name, "already has a Joint, or cannot take one"));
         }
         let jointed = entity.edited(|json| {

@@ -36,7 +36,7 @@ impl Level {
             if old.position.distance(pose.position) > 1e-3 || old.rotation.angle_between(pose.rotation) > 1e-3 {
                 moved.push(entity.name.clone());
             }
-            self.put(entity.carried_to(pose)?)?;
+            self.put_whole(entity.carried_to(pose)?)?;
         }
         self.take_unsettled();
         Ok(moved)

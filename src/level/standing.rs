@@ -35,9 +35,11 @@ impl Level {
     }
 
     /// The pose that an entity's placer gives it. It is `None` off the terrains, and for an entity that a joint
-    /// carries.
+    /// or a group carries.
     pub(crate) fn standing(&self, entity: &Entity) -> Option<Pose> {
-        let placement = entity.placement().filter(|_| self.carrier(entity).is_none())?;
+        let placement = entity
+            .placement()
+            .filter(|_| self.carrier(entity).is_none() && self.groups_around(entity).next().is_none())?;
         let (frame, terrain) = self.terrain_under(entity.transform.pose.position)?;
         let Pose { position, rotation } = frame.relative(Pose { rotation: entity.upright(), ..entity.transform.pose });
         let (height, up) = placement.footing(terrain, position.xz(), heading(rotation))?;
@@ -60,7 +62,8 @@ impl Level {
 
     /// Where an entity is drawn, given where it is stored.
     pub(crate) fn drawn_pose(&self, entity: &Entity, stored: Pose) -> Pose {
-        let root = self.is_flattened().then(|| self.carriers(entity).last()).flatten();
+        let root = || self.groups_around(entity).last().map(AsRef::as_ref).or(self.carriers(entity).last());
+        let root = self.is_flattened().then(root).flatten();
         let moved = root.and_then(|root| Some(self.standing(root)?.carry(root.transform.pose.relative(stored))));
         moved.unwrap_or(stored)
     }

@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use super::road_edges::RoadEdge;
+use super::road_edges::{RoadEdge, RoadTexel};
 use crate::grid::{Grid, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::stack::features::FeatureKind;
@@ -42,6 +42,8 @@ pub(crate) struct ChunkPaint {
     /// It is 1 x 1 if the whole chunk has one class.
     pub size: IVec2,
     pub cells: Vec<CellBlend>,
+    /// One for each sample, or none if no road is near.
+    pub roads: Vec<RoadTexel>,
     /// Those that it has any of.
     pub classes: Vec<u8>,
 }
@@ -79,11 +81,14 @@ impl Terrain {
         let soft = (!self.weights.is_blank_in(wide.within(all))).then(|| self.weights.window(all, wide));
         let soft = soft.filter(|weights| weights.samples.iter().any(|&weights| weights != 0));
         let is_soft = soft.is_some();
-        if !is_soft && paint.samples.iter().all(|&class| class == paint.samples[0]) {
+        let mut roads = self.pieces_near(FeatureKind::Road, wide);
+        roads.retain(|piece| !piece.is_open() && piece.feature.params.class().is_some());
+        if !is_soft && roads.is_empty() && paint.samples.iter().all(|&class| class == paint.samples[0]) {
             let class = u32::from(paint.samples[0]) << 24;
             return ChunkPaint {
                 size: IVec2::ONE,
                 cells: vec![[class | 0xff_ffff, class, class, class]],
+                roads: Vec::new(),
                 classes: vec![paint.samples[0]],
             };
         }
@@ -92,12 +97,14 @@ impl Terrain {
         for (class, _) in mixes.samples.iter().flat_map(|mix| mix.shares()) {
             is_present[usize::from(class)] = true;
         }
+        for class in roads.iter().filter_map(|piece| piece.feature.params.class()) {
+            is_present[usize::from(class)] = true;
+        }
         let classes: Vec<_> = (0..=u8::MAX).filter(|&class| is_present[usize::from(class)]).collect();
         let shares: Vec<_> = classes.iter().map(|&class| mixes.map(|mix| mix.share(class))).collect();
         let inner = |grid: &Grid<f32>, by: i32| grid.window(grid.rect().grown(-by));
         let mut hardness = if is_soft { hardness(&shares) } else { vec![1.0; rect.count()] };
         let mut weights: Vec<_> = shares.iter().map(|shares| inner(shares, REACH).samples).collect();
-        let roads = self.pieces_near(FeatureKind::Road, wide);
         let edges: Vec<_> = classes.iter().map(|&class| self.road_edges(&roads, class, rect.grown(BLUR))).collect();
         let mut smoothing = hardness.clone();
         for edges in edges.iter().flatten() {
@@ -118,7 +125,9 @@ impl Terrain {
                 }
             }
         }
-        ChunkPaint { size: rect.size() - 1, cells: cell_blends(&classes, &weights, &hardness, rect.size()), classes }
+        let cells = cell_blends(&classes, &weights, &hardness, rect.size());
+        let roads = self.road_texels(&roads, rect, |sample| mixes.at(sample - wide.min));
+        ChunkPaint { size: rect.size() - 1, cells, roads, classes }
     }
 }
 

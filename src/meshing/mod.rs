@@ -2,6 +2,7 @@
 
 pub(crate) mod blend;
 pub(crate) mod chunk;
+pub(crate) mod detail;
 pub(crate) mod lod;
 mod road_edges;
 pub(crate) mod simplify;

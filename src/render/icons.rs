@@ -1,5 +1,6 @@
 //! Line icons, for the viewport's markers and the window's buttons alike. They are sharp at any scale.
 
+use crate::level::extras::Block;
 use glam::{Vec2, vec2};
 
 use crate::level::components::LightKind;
@@ -50,6 +51,10 @@ pub(crate) enum Icon {
     Ruler,
     Road,
     River,
+    Route,
+    Trace,
+    Lake,
+    Fence,
     Pad,
     Peak,
     Patch,
@@ -62,8 +67,18 @@ pub(crate) enum Icon {
     Plan,
     Area,
     Hole,
+    Solo,
+    Lock,
+    Copy,
     Up,
     Down,
+    Group,
+    Prefab,
+    Eye,
+    Wedge,
+    Stairs,
+    Cylinder,
+    Doorway,
     Unknown,
 }
 
@@ -74,6 +89,9 @@ impl Icon {
             (_, Some(LightKind::Point)) => Self::Bulb,
             (_, Some(LightKind::Spot)) => Self::Spot,
             _ if entity.decal().is_some() => Self::Decal,
+            _ if let Some(block) = entity.block() => Self::of_block(block),
+            _ if entity.prefab().is_some() => Self::Prefab,
+            _ if entity.is_group() => Self::Group,
             (Role::World, _) => Self::World,
             (Role::Terrain, _) => Self::Terrain,
             (Role::Character, _) if entity.parent.is_none() => Self::Person,
@@ -92,11 +110,24 @@ impl Icon {
     pub(crate) fn of_feature(kind: FeatureKind) -> Self {
         match (kind, kind.outline()) {
             (FeatureKind::River, _) => Self::River,
+            (FeatureKind::Lake, _) => Self::Lake,
+            (_, Outline::Line) => Self::Fence,
             (FeatureKind::Noise, _) => Self::Patch,
+            (FeatureKind::Landform, _) => Self::Terrain,
+            (FeatureKind::Erosion, _) => Self::Rain,
+            (FeatureKind::PaintRules, _) => Self::Layers,
+            (FeatureKind::Biome, _) => Self::Tree,
+            (FeatureKind::Sculpt, _) => Self::Sculpt,
+            (FeatureKind::Paint, _) => Self::Paint,
+            (FeatureKind::Copy, _) => Self::Copy,
             (_, Outline::Path) => Self::Road,
             (_, Outline::Polygon) => Self::Pad,
             (_, Outline::Circle) => Self::Peak,
         }
+    }
+
+    pub(crate) fn of_block(block: Block) -> Self {
+        [Self::Cube, Self::Wedge, Self::Stairs, Self::Cylinder, Self::Doorway][block as usize]
     }
 
     pub(crate) fn of_brush(kind: BrushKind) -> Self {
@@ -162,6 +193,10 @@ impl Icon {
             Self::Ruler => "-10 4 4 -10 10 -4 -4 10 -10 4|-6 0 -3 3|-3 -3 -1 -1|0 -6 3 -3",
             Self::Road => "-9 9 -3 -9|9 9 3 -9|0 -8 0 -5|0 -2 0 2|0 5 0 9",
             Self::River => "-2 -9 -6 -5 -6 -2 -1 2 -1 5 -6 9|3 -9 0 -5 1 -3 6 1 7 5 4 9",
+            Self::Route => "o -7 7 2|-5 7 6 5 7 2 -6 0 -7 -3 5 -7|o 7 -7 2",
+            Self::Trace => "o -6 -7 2|-5 -5 -1 -3 -3 2 3 3 5 8|1 7 5 9 8 5",
+            Self::Lake => "-10 0 -6 -5 1 -6 8 -4 10 1 5 6 -4 6 -10 0|-5 0 -2 -1 1 1 4 0",
+            Self::Fence => "-7 -7 -7 8|0 -7 0 8|7 -7 7 8|-10 -3 10 -3|-10 3 10 3",
             Self::Pad => "-10 2 -2 -4 10 -2 2 5 -10 2|-10 2 -10 5 2 8 10 1 10 -2|2 5 2 8",
             Self::Peak => "-10 9 -3 -1 3 -1 10 9|o 0 -6 3|0 -3 0 4",
             Self::Patch => "-9 -6 6 -9 9 6 -6 9 -9 -6|-5 2 -3 -3 0 3 2 -3 5 1",
@@ -174,8 +209,20 @@ impl Icon {
             Self::Plan => "-10 7 -5 0 10 0 5 7 -10 7|1 -10 1 -3|-2 -6 1 -3 4 -6",
             Self::Area => "-9 -9 0 -9 0 9 -9 9 -9 -9|-9 0 0 0|3 -4.5 10 -4.5|6.5 -8 6.5 -1|0 0 9 0 9 9 0 9",
             Self::Hole => "-10 8 -6 -3 -1 -8 5 -5 10 8 4.5 8|-10 8 -4.5 8|o 0 4 4.5 180 360|-4.5 4 -4.5 8|4.5 4 4.5 8",
+            Self::Solo => "o 0 0 8|o 0 0 2.5",
+            Self::Lock => "-7 -1 7 -1 7 9 -7 9 -7 -1|o 0 -4 4.5 180 360|-4.5 -4 -4.5 -1|4.5 -4 4.5 -1",
+            Self::Copy => "o -3 -3 6.5 95 355|o 3 3 6.5|-1 6 3 -0.5 7 6",
             Self::Up => "-6 3 0 -3 6 3",
             Self::Down => "-6 -3 0 3 6 -3",
+            Self::Group => {
+                "-9 -5 -9 -9 -5 -9|5 -9 9 -9 9 -5|9 5 9 9 5 9|-5 9 -9 9 -9 5|-5 -5 1 -5 1 1 -5 1 -5 -5|1 -1 5 -1 5 5 -1 5 -1 1"
+            }
+            Self::Prefab => "-9 0 0 -9 9 0|-7 -2 -7 9 7 9 7 -2|-2 9 -2 3 2 3 2 9",
+            Self::Eye => "o 0 6 11.5 212 328|o 0 -6 11.5 32 148|o 0 0 2.5",
+            Self::Wedge => "-9 8 9 8 9 -7 -9 8",
+            Self::Stairs => "-9 8 -9 3 -3 3 -3 -2 3 -2 3 -8 9 -8 9 8 -9 8",
+            Self::Cylinder => "-7 -6 -4 -8.5 4 -8.5 7 -6 4 -3.5 -4 -3.5 -7 -6 -7 6 -4 8.5 4 8.5 7 6 7 -6",
+            Self::Doorway => "-9 8 -9 -8 9 -8 9 8 3 8 3 -2 -3 -2 -3 8 -9 8",
             Self::Unknown => "o 0 -4 4.5 180 420|2.2 0 0 1.5 0 4|o 0 8 0.5",
         }
     }

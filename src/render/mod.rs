@@ -132,7 +132,6 @@ impl Renderer {
     }
 
     /// Whether the last frame had everything that it asked for.
-    #[cfg(test)]
     pub(crate) fn is_settled(&self) -> bool {
         self.background.jobs_started() == self.jobs_seen
     }
@@ -186,7 +185,8 @@ impl Renderer {
 
         let [all_draws, all_triangles] = draws.totals();
         let ground_bytes = ground.bytes();
-        let all_bytes = ground_bytes
+        let all_bytes = counts.detail_bytes
+            + ground_bytes
             + ground.shared_bytes()
             + models.bytes()
             + targets.bytes()

@@ -59,6 +59,20 @@ impl Frame<'_> {
         }
     }
 
+    /// The shader defs of `terrain.wgsl`.
+    pub(super) fn ground_defs(&self, terrain: &TerrainDraw<'_>) -> [(&'static str, bool); 7] {
+        let parts = terrain.parts;
+        [
+            self.sea_def(),
+            self.casters_def(),
+            ("DETAIL", parts.detail),
+            ("DECALS", parts.decals),
+            ("AIDS", parts.aids),
+            ("EXTRA_AIDS", parts.extra_aids),
+            ("REFERENCE", parts.image),
+        ]
+    }
+
     /// The shader def with which `lib/sea.wgsl` shows surfaces through the sea.
     pub(super) fn sea_def(&self) -> (&'static str, bool) {
         ("SEA", self.sea.is_some())
@@ -85,6 +99,10 @@ pub(crate) struct Counts {
     pub ground_draws: usize,
     /// The samples of terrain shadow that were worked out and uploaded again.
     pub shadow_samples: usize,
+    /// Of Einstein detail: the patches that are new in this frame, the triangles that it drew, and all that it keeps.
+    pub patches_made: usize,
+    pub detail_triangles: usize,
+    pub detail_bytes: usize,
     /// These three are of all passes.
     pub all_draws: usize,
     pub all_triangles: usize,

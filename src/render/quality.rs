@@ -35,6 +35,8 @@ pub(super) struct Budget {
     /// How many times sooner plants lose their detail.
     pub coarseness: f64,
     pub cover: CoverBudget,
+    /// The most quads along a patch of Einstein detail.
+    pub detail_quads: i32,
 }
 
 impl Quality {
@@ -63,6 +65,7 @@ impl Quality {
                 plant_triangles: 150_000,
                 coarseness: 1.5,
                 cover: CoverBudget { blades: 170.0, near_m: 3.0, far_m: 20.0 },
+                detail_quads: 32,
             },
             Self::Medium => &Budget {
                 samples: 4,
@@ -73,6 +76,7 @@ impl Quality {
                 plant_triangles: 450_000,
                 coarseness: 1.2,
                 cover: CoverBudget { blades: 300.0, near_m: 4.5, far_m: 36.0 },
+                detail_quads: 32,
             },
             Self::High => &Budget {
                 samples: 4,
@@ -83,6 +87,7 @@ impl Quality {
                 plant_triangles: 900_000,
                 coarseness: 1.0,
                 cover: CoverBudget { blades: 560.0, near_m: 5.5, far_m: 60.0 },
+                detail_quads: 64,
             },
         }
     }

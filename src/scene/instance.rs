@@ -1,5 +1,6 @@
 //! One entity, resolved: where it stands, and its mesh and pictures.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use glam::DVec3;
 use crate::assets::ground_material::GroundMaterial;
 use crate::assets::model::{Model, Texture, ray_on_triangle};
 use crate::level::Entity;
-use crate::level::components::Shape;
+use crate::level::components::{Shape, Solid};
 use crate::space::{Bounds, Pose, Ray};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::surface_settings::Species;
@@ -19,6 +20,8 @@ pub(crate) struct SceneInstance {
     pub entity: Arc<Entity>,
     pub pose: Pose,
     pub body: Option<Body>,
+    /// The id of the feature that built it, if it is a part of a bridge or a row. Its entity is then the terrain.
+    pub feature: Option<Arc<str>>,
     /// The pictures that a terrain or a decal uses, by name.
     pictures: Option<Arc<BTreeMap<String, Arc<Texture>>>>,
     /// The look of each of a terrain's classes. It is `None` for any other entity.
@@ -63,7 +66,48 @@ impl SceneInstance {
         let scattered =
             Some(&entity.extension().scatter).filter(|all| !all.is_empty()).map(|all| all.iter().map(meshes).collect());
         let materials = entity.terrain_look().map(|_| assets.pictures.ground_materials(&entity));
-        Self { entity, pose, body, pictures, materials, scattered }
+        Self { entity, pose, body, feature: None, pictures, materials, scattered }
+    }
+
+    /// A model that one of a terrain's features has built. `pose` is in the terrain's frame.
+    pub(super) fn built_on(terrain: &Self, feature: &str, model: Arc<Model>, pose: Pose, stand_in: bool) -> Self {
+        let pose = terrain.pose.carry(pose);
+        let body = Some(Body { bounds: model.bounds.placed(pose, DVec3::ONE), model, scale: DVec3::ONE, stand_in });
+        let (entity, feature) = (terrain.entity.clone(), Some(feature.into()));
+        Self { entity, pose, body, feature, pictures: None, materials: None, scattered: None }
+    }
+
+    pub(crate) fn moved(&self, by: DVec3) -> Self {
+        let moved =
+            |body: Body| Body { bounds: Bounds { min: body.bounds.min + by, max: body.bounds.max + by }, ..body };
+        Self {
+            pose: Pose { position: self.pose.position + by, ..self.pose },
+            body: self.body.clone().map(moved),
+            ..self.clone()
+        }
+    }
+
+    /// Its entity's name, or its feature's.
+    pub(crate) fn name(&self) -> &str {
+        self.feature.as_deref().unwrap_or(&self.entity.name)
+    }
+
+    /// How its body looks. What a feature has built shows its model as it is.
+    pub(crate) fn solid(&self) -> Option<Cow<'_, Solid>> {
+        let Some(body) = self.body.as_ref().filter(|_| self.feature.is_some()) else {
+            return self.entity.solid.as_ref().map(Cow::Borrowed);
+        };
+        Some(Cow::Owned(Solid {
+            shape: Shape::Unknown,
+            size: DVec3::ONE,
+            material: body.model.factors.material,
+            texture_set: None,
+            own_material: true,
+            multiplies_model: false,
+            visible: true,
+            casts_shadows: true,
+            receives_shadows: true,
+        }))
     }
 
     /// The box around its mesh, or its origin alone if it has none.

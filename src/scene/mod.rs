@@ -4,6 +4,7 @@
 mod filter;
 mod index;
 mod instance;
+mod structures;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use glam::DVec3;
 use uuid::Uuid;
 
-pub(crate) use filter::Filter;
+pub(crate) use filter::{Filter, Hidden};
 pub(crate) use instance::{Body, SceneInstance};
 
 use crate::level::components::Shape;
@@ -20,6 +21,7 @@ use crate::level::{Entity, Level, Role};
 use crate::space::{Bounds, Ray};
 use crate::storage::library::{AssetLibrary, locked};
 use index::SpatialIndex;
+use structures::Structures;
 
 /// The kinds of instance that can be listed without a look at the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +41,7 @@ fn tags_of(instance: &SceneInstance) -> impl Iterator<Item = Tag> + use<> {
         (Tag::Decal, entity.decal().is_some()),
         (Tag::Jointed, entity.joint.is_some()),
         (Tag::PlayerStart, entity.component("PlayerStart").is_some()),
-        (Tag::Meshless, instance.body.is_none()),
+        (Tag::Meshless, instance.body.is_none() && !entity.is_group()),
     ];
     tags.into_iter().filter_map(|(tag, applies)| applies.then_some(tag))
 }
@@ -79,8 +81,11 @@ pub(crate) struct Hit {
 pub(crate) struct Scene {
     level: Level,
     instances: Arc<Instances>,
+    structures: Structures,
     /// Instances that are in no level, such as the player's figure.
     extras: Arc<[SceneInstance]>,
+    /// What a view leaves out. The level still has it.
+    hidden: Option<Arc<Hidden>>,
     revision: u64,
 }
 
@@ -102,9 +107,16 @@ fn with_carried(level: &Level, mut waiting: Vec<Uuid>) -> BTreeSet<Uuid> {
 
 impl Scene {
     pub(crate) fn new(level: &Level, assets: &AssetLibrary) -> Self {
-        let mut scene =
-            Self { level: level.clone(), instances: Arc::default(), extras: Arc::default(), revision: next_revision() };
+        let mut scene = Self {
+            level: level.clone(),
+            instances: Arc::default(),
+            structures: Structures::default(),
+            extras: Arc::default(),
+            hidden: None,
+            revision: next_revision(),
+        };
         scene.resolve(level.entities(), assets);
+        scene.build_structures();
         scene
     }
 
@@ -112,7 +124,7 @@ impl Scene {
     pub(crate) fn update(&mut self, level: &Level, assets: &AssetLibrary) {
         let old = std::mem::replace(&mut self.level, level.clone());
         if old.shares_entities_with(level) {
-            return;
+            return self.build_structures();
         }
         let changed = with_carried(level, level.changed_entities(&old));
         for rank in changed.iter().filter_map(|&id| old.rank_of(id)) {
@@ -120,6 +132,17 @@ impl Scene {
         }
         self.resolve(changed.iter().filter_map(|&id| level.entity(id)), assets);
         self.revision = next_revision();
+        self.build_structures();
+    }
+
+    fn build_structures(&mut self) {
+        let Self { level, instances, structures, .. } = self;
+        let terrains = level.terrains().iter();
+        if structures
+            .update(terrains.filter_map(|(&id, terrain)| Some((instances.by_rank.get(&level.rank_of(id)?)?, terrain))))
+        {
+            self.revision = next_revision();
+        }
     }
 
     fn resolve<'a>(&mut self, entities: impl Iterator<Item = &'a Arc<Entity>>, assets: &AssetLibrary) {
@@ -138,9 +161,20 @@ impl Scene {
         Self { extras: extras.into(), revision: next_revision(), ..self.clone() }
     }
 
+    /// This scene without some of its instances. They can still be asked for by id.
+    pub(crate) fn without(&self, hidden: &Arc<Hidden>) -> Self {
+        Self { hidden: Some(hidden.clone()), revision: self.revision ^ hidden.digest() << 32, ..self.clone() }
+    }
+
+    fn is_listed(&self, instance: &SceneInstance) -> bool {
+        self.hidden.as_ref().is_none_or(|hidden| !hidden.has(&self.level, &instance.entity))
+    }
+
     /// The same instances over the ground of a level that has the same entities, such as the stored one.
     pub(crate) fn on_level(&self, level: &Level) -> Self {
-        Self { level: level.clone(), ..self.clone() }
+        let mut scene = Self { level: level.clone(), ..self.clone() };
+        scene.build_structures();
+        scene
     }
 
     /// The level that it shows, for its ground and its sky.
@@ -153,18 +187,25 @@ impl Scene {
         self.revision
     }
 
-    /// All of them, in the file's order.
+    /// All of them, in the file's order, and then the bridges and the rows.
     pub(crate) fn instances(&self) -> impl Iterator<Item = &SceneInstance> {
-        self.instances.by_rank.values().chain(&*self.extras)
+        self.instances
+            .by_rank
+            .values()
+            .filter(|it| self.is_listed(it))
+            .chain(self.structures.meeting(|_| true))
+            .chain(&*self.extras)
     }
 
     pub(crate) fn instance(&self, id: Uuid) -> Option<&SceneInstance> {
         self.instances.by_rank.get(&self.level.rank_of(id)?)
     }
 
-    /// An entity's instance, and those of the parts that its joints carry.
+    /// An entity's instance, and those of what its joints carry, or of all that is in it if it is a group.
     pub(crate) fn carried_by(&self, id: Uuid) -> impl Iterator<Item = &SceneInstance> {
-        with_carried(&self.level, vec![id]).into_iter().filter_map(|id| self.instance(id))
+        let members = self.level.entity(id).filter(|it| it.is_group()).map(|_| self.level.with_descendants([id]));
+        let ids = members.map_or(vec![id], |members| members.iter().map(|it| it.id).collect());
+        with_carried(&self.level, ids).into_iter().filter_map(|id| self.instance(id))
     }
 
     pub(crate) fn shown(&self, filter: Filter) -> impl Iterator<Item = &SceneInstance> {
@@ -175,7 +216,7 @@ impl Scene {
     pub(crate) fn tagged(&self, tag: Tag) -> impl Iterator<Item = &SceneInstance> {
         let ranks = self.instances.by_tag.range((tag, 0)..=(tag, u64::MAX));
         let extras = self.extras.iter().filter(move |extra| tags_of(extra).any(|other| other == tag));
-        ranks.map(|(_, rank)| &self.instances.by_rank[rank]).chain(extras)
+        ranks.map(|(_, rank)| &self.instances.by_rank[rank]).filter(|it| self.is_listed(it)).chain(extras)
     }
 
     /// The instances whose box `meets` accepts, in the file's order. It must accept any box around one that it
@@ -184,8 +225,14 @@ impl Scene {
         let mut ranks = Vec::new();
         self.instances.by_place.find(&meets, &mut ranks);
         ranks.sort_unstable();
+        let structures = self.structures.meeting(&meets);
         let extras = self.extras.iter().filter(move |extra| meets(extra.bounds()));
-        ranks.into_iter().map(|rank| &self.instances.by_rank[&rank]).chain(extras)
+        ranks
+            .into_iter()
+            .map(|rank| &self.instances.by_rank[&rank])
+            .filter(|it| self.is_listed(it))
+            .chain(structures)
+            .chain(extras)
     }
 
     /// The shown instances whose box a ray crosses.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::lock::FolderLock;
@@ -48,7 +48,7 @@ impl Catalog {
     /// A project with no catalog has an empty one.
     pub(crate) fn read(folder: &ContentFolder) -> Result<Self, FileError> {
         let path = folder.catalog_file();
-        let mut json = json!({"schema": "jarvig.assets", "format_version": 1, "assets": []}).into();
+        let mut json = listing(&[]);
         if path.exists() {
             let text = text::read(&path, 64 * text::MEGABYTE)?;
             json = json::parse(&text).map_err(|error| FileError::new(&path, error))?.into_owned();
@@ -111,13 +111,7 @@ impl Catalog {
             variant.map_or([name.into(), tag.clone()], |it| [format!("{name} {it}"), format!("{tag}-{it}")]);
         let source = format!("{}/Meshes/{stem}-{tag}.glb", self.folder.content);
         write_file(&self.folder.project.join(&source), glb)?;
-        let corner = |corner: glam::DVec3| corner.as_vec3().to_array().map(short_spelling);
-        let entry = Json::from(json!({
-            "id": id, "kind": "mesh", "name": name, "source": source, "external_source": "",
-            "importer": "jarvig.gltf", "importer_version": 1, "source_fingerprint": format!("{:016x}", fingerprint(glb)),
-            "triangles": model.triangle_count(), "submeshes": model.parts.len(),
-            "bounds_min": corner(model.bounds.min), "bounds_max": corner(model.bounds.max),
-        }));
+        let entry = Json::from(entry(id, &name, &source, glb, model));
         let mut is_listed = false;
         for listed in self.entries_mut(id) {
             listed.merge(entry.clone());
@@ -140,6 +134,23 @@ impl Catalog {
             listed.set("external_source", json!(""));
         }
     }
+}
+
+/// A model's entry. `source` is its file, counted from the project.
+pub(crate) fn entry(id: Uuid, name: &str, source: &str, glb: &[u8], model: &Model) -> Value {
+    let corner = |corner: glam::DVec3| corner.as_vec3().to_array().map(short_spelling);
+    json!({
+        "id": id, "kind": "mesh", "name": name, "source": source, "external_source": "",
+        "importer": "jarvig.gltf", "importer_version": 1,
+        "source_fingerprint": format!("{:016x}", fingerprint(glb)),
+        "triangles": model.triangle_count(), "submeshes": model.parts.len(),
+        "bounds_min": corner(model.bounds.min), "bounds_max": corner(model.bounds.max),
+    })
+}
+
+/// A whole catalog.
+pub(crate) fn listing(entries: &[Value]) -> Json {
+    json!({"schema": "jarvig.assets", "format_version": 1, "assets": entries}).into()
 }
 
 /// The first eight digits of an id, which tell models of one name apart.

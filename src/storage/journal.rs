@@ -135,5 +135,6 @@ pub(crate) fn replay(path: &Path, mark: usize, mut level: Level) -> Result<Level
     for frame in frames_of(path)? {
         take(frame).map_err(|fault| FileError::new(path, fault))?;
     }
+    level.derive_and_settle().map_err(|fault| FileError::new(path, fault))?;
     Ok(level)
 }

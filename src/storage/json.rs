@@ -11,7 +11,7 @@ use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
 use super::FileError;
-use crate::level::{Node, typed};
+use crate::level::{Fault, Node, typed};
 
 /// The deepest nesting that the engine reads.
 const MAX_DEPTH: usize = 64;
@@ -50,6 +50,18 @@ pub(crate) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
         };
         SyntaxError { line, column, cause }
     })
+}
+
+/// As [`parse`], for a file of ours that names its schema and has had one version.
+pub(super) fn parse_versioned<'a>(text: &'a str, schema: &str, version: u32) -> Result<Node<'a>, Fault> {
+    let root = parse(text).map_err(Fault::new)?;
+    if root["schema"].text() != Some(schema) {
+        Err(Fault::at("schema", format!("must be {schema:?}, not {}", root["schema"].brief())))
+    } else if root["version"].number() != Some(version.into()) {
+        Err(Fault::at("version", format!("is {}, and this Landwright reads {version}", root["version"].brief())))
+    } else {
+        Ok(root)
+    }
 }
 
 fn is_between_values(letter: char) -> bool {

@@ -2,28 +2,31 @@
 //!
 //! They stand in the terrain's extension under `layers`, with a line for each tile that differs from the usual.
 
+use crate::terrain::provenance::Record;
 use std::sync::Arc;
 
-use base64::Engine;
-use rayon::prelude::*;
 use serde_json::json;
 
-use super::scatter;
-use super::tile_text::{base64, tile_name, tile_named};
-use crate::grid::{SampleRect, TileKey, TileMap};
+use super::tiles::{read_tiles, write_tiles};
+use super::{derived, scatter};
+use crate::grid::{SampleRect, TileMap};
 use crate::level::{Fault, Json, Node};
 use crate::terrain::Terrain;
-use crate::terrain::channels::{
-    Channel, ChannelMaps, ChannelSample, Channels, MapId, Plane, TypedMap, WEIGHTS, with_typed_map,
-};
+use crate::terrain::channels::{Channel, ChannelMaps, Channels, MapId, Plane, WEIGHTS, with_typed_map};
 use crate::terrain::stack::features::Feature;
 use crate::terrain::stack::{Layer, Layers};
 
 pub(crate) const KEY: &str = "layers";
 
-/// The keys that are of the stack, and not of erosion or scatter.
-pub(crate) const STACK_KEYS: [&str; 7] =
-    ["fingerprint", "paint_fingerprint", "base", "sculpt", "paint", "overpainted", "overpaint"];
+/// The keys of `stored` that are of the stack, and not of erosion or scatter.
+pub(crate) fn stack_keys(stored: &Node<'_>) -> Vec<String> {
+    const FIXED: [&str; 8] =
+        ["fingerprint", "paint_fingerprint", "base", "sculpt", "paint", "overpainted", "overpaint", derived::KEY];
+    let keys = stored.entries().iter().map(|(key, _)| key.to_string());
+    keys.filter(|key| FIXED.contains(&key.as_str()) || matches!(Channel::named(key), Some(Channel::Owned(..))))
+        .collect()
+}
+
 /// Holds the heaviest class of each sample that has weights. If another program changes that class, the weights go.
 const WEIGHTED: &str = "weighted";
 
@@ -40,69 +43,6 @@ fn grid_of(terrain: &Terrain) -> Json {
     json!([terrain.layout.samples().x, terrain.layout.samples().y, terrain.layout.spacing_m]).into()
 }
 
-/// Which byte of a sample in memory is its `plane`th, counting from the least.
-fn byte_of<T>(plane: usize) -> usize {
-    if cfg!(target_endian = "little") { plane } else { size_of::<T>() - 1 - plane }
-}
-
-/// The tiles of `map` that differ from those of `usual`.
-fn write_tiles<T: ChannelSample>(terrain: &Terrain, map: &TileMap<T>, usual: &TileMap<T>) -> Json {
-    let all = terrain.layout.rect();
-    let pack = |key: TileKey| {
-        if map.has_origin_of(usual) && [map, usual].iter().all(|map| map.is_blank_in(key.rect())) {
-            return None;
-        }
-        let [samples, usual] = [map, usual].map(|map| map.read(key.rect().within(all)));
-        let bytes: &[u8] =
-            Some(bytemuck::cast_slice(&samples)).filter(|&it| it != bytemuck::cast_slice::<T, u8>(&usual))?;
-        // Like bytes side by side compress far better than whole samples.
-        let plane = |plane| bytes.iter().skip(byte_of::<T>(plane)).step_by(size_of::<T>()).copied();
-        let planes: Vec<u8> = (0..size_of::<T>()).flat_map(plane).collect();
-        let packed = zstd::bulk::compress(&planes, 3).expect("compressing in memory cannot fail");
-        Some((tile_name(key, &terrain.layout).into(), Node::Text(base64().encode(packed).into())))
-    };
-    Node::object(TileKey::covering(all).collect::<Vec<_>>().into_par_iter().filter_map(pack).collect::<Vec<_>>())
-}
-
-fn read_tiles<T: ChannelSample>(
-    terrain: &Terrain,
-    stored: &Node<'_>,
-    field: &str,
-    mut map: TileMap<T>,
-) -> Result<TileMap<T>, Fault> {
-    if !matches!(stored.get(field), None | Some(Node::Object(_))) {
-        return Err(Fault::at(field, "must be an object of tiles"));
-    }
-    for (name, text) in stored.get(field).map_or(&[][..], Node::entries) {
-        let refuse = |cause: &str| Fault::at(format!("tile {name}"), cause).inside(field);
-        let key = tile_named(name).filter(|key| key.min_element() >= 0 && key.max_element() < 1 << 20);
-        let rect = key
-            .map(|key| TileKey(key).rect().moved(terrain.layout.cells.min).within(terrain.layout.rect()))
-            .filter(|rect| rect.count() > 0);
-        let rect = rect.ok_or_else(|| refuse("is not the column and row of a tile of this terrain"))?;
-        let packed = text.text().and_then(|text| base64().decode(text.replace(char::is_whitespace, "")).ok());
-        let length = rect.count() * size_of::<T>();
-        let planes = zstd::bulk::decompress(&packed.ok_or_else(|| refuse("is not base64"))?, length).ok();
-        let planes = planes.filter(|planes| planes.len() == length).ok_or_else(|| refuse("is damaged"))?;
-        let mut samples = vec![T::zeroed(); rect.count()];
-        for (plane, bytes) in planes.chunks(rect.count()).enumerate() {
-            let slots = bytemuck::cast_slice_mut::<T, u8>(&mut samples).iter_mut().skip(byte_of::<T>(plane));
-            for (slot, &byte) in slots.step_by(size_of::<T>()).zip(bytes) {
-                *slot = byte;
-            }
-        }
-        if !samples.iter().all(|sample| sample.is_valid()) {
-            return Err(refuse(if matches!(T::typed(&map), TypedMap::U64(_)) {
-                "holds weights of more than a whole sample"
-            } else {
-                "holds a height that is not finite"
-            }));
-        }
-        map.write(rect, &samples);
-    }
-    Ok(map)
-}
-
 /// The base and the paint are stored as the tiles in which they differ from the finished ground. For those two, this
 /// gives the key of that ground's fingerprint, and its map. Any other channel is stored as it differs from its default.
 fn finished_map(terrain: &Terrain, channel: Channel) -> Option<(&'static str, &dyn Plane)> {
@@ -116,7 +56,7 @@ fn finished_map(terrain: &Terrain, channel: Channel) -> Option<(&'static str, &d
 /// `written` is the finished ground that the channel was stored with.
 fn read_channel(written: &Terrain, stored: &Node<'_>, channel: Channel) -> Result<Box<dyn Plane>, Fault> {
     let usual = finished_map(written, channel).map_or_else(|| channel.default_map(), |(_, finished)| finished.boxed());
-    Ok(with_typed_map!(usual, |usual| read_tiles(written, stored, channel.key(), usual.clone())?.boxed()))
+    Ok(with_typed_map!(usual, |usual| read_tiles(written, stored, &channel.key(), usual.clone())?.boxed()))
 }
 
 /// The rectangles of plain ground that have any weights.
@@ -135,7 +75,7 @@ fn weighted_classes(ground: &Terrain) -> TileMap<u8> {
 
 /// The stored weights, without those of the samples whose class is no longer the one that they go with.
 fn read_weights(written: &Terrain, stored: &Node<'_>, paint: &TileMap<u8>) -> Result<TileMap<u64>, Fault> {
-    let weights = read_tiles(written, stored, Channel::Weights.key(), WEIGHTS.default_map())?;
+    let weights = read_tiles(written, stored, &Channel::Weights.key(), WEIGHTS.default_map())?;
     let weighted = read_tiles(written, stored, WEIGHTED, TileMap::filled(0))?;
     let mut ground = Terrain { paint: paint.clone(), weights, ..written.clone() };
     let as_saved = Terrain { paint: weighted, ..ground.clone() };
@@ -149,7 +89,7 @@ fn read_weights(written: &Terrain, stored: &Node<'_>, paint: &TileMap<u8>) -> Re
 /// The value of `layers`, or `None` for a plain terrain.
 pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
     let mut stored = Node::object([("grid".into(), grid_of(terrain))]);
-    for channel in Channel::ALL {
+    for channel in terrain.channel_list() {
         let map =
             if channel == Channel::Weights { terrain.channel(channel) } else { terrain.map(MapId::Channel(channel)) };
         let Some(map) = map else { continue };
@@ -160,12 +100,17 @@ pub(crate) fn write(terrain: &Terrain) -> Option<Json> {
         let usual = finished.map_or_else(|| channel.default_map(), |(_, finished)| finished.boxed());
         let tiles = with_typed_map!(map, |map| write_tiles(terrain, map, usual.as_map()));
         // Ground that has none of these is stored just as if the channels did not exist.
-        if !tiles.entries().is_empty() || !matches!(channel, Channel::Weights | Channel::Overpaint | Channel::Holes) {
-            stored.set(channel.key(), tiles);
+        if !tiles.entries().is_empty()
+            || !matches!(channel, Channel::Weights | Channel::Overpaint | Channel::Holes | Channel::Owned(..))
+        {
+            stored.set(&channel.key(), tiles);
         }
     }
-    if stored.get(Channel::Weights.key()).is_some() {
+    if stored.get(&Channel::Weights.key()).is_some() {
         stored.set(WEIGHTED, write_tiles(terrain, &weighted_classes(&terrain.layer(Layer::Base)), &TileMap::filled(0)));
+    }
+    if let Some(derived) = derived::write(terrain) {
+        stored.set(derived::KEY, derived);
     }
     if terrain.scatter.count() > 0 {
         stored.set(scatter::KEY, scatter::write(terrain));
@@ -196,7 +141,8 @@ pub(crate) fn read(
     // Tiles of another grid are of no place on this one.
     let fits = stored.get("grid").and_then(Node::numbers::<3>) == grid_of(finished).numbers();
     let stored = if fits { stored } else { &Node::Null };
-    let present = Channel::beside_stack().filter(|channel| stored.get(channel.key()).is_some());
+    let present = stored.entries().iter().filter_map(|(key, _)| Channel::named(key));
+    let present = present.filter(|channel| !channel.is_in_stack() && !channel.is_derived());
     let maps: ChannelMaps =
         present.map(|channel| Ok((channel, read_channel(written, stored, channel)?))).collect::<Result<_, Fault>>()?;
     let engine_edits = finished.engine_changes_since(written);
@@ -205,15 +151,22 @@ pub(crate) fn read(
         let terrain = Terrain { maps, weights: read_weights(finished, stored, &finished.paint)?, ..finished.clone() };
         return Ok(StoredTerrain { terrain, is_stale: false, engine_edits });
     }
-    let mut channels = Channels::from_fn(Channel::default_map);
+    let mut channels = Channels::default();
     for channel in Channel::ALL.into_iter().filter(|&channel| channel.is_in_stack() && channel != Channel::Weights) {
         channels.get_mut(channel).assign(&*read_channel(written, stored, channel)?);
     }
     let mut layers = channels.layers();
     layers.weights = read_weights(written, stored, &layers.paint)?;
+    let is_ours = |key, map| stored[key].text().map(|known| known == fingerprint(written, map));
+    if let Some(derived) = stored.get(derived::KEY).filter(|_| features.iter().any(|it| it.kind.is_entry())) {
+        let plain = Terrain { maps, ..written.clone() };
+        let terrain = derived::read(&plain, layers, features, derived).map_err(|fault| fault.inside(derived::KEY))?;
+        let are_ours = [is_ours("fingerprint", &written.heights), is_ours("paint_fingerprint", &written.paint)];
+        let terrain = derived::with_foreign_edits(terrain, are_ours.map(|it| it.unwrap_or(false)), finished);
+        return Ok(StoredTerrain { terrain, is_stale: false, engine_edits });
+    }
     let composed = Terrain { maps, ..written.with_layers(layers.clone(), features) };
     let is_rederived = !composed.engine_changes_since(written).is_empty();
-    let is_ours = |key, map| stored[key].text().map(|known| known == fingerprint(written, map));
     let heights_are_ours = is_ours("fingerprint", &written.heights).unwrap_or(is_area);
     // Without a fingerprint, paint that differs by itself is taken for another program's.
     let paint_is_ours = is_ours("paint_fingerprint", &written.paint).unwrap_or_else(|| {
@@ -236,6 +189,9 @@ pub(crate) fn read(
     if let Some(stack) = &mut terrain.stack {
         stack.overruled = overruled;
         stack.rederived = is_rederived && !overruled;
+    }
+    if terrain.is_live() && !terrain.changes_since(&composed).is_empty() {
+        terrain.derivation.record = Some(Record::UNKNOWN);
     }
     // With the last feature gone, the layers have become one.
     let is_merged_down = features.is_empty() && !layers.changes_since(&Layers::beneath(&composed), written).is_empty();

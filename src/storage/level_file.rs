@@ -49,7 +49,9 @@ pub(crate) fn is_level(path: &Path) -> bool {
 /// Reads one file by itself. Of a terrain in areas, the level has only the part that the engine is shown.
 pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
     parse_with(text, |header, listed| {
-        Level::read(header, stand_in::with_parents(read_entities(listed, &Bulk::default())?)?)
+        let mut level = Level::read(header, stand_in::with_parents(read_entities(listed, &Bulk::default())?)?)?;
+        level.derive();
+        Ok(level)
     })
 }
 
@@ -182,8 +184,8 @@ impl<'text> Encoded<'text> {
     }
 
     pub(crate) fn drop_stack(&mut self) {
-        for key in layers::STACK_KEYS {
-            self.layers.remove(key);
+        for key in layers::stack_keys(&self.layers) {
+            self.layers.remove(&key);
         }
     }
 
@@ -191,9 +193,9 @@ impl<'text> Encoded<'text> {
     /// are, and its world will take any edit for another program's.
     fn keep_stack_in(&mut self, entity: &Entity) -> Result<Entity, Fault> {
         let mut kept = Json::from(json!({"grid": self.layers["grid"].to_value()}));
-        for key in layers::STACK_KEYS {
-            if let Some(value) = self.layers.take(key) {
-                kept.set(key, value.into_owned());
+        for key in layers::stack_keys(&self.layers) {
+            if let Some(value) = self.layers.take(&key) {
+                kept.set(&key, value.into_owned());
             }
         }
         entity.with_extension(|extension| {
@@ -230,9 +232,13 @@ pub(crate) fn read_entity(mut json: Node<'_>, bulk: &Bulk) -> Result<Loose, Faul
                 "is {x} x {z} quads, or has areas; within one file the limit is {MAX_QUADS} quads a side"
             )));
         }
-        let flat = Terrain::flat(layout, limits, 0.0);
+        let flat = Terrain { surface: entity.extension().surface(), ..Terrain::flat(layout, limits, 0.0) };
         let terrain = encoded.decode(bulk, flat, &entity.extension().features, false)?.terrain;
-        Ok(Terrain { scatter: encoded.scatter(&entity, &layout)?, ..terrain })
+        let mut terrain = Terrain { scatter: encoded.scatter(&entity, &layout)?, ..terrain };
+        if !entity.extension().is_area() {
+            terrain.drop_orphans();
+        }
+        Ok(terrain)
     });
     let terrain = terrain.transpose().map_err(|fault| fault.inside("Terrain"))?;
     if encoded.layers != Node::Null && terrain.as_ref().is_some_and(|it| it.stack.is_none() && !it.has_erosion_maps()) {

@@ -16,8 +16,9 @@ use crate::grid::{SampleRect, TileKey};
 use crate::level::versioning::amend::Amendment;
 use crate::level::{Entity, Fault, Json, Level, Node, component_mut, extension, typed};
 use crate::terrain::Terrain;
-use crate::terrain::channels::{Channel, Channels, ID_LIMIT};
+use crate::terrain::channels::{Channel, Channels, ID_LIMIT, Owned};
 use crate::terrain::scatter::Instance;
+use crate::terrain::stack::features::EntryKey;
 
 const NAME: &str = "landwright.patch";
 /// A frame of tiles is closed once it is this long.
@@ -96,13 +97,19 @@ impl TileWriter<'_> {
                 continue;
             }
             let bytes = new_channels.get(channel).bytes(rect);
+            // The samples of an owned channel come after its owner's key, as a u32.
+            let owner = if let Channel::Owned(_, key) = channel { &key.0.to_le_bytes()[..] } else { &[] };
             if old.ground_mask(rect) != new.ground_mask(rect) {
-                self.add(channel.id(), rect, &bytes)?;
+                self.add(channel.id(), rect, &[owner, &bytes].concat())?;
                 continue;
             }
             let old_bytes = old_channels.get(channel).bytes(rect);
             if bytes != old_bytes {
-                self.add(channel.id() + MASKED, rect, &masked_samples(&old_bytes, &bytes, rect.count()))?;
+                self.add(
+                    channel.id() + MASKED,
+                    rect,
+                    &[owner, &masked_samples(&old_bytes, &bytes, rect.count())].concat(),
+                )?;
             }
         }
         Ok(())
@@ -112,10 +119,10 @@ impl TileWriter<'_> {
     fn add_scatter(&mut self, old: &Terrain, new: &Terrain) -> io::Result<()> {
         for rect in new.scatter.changed_tiles(&old.scatter).into_iter().map(TileKey::rect) {
             let models: BTreeSet<_> =
-                old.scatter.plots(rect).chain(new.scatter.plots(rect)).map(|plot| plot.model).collect();
+                old.scatter.hand_plots(rect).chain(new.scatter.hand_plots(rect)).map(|plot| plot.model).collect();
             for model in models {
                 let instances =
-                    new.scatter.plots(rect).filter(|plot| plot.model == model).flat_map(|plot| plot.bytes());
+                    new.scatter.hand_plots(rect).filter(|plot| plot.model == model).flat_map(|plot| plot.bytes());
                 let bytes: Vec<_> = model.bytes().chain([0]).chain(instances).collect();
                 self.add(SCATTER, rect, &bytes)?;
             }
@@ -155,7 +162,7 @@ pub(crate) fn write_change(from: &Level, to: &Level, identities: [String; 2], ou
                 (entity.fitted(None, height).map_err(io::Error::other)?, Some(height), false)
             }
         };
-        let (traces, channels) = channel_list::split(&new.maps.channels());
+        let (traces, channels) = channel_list::split(&new.maps.authored());
         head.terrains.push(TerrainHeader { id: entity.id, flat, traces, channels, keeps_stack });
         changed_terrains.push((start, new));
     }
@@ -252,7 +259,14 @@ impl Applying {
                 *own = instances[1..].as_chunks().0.iter().map(Instance::from_bytes).collect()
             });
         } else {
-            let plane = channels.get_mut(Channel::with_id(channel & !MASKED)?);
+            let (which, bytes) = match Owned::ALL.into_iter().find(|&kind| kind as u8 == channel & !MASKED) {
+                Some(kind) => {
+                    let (key, rest) = bytes.split_first_chunk()?;
+                    (Channel::Owned(kind, EntryKey(u32::from_le_bytes(*key))), rest)
+                }
+                None => (Channel::with_id(channel & !MASKED)?, bytes),
+            };
+            let plane = channels.get_mut(which);
             let is_masked = channel & MASKED != 0;
             let mut all = plane.bytes(rect);
             let size = plane.sample_bytes();
@@ -263,7 +277,7 @@ impl Applying {
             {
                 sample.copy_from_slice(given.next()?);
             }
-            if !plane.are_valid(&all) {
+            if !which.is_bits() && !plane.are_valid(&all) {
                 return None;
             }
             plane.put(rect, &all);

@@ -78,13 +78,27 @@ pub(crate) fn create(path: &Path, level: &Level) -> Result<(), FileError> {
     }
     Ledger::default().stage(level, &level_path, None)?.commit()?;
     ignore_local_folders(&folder.join(".gitignore"))?;
-    let project = json!({
-        "schema": "jarvig.project", "format_version": 1, "project_uuid": uuid::Uuid::new_v4(),
-        "display_name": path.file_stem().unwrap_or_default().to_string_lossy(), "engine_version": "0.1.0",
-        "startup_level": STARTUP_LEVEL, "content_directory": CONTENT, "saved_directory": "Saved",
-        "config_directory": "Config", "intermediate_directory": "Intermediate", "settings": SETTINGS,
-    });
-    json::write_typed(path, &project)
+    json::write_typed(
+        path,
+        &contents(uuid::Uuid::new_v4(), &path.file_stem().unwrap_or_default().to_string_lossy(), STARTUP_LEVEL),
+    )
+}
+
+/// A project file with the usual folders.
+pub(crate) fn contents(id: uuid::Uuid, name: &str, startup_level: &str) -> serde_json::Value {
+    json!({
+        "schema": "jarvig.project",
+        "format_version": 1,
+        "project_uuid": id,
+        "display_name": name,
+        "engine_version": "0.1.0",
+        "startup_level": startup_level,
+        "content_directory": CONTENT,
+        "saved_directory": "Saved",
+        "config_directory": "Config",
+        "intermediate_directory": "Intermediate",
+        "settings": SETTINGS,
+    })
 }
 
 /// A file that is there already keeps its lines.

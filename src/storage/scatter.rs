@@ -8,7 +8,7 @@ use crate::grid::{Layout, TileKey};
 use crate::level::extension::TerrainExtension;
 use crate::level::{Fault, Json, Node};
 use crate::terrain::Terrain;
-use crate::terrain::scatter::{Instance, Plot, Scatter};
+use crate::terrain::scatter::{Instance, Plot, Scatter, grown, model_of};
 
 pub(crate) const KEY: &str = "scatter";
 
@@ -18,7 +18,8 @@ pub(crate) fn write(terrain: &Terrain) -> Json {
     let line =
         |plot: &Plot| (tile_name(plot.tile, &terrain.layout).into(), Node::Text(base64().encode(plot.bytes()).into()));
     let tiles = |model: &str| Node::Object(plots.iter().filter(|plot| *plot.model == *model).map(line).collect());
-    let models = terrain.surface.species.iter().map(|it| (it.model.clone().into(), tiles(&it.model)));
+    let models = terrain.surface.species.iter().flat_map(|it| [it.model.clone(), grown(&it.model)]);
+    let models = models.map(|model| (model.clone().into(), tiles(&model)));
     Node::Object(models.filter(|(_, tiles)| !tiles.entries().is_empty()).collect())
 }
 
@@ -36,7 +37,12 @@ pub(crate) fn read(layers: &Node<'_>, extension: &TerrainExtension, layout: &Lay
         .and_then(|[x, z, spacing_m]| Layout::new((DVec2::new(x, z) - 1.0) * spacing_m, spacing_m, spacing_m).ok());
     let saved = grid.ok_or_else(|| Fault::new("has no valid grid beside it"))?;
     for (model, tiles) in models.iter() {
-        if extension.scatter.iter().all(|species| species.model != *model) || !matches!(tiles, Node::Object(_)) {
+        let is_listed = extension.scatter.iter().any(|species| species.model == model_of(model));
+        if !is_listed && model_of(model) != model {
+            // No entry grows it any more.
+            continue;
+        }
+        if !is_listed || !matches!(tiles, Node::Object(_)) {
             return Err(Fault::at(model, "must be an object of tiles, and listed in the record's own scatter"));
         }
         for (name, text) in tiles.entries() {

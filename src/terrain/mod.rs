@@ -5,12 +5,17 @@
 pub(crate) mod channels;
 pub(crate) mod generate;
 mod holes;
+pub(crate) mod live;
+pub(crate) mod network;
+mod new_area;
 pub(crate) mod noise;
 pub(crate) mod paint;
 pub(crate) mod palette;
+pub(crate) mod provenance;
 pub(crate) mod query;
 pub(crate) mod sample_window;
 pub(crate) mod scatter;
+pub(crate) mod sinking;
 pub(crate) mod stack;
 pub(crate) mod stream;
 pub(crate) mod surface_settings;
@@ -49,6 +54,8 @@ pub(crate) struct Terrain {
     pub maps: ChannelMaps,
     /// It is `Some` exactly while the terrain has features.
     pub stack: Option<Stack>,
+    /// What the finished ground follows from, while the stack has entries.
+    pub derivation: live::Derivation,
     pub scatter: Scatter,
     pub surface: Arc<SurfaceSettings>,
     /// It is set only in a copy that Flat View draws.
@@ -71,6 +78,7 @@ impl Terrain {
             weights: channels::WEIGHTS.default_map(),
             maps: ChannelMaps::default(),
             stack: None,
+            derivation: Default::default(),
             scatter: Scatter::default(),
             surface: Arc::default(),
             is_flattened: false,

@@ -253,6 +253,22 @@ impl PartialPaint {
         Shares::from_iter(thinned.chain([(class, amount)])).partial()
     }
 
+    /// All of a mix, which hides what is beneath. A fourth class gives its share to the first.
+    pub(crate) fn opaque(mix: Mix) -> Self {
+        let [first, second, third, fourth] = mix.0;
+        Self::of([first + (weight_of(fourth) << 8), second, third])
+    }
+
+    pub(crate) fn has(self, class: u8) -> bool {
+        shares_of(self.entries()).any(|(own, _)| own == class)
+    }
+
+    /// With `amount` of a class's share taken away, so that what is beneath shows.
+    pub(crate) fn erased(self, class: u8, amount: f32) -> Self {
+        let left = |(own, share): (u8, f32)| (own, if own == class { share * (1.0 - amount) } else { share });
+        Shares::from_iter(shares_of(self.entries()).map(left)).partial()
+    }
+
     pub(crate) fn over(self, beneath: Mix) -> Mix {
         if self.0 == 0 {
             return beneath;

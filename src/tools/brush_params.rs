@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::brush::Falloff;
 use super::brush_kind::BrushKind;
-use super::scatter::ScatterParams;
 use super::tip::Tip;
 use crate::terrain::generate::paint_rules::BrushMask;
+use crate::terrain::scatter::ScatterParams;
 use crate::terrain::stack::Layer;
 use crate::terrain::stack::stamp::Stamp;
 

@@ -12,7 +12,7 @@ const PLAN_DEPTH_M: f64 = 20_000.0;
 /// The tangent of half the vertical field of view, 60 degrees.
 const HALF_VIEW: f64 = 0.577_350_269_189_625_7;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Camera {
     pub eye: DVec3,
     /// Zero looks north, along -Z; more turns left.
@@ -86,6 +86,12 @@ impl Camera {
         let distance_m = (self.distance_m * factor).clamp(0.1, 1e9);
         self.eye = point + (self.eye - point) * (distance_m / self.distance_m);
         self.distance_m = distance_m;
+    }
+
+    /// Turns about the pivot, to look at that from the side that `toward` points to.
+    pub(crate) fn look_from(&mut self, toward: DVec3) {
+        let turned = Self::looking(DVec3::ZERO, -toward);
+        self.about_pivot(|camera| *camera = Self { distance_m: camera.distance_m, ..turned });
     }
 
     pub(crate) fn set_top_down(&mut self, top_down: bool) {

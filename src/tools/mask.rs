@@ -29,9 +29,10 @@ pub(super) struct MaskCache {
 }
 
 impl MaskCache {
-    pub(super) fn new(brush: &Brush, ground: &Terrain) -> Option<Self> {
+    /// `painted` is the plain ground that the brush's dabs go on.
+    pub(super) fn new(brush: &Brush, ground: &Terrain, painted: &Terrain) -> Option<Self> {
         let mask = brush.only;
-        let paint = brush.paints_softly().then(|| [(); 2].map(|()| ground.layer(brush.layer)));
+        let paint = brush.paints_softly().then(|| [(); 2].map(|()| painted.clone()));
         let cache =
             || Self { mask, ground: ground.clone(), paint, shares: TileMap::filled(0.0), evaluated: HashSet::new() };
         (!mask.is_open()).then(cache)

@@ -7,6 +7,7 @@ mod brush_params;
 pub(crate) mod camera;
 mod dab;
 pub(crate) mod gizmo;
+mod laying;
 mod mask;
 mod painting;
 mod plateau;

@@ -3,58 +3,22 @@
 //! The candidates are a jittered lattice that is fixed by the seed and the models. So going over the
 //! same ground again adds nothing, and the result does not depend on how a stroke was cut into dabs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
-use crate::grid::{AREA, AreaKey, Layout, SampleRect, TileKey};
+use crate::grid::{AreaKey, Layout, SampleRect, TileKey};
 use crate::jobs::checkpoint;
 use crate::space::Ray;
 use crate::terrain::Terrain;
-use crate::terrain::scatter::{Instance, MAX_INSTANCES, Planted, Plot};
+use crate::terrain::scatter::{
+    Instance, MAX_INSTANCES, PlacedInstances, Planted, Plot, ScatterParams, height_of, model_of, square,
+};
 use crate::terrain::surface_settings::Species;
 
 /// Ground is scattered over in strips of this many rows, so that a fill holds only one strip's places in memory.
 const BAND_ROWS: i32 = 128;
-pub(crate) const SIZE_RANGE: std::ops::RangeInclusive<f64> = 0.001..=65.0;
-/// A species takes no room from one that is this many times as tall.
-const DWARFED: f64 = 3.0;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct ScatterParams {
-    /// Each is a built-in name or a UUID, and is as likely as the others.
-    pub models: Vec<String>,
-    /// The number of places that are tried in 100 square metres.
-    pub density: f64,
-    /// The least distance to any other instance but those that it dwarfs, in metres.
-    pub spacing: f64,
-    pub size: [f64; 2],
-    /// The most that one is turned, in degrees.
-    pub turn: f64,
-    /// How far instances lean, from 0 for upright to 1 for along the ground's normal.
-    pub lean: f64,
-    /// The least and most X and Z of each prop, which it plants around.
-    #[serde(skip)]
-    pub props: Vec<[DVec2; 2]>,
-}
-
-impl Default for ScatterParams {
-    fn default() -> Self {
-        Self {
-            models: vec!["pine".into()],
-            density: 3.0,
-            spacing: 2.0,
-            size: [0.7, 1.3],
-            turn: 360.0,
-            lean: 0.0,
-            props: Vec::new(),
-        }
-    }
-}
-
 /// A dab's disc, or with an endless radius the whole terrain.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Disc {
@@ -82,80 +46,7 @@ fn chance_of(instance: Instance) -> f32 {
     (xxh3_64_with_seed(&instance.bytes(), 0) >> 48) as f32 / 65536.0
 }
 
-fn square(at: DVec2, side_m: f64) -> [i64; 2] {
-    (at / side_m).floor().to_array().map(|index| index as i64)
-}
-
-fn height_of(listed: &[Species], model: &str) -> f64 {
-    listed.iter().find(|species| species.model == model).map_or(0.0, |species| species.height)
-}
-
-/// Places with the heights of their species, by the square of `side_m` that they are in.
-struct PlacedInstances {
-    side_m: f64,
-    squares: HashMap<[i64; 2], Vec<(DVec2, f64)>>,
-}
-
-impl PlacedInstances {
-    fn add(&mut self, at: DVec2, height: f64) {
-        self.squares.entry(square(at, self.side_m)).or_default().push((at, height));
-    }
-
-    fn has_room(&self, at: DVec2, height: f64) -> bool {
-        let [x, z] = square(at, self.side_m);
-        let around = (0..9).filter_map(|index| self.squares.get(&[x + index % 3 - 1, z + index / 3 - 1]));
-        around
-            .flatten()
-            .all(|&(other, its_height)| other.distance(at) >= self.side_m || its_height.abs() * DWARFED < height)
-    }
-}
-
 impl ScatterParams {
-    fn pitch_m(&self) -> f64 {
-        10.0 / self.density.sqrt()
-    }
-
-    /// What is scattered in turn: each species that has its own settings, and then the rest together. Without a density
-    /// of its own, each has its share of the brush's. The tallest go first.
-    pub(crate) fn by_species(&self, listed: &[Species]) -> Vec<Self> {
-        let part = |has: &dyn Fn(&String) -> bool| {
-            let models = Vec::from_iter(self.models.iter().filter(|model| has(model)).cloned());
-            Self { density: self.density * (models.len() as f64 / self.models.len() as f64), models, ..self.clone() }
-        };
-        let own = Vec::from_iter(listed.iter().filter(|it| it.overrides_brush() && self.models.contains(&it.model)));
-        let mut parts =
-            Vec::from_iter(own.iter().map(|species| part(&|model| *model == species.model).overridden_by(species)));
-        parts.push(part(&|model| own.iter().all(|species| species.model != *model)));
-        parts.retain(|part| !part.models.is_empty());
-        let tallest = |part: &Self| part.models.iter().map(|model| height_of(listed, model)).fold(0.0, f64::max);
-        parts.sort_by(|a, b| tallest(b).total_cmp(&tallest(a)));
-        parts
-    }
-
-    pub(crate) fn overridden_by(self, species: &Species) -> Self {
-        Self {
-            density: species.density.unwrap_or(self.density),
-            spacing: species.spacing.unwrap_or(self.spacing),
-            size: species.size.unwrap_or(self.size),
-            lean: species.lean.unwrap_or(self.lean),
-            ..self
-        }
-    }
-
-    /// About how many places a fill tries in one area.
-    pub(crate) fn tries_in_area(&self, layout: &Layout) -> f64 {
-        (f64::from(AREA) * layout.spacing_m / self.pitch_m() + 1.0).powi(2)
-    }
-
-    /// About how many places a dab tries.
-    pub(crate) fn tries(&self, terrain: &Terrain, radius_m: f64) -> f64 {
-        let over = |size_m: DVec2| (size_m.min(DVec2::splat(2.0 * radius_m)) / self.pitch_m() + 1.0).element_product();
-        let pieces = terrain.ground_in(terrain.layout.rect());
-        let on_ground: f64 =
-            pieces.into_iter().map(|piece| over(piece.size().as_dvec2() * terrain.layout.spacing_m)).sum();
-        on_ground.min(over(terrain.layout.extent_m()))
-    }
-
     /// Adds instances within a disc. `share` gives the chance that a place is used. It stops at a file's limit on instances.
     pub(crate) fn scatter(&self, terrain: &mut Terrain, disc: Disc, share: ShareAt<'_>, seed: u64) {
         let rect = disc.samples(&terrain.layout, 0.0);
@@ -176,8 +67,7 @@ impl ScatterParams {
         if self.models.is_empty() || rect.count() == 0 {
             return;
         }
-        let mut placed =
-            PlacedInstances { side_m: self.spacing.max(layout.spacing_m / 256.0), squares: HashMap::new() };
+        let mut placed = PlacedInstances::new(self.spacing.max(layout.spacing_m / 256.0));
         let wider = Disc { radius_m: disc.radius_m + 2.0 * placed.side_m, ..disc };
         let [min, max] = [rect.min, rect.max].map(|sample| layout.position(sample));
         let margin_m = 2.0 * placed.side_m + self.pitch_m();
@@ -222,7 +112,7 @@ impl ScatterParams {
                 .entry(file)
                 .or_insert_with(|| file.map_or(terrain.scatter.count(), |area| terrain.scatter.count_in(area)));
             if *count < MAX_INSTANCES
-                && placed.has_room(at, heights[chosen])
+                && placed.has_room(at, heights[chosen], placed.side_m)
                 && terrain.has_cell(layout.to_grid(at).floor().as_ivec2())
                 // Only reading an area shows whether its file is still the one that was opened.
                 && (!terrain.is_streamed() || terrain.height_at(at).is_some())
@@ -253,21 +143,35 @@ pub(crate) fn uproot(
         return;
     }
     let is_wanted = |model: &str| models.is_empty() || models.iter().any(|wanted| wanted == model);
-    for Plot { tile: key, model, .. } in old.plots(disc.samples(&layout, 0.0)).filter(|plot| is_wanted(&plot.model)) {
+    for plot in old.plots(disc.samples(&layout, 0.0)).filter(|plot| is_wanted(model_of(&plot.model))) {
+        let (key, model) = (plot.tile, model_of(&plot.model));
         // Only reading an area shows whether its file is still the one that was opened.
         terrain.heights.tile(key);
-        terrain.scatter.edit(key, &model, |instances| {
-            instances.retain(|&it| !(disc.holds(it.place(&layout, key)) && goes(&model, key, it)));
-        });
+        let (gone, kept): (Vec<_>, _) =
+            plot.instances.iter().partition(|&&it| disc.holds(it.place(&layout, key)) && goes(model, key, it));
+        if plot.is_grown() {
+            terrain.keep_away(model, key, &gone);
+        }
+        terrain.scatter.edit(key, &plot.model, |instances| *instances = kept);
     }
 }
 
-/// Removes the instances of these models within a disc, each with the chance that `share` gives.
+/// Removes the instances of these models within a disc, each with the chance that `share` gives. A dab also clears
+/// its ground, so that no biome grows them there with another seed.
 pub(crate) fn erase(terrain: &mut Terrain, disc: Disc, models: &[String], share: ShareAt<'_>) {
     let ground = terrain.clone();
     uproot(terrain, disc, models, |_, key, instance| {
         share(&ground, instance.place(&ground.layout, key)) > chance_of(instance)
     });
+    if disc.radius_m.is_finite() {
+        terrain.clear_plants(disc.centre, disc.radius_m, models, &|at| share(&ground, at) >= 0.5);
+    }
+}
+
+/// Lets the biomes grow again within a disc.
+pub(crate) fn restore(terrain: &mut Terrain, disc: Disc, share: ShareAt<'_>) {
+    let ground = terrain.clone();
+    terrain.restore_plants(disc.centre, disc.radius_m, &|at| share(&ground, at) >= 0.5);
 }
 
 /// The model and the place of the first instance that a ray meets, each taken as an egg of its size. `ground` is where

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use super::brush_kind::BrushKind;
 pub(crate) use super::brush_params::{Brush, Mirror, PaintMode, Pen};
 use super::dab;
+use super::laying::Laying;
 use super::mask::MaskCache;
 use super::scatter::{self, Disc};
 use super::shaping::{self, Spot};
@@ -77,6 +78,7 @@ pub(crate) struct Stroke {
     /// What Flatten moves toward: the height under the first point.
     level_m: f32,
     mask: Option<MaskCache>,
+    laying: Option<Laying>,
     at: DVec2,
     pressure: f64,
     /// The last dab's centre, and the way that the stroke went to it.
@@ -92,9 +94,15 @@ pub(crate) struct Stroke {
 }
 
 impl Stroke {
+    fn helpers(brush: &Brush, terrain: &Terrain) -> (Option<MaskCache>, Option<Laying>) {
+        let laying = Laying::new(brush, terrain);
+        let painted = laying.as_ref().map_or_else(|| terrain.layer(brush.layer), |laying| laying.stencil.clone());
+        (MaskCache::new(brush, terrain, &painted), laying)
+    }
+
     fn at_rest(brush: Brush, terrain: &Terrain, at: DVec2) -> Self {
         let before = terrain.layer(brush.layer);
-        let mask = MaskCache::new(&brush, terrain);
+        let (mask, laying) = Self::helpers(&brush, terrain);
         let tip = brush.tip.as_ref().map(|tip| tip.fitted(2.0 * brush.radius_m / terrain.layout.spacing_m));
         let level_m = before.height_at(before.nearest_ground(at)).unwrap_or_default() as f32;
         Self {
@@ -102,6 +110,7 @@ impl Stroke {
             before,
             level_m,
             mask,
+            laying,
             at,
             pressure: 1.0,
             last_dab: at,
@@ -169,7 +178,7 @@ impl Stroke {
         {
             // The first dab is made again, now that it is known which way the stroke goes.
             *terrain = Terrain { log: terrain.log.clone(), ..unturned };
-            self.mask = MaskCache::new(&self.brush, terrain);
+            (self.mask, self.laying) = Self::helpers(&self.brush, terrain);
             self.heading = (second - self.last_dab).normalize_or(self.heading);
             self.dabs = 0;
             centres.insert(0, self.last_dab);
@@ -201,8 +210,13 @@ impl Stroke {
         if centres.is_empty() {
             return;
         }
-        let Self { brush, before, mask, .. } = self;
-        let brush = &*brush.pressed(self.pressure);
+        if self.laying.as_ref().is_some_and(|laying| !laying.suits(&self.brush)) {
+            terrain.follow_dab();
+            (self.mask, self.laying) = Self::helpers(&self.brush, terrain);
+        }
+        let Self { brush: held, before, mask, laying, .. } = self;
+        let inked = laying.is_some().then(|| Laying::inked(held));
+        let brush = &*inked.as_ref().unwrap_or(held).pressed(self.pressure);
         let mut spots = Vec::new();
         for &centre in centres {
             self.heading = (centre - self.last_dab).normalize_or(self.heading);
@@ -214,16 +228,22 @@ impl Stroke {
         }
         self.has_met_ground = self.has_met_ground
             || spots.iter().any(|(spot, _)| meets_ground(terrain, [spot.centre; 2], brush.radius_m));
-        if brush.kind == BrushKind::Scatter {
-            return spots.into_iter().for_each(|(spot, _)| scatter(terrain, spot));
-        }
-        terrain.edit(brush.layer, |ground| {
-            for (spot, count) in spots {
+        let mut dabs = |ground: &mut Terrain| {
+            for &(spot, count) in &spots {
                 change_along(ground, [spot.centre; 2], brush, mask, |ground| {
                     dab::apply(spot, ground, before, self.level_m, count)
                 });
             }
-        });
+        };
+        match laying {
+            Some(laying) => laying.lay(terrain, held, dabs),
+            None if brush.kind == BrushKind::Scatter => spots.iter().for_each(|&(spot, _)| scatter(terrain, spot)),
+            None => terrain.edit(brush.layer, &mut dabs),
+        }
+        // These two read the finished paint, which must not depend on when the frames came.
+        if laying.is_none() && matches!(brush.kind, BrushKind::Paint | BrushKind::Cliff) {
+            terrain.follow_dab();
+        }
     }
 
     fn ramp(&mut self, terrain: &mut Terrain, ends: [DVec2; 2]) {
@@ -245,7 +265,9 @@ fn scatter(terrain: &mut Terrain, spot: Spot<'_>) {
     let Brush { ref scatter_params, radius_m, only, seed, invert, .. } = *spot.brush;
     let disc = Disc { centre: spot.centre, radius_m };
     let share = |terrain: &Terrain, at| only.share_at(terrain, at) * spot.tip_weight(at).unwrap_or(1.0);
-    if invert {
+    if scatter_params.restores && !invert {
+        scatter::restore(terrain, disc, &share);
+    } else if invert {
         scatter::erase(terrain, disc, &scatter_params.models, &share);
     } else {
         scatter_params.scatter(terrain, disc, &share, seed);

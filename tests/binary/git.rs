@@ -365,3 +365,40 @@ fn random_pairs_of_edits_merge_and_rebase_as_landwright_merge_does() {
     }
     assert!(outcomes[0] > 0 && outcomes[1] > outcomes[0], "{outcomes:?} conflicted and were clean");
 }
+
+#[test]
+fn a_new_seed_hand_work_and_a_save_in_the_engine_all_merge() {
+    let base = [
+        json!({"op": "add_recipe", "name": "farmland"}),
+        json!({"op": "add_feature", "id": "hills", "kind": "landform", "index": 0, "height": 20}),
+        cube("West", -23),
+        cube("East", -17),
+        json!({"op": "group", "entity": ["West", "East"], "name": "Hut"}),
+        json!({"op": "spawn", "name": "Lamp", "kind": "point_light", "at": [0, 90, 0]}),
+    ];
+    let folder = Folder::with_base("128", &base);
+    let paint = |class: u8, z: i32| json!({"op": "stroke", "tool": "paint", "class": class, "points": [[30, z]]});
+    let lane = |id: &str, points: Value| json!({"op": "add_feature", "id": id, "kind": "road", "points": points});
+    let reseed = json!({"op": "set_feature", "id": "hills", "seed": 7});
+    folder.branch("ours", &[reseed, paint(3, -40), lane("north", json!([[0, -60], [0, 60]]))]);
+    folder.branch("theirs", &[paint(4, 40), lane("east", json!([[-60, 20], [60, 20]]))]);
+    folder.branch_by("engine", || {
+        folder.save_in_engine(MAP, |entities| {
+            named(entities, "Lamp")["components"][0]["translation"] = json!([5, 80, 5])
+        });
+    });
+    folder.git_says("a", "checkout -f ours");
+    folder.git_says("a", "merge --no-edit theirs");
+    folder.git_says("a", "merge --no-edit engine");
+
+    let class = |x: i32, z: i32| folder.ask(MAP, json!({"op": "probe", "at": [x, z]}))["class"].clone();
+    assert_eq!([class(30, -40), class(30, 40), class(0, -30), class(-40, 20)], [3, 4, 5, 5]);
+    let place = |name: &str| folder.ask(MAP, json!({"op": "where", "entity": name}))["position"].clone();
+    assert_eq!(place("Lamp"), json!([5.0, 80.0, 5.0]));
+    let ours = folder.checked_out("ours");
+    let heights = [MAP, &ours]
+        .map(|level| folder.ask(level, json!({"op": "where", "entity": "East"}))["position"][1].as_f64().unwrap());
+    assert!((heights[0] - heights[1]).abs() < 1e-3);
+    let features = folder.ask(MAP, json!({"op": "features"}));
+    assert_eq!(features["features"][0]["seed"], 7);
+}

@@ -9,6 +9,8 @@ mod git;
 mod helpers;
 mod outputs;
 mod paint;
+mod project;
+mod readers;
 mod structure;
 mod teamwork;
 mod transfer;

@@ -237,9 +237,7 @@ fn a_projection_in_arc_infos_lines_reaches_a_geotiff_as_gdal_reads_those() {
 
 #[test]
 fn the_gltf_validator_passes_our_glb() {
-    let Some(validator) = std::env::var_os("LANDWRIGHT_GLTF_VALIDATOR") else {
-        return report_skipped("LANDWRIGHT_GLTF_VALIDATOR is not set");
-    };
+    let Some(validator) = crate::readers::installed("node_modules/gltf-validator") else { return };
     let folder = Folder::new();
     folder.run("new a.jarviglevel --size 64", "");
     let mut script = vec![
@@ -255,11 +253,7 @@ fn the_gltf_validator_passes_our_glb() {
     );
     for flags in ["", "--simplify 0.1 --props"] {
         folder.run(&format!("export a.jarviglevel -o a.glb {flags}"), "");
-        let check = "require(process.argv[1]).validateBytes(require('fs').readFileSync('a.glb')).then(report => console.log(JSON.stringify(report.issues)))";
-        let output =
-            Command::new("node").args(["-e", check]).arg(&validator).current_dir(folder.path("")).output().unwrap();
-        let issues: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert!(issues["numErrors"] == 0 && issues["numWarnings"] == 0, "{issues}");
+        crate::readers::assert_valid_glbs(&validator, &[folder.path("a.glb")]);
     }
 }
 
@@ -310,4 +304,27 @@ fn every_real_heightmap_imports_to_the_values_in_its_manifest() {
         }
         check_with_engine_rules(&folder.path("it.jarviglevel"));
     }
+}
+
+#[test]
+fn tiles_of_a_preset_are_named_and_laid_as_its_engine_takes_them() {
+    let folder = Folder::new();
+    folder.run("new a.jarviglevel --size 128", "");
+    // In the north-east.
+    folder.edit("a.jarviglevel", &[json!({"op": "stroke", "tool": "sculpt", "points": [[32, -32]], "strength": 5})]);
+    let printed = folder.run("export a.jarviglevel -o u.raw --preset unity --tile 100", "");
+    assert!(printed.contains("for 2 x 2 tiles") && printed.contains("Resolution: 65"), "{printed}");
+    let has_hill = |name: &str| folder.read(name).iter().any(|&byte| byte != 0);
+    assert_eq!(["u_0_0.raw", "u_0_1.raw", "u_1_0.raw", "u_1_1.raw"].map(has_hill), [false, false, false, true]);
+    assert_eq!(folder.read("u_1_1.raw").len(), 65 * 65 * 2);
+
+    let printed = folder.run("export a.jarviglevel -o g.exr --preset godot --tile 64", "");
+    assert!(printed.contains("g*.exr"), "{printed}");
+    for (name, height) in [("g-01-01.exr", 0.0), ("g_00-01.exr", 5.0), ("g_01_01.exr", 0.0)] {
+        let region = exr::prelude::read_first_flat_layer_from_file(folder.path(name)).unwrap().layer_data;
+        let middle = region.channel_data.list[0].sample_data.value_by_flat_index(32 * 64 + 32).to_f32();
+        assert_eq!((region.size.0, region.size.1, middle), (64, 64, height));
+    }
+    folder.run("export a.jarviglevel -o g.exr --preset godot --tile 256", "");
+    assert!(folder.path("g-01-01.exr").exists() && !folder.path("g_01_01.exr").exists());
 }

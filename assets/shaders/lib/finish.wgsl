@@ -4,6 +4,7 @@
 #import landwright::ground::ground
 #import landwright::material::{Look, Place, copy_for, detail_of, looks, planes_for}
 #import landwright::paint::Paint
+#import landwright::road::Road
 
 // A place on the ground, in the terrain's frame.
 struct GroundPoint {
@@ -18,6 +19,9 @@ struct GroundPoint {
     // A pixel's width in metres, and in the chunk's cells.
     footprint: f32,
     footprint_cells: f32,
+    road: Road,
+    // As in `Place`.
+    hats: vec4f,
 }
 
 struct Finish {
@@ -111,11 +115,23 @@ fn patches_at(point: GroundPoint) -> vec2f {
 #endif
 }
 
+// The columns are a road's right, up, and the way back along it.
+fn road_axes(road: Road) -> mat3x3f {
+    return mat3x3f(vec3f(-road.heading.y, 0.0, road.heading.x), vec3f(0.0, 1.0, 0.0), vec3f(-road.heading.x, 0.0, -road.heading.y));
+}
+
+// The place in a road's own frame. The top of its picture points along the road, and the middle of it lies on the middle.
+fn on_road(point: GroundPoint, look: Look) -> Place {
+    let axes = road_axes(point.road);
+    let local = vec3f(point.road.at.x + 0.5 / length(look.placing.xy), 0.0, -point.road.at.y);
+    return Place(local, point.across_px * axes, point.down_px * axes, vec3f(0.0, 1.0, 0.0), point.footprint, true, vec4f(0.0));
+}
+
 // Each class scores by its weight and its height, so that stones stand out of the sand. The heights are scaled so that
 // a class shows on about as much of the ground as its weight says, and so far ground has the colour of near ground.
 fn detailed_finish_at(paint: Paint, point: GroundPoint) -> Finish {
     let land = land_at(point);
-    let place = Place(point.local, point.across_px, point.down_px, planes_for(point.normal), point.footprint);
+    let place = Place(point.local, point.across_px, point.down_px, planes_for(point.normal), point.footprint, false, point.hats);
 
     var crisp = 0.0;
     var sharpness = 0.0;
@@ -125,7 +141,7 @@ fn detailed_finish_at(paint: Paint, point: GroundPoint) -> Finish {
     var weights = paint.weights;
     if weights.x < 0.999 {
         let all_crisp = vec4f(looks[classes.x].per_mean.w, looks[classes.y].per_mean.w, looks[classes.z].per_mean.w, looks[classes.w].per_mean.w);
-        crisp = saturate(dot(weights, all_crisp) * 6.0);
+        crisp = saturate(dot(weights, saturate(all_crisp)) * 6.0);
         weights = narrowed(paint, crisp, point.footprint_cells);
         sharpness = dot(weights, vec4f(looks[classes.x].placing.z, looks[classes.y].placing.z, looks[classes.z].placing.z, looks[classes.w].placing.z));
         patches = (patches_at(point) + 0.4 * land.fine.xw) * (1.0 - 0.8 * crisp);
@@ -149,7 +165,12 @@ fn detailed_finish_at(paint: Paint, point: GroundPoint) -> Finish {
         weights = select(weights, vec4f(0.0), is_own);
 
         let look = looks[index];
-        let detail = detail_of(index, look, place);
+        var own = place;
+        if index == point.road.index {
+            own = on_road(point, look);
+        }
+        var detail = detail_of(index, look, own);
+        detail.tilt = select(detail.tilt, road_axes(point.road) * detail.tilt, own.is_anchored);
         // Each class leans on the land's noise in a direction of its own, so any two interlock.
         let turn = f32(index) * 2.4;
         let lean = dot(patches, vec2f(cos(turn), sin(turn))) * f32(look.variation.x > 0.0);

@@ -86,6 +86,12 @@ struct GroundFragment {
     @location(10) @interpolate(perspective, centroid) cell: vec2f,
     // The chunk's phase among the stored chunks, and its level of detail.
     @location(11) @interpolate(flat, either) node: vec3i,
+#ifdef HATS
+    // As `hats` in `lib/material.wgsl`.
+    @location(12) @interpolate(perspective, centroid) hats: vec4f,
+    // The relief's slope along X and Z.
+    @location(13) @interpolate(perspective, centroid) relief: vec2f,
+#endif
 }
 
 fn is_on(bit: u32) -> bool {

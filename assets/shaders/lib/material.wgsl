@@ -7,6 +7,7 @@
 // Each loop ends as soon as it can, so a fragment pays only for the hexagons, sizes and planes that it shows.
 #define_import_path landwright::material
 #import landwright::ground::ground
+#import landwright::hats::{axial_of, dominance, has_hats, hat_at, metres_of, nodes_around, rotated}
 
 // These three are as in `render::ground::materials`.
 const NO_LAYER = 0xffffffffu;
@@ -19,7 +20,7 @@ const LARGEST_COPY: f32 = 3.0;
 struct Look {
     // The mean colour. w: what the roughness is multiplied by.
     colour: vec4f,
-    // The reciprocal of its set's own mean colour. w: 1 if its hard borders are crisp.
+    // The reciprocal of its set's own mean colour. w: 1 if its hard borders are crisp, and -1 if hats must not turn it.
     per_mean: vec4f,
     // The direction of the set's right side in repeats to a metre, the sharpness of its borders, and how much its
     // larger copies show on level ground. That is 0 for a regular set, which has no hexagons either.
@@ -45,6 +46,10 @@ struct Place {
     planes: vec3f,
     // A pixel's width in metres.
     footprint: f32,
+    // `local` counts from the start of a road, and not from the eye.
+    is_anchored: bool,
+    // On Einstein detail: the place from its patch's origin, and how far its hats take over from the hexagons.
+    hats: vec4f,
 }
 
 struct Texel {
@@ -118,6 +123,40 @@ fn hex_tiled(layer: u32, first: vec2u, mask: u32, at: vec2f, across_px: vec2f, d
     return Texel(sum.colour / total, sum.surface / total);
 }
 
+#ifdef HATS
+// `plain` with the set as the hats have it laid over it. `axes` are the set's own.
+fn with_hats(plain: Texel, look: Look, layer: u32, plane: u32, axes: mat2x3f, place: Place) -> Texel {
+    let axial = axial_of(plane, place.hats.xyz);
+    let nodes = nodes_around(axial);
+    var nearness = nodes.nearness;
+    let bits = vec3u(hat_at(plane, nodes.places[0]).bits, hat_at(plane, nodes.places[1]).bits, hat_at(plane, nodes.places[2]).bits);
+    var sum = Texel(vec4f(0.0), vec4f(0.0));
+    var total = 0.0;
+    // Once for each hat among the three.
+    for (var round = 0; round < 3 && any(nearness > vec3f(0.0)); round++) {
+        let node = select(select(2, 1, nearness.y > 0.0), 0, nearness.x > 0.0);
+        var hat = hat_at(plane, select(select(nodes.places[2], nodes.places[1], node == 1), nodes.places[0], node == 0));
+        hat.turn = select(hat.turn, vec2f(1.0, 0.0), look.per_mean.w < 0.0);
+        let own = select(vec3f(0.0), nearness, bits == vec3u(hat.bits));
+        nearness -= own;
+        let uv = rotated(hat.turn, rotated(look.placing.xy * vec2f(1.0, -1.0), metres_of(axial - hat.anchor))) + hat.offset;
+        let across_px = rotated(hat.turn, place.across_px * axes);
+        let down_px = rotated(hat.turn, place.down_px * axes);
+        let colour = textureSampleGrad(set_colours, set_sampler, uv, layer, across_px, down_px);
+        let surface = textureSampleGrad(set_surfaces, set_sampler, uv, layer, across_px, down_px);
+        // The normal turns back with the picture. Its Y points up, so the same turn undoes the hat's.
+        let normal = rotated(hat.turn, surface.xy * 2.0 - 1.0) * 0.5 + 0.5;
+        let weight = (own.x + own.y + own.z) * dominance(colour.a);
+        sum = Texel(sum.colour + colour * weight, sum.surface + vec4f(normal, surface.zw) * weight);
+        total += weight;
+    }
+    let taken = saturate(place.hats.w) * f32(has_hats(plane));
+    let weight = taken * dominance(sum.colour.a / total);
+    let share = weight / (weight + (1.0 - taken) * dominance(plain.colour.a));
+    return Texel(mix(plain.colour, sum.colour / total, share), mix(plain.surface, sum.surface / total, share));
+}
+#endif
+
 // Which copy shows where a pixel is so many repeats wide, from 0 for the set itself. Two show only while one gives way
 // to the next.
 fn copy_for(repeats: f32) -> f32 {
@@ -126,7 +165,7 @@ fn copy_for(repeats: f32) -> f32 {
 }
 
 // `right` and `down` are the set's axes, in repeats to a metre.
-fn on_plane(look: Look, layer: u32, phase: vec2u, right: vec3f, down: vec3f, coarser: f32, place: Place) -> Detail {
+fn on_plane(look: Look, layer: u32, plane: u32, phase: vec2u, right: vec3f, down: vec3f, coarser: f32, place: Place) -> Detail {
     let axes = mat2x3f(right, down);
     let is_regular = coarser == 0.0;
     let at = select(to_hexes(place.local * axes), place.local * axes, is_regular);
@@ -139,7 +178,12 @@ fn on_plane(look: Look, layer: u32, phase: vec2u, right: vec3f, down: vec3f, coa
         let bits = PHASE_BITS + 3u * u32(copy);
         let scale = exp2(-3.0 * copy);
         let within = vec2f(phase & vec2u((1u << bits) - 1u)) * exp2(-f32(bits));
-        let texel = hex_tiled(layer, phase >> vec2u(bits), 0xffffffffu >> bits, within + at * scale, place.across_px * axes * scale, place.down_px * axes * scale, is_regular);
+        var texel = hex_tiled(layer, phase >> vec2u(bits), 0xffffffffu >> bits, within + at * scale, place.across_px * axes * scale, place.down_px * axes * scale, is_regular);
+#ifdef HATS
+        if copy == 0.0 && !is_regular {
+            texel = with_hats(texel, look, layer, plane, axes, place);
+        }
+#endif
         let normal = texel.surface.xy * 2.0 - 1.0;
         let lean = normal * inverseSqrt(max(1.0 - dot(normal, normal), 0.2));
         detail.shade *= mix(vec3f(1.0), texel.colour.rgb * look.per_mean.rgb, strength);
@@ -160,13 +204,18 @@ fn detail_of(index: u32, look: Look, place: Place) -> Detail {
     let across = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 0.0, 1.0), is_x);
     let along = select(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 0.0, 1.0), is_top);
     let axes = mat2x3f(across * look.placing.x + along * look.placing.y, along * look.placing.x - across * look.placing.y);
-    let phase = select(select(tiling.more.xy, tiling.phases.xy, is_x), tiling.phases.zw, is_top);
+    let phase = select(select(tiling.more.xy, tiling.phases.xy, is_x), tiling.phases.zw, is_top) * u32(!place.is_anchored);
     // A set that is not regular has its phase among the hexes, two of which make a repeat here.
     let is_regular = look.placing.w == 0.0;
     let uv = vec2f(phase & vec2u((2u << PHASE_BITS) - 1u)) * exp2(-f32(PHASE_BITS)) + select(to_hexes(place.local * axes), place.local * axes, is_regular);
     let layer = select(tiling.more.w, tiling.more.z, is_top);
     let mip = log2(place.footprint * length(look.placing.xy) * f32(textureDimensions(set_colours).x));
-    let colour = textureSampleLevel(set_colours, set_sampler, uv * select(0.5, 1.0, is_regular), layer, mip);
+    var colour = textureSampleLevel(set_colours, set_sampler, uv * select(0.5, 1.0, is_regular), layer, mip);
+#ifdef HATS
+    if !is_regular {
+        colour = with_hats(Texel(colour, vec4f(0.0)), look, layer, select(select(2u, 0u, is_x), 1u, is_top), axes, place).colour;
+    }
+#endif
     let is_plain = tiling.more.z == NO_LAYER;
     return Detail(select(colour.rgb * look.per_mean.rgb, vec3f(1.0), is_plain), vec3f(0.0), vec2f(select(colour.a * 6.0 - 3.0, 0.0, is_plain)), 0.9, 1.0);
 }
@@ -191,10 +240,10 @@ fn detail_of(index: u32, look: Look, place: Place) -> Detail {
         let along = select(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 0.0, 1.0), is_top);
         let right = across * look.placing.x + along * look.placing.y;
         let down = along * look.placing.x - across * look.placing.y;
-        let phase = select(select(tiling.more.xy, tiling.phases.xy, is_x), tiling.phases.zw, is_top);
+        let phase = select(select(tiling.more.xy, tiling.phases.xy, is_x), tiling.phases.zw, is_top) * u32(!place.is_anchored);
         // Steep faces show more of their larger forms.
         let coarser = select(min(2.2 * look.placing.w, 0.9), look.placing.w, is_top);
-        let detail = on_plane(look, select(tiling.more.w, tiling.more.z, is_top), phase, right, down, coarser, place);
+        let detail = on_plane(look, select(tiling.more.w, tiling.more.z, is_top), select(select(2u, 0u, is_x), 1u, is_top), phase, right, down, coarser, place);
         let weight = most * exp2(detail.height.x * 1.5);
         sum = Detail(sum.shade + detail.shade * weight, sum.tilt + detail.tilt * weight, sum.height + detail.height * weight, sum.roughness + detail.roughness * weight, sum.occlusion + detail.occlusion * weight);
         total += weight;

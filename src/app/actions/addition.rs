@@ -1,11 +1,11 @@
 //! What the Add menu offers.
 
+use crate::level::extras::Block;
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
 use crate::assets::builtin::BuiltinModel;
 use crate::editor::ops::arguments::Place;
-use crate::editor::ops::edit::Edit;
 use crate::editor::ops::following::Placing;
 use crate::editor::ops::spawn::{Spawn, Thing};
 use crate::level::placement::Placer;
@@ -18,19 +18,22 @@ pub(crate) enum Addition {
     Thing(Thing),
     Model(Uuid),
     BuiltinModel(BuiltinModel),
+    Block(Block),
+    /// By its place among the project's.
+    Prefab(usize),
     Terrain,
 }
 
 impl Addition {
-    pub(crate) const SHAPES: [Self; 7] = [
+    pub(crate) const SHAPES: [Self; 5] = [
         Self::Shape("Cube", "cube"),
         Self::Shape("Sphere", "sphere"),
         Self::Shape("Capsule", "capsule"),
         Self::Shape("Floor", "floor"),
         Self::Shape("Emissive Panel", "emissive_panel"),
-        Self::Shape("Near Triangle", "near_triangle"),
-        Self::Shape("Far Triangle", "far_triangle"),
     ];
+    pub(crate) const ENGINE_SHAPES: [Self; 2] =
+        [Self::Shape("Near Triangle", "near_triangle"), Self::Shape("Far Triangle", "far_triangle")];
     pub(crate) const LIGHTS: [Self; 4] = [
         Self::Thing(Thing::PointLight),
         Self::Thing(Thing::SpotLight),
@@ -44,14 +47,13 @@ impl Addition {
         Self::Thing(Thing::Decal),
         Self::Terrain,
     ];
-    pub(crate) const ON_TOOL_BAR: [Self; 6] =
-        [Self::SHAPES[0], Self::LIGHTS[0], Self::LIGHTS[1], Self::OTHERS[0], Self::OTHERS[1], Self::OTHERS[2]];
-
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Shape(label, _) => label,
             Self::Thing(thing) => thing.name(),
             Self::Model(_) => "Model",
+            Self::Block(block) => block.name(),
+            Self::Prefab(_) => "Prefab",
             Self::BuiltinModel(builtin) => builtin.name(),
             Self::Terrain => "Terrain…",
         }
@@ -64,13 +66,14 @@ impl Addition {
                 [Icon::Sun, Icon::Bulb, Icon::Spot, Icon::Probe, Icon::Camera, Icon::Flag, Icon::Person, Icon::Decal]
                     [thing as usize]
             }
+            Self::Block(block) => Icon::of_block(block),
+            Self::Prefab(_) => Icon::Prefab,
             Self::Terrain => Icon::Terrain,
         }
     }
 
-    /// Stands it at a point, for a viewer who faces `yaw`.
-    /// A terrain needs its dialog first.
-    pub(crate) fn edit(self, at: DVec3, yaw: f64, placer: Option<Placer>) -> Option<Edit> {
+    /// Stands it at a point, for a viewer who faces `yaw`. A terrain needs its dialog first, and a prefab its file.
+    pub(crate) fn spawn(self, at: DVec3, yaw: f64, placer: Option<Placer>) -> Option<Spawn> {
         let mut spawn = Spawn { at: Some(Place::Scene((at * 1e3).round() / 1e3)), stand: true, ..Spawn::default() };
         spawn.placement = placer.map(|kind| Placing { kind: Some(kind), ..Default::default() });
         // Whole degrees read well in the inspector.
@@ -86,8 +89,10 @@ impl Addition {
                 (spawn.kind, spawn.rotation) = (Some(thing), facing(yaw))
             }
             Self::Thing(thing) => spawn.kind = Some(thing),
+            Self::Block(block) => (spawn.block, spawn.placement) = (Some(block), None),
+            Self::Prefab(_) => {}
             Self::Terrain => return None,
         }
-        Some(Edit::Spawn(spawn))
+        Some(spawn)
     }
 }

@@ -1,12 +1,17 @@
 //! Everything that a menu, a button or a shortcut can ask for. All three, and Help, read this table.
 
 mod addition;
+pub(crate) mod bindings;
 pub(crate) mod menus;
 mod spec;
 mod switch;
 mod tools;
 
+use crate::editor::ops::aligning::{Axis, Edge};
+use crate::storage::recipe::Builtin;
+use crate::terrain::stack::features::FeatureKind;
 use egui::Key;
+use egui::Modifiers;
 use glam::DVec3;
 
 use crate::editor::settings::Workspace;
@@ -25,6 +30,7 @@ pub(crate) use tools::{PreviewKind, ToolKind};
 pub(crate) enum PictureUse {
     StampBrush,
     StampFeature,
+    Mask,
     Tip,
     Material,
     /// One map of the chosen class.
@@ -38,6 +44,10 @@ impl PictureUse {
         match self {
             Self::StampBrush => spec("Stamp Heightmap…", "Any heightmap becomes the Stamp brush's shape."),
             Self::StampFeature => spec("Feature Heightmap…", "Any heightmap becomes this stamp feature's shape."),
+            Self::Mask => spec(
+                "Mask Picture…",
+                "The entry works where the picture is bright. It spans the polygon, or the terrain.",
+            ),
             Self::Tip => {
                 spec("Brush Tip…", "A picture shapes the dabs of every brush. Its bright or opaque parts count.")
             }
@@ -78,6 +88,13 @@ pub(crate) enum Action {
     RaiseFeature,
     LowerFeature,
     EvenGrade,
+    /// A layer, or a biome with the Scatter brush's settings.
+    AddEntry(FeatureKind),
+    AddRecipe(&'static Builtin),
+    OpenRecipe,
+    SaveRecipe,
+    PaintMask,
+    DuplicateFeature,
     BakeFeature,
     DeleteFeature,
     MergeSculpt,
@@ -104,6 +121,7 @@ pub(crate) enum Action {
     ImportMask,
     ImportSplat,
     Export,
+    ExportProject,
     Reshape,
     Gizmo(GizmoMode),
     Cut,
@@ -115,7 +133,24 @@ pub(crate) enum Action {
     Drop,
     SelectAll,
     SelectChildren,
+    ToTopLevel,
+    Group,
     Ungroup,
+    SavePrefab,
+    Align(Axis, Edge),
+    Distribute(Axis),
+    Hide,
+    ShowAll,
+    Isolate,
+    Lock,
+    AddBookmark,
+    /// The selected camera, unless it names another.
+    LookThrough(Option<uuid::Uuid>),
+    CameraToView,
+    /// Undoes or redoes until this many steps are done.
+    GoToStep(usize),
+    Show(SidePanel),
+    Shortcuts,
     AddCharacter,
     AddJoint,
     RemoveJoint,
@@ -124,6 +159,14 @@ pub(crate) enum Action {
     MirrorPose,
     MirrorToOtherSide,
     Play,
+}
+
+/// The panels that share the place under the outliner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SidePanel {
+    Stack,
+    Browser,
+    History,
 }
 
 pub(crate) const WORKSPACES: [Workspace; 3] = [Workspace::Land, Workspace::Level, Workspace::Character];
@@ -157,6 +200,12 @@ impl Action {
             Rename,
             Drop,
             SelectAll,
+            Group,
+            Ungroup,
+            Hide,
+            ShowAll,
+            Isolate,
+            AddBookmark,
             ImportModel,
             ReturnToRest,
             MirrorPose,
@@ -170,7 +219,7 @@ impl Action {
 
     pub(crate) fn spec(&self) -> Spec {
         match self {
-            Self::New => spec("New", "Starts a level with a default terrain.").ctrl(Key::N),
+            Self::New => spec("New…", "Starts a level, with flat ground or from a recipe.").ctrl(Key::N),
             Self::Open | Self::OpenRecent(_) => {
                 spec("Open…", "Opens a level or a project. You can also drop one on the window.")
                     .ctrl(Key::O)
@@ -221,13 +270,28 @@ impl Action {
             }
             Self::EvenGrade => spec("Even Grade", "Raises or lowers the inner points, for one grade from end to end."),
             Self::BakeFeature => {
-                spec("Bake Feature", "Makes it part of the base. The ground stays, and the points go.")
+                spec("Bake Feature", "Makes it part of the base. The ground stays, and its settings go.")
             }
+            Self::AddEntry(kind) => {
+                let label = match kind {
+                    FeatureKind::Sculpt => "Add Sculpt Layer",
+                    FeatureKind::Paint => "Add Paint Layer",
+                    _ => "Add Biome",
+                };
+                spec(label, kind.info().hint)
+            }
+            Self::AddRecipe(recipe) => spec(recipe.title, recipe.about),
+            Self::OpenRecipe => spec("Add Recipe…", "Adds the entries of a recipe's file to the stack."),
+            Self::SaveRecipe => spec("Save Recipe…", "Saves the stack, or a part of it, for other levels to use."),
+            Self::PaintMask => spec("Paint Mask", "The Paint brush then paints this entry's mask. Shift erases."),
+            Self::DuplicateFeature => spec("Duplicate Feature", "Adds its twin right above it."),
             Self::DeleteFeature => spec("Delete Feature", "Gives back the ground beneath it."),
             Self::MergeSculpt => {
-                spec("Merge Sculpt Layer into Base", "The features then cut cleanly through what was sculpted.")
+                spec("Move Sculpting Under Features", "The features then cut cleanly through what was sculpted.")
             }
-            Self::FillScatter => spec("Fill", "Scatters the chosen models over all ground within the brush's limits."),
+            Self::FillScatter => {
+                spec("Fill", "Adds a biome that grows the chosen models on all ground within the brush's limits.")
+            }
             Self::ClearScatter => {
                 spec("Erase All", "Erases the chosen models from all ground within the brush's limits.")
             }
@@ -275,9 +339,11 @@ impl Action {
                 "Import Splat Map…",
                 "Paints a class for each channel of RGBA splat maps, or for each of some grey masks.",
             ),
+            Self::ExportProject => {
+                spec("Export Project…", "Writes the whole level for Godot, Unity, Unreal, Blender, the web or JARVIG.")
+            }
             Self::Export => {
-                spec("Export…", "Writes heights, masks or a GLB or OBJ mesh, for Unreal, Unity, Godot or any program.")
-                    .ctrl(Key::E)
+                spec("Export…", "Writes one file of the terrain: heights, masks, or a GLB or OBJ mesh.").ctrl(Key::E)
             }
             Self::Reshape => spec(
                 "Crop, Resample or Resize…",
@@ -304,10 +370,46 @@ impl Action {
                 .key(Key::End)
                 .icon(Icon::Drop),
             Self::SelectAll => spec("Select All", "Selects all that this workspace shows.").ctrl(Key::A),
-            Self::SelectChildren => {
-                spec("Select Children", "Adds what is grouped under the selection, so that it moves too.")
+            Self::SelectChildren => spec("Select Children", "Adds what is under the selection in the outliner."),
+            Self::ToTopLevel => {
+                spec("Move to Top Level", "Takes the selection out from under its parent. It stays where it is.")
             }
-            Self::Ungroup => spec("Move to Top Level", "Takes the selection out of its group. It stays where it is."),
+            Self::Group => spec("Group", "Makes the selection one rigid thing. A double click goes inside.")
+                .ctrl(Key::G)
+                .icon(Icon::Group),
+            Self::Ungroup => spec("Ungroup", "Takes the selected groups apart.").ctrl_shift(Key::G),
+            Self::SavePrefab => {
+                spec("Save as Prefab", "Saves the selected group in the project. Every copy of it follows.")
+            }
+            Self::Align(axis, edge) => {
+                const LABELS: [[&str; 3]; 3] = [
+                    ["Align West Sides", "Align Centres in X", "Align East Sides"],
+                    ["Align Bottoms", "Align Centres in Y", "Align Tops"],
+                    ["Align North Sides", "Align Centres in Z", "Align South Sides"],
+                ];
+                spec(LABELS[*axis as usize][*edge as usize], "Lines up the boxes around the selected things.")
+            }
+            Self::Distribute(axis) => spec(
+                ["Distribute in X", "Distribute in Y", "Distribute in Z"][*axis as usize],
+                "Makes the gaps between the selected things equal.",
+            ),
+            Self::Hide => spec("Hide", "Puts the selection out of sight. The level, Play and exports keep it.")
+                .chord(Modifiers::SHIFT, Key::H),
+            Self::ShowAll => spec("Show All", "Brings back all that is hidden.").chord(Modifiers::ALT, Key::H),
+            Self::Isolate => {
+                spec("Isolate", "Shows only the selection, the ground and the lights. Again goes back.").key(Key::I)
+            }
+            Self::Lock => spec("Lock or Unlock", "What is locked cannot be picked, moved or deleted."),
+            Self::AddBookmark => spec("Add Bookmark", "Keeps this view under Views, in the viewport.").ctrl(Key::B),
+            Self::LookThrough(_) => spec("Look Through Camera", "Goes to where the camera is, and looks its way."),
+            Self::CameraToView => spec("Move Camera to View", "Puts the selected camera where you are looking from."),
+            Self::GoToStep(_) => spec("Go to Step", "Undoes or redoes up to there."),
+            Self::Show(SidePanel::Stack) => spec("Stack", "The terrain's entries and features."),
+            Self::Show(SidePanel::Browser) => spec("Browser", "Materials, models, prefabs, stamps and recipes."),
+            Self::Show(SidePanel::History) => {
+                spec("History", "The steps that can be undone. A click goes back to one.")
+            }
+            Self::Shortcuts => spec("Shortcuts…", "Gives any command keys of your own."),
             Self::AddCharacter => {
                 spec("Add Character", "Builds a jointed mannequin where the camera looks.").icon(Icon::Person)
             }
@@ -334,6 +436,25 @@ impl Action {
     /// A text field has its own use for the other shortcuts.
     pub(crate) fn works_while_typing(&self) -> bool {
         matches!(self, Self::New | Self::Open | Self::Save | Self::SaveAs | Self::Quit | Self::Help | Self::Palette)
+    }
+
+    /// Whether it must wait until the stack is derived.
+    pub(crate) fn needs_finished_ground(&self) -> bool {
+        use Action::*;
+        matches!(
+            self,
+            Save | SaveAs
+                | Export
+                | ExportProject
+                | ExportMinimap
+                | Screenshot
+                | Reshape
+                | Play
+                | Copy
+                | Cut
+                | CompareWith
+                | MergeWith
+        )
     }
 
     /// Whether holding its key down repeats it.

@@ -1,5 +1,6 @@
 //! How an action is shown: its name, its tooltip, its shortcuts and its icon.
 
+use super::bindings::Bindings;
 use egui::KeyboardShortcut;
 use egui::{Key, Modifiers};
 
@@ -17,10 +18,15 @@ pub(super) fn spec(label: &'static str, help: &'static str) -> Spec {
 }
 
 impl Spec {
-    /// The shortcuts as this system spells them.
+    /// Its shortcuts, as the user has them.
+    pub(crate) fn chords(&self, bindings: &Bindings) -> Vec<KeyboardShortcut> {
+        bindings.own.get(self.label).map_or_else(|| self.shortcuts.clone(), |own| Vec::from_iter(*own))
+    }
+
+    /// Those as this system spells them.
     pub(crate) fn keys(&self, ctx: &egui::Context) -> Vec<String> {
         let spell = |chord| ctx.format_shortcut(chord).replace("OpenBracket", "[").replace("CloseBracket", "]");
-        self.shortcuts.iter().map(spell).collect()
+        self.chords(&Bindings::of(ctx)).iter().map(spell).collect()
     }
 
     pub(super) fn chord(mut self, modifiers: Modifiers, key: Key) -> Self {

@@ -121,6 +121,7 @@ impl Switch {
             | Self::Minimap
             | Self::LevelOfDetail
             | Self::Areas
+            | Self::Reference
             | Self::Statistics => None,
             Self::LocalAxes => Some(Workspace::Level),
             Self::Joints | Self::AllJoints | Self::Limits => Some(Workspace::Character),
@@ -169,7 +170,7 @@ impl Switch {
                     .key(Key::P)
                     .icon(Icon::Plan)
             }
-            Self::Minimap => spec("Minimap", "The terrain from above, under the outliner.").key(Key::N),
+            Self::Minimap => spec("Minimap", "The terrain from above, in the viewport's corner.").key(Key::N),
             Self::LevelOfDetail => spec("Level of detail", "Draws distant ground and props with fewer triangles."),
             Self::Statistics => spec("Statistics", "Frame times, triangles, draw calls, jobs and memory.").key(Key::F3),
             Self::Areas => spec("Areas", "Outlines the areas of a large world: resident, loading, unsaved or on disk."),

@@ -1,5 +1,6 @@
 //! Which tools there are, with the name, key and icon of each. What they do is in `app::tools`.
 
+use crate::level::extras::Block;
 use egui::Key;
 
 use super::spec::spec;
@@ -19,12 +20,20 @@ pub(crate) enum ToolKind {
     Draw(FeatureKind),
     /// Each click adds a point to the chosen feature.
     Extend,
+    /// Clicks give the chosen entry a polygon.
+    Outline,
+    CopyGround,
+    /// Two clicks give a road between them.
+    Route,
+    TraceRiver,
     Preview(PreviewKind),
+    /// A drag draws this.
+    Block(Block),
     /// The next click adds this.
     Place(Addition),
 }
 
-/// The edits of a whole terrain that are previewed while their form is filled in.
+/// The entries that are previewed while their form is filled in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PreviewKind {
     Generate,
@@ -59,9 +68,17 @@ impl ToolKind {
                 spec("Add Area", "Click beyond the edge, to grow the ground by 512 x 512 quads.").icon(Icon::Area)
             }
             Self::Draw(kind) => spec(kind.info().tool, kind.info().hint).icon(Icon::of_feature(kind)),
+            Self::Outline => spec("Draw Polygon", "Click its corners. The entry then works only inside."),
+            Self::CopyGround => Self::Draw(FeatureKind::Copy).spec(),
+            Self::Route => {
+                spec("Route Between", "Click two places, for a road that keeps within a grade.").icon(Icon::Route)
+            }
+            Self::TraceRiver => {
+                spec("Trace River", "Click a source. The river follows the ground down to water.").icon(Icon::Trace)
+            }
             Self::Extend => spec("Add Points", "Each click adds one after the last."),
             Self::Preview(PreviewKind::Generate) => {
-                spec("Generate…", "Makes hills, mountains, an island or dunes from a seed.").icon(Icon::Dice)
+                spec("Generate…", "Adds hills, mountains or other land to the stack, from a seed.").icon(Icon::Dice)
             }
             Self::Preview(PreviewKind::Erode) => {
                 spec("Erosion…", "Wears down all of the terrain or a region, by rain or by crumbling.").icon(Icon::Rain)
@@ -69,6 +86,8 @@ impl ToolKind {
             Self::Preview(PreviewKind::AutoPaint) => {
                 spec("Auto-Paint…", "Paints by rules over height, slope and flow.").icon(Icon::Layers)
             }
+            Self::Block(block) => spec(block.name(), "Drag its outline on the ground, or on a face of a block.")
+                .icon(Icon::of_block(block)),
             Self::Place(addition) => spec(addition.label(), "Then click where it should stand.").icon(addition.icon()),
         }
     }

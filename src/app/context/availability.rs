@@ -19,6 +19,7 @@ impl EditorContext {
             Action::RecordScript => self.editor.recording.is_some(),
             Action::Toggle(switch) => switch.is_on(&self.settings),
             Action::TopDown => self.camera.top_down,
+            Action::Isolate => !self.view.hidden.all_but.is_empty(),
             Action::Gizmo(mode) => self.settings.own.gizmo == mode,
             _ => return None,
         })
@@ -28,8 +29,8 @@ impl EditorContext {
     pub(crate) fn refusal(&self, action: &Action) -> Option<String> {
         use Action::*;
         let only_in = match action {
-            Take(ToolKind::Select | ToolKind::Place(_)) => None,
-            Take(_) | SmallerBrush | LargerBrush => Some(Workspace::Land),
+            Take(ToolKind::Select | ToolKind::Place(_) | ToolKind::Block(_)) => None,
+            Take(_) | AddEntry(_) | PaintMask | SmallerBrush | LargerBrush => Some(Workspace::Land),
             Gizmo(_) => Some(Workspace::Level),
             Toggle(switch) => switch.workspace(),
             _ => None,
@@ -56,7 +57,44 @@ impl EditorContext {
                 "Choose a model for the Scatter brush first"
             }
             Delete if chosen.is_some() || self.chosen_instance().is_some() => return None,
-            RaiseFeature | LowerFeature | EvenGrade | BakeFeature | DeleteFeature if chosen.is_none() => {
+            Duplicate if chosen.is_some() => return None,
+            Cut | Copy | Rename | Drop | Group if chosen.is_some() => "That is for entities, and a feature is chosen",
+            Cut | Delete | Drop | Group | Ungroup | ToTopLevel | Align(..) | Distribute(_) | CameraToView
+                if self.selected().any(|entity| self.is_locked(entity)) =>
+            {
+                "It is locked. Click its lock in the outliner"
+            }
+            Align(..) if self.selection.len() < 2 => "Select two things or more first",
+            Distribute(_) if self.selection.len() < 3 => "Select three things or more first",
+            Ungroup if self.selection.is_empty() || self.selected().any(|it| !it.is_group()) => "Select a group first",
+            SavePrefab
+                if self.selection.len() != 1 || self.selected().any(|it| !it.is_group() || it.block().is_some()) =>
+            {
+                "Select one group first"
+            }
+            Isolate if self.selection.is_empty() && self.view.hidden.all_but.is_empty() => "Select something first",
+            ShowAll if self.view.hidden.is_empty() => "Nothing is hidden",
+            LookThrough(None) | CameraToView if self.selected_camera().is_none() => "Select a camera first",
+            PaintMask | Take(ToolKind::Outline) | ChoosePicture(PictureUse::Mask)
+                if chosen.is_none_or(|(_, it)| !it.kind.is_entry()) =>
+            {
+                "Choose a landform, erosion, rules, a biome or a layer first, in Land's Stack panel"
+            }
+            RaiseFeature
+            | LowerFeature
+            | EvenGrade
+            | BakeFeature
+            | DeleteFeature
+            | PaintMask
+            | Take(ToolKind::Outline)
+                if chosen.is_some_and(|(_, it)| it.locked) =>
+            {
+                "It is locked"
+            }
+            SaveRecipe if features == 0 => "The stack is empty",
+            RaiseFeature | LowerFeature | EvenGrade | DuplicateFeature | BakeFeature | DeleteFeature
+                if chosen.is_none() =>
+            {
                 "Choose a feature first, in Land's Stack panel"
             }
             ChoosePicture(PictureUse::StampFeature) if chosen.is_none_or(|(_, it)| it.kind != FeatureKind::Stamp) => {
@@ -72,7 +110,8 @@ impl EditorContext {
             MergeSculpt if features == 0 => "There is a sculpt layer only while there are features",
             Undo if self.editor.undo_label().is_none() => "There is nothing to undo",
             Redo if self.editor.history().redo_label().is_none() => "There is nothing to redo",
-            Cut | Copy | Duplicate | Delete | Rename | Drop | SelectChildren | Ungroup | AddJoint
+            Cut | Copy | Duplicate | Delete | Rename | Drop | SelectChildren | ToTopLevel | AddJoint | Group | Hide
+            | Lock
                 if self.selection.is_empty() =>
             {
                 "Select something first"
@@ -85,7 +124,11 @@ impl EditorContext {
             | ClearScatter
             | ConvertScatter
             | Reshape
-            | Take(ToolKind::AddArea | ToolKind::Draw(_) | ToolKind::Preview(_))
+            | AddEntry(_)
+            | AddRecipe(_)
+            | OpenRecipe
+            | Take(ToolKind::AddArea | ToolKind::CopyGround | ToolKind::Draw(_) | ToolKind::Preview(_))
+            | Take(ToolKind::Route | ToolKind::TraceRiver)
             | SplitIntoAreas
             | ChoosePicture(_)
                 if self.terrain().is_none() =>
@@ -95,7 +138,7 @@ impl EditorContext {
             SplitIntoAreas => {
                 return Split::refusal(self.ground()?.2).map(str::to_owned);
             }
-            Ungroup if self.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
+            ToTopLevel if self.selected().all(|entity| entity.parent.is_none()) => "The selection is not in a group",
             AddJoint if self.selected().any(|entity| entity.joint.is_some()) => "The selection already has a joint",
             RemoveJoint | SetRest | ReturnToRest | MirrorPose | MirrorToOtherSide
                 if self.selected().all(|entity| entity.joint.is_none()) =>

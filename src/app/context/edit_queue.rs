@@ -2,7 +2,11 @@
 //!
 //! The window waits a moment for each, so a quick edit is there in the same frame. A slow one goes on in the
 //! background, while the window draws and shows its progress. Only a brush's dabs are made on the window's thread.
+//!
+//! An edit leaves a stack that is slow to derive as it is. That is then derived in the background, while the user goes
+//! on: a newer change starts it afresh, and only what needs the finished ground waits for it.
 
+use crate::editor::deriving::Deriving;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -39,6 +43,8 @@ enum Purpose {
 enum Request {
     Edits(Vec<Edit>, Purpose),
     EndGesture,
+    /// It runs once the ground is derived.
+    OnFinishedGround(Then),
 }
 
 struct Running {
@@ -52,6 +58,8 @@ pub(crate) struct EditQueue {
     ctx: egui::Context,
     running: Option<Running>,
     waiting: VecDeque<Request>,
+    /// With when it began.
+    deriving: Option<(Deriving, Instant)>,
     /// Why the last preview was withdrawn.
     failure: Option<EditError>,
     /// How long the window waits for an edit that it has just started.
@@ -60,7 +68,14 @@ pub(crate) struct EditQueue {
 
 impl EditQueue {
     pub(super) fn new(ctx: &egui::Context) -> Self {
-        Self { ctx: ctx.clone(), running: None, waiting: VecDeque::new(), failure: None, patience: PATIENCE }
+        Self {
+            ctx: ctx.clone(),
+            running: None,
+            waiting: VecDeque::new(),
+            deriving: None,
+            failure: None,
+            patience: PATIENCE,
+        }
     }
 
     /// The window that its jobs wake.
@@ -69,7 +84,7 @@ impl EditQueue {
     }
 
     pub(crate) fn is_idle(&self) -> bool {
-        self.running.is_none()
+        self.running.is_none() && self.deriving.is_none()
     }
 
     /// Whether a step is on its way. Input waits meanwhile, since it should meet the level after that step.
@@ -81,7 +96,16 @@ impl EditQueue {
 
     /// The running edit's name, its progress, and how long it has run.
     pub(crate) fn running(&self) -> Option<(&str, &Progress, Duration)> {
-        self.running.as_ref().map(|running| (&*running.label, running.job.progress(), running.started.elapsed()))
+        let edit = self.running.as_ref().map(|it| (&*it.label, it.job.progress(), it.started.elapsed()));
+        edit.or(self
+            .deriving
+            .as_ref()
+            .map(|(it, started)| ("Waiting for the ground", it.progress(), started.elapsed())))
+    }
+
+    /// How far the stack has come, while it is being derived.
+    pub(crate) fn deriving(&self) -> Option<&Progress> {
+        self.deriving.as_ref().map(|(deriving, _)| deriving.progress())
     }
 
     pub(crate) fn failure(&self) -> Option<&EditError> {
@@ -113,12 +137,9 @@ impl EditorContext {
         }
     }
 
-    /// Stops working on previews, and leaves what is on show.
-    pub(crate) fn abandon_previews(&mut self) {
-        if !self.edits.is_committing() {
-            self.edits.waiting.clear();
-            self.edits.running = None;
-        }
+    /// Runs `then` after the edits so far, once their ground is derived.
+    pub(crate) fn on_finished_ground(&mut self, then: impl FnOnce(&mut Self) + 'static) {
+        self.enqueue(Request::OnFinishedGround(Box::new(then)));
     }
 
     /// Keeps the gesture as one step, once its last preview is there.
@@ -150,6 +171,58 @@ impl EditorContext {
         self.advance(Duration::MAX, Duration::MAX);
     }
 
+    /// As [`Self::finish_edits`], and then it waits at most this long for the ground.
+    pub(crate) fn finish_ground_within(&mut self, patience: Duration) {
+        self.finish_edits();
+        self.derive_within(patience);
+    }
+
+    /// Keeps the derivation going, and waits at most `patience` for it.
+    fn derive_within(&mut self, patience: Duration) {
+        let Self { editor, edits, .. } = self;
+        if let Some((deriving, _)) = &mut edits.deriving {
+            deriving.show_draft(editor);
+        }
+        let is_waiting = !patience.is_zero();
+        edits.deriving.take_if(|(it, _)| it.is_overtaken(editor) || is_waiting && !it.is_of(editor.level()));
+        if editor.level().is_derived() {
+            return editor.show_drafts(Default::default());
+        } else if edits.running.is_some() || editor.stroke_brush().is_some() {
+            // Either works from the level as it is.
+            return;
+        }
+        let ctx = edits.ctx.clone();
+        let start = || (Deriving::start(editor, move || ctx.request_repaint()), Instant::now());
+        let Some(result) = edits.deriving.get_or_insert_with(start).0.finish_within(editor, patience) else { return };
+        edits.deriving = None;
+        edits.ctx.request_repaint();
+        match result {
+            Ok(()) if editor.level().is_derived() => editor.show_drafts(Default::default()),
+            Ok(()) => {}
+            Err(error) => {
+                self.log.error(format!("The stack could not be worked out, so the change was taken back: {error}"));
+                self.cancel_edits();
+                while !self.editor.level().is_derived() && self.editor.undo() {}
+            }
+        }
+    }
+
+    /// Whether the next request must wait for the ground.
+    fn awaits_ground(&self) -> bool {
+        match self.edits.waiting.front() {
+            Some(Request::Edits(edits, Purpose::Preview(_))) => {
+                // While a gesture shows something else, the edit's own job derives the level beneath it.
+                let level = self.editor.level();
+                edits.iter().any(Edit::reads_ground)
+                    && level.is_clone_of(self.editor.settled_level())
+                    && !level.is_derived()
+            }
+            Some(Request::Edits(edits, _)) => edits.iter().any(Edit::reads_ground) && !self.editor.level().is_derived(),
+            Some(Request::OnFinishedGround(_)) => !self.editor.level().is_derived(),
+            Some(Request::EndGesture) | None => false,
+        }
+    }
+
     /// Forgets what the level no longer has. Call it after any step.
     pub(crate) fn follow_step(&mut self) {
         if self.tool() == ToolKind::Extend && self.chosen_feature().is_none() {
@@ -169,15 +242,22 @@ impl EditorContext {
             if let Some(running) = self.edits.running.take() {
                 let Some(result) = running.job.finished_within(patience) else {
                     self.edits.running = Some(running);
-                    return;
+                    return self.derive_within(Duration::ZERO);
                 };
                 self.finish(result.unwrap_or_else(|stopped| Err(stopped.into())), running.purpose);
                 continue;
             }
+            if self.awaits_ground() {
+                self.derive_within(if patience == Duration::MAX { patience } else { Duration::ZERO });
+                if self.awaits_ground() {
+                    return;
+                }
+            }
             match self.edits.waiting.pop_front() {
                 Some(Request::Edits(edits, purpose)) => self.start(edits, purpose),
                 Some(Request::EndGesture) => self.editor.end_gesture(),
-                None => return,
+                Some(Request::OnFinishedGround(then)) => then(self),
+                None => return self.derive_within(Duration::ZERO),
             }
             patience = then_patience;
         }
@@ -192,7 +272,7 @@ impl EditorContext {
         match self.editor.job(edits) {
             Ok(work) => {
                 let ctx = self.edits.ctx.clone();
-                let job = Job::spawn(move || ctx.request_repaint(), |progress| work.run(progress));
+                let job = Job::spawn(move || ctx.request_repaint(), |progress| work.deferring().run(progress));
                 self.edits.running = Some(Running { job, purpose, label, started: Instant::now() });
             }
             Err(fault) => self.finish(Err(fault.into()), purpose),
@@ -205,6 +285,10 @@ impl EditorContext {
                 Ok(Report { made, notes }) => {
                     if !made.is_empty() {
                         self.selection = made.into_iter().collect();
+                        // What is new should not be born out of sight.
+                        if !self.view.hidden.all_but.is_empty() {
+                            self.view.hidden.all_but.extend(&self.selection);
+                        }
                     }
                     self.follow_step();
                     then(self);

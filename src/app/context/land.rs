@@ -21,7 +21,7 @@ use crate::editor::settings::Workspace;
 use crate::level::extension::TerrainExtension;
 use crate::storage::masks;
 use crate::terrain::Terrain;
-use crate::terrain::scatter::Instance;
+use crate::terrain::scatter::{Instance, model_of};
 use crate::terrain::stack::features::Feature;
 use crate::terrain::surface_settings::Species;
 use crate::tools::stroke::BrushKind;
@@ -46,6 +46,8 @@ impl EditorContext {
         }
         self.feature = Some(id.to_owned());
         self.feature_point = None;
+        // Only a terrain stays selected, since that says whose feature it is.
+        self.selection.retain(|id| self.editor.level().terrains().contains_key(id));
     }
 
     /// Names the chosen feature.
@@ -75,7 +77,7 @@ impl EditorContext {
         let (.., terrain) = self.ground().filter(|(id, ..)| named.terrain == Some(id.to_string()))?;
         let (_, model, instance) =
             terrain.instance_near(named.at, terrain.layout.spacing_m / 512.0, named.model.as_deref())?;
-        Some((named, terrain.surface.species.iter().find(|species| *species.model == *model)?, instance))
+        Some((named, terrain.surface.species.iter().find(|species| species.model == model_of(&model))?, instance))
     }
 
     /// Makes entities of the Scatter brush's models: under the brush at a place, or else everywhere.
@@ -93,7 +95,7 @@ impl EditorContext {
         let count = |context: &Self| context.ground().map_or(0, |(.., terrain)| terrain.scatter.count());
         let before = count(self);
         let converts = matches!(edit, Edit::ConvertScatter(_));
-        self.run_then(edit, move |context| {
+        let tell = move |context: &mut Self| {
             // New entities should not seem to vanish.
             context.settings.show_props |= converts;
             let after = count(context);
@@ -105,7 +107,8 @@ impl EditorContext {
                 "planted"
             };
             context.log.tell(format!("{} instances were {done}", after.abs_diff(before)));
-        });
+        };
+        self.run_then(edit, move |context| context.on_finished_ground(tell));
     }
 
     pub(crate) fn take_picture(&mut self, ctx: &egui::Context, purpose: PictureUse, path: PathBuf) {
@@ -118,6 +121,13 @@ impl EditorContext {
                 let tip = self.settings.own.brush.tip.take().unwrap_or_default();
                 self.settings.own.brush.tip = Some(TipEdit { file: path, read: None, ..tip });
                 self.tip_task = None;
+            }
+            PictureUse::Mask => {
+                if let Some(feature) = self.feature_ref() {
+                    self.run_then(Edit::SetFeature(feature.set().picture(Some(path))), |context| {
+                        context.shows_mask = true
+                    });
+                }
             }
             // It has a dialog.
             PictureUse::Material => {}

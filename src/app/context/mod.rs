@@ -5,9 +5,13 @@
 mod availability;
 mod edit_queue;
 mod land;
+mod layers;
+mod prefabs;
 mod requests;
 pub(crate) mod streaming;
+mod viewing;
 
+use crate::editor::settings::LevelView;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -36,6 +40,7 @@ use crate::tools::stroke::BrushKind;
 use edit_queue::EditQueue;
 
 pub(crate) use edit_queue::OnRefusal;
+use layers::Targets;
 pub(crate) use requests::Change;
 
 pub(crate) const RADIUS_RANGE_M: RangeInclusive<f64> = 0.1..=1e5;
@@ -51,6 +56,11 @@ pub(crate) struct EditorContext {
     pub feature: Option<String>,
     /// The chosen point of that feature.
     pub feature_point: Option<usize>,
+    pub targets: Targets,
+    /// Whether the ground is tinted by the chosen entry's mask.
+    pub shows_mask: bool,
+    /// Whether the Scatter brush lets the biomes grow again, in place of planting.
+    pub restores_plants: bool,
     /// Whether the Scatter tool selects single instances, in place of brushing.
     pub selects_instances: bool,
     /// The instance that the Scatter tool has selected.
@@ -58,6 +68,9 @@ pub(crate) struct EditorContext {
     /// The Stamp brush's heightmap, with its file.
     pub stamp_image: Option<(PathBuf, StampImage)>,
     pub camera: Camera,
+    /// Its own `camera` is only for the settings.
+    pub view: LevelView,
+    pub prefabs: prefabs::Prefabs,
     /// The next picture frames the selection. Framing waits for it, since it needs the viewport's shape.
     pub wants_framing: bool,
     pub log: Log,
@@ -88,10 +101,15 @@ impl EditorContext {
             selection: BTreeSet::new(),
             feature: None,
             feature_point: None,
+            targets: Targets::default(),
+            shows_mask: false,
+            restores_plants: false,
             selects_instances: false,
             instance: None,
             stamp_image: None,
             camera: Camera::default(),
+            view: LevelView::default(),
+            prefabs: Default::default(),
             wants_framing: true,
             log: Log::default(),
             memory_flag: None,
@@ -106,7 +124,7 @@ impl EditorContext {
         }
     }
 
-    /// Goes on to another level. The settings and the log stay.
+    /// Goes on to another level. The settings stay.
     pub(crate) fn replace_editor(&mut self, editor: Editor) {
         self.cancel_edits();
         self.put_down_tool();
@@ -115,11 +133,13 @@ impl EditorContext {
         self.editor.switch_view(ViewSwitch::FlatView { on: self.settings.is_flat() });
         self.selection.clear();
         self.feature = None;
+        self.targets = Targets::default();
         self.instance = None;
         self.stamp_image = None;
         self.stamp_task = None;
         self.field = None;
         self.camera = Camera::default();
+        self.view = LevelView::default();
         self.camera_outside_character = None;
         self.wants_framing = true;
         // The brush's limits were set for other ground, and here would only make the brush seem broken.
@@ -137,13 +157,15 @@ impl EditorContext {
 
     pub(crate) fn take_tool(&mut self, tool: ToolKind) {
         self.selects_instances = false;
+        self.restores_plants = false;
+        self.targets.mask = None;
         self.put_down_tool();
         match tool {
             ToolKind::Select => self.settings.choose_brush(None),
             ToolKind::Brush(kind) => self.settings.choose_brush(Some(kind)),
             _ => self.temporary_tool = Some(tool),
         }
-        if matches!(tool, ToolKind::Brush(_) | ToolKind::Draw(_)) {
+        if matches!(tool, ToolKind::Brush(_) | ToolKind::Draw(_) | ToolKind::CopyGround) {
             self.feature = None;
         }
     }
@@ -178,9 +200,10 @@ impl EditorContext {
         }
     }
 
-    /// The scene as it is drawn.
+    /// The scene as it is drawn, without what the user has hidden.
     pub(crate) fn scene(&self) -> Scene {
-        self.editor.scene()
+        let scene = self.editor.scene();
+        if self.view.hidden.is_empty() { scene } else { scene.without(&Arc::new(self.view.hidden.clone())) }
     }
 
     /// Where an entity is drawn.
@@ -233,10 +256,12 @@ impl EditorContext {
             .unwrap_or_default()
     }
 
-    /// The selection, and outside Character the parts that a selected joint carries.
+    /// The selection, and outside Character the parts that a selected joint or group carries.
     pub(crate) fn highlighted(&self) -> BTreeSet<Uuid> {
         let mut highlighted = self.selection.clone();
-        if self.settings.mode != Workspace::Character && self.selected().any(|entity| entity.joint.is_some()) {
+        if self.settings.mode != Workspace::Character
+            && self.selected().any(|entity| entity.joint.is_some() || entity.is_group())
+        {
             let scene = self.scene();
             highlighted.extend(self.selection.iter().flat_map(|&id| scene.carried_by(id)).map(|part| part.entity.id));
         }

@@ -21,6 +21,8 @@ pub(crate) enum Change {
     Selection(BTreeSet<Uuid>),
     /// Chooses the feature with this id.
     Feature(String),
+    /// Chooses the sculpt or paint layer with this id.
+    Layer(String),
     /// The layer that brushes write to.
     BrushLayer(Layer),
 }
@@ -28,6 +30,10 @@ pub(crate) enum Change {
 impl EditorContext {
     pub(crate) fn request(&self, action: Action) {
         self.actions.borrow_mut().push(action);
+    }
+
+    pub(crate) fn has_requests(&self) -> bool {
+        !self.actions.borrow().is_empty()
     }
 
     pub(crate) fn take_requests(&self) -> Vec<Action> {
@@ -60,9 +66,13 @@ impl EditorContext {
                     self.field = Some((field, focused));
                     self.preview(edits, OnRefusal::Warn);
                 }
-                Change::Selection(selection) => self.selection = selection,
+                Change::Selection(selection) => {
+                    self.selection = selection;
+                    self.feature = None;
+                }
                 Change::Feature(id) => self.choose_feature(&id),
-                Change::BrushLayer(layer) => self.settings.own.brush.layer = layer,
+                Change::Layer(id) => self.take_layer(&id),
+                Change::BrushLayer(layer) => self.write_to(layer),
             }
         }
         self.settle_field(ctx);

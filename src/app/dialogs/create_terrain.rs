@@ -1,5 +1,6 @@
-//! The Create Terrain dialog.
+//! The dialogs that ask for the size of new ground.
 
+use crate::app::files::{Files, Purpose};
 use egui::Ui;
 use glam::DVec3;
 
@@ -35,6 +36,18 @@ pub(super) fn show(
             }
             context.wants_framing = true;
         });
+    }
+    chosen.is_some()
+}
+
+/// The first level's ground. Returns whether the dialog is done.
+pub(super) fn for_project(ui: &mut Ui, context: &EditorContext, plan: &mut TerrainPlan, files: &mut Files) -> bool {
+    hint(ui, "The size of its first level's ground.");
+    let refusal = layout_fields(ui, plan);
+    let chosen = buttons(ui, &["Choose a folder…", "Cancel"], refusal.as_deref());
+    if chosen == Some(0) {
+        files.project_plan = *plan;
+        files.choose(Purpose::NewProject, context);
     }
     chosen.is_some()
 }

@@ -15,6 +15,8 @@ const GESTURES: &[(&str, &str)] = &[
     ("Lift a feature's point", "Shift + left drag"),
     ("Finish drawing a feature", "Enter, or a double click"),
     ("Add to the selection", "Shift or Ctrl + click"),
+    ("Go inside a group", "Double click"),
+    ("Stretch a block", "Drag the dot on a face"),
     ("Add here, in Level", "Right click"),
     ("Cancel", "Escape"),
     ("Look", "Right drag, or Z + left drag"),

@@ -7,10 +7,13 @@ pub(crate) mod material;
 mod model_figure;
 pub(crate) mod models;
 mod preferences;
+mod recipes;
 mod screenshot;
+mod shortcuts;
 pub(crate) mod transfer;
 pub(crate) mod version;
 
+use crate::storage::recipe::Builtin;
 use std::time::Duration;
 
 use glam::DVec3;
@@ -23,13 +26,15 @@ use super::widgets::modal;
 use crate::level::TerrainPlan;
 use command_palette::CommandPalette;
 use material::AddingMaterial;
-use transfer::{Exporting, Importing, Masking, Reshaping, Splatting};
+use transfer::{Exporting, ExportingProject, Importing, Masking, Reshaping, Splatting};
 use version::Picker;
 
 /// An edit that takes longer than this gets a dialog with its progress.
 const SLOW_EDIT: Duration = Duration::from_millis(300);
 
 pub(crate) enum Dialog {
+    NewLevel(Option<&'static Builtin>),
+    SaveRecipe(recipes::SavingRecipe),
     CreateTerrain(TerrainPlan, DVec3),
     Import(Box<Importing>),
     Mask(Masking),
@@ -37,11 +42,14 @@ pub(crate) enum Dialog {
     Material(Box<AddingMaterial>),
     Models(Box<models::ModelSettings>),
     Export(Box<Exporting>),
+    ExportProject(Box<ExportingProject>),
     Reshape(Box<Reshaping>),
     Version(Box<Picker>),
     Palette(CommandPalette),
     Screenshot(screenshot::Screenshot),
     Preferences,
+    Shortcuts(shortcuts::Shortcuts),
+    NewProject(TerrainPlan),
     Help,
 }
 
@@ -51,7 +59,9 @@ impl Dialog {
     pub(crate) fn waits_for_file(&self) -> bool {
         matches!(
             self,
-            Self::Export(_)
+            Self::SaveRecipe(_)
+                | Self::Export(_)
+                | Self::ExportProject(_)
                 | Self::Version(_)
                 | Self::Splat(_)
                 | Self::Import(_)
@@ -76,6 +86,9 @@ impl Dialog {
             Self::Material(adding) => modal(ctx, "Import Material", 460.0, |ui| adding.show(ui, context)),
             Self::Models(models) => modal(ctx, models.title(), 640.0, |ui| models.show(ui, context, files)),
             Self::Export(exporting) => modal(ctx, "Export", 440.0, |ui| exporting.show(ui, context, files)),
+            Self::ExportProject(exporting) => {
+                modal(ctx, "Export Project", 520.0, |ui| exporting.show(ui, context, files))
+            }
             Self::Reshape(reshaping) if reshaping.is_done() => false,
             Self::Reshape(reshaping) => modal(ctx, "Crop, Resample or Resize", 660.0, |ui| reshaping.show(ui, context)),
             Self::Version(picker) => {
@@ -84,7 +97,13 @@ impl Dialog {
             }
             Self::Palette(palette) => modal(ctx, "Find a Command", 480.0, |ui| palette.show(ui, context)),
             Self::Screenshot(shot) => modal(ctx, "Screenshot", 340.0, |ui| shot.show(ui, context, files)),
+            Self::NewLevel(chosen) => modal(ctx, "New Level", 460.0, |ui| recipes::new_level(ui, chosen, files)),
+            Self::SaveRecipe(saving) => modal(ctx, "Save Recipe", 300.0, |ui| saving.show(ui, context, files)),
             Self::Help => modal(ctx, "Controls and shortcuts", 1040.0, help::show),
+            Self::Shortcuts(shortcuts) => modal(ctx, "Shortcuts", 420.0, |ui| shortcuts.show(ui, context, files)),
+            Self::NewProject(plan) => {
+                modal(ctx, "New Project", 340.0, |ui| create_terrain::for_project(ui, context, plan, files))
+            }
             Self::Preferences => modal(ctx, "Preferences", 340.0, |ui| preferences::show(ui, context)),
             Self::CreateTerrain(plan, at) => {
                 modal(ctx, "Create Terrain", 340.0, |ui| create_terrain::show(ui, context, plan, at, aspect))

@@ -1,5 +1,6 @@
 //! Asks for a file: with the system's dialog, or with our own where there is none.
 
+use crate::editor::settings::Settings;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -23,6 +24,8 @@ pub(crate) enum Purpose {
     SaveLevel,
     NewProject,
     Script,
+    OpenRecipe,
+    SaveRecipe,
     Screenshot,
     ImportModel,
     ImportHeights,
@@ -35,16 +38,21 @@ pub(crate) enum Purpose {
         suffix: &'static str,
         is_set: bool,
     },
+    /// The one purpose that takes a folder.
+    ExportFolder,
     /// For this field of the dialog that compares or merges.
     Version(usize),
 }
 
 impl Purpose {
-    fn title(self) -> &'static str {
+    pub(super) fn title(self) -> &'static str {
         match self {
             Self::OpenLevel => "Open a level or project",
             Self::Version(_) => "Another version of the level",
             Self::NewProject => "New project",
+            Self::OpenRecipe => "Add a recipe",
+            Self::SaveRecipe => "Save the recipe as",
+            Self::Picture(PictureUse::Mask) => "A picture for the mask",
             Self::Script => "Record a script to",
             Self::Screenshot => "Save the picture as",
             Self::ImportModel => "Import models",
@@ -58,6 +66,7 @@ impl Purpose {
             Self::Picture(PictureUse::Reference) => "A reference image",
             Self::Picture(PictureUse::Decal) => "An image for the decal",
             Self::Export { .. } => "Export to",
+            Self::ExportFolder => "The folder to export to",
             Self::SaveLevel => "Save the level as",
         }
     }
@@ -69,13 +78,17 @@ impl Purpose {
             Self::SaveLevel | Self::Version(_) => &[level_file::EXTENSION],
             Self::NewProject => &[project_file::EXTENSION],
             Self::Script => &[crate::editor::recording::EXTENSION],
+            Self::OpenRecipe | Self::SaveRecipe => &[crate::storage::recipe::EXTENSION],
             Self::Screenshot => &["png"],
             Self::ImportModel => &["glb", "gltf", "obj", "fbx"],
             Self::Picture(PictureUse::Material | PictureUse::Map(_)) => texture_sets::EXTENSIONS,
-            Self::ImportMask | Self::ImportSplat | Self::Picture(PictureUse::Tip) => masks::EXTENSIONS,
+            Self::ImportMask | Self::ImportSplat | Self::Picture(PictureUse::Tip | PictureUse::Mask) => {
+                masks::EXTENSIONS
+            }
             Self::Picture(PictureUse::Reference | PictureUse::Decal) => &["png", "jpg", "jpeg"],
             Self::ImportHeights | Self::Picture(_) => heightmap::EXTENSIONS,
             Self::Export { format, .. } => format.extensions(),
+            Self::ExportFolder => &[],
         }
     }
 
@@ -95,7 +108,15 @@ impl Purpose {
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::SaveLevel | Self::NewProject | Self::Script | Self::Screenshot | Self::Export { .. })
+        matches!(
+            self,
+            Self::SaveLevel
+                | Self::NewProject
+                | Self::Script
+                | Self::SaveRecipe
+                | Self::Screenshot
+                | Self::Export { .. }
+        )
     }
 }
 
@@ -105,6 +126,21 @@ pub(crate) enum Choice {
     Made(PathBuf),
     /// One or more, for a purpose that takes several.
     Several(Vec<PathBuf>),
+}
+
+impl Choice {
+    /// Notes its folder, for the next dialog with this purpose.
+    pub(super) fn remembered(self, purpose: Purpose, settings: &mut Settings) -> Self {
+        let file = match &self {
+            Self::Made(path) => Some(path),
+            Self::Several(paths) => paths.first(),
+            Self::Pending | Self::Cancelled => None,
+        };
+        if let Some(folder) = file.and_then(|file| file.parent()?.to_str()) {
+            settings.own.folders.insert(purpose.title().to_owned(), folder.to_owned());
+        }
+        self
+    }
 }
 
 /// Whether each is a file, and its name. Folders come first.
@@ -137,6 +173,9 @@ impl Chooser {
         let ask_system = move |_: &Progress| {
             let began = Instant::now();
             let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(start);
+            if purpose == Purpose::ExportFolder {
+                return Ok((Vec::from_iter(dialog.pick_folder()), began.elapsed()));
+            }
             let dialog = dialog.add_filter(purpose.extensions().join(", "), purpose.extensions());
             let paths = if purpose.takes_several() {
                 dialog.pick_files().unwrap_or_default()
@@ -275,7 +314,11 @@ impl Chooser {
             });
         });
         let field = TextEdit::singleline(&mut self.typed)
-            .hint_text("A file name, or a path")
+            .hint_text(if self.purpose == Purpose::ExportFolder {
+                "A new folder's name, or a path"
+            } else {
+                "A file name, or a path"
+            })
             .desired_width(f32::INFINITY)
             .show(ui);
         field.response.response.clone().accessible_name("File name");
@@ -296,11 +339,12 @@ impl Chooser {
         let verb = match self.purpose {
             Purpose::NewProject => "Create project",
             Purpose::Script => "Start recording",
+            Purpose::ExportFolder => "Use this folder",
             purpose if purpose.writes() => "Save file",
             _ if self.picked.len() > 1 => "Open files",
             _ => "Open file",
         };
-        let is_empty = self.typed.trim().is_empty() && self.picked.is_empty();
+        let is_empty = self.typed.trim().is_empty() && self.picked.is_empty() && self.purpose != Purpose::ExportFolder;
         match buttons(ui, &[verb, "Cancel"], is_empty.then_some("Choose or type a file first")) {
             Some(1) => Choice::Cancelled,
             None if !confirmed => Choice::Pending,
@@ -321,6 +365,9 @@ impl Chooser {
     fn accept(&mut self, ctx: &egui::Context, mut path: PathBuf, mut may_replace: bool) -> Choice {
         ctx.request_repaint();
         self.wants_focus = true;
+        if self.purpose == Purpose::ExportFolder {
+            return Choice::Made(path);
+        }
         if path.is_dir() {
             self.typed.clear();
             self.enter(ctx, path);

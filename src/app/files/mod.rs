@@ -2,10 +2,12 @@
 
 mod chooser;
 mod dropped;
+mod export_on_save;
 mod recording;
 mod safety;
 mod settings_file;
 
+use crate::storage::recipe::Builtin;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +17,7 @@ use super::teamwork::Merging;
 use super::widgets::{buttons, modal};
 use crate::editor::session::project::{Opened, Places};
 use crate::editor::session::recovery::{Restored, Session};
-use crate::editor::{Editor, sample};
+use crate::editor::{Editor, UNTITLED, sample};
 use crate::jobs::Progress;
 use crate::level::{Level, TerrainPlan};
 use crate::storage::{FileError, project_file};
@@ -29,6 +31,7 @@ pub(crate) use chooser::Purpose;
 #[derive(Clone, Debug)]
 pub(crate) enum Intent {
     New,
+    FromRecipe(&'static Builtin),
     Sample,
     Open(PathBuf),
     NewProject(PathBuf),
@@ -41,6 +44,7 @@ pub(crate) enum Arrival {
     NewLevel,
     Opened(Opened),
     Sample(Editor),
+    FromRecipe(Editor),
     Restored(Restored, Session),
     /// The level's file, which another program changed, has been merged with the open level.
     MergedFile(Merging),
@@ -65,7 +69,8 @@ enum Prompt {
     Choose(Box<Chooser>),
     Unsaved,
     Opening(Task<Opened>),
-    BuildingSample(Task<Editor>),
+    /// The sample, or a level from a recipe.
+    Building(Task<Arrival>),
     Sorting(Task<Vec<(Purpose, Vec<PathBuf>)>>),
 }
 
@@ -78,6 +83,8 @@ pub(crate) struct Files {
     pub chosen: Option<(Purpose, PathBuf)>,
     /// Heightmaps and models, which wait for their dialogs in turn.
     pub waiting: VecDeque<(Purpose, Vec<PathBuf>)>,
+    /// The ground of the project whose folder is being chosen.
+    pub project_plan: TerrainPlan,
     pub may_quit: bool,
     /// Turns off once the system has proved to have no file dialog.
     pub native_dialogs: bool,
@@ -88,6 +95,7 @@ pub(crate) struct Files {
     chores: Vec<Task<()>>,
     has_new_models: bool,
     script: recording::ScriptFile,
+    exports: export_on_save::ExportOnSave,
     prompt: Option<Prompt>,
     /// Waits for a save or an answer. The flag says that unsaved work may go.
     intent: Option<(Intent, bool)>,
@@ -104,11 +112,13 @@ impl Files {
             waiting: VecDeque::new(),
             chores: Vec::new(),
             has_new_models: false,
+            project_plan: TerrainPlan::default(),
             may_quit: false,
             native_dialogs: true,
             settings: SettingsFile::default(),
             saving: None,
             script: Default::default(),
+            exports: Default::default(),
             safety: Default::default(),
             prompt: None,
             intent: None,
@@ -126,11 +136,25 @@ impl Files {
 
     /// Notes which file is open, and takes up its project's settings.
     pub(crate) fn now_open(&mut self, path: Option<&Path>, context: &mut EditorContext) {
+        self.store_view(context);
         self.path = path.map(Path::to_owned);
         if let Some(path) = path {
             self.recent = self.places.remember_level(path);
         }
         self.settings.switch_to(self.places.settings_file(path), context, true);
+    }
+
+    fn store_view(&self, context: &mut EditorContext) {
+        if self.path.is_some() {
+            context.store_view();
+        }
+    }
+
+    /// Where the open level's prefabs are, or will be once it is saved where the program was started.
+    pub(crate) fn prefab_folder(&self) -> PathBuf {
+        self.places
+            .content_of(&self.path.clone().unwrap_or_else(|| self.places.folder_of(None).join(UNTITLED)))
+            .prefabs()
     }
 
     pub(crate) fn request(&mut self, intent: Intent) {
@@ -187,7 +211,17 @@ impl Files {
     }
 
     pub(crate) fn choose(&mut self, purpose: Purpose, context: &EditorContext) {
-        let folder = self.places.folder_of(self.path.as_deref());
+        // A level is saved where it is, whichever folder another was saved to.
+        let last = context
+            .settings
+            .own
+            .folders
+            .get(purpose.title())
+            .filter(|_| purpose != Purpose::SaveLevel || self.path.is_none());
+        let folder = last
+            .map(PathBuf::from)
+            .filter(|it| it.is_dir())
+            .unwrap_or_else(|| self.places.folder_of(self.path.as_deref()));
         let name = self.path.as_ref().and_then(|path| path.file_stem()).map(|stem| stem.to_string_lossy());
         let name = if purpose == Purpose::NewProject {
             "Game".into()
@@ -209,7 +243,7 @@ impl Files {
         if let Some(saving) = &mut self.saving {
             return saving.next = Some(path);
         }
-        context.finish_edits();
+        context.finish_ground_within(std::time::Duration::MAX);
         if self.path.is_none() {
             context.editor.name_if_untitled(&path.file_stem().unwrap_or_default().to_string_lossy());
         }
@@ -245,11 +279,13 @@ impl Files {
                 return false;
             }
             Ok(Saved { warnings, recent }) => {
+                self.exports.saved(&level, context);
                 context.editor.mark_saved(level);
                 context.log.tell(format!("Saved {}", path.display()));
                 warnings.into_iter().for_each(|warning| context.log.warn(warning));
                 self.settings.switch_to(self.places.settings_file(Some(&path)), context, false);
                 self.path = Some(path);
+                self.store_view(context);
                 self.recent = recent;
             }
             Err(error) => {
@@ -270,9 +306,9 @@ impl Files {
                 let open = modal(ctx, "Reading…", 240.0, |ui| ui.button("Cancel").clicked());
                 self.prompt.take_if(|_| !open);
             }
-            Some(Prompt::BuildingSample(_)) => {
-                let open = modal(ctx, "Building the sample…", 280.0, |ui| {
-                    ui.label("The island is raised, eroded and painted from a script. That takes a few seconds.");
+            Some(Prompt::Building(_)) => {
+                let open = modal(ctx, "Building the level…", 280.0, |ui| {
+                    ui.label("The land is raised, eroded, painted and planted. That takes a few seconds.");
                     ui.button("Cancel").clicked()
                 });
                 self.prompt.take_if(|_| !open);
@@ -291,7 +327,10 @@ impl Files {
                     _ => drop(self.intent.take_if(|_| !open)),
                 }
             }
-            Some(Prompt::Choose(chooser)) => match (chooser.show(ctx, &mut self.native_dialogs), chooser.purpose) {
+            Some(Prompt::Choose(chooser)) => match (
+                chooser.show(ctx, &mut self.native_dialogs).remembered(chooser.purpose, &mut context.settings),
+                chooser.purpose,
+            ) {
                 (Choice::Pending, _) => {}
                 (Choice::Cancelled, _) => (self.prompt, self.intent) = (None, None),
                 (Choice::Made(path), Purpose::OpenLevel) => self.request(Intent::Open(path)),
@@ -334,8 +373,10 @@ impl Files {
     pub(crate) fn finish(&mut self, context: &mut EditorContext) {
         self.saving.take().map(|saving| saving.task.wait());
         self.chores.drain(..).for_each(|chore| drop(chore.wait()));
+        self.store_view(context);
         self.settings.flush(context);
         self.script.finish(&self.ctx, context);
+        self.exports.finish(&self.ctx, context);
         if let Some(journal) = self.safety.journal.take_if(|_| self.may_quit) {
             journal.close();
         }
@@ -347,7 +388,9 @@ impl Files {
             return Some(arrival);
         }
         self.journal_edits(context);
-        if self.poll_save(context) {
+        let is_saved = self.poll_save(context);
+        self.exports.poll(&self.ctx, context);
+        if is_saved {
             return Some(Arrival::Saved);
         }
         self.poll_dropped();
@@ -357,7 +400,7 @@ impl Files {
         self.settings.poll(&self.ctx, context);
         let result = match &self.prompt {
             Some(Prompt::Opening(task)) => task.finished()?.map(Arrival::Opened),
-            Some(Prompt::BuildingSample(task)) => task.finished()?.map(Arrival::Sample),
+            Some(Prompt::Building(task)) => task.finished()?,
             _ => return self.pursue_intent(context),
         };
         self.prompt = None;
@@ -386,13 +429,22 @@ impl Files {
         match intent {
             Intent::New => return Some(Arrival::NewLevel),
             Intent::Recover => self.restore_chosen(),
-            Intent::Sample => self.prompt = Some(Prompt::BuildingSample(Task::spawn(ctx, |_| Ok(sample::island()?)))),
+            Intent::Sample => {
+                self.prompt = Some(Prompt::Building(Task::spawn(ctx, |_| Ok(Arrival::Sample(sample::island()?)))))
+            }
+            Intent::FromRecipe(recipe) => {
+                let plan = TerrainPlan { size_m: glam::DVec2::splat(Builtin::SIDE_M), ..TerrainPlan::default() };
+                let build =
+                    move |_: &Progress| Ok(Arrival::FromRecipe(sample::from_recipe(UNTITLED, plan, recipe.name)?));
+                self.prompt = Some(Prompt::Building(Task::spawn(ctx, build)));
+            }
             Intent::Open(path) => {
                 self.prompt = Some(Prompt::Opening(Task::spawn(ctx, move |_| Ok(places.open(&path)?))))
             }
             Intent::NewProject(path) => {
+                let plan = self.project_plan;
                 self.prompt =
-                    Some(Prompt::Opening(Task::spawn(ctx, move |_| Ok(places.open(&create_project(&path)?)?))));
+                    Some(Prompt::Opening(Task::spawn(ctx, move |_| Ok(places.open(&create_project(&path, plan)?)?))));
             }
             Intent::Quit => {
                 self.may_quit = true;
@@ -404,11 +456,11 @@ impl Files {
 }
 
 /// A folder that holds other things gets a new one inside it, named for the project.
-fn create_project(chosen: &Path) -> Result<PathBuf, FileError> {
+fn create_project(chosen: &Path, plan: TerrainPlan) -> Result<PathBuf, FileError> {
     let in_use =
         chosen.parent().and_then(|folder| folder.read_dir().ok()).is_some_and(|mut entries| entries.next().is_some());
     let path =
         if in_use { chosen.with_extension("").join(chosen.file_name().unwrap_or_default()) } else { chosen.to_owned() };
-    let level = Level::with_terrain("Main", TerrainPlan::default()).map_err(|fault| FileError::new(&path, fault))?;
+    let level = Level::with_terrain("Main", plan).map_err(|fault| FileError::new(&path, fault))?;
     project_file::create(&path, &level).map(|()| path)
 }

@@ -168,7 +168,7 @@ impl Files {
             Some(0) => {
                 context.leave_preview();
                 context.end_gesture();
-                context.finish_edits();
+                context.finish_ground_within(std::time::Duration::MAX);
                 let places = self.places.clone();
                 let base = context.editor.saved_level().clone();
                 let mine = context.editor.level().clone();

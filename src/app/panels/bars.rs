@@ -1,5 +1,7 @@
 //! The tool bar and the status bar.
 
+use crate::app::controls::menu_item;
+use crate::level::extras::Block;
 use egui::{Align, Layout, RichText, Ui};
 
 use super::engine_check::EngineCheck;
@@ -15,6 +17,25 @@ use crate::terrain::stack::features::FeatureKind;
 /// It scrolls where the window is too narrow.
 fn bar(ui: &mut Ui, name: &str, buttons: impl FnOnce(&mut Ui)) {
     egui::ScrollArea::horizontal().id_salt(name).show(ui, |ui| ui.horizontal(buttons));
+}
+
+/// A button for the tool of a group that was last in hand, and a list of them all.
+fn tool_group(ui: &mut Ui, context: &EditorContext, tools: &[ToolKind], named: bool) {
+    let first = tools[0].spec().label;
+    let in_hand = tools.iter().position(|&tool| context.is_on(&Action::Take(tool)) == Some(true));
+    let last = ui.data_mut(|data| {
+        let last = data.get_temp_mut_or(egui::Id::unique(("tool group", first)), 0);
+        *last = in_hand.unwrap_or(*last);
+        *last
+    });
+    tool_button(ui, context, Action::Take(tools[last]), named);
+    let (rect, arrow) = ui.allocate_exact_size(egui::vec2(14.0, 28.0), egui::Sense::click());
+    arrow.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Tools like {first}")));
+    let corners = [(-4.0, -2.0), (4.0, -2.0), (0.0, 3.0)].map(|corner| rect.center() + egui::Vec2::from(corner));
+    let colour = if arrow.hovered() { theme::TEXT } else { theme::MUTED };
+    ui.painter().add(egui::Shape::convex_polygon(corners.into(), colour, egui::Stroke::NONE));
+    egui::Popup::menu(&arrow).show(|ui| tools.iter().for_each(|&tool| menu_item(ui, context, Action::Take(tool))));
+    arrow.on_hover_text(Vec::from_iter(tools.iter().map(|tool| tool.spec().label)).join(", "));
 }
 
 pub(crate) fn tools(ui: &mut Ui, context: &EditorContext) {
@@ -37,17 +58,25 @@ pub(crate) fn tools(ui: &mut Ui, context: &EditorContext) {
             Workspace::Land => {
                 group(ui, context, &[CreateTerrain, ImportHeights, Take(ToolKind::AddArea)], false);
                 group(ui, context, &ToolKind::PREVIEWS.map(Take), true);
-                let features = FeatureKind::ALL.map(ToolKind::Draw).map(Take);
-                let (named, others) = features.split_at(3);
-                named.iter().for_each(|action| tool_button(ui, context, action.clone(), roomy));
-                group(ui, context, others, false);
-                group(ui, context, &[Switch::Overlay, Switch::Contours, Switch::Snap].map(Toggle), false);
+                let draw = ToolKind::Draw;
+                for tools in [
+                    &[draw(FeatureKind::Road), ToolKind::Route, draw(FeatureKind::Row)][..],
+                    &[draw(FeatureKind::River), ToolKind::TraceRiver, draw(FeatureKind::Lake)],
+                    &[draw(FeatureKind::Pad), draw(FeatureKind::Stamp), draw(FeatureKind::Noise), ToolKind::CopyGround],
+                ] {
+                    tool_group(ui, context, tools, roomy);
+                }
+                group(ui, context, &[], false);
             }
             Workspace::Level => {
                 group(ui, context, &GIZMOS.map(Gizmo), true);
-                group(ui, context, &[Toggle(Switch::LocalAxes), Toggle(Switch::Snap), Drop], false);
-                group(ui, context, &Addition::ON_TOOL_BAR.map(ToolKind::Place).map(Take), false);
-                group(ui, context, &[ImportModel], true);
+                group(ui, context, &[Toggle(Switch::LocalAxes), Toggle(Switch::Snap), Drop, Group], false);
+                tool_group(ui, context, &Block::ALL.map(ToolKind::Block), roomy);
+                for additions in [&Addition::SHAPES[..], &Addition::LIGHTS, &Addition::OTHERS[..4]] {
+                    tool_group(ui, context, &Vec::from_iter(additions.iter().copied().map(ToolKind::Place)), roomy);
+                }
+                group(ui, context, &[], false);
+                group(ui, context, &[ImportModel], false);
             }
             Workspace::Character => {
                 group(ui, context, &[AddCharacter], true);
@@ -102,6 +131,19 @@ pub(crate) fn status(ui: &mut Ui, context: &EditorContext, viewport: &Viewport, 
             let (state, help) = files.journal_state(context);
             ui.label(RichText::new(state).size(12.5)).on_hover_text(help);
             ui.add_space(14.0);
+            if let Some(progress) = context.edits.deriving() {
+                let (stage, share) = progress.state();
+                let stage = if stage.is_empty() { "Working out the stack" } else { stage };
+                ui.add(egui::ProgressBar::new(share).text(stage).desired_width(170.0))
+                    .accessible_name("Stack progress");
+                ui.ctx().request_repaint_after_secs(0.1);
+                ui.add_space(14.0);
+            }
+            if viewport.is_busy() {
+                ui.label(RichText::new("Busy").size(12.5).color(theme::WARNING))
+                    .on_hover_text("The picture is slow to draw, or not final yet. What you type and click is kept. A lower Quality, in Edit > Preferences, is quicker.");
+                ui.add_space(14.0);
+            }
             if let Some(recording) = &context.editor.recording {
                 ui.label(
                     RichText::new(format!("Recording: {}", recording.step_count())).size(12.5).color(theme::ERROR),

@@ -10,7 +10,7 @@ use crate::app::context::EditorContext;
 use crate::app::controls::{menu_item, text_button};
 use crate::app::theme;
 
-fn items(ui: &mut Ui, context: &EditorContext, recent: &[PathBuf], entries: &[Entry]) {
+pub(super) fn items(ui: &mut Ui, context: &EditorContext, recent: &[PathBuf], entries: &[Entry]) {
     let room = ui.ctx().content_rect().height() - 50.0;
     egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, |ui| {
         for (index, entry) in entries.iter().enumerate() {
@@ -87,13 +87,15 @@ pub(crate) fn show_at_click(
     let menu = menu.kind(egui::PopupKind::Menu).layout(egui::Layout::top_down_justified(egui::Align::Min));
     menu.style(egui::containers::menu::menu_style).open_bool(&mut is_open).show(|ui| {
         ui.weak("     Add here");
-        let edits = group([Action::Copy, Action::Duplicate, Action::Delete, Action::Drop]);
+        let edits =
+            group([Action::Copy, Action::Duplicate, Action::Delete, Action::Drop, Action::Group, Action::Ungroup]);
         items(ui, context, &[], &Vec::from_iter(additions().into_iter().chain([edits])));
     });
     let mut added = None;
     for action in context.take_requests() {
         match action {
             Action::Take(ToolKind::Place(addition)) => added = Some(addition),
+            Action::Take(ToolKind::Block(block)) => added = Some(Addition::Block(block)),
             other => context.request(other),
         }
     }

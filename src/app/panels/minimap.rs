@@ -1,12 +1,13 @@
 //! The minimap: the current terrain from above, as it is stored, with the camera on it.
 
+use crate::app::actions::Switch;
+use crate::app::controls::menu_item;
 use egui::{Color32, ColorImage, Pos2, Rect, Sense, Shape, TextureHandle, TextureOptions, Ui, vec2};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
 
 use crate::app::actions::Action;
 use crate::app::context::EditorContext;
 use crate::app::context::streaming::AreaState;
-use crate::app::controls::tool_button;
 use crate::app::theme;
 use crate::grid::{Layout, SampleRect};
 use crate::space::Pose;
@@ -45,15 +46,13 @@ impl Minimap {
         let [first, last] = layout.bounds_m();
         let size_m = layout.extent_m();
         let frame = level.entity(id).map(|entity| level.pose(entity)).unwrap_or_default();
-        ui.horizontal(|ui| {
-            ui.strong("Minimap");
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                tool_button(ui, context, Action::ExportMinimap, false)
-            });
-        });
         let side = ui.available_width();
         let (room, response) = ui.allocate_exact_size(vec2(side, side.min(LONGEST_SIDE)), Sense::click_and_drag());
-        ui.add_space(4.0);
+        response.context_menu(|ui| {
+            [Action::ExportMinimap, Action::Toggle(Switch::Minimap)]
+                .into_iter()
+                .for_each(|it| menu_item(ui, context, it))
+        });
         if response.hovered() {
             let most = (f64::from(layout.quads.max_element()) / 32.0).log2().max(0.0);
             self.zoom = (self.zoom + f64::from(ui.input(|input| input.smooth_scroll_delta.y)) / 100.0).clamp(0.0, most);
@@ -69,7 +68,9 @@ impl Minimap {
         }
         let centre = self.centre;
         let on_map = |at: DVec2| room.center() + egui::Vec2::from(((at - centre) * per_metre).as_vec2().to_array());
-        let eye = response.interact_pointer_pos().and_then(|pointer| {
+        // egui also gives us a click that lands just outside, and that one is the viewport's.
+        let held = response.interact_pointer_pos().filter(|&pointer| room.contains(pointer) || response.dragged());
+        let eye = held.and_then(|pointer| {
             let gap = pointer - room.center();
             eye_over(context, frame, layout.clamp(centre + dvec2(gap.x.into(), gap.y.into()) / per_metre))
         });

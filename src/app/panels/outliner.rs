@@ -1,5 +1,7 @@
 //! The tree of a level's entities. In Character it is the tree of joints.
 
+use crate::app::widgets::{SWITCH_WIDTH, icon_switch};
+use crate::level::Role;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -68,8 +70,8 @@ impl Outliner {
         let mut waiting: Vec<_> = under(None).map(|entity| (entity, 0)).collect();
         self.rows.clear();
         while let Some((entity, depth)) = waiting.pop() {
-            // Outside Character a rig is one row, until it is opened.
-            let usual = in_rigs || entity.joint.is_none() || depth > 0;
+            // Outside Character a rig or a group is one row, until it is opened.
+            let usual = in_rigs || !entity.is_group() && (entity.joint.is_none() || depth > 0);
             let open = !search.is_empty() || self.toggled.get(&entity.id).copied().unwrap_or(usual);
             self.rows.push(Row { id: entity.id, depth, open: under(Some(entity.id)).next().map(|_| open) });
             waiting.extend(under(Some(entity.id)).filter(|_| open).map(|child| (child, depth + 1)));
@@ -109,7 +111,7 @@ impl Outliner {
         true
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, context: &EditorContext) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, context: &mut EditorContext) {
         let workspace = context.settings.mode;
         ui.add_space(4.0);
         ui.strong(if workspace == Workspace::Character { "Joints" } else { "Outliner" });
@@ -158,7 +160,7 @@ impl Outliner {
         Self::take_drop(ui, context, &backdrop, None);
     }
 
-    fn row(&mut self, ui: &mut Ui, context: &EditorContext, index: usize) {
+    fn row(&mut self, ui: &mut Ui, context: &mut EditorContext, index: usize) {
         let open = self.rows[index].open;
         let Some(entity) = context.editor.level().entity(self.rows[index].id).cloned() else { return };
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
@@ -167,6 +169,17 @@ impl Outliner {
             return self.name_field(ui, context, rect.with_min_x(rect.left() + indent));
         }
         let selected = context.selection.contains(&entity.id);
+        let has_switches =
+            !matches!(entity.role, Role::World | Role::Terrain) && context.settings.mode != Workspace::Character;
+        let (rect, end) =
+            rect.split_left_right_at_x(rect.right() - if has_switches { 2.0 * SWITCH_WIDTH + 8.0 } else { 0.0 });
+        if has_switches {
+            Self::switches(
+                &mut ui.new_child(egui::UiBuilder::new().max_rect(end).id_salt(entity.id)),
+                context,
+                &entity,
+            );
+        }
         let row = list_row(ui, rect, entity.id, indent, Icon::of(&entity), &entity.name, selected);
         if let Some(open) = open {
             let centre = rect.left_center() + vec2(indent - 7.0, 0.0);
@@ -206,6 +219,20 @@ impl Outliner {
         }
         Self::take_drop(ui, context, &row, Some(entity.id));
         row.context_menu(|ui| menus::selection_items(ui, context));
+    }
+
+    fn switches(ui: &mut Ui, context: &mut EditorContext, entity: &Arc<Entity>) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let help = "Hides it in the view. The level, Play and exports keep it.";
+            if icon_switch(ui, Icon::Eye, &format!("Hide {}", entity.name), help, context.is_hidden(entity)) {
+                context.toggle_hidden(&[entity.id].into());
+            }
+            let help = "Keeps it from being picked, moved or deleted.";
+            if icon_switch(ui, Icon::Lock, &format!("Lock {}", entity.name), help, context.is_locked(entity)) {
+                context.toggle_locked(&[entity.id].into());
+            }
+        });
     }
 
     fn select(&mut self, context: &EditorContext, index: usize, modifiers: egui::Modifiers) {

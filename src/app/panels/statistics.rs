@@ -34,6 +34,7 @@ impl Statistics {
             ("Frame", frame),
             ("UI thread", busy),
             ("Ground triangles", counts.triangles.to_string()),
+            ("Detail triangles", counts.detail_triangles.to_string()),
             ("Scatter triangles", counts.scatter_triangles.to_string()),
             ("Triangles of all passes", counts.all_triangles.to_string()),
             ("Draw calls", counts.all_draws.to_string()),
@@ -47,7 +48,7 @@ impl Statistics {
         let painter = ctx.layer_painter(egui::LayerId::background()).with_clip_rect(viewport.rect);
         let size = vec2(204.0, 16.0 * rows.len() as f32 + 10.0);
         // Beneath the hint, or over it where the viewport is short.
-        let top = (viewport.rect.height() - size.y - 4.0).clamp(0.0, 56.0);
+        let top = (viewport.rect.height() - size.y - 4.0).clamp(0.0, 72.0);
         let card = egui::Rect::from_min_size(viewport.rect.min + vec2(8.0, top), size);
         painter.rect_filled(card, 4.0, theme::CHROME);
         for (row, (name, value)) in rows.into_iter().enumerate() {

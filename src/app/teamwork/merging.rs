@@ -104,7 +104,7 @@ impl Merging {
         self.note_step(&self.merged.level.clone());
         // Land hides props, and a conflict over one should be seen.
         context.settings.show_props |= self.merged.conflicts.iter().any(|conflict| conflict.outline.is_none());
-        context.finish_edits();
+        context.finish_ground_within(std::time::Duration::MAX);
         context.editor.step_to("Merge", self.merged.level.clone());
         context.follow_step();
         context.editor.resolve_scene_anew();
@@ -133,7 +133,7 @@ impl Merging {
         let Some(result) = task.finished() else { return true };
         self.task = None;
         context.end_gesture();
-        context.finish_edits();
+        context.finish_ground_within(std::time::Duration::MAX);
         let step = |new: Merged| {
             let old = std::mem::replace(&mut self.merged, new).level;
             Ok(merge(&old, context.editor.level(), &self.merged.level, &|_| Choice::Theirs)?)

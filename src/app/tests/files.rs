@@ -41,7 +41,9 @@ impl Window {
 fn work_and_settings_survive_a_save_and_a_restart() {
     let mut window = Window::new();
     window.stroke();
+    window.click("Overlays");
     window.click("Chunk boundaries");
+    window.key(Modifiers::NONE, Key::Escape);
     window.save_as("hill");
     assert_eq!(window.app().title, "hill - Landwright");
     let ground = bits(window.terrain());
@@ -92,6 +94,7 @@ fn a_failed_open_or_save_leaves_the_work_open() {
 fn what_is_being_typed_is_saved_whole_and_escape_takes_it_back() {
     let mut window = Window::new();
     window.save_as("typed");
+    window.select("Terrain");
     let save = key_event(Key::S, true, Modifiers::COMMAND);
     for (label, text, saved) in
         [("Name", "Ridge", "\"name\": \"Ridge\""), ("Height max", "123", "\"height_max\": 123,")]
@@ -114,8 +117,11 @@ fn new_project_writes_its_folders_and_opens_its_level() {
     let mut window = Window::new();
     window.click("File");
     window.click("New Project…");
+    window.click("Width");
+    window.enter("128");
     window.enter("Quest");
     window.until(|app| app.title == "Main - Landwright");
+    assert_eq!(window.terrain().layout.size_m.x, 128.0);
     for name in [
         "Quest.jarvigproject",
         "Content/Levels/Main.jarviglevel",
@@ -140,6 +146,7 @@ fn the_projects_models_are_offered_after_new_and_at_the_start() {
     let catalog = window.home.path().join("Content/Assets/catalog.jarvigassets");
     window.until(|_| catalog.exists());
     window.key(Modifiers::COMMAND, Key::N);
+    window.click("Create");
     window.until(|app| app.files.path.is_none());
     window.until(has_sign);
 

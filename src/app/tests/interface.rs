@@ -46,14 +46,15 @@ fn panels_and_sections_come_back_as_they_were_left() {
     (1..=8).for_each(|step| window.frame([Event::PointerMoved(edge - vec2(step as f32 * 10.0, 0.0))]));
     window.frame([]);
     window.frame([left(edge - vec2(80.0, 0.0), false)]);
-    window.click("Sky and water");
+    window.click("World");
+    window.click("Reference image");
     let rect = window.app().viewport.rect;
     assert!(rect.right() < edge.x - 60.0);
     eframe::App::on_exit(window.app());
     let mut window = window.restarted(None);
     assert!(
         (window.app().viewport.rect.right() - rect.right()).abs() < 2.0
-            && window.context().settings.own.layout.sections["Sky and water"]
+            && window.context().settings.own.layout.sections["Reference image"]
     );
 }
 

@@ -120,7 +120,7 @@ fn a_survey_is_imported_cropped_eroded_painted_given_a_road_and_exported() {
     ["erosion", "auto-paint"].into_iter().for_each(|name| window.work(name));
     window.key(Modifiers::NONE, Key::T);
     window.draw("road", &[[-3000.0, 1000.0], [-500.0, 0.0], [2000.0, -1500.0]]);
-    assert!(window.features().len() == 1 && window.terrain().maps.get(crate::terrain::channels::FLOW).is_some());
+    assert_eq!(Vec::from_iter(window.features().iter().map(|it| it.kind.name())), ["Erosion", "Paint Rules", "Road"]);
 
     window.export(&[["For", "Unreal"]], "zion");
     window.export(&[["For", "Unreal"], ["Content", "A mask for each class"]], "zion");

@@ -127,7 +127,7 @@ fn the_wheel_sizes_the_brush_on_the_ground_sets_the_speed_off_it_and_dollies_wit
             camera.eye.y < before.1.eye.y,
         ]
     };
-    let (ground, sky) = (egui::pos2(585.0, 340.0), egui::pos2(230.0, 125.0));
+    let (ground, sky) = (egui::pos2(585.0, 340.0), egui::pos2(230.0, 175.0));
     assert_eq!(turn(ground, Modifiers::NONE), [true, false, false]);
     assert_eq!(turn(sky, Modifiers::NONE), [false, true, false]);
     assert_eq!(turn(ground, Modifiers::ALT), [false, false, true]);
@@ -179,6 +179,7 @@ fn orbit_and_pan_have_bindings_with_no_alt_and_no_middle_button() {
 #[test]
 fn the_inspector_edits_a_stored_field_as_one_step() {
     let mut window = Window::new();
+    window.click("World");
     window.click("Height max");
     window.enter("12,5");
     assert_eq!((window.terrain().limits[1], window.context().editor.undo_label()), (12.5, Some("Edit Terrain")));

@@ -62,7 +62,8 @@ fn a_road_is_drawn_by_clicks_and_the_ground_follows_its_dragged_point() {
 #[test]
 fn work_is_previewed_until_it_is_applied_as_one_step_or_given_up() {
     let mut window = Window::new();
-    for (action, step) in [("Generate…", "Generate Ground"), ("Erosion…", "Erode"), ("Auto-Paint…", "Auto-Paint")]
+    for (action, step) in
+        [("Generate…", "Add Landform"), ("Erosion…", "Add Erosion"), ("Auto-Paint…", "Add Paint Rules")]
     {
         let before = window.context().editor.level().clone();
         for give_up in [Key::Escape, Key::Num1] {
@@ -74,7 +75,7 @@ fn work_is_previewed_until_it_is_applied_as_one_step_or_given_up() {
         }
         window.click(action);
         window.click("Apply");
-        window.until(|app| !app.context.is_previewing());
+        window.until(|app| !app.context.is_previewing() && app.context.editor.level().is_derived());
         assert_eq!(window.context().editor.history().undo_label(), Some(step));
     }
 }
@@ -121,12 +122,8 @@ fn the_sample_is_offered_on_the_first_start_and_opens() {
     window.click("Open Sample");
     window.until(|app| app.context.ground().unwrap().2.stack.is_some());
     let kinds: Vec<_> = window.features().iter().map(|feature| feature.kind.name()).collect();
-    assert!(
-        kinds.contains(&"Road")
-            && kinds.contains(&"River")
-            && window.terrain().maps.get(crate::terrain::channels::FLOW).is_some()
-    );
-    assert!(!window.context().editor.is_unsaved() && !window.app().is_new_here);
+    assert!(["Landform", "Erosion", "Biome", "Road", "River"].iter().all(|kind| kinds.contains(kind)));
+    assert!(!window.context().editor.is_unsaved() && !window.app().shows_start);
 }
 
 #[test]

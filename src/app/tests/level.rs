@@ -8,7 +8,7 @@ use crate::tools::camera::Camera;
 
 impl Window {
     /// In Level, close to a cube at the origin and a sphere to its east.
-    fn dressed() -> Self {
+    pub(super) fn dressed() -> Self {
         let mut window = Self::new();
         let context = &mut window.app().context;
         for (mesh, x) in [("cube", 0), ("sphere", 4)] {
@@ -19,18 +19,18 @@ impl Window {
         window
     }
 
-    fn on_screen(&self, point: DVec3) -> Pos2 {
+    pub(super) fn on_screen(&self, point: DVec3) -> Pos2 {
         let rect = self.harness.state().viewport.rect;
         let inside = self.context().camera.project(point, dvec2(rect.width().into(), rect.height().into())).unwrap();
         rect.min + vec2(inside.x as f32, inside.y as f32)
     }
 
-    fn pose_of(&self, name: &str) -> Pose {
+    pub(super) fn pose_of(&self, name: &str) -> Pose {
         let level = self.context().editor.level();
         level.pose(level.find(name).unwrap())
     }
 
-    fn selected(&self) -> Vec<&str> {
+    pub(super) fn selected(&self) -> Vec<&str> {
         let mut names: Vec<_> = self.context().selected().map(|entity| entity.name.as_str()).collect();
         names.sort_unstable();
         names
@@ -41,7 +41,7 @@ impl Window {
         self.context().camera.view_height_at(at) / f64::from(self.harness.state().viewport.rect.height()) * 86.0
     }
 
-    fn drag_between(&mut self, from: DVec3, to: DVec3) {
+    pub(super) fn drag_between(&mut self, from: DVec3, to: DVec3) {
         self.drag(PointerButton::Primary, Modifiers::NONE, self.on_screen(from), self.on_screen(to));
     }
 }
@@ -63,7 +63,7 @@ fn a_click_and_a_box_select_and_the_picture_shows_it() {
 fn the_gizmos_move_turn_and_scale_with_snapping_one_step_a_drag() {
     let mut window = Window::dressed();
     let before = bytes(window.context().editor.level());
-    window.click("Cube");
+    window.select("Cube");
     window.key(Modifiers::NONE, Key::X);
     let (centre, moved) = (DVec3::Y * 0.5, dvec3(-2.0, 0.5, 0.0));
     let grip = centre + DVec3::X * window.handle_m(centre) * 0.8;
@@ -88,7 +88,7 @@ fn the_gizmos_move_turn_and_scale_with_snapping_one_step_a_drag() {
 #[test]
 fn the_outliner_renames_regroups_by_drag_and_searches() {
     let mut window = Window::dressed();
-    window.click("Sphere");
+    window.select("Sphere");
     window.key(Modifiers::NONE, Key::F2);
     window.enter("Ball");
     let [from, to] = ["Ball", "Cube"].map(|name| window.harness.get_all_by_label(name).last().unwrap().rect().center());

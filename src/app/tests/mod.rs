@@ -1,5 +1,7 @@
 //! Drives the real app with injected input, and no X server.
 
+mod blockout;
+mod days_work;
 mod engine_check;
 mod files;
 mod interface;
@@ -9,6 +11,7 @@ mod landscape;
 mod level;
 mod paint;
 mod recording;
+mod shell;
 mod surface;
 mod transfer;
 
@@ -43,7 +46,7 @@ impl Window {
         let mut window = Self::start(tempfile::tempdir().unwrap(), None);
         window.app().context.replace_editor(Editor::new(level.unwrap()));
         window.app().start_over(None);
-        window.app().is_new_here = false;
+        window.app().shows_start = false;
         window.settle();
         window
     }
@@ -137,6 +140,13 @@ impl Window {
         self.harness.get_all_by_label(label).last().unwrap().scroll_to_me();
         (0..30).for_each(|_| self.frame([]));
         self.click_at(self.harness.get_all_by_label(label).last().unwrap().rect().center());
+    }
+
+    /// As a click in the outliner does.
+    fn select(&mut self, name: &str) {
+        let id = self.context().editor.level().find(name).unwrap().id;
+        self.context().request_change(super::context::Change::Selection([id].into()));
+        self.settle();
     }
 
     /// Types over whatever the focused field holds, and presses Enter.

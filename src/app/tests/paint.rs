@@ -50,6 +50,9 @@ fn a_pens_pressure_drives_the_brush() {
 #[test]
 fn a_dropped_set_is_shown_given_to_a_class_painted_with_and_undone() {
     let mut window = Window::new();
+    let red = |window: &mut Window| window.picture().iter().filter(|it| it[0] / 2 > it[1]).count();
+    // The X of the axes is red too.
+    let at_first = red(&mut window);
     let folder = write_set(window.home.path());
     window.drop_file(&folder);
     window.until_shown("NormalDX.png");
@@ -58,12 +61,11 @@ fn a_dropped_set_is_shown_given_to_a_class_painted_with_and_undone() {
     assert_eq!(window.context().settings.own.paint_class, 8);
     window.click("Edge: Hard");
     window.stroke();
-    let red = |window: &mut Window| window.picture().iter().filter(|it| it[0] / 2 > it[1]).count();
-    assert!(red(&mut window) > 1000);
+    assert!(red(&mut window) > at_first + 1000);
     window.click("Remove the colour map");
     assert_eq!(window.context().editor.undo_label(), Some("Edit Palette"));
     (0..2).for_each(|_| window.key(Modifiers::COMMAND, Key::Z));
-    assert!(red(&mut window) < 100);
+    assert!(red(&mut window) < at_first + 100);
 }
 
 #[test]

@@ -125,3 +125,29 @@ fn tiles_and_models_in_one_folder_and_a_later_drop_all_get_their_dialogs() {
     }
     assert_eq!((window.terrain().height_range(), window.context().editor.assets.imported().len()), ([1.0, 4.0], 2));
 }
+
+#[test]
+fn a_project_is_exported_from_its_dialog_and_then_on_each_save() {
+    let home = tempfile::tempdir().unwrap();
+    let (level, manifest) = (home.path().join("a.jarviglevel"), home.path().join("a-godot/.landwright-export.json"));
+    let mut document = crate::Document::new("a").unwrap();
+    document.apply(r#"{"op": "add_terrain", "size": [64, 64]}"#).unwrap();
+    document.apply(r#"{"op": "set_class", "class": 0, "finish": "plain"}"#).unwrap();
+    std::fs::create_dir(home.path().join("Saved")).unwrap();
+    document.save(&level).unwrap();
+    let mut window = Window::start(home, Some("a.jarviglevel"));
+    window.app().context.request(actions::Action::ExportProject);
+    window.settle();
+    window.click("On each save");
+    window.click("Export");
+    window.until_shown("Next: open project.godot");
+    window.click("Close");
+    let first = std::fs::read(&manifest).unwrap();
+
+    window.stroke();
+    window.key(Modifiers::COMMAND, Key::S);
+    window.wait_for("the export", |window| window.last_log().starts_with("Exported for Godot"));
+    assert_ne!(std::fs::read(&manifest).unwrap(), first);
+    let remembered = window.context().settings.export_of(window.context().editor.level()).unwrap();
+    assert!(remembered.on_save && remembered.folder.ends_with("a-godot"));
+}

@@ -9,7 +9,7 @@ use crate::app::context::EditorContext;
 use crate::app::theme;
 use crate::space::Pose;
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::{Feature, FeatureKind, Outline, nearest_on};
+use crate::terrain::stack::features::{Feature, FeatureKind, Outline, Section, nearest_on};
 use crate::tools::gizmo::Screen;
 
 /// How near, in points, the pointer must be to take hold.
@@ -38,12 +38,26 @@ impl Marks {
         let plan: Vec<_> = feature.points.iter().map(|point| point.xz()).collect();
         let place = |at| on_ground(terrain, at);
         let (line, points, between): (_, Vec<_>, Vec<_>) = match feature.kind.outline() {
-            Outline::Path => {
-                let drawn = |&at: &DVec3| if terrain.is_flattened { place(at.xz()) } else { at };
-                let (line, marks): (Vec<_>, _) =
-                    (feature.centreline.line.iter().map(drawn).collect(), &feature.centreline.marks);
+            Outline::Path | Outline::Line => {
+                let is_on_ground = terrain.is_flattened || !feature.kind.is_path();
+                let sculpted = |at: DVec2| if terrain.is_resident(at) { terrain.sculpted_at(at) } else { 0.0 };
+                let drawn = |(at, section): (&DVec3, &Section)| match feature.kind {
+                    _ if is_on_ground => place(at.xz()),
+                    FeatureKind::River => at.with_y(at.y - section.sunk_m),
+                    _ if section.is_open => *at,
+                    _ => at.with_y(at.y + sculpted(at.xz())),
+                };
+                let line = Vec::from_iter(feature.centreline.line.iter().zip(&feature.centreline.sections).map(drawn));
+                // A row beside a road has no points of its own.
+                let marks = if plan.is_empty() { &[][..] } else { &feature.centreline.marks };
                 let between = marks.windows(2).map(|span| line[(span[0] + span[1]) / 2]).collect();
-                (line.clone(), marks.iter().map(|&mark| line[mark]).collect(), between)
+                (line.clone(), marks.iter().take(plan.len()).map(|&mark| line[mark]).collect(), between)
+            }
+            _ if plan.is_empty() => Default::default(),
+            Outline::Circle if feature.kind == FeatureKind::Lake => {
+                let on_water = |at: DVec2| DVec3::ZERO.with_xz(at).with_y(terrain.water_at(at).unwrap_or(place(at).y));
+                let rim = ring(plan[0], 4.0 * terrain.layout.spacing_m);
+                (rim.iter().chain(rim.first()).copied().map(on_water).collect(), vec![on_water(plan[0])], Vec::new())
             }
             Outline::Circle => (draped(terrain, &ring(plan[0], feature.reach_m())), vec![place(plan[0])], Vec::new()),
             Outline::Polygon => {
@@ -91,9 +105,23 @@ pub(super) fn grip_at(context: &EditorContext, screen: Screen, pointer: DVec2) -
     Some((feature, grip, at))
 }
 
-fn paint_chosen(pen: &Pen<'_>, feature: &Feature, marks: &Marks, point: Option<usize>) {
+fn label(pen: &Pen<'_>, place: Pos2, words: String, colour: Color32) {
+    let text = pen.painter.layout_no_wrap(words, egui::FontId::proportional(11.0), colour);
+    let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, 8.0), text.size());
+    pen.painter.rect_filled(rect.expand2(vec2(3.0, 1.0)), 3.0, Color32::from_black_alpha(190));
+    pen.painter.galley(rect.min, text, colour);
+}
+
+fn paint_chosen(pen: &Pen<'_>, terrain: &Terrain, feature: &Feature, marks: &Marks, point: Option<usize>) {
+    if let Some((spill, place)) =
+        feature.basin().and_then(|basin| basin.spill).and_then(|at| Some((at, pen.place(at)?)))
+    {
+        pen.dot(spill, 4.5, theme::WARNING);
+        label(pen, place, format!("Spills here at {:.1} m", spill.y), theme::WARNING);
+    }
     pen.line(&marks.line, 2.0, CHOSEN);
-    let (grades, mut labelled): (Vec<_>, Vec<Pos2>) = (feature.centreline.grades().collect(), Vec::new());
+    let (grades, mut labelled): (Vec<_>, Vec<Pos2>) =
+        (if feature.kind.is_path() { terrain.grades_of(feature) } else { Vec::new() }, Vec::new());
     for &(grip, at) in &marks.grips {
         let Grip::After(span) = grip else {
             pen.dot(at, 5.5, if point.map(Grip::Point) == Some(grip) { Color32::WHITE } else { CHOSEN });
@@ -104,11 +132,7 @@ fn paint_chosen(pen: &Pen<'_>, feature: &Feature, marks: &Marks, point: Option<u
         if let Some((grade, place)) = grades.get(span).zip(pen.place(at).filter(has_room)) {
             let colour =
                 if feature.kind == FeatureKind::Road && *grade > STEEP_GRADE { theme::ERROR } else { theme::TEXT };
-            let text =
-                pen.painter.layout_no_wrap(format!("{:.0}%", grade * 100.0), egui::FontId::proportional(11.0), colour);
-            let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, 8.0), text.size());
-            pen.painter.rect_filled(rect.expand2(vec2(3.0, 1.0)), 3.0, Color32::from_black_alpha(190));
-            pen.painter.galley(rect.min, text, colour);
+            label(pen, place, format!("{:.0}%", grade * 100.0), colour);
             labelled.push(place);
         }
     }
@@ -130,6 +154,12 @@ pub(super) fn paint(context: &EditorContext, overlay: &Overlay<'_>, hovered: Opt
         pen.line(&Marks::of(feature, &terrain).line, 1.2, Color32::WHITE.gamma_multiply(strength));
     }
     if let Some(feature) = chosen {
-        paint_chosen(&pen, feature, &Marks::of(feature, &terrain), context.feature_point);
+        paint_chosen(
+            &pen,
+            context.ground().filter(|_| terrain.is_flattened).map_or(&terrain, |it| it.2),
+            feature,
+            &Marks::of(feature, &terrain),
+            context.feature_point,
+        );
     }
 }

@@ -2,16 +2,27 @@
 
 mod add_area;
 pub(crate) mod area_marks;
-mod brush;
+mod blockout;
+pub(crate) mod browsed;
+pub(crate) mod brush;
+mod copy_ground;
 mod draw_feature;
 pub(crate) mod feature_marks;
-mod feature_options;
+pub(crate) mod feature_options;
+mod find_path;
+mod mask_form;
+pub(crate) mod model_tiles;
 pub(crate) mod overlay;
 pub(crate) mod place;
+mod point_form;
 pub(crate) mod pointer;
 mod preview;
 pub(crate) mod ruler;
+mod rules_form;
 mod select;
+mod setting_rows;
+mod snapping;
+pub(crate) mod tiles;
 mod tool;
 
 use super::actions::ToolKind;
@@ -43,9 +54,14 @@ impl Toolbox {
                 ToolKind::Ruler => Box::new(ruler::Ruler::default()),
                 ToolKind::AddArea => Box::new(add_area::AddAreaTool),
                 ToolKind::Draw(kind) => Box::new(draw_feature::Draw::new(kind)),
+                ToolKind::Outline => Box::new(draw_feature::DrawOutline::default()),
+                ToolKind::CopyGround => Box::new(copy_ground::CopyGround::default()),
+                ToolKind::Route => Box::new(find_path::RouteTool::default()),
+                ToolKind::TraceRiver => Box::new(find_path::TraceTool),
                 ToolKind::Extend => Box::new(draw_feature::Extend),
                 ToolKind::Preview(kind) => Box::new(preview::Preview::new(kind, context)),
-                ToolKind::Place(addition) => Box::new(place::PlaceTool(addition)),
+                ToolKind::Block(block) => Box::new(blockout::BlockTool::new(block)),
+                ToolKind::Place(addition) => Box::new(place::PlaceTool::new(addition)),
             };
         }
         &mut *self.tool

@@ -1,5 +1,6 @@
 //! What every tool provides, and every drag that a tool starts.
 
+use crate::scene::SceneInstance;
 use std::any::Any;
 
 use egui::{Modifiers, Ui};
@@ -39,6 +40,11 @@ pub(crate) trait Tool: Any {
 
     /// Its marks over the picture.
     fn paint(&self, _context: &EditorContext, _overlay: &Overlay<'_>) {}
+
+    /// What a click would add, to be drawn in the scene.
+    fn ghost(&mut self, _context: &EditorContext, _pointer: &Pointer) -> Option<Vec<SceneInstance>> {
+        None
+    }
 
     /// Returns whether the tool has used this turn of the wheel.
     fn wheel(&mut self, _context: &mut EditorContext, _notches: f64, _pointer: &Pointer) -> bool {

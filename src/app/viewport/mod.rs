@@ -1,19 +1,22 @@
 //! The viewport: the renderer's picture, and the pointer and keys over it.
 
+mod bar;
+mod compass;
 mod events;
+mod mask_tint;
 mod navigation;
 mod overlay;
 mod picture;
 mod playing;
 
+use crate::app::tools::browsed::Browsed;
 use egui::{Pos2, Rect, Sense, Ui};
 use glam::{DVec2, UVec2, dvec2};
 
-use super::actions::{Addition, ToolKind};
+use super::actions::ToolKind;
 use super::context::EditorContext;
 use super::teamwork::Teamwork;
 use super::tools::feature_marks::Marks;
-use super::tools::place::add_at;
 use super::tools::pointer::Pointer;
 use super::tools::{Drag, Toolbox};
 use crate::editor::settings::{Activity, Workspace};
@@ -50,7 +53,12 @@ pub(crate) struct Viewport {
     /// The time of this frame, in seconds.
     now: f64,
     flight: navigation::Flight,
+    mask_tint: mask_tint::MaskTint,
     play: Option<playing::Playing>,
+    /// Where the buttons in its corner end.
+    bar_bottom: f32,
+    /// Whether the last frame kept the window's thread for long.
+    was_slow: bool,
     /// Where the menu of a right click is open.
     pub context_menu: Option<Pos2>,
 }
@@ -71,7 +79,10 @@ impl Viewport {
             press: Default::default(),
             now: 0.0,
             flight: Default::default(),
+            mask_tint: Default::default(),
             play: None,
+            bar_bottom: 0.0,
+            was_slow: false,
             context_menu: None,
         }
     }
@@ -126,6 +137,19 @@ impl Viewport {
         if let Some(picture) = &mut self.picture {
             picture.install(batch);
         }
+    }
+
+    pub(crate) fn note_frame_time(&mut self, ctx: &egui::Context, busy_s: Option<f32>) {
+        self.was_slow = busy_s.is_some_and(|seconds| seconds > 0.2);
+        if self.was_slow {
+            // So that the sign goes again.
+            ctx.request_repaint_after_secs(0.5);
+        }
+    }
+
+    /// Whether the picture is slow, or there is more to come of it.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.was_slow || self.is_meshing() && self.held.is_none() || self.renderer().is_some_and(|it| !it.is_settled())
     }
 
     pub(crate) fn is_meshing(&self) -> bool {
@@ -191,13 +215,13 @@ impl Viewport {
         Some(Cursor { terrain, at, lowering })
     }
 
-    /// Adds a model that is dragged in from the asset panel.
-    fn take_dropped_model(&self, ui: &Ui, context: &mut EditorContext) {
+    /// Takes what is dragged in from the Browser.
+    fn take_dropped(&self, ui: &Ui, context: &mut EditorContext) {
         let released = ui.input(|input| input.pointer.latest_pos().filter(|_| input.pointer.any_released()));
         if let Some(place) = released.filter(|&place| self.rect.contains(place))
-            && let Some(addition) = egui::DragAndDrop::take_payload::<Addition>(ui.ctx())
+            && let Some(item) = egui::DragAndDrop::take_payload::<Browsed>(ui.ctx())
         {
-            add_at(context, *addition, &self.pointer_at(context, place));
+            item.drop_at(context, &self.pointer_at(context, place));
             ui.ctx().request_repaint();
         }
     }
@@ -211,8 +235,9 @@ impl Viewport {
             if context.settings.mode == Workspace::Character {
                 context.frame_character(self.aspect());
             }
+            context.fit_first_brush();
         }
-        self.take_dropped_model(ui, context);
+        self.take_dropped(ui, context);
 
         if let Some(renderer) = self.renderer() {
             context.settings.own.quality.get_or_insert_with(|| Quality::for_adapter(&renderer.adapter()));
@@ -223,12 +248,21 @@ impl Viewport {
             pixels_per_point: scale,
             cursor: self.cursor(context),
             selection: context.highlighted(),
-            tints: teamwork.tints(),
+            tints: teamwork.tints().into_iter().chain(self.mask_tint.keep_up(ui.ctx(), context)).collect(),
             ..View::new(context.camera, pixels, context.settings.view_options(activity))
         };
         let scene = match &mut self.play {
             Some(playing) => playing.direct(context, &mut view),
-            None => context.scene(),
+            None => {
+                let pointer = self.pointer(context).filter(|_| self.held.is_none());
+                match pointer.and_then(|pointer| self.tools.active(context).ghost(context, &pointer)) {
+                    Some(ghost) => {
+                        view.selection.extend(ghost.iter().map(|part| part.entity.id));
+                        context.scene().with_extras(ghost)
+                    }
+                    None => context.scene(),
+                }
+            }
         };
         if self.is_playing() || context.settings.own.wind {
             view.time_s = Some(ui.input(|input| input.time));
@@ -241,6 +275,30 @@ impl Viewport {
         if let Some(picture) = &mut self.picture {
             picture.show(ui, self.rect, &scene, view);
         }
+        if !self.is_playing() {
+            self.show_controls(ui.ctx(), context);
+        }
         self.paint_overlay(ui, context, teamwork, brush_place);
+    }
+
+    fn show_controls(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
+        let before = context.camera;
+        self.bar_bottom = bar::show(ctx, context, self.rect);
+        if let Some(side) = compass::show(ctx, context, self.rect.right_top() + egui::vec2(-44.0, 44.0)) {
+            self.focus_on_ground(context, self.rect.center());
+            if side == glam::DVec3::Y {
+                context.camera.set_top_down(true);
+            } else {
+                context.camera.look_from(side);
+                // From a valley's floor, the side may be inside a hill.
+                if let Some(ground) = context.editor.level().ground_under(context.camera.eye).filter(|_| side.y == 0.0)
+                {
+                    context.camera.eye.y = context.camera.eye.y.max(ground.y + 2.0);
+                }
+            }
+        }
+        if context.camera != before || context.has_requests() {
+            ctx.request_repaint();
+        }
     }
 }

@@ -1,13 +1,12 @@
-//! What is painted over the picture: the tool's marks, a compass, and words on what the mouse does.
+//! What is painted over the picture: the tool's marks, and words on what the mouse does.
 
-use egui::{Align2, FontId, Painter, Pos2, Stroke, Ui, vec2};
-use glam::{DVec2, DVec3};
+use egui::{Align2, Ui, vec2};
+use glam::DVec2;
 use uuid::Uuid;
 
 use super::{Held, Viewport};
 use crate::app::context::EditorContext;
 use crate::app::teamwork::Teamwork;
-use crate::app::theme;
 use crate::app::tools::overlay::{Overlay, caption};
 use crate::app::tools::{Hints, area_marks};
 use crate::editor::settings::Workspace;
@@ -16,16 +15,6 @@ use crate::scene::Tag;
 use crate::tools::gizmo::Screen;
 
 const FLAT: &str = "Flat View: the heights are hidden, and stay as they are. P goes back";
-
-fn compass(painter: &Painter, context: &EditorContext, centre: Pos2) {
-    painter.circle_filled(centre, 34.0, theme::CHROME.gamma_multiply(0.6));
-    for ((axis, name), colour) in DVec3::AXES.into_iter().zip(["X", "Y", "Z"]).zip(theme::AXES) {
-        let in_view = (context.camera.rotation().inverse() * axis).as_vec3();
-        let arm = vec2(in_view.x, -in_view.y);
-        painter.line_segment([centre, centre + arm * 18.0], Stroke::new(2.0, colour));
-        painter.text(centre + arm * 26.0, Align2::CENTER_CENTER, name, FontId::proportional(12.0), colour);
-    }
-}
 
 impl Viewport {
     pub(super) fn paint_overlay(
@@ -62,14 +51,13 @@ impl Viewport {
         if let Some((_, Held::Tool(drag))) = &self.held {
             drag.paint(context, &overlay);
         }
-        compass(&painter, context, self.rect.right_top() + vec2(-44.0, 44.0));
 
         let controls = format!("{controls}    Right drag + WASD: fly    Ctrl + wheel: zoom    F1: help");
         // So that a line breaks only between two of them.
         let controls: Vec<_> = controls.split("    ").map(|control| control.replace(' ', "\u{a0}")).collect();
         caption(&painter, Align2::LEFT_BOTTOM, foot, controls.join("    "));
         if let Some(words) = advice.or_else(|| view_advice(context, &overlay)).or(aside.map(str::to_owned)) {
-            caption(&painter, Align2::LEFT_TOP, self.rect.min + vec2(14.0, 12.0), words);
+            caption(&painter, Align2::LEFT_TOP, egui::pos2(self.rect.left() + 14.0, self.bar_bottom + 9.0), words);
         }
     }
 }
@@ -90,7 +78,7 @@ fn view_advice(context: &EditorContext, overlay: &Overlay<'_>) -> Option<String>
             "No characters yet: choose Add Character"
         }
         Workspace::Land if let Some(prop) = hidden_prop => {
-            return Some(format!("Land hides {}. Tick Props under Visibility to see it here", prop.name));
+            return Some(format!("Land hides {}. Tick Props under Show to see it here", prop.name));
         }
         Workspace::Land if level.terrains().is_empty() => "No terrain yet: choose Create Terrain",
         _ if context.editor.is_flat() => FLAT,

@@ -47,13 +47,16 @@ impl Playing {
             ..View::new(camera, view.size, context.settings.view_options(Activity::Playing))
         };
         // From close behind, the figure would fill the view.
-        if camera.eye.with_y(0.0).distance(self.play.feet.with_y(0.0)) < 0.5 && camera.eye.y < self.play.feet.y + 2.5 {
-            return context.scene();
+        let feet = self.play.drawn_feet();
+        if camera.eye.with_y(0.0).distance(feet.with_y(0.0)) < 0.5 && camera.eye.y < feet.y + 2.5 {
+            return context.editor.scene();
         }
         let still_at = self.play.is_still().then_some(self.play.feet);
         self.with_player.take_if(|(then, _)| then.is_none() || *then != still_at);
         let scene = || {
-            self.play.scene_with_player(&context.scene(), &context.editor.assets).unwrap_or_else(|_| context.scene())
+            self.play
+                .scene_with_player(&context.editor.scene(), &context.editor.assets)
+                .unwrap_or_else(|_| context.editor.scene())
         };
         self.with_player.get_or_insert_with(|| (still_at, scene())).1.clone()
     }
@@ -78,7 +81,7 @@ impl Viewport {
     pub(crate) fn play(&mut self, ctx: &egui::Context, context: &mut EditorContext) {
         let position = standing_place(context, &self.pointer_at(context, self.rect.center()));
         let looked_at = Pose { position, rotation: DQuat::from_rotation_y(context.camera.heading()) };
-        let play = Play::new(context.scene().on_level(context.editor.level()), looked_at);
+        let play = Play::new(context.editor.scene().on_level(context.editor.level()), looked_at);
         self.release_all(context);
         self.play = Some(Playing { play, last_time: ctx.input(|input| input.time), jump: false, with_player: None });
         capture_pointer(ctx, true);

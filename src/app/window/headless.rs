@@ -80,7 +80,7 @@ impl Headless {
     /// Makes an edit as a panel does, and waits for it.
     pub(crate) fn edit(&mut self, edit: Edit) {
         self.app.context.run(edit);
-        self.app.context.finish_edits();
+        self.app.context.finish_ground_within(std::time::Duration::MAX);
     }
 
     pub(crate) fn editor(&self) -> &Editor {

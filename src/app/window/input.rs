@@ -2,6 +2,8 @@
 //!
 //! egui's own drag flags are of no use for strokes: a slow frame holds many moves, or a whole drag.
 
+use crate::app::actions::bindings::Bindings;
+use crate::app::actions::menus;
 use egui::{Event, Key};
 
 use super::App;
@@ -20,6 +22,8 @@ pub(crate) struct Input {
     dialog_open: bool,
     /// No events go through in the next frame. egui ignores them for one frame after a dialog or menu has closed.
     shielded: bool,
+    /// For how many more frames typing waits for a field that the last click or command may have opened.
+    field_due: u8,
 }
 
 impl Input {
@@ -27,13 +31,14 @@ impl Input {
     /// on a slow frame what follows a click would reach the window as it was before the click.
     pub(crate) fn pace(&mut self, ctx: &egui::Context, events: &mut Vec<Event>, viewport: egui::Rect) {
         events.splice(..0, self.later.drain(..));
-        if self.shielded {
+        self.field_due = if self.typing { 0 } else { self.field_due.saturating_sub(1) };
+        if self.shielded || self.field_due > 0 && events.iter().any(|event| matches!(event, Event::Text(_))) {
             self.later = std::mem::take(events);
         }
         // What ends a spell of typing waits until the field has taken in its text and let go.
         let ends_typing = |event: &Event| match event {
             Event::PointerButton { pos, pressed: true, .. } => viewport.contains(*pos) && is_background(ctx, *pos),
-            _ => shortcut(event).is_some_and(|action| action.works_while_typing()),
+            _ => shortcut(ctx, event).is_some_and(|action| action.works_while_typing()),
         };
         if let Some(first) = events.iter().position(ends_typing).filter(|_| self.typing) {
             self.later = events.split_off(first);
@@ -51,6 +56,10 @@ impl Input {
         if let Some(last) = events.iter().position(ends_something).filter(|last| last + 1 < events.len()) {
             self.later.splice(..0, events.split_off(last + 1));
         }
+        let is_in_viewport = |event: &Event| matches!(event, Event::PointerButton { pos, .. } if viewport.contains(*pos) && is_background(ctx, *pos));
+        if events.iter().any(|event| ends_something(event) && !is_in_viewport(event)) {
+            self.field_due = 3;
+        }
     }
 
     /// `awaits_edit` holds all input back, so that it meets the level after the step that is on its way.
@@ -66,7 +75,7 @@ impl Input {
     }
 }
 
-fn shortcut(event: &Event) -> Option<Action> {
+fn shortcut(ctx: &egui::Context, event: &Event) -> Option<Action> {
     // The system's own shortcuts for the clipboard arrive as events of their own.
     match event {
         Event::Cut => return Some(Action::Cut),
@@ -74,10 +83,15 @@ fn shortcut(event: &Event) -> Option<Action> {
         _ => {}
     }
     let &Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { return None };
+    let bindings = Bindings::of(ctx);
     let matches = |action: &Action| {
-        action.spec().shortcuts.iter().any(|chord| chord.logical_key == key && modifiers.matches_exact(chord.modifiers))
+        action
+            .spec()
+            .chords(&bindings)
+            .iter()
+            .any(|chord| chord.logical_key == key && modifiers.matches_exact(chord.modifiers))
     };
-    Action::with_shortcuts()
+    menus::commands()
         .into_iter()
         .find(matches)
         .filter(|action| (!repeat || action.repeats()) && !matches!(action, Action::Cut | Action::Copy | Action::Paste))
@@ -106,7 +120,7 @@ impl App {
             let typing = *typing;
             let free = !modal && !menu_open;
             let keys_free = !modal && !typing && !self.viewport.has_the_keys();
-            match (event, shortcut(event).filter(|action| keys_free || !modal && action.works_while_typing())) {
+            match (event, shortcut(ctx, event).filter(|action| keys_free || !modal && action.works_while_typing())) {
                 (_, Some(action @ Action::Gizmo(_))) => {
                     // These letters also fly, and may go down just before the button that looks.
                     self.viewport.handle(ctx, &mut self.context, event, free, free);

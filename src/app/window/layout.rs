@@ -1,17 +1,19 @@
 //! The panels around the viewport, and remembering how the user has arranged them.
 
+use crate::app::actions::{Action, SidePanel};
 use std::ops::RangeInclusive;
 
 use egui::{Id, Panel, Ui};
 
 use super::App;
-use crate::app::panels::{assets, bars, menus, stack};
+use crate::app::panels::{bars, history, menus, stack};
 use crate::app::theme;
 use crate::app::widgets::with_sections;
 use crate::editor::settings::Workspace;
 
 /// In a window of fewer points, the two side panels become the tabs of one.
 const NARROW: f32 = 860.0;
+const MINIMAP_WIDTH: f32 = 140.0;
 
 /// A panel that can be dragged along `axis`, and comes back at that size.
 fn remembered(
@@ -52,28 +54,46 @@ impl App {
     fn left_side(&mut self, ui: &mut Ui) {
         let context = &mut self.context;
         let workspace = context.settings.mode;
-        let has_ground = context.terrain().is_some();
         let bottom: fn(Id) -> Panel = |id| Panel::bottom(id).frame(egui::Frame::NONE);
-        if context.settings.own.minimap
-            && workspace != Workspace::Character
-            && has_ground
-            && ui.available_height() > 460.0
-        {
-            let panel = bottom(Id::unique("minimap")).default_size(230.0);
-            if let Some(eye) = panel.show(ui, |ui| self.minimap.show(ui, context, self.viewport.aspect())).inner {
-                context.camera.eye = eye;
-            }
-        }
         if context.is_previewing() {
             ui.disable();
         }
         let heights = 60.0..=(ui.available_height() - 120.0).max(60.0);
-        if workspace == Workspace::Land && has_ground {
-            remembered(ui, self, "stack", (bottom, 1), (170.0, heights), |app, ui| stack::show(ui, &app.context));
-        } else if workspace == Workspace::Level {
-            remembered(ui, self, "assets", (bottom, 1), (150.0, heights), |app, ui| assets::show(ui, &app.context));
+        if workspace != Workspace::Character {
+            remembered(
+                ui,
+                self,
+                "stack",
+                (bottom, 1),
+                (360.0_f32.min(*heights.end()), heights),
+                Self::tabs_under_outliner,
+            );
         }
-        self.outliner.show(ui, &self.context);
+        self.outliner.show(ui, &mut self.context);
+    }
+
+    fn tabs_under_outliner(&mut self, ui: &mut Ui) {
+        let context = &mut self.context;
+        let has_stack = context.settings.mode == Workspace::Land && context.terrain().is_some();
+        let shown =
+            if self.side_panel == SidePanel::Stack && !has_stack { SidePanel::Browser } else { self.side_panel };
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for panel in
+                [SidePanel::Stack, SidePanel::Browser, SidePanel::History].into_iter().skip(usize::from(!has_stack))
+            {
+                let spec = Action::Show(panel).spec();
+                if ui.selectable_label(shown == panel, spec.label).on_hover_text(spec.help).clicked() {
+                    self.side_panel = panel;
+                }
+            }
+        });
+        match shown {
+            SidePanel::Stack => stack::show(ui, context),
+            SidePanel::Browser => self.browser.show(ui, context),
+            SidePanel::History => history::show(ui, context),
+        }
     }
 
     /// The two sides as the tabs of one panel.
@@ -85,6 +105,28 @@ impl App {
                 .on_hover_text("The level's entities and features.");
         });
         if self.shows_outliner { self.left_side(ui) } else { self.right_side(ui) }
+    }
+
+    /// In the viewport's corner, where that is large enough.
+    pub(super) fn show_minimap(&mut self, ctx: &egui::Context) {
+        let (context, viewport) = (&mut self.context, self.viewport.rect);
+        let is_wanted = context.settings.own.minimap
+            && context.settings.mode != Workspace::Character
+            && context.terrain().is_some();
+        if !is_wanted || self.viewport.is_playing() || viewport.size().min_elem() < 2.5 * MINIMAP_WIDTH {
+            return;
+        }
+        let area = egui::Area::new(Id::unique("minimap"))
+            .order(egui::Order::Middle)
+            .fade_in(false)
+            .pivot(egui::Align2::RIGHT_BOTTOM);
+        area.fixed_pos(viewport.right_bottom() - egui::vec2(6.0, 6.0)).show(ctx, |ui| {
+            ui.set_width(MINIMAP_WIDTH);
+            if let Some(eye) = self.minimap.show(ui, context, self.viewport.aspect()) {
+                context.camera.eye = eye;
+                ctx.request_repaint();
+            }
+        });
     }
 
     pub(super) fn show_panels(&mut self, ui: &mut Ui) {

@@ -8,6 +8,9 @@ mod layout;
 mod log_file;
 mod perform;
 
+use crate::app::actions::{SidePanel, bindings};
+use crate::editor::ops::edit::Edit;
+use crate::editor::ops::recipes::AddRecipe;
 use egui::CentralPanel;
 use egui::ViewportCommand;
 
@@ -21,7 +24,7 @@ use super::dialogs::transfer::Splatting;
 use super::dialogs::transfer::{Importing, Masking};
 use super::files::{Arrival, Files, Intent, Purpose};
 use super::panels::engine_check::EngineCheck;
-use super::panels::{inspector, menus, minimap, outliner, statistics, welcome};
+use super::panels::{browser, inspector, menus, minimap, outliner, start, statistics};
 use super::teamwork::Teamwork;
 use super::tools::place::add_at;
 use super::viewport::Viewport;
@@ -50,8 +53,9 @@ pub(crate) struct App {
     pub(super) title: String,
     /// In place of the inspector, where there is room for only one.
     shows_outliner: bool,
-    /// The sample is on offer.
-    pub(super) is_new_here: bool,
+    side_panel: SidePanel,
+    browser: browser::Browser,
+    pub(super) shows_start: bool,
     /// The tool and the grid switch that the sample put aside.
     before_sample: Option<(Tool, bool)>,
 }
@@ -68,7 +72,7 @@ impl App {
         opened: Option<Opened>,
     ) -> Self {
         theme::apply(ctx);
-        let places_are_new = places.settings_file(None).is_none_or(|file| !file.exists());
+        let bindings = places.user.as_ref().map(|folder| folder.join(bindings::FILE_NAME)).filter(|file| file.exists());
         let mut app = Self {
             context: EditorContext::new(ctx, untitled()),
             files: Files::new(ctx, places),
@@ -83,7 +87,9 @@ impl App {
             statistics: Default::default(),
             title: String::new(),
             shows_outliner: false,
-            is_new_here: places_are_new && opened.is_none(),
+            side_panel: SidePanel::Stack,
+            browser: Default::default(),
+            shows_start: opened.is_none(),
             before_sample: None,
         };
         let is_new = opened.is_none();
@@ -91,6 +97,11 @@ impl App {
         // It would be saved where the program was started, and so into the project that is there.
         app.files.list_models_beside(is_new.then(|| app.files.places.folder_of(None).join(UNTITLED)), &app.context);
         app.restore_scale(ctx);
+        match bindings.as_deref().map(bindings::Bindings::read) {
+            Some(Ok(bindings)) => bindings.install(ctx),
+            Some(Err(error)) => app.context.log.warn(error),
+            None => {}
+        }
         app
     }
 
@@ -100,15 +111,18 @@ impl App {
         if let Some(before) = self.before_sample.take() {
             (context.settings.tool, context.settings.grid) = before;
         }
+        context.log.clear();
         self.files.now_open(opened.as_ref().map(|opened| opened.path.as_path()), context);
         match opened {
             Some(opened) => {
                 context.log.note(format!("Opened {}", opened.path.display()));
                 opened.warnings.into_iter().for_each(|warning| context.log.warn(warning));
                 context.replace_editor(opened.editor);
+                context.restore_view();
+                self.shows_start = false;
             }
             None => {
-                context.log.note("New level. Drag on the ground to raise it, and turn the wheel to size the brush. F1 lists the controls");
+                context.log.note("New level. In Land, drag on the ground to raise it, and turn the wheel to size the brush. F1 lists the controls");
                 context.replace_editor(untitled());
             }
         }
@@ -120,30 +134,36 @@ impl App {
         self.start_over(None);
     }
 
-    /// With the Select tool, so that its road and river show their lines, and no grid over the view.
     fn show_sample(&mut self, editor: Editor) {
-        let context = &mut self.context;
-        self.files.now_open(None, context);
-        context.settings.own.flat_view = false;
-        context.settings.show_props = true;
-        context.replace_editor(editor);
-        context.log.note("The sample island. Click the road or the river, and drag its points. F5 walks it");
-        self.before_sample.get_or_insert((context.settings.tool, context.settings.grid));
-        context.take_tool(ToolKind::Select);
-        context.settings.mode = Workspace::Land;
-        context.settings.grid = false;
-        self.is_new_here = false;
-        self.start_over(None);
+        self.show_built(editor, "The sample island. Click the road or the river, and drag its points. F5 walks it");
         self.context.camera = crate::editor::sample::view();
         self.context.wants_framing = false;
     }
 
+    /// With the Select tool, so that its features show their lines, and no grid over the view.
+    fn show_built(&mut self, editor: Editor, advice: &str) {
+        let context = &mut self.context;
+        context.log.clear();
+        self.files.now_open(None, context);
+        context.settings.own.flat_view = false;
+        context.settings.show_props = true;
+        context.replace_editor(editor);
+        context.log.note(advice);
+        self.before_sample.get_or_insert((context.settings.tool, context.settings.grid));
+        context.take_tool(ToolKind::Select);
+        context.settings.mode = Workspace::Land;
+        context.settings.grid = false;
+        self.shows_start = false;
+        self.start_over(None);
+    }
+
     fn show_restored(&mut self, Restored { editor, path, warnings }: Restored, session: Session) {
+        self.context.log.clear();
         self.files.now_open(path.as_deref(), &mut self.context);
         self.context.replace_editor(editor);
         self.context.log.tell("Your work is restored. It is not saved yet");
         warnings.into_iter().for_each(|warning| self.context.log.warn(warning));
-        self.is_new_here = false;
+        self.shows_start = false;
         self.start_over(Some(session));
     }
 
@@ -157,9 +177,18 @@ impl App {
             Arrival::NewLevel => {
                 let last = self.files.path.clone();
                 self.show_level(None);
+                self.shows_start = false;
                 self.files.list_models_beside(last, &self.context);
             }
             Arrival::Opened(opened) => self.show_level(Some(opened)),
+            Arrival::FromRecipe(editor) => {
+                let last = self.files.path.clone();
+                self.show_built(
+                    editor,
+                    "Click an entry in the Stack panel to change it. What you sculpt and paint stays on top",
+                );
+                self.files.list_models_beside(last, &self.context);
+            }
             Arrival::Sample(editor) => self.show_sample(editor),
             Arrival::Restored(restored, session) => self.show_restored(restored, session),
             Arrival::MergedFile(merging) => {
@@ -168,6 +197,10 @@ impl App {
                 self.viewport.mesh_afresh();
             }
             Arrival::Saved => {
+                // Not at every save, which would bring back an update of the copies that was undone.
+                if self.files.prefab_folder() != self.context.prefabs.folder {
+                    self.context.read_prefabs(self.files.prefab_folder());
+                }
                 self.files.list_models_beside(self.files.path.clone(), &self.context);
                 let count = self.teamwork.open_conflicts();
                 if count > 0 {
@@ -194,7 +227,15 @@ impl App {
             (Some((Purpose::Export { .. }, path)), Some(Dialog::Export(exporting))) => {
                 exporting.start(ctx, context, path)
             }
+            (Some((Purpose::ExportFolder, path)), Some(Dialog::ExportProject(exporting))) => {
+                exporting.take_folder(&path)
+            }
             (Some((Purpose::Screenshot, path)), Some(Dialog::Screenshot(shot))) => shot.start(ctx, context, path),
+            (Some((Purpose::SaveRecipe, path)), Some(Dialog::SaveRecipe(saving))) => saving.write(context, path),
+            (Some((Purpose::OpenRecipe, path)), _) => {
+                let terrain = context.terrain().map(|id| id.to_string());
+                context.run(Edit::AddRecipe(AddRecipe { terrain, name: None, file: Some(path) }));
+            }
             (Some((Purpose::Version(field), path)), Some(Dialog::Version(picker))) => picker.take_file(field, &path),
             (Some((Purpose::Picture(PictureUse::Material), path)), _) => {
                 self.dialog = Some(Dialog::Material(AddingMaterial::new(ctx, context, path).into()))
@@ -231,12 +272,12 @@ impl App {
         self.viewport.context_menu.take_if(|_| !is_open);
     }
 
-    /// The offer goes once it is answered, or once there is any work.
-    fn offer_sample(&mut self, ctx: &egui::Context) {
+    /// It goes once it is answered, or once there is any work.
+    fn show_start_screen(&mut self, ctx: &egui::Context) {
         let context = &self.context;
-        self.is_new_here &= self.files.recent.is_empty() && !context.editor.is_unsaved() && !context.is_previewing();
-        if self.is_new_here && !self.viewport.is_playing() && !self.is_modal() {
-            self.is_new_here = welcome::show(ctx, context, self.viewport.rect);
+        self.shows_start &= !context.editor.is_unsaved() && !context.is_previewing() && !context.editor.has_gesture();
+        if self.shows_start && !self.viewport.is_playing() && !self.is_modal() {
+            self.shows_start = start::show(ctx, context, &mut self.files, self.viewport.rect);
         }
     }
 
@@ -250,6 +291,8 @@ impl App {
         self.context.poll_edits();
         self.handle_input(&ctx);
         self.context.poll_pictures(&ctx);
+        self.context.poll_prefabs();
+        self.viewport.note_frame_time(&ctx, busy_s);
         self.teamwork.poll(&ctx, &mut self.context);
         self.engine_check.keep_up(&ctx, &self.context.editor, &self.files);
         self.viewport.sync_meshes(&ctx, &mut self.context);
@@ -275,7 +318,8 @@ impl App {
         if self.context.settings.own.statistics {
             self.statistics.show(&ctx, self.context.editor.history().bytes(), &self.viewport, busy_s);
         }
-        self.offer_sample(&ctx);
+        self.show_minimap(&ctx);
+        self.show_start_screen(&ctx);
         self.context.log.show_notices(&ctx, self.viewport.rect);
         let awaits_edit = self.context.edits.is_committing() && !dialogs::is_edit_slow(&self.context);
         self.input.note_focus(&ctx, self.is_modal(), awaits_edit);
@@ -285,6 +329,7 @@ impl App {
     pub(super) fn start_over(&mut self, recovered: Option<Session>) {
         self.files.start_journal(&mut self.context, recovered);
         self.context.fit_tools_to_ground();
+        self.context.read_prefabs(self.files.prefab_folder());
         self.viewport.start_over();
         self.outliner = Default::default();
         self.teamwork = Default::default();

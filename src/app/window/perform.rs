@@ -1,5 +1,9 @@
 //! What each action does.
 
+use crate::editor::ops::groups::Group;
+use crate::editor::ops::recipes::AddRecipe;
+use crate::editor::ops::stack::{DuplicateFeature, free_id};
+use crate::terrain::stack::features::FeatureKind;
 use glam::DVec3;
 use serde::Deserialize;
 
@@ -9,7 +13,7 @@ use crate::app::actions::{Action, Addition, Switch, ToolKind};
 use crate::app::context::EditorContext;
 use crate::app::dialogs::Dialog;
 use crate::app::dialogs::models::ModelSettings;
-use crate::app::dialogs::transfer::{Exporting, Reshaping};
+use crate::app::dialogs::transfer::{Exporting, ExportingProject, Reshaping};
 use crate::app::dialogs::version::Picker;
 use crate::app::files::{Intent, Purpose};
 use crate::app::tools::place::add_at;
@@ -34,7 +38,10 @@ impl App {
             context.cancel_preview();
             return ctx.request_repaint();
         }
-        if !matches!(action, Action::Toggle(_) | Action::Frame | Action::TopDown | Action::Help | Action::Palette) {
+        if !matches!(
+            action,
+            Action::Toggle(_) | Action::Show(_) | Action::Frame | Action::TopDown | Action::Help | Action::Palette
+        ) {
             context.leave_preview();
         }
         if !matches!(action, Action::Toggle(_) | Action::SmallerBrush | Action::LargerBrush) {
@@ -43,9 +50,18 @@ impl App {
             self.viewport.stop_playing(ctx, context);
         }
         ctx.request_repaint();
+        if action.needs_finished_ground() && !context.editor.level().is_derived() {
+            return context.on_finished_ground(move |context| context.request(action));
+        }
         if let Some(edit) = edit_for(&action, context) {
             if let Edit::Scatter(_) | Edit::ConvertScatter(_) = edit {
                 return context.run_scatter(edit);
+            }
+            if let Edit::DuplicateFeature(DuplicateFeature { name: Some(twin), .. }) = edit.clone() {
+                return context.run_then(edit, move |context| {
+                    context.log.tell(format!("Added {twin:?}, in the same place"));
+                    context.choose_feature(&twin);
+                });
             }
             if action == Action::Delete {
                 context.feature_point = None;
@@ -54,8 +70,35 @@ impl App {
             return context.run_then(edit, move |context| follow_scale(context, before));
         }
         match action {
-            Action::New => self.files.request(Intent::New),
-            Action::NewProject => self.files.choose(Purpose::NewProject, context),
+            Action::New => self.dialog = Some(Dialog::NewLevel(None)),
+            Action::OpenRecipe => self.files.choose(Purpose::OpenRecipe, context),
+            Action::SaveRecipe => self.dialog = Some(Dialog::SaveRecipe(Default::default())),
+            Action::FillScatter | Action::AddEntry(FeatureKind::Biome) => context.add_biome(),
+            Action::AddEntry(kind) => context.add_layer(kind),
+            Action::PaintMask => context.paint_mask(),
+            Action::NewProject => self.dialog = Some(Dialog::NewProject(TerrainPlan::default())),
+            Action::Shortcuts => self.dialog = Some(Dialog::Shortcuts(Default::default())),
+            Action::SavePrefab if self.files.path.is_none() => {
+                context.log.error("Save the level first: a prefab is kept in the level's project")
+            }
+            Action::SavePrefab => {
+                context.save_prefab();
+                self.files.store_models();
+            }
+            Action::Hide => context.toggle_hidden(&context.selection.clone()),
+            Action::Lock => context.toggle_locked(&context.selection.clone()),
+            Action::Isolate => context.toggle_isolation(),
+            Action::ShowAll => context.view.hidden = Default::default(),
+            Action::AddBookmark => context.add_bookmark(),
+            Action::LookThrough(camera) => {
+                if let Some(id) = camera.or(context.selected_camera().map(|it| it.id)) {
+                    context.look_through(id);
+                }
+            }
+            Action::Show(panel) => {
+                self.side_panel = panel;
+                self.shows_outliner = true;
+            }
             Action::Open => self.files.choose(Purpose::OpenLevel, context),
             Action::OpenRecent(path) => self.files.request(Intent::Open(path)),
             Action::Save => self.files.save(context),
@@ -65,6 +108,9 @@ impl App {
             Action::ImportHeights => self.files.choose(Purpose::ImportHeights, context),
             Action::ImportMask => self.files.choose(Purpose::ImportMask, context),
             Action::ImportSplat => self.files.choose(Purpose::ImportSplat, context),
+            Action::ExportProject => {
+                self.dialog = Some(Dialog::ExportProject(ExportingProject::new(&self.context, &self.files).into()))
+            }
             Action::Export => self.dialog = Some(Dialog::Export(Default::default())),
             Action::Screenshot => self.dialog = Some(Dialog::Screenshot(Default::default())),
             Action::Reshape => self.dialog = Reshaping::new(ctx, context).map(|it| Dialog::Reshape(Box::new(it))),
@@ -86,19 +132,22 @@ impl App {
                 context.put_down_tool();
             }
             Action::Take(tool) => {
-                if let ToolKind::Place(_) = tool {
+                if let ToolKind::Place(_) | ToolKind::Block(_) = tool {
                     context.enter(Workspace::Level, self.viewport.aspect());
                 }
                 context.take_tool(tool);
             }
-            Action::Undo | Action::Redo => {
+            Action::Undo | Action::Redo | Action::GoToStep(_) => {
                 context.finish_edits();
                 let before = largest_terrain_m(context);
-                if action == Action::Undo {
-                    context.editor.undo()
-                } else {
-                    context.editor.redo()
+                let done = context.editor.history().steps().1;
+                let (back, forward) = match action {
+                    Action::GoToStep(wanted) => (done.saturating_sub(wanted), wanted.saturating_sub(done)),
+                    Action::Undo => (1, 0),
+                    _ => (0, 1),
                 };
+                (0..back).for_each(|_| _ = context.editor.undo());
+                (0..forward).for_each(|_| _ = context.editor.redo());
                 context.follow_step();
                 follow_scale(context, before);
             }
@@ -164,7 +213,9 @@ impl App {
             Action::Paste => ctx.send_viewport_cmd(egui::ViewportCommand::RequestPaste),
             Action::Rename => self.outliner.rename(context),
             Action::SelectAll => {
-                context.selection = context.scene().shown(context.filter()).map(|instance| instance.entity.id).collect()
+                let scene = context.scene();
+                let free = scene.shown(context.filter()).map(|it| &it.entity).filter(|it| !context.is_locked(it));
+                context.selection = free.map(|entity| entity.id).collect();
             }
             Action::SelectChildren => {
                 context.selection = context
@@ -227,6 +278,7 @@ fn follow_scale(context: &mut EditorContext, before_m: Option<f64>) {
 fn edit_for(action: &Action, context: &EditorContext) -> Option<Edit> {
     let level = context.editor.level();
     let entity = Several::of(&context.selection);
+    let terrain = context.terrain().map(|id| id.to_string());
     let jointed = || context.selected().filter(|entity| entity.joint.is_some());
     Some(match action {
         Action::Delete if let Some((named, ..)) = context.chosen_instance() => Edit::DeleteInstance(named.clone()),
@@ -244,13 +296,28 @@ fn edit_for(action: &Action, context: &EditorContext) -> Option<Edit> {
         Action::EvenGrade => Edit::EvenGrade(context.feature_ref()?),
         Action::BakeFeature => Edit::BakeFeature(context.feature_ref()?),
         Action::DeleteFeature => Edit::DeleteFeature(context.feature_ref()?),
-        Action::MergeSculpt => Edit::MergeSculpt { terrain: context.terrain().map(|id| id.to_string()) },
-        Action::FillScatter | Action::ClearScatter => {
-            Edit::Scatter(context.settings.scatter(context.terrain()?, None, *action == Action::ClearScatter))
+        Action::MergeSculpt => Edit::MergeSculpt { terrain },
+        Action::ClearScatter => Edit::Scatter(context.settings.scatter(context.terrain()?, None, true)),
+        Action::Duplicate | Action::DuplicateFeature if let Some((_, feature)) = context.chosen_feature() => {
+            let name = Some(free_id(context.ground()?.2.features(), &feature.id));
+            Edit::DuplicateFeature(DuplicateFeature { terrain, id: feature.id.clone(), name })
         }
+        Action::AddRecipe(recipe) => Edit::AddRecipe(AddRecipe { terrain, name: Some(recipe.name.into()), file: None }),
         Action::ConvertScatter => context.convert_scatter(None),
         Action::Drop => Edit::Drop { entity },
-        Action::Ungroup => Edit::Regroup { entity, parent: None },
+        Action::ToTopLevel => Edit::Regroup { entity, parent: None },
+        Action::Group => {
+            // What stands on the ground goes on doing so.
+            let stands = context.scene().bounds_under(context.selection.iter().copied()).is_some_and(|bounds| {
+                let ground = context.editor.level().ground_under(bounds.centre());
+                ground.is_some_and(|ground| (bounds.min.y - 0.5..=bounds.max.y).contains(&ground.y))
+            });
+            Edit::Group(Group { entity, name: None, placement: stands.then(Default::default) })
+        }
+        Action::Ungroup => Edit::Ungroup { entity },
+        &Action::Align(axis, to) => Edit::Align { entity, axis, to },
+        &Action::Distribute(axis) => Edit::Distribute { entity, axis },
+        Action::CameraToView => context.camera_to_view()?,
         Action::AddJoint => Edit::AddJoint { entity, kind: JointKind::Ball },
         Action::RemoveJoint => Edit::RemoveJoint { entity: Several::of(jointed().map(|entity| &entity.id)) },
         Action::SetRest => Edit::SetRest { entity },

@@ -1,5 +1,7 @@
-//! The built-in plants and rocks, grown from a seed. The same seed gives the same bits on any machine.
+//! The built-in plants, rocks and fences, grown from a seed. The same seed gives the same bits on any machine.
 
+pub(super) mod built;
+pub(super) mod cover;
 mod growing;
 mod pictures;
 mod rock;

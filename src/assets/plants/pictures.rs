@@ -12,6 +12,7 @@ use crate::assets::resample::to_srgb;
 type Picture = LazyLock<Arc<Texture>>;
 
 pub(super) static PINE_BARK: Picture = LazyLock::new(|| furrowed(1, [9, 5], vec3(0.17, 0.105, 0.068)));
+pub(super) static TIMBER: Picture = LazyLock::new(|| furrowed(2, [12, 3], vec3(0.34, 0.28, 0.215)));
 pub(super) static OAK_BARK: Picture = LazyLock::new(|| furrowed(2, [12, 3], vec3(0.15, 0.12, 0.09)));
 pub(super) static BIRCH_BARK: Picture = LazyLock::new(birch_bark);
 pub(super) static STONE: Picture = LazyLock::new(stone);

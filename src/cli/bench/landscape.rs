@@ -10,7 +10,7 @@ use super::terrain::bumpy;
 use super::{Benchmark, edit, preview, race};
 use crate::editor::{Editor, script};
 use crate::level::{Level, TerrainPlan};
-use crate::tools::scatter::ScatterParams;
+use crate::terrain::scatter::ScatterParams;
 use crate::tools::stroke::{Brush, BrushKind};
 
 pub(crate) const BENCHMARKS: &[Benchmark] = &[

@@ -1,16 +1,21 @@
 //! `landwright bench`: each result is a ratio to a baseline measured in the same run.
 
+mod detail;
 mod entities;
 mod erosion;
 mod files;
 mod growth;
 mod landscape;
+mod live_stack;
+mod network;
 mod paint;
 mod plants;
+mod project;
 mod rays;
 mod stroke;
 mod terrain;
 mod transfer;
+mod vast;
 mod world;
 
 use std::io::Write;
@@ -59,10 +64,15 @@ pub(crate) fn run(name: Option<&str>, as_json: bool) -> Result<String, Failure> 
             stroke::BENCHMARKS,
             erosion::BENCHMARKS,
             landscape::BENCHMARKS,
+            live_stack::BENCHMARKS,
+            network::BENCHMARKS,
+            detail::BENCHMARKS,
             entities::BENCHMARKS,
             growth::BENCHMARKS,
             transfer::BENCHMARKS,
+            project::BENCHMARKS,
             world::BENCHMARKS,
+            vast::BENCHMARKS,
         ]
         .into_iter()
         .flatten()

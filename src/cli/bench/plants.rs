@@ -63,7 +63,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 
 const MANY: u32 = 10_000_000;
 
-fn scatter(trees: f64, side_m: f64) -> serde_json::Value {
+pub(super) fn scatter(trees: f64, side_m: f64) -> serde_json::Value {
     json!({"op": "scatter", "models": ["pine", "oak", "birch"], "density": 100.0 * trees / side_m.powi(2), "spacing": 0})
 }
 

@@ -24,7 +24,19 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: "one frame",
         unit: "frames",
         goal: 2.0,
-        measure: || Ok([lag()?.into(), 1.0]),
+        measure: || Ok([lag(settings())?.into(), 1.0]),
+    },
+    Benchmark {
+        name: "stack-lag",
+        what: "the same with a radius of 32 m, and so for the sample's rules and biomes under a usual brush",
+        baseline: "one frame",
+        unit: "frames",
+        goal: 3.0,
+        measure: || {
+            let mut settings = settings();
+            settings.radius = 32.0;
+            Ok([lag(settings)?.into(), 1.0])
+        },
     },
     Benchmark {
         name: "stroke-uploads",
@@ -52,8 +64,8 @@ fn wait_for_frame(began: Instant, frame: u32) {
 }
 
 /// The most sixtieths of a second between a dab and its showing, in the window's own frames.
-fn lag() -> Result<u32, Failure> {
-    let mut window = Headless::new(sample::island()?, settings(), sample::view())?;
+fn lag(settings: Settings) -> Result<u32, Failure> {
+    let mut window = Headless::new(sample::island()?, settings, sample::view())?;
     let (id, _, terrain) = window.editor().level().find_terrain(None)?;
     let pointer = |frame| {
         let height = terrain.height_at(place(frame))?;

@@ -44,7 +44,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: ON_SMALL,
         unit: "ms",
         goal: 1.5,
-        measure: first_pictures,
+        measure: || first_pictures([world(LARGE)?, world(SMALL)?]),
     },
     Benchmark {
         name: "world-dab",
@@ -52,7 +52,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: ON_SMALL,
         unit: "us",
         goal: 1.5,
-        measure: dabs,
+        measure: || dabs([world(LARGE)?, world(SMALL)?]),
     },
     Benchmark {
         name: "world-save",
@@ -60,7 +60,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         baseline: ON_SMALL,
         unit: "ms",
         goal: 1.5,
-        measure: saves,
+        measure: || saves([world(LARGE)?, world(SMALL)?]),
     },
     Benchmark {
         name: "world-triangles",
@@ -177,18 +177,22 @@ pub(super) fn workshop() -> Result<PathBuf, Failure> {
 }
 
 /// The level's file, which is made at the first call.
-fn world(side: i32) -> Result<PathBuf, Failure> {
+pub(super) fn world(side: i32) -> Result<PathBuf, Failure> {
+    world_named(&side.to_string(), side)
+}
+
+pub(super) fn world_named(name: &str, side: i32) -> Result<PathBuf, Failure> {
     let folder = &workshop()?;
-    let level = folder.join(format!("{side}.jarviglevel"));
+    let level = folder.join(format!("{name}.jarviglevel"));
     if !level.exists() {
         std::fs::create_dir_all(folder.join("Saved"))?;
         let mut raw = std::fs::File::create(folder.join(format!("{side}.r16")))?;
         for band in (SampleRect { min: IVec2::ZERO, max: IVec2::splat(side) }).bands(256) {
             // The same ground in the middle of each size.
-            let code = |at| ((hills(band.min + at + (LARGE - side) / 2) * 255.0) as u16).to_le_bytes();
+            let code = |at: IVec2| ((hills((band.min + at + (LARGE - side) / 2).abs()) * 255.0) as u16).to_le_bytes();
             raw.write_all(Grid::from_fn(band.size(), code).samples.as_flattened())?;
         }
-        run_in(folder, &format!("import {side}.r16 -o {side}.jarviglevel"), "")?;
+        run_in(folder, &format!("import {side}.r16 -o {name}.jarviglevel"), "")?;
     }
     Ok(level)
 }
@@ -235,7 +239,7 @@ fn in_turns(mut works: [&mut dyn FnMut(i32) -> Result<Instant, Failure>; 2]) -> 
     Ok(times.map(|mut times| *times.select_nth_unstable_by(4, f64::total_cmp).1))
 }
 
-fn first_pictures() -> Result<[f64; 2], Failure> {
+pub(super) fn first_pictures([large, small]: [PathBuf; 2]) -> Result<[f64; 2], Failure> {
     let gpu = Gpu::headless()?;
     let opening = |level: PathBuf| {
         let mut renderer = Renderer::new(gpu.clone());
@@ -244,7 +248,7 @@ fn first_pictures() -> Result<[f64; 2], Failure> {
             first_picture(&mut renderer, &level, None).map(|_| began)
         }
     };
-    in_turns([&mut opening(world(LARGE)?), &mut opening(world(SMALL)?)])
+    in_turns([&mut opening(large), &mut opening(small)])
 }
 
 fn counted(camera: Option<Camera>, figure: fn(Counts) -> f64) -> Result<[f64; 2], Failure> {
@@ -257,13 +261,13 @@ fn dab_at(x: i32, z: i32) -> Result<Command, Failure> {
     Ok(script::parse_line(&json!({"op": "stroke", "tool": "sculpt", "radius": 128, "points": [[x, z]]}).to_string())?)
 }
 
-fn dabs() -> Result<[f64; 2], Failure> {
-    let dabbing = |side| {
-        let mut editor = open(&world(side)?)?;
+pub(super) fn dabs([large, small]: [PathBuf; 2]) -> Result<[f64; 2], Failure> {
+    let dabbing = |level: PathBuf| {
+        let mut editor = open(&level)?;
         let commands = [dab_at(9, -20)?, Command::History(HistoryStep::Undo {})];
         Ok::<_, Failure>(move || commands.iter().for_each(|command| drop(black_box(editor.apply(command)))))
     };
-    Ok(race([&mut dabbing(LARGE)?, &mut dabbing(SMALL)?]))
+    Ok(race([&mut dabbing(large)?, &mut dabbing(small)?]))
 }
 
 /// Back and forth between the level before a dab and after it.
@@ -289,7 +293,7 @@ fn hashes() -> Result<[f64; 2], Failure> {
     }]))
 }
 
-fn saves() -> Result<[f64; 2], Failure> {
+pub(super) fn saves([large, small]: [PathBuf; 2]) -> Result<[f64; 2], Failure> {
     let saving = |level: PathBuf| {
         let mut editor = open(&level)?;
         let places = Places::of_process();
@@ -299,7 +303,7 @@ fn saves() -> Result<[f64; 2], Failure> {
             Ok(places.save_level(editor.level(), &editor.assets, &level).map(|_| began)?)
         })
     };
-    in_turns([&mut saving(world(LARGE)?)?, &mut saving(world(SMALL)?)?])
+    in_turns([&mut saving(large)?, &mut saving(small)?])
 }
 
 fn rows() -> Result<[f64; 2], Failure> {

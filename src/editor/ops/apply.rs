@@ -1,5 +1,6 @@
 //! What each edit does to a level.
 
+use super::{aligning, groups};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,7 +12,6 @@ use super::arguments::{Several, point_of, unit_rotation, within};
 use super::drop::drop_to_ground;
 use super::edit::Edit;
 use super::spawn::spawn;
-use super::stroking::terrain_mut;
 use super::transaction::{self, EditError};
 use super::{following, reshape};
 use crate::jobs::Progress;
@@ -28,6 +28,8 @@ pub(crate) struct Resources<'a> {
     pub assets: &'a AssetLibrary,
     pub scenes: &'a SceneCache,
     pub progress: &'a Progress,
+    /// Whether a stack that is slow to derive is left for [`derive`].
+    pub defers: bool,
 }
 
 /// What an edit that worked has to say.
@@ -49,8 +51,17 @@ pub(crate) fn apply(
     ids: Option<&[Uuid]>,
     resources: Resources<'_>,
 ) -> Result<(Report, Vec<String>), EditError> {
+    if edit.reads_ground() {
+        derive(level, resources.assets)?;
+    }
     let before = level.clone();
     transaction::run(level, |level| {
+        let derives = |level: &mut Level| {
+            level.locate_props();
+            if !resources.defers || !level.is_slow_to_derive() {
+                level.derive();
+            }
+        };
         let mut notes = Vec::new();
         let mut made = change(level, edit, resources, &mut notes)?;
         notes.extend(resources.assets.take_remarks());
@@ -59,14 +70,35 @@ pub(crate) fn apply(
             level.renumber(&added, ids).map_err(|fault| fault.inside("ids"))?;
             made = ids.to_vec();
         }
+        derives(level);
         if let Edit::Patch { .. } = edit {
             // A patch says where every entity stands.
             level.take_unsettled();
         } else {
+            if let Some(refit) = edit.refits()
+                && level.fit_paths(before.terrains(), refit)?
+            {
+                derives(level);
+            }
             following::follow(level, &before, resources.assets)?;
+            // Following has measured the props that the edit put, which the biomes keep clear of.
+            derives(level);
         }
         Ok(Report { made, notes })
     })
+}
+
+/// Derives what an edit has left for later, and settles what stands on that ground.
+pub(crate) fn derive(level: &mut Level, assets: &AssetLibrary) -> Result<(), EditError> {
+    if level.is_derived() {
+        return Ok(());
+    }
+    let before = level.clone();
+    let work = |level: &mut Level| {
+        level.derive_and_fit()?;
+        following::follow(level, &before, assets)
+    };
+    transaction::run(level, work).map(drop)
 }
 
 /// Returns the entities that it made.
@@ -76,7 +108,7 @@ fn change(
     resources: Resources<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Uuid>, Fault> {
-    let Resources { assets, scenes, progress } = resources;
+    let Resources { assets, scenes, progress, .. } = resources;
     let found = |level: &Level, wanted: &String| level.find(wanted).cloned();
     match edit {
         Edit::Stroke(stroke) => stroke.apply(level, assets)?,
@@ -86,15 +118,17 @@ fn change(
         Edit::Split(split) => split.apply(level)?,
         Edit::Erode(erode) => erode.apply(level, progress)?,
         Edit::SetSun(sun) => sun.apply(level)?,
-        Edit::EvenGrade(feature) => feature.even_grade(level)?,
-        Edit::AddFeature(feature) => feature.apply(level)?,
-        Edit::SetFeature(feature) => feature.apply(level)?,
-        Edit::BakeFeature(feature) => feature.bake(level)?,
-        Edit::DeleteFeature(feature) => feature.delete(level)?,
+        Edit::EvenGrade(feature) => feature.even_grade(level, assets)?,
+        Edit::AddFeature(feature) => feature.apply(level, assets)?,
+        Edit::SetFeature(feature) => feature.apply(level, assets)?,
+        Edit::BakeFeature(feature) => feature.bake(level, assets)?,
+        Edit::DeleteFeature(feature) => feature.delete(level, assets)?,
+        Edit::DuplicateFeature(feature) => feature.apply(level, assets)?,
+        Edit::Route(route) => route.apply(level, assets)?,
+        Edit::TraceRiver(river) => river.apply(level, assets)?,
+        Edit::AddRecipe(recipe) => recipe.apply(level, assets)?,
         Edit::MergeSculpt { terrain } => {
-            let (id, _, ground) = level.find_terrain(terrain.as_deref())?;
-            ground.check_readable(ground.layout.cells).map_err(Fault::new)?;
-            terrain_mut(level, id)?.merge_sculpt();
+            super::cut_through::everywhere(level, assets, level.find_terrain(terrain.as_deref())?.0)?;
         }
         Edit::SetClass(class) => class.apply(level, assets)?,
         Edit::AutoPaint(rules) => rules.apply(level, progress)?,
@@ -164,6 +198,11 @@ fn change(
             let parent = parent.as_ref().map(|parent| found(level, parent)).transpose()?;
             each(level, entity, |level, entity| level.regroup(entity, parent.as_ref()))?;
         }
+        Edit::Group(group) => return Ok(vec![group.apply(level, &scenes.of(level, assets))?]),
+        Edit::Ungroup { entity } => return groups::ungroup(level, entity),
+        Edit::UpdatePrefab(prefab) => prefab.apply(level, assets)?,
+        Edit::Align { entity, axis, to } => aligning::align(level, &scenes.of(level, assets), entity, *axis, *to)?,
+        Edit::Distribute { entity, axis } => aligning::distribute(level, &scenes.of(level, assets), entity, *axis)?,
         Edit::Duplicate { entity, offset } => {
             return add_copies(level, level.copies(entity.find(level)?, false)?, *offset);
         }
@@ -221,7 +260,7 @@ fn each_joint_under(
     joints.iter().try_for_each(|part| level.put(edit(part)?))
 }
 
-/// Returns the topmost of the new entities, and those that are only grouped under them.
+/// Returns the new entities that move by themselves.
 fn add_copies(level: &mut Level, copies: Vec<Loose>, offset: DVec3) -> Result<Vec<Uuid>, Fault> {
     if copies.is_empty() {
         return Err(Fault::new("there is nothing to copy; the world settings exist only once"));

@@ -1,5 +1,6 @@
 //! The kinds of argument that many ops take, and the checks on them.
 
+use crate::terrain::generate::invalid;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
@@ -11,12 +12,8 @@ use crate::level::{Fault, Level};
 
 /// Returns the value if it is in the range.
 pub(crate) fn within(field: &str, value: f64, range: RangeInclusive<f64>) -> Result<f64, Fault> {
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    let value = format!("{value:?}");
-    let (least, most) = range.into_inner();
-    Err(Fault::at(field, format!("must be from {least} to {most}, not {}", value.trim_end_matches(".0"))))
+    invalid::within(field, value, range)?;
+    Ok(value)
 }
 
 /// Tells a field that is null, which clears something, from one that is left out.

@@ -30,7 +30,12 @@ pub(super) fn drop_to_ground(
 
     let mut dropped = 0;
     for SceneInstance { entity, pose, .. } in movers.iter().filter_map(|mover| scene.instance(mover.id)) {
-        let bottom = scene.carried_by(entity.id).map(lowest_point).fold(f64::MAX, f64::min);
+        let bottom = scene
+            .carried_by(entity.id)
+            .filter(|part| !part.entity.is_group())
+            .map(lowest_point)
+            .reduce(f64::min)
+            .unwrap_or(pose.position.y);
         let from = pose.position.with_y(pose.position.y.max(bottom) + 0.01);
         let down = Ray { from, direction: DVec3::NEG_Y };
         let ground = level.ray_on_ground(down).or_else(|| level.ray_on_ground(Ray { from, direction: DVec3::Y }));
@@ -41,7 +46,7 @@ pub(super) fn drop_to_ground(
 
         if entity.placement().is_some() && entity.joint.is_none() && ground > prop {
             // Its placer says which ground it stands on.
-            let standing = Placing { offset: Some(underside(entity, assets).1), ..Default::default() };
+            let standing = Placing { offset: Some(underside(level, entity, assets).1), ..Default::default() };
             level.put(standing.onto(entity, 0.0)?)?;
             dropped += 1;
         } else if let Some(rest) = prop.into_iter().chain(ground).reduce(f64::max) {

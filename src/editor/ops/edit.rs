@@ -1,5 +1,12 @@
 //! Every change that can be made to a level. The window and scripts make the same ones.
 
+use super::aligning::{Axis, Edge};
+use super::groups::Group;
+use super::prefabs::UpdatePrefab;
+use super::recipes::AddRecipe;
+use super::routes::{Route, TraceRiver};
+use super::stack::DuplicateFeature;
+use crate::terrain::network::Refit;
 use std::path::PathBuf;
 
 use glam::{DQuat, DVec2, DVec3};
@@ -39,6 +46,10 @@ pub(crate) enum Edit {
     Erode(Erode),
     AddFeature(AddFeature),
     SetFeature(SetFeature),
+    DuplicateFeature(DuplicateFeature),
+    Route(Route),
+    TraceRiver(TraceRiver),
+    AddRecipe(AddRecipe),
     BakeFeature(FeatureRef),
     DeleteFeature(FeatureRef),
     MergeSculpt {
@@ -119,6 +130,21 @@ pub(crate) enum Edit {
         entity: Several,
         parent: Option<String>,
     },
+    Group(Group),
+    Ungroup {
+        entity: Several,
+    },
+    UpdatePrefab(UpdatePrefab),
+    Align {
+        entity: Several,
+        axis: Axis,
+        #[serde(default)]
+        to: Edge,
+    },
+    Distribute {
+        entity: Several,
+        axis: Axis,
+    },
     Duplicate {
         entity: Several,
         #[serde(default)]
@@ -159,6 +185,26 @@ pub(crate) enum Edit {
 }
 
 impl Edit {
+    /// Whether it may depend on the finished ground, which must then be derived first.
+    pub(crate) fn reads_ground(&self) -> bool {
+        match self {
+            Self::AddFeature(feature) => feature.reads_ground(),
+            Self::SetFeature(feature) => feature.reads_ground(),
+            Self::DuplicateFeature(_) | Self::DeleteFeature(_) | Self::AddRecipe(_) => false,
+            Self::SetWater(_) | Self::SetSun(_) | Self::SetHaze(_) | Self::SetSpecies(_) => false,
+            _ => true,
+        }
+    }
+
+    /// What is fitted to the land that it leaves. Some edits promise to leave the roads, or all the ground, as it is.
+    pub(super) fn refits(&self) -> Option<Refit> {
+        match self {
+            Self::BakeFeature(_) => None,
+            Self::Erode(_) => Some(Refit::Lakes),
+            _ => Some(Refit::All),
+        }
+    }
+
     /// What the Edit menu calls the step.
     pub(crate) fn label(&self) -> String {
         let label = match self {
@@ -170,8 +216,12 @@ impl Edit {
             Self::Split(Split { on: true, .. }) => "Split into Areas",
             Self::Split(_) => "Join Areas",
             Self::Erode(_) => "Erode",
-            Self::AddFeature(_) => "Add Feature",
+            Self::AddFeature(feature) => return feature.label(),
             Self::SetFeature(_) => "Edit Feature",
+            Self::DuplicateFeature(_) => "Duplicate Feature",
+            Self::Route(_) => "Route Between",
+            Self::TraceRiver(_) => "Trace River",
+            Self::AddRecipe(_) => "Add Recipe",
             Self::BakeFeature(_) => "Bake Feature",
             Self::DeleteFeature(_) => "Delete Feature",
             Self::MergeSculpt { .. } => "Merge Sculpting",
@@ -202,10 +252,15 @@ impl Edit {
             Self::Resample { .. } => "Resample",
             Self::Resize { .. } => "Resize",
             Self::Crop { .. } => "Crop",
-            Self::Spawn(_) => "Add",
+            Self::Spawn(spawn) => return format!("Add {}", spawn.title()),
             Self::Transform { .. } | Self::Place { .. } => "Transform",
             Self::Drop { .. } => "Drop to Ground",
             Self::Regroup { .. } => "Regroup",
+            Self::Group(_) => "Group",
+            Self::Ungroup { .. } => "Ungroup",
+            Self::UpdatePrefab(_) => "Update Prefab",
+            Self::Align { .. } => "Align",
+            Self::Distribute { .. } => "Distribute",
             Self::Duplicate { .. } => "Duplicate",
             Self::Delete { .. } => "Delete",
             Self::Paste { .. } => "Paste",

@@ -1,21 +1,17 @@
 //! The `erode` op.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::ground::{each_block, edit_ground};
-use crate::grid::{Grid, SampleRect};
+use crate::grid::SampleRect;
 use crate::jobs::Progress;
 use crate::level::{Fault, Level, typed};
 use crate::terrain::Terrain;
 use crate::terrain::channels::{DEPOSIT, FLOW};
-use crate::terrain::generate::erosion::{Hydraulic, Thermal};
-use crate::terrain::noise::ease;
+use crate::terrain::generate::erosion::{Hydraulic, MARGIN, Thermal, crumbled, rained_on};
 use crate::terrain::stack::Layer;
-
-/// The samples around a block that are eroded with it.
-const MARGIN: i32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -90,6 +86,7 @@ impl Erode {
         if before.ground_in(rect).is_empty() {
             return Err(Fault::at("region", "lies in a gap between the terrain's areas"));
         }
+        before.check_readable(rect)?;
         let id = entity.id;
         // By default the sculpting is worn down too, but the change goes beneath the features, which keep their shape.
         let whole = self.layer.map_or_else(|| before.sculpted_base(rect), |layer| before.layer(layer));
@@ -98,13 +95,17 @@ impl Erode {
         match self.erosion {
             Erosion::Thermal(thermal) => {
                 thermal.check().map_err(Fault::new)?;
-                crumble(&mut worn, rect, thermal, progress)?;
+                worn.heights = crumbled(&whole, rect, thermal, progress)?;
             }
             Erosion::Hydraulic(mut hydraulic) => {
                 hydraulic.sea_level = hydraulic.sea_level.or(entity.extension().water.map(|water| water.level as f32));
                 hydraulic.check().map_err(Fault::new)?;
                 add_erosion_maps(&mut worn, before, rect, progress)?;
-                rain_on(&mut worn, rect, &hydraulic, progress)?;
+                let mut maps = [FLOW, DEPOSIT].map(|channel| worn.channel_mut(channel).clone());
+                worn.heights = rained_on(&whole, rect, whole.layout.rect(), &hydraulic, &mut maps, progress)?;
+                for (channel, map) in [FLOW, DEPOSIT].into_iter().zip(maps) {
+                    *worn.channel_mut(channel) = map;
+                }
             }
         }
         edit_ground(level, id, self.layer.unwrap_or(Layer::Base), |ground| {
@@ -119,27 +120,6 @@ impl Erode {
     }
 }
 
-/// A step reaches one sample, so a block with a margin of as many samples as steps gives the bits of the whole.
-fn crumble(ground: &mut Terrain, rect: SampleRect, thermal: Thermal, progress: &Progress) -> Result<(), Fault> {
-    let is_whole = ground.blocks(rect) == [rect];
-    let quiet = Progress::default();
-    let round = if is_whole { thermal.steps.max(1) } else { MARGIN as u32 / 2 };
-    for done in (0..thermal.steps).step_by(round as usize) {
-        let old = ground.clone();
-        let steps = round.min(thermal.steps - done);
-        each_block(&old, rect, "Thermal erosion", progress, |block| {
-            let around = block.grown(steps as i32).within(rect);
-            let mut heights = old.filled(&old.heights, around);
-            Thermal { steps, ..thermal }
-                .run(&mut heights, if is_whole { progress } else { &quiet })
-                .map_err(Fault::new)?;
-            old.write_ground(&mut ground.heights, block, &heights.window(block.moved(-around.min)));
-            Ok(())
-        })?;
-    }
-    Ok(())
-}
-
 /// Gives `worn` the maps that erosion adds to. Ground outside `rect` keeps the flow that auto-paint has seen on it.
 fn add_erosion_maps(worn: &mut Terrain, terrain: &Terrain, rect: SampleRect, progress: &Progress) -> Result<(), Fault> {
     let all = terrain.layout.rect();
@@ -152,42 +132,4 @@ fn add_erosion_maps(worn: &mut Terrain, terrain: &Terrain, rect: SampleRect, pro
         })?;
     }
     Ok(())
-}
-
-/// Each block is eroded with a margin, and its change fades into its neighbours'.
-fn rain_on(ground: &mut Terrain, rect: SampleRect, hydraulic: &Hydraulic, progress: &Progress) -> Result<(), Fault> {
-    let old = ground.clone();
-    let all = ground.layout.rect();
-    let quiet = Progress::default();
-    let feather = f64::from(rect.size().min_element().min(2049)) / 8.0;
-    each_block(&old, rect, "Hydraulic erosion", progress, |block| {
-        let around = block.grown(MARGIN).within(rect);
-        let was = old.filled(&old.heights, around);
-        let so_far = old.filled(&ground.heights, around);
-        let mut new = was.clone();
-        let left = hydraulic
-            .run(&mut new, old.layout.spacing_m, if block == rect { progress } else { &quiet })
-            .map_err(Fault::new)?;
-        if block != all {
-            new = Grid::from_fn(was.size, |at| {
-                let seams = inset(around.min + at, block, rect).map(|gap| ease(0.5 + gap / f64::from(MARGIN)));
-                let edge = inset(around.min + at, rect, all).into_iter().fold(f64::MAX, f64::min);
-                let share = (ease(edge / feather) * seams.into_iter().product::<f64>()) as f32;
-                let change = (new.at(at) - was.at(at)) * share;
-                if change == 0.0 { so_far.at(at) } else { so_far.at(at) + change }
-            });
-        }
-        old.write_ground(&mut ground.heights, around, &new);
-        old.write_ground(ground.channel_mut(FLOW), block, &left.flow.window(block.moved(-around.min)));
-        old.write_ground(ground.channel_mut(DEPOSIT), block, &left.deposit.window(block.moved(-around.min)));
-        Ok(())
-    })
-}
-
-/// How far a sample is inside each side of `rect`. A side that it shares with `outer` is far away.
-fn inset(sample: IVec2, rect: SampleRect, outer: SampleRect) -> [f64; 4] {
-    let far = IVec2::splat(i32::MAX);
-    let from_min = IVec2::select(rect.min.cmpgt(outer.min), sample - rect.min, far);
-    let from_max = IVec2::select(rect.max.cmplt(outer.max), rect.max - 1 - sample, far);
-    [from_min.x, from_min.y, from_max.x, from_max.y].map(f64::from)
 }

@@ -2,6 +2,8 @@
 //!
 //! Each serializes as the fields of its script line, and that line applies with the same result.
 
+use super::paths::{PathEdit, carry_ends, rows_beside, set_free};
+use crate::level::extension::read_feature;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -11,10 +13,15 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
+use super::entries::Extras;
 use super::landscape::read_relief;
-use crate::level::{Entity, Fault, Json, Level, typed};
+use super::stack::new_entry;
+use super::stack::{edit_features, find};
+use crate::level::{Fault, Json, Level, typed};
+use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::{Feature, FeatureKind, Point, SettingValue, changed_features};
+use crate::terrain::network::to_millimetres;
+use crate::terrain::stack::features::{FIT, Feature, FeatureKind, Mask, Point, Setting, SettingValue, Station};
 
 /// The value of one field of an edit.
 ///
@@ -73,11 +80,18 @@ struct Changes {
     name: Option<Given<String>>,
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     enabled: Option<Given<bool>>,
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    solo: Option<Given<bool>>,
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    locked: Option<Given<bool>>,
     /// Its place in the stack, from the bottom.
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     index: Option<Given<usize>>,
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     points: Option<Given<Vec<Point>>>,
+    /// For each point of a path, the keys of its station that change.
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    stations: Option<Given<Vec<Map<String, Value>>>>,
     /// A heightmap to read into the feature's image.
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     file: Option<Given<PathBuf>>,
@@ -104,16 +118,8 @@ pub(crate) struct SetFeature {
     changes: Changes,
 }
 
-/// The terrain, and the feature's index in its stack.
-fn find(level: &Level, terrain: Option<&str>, id: &str) -> Result<(Uuid, usize), Fault> {
-    let (terrain, ..) = level.find_terrain(terrain)?;
-    let features = &level.terrain_entity(terrain)?.0.extension().features;
-    let missing = || {
-        let known: Vec<_> = features.iter().take(12).map(|feature| format!("{:?}", feature.id)).collect();
-        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-        Fault::at("id", format!("there is no feature {id:?}; the terrain has {known}"))
-    };
-    Ok((terrain, features.iter().position(|feature| feature.id == id).ok_or_else(missing)?))
+pub(super) fn check_unlocked(feature: &Feature) -> Result<(), Fault> {
+    if feature.locked { Err(Fault::new(format!("{:?} is locked", feature.id))) } else { Ok(()) }
 }
 
 impl FeatureRef {
@@ -133,47 +139,98 @@ impl FeatureRef {
         }
     }
 
+    fn find_unlocked(&self, level: &Level) -> Result<(Uuid, usize), Fault> {
+        let (terrain, index) = self.find(level)?;
+        check_unlocked(&level.terrain_entity(terrain)?.0.extension().features[index])?;
+        Ok((terrain, index))
+    }
+
     /// Gives the inner points of a path the heights that make one grade from end to end.
-    pub(in crate::editor) fn even_grade(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(in crate::editor) fn even_grade(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
         let (terrain, index) = self.find(level)?;
         let feature = &level.terrain_entity(terrain)?.0.extension().features[index];
         if !feature.kind.is_path() {
             return Err(Fault::at("id", "only a road or a river has a grade"));
+        }
+        if feature.centreline.is_closed {
+            return Err(Fault::at("id", "is closed, so it has no ends to run between"));
         }
         let [from, to] = [0, feature.points.len() - 1].map(|end| feature.points[end].y);
         let length_m = feature.centreline.length_m();
         let evened = |(index, point): (usize, &DVec3)| {
             point.with_y(to_millimetres(from.lerp(to, feature.centreline.length_to(index) / length_m)))
         };
-        self.clone().set().points(feature.points.iter().enumerate().map(evened)).apply(level)
+        self.clone().set().points(feature.points.iter().enumerate().map(evened)).apply(level, assets)
     }
 
     /// Takes the feature out of the stack, and leaves the ground in its shape.
-    pub(in crate::editor) fn bake(&self, level: &mut Level) -> Result<(), Fault> {
-        let (id, index) = self.find(level)?;
+    pub(in crate::editor) fn bake(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+        let (id, index) = self.find_unlocked(level)?;
         let mut others = level.terrain_entity(id)?.0.extension().features.to_vec();
         let feature = others.remove(index);
         if !feature.enabled {
             return Err(Fault::at("id", "is disabled, so there is nothing to bake"));
         }
+        if feature.kind.is_in_network() && !feature.kind.is_path() {
+            return Err(Fault::at("id", "shapes no ground, so there is nothing to bake"));
+        }
+        if feature.has_bridge() {
+            return Err(Fault::at(
+                "id",
+                "has a bridge, which cannot be part of the ground; make that an embankment first",
+            ));
+        }
+        if others.iter().chain([&feature]).any(|it| it.solo) {
+            return Err(Fault::at("id", "cannot be baked while anything is soloed"));
+        }
         if let Some(terrain) = level.terrain_mut(id) {
             terrain.bake(&feature, &others.into());
         }
-        self.delete(level)
+        self.delete(level, assets)
     }
 
-    pub(in crate::editor) fn delete(&self, level: &mut Level) -> Result<(), Fault> {
-        let (id, index) = self.find(level)?;
-        edit_features(level, id, |features| drop(features.remove(index)))
+    pub(in crate::editor) fn delete(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+        let (id, index) = self.find_unlocked(level)?;
+        let old = level.terrain_entity(id)?.0.extension().features.clone();
+        edit_features(level, assets, id, |features| {
+            rows_beside(&old, &self.id).into_iter().for_each(|row| set_free(&old[row], &mut features[row]));
+            features.remove(index);
+        })
     }
 }
 
 impl AddFeature {
     /// A feature on top of the stack, with the usual parameters of its kind.
     pub(crate) fn new(terrain: Uuid, id: &str, kind: FeatureKind, points: &[DVec2]) -> Self {
-        let points = Given::Typed(points.iter().copied().map(Point::Plan).collect());
-        let changes = Changes { kind: Some(Given::Typed(kind)), points: Some(points), ..Changes::default() };
-        Self { terrain: Some(terrain.to_string()), id: id.to_owned(), changes }
+        let changes = Changes { kind: Some(Given::Typed(kind)), ..Changes::default() };
+        let everywhere = Self { terrain: Some(terrain.to_string()), id: id.to_owned(), changes };
+        if points.is_empty() { everywhere } else { everywhere.points(points) }
+    }
+
+    pub(crate) fn index(mut self, index: usize) -> Self {
+        self.changes.index = Some(Given::Typed(index));
+        self
+    }
+
+    pub(crate) fn points(mut self, points: &[DVec2]) -> Self {
+        self.changes.points = Some(Given::Typed(points.iter().copied().map(Point::Plan).collect()));
+        self
+    }
+
+    /// Sets any field that its script line may have.
+    pub(crate) fn setting(mut self, key: &str, value: impl Into<SettingValue>) -> Self {
+        self.changes.settings.insert(key.to_owned(), Given::Typed(value.into()));
+        self
+    }
+
+    pub(super) fn label(&self) -> String {
+        format!("Add {}", required(&self.changes.kind, "kind").map_or("Feature", FeatureKind::name))
+    }
+
+    /// Whether it takes anything from the ground as it is now.
+    pub(super) fn reads_ground(&self) -> bool {
+        let is_free = required(&self.changes.kind, "kind").is_ok_and(FeatureKind::may_be_everywhere);
+        !is_free || self.changes.settings.contains_key("spare_paint")
     }
 
     /// Makes every length, height and depth `factor` times the usual one.
@@ -191,13 +248,19 @@ impl AddFeature {
         self
     }
 
-    pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
         let kind = required(&self.changes.kind, "kind")?;
         let count = terrain.features().len();
         let index = self.changes.index_among(count + 1)?.unwrap_or(count);
-        let points = required(&self.changes.points, "points")?;
+        let is_beside_road = kind == FeatureKind::Row && self.changes.settings.contains_key("road");
+        let needs_none = (kind.may_be_everywhere() || is_beside_road) && self.changes.points.is_none();
+        let points = if needs_none { Vec::new() } else { required(&self.changes.points, "points")? };
         let height = |point: &Point| match *point {
+            // A lake lies on the top layer too.
+            Point::Plan(at) if kind == FeatureKind::Lake => {
+                terrain.height_at(terrain.nearest_ground(at)).unwrap_or(0.0)
+            }
             Point::Plan(at) => ground_height(terrain, index, at),
             Point::Space(at) => at.y,
         };
@@ -205,8 +268,29 @@ impl AddFeature {
         params.fit_to_ground(&|| points.iter().map(height).sum::<f64>() / points.len().max(1) as f64);
         let mut feature = Json::from(json!({"id": self.id, "kind": kind, "enabled": true}));
         feature.merge(json!(params).into());
-        feature.merge(self.changes.stored(kind, terrain, index)?);
-        edit_features(level, id, |features| features.insert(index, feature))
+        let (changes, extras) = self.changes.stored(PathEdit { terrain, kind, index, old: None })?;
+        if kind.is_entry() {
+            feature = new_entry(&self.id, kind, &changes, terrain)?;
+        }
+        merge_into(&mut feature, changes);
+        if kind.is_in_network() {
+            feature.set(FIT, json!({}));
+        }
+        extras.before(level, assets, id, &mut feature)?;
+        edit_features(level, assets, id, |features| features.insert(index, feature))?;
+        extras.after(level, assets, id, index, None)
+    }
+}
+
+/// A list or an object takes the place of the old one whole.
+pub(super) fn merge_into(feature: &mut Json, changes: Json) {
+    for (key, value) in changes.entries() {
+        match (key.as_ref(), value) {
+            ("solo" | "locked", _) if value.flag() == Some(false) => feature.remove(key),
+            ("stations", _) if value.items().is_empty() => feature.remove(key),
+            ("only" | "rules" | "stations", _) => feature.replace(key, value.clone()),
+            _ => feature.set(key, value.clone()),
+        }
     }
 }
 
@@ -221,6 +305,33 @@ impl SetFeature {
         self
     }
 
+    pub(crate) fn solo(mut self, solo: bool) -> Self {
+        self.changes.solo = Some(Given::Typed(solo));
+        self
+    }
+
+    pub(crate) fn locked(mut self, locked: bool) -> Self {
+        self.changes.locked = Some(Given::Typed(locked));
+        self
+    }
+
+    /// Reads a picture into an entry's mask, or takes that away.
+    pub(crate) fn picture(mut self, file: Option<PathBuf>) -> Self {
+        self.changes
+            .settings
+            .insert("picture".to_owned(), Given::Scripted(json!(file.map(|it| it.to_string_lossy().into_owned()))));
+        self
+    }
+
+    /// Whether it takes anything from the ground as it is now.
+    pub(super) fn reads_ground(&self) -> bool {
+        let has_no_height = |point: &Point| matches!(point, Point::Plan(_));
+        let points = self.changes.points.as_ref().and_then(|points| points.checked("points").ok());
+        points.is_some_and(|points| points.iter().any(has_no_height))
+            || self.changes.stations.is_some()
+            || self.changes.settings.contains_key("from")
+    }
+
     /// Moves it to this place in the stack, counted from the bottom.
     pub(crate) fn index(mut self, index: usize) -> Self {
         self.changes.index = Some(Given::Typed(index));
@@ -228,8 +339,24 @@ impl SetFeature {
     }
 
     /// A path's point that has no height takes one from the ground beneath the feature.
-    pub(crate) fn points(mut self, points: impl IntoIterator<Item = impl Into<Point>>) -> Self {
+    pub(crate) fn points<P: Into<Point>>(mut self, points: impl IntoIterator<Item = P>) -> Self {
         self.changes.points = Some(Given::Typed(points.into_iter().map(Into::into).collect()));
+        self
+    }
+
+    /// Gives each point of a path all of its station.
+    pub(crate) fn stations(mut self, stations: &[Station]) -> Self {
+        let whole = |&Station { above, width, depth, bank, span }| {
+            let all = [
+                ("above", json!(above)),
+                ("width", json!(width)),
+                ("depth", json!(depth)),
+                ("bank", json!(bank)),
+                ("span", json!(span)),
+            ];
+            Map::from_iter(all.map(|(key, value)| (key.to_owned(), value)))
+        };
+        self.changes.stations = Some(Given::Typed(stations.iter().map(whole).collect()));
         self
     }
 
@@ -239,17 +366,50 @@ impl SetFeature {
         self
     }
 
-    pub(in crate::editor) fn apply(&self, level: &mut Level) -> Result<(), Fault> {
+    pub(in crate::editor) fn apply(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
         let (id, index) = find(level, self.terrain.as_deref(), &self.id)?;
         let (entity, terrain) = level.terrain_entity(id)?;
-        let features = &entity.extension().features;
-        let changes = self.changes.stored(features[index].kind, terrain, index)?;
+        let features = entity.extension().features.clone();
+        let old = &features[index];
+        let (changes, extras) = self.changes.stored(PathEdit { terrain, kind: old.kind, index, old: Some(old) })?;
         let new_index = self.changes.index_among(features.len())?.unwrap_or(index);
-        edit_features(level, id, |features| {
-            let mut feature = features.remove(index);
-            feature.merge(changes);
-            features.insert(new_index, feature);
-        })
+        let only_switches =
+            changes.entries().iter().all(|(key, _)| matches!(key.as_ref(), "enabled" | "solo" | "locked"));
+        if (!only_switches || new_index != index || extras != Extras::default())
+            && changes["locked"].flag() != Some(false)
+        {
+            check_unlocked(&features[index])?;
+        }
+        let mut feature = entity.stored_features()[index].clone();
+        if features[index].kind.is_entry() && feature.get("key").is_none() {
+            // It came from the id, which may be about to change.
+            feature.set("key", json!(features[index].key));
+        }
+        if changes.get("road") == Some(&Json::Null) && changes.get("points").is_none() {
+            set_free(old, &mut feature);
+        }
+        let is_reshaped =
+            changes.entries().iter().any(|(key, _)| !matches!(key.as_ref(), "id" | "enabled" | "solo" | "locked"));
+        merge_into(&mut feature, changes);
+        if is_reshaped && old.kind.is_in_network() && old.fit.is_none() {
+            feature.set(FIT, json!({}));
+        }
+        extras.before(level, assets, id, &mut feature)?;
+        let name = feature["id"].clone();
+        let new = Some(&feature).filter(|_| is_reshaped && old.kind == FeatureKind::Road).map(read_feature);
+        let carried = new.and_then(Result::ok).map(|new| carry_ends(&features, index, &new)).unwrap_or_default();
+        edit_features(level, assets, id, |stored| {
+            for (other, points) in carried {
+                stored[other].replace("points", json!(points));
+                stored[other].replace(FIT, json!({}));
+            }
+            if name.text() != Some(&old.id) {
+                rows_beside(&features, &old.id).into_iter().for_each(|row| stored[row].set("road", name.clone()));
+            }
+            stored.remove(index);
+            stored.insert(new_index, feature);
+        })?;
+        extras.after(level, assets, id, new_index, Some(old))
     }
 }
 
@@ -263,8 +423,9 @@ impl Changes {
         }
     }
 
-    /// The keys to merge into a stored feature that has `beneath` others under it. Reading that checks their values.
-    fn stored(&self, kind: FeatureKind, terrain: &Terrain, beneath: usize) -> Result<Json, Fault> {
+    /// The keys to merge into a stored feature. Reading that checks their values.
+    fn stored(&self, path: PathEdit<'_>) -> Result<(Json, Extras), Fault> {
+        let kind = path.kind;
         if self.kind.as_ref().is_some_and(|given| given.checked("kind").ok() != Some(kind)) {
             return Err(Fault::at("kind", "cannot be changed; add another feature"));
         }
@@ -272,15 +433,27 @@ impl Changes {
         if let Some(name) = &self.name {
             stored.set("id", json!(name));
         }
-        if let Some(enabled) = &self.enabled {
-            stored.set("enabled", json!(enabled));
+        for (key, flag) in [("enabled", &self.enabled), ("solo", &self.solo), ("locked", &self.locked)] {
+            if let Some(flag) = flag {
+                stored.set(key, json!(flag));
+            }
         }
-        if let Some(points) = &self.points {
-            stored.set("points", json!(stored_points(&points.checked("points")?, kind, terrain, beneath)));
+        let points = self.points.as_ref().map(|points| points.checked("points")).transpose()?;
+        let stations = self.stations.as_ref().map(|stations| stations.checked("stations")).transpose()?;
+        if stations.is_some() || kind.has_line() && points.is_some() {
+            path.store(points, stations, &mut stored)?;
+        } else if let Some(points) = points {
+            // One more than a feature may have is enough for it to be refused.
+            stored.set("points", json!(Vec::from_iter(points.iter().take(1001).map(|point| point.plan()))));
         }
-        let known = kind.usual().settings();
+
+        let known = settings_of(kind);
+        let mut extras = Extras::default();
         let image_key = known.iter().find(|it| matches!(it.value, SettingValue::Image(_))).map(|it| it.key);
         for (key, value) in &self.settings {
+            if extras.take(kind, key, json!(value))? {
+                continue;
+            }
             let setting = known.iter().find(|it| it.key == key).ok_or_else(|| unknown_field(key, kind))?;
             stored.set(key, json!(value));
             if let (SettingValue::Form(_), Some(image_key)) = (&setting.value, image_key)
@@ -294,145 +467,32 @@ impl Changes {
             let path = file.checked("file").map_err(|_| Fault::at("file", "must be a file's name"))?;
             stored.set(image_key, json!(read_relief(&path).map_err(|error| Fault::new(error.to_string()))?));
         }
-        Ok(stored)
+        Ok((stored, extras))
     }
 }
 
+fn settings_of(kind: FeatureKind) -> Vec<Setting> {
+    let mut all = kind.usual().settings();
+    all.extend(if kind.is_entry() { Mask::default().settings() } else { Vec::new() });
+    all
+}
+
 fn unknown_field(key: &str, kind: FeatureKind) -> Fault {
-    let usual = Json::from(json!(kind.usual()));
+    let mut usual = Json::from(json!(kind.usual()));
+    if kind.is_entry() {
+        usual.merge(json!({"opacity": 1, "blend": 0, "only": {}, "painted": "", "picture": ""}).into());
+    }
+    if kind == FeatureKind::Road {
+        usual.set("closed", json!(false));
+    }
+    if kind.is_path() {
+        usual.set("stations", json!([]));
+    }
     let keys: Vec<_> = usual.entries().iter().map(|(key, _)| key.as_ref()).collect();
     Fault::at(key, format!("unknown field; a {} has points, enabled, {}", kind.name(), keys.join(", ")))
-}
-
-/// A path stores a height for each point, and any other feature none.
-fn stored_points(points: &[Point], kind: FeatureKind, terrain: &Terrain, beneath: usize) -> Vec<Point> {
-    let plan = |index: usize| points[index.min(points.len() - 1)].plan();
-    // A river takes the lowest ground near its point, so that it cuts and seldom has to fill.
-    let height = |index: usize| {
-        let toward = |other: usize| (1..=8).map(move |step| plan(index).lerp(plan(other), f64::from(step) / 16.0));
-        let around = toward(index.saturating_sub(1)).chain(toward(index + 1)).filter(|_| kind.info().seeks_low_ground);
-        around.chain([plan(index)]).map(|at| ground_height(terrain, beneath, at)).fold(f64::MAX, f64::min)
-    };
-    let store = |(index, &point): (usize, &Point)| match point {
-        _ if !kind.is_path() => Point::Plan(point.plan()),
-        Point::Plan(at) => Point::Space(DVec3::new(at.x, height(index), at.y)),
-        Point::Space(_) => point,
-    };
-    // One more than a feature may have is enough for it to be refused.
-    points.iter().enumerate().take(1001).map(store).collect()
-}
-
-/// A terrain's features from the bottom up, as they are stored but for a stamp's samples.
-pub(in crate::editor) fn list(entity: &Entity) -> Value {
-    let describe = |(json, feature): (&Json, &Feature)| {
-        let mut json = json.clone();
-        if let Some(relief) = json.get_mut("relief") {
-            relief.remove("samples");
-        }
-        if feature.kind.is_path() {
-            json.merge(json!({"length": feature.centreline.length_m(), "grade": feature.centreline.steepest()}).into());
-        }
-        json.to_value()
-    };
-    let features = entity.stored_features().iter().zip(entity.extension().features.iter());
-    json!({"features": features.map(describe).collect::<Vec<_>>()})
-}
-
-/// Rounding keeps the file readable.
-pub(super) fn to_millimetres(metres: f64) -> f64 {
-    (metres * 1e3).round() / 1e3
 }
 
 /// The height that the lowest `beneath` features leave at the ground nearest `at`.
 fn ground_height(terrain: &Terrain, beneath: usize, at: DVec2) -> f64 {
     to_millimetres(terrain.height_beneath(beneath, terrain.nearest_ground(at)))
-}
-
-fn edit_features(level: &mut Level, id: Uuid, change: impl FnOnce(&mut Vec<Json>)) -> Result<(), Fault> {
-    let (old, terrain) = level.terrain_entity(id)?;
-    let new = old.with_extension(|extension| {
-        let mut features = extension.list_mut("features").map(std::mem::take).unwrap_or_default();
-        change(&mut features);
-        features.shrink_to_fit();
-        extension.replace("features", Json::List(features));
-        Ok(())
-    })?;
-    let [added, _] = changed_features(&old.extension().features, &new.extension().features);
-    for feature in added.into_iter().filter(|feature| feature.enabled) {
-        let name = format!("feature {:?}", feature.id);
-        terrain.check_feature(feature).map_err(|error| Fault::at(&name, error.to_string()))?;
-        if terrain.footprint_of(feature).next().is_none() {
-            terrain.warn(format!("{name} reaches no ground, so it shapes nothing"));
-        }
-    }
-    level.put(new)
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::{dvec2, dvec3};
-
-    use super::*;
-    use crate::editor::tests::{bytes, with_terrain};
-    use crate::terrain::stack::stamp::Form;
-
-    /// Applies an edit, and checks that its serialization gives the same level.
-    fn apply_both<Edit: Serialize + DeserializeOwned>(
-        level: &mut Level,
-        edit: &Edit,
-        apply: fn(&Edit, &mut Level) -> Result<(), Fault>,
-    ) {
-        let mut replayed = level.clone();
-        apply(edit, level).unwrap();
-        apply(&serde_json::from_str(&json!(edit).to_string()).unwrap(), &mut replayed).unwrap();
-        assert!(bytes(level) == bytes(&replayed), "{}", json!(edit));
-    }
-
-    #[test]
-    fn an_edit_and_its_script_line_give_the_same_level() {
-        let mut level = with_terrain(64.0, 64.0).level().clone();
-        let terrain = level.find_terrain(None).unwrap().0;
-        let points = [dvec2(-20.1, 3.0), dvec2(9.0, -7.3), dvec2(15.0, 20.0)];
-        for kind in FeatureKind::ALL {
-            let add = AddFeature::new(terrain, kind.name(), kind, &points[..kind.fewest_points()]).enlarged(2.0);
-            apply_both(&mut level, &add, AddFeature::apply);
-        }
-        let road = FeatureRef::new(terrain, "Road");
-        let bent = [Point::Space(dvec3(0.1, 2.0, 0.3)), Point::Plan(points[1]), Point::Plan(points[2])];
-        apply_both(
-            &mut level,
-            &road.clone().set().points(bent).index(3).setting("class", None::<u8>),
-            SetFeature::apply,
-        );
-        apply_both(&mut level, &road, FeatureRef::even_grade);
-        let stamp = FeatureRef::new(terrain, "Stamp").set().name("Mesa").enabled(false).setting("shape", Form::Mesa);
-        apply_both(&mut level, &stamp, SetFeature::apply);
-        let listed = list(level.entity(terrain).unwrap());
-        let road = &listed["features"][3];
-        assert_eq!((&road["id"], &road["width"], &road["class"]), (&json!("Road"), &json!(12), &Value::Null));
-    }
-
-    #[test]
-    fn every_stored_parameter_of_a_kind_has_a_setting_with_its_value() {
-        for kind in FeatureKind::ALL {
-            let described: Map<_, _> =
-                kind.usual().settings().iter().map(|it| (it.key.into(), json!(it.value))).collect();
-            assert_eq!(Value::Object(described), json!(kind.usual()));
-        }
-    }
-
-    #[test]
-    fn a_new_feature_shares_the_others_with_the_level_before() {
-        let mut level = with_terrain(64.0, 64.0).level().clone();
-        let terrain = level.find_terrain(None).unwrap().0;
-        let mut step_bytes = Vec::new();
-        for index in 0..101 {
-            let before = level.entity(terrain).unwrap().clone();
-            let add = AddFeature::new(terrain, &format!("{index:03}"), FeatureKind::Road, &[DVec2::ZERO, DVec2::X]);
-            add.apply(&mut level).unwrap();
-            step_bytes.push(level.entity(terrain).unwrap().bytes_not_in(Some(&before)));
-        }
-        // Each earlier feature costs one slot in the JSON's list and one in the typed list.
-        assert!(step_bytes[100] - step_bytes[1] <= 99 * (size_of::<Json>() + size_of::<Feature>()));
-    }
 }

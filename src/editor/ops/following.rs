@@ -17,19 +17,31 @@ use crate::storage::library::AssetLibrary;
 const UNDERSIDE: f64 = 0.25;
 
 /// An upright entity's outline, and how far its origin is over the ground when it stands on it.
-pub(crate) fn underside(entity: &Entity, assets: &AssetLibrary) -> ([DVec2; 2], f64) {
-    let Some(body) = SceneInstance::new(entity.clone().into(), Pose::default(), assets).body else {
-        return Default::default();
+pub(crate) fn underside(level: &Level, entity: &Entity, assets: &AssetLibrary) -> ([DVec2; 2], f64) {
+    let body = |part: &Arc<Entity>, pose| Some((SceneInstance::new(part.clone(), Pose::default(), assets).body?, pose));
+    let parts = if entity.is_group() {
+        let members = level.with_descendants([entity.id]).into_iter();
+        members.filter_map(|it| body(&it, entity.transform.pose.relative(level.pose(&it)))).collect()
+    } else {
+        Vec::from_iter(body(&entity.clone().into(), Pose::default()))
     };
+    if parts.is_empty() {
+        return Default::default();
+    }
     let lying = heading(entity.upright()).inverse() * entity.upright();
-    let vertices = || body.model.parts.iter().flat_map(|part| &part.vertices);
-    let points = || vertices().map(|vertex| lying * (vertex.position.as_dvec3() * body.scale));
+    let points = || {
+        parts.iter().flat_map(|(body, pose): &(_, Pose)| {
+            let vertices = body.model.parts.iter().flat_map(|part| &part.vertices);
+            vertices.map(move |vertex| lying * pose.to_outer(vertex.position.as_dvec3() * body.scale))
+        })
+    };
     let [low, high] = points().fold([f64::MAX, f64::MIN], |[low, high], at| [low.min(at.y), high.max(at.y)]);
     let under = points().filter(|at| at.y <= low + (high - low) * UNDERSIDE).map(|at| [at.xz(); 2]);
     let outline = under.reduce(|[min, max], [at, _]| [min.min(at), max.max(at)]).unwrap_or_default();
-    // A model's origin is where its maker meant the ground to be.
+    // The origin of a model or a group is where its maker meant the ground to be.
     let is_model = entity.solid.as_ref().is_some_and(|solid| solid.shape.asset().is_some());
-    (outline.map(|corner| (corner * 1e3).round() / 1e3), if is_model || low > high { 0.0 } else { -low })
+    let has_foot = (is_model || entity.is_group()) && entity.block().is_none();
+    (outline.map(|corner| (corner * 1e3).round() / 1e3), if has_foot || low > high { 0.0 } else { -low })
 }
 
 /// Settles what an edit has put, and what stands on ground that it has changed. Returns how many that is.
@@ -42,7 +54,7 @@ pub(crate) fn follow(level: &mut Level, before: &Level, assets: &AssetLibrary) -
             entity = Arc::new(refitted(level, &entity, before.entity(id).map(Arc::as_ref), assets)?);
         }
         match level.standing(&entity) {
-            Some(pose) if !entity.is_at(pose) => level.put(entity.carried_to(pose)?)?,
+            Some(pose) if !entity.is_at(pose) => level.put_whole(entity.carried_to(pose)?)?,
             _ if put.contains(&id) => level.put(Arc::unwrap_or_clone(entity))?,
             _ => {}
         }
@@ -67,10 +79,14 @@ fn refitted(level: &Level, entity: &Entity, old: Option<&Entity>, assets: &Asset
     placement.rotation = placement.kind.tilts().then(|| DQuat::from_array(upright.to_array().map(tidy)));
     let fitted = |placement: Placement| entity.with_extra("placement", json!(placement));
     let lift;
-    (placement.outline, lift) = underside(&fitted(placement)?, assets);
+    (placement.outline, lift) = underside(level, &fitted(placement)?, assets);
     if let Some(old) = old {
         let was = old.transform.pose.position;
-        let old_lift = underside(old, assets).1;
+        let old_lift = if old.is_group() {
+            old.block().map_or(0.0, |_| old.transform.scale.y / 2.0)
+        } else {
+            underside(level, old, assets).1
+        };
         if was.xz().distance(pose.position.xz()) < 1e-9 && (was.y - pose.position.y).abs() > 1e-9 {
             if let Some(stood) = level.standing(&fitted(placement)?) {
                 placement.offset +=
@@ -140,7 +156,7 @@ impl SetPlacement {
             self.entity.find(level)?.into_iter().filter_map(|id| level.entity(id).cloned()).collect();
         for entity in entities {
             let at = entity.transform.pose.position;
-            level.put(match (self.kind, refusal(level, &entity)) {
+            level.put_whole(match (self.kind, refusal(level, &entity)) {
                 (Some(None), _) => entity.with_extra("placement", json!(null))?,
                 (_, Some(cause)) => return Err(Fault::at(&entity.name, cause)),
                 (kind, None) => Placing { kind: kind.flatten(), offset: self.offset, water: self.water }
@@ -155,6 +171,7 @@ impl SetPlacement {
 pub(crate) fn refusal(level: &Level, entity: &Entity) -> Option<&'static str> {
     match entity.role {
         Role::World | Role::Terrain => Some("cannot stand on the ground"),
+        _ if level.groups_around(entity).next().is_some() => Some("follows its group; give the placer to that"),
         _ => level
             .carriers(entity)
             .nth(1)

@@ -72,6 +72,7 @@ fn fill(level: &mut Level, id: Uuid, key: AreaKey) -> Result<(), Fault> {
     areas.added.insert(key);
     set_in_extension(level, id, "areas", json!(areas))?;
     level.terrain_mut(id).into_iter().for_each(|terrain| terrain.grow(&before, key, extension.natural));
+    level.derive();
     let terrain = level.terrain_entity(id)?.1;
     let [low, high] = terrain.heights.grid(rect).range();
     let is_cramped = low < terrain.limits[0] || high > terrain.limits[1];

@@ -9,8 +9,8 @@ use super::species::{known_as, prune};
 use crate::grid::TileKey;
 use crate::level::{Fault, Level};
 use crate::storage::library::AssetLibrary;
-use crate::terrain::scatter::Instance;
-use crate::tools::scatter::SIZE_RANGE;
+use crate::terrain::scatter::SIZE_RANGE;
+use crate::terrain::scatter::{Instance, model_of};
 
 /// How far from its place an instance is looked for, unless the ground is too coarse to hold places so exactly.
 const REACH_M: f64 = 2.0;
@@ -54,11 +54,14 @@ impl InstanceRef {
         let (key, model, instance) = terrain
             .instance_near(self.at, reach_m, model.as_deref())
             .ok_or_else(|| Fault::at("at", format!("there is no such instance within {reach_m} m")))?;
-        let model = model.to_string();
+        let (plot, model) = (model.clone(), model_of(&model).to_owned());
         if let Some(terrain) = level.terrain_mut(id) {
             // Only reading an area shows whether its file is still the one that was opened.
             terrain.heights.tile(key);
-            terrain.scatter.edit(key, &model, |all| {
+            if *plot != *model {
+                terrain.keep_away(&model, key, &[instance]);
+            }
+            terrain.scatter.edit(key, &plot, |all| {
                 if let Ok(index) = all.binary_search(&instance) {
                     all.remove(index);
                 }

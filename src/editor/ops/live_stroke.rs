@@ -9,6 +9,8 @@ use super::strokes::StrokeEdit;
 use super::stroking::{Stroking, terrain_mut};
 use crate::level::{Fault, Level};
 use crate::storage::library::AssetLibrary;
+use crate::terrain::Terrain;
+use crate::terrain::network::Refit;
 use crate::tools::stroke::{Brush, BrushKind, PathStep};
 
 /// The edits that a dragged brush makes.
@@ -82,8 +84,9 @@ impl LiveStroke {
         self.stroking.rest(level, rested_s)
     }
 
-    /// Brings along what stands on the ground that has changed since the last call.
+    /// Brings along the paint, the plants and the entities of the ground that has changed since the last call.
     pub(crate) fn follow(&mut self, level: &mut Level, assets: &AssetLibrary) {
+        level.terrain_mut(self.stroking.terrain).into_iter().for_each(Terrain::follow_dab);
         // Only a height beyond what a Transform holds is refused, and that entity then stays put.
         following::follow(level, &self.followed, assets).ok();
         self.followed = level.clone();
@@ -98,6 +101,10 @@ impl LiveStroke {
         *terrain_mut(level, id)? = drawn;
         if let BrushEdit::Scatter(_) = self.edit {
             species::prune(level, id)?;
+        }
+        terrain_mut(level, id)?.follow_dab();
+        if level.fit_paths(before.terrains(), Refit::All)? {
+            terrain_mut(level, id)?.follow_dab();
         }
         following::follow(level, before, assets).ok();
         Ok(self.edit.into())

@@ -1,14 +1,18 @@
 //! The edits, and what each does to a level. [`edit::Edit`] lists them all, and [`apply`] makes one.
 
+pub(crate) mod aligning;
 pub(crate) mod apply;
 pub(crate) mod arguments;
+mod cut_through;
 pub(crate) mod decals;
 mod drop;
 pub(crate) mod edit;
+mod entries;
 pub(crate) mod erode;
 pub(crate) mod features;
 pub(crate) mod following;
 mod ground;
+pub(crate) mod groups;
 pub(crate) mod growth;
 pub(crate) mod import;
 pub(crate) mod instances;
@@ -18,10 +22,15 @@ pub(crate) mod masks;
 pub(crate) mod models;
 pub(crate) mod paint;
 pub(crate) mod palette;
+mod paths;
+pub(crate) mod prefabs;
+pub(crate) mod recipes;
 mod reshape;
+pub(crate) mod routes;
 pub(crate) mod scatter;
 pub(crate) mod spawn;
 pub(crate) mod species;
+pub(crate) mod stack;
 pub(crate) mod strokes;
 mod stroking;
 pub(crate) mod sun;

@@ -8,12 +8,11 @@ use serde_json::json;
 
 use super::arguments::{given, within};
 use super::ground::{each_block, edit_ground, set_in_extension};
-use super::tip::check_fades;
 use crate::jobs::Progress;
 use crate::level::extension::AutoPaint;
 use crate::level::{Fault, Level};
 use crate::storage::library::AssetLibrary;
-use crate::terrain::generate::paint_rules::{MAX_RULES, Rule};
+use crate::terrain::generate::paint_rules::{Rule, check_rules};
 use crate::terrain::stack::Layer;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,23 +28,9 @@ impl AutoPaintEdit {
     /// It judges the finished ground, and paints beneath the features, so a road keeps its own class.
     pub(super) fn apply(&self, level: &mut Level, progress: &Progress) -> Result<(), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
-        if !(1..=MAX_RULES).contains(&self.rules.len()) {
-            return Err(Fault::at("rules", format!("takes from 1 to {MAX_RULES}, not {}", self.rules.len())));
-        }
-        for (index, rule) in self.rules.iter().enumerate() {
-            if !rule.deposit.is_open() && terrain.maps.get(crate::terrain::channels::DEPOSIT).is_none() {
-                return Err(Fault::at(format!("rules[{index}] > deposit"), "there is none before hydraulic erosion"));
-            }
-            let shares = [
-                ("flow", rule.flow.0),
-                ("deposit", rule.deposit.0),
-                ("patches", [rule.patches, None]),
-                ("opacity", [rule.opacity, None]),
-            ];
-            check_fades(&format!("rules[{index}]"), rule.fade)?;
-            for (key, share) in shares.into_iter().flat_map(|(key, ends)| ends.map(|end| (key, end))) {
-                within(&format!("rules[{index}] > {key}"), share.unwrap_or_default(), 0.0..=1.0)?;
-            }
+        check_rules(&self.rules)?;
+        if let Some(index) = self.rules.iter().position(|rule| !rule.deposit.is_open() && !terrain.has_deposit()) {
+            return Err(Fault::at(format!("rules[{index}] > deposit"), "there is none before hydraulic erosion"));
         }
         let all = terrain.layout.rect();
         let ragged = within("ragged", self.ragged, 0.0..=1.0)?;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::arguments::within;
-use super::features::{FeatureRef, to_millimetres};
+use super::features::FeatureRef;
 use crate::grid::{Layout, MAX_WORLD_QUADS, SampleRect};
 use crate::level::components::LightKind;
 use crate::level::extent::{check_extent, whole_of};
@@ -15,6 +15,7 @@ use crate::scene::{Scene, SceneInstance};
 use crate::space::{Bounds, Pose};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
+use crate::terrain::network::to_millimetres;
 use crate::terrain::stack::features::Height;
 use crate::terrain::stream::extent::MAX_PATCH_QUADS;
 
@@ -134,7 +135,8 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
     let before = level.clone();
     let reframing = level.reshape(id, change)?;
     if change.replacement.is_some() {
-        drape_features(level, &before, id)?;
+        drape_features(level, assets, &before, id)?;
+        level.derive();
     }
     let after = level.clone();
     let (old_entity, old) = before.terrain_entity(id)?;
@@ -155,7 +157,8 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
             // A joint's parent takes it along.
             Some(instance) if is_jointed && !is_child => parent.map(|it| Moved { bounds: instance.bounds(), ..it }),
             Some(instance) => {
-                let shift = carry.shift_of(instance, parent, is_child);
+                let members = entity.is_group().then(|| scene.bounds_under([entity.id])).flatten();
+                let shift = carry.shift_of(instance, members.unwrap_or(instance.bounds()), parent, is_child);
                 // Jointed to the terrain, it would have gone with the terrain's origin.
                 if is_jointed || shift.is_some_and(|shift| shift.length() > 1e-6) {
                     let position = instance.pose.position + shift.unwrap_or_default();
@@ -171,7 +174,10 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
             }
             None => None,
         };
-        waiting.extend(before.children_of(Some(entity.id)).map(|child| (child, moved)));
+        // A group has taken its members along.
+        if !entity.is_group() {
+            waiting.extend(before.children_of(Some(entity.id)).map(|child| (child, moved)));
+        }
     }
     if stranded > 0 {
         old.warn(format!(
@@ -182,11 +188,12 @@ fn reshape(level: &mut Level, assets: &AssetLibrary, id: Uuid, change: &Reshape<
 }
 
 /// Lifts or lowers each road, river and pad that new heights have left far above or below the ground.
-fn drape_features(level: &mut Level, before: &Level, id: Uuid) -> Result<(), Fault> {
+fn drape_features(level: &mut Level, assets: &AssetLibrary, before: &Level, id: Uuid) -> Result<(), Fault> {
     let after = level.clone();
     let (old, new) = (before.terrain_entity(id)?.1, after.terrain_entity(id)?.1);
     let base_at = |terrain: &Terrain, point: &DVec3| terrain.height_beneath(0, terrain.nearest_ground(point.xz()));
-    for (was, feature) in old.features().iter().zip(new.features()) {
+    for (was, feature) in old.features().iter().zip(new.features()).filter(|(_, it)| !it.kind.is_entry() && !it.locked)
+    {
         let pairs = was.points.iter().zip(&feature.points);
         let rises: Vec<_> = pairs.map(|(from, to)| to_millimetres(base_at(new, to) - base_at(old, from))).collect();
         let count = rises.len() as f64;
@@ -196,9 +203,10 @@ fn drape_features(level: &mut Level, before: &Level, id: Uuid) -> Result<(), Fau
         let edit = FeatureRef::new(id, &feature.id).set();
         if feature.kind.is_path() {
             let points = feature.points.iter().zip(&rises).map(|(point, rise)| point.with_y(point.y + rise));
-            edit.points(points).apply(level)?;
+            edit.points(points).apply(level, assets)?;
         } else if let Some((key, height)) = feature.params.elevation() {
-            edit.setting(key, Height(to_millimetres(height + rises.iter().sum::<f64>() / count))).apply(level)?;
+            edit.setting(key, Height(to_millimetres(height + rises.iter().sum::<f64>() / count)))
+                .apply(level, assets)?;
         }
     }
     Ok(())
@@ -246,8 +254,13 @@ impl Carry<'_> {
     }
 
     /// How far an entity moves in the scene. `None` if it has nothing to do with this terrain.
-    fn shift_of(&self, instance: &SceneInstance, parent: Option<Moved>, is_child: bool) -> Option<DVec3> {
-        let bounds = instance.bounds();
+    fn shift_of(
+        &self,
+        instance: &SceneInstance,
+        bounds: Bounds,
+        parent: Option<Moved>,
+        is_child: bool,
+    ) -> Option<DVec3> {
         let has_placer = instance.entity.placement().is_some();
         if !can_stand(instance) {
             return None;

@@ -1,5 +1,7 @@
 //! The ops that scatter models, erase them, and make entities of them.
 
+use super::features::FeatureRef;
+use crate::terrain::stack::features::FeatureKind;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,8 +20,9 @@ use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
 use crate::terrain::generate::paint_rules::BrushMask;
 use crate::terrain::scatter::MAX_INSTANCES;
+use crate::terrain::scatter::{SIZE_RANGE, ScatterParams};
 use crate::tools::scatter;
-use crate::tools::scatter::{Disc, SIZE_RANGE, ScatterParams};
+use crate::tools::scatter::Disc;
 use crate::tools::stroke::{Brush, BrushKind, Mirror, PathStep, Pen};
 
 /// For one dab or fill, in one file and in a whole world.
@@ -52,7 +55,7 @@ fn prepare(level: &mut Level, id: Uuid, brush: &mut Brush, assets: &AssetLibrary
     let terrain = level.terrain_entity(id)?.1;
     let scatter_params = &mut brush.scatter_params;
     scatter_params.check()?;
-    if brush.invert {
+    if brush.invert || scatter_params.restores {
         return all_known_as(level, terrain, assets, &scatter_params.models)
             .map(|models| scatter_params.models = models);
     }
@@ -105,6 +108,8 @@ pub(crate) struct ScatterEdit {
     pub then: Vec<PathStep>,
     pub radius: Option<f64>,
     pub erase: bool,
+    /// Plants nothing, and lets the biomes grow again where they were erased.
+    pub restore: bool,
     pub density: Option<f64>,
     pub spacing: Option<f64>,
     pub size: Option<[f64; 2]>,
@@ -136,6 +141,7 @@ impl ScatterEdit {
             size: self.size.unwrap_or(usual.size),
             turn: self.turn.unwrap_or(usual.turn),
             lean: self.lean.unwrap_or(usual.lean),
+            restores: self.restore,
             ..usual
         };
         let radius_m = within("radius", self.radius.unwrap_or(16.0), 0.001..=1e8)?;
@@ -162,13 +168,35 @@ impl ScatterEdit {
         Stroking::begin(level, id, brush, first, self.pressure, props)
     }
 
+    /// A model that is erased everywhere leaves the biomes, and a biome that is left with none goes.
+    fn take_out_of_biomes(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(), Fault> {
+        let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
+        let erased = all_known_as(level, terrain, assets, &self.models)?;
+        let biomes = terrain.features().iter().filter(|it| it.kind == FeatureKind::Biome && it.enabled);
+        for biome in Vec::from_iter(biomes.cloned()) {
+            let kept =
+                Vec::from_iter(biome.models().iter().filter(|it| !erased.is_empty() && !erased.contains(it)).cloned());
+            let named = FeatureRef::new(id, &biome.id);
+            if kept.is_empty() {
+                named.delete(level, assets)?;
+            } else if kept != biome.models() {
+                named.set().setting("models", kept).apply(level, assets)?;
+            }
+        }
+        level.derive();
+        Ok(())
+    }
+
     pub(super) fn apply(&self, level: &mut Level, assets: &AssetLibrary, scenes: &SceneCache) -> Result<(), Fault> {
         let before = level.find_terrain(self.terrain.as_deref())?.2.clone();
+        if self.erase && self.points.is_none() && self.only.is_open() {
+            self.take_out_of_biomes(level, assets)?;
+        }
         let stroking = self.begin(level, assets, scenes)?;
         let id = stroking.terrain;
         stroking.complete(level, steps_of(self.points.as_deref().unwrap_or_default(), &self.then))?;
         let terrain = level.terrain_entity(id)?.1;
-        if !self.erase && is_full(terrain, &before) {
+        if !self.erase && !self.restore && is_full(terrain, &before) {
             return Err(full(terrain));
         }
         prune(level, id)

@@ -1,5 +1,8 @@
 //! The `spawn` op.
 
+use crate::assets::builtin::BuiltinModel;
+use crate::level::extras::Block;
+use crate::storage::prefab::Prefab;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -37,6 +40,9 @@ pub(crate) struct Spawn {
     /// A built-in model's name, the UUID or name of one in the catalog, or a file.
     pub model: Option<String>,
     pub kind: Option<Thing>,
+    /// Its `scale` is its size in metres.
+    pub block: Option<Block>,
+    pub prefab: Option<std::path::PathBuf>,
     pub at: Option<Place>,
     pub terrain: Option<String>,
     pub rotation: Option<DQuat>,
@@ -97,7 +103,18 @@ pub(crate) fn spawn(level: &mut Level, assets: &AssetLibrary, edit: &Spawn) -> R
         )?
         .with_fields(component, &fields.into())
     };
+    let sources =
+        [edit.mesh.is_some(), edit.model.is_some(), edit.kind.is_some(), edit.block.is_some(), edit.prefab.is_some()];
+    if sources.into_iter().filter(|&is_given| is_given).count() != 1 {
+        return Err(Fault::new("spawn needs exactly one of mesh, model, kind, block and prefab"));
+    }
+    let prefab = edit.prefab.as_deref().map(Prefab::read).transpose().map_err(Fault::new)?;
     let (entity, tilt, lift_m) = match (&edit.mesh, &edit.model, edit.kind) {
+        _ if let Some(prefab) = &prefab => (Entity::new_group(&name(&prefab.link.name), None)?, 0.0, Some(0.0)),
+        _ if let Some(block) = edit.block => {
+            let half_m = edit.scale.unwrap_or(block.usual_size()).y / 2.0;
+            (new_block(level, assets, &name(block.name()), block)?, 0.0, Some(half_m))
+        }
         (Some(mesh), None, None) => {
             let glow = if mesh == "emissive_panel" { [3.0, 2.4, 1.5, 1.0] } else { [0.0; 4] };
             (
@@ -142,9 +159,13 @@ pub(crate) fn spawn(level: &mut Level, assets: &AssetLibrary, edit: &Spawn) -> R
             let (component, fields, tilt, lift_m) = thing.recipe();
             (entity(thing.name(), component, fields)?, tilt, Some(lift_m))
         }
-        _ => return Err(Fault::new("spawn needs exactly one of mesh, model and kind")),
+        _ => unreachable!("it has exactly one source"),
     };
-    let scale = edit.scale.unwrap_or(if entity.decal().is_some() { DVec3::new(8.0, 1.0, 8.0) } else { DVec3::ONE });
+    let scale = edit.scale.or(edit.block.map(Block::usual_size)).unwrap_or(if entity.decal().is_some() {
+        DVec3::new(8.0, 1.0, 8.0)
+    } else {
+        DVec3::ONE
+    });
     let entity = entity.with_fields("Transform", &json!({"scale": scale}).into())?;
     let mut pose = Pose { position: at, rotation: turn(edit)? * DQuat::from_rotation_x(-tilt) };
     if edit.stand {
@@ -156,10 +177,47 @@ pub(crate) fn spawn(level: &mut Level, assets: &AssetLibrary, edit: &Spawn) -> R
     let entity = entity.posed(pose)?;
     // A decal lies on the ground whatever its height, and its icon should be there too.
     let placing = edit.placement.or(entity.decal().map(|_| Default::default()));
-    level.put(placing.map_or_else(|| Ok(entity.clone()), |placing| placing.onto(&entity, pose.position.y - at.y))?)?;
+    level.put_whole(
+        placing.map_or_else(|| Ok(entity.clone()), |placing| placing.onto(&entity, pose.position.y - at.y))?,
+    )?;
+    if let Some(prefab) = prefab {
+        super::prefabs::fill(level, assets, id, &prefab)?;
+    }
     Ok(id)
+}
+
+fn new_block(level: &Level, assets: &AssetLibrary, name: &str, block: Block) -> Result<Entity, Fault> {
+    let components = || ["Transform", "MeshRenderer"].map(|it| new_component(it, json!({}))).into();
+    let of_model = |model: BuiltinModel| {
+        let asset = assets.find_in(level, model.name())?;
+        let material = asset.model().map_err(Fault::new)?.factors.to_material(&asset.name);
+        let fields = json!({"mesh": {"id": asset.id, "name": asset.name}, "material": material});
+        Entity::new(name, None, components())?.with_fields("MeshRenderer", &fields.into())
+    };
+    let entity = match block {
+        Block::Box => Entity::new(name, None, components())?,
+        Block::Wedge => of_model(BuiltinModel::Wedge)?,
+        Block::Cylinder => of_model(BuiltinModel::Cylinder)?,
+        Block::Stairs | Block::Doorway => Entity::new_group(name, None)?,
+    };
+    let grey = json!({"material": {"base_color": [0.42, 0.42, 0.44, 1], "roughness": 0.85}});
+    entity.with_fields("MeshRenderer", &grey.into())?.with_extra("block", json!(block))
 }
 
 fn turn(edit: &Spawn) -> Result<DQuat, Fault> {
     edit.rotation.map_or(Ok(DQuat::IDENTITY), unit_rotation)
+}
+
+impl Spawn {
+    /// What it adds, for the history.
+    pub(super) fn title(&self) -> &'static str {
+        let file = if self.prefab.is_some() {
+            "Prefab"
+        } else if self.model.is_some() {
+            "Model"
+        } else {
+            "Mesh"
+        };
+        self.block.map(Block::name).or(self.kind.map(Thing::name)).unwrap_or(file)
+    }
 }

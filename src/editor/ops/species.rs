@@ -1,5 +1,6 @@
 //! A terrain's list of species, and the op that gives one its own settings.
 
+use crate::terrain::live::MAX_TRIES;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
@@ -9,8 +10,8 @@ use super::ground::set_in_extension;
 use crate::level::{Fault, Level};
 use crate::storage::library::AssetLibrary;
 use crate::terrain::Terrain;
+use crate::terrain::scatter::ScatterParams;
 use crate::terrain::surface_settings::Species;
-use crate::tools::scatter::ScatterParams;
 
 const MAX_SPECIES: usize = 256;
 pub(crate) const TINT_RANGE: std::ops::RangeInclusive<f64> = 0.0..=3.0;
@@ -61,9 +62,18 @@ pub(in crate::editor) fn prune(level: &mut Level, id: Uuid) -> Result<(), Fault>
         // An unreadable area may hold instances of any of them.
         return Ok(());
     }
-    let is_used =
-        |species: &&Species| species.has_settings() || terrain.scatter.areas_with(&species.model).next().is_some();
+    let is_used = |species: &&Species| species.has_settings() || terrain.needs_species(&species.model);
     relist(level, id, terrain.surface.species.iter().filter(is_used).cloned().collect())
+}
+
+/// Refuses biomes that are too dense.
+pub(super) fn check_tries(level: &Level, id: Uuid) -> Result<(), Fault> {
+    let tries = level.terrain_entity(id)?.1.biome_tries();
+    if tries > MAX_TRIES {
+        let cause = format!("the biomes would try {tries:.0} places in one file, and the limit is {MAX_TRIES}");
+        return Err(Fault::at("density", cause));
+    }
+    Ok(())
 }
 
 /// What it leaves out stays as it is.
@@ -101,6 +111,7 @@ impl SetSpecies {
         listed.retain(|other| other.model != new.model);
         listed.push(new);
         relist(level, id, listed)?;
+        check_tries(level, id)?;
         prune(level, id)
     }
 }

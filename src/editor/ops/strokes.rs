@@ -1,5 +1,7 @@
 //! The `stroke` op.
 
+use super::features::{FeatureRef, check_unlocked};
+use crate::terrain::stack::features::{Feature, FeatureKind, Painted};
 use std::path::PathBuf;
 
 use glam::DVec2;
@@ -71,12 +73,44 @@ pub(crate) struct StrokeEdit {
     pub only: BrushMask,
     #[serde(default)]
     pub mirror: Mirror,
+    /// `sculpt`, `base`, or the id of a layer.
+    pub layer: Option<String>,
+    /// Paints the mask of the entry that `layer` names.
     #[serde(default)]
-    pub layer: Layer,
+    pub mask: bool,
 }
 
 impl StrokeEdit {
-    fn brush(&self, palette: &Palette) -> Result<Brush, Fault> {
+    fn layer_among(&self, features: &[Feature]) -> Result<Layer, Fault> {
+        let name = self.layer.as_deref();
+        let is_named = |it: &&Feature| {
+            Some(it.id.as_str()) == name && if self.mask { it.kind.is_entry() } else { it.kind.is_layer() }
+        };
+        let refuse = |cause: String| Err(Fault::at("layer", cause));
+        let Some(entry) = features.iter().find(is_named) else {
+            return match name {
+                _ if self.mask => refuse("must be the id of the entry whose mask is painted".into()),
+                None | Some("sculpt") => Ok(Layer::Sculpt),
+                Some("base") => Ok(Layer::Base),
+                Some(name) => {
+                    refuse(format!("must be `sculpt`, `base`, or the id of a sculpt or paint layer, not {name:?}"))
+                }
+            };
+        };
+        check_unlocked(entry)?;
+        let paints = self.tool == BrushKind::Paint;
+        match entry.kind {
+            _ if self.mask && paints && matches!(self.mode, None | Some(PaintMode::Paint | PaintMode::Erase)) => {
+                Ok(Layer::Mask(entry.key))
+            }
+            _ if self.mask => Err(Fault::at("mask", "goes with the tool `paint`, which paints or erases it")),
+            FeatureKind::Sculpt if !paints => Ok(Layer::Heights(entry.key)),
+            FeatureKind::Paint if paints => Ok(Layer::Paint(entry.key)),
+            kind => refuse(format!("{:?} is a {}, which {} cannot write to", entry.id, kind.name(), self.tool.name())),
+        }
+    }
+
+    fn brush(&self, palette: &Palette, layer: Layer) -> Result<Brush, Fault> {
         let optional = [
             ("height", self.height.is_some()),
             ("width", self.width.is_some()),
@@ -111,7 +145,7 @@ impl StrokeEdit {
             falloff: self.falloff,
             flow: within("flow", self.flow.unwrap_or(1.0), 0.0..=1.0)? as f32,
             class: match (self.tool, self.class) {
-                (BrushKind::Paint, None) if paint_mode != PaintMode::Blur => {
+                (BrushKind::Paint, None) if paint_mode != PaintMode::Blur && !self.mask => {
                     return Err(Fault::at("class", "paint needs one, from 0 to 255"));
                 }
                 (BrushKind::Scatter, _) => return Err(Fault::at("tool", "scatter has an op of its own, `scatter`")),
@@ -142,16 +176,26 @@ impl StrokeEdit {
             scatter_params: Default::default(),
             only: self.only,
             mirror: self.mirror,
-            layer: self.layer,
+            layer,
         })
     }
 
     /// Checks the stroke, and readies the level for it. Returns its terrain and its brush.
     fn prepare(&self, level: &mut Level, assets: &AssetLibrary) -> Result<(Uuid, Brush), Fault> {
         let (id, _, terrain) = level.find_terrain(self.terrain.as_deref())?;
-        let brush = self.brush(&level.terrain_entity(id)?.0.extension().palette)?;
+        let layer = self.layer_among(terrain.features())?;
+        let brush = self.brush(&level.terrain_entity(id)?.0.extension().palette, layer)?;
         check_path(&brush, &self.points, self.pressure, &self.then)?;
         brush.check_size(terrain, &self.points).map_err(|cause| Fault::at("radius", cause))?;
+        let entry = terrain.features().iter().find(|it| matches!(layer, Layer::Heights(key) | Layer::Paint(key) | Layer::Mask(key) if it.kind.is_entry() && it.key == key));
+        if let Some(entry) = entry.cloned() {
+            if !entry.enabled {
+                terrain.warn(format!("{:?} is hidden, so the stroke does not show", entry.id));
+            }
+            if self.mask && entry.mask.painted == Painted::None {
+                FeatureRef::new(id, &entry.id).set().setting("painted", Painted::In).apply(level, assets)?;
+            }
+        }
         if brush.kind == BrushKind::Cliff {
             make_class_break(level, id, &brush, assets)?;
         }

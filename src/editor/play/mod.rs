@@ -194,15 +194,28 @@ impl Play {
         if climbs(along).is_none() { along } else { from }
     }
 
+    /// Where the figure is drawn. The feet are on the bilinear ground, which the triangles of a coarse one are far from.
+    pub(crate) fn drawn_feet(&self) -> DVec3 {
+        let ground = self.world.ground(self.feet, self.feet).map(|ground| ground.height);
+        let is_on_ground = |&ground: &f64| self.support(self.feet, self.feet) == Some(ground);
+        let drawn = ground
+            .filter(is_on_ground)
+            .and_then(|ground| Some(self.scene.level().ground_under(self.feet.with_y(ground))?.y - ground));
+        self.feet + DVec3::Y * drawn.unwrap_or(0.0)
+    }
+
     pub(crate) fn camera(&self, third_person: bool) -> Camera {
-        let head = self.feet + DVec3::Y * EYE_HEIGHT_M;
+        let head = self.drawn_feet() + DVec3::Y * EYE_HEIGHT_M;
         let back = Ray { from: head, direction: -self.look.forward() };
         let blocked =
             self.scene.ray(back, Filter::ALL).map_or(BOOM_M, |hit| (hit.distance - CAMERA_CLEARANCE_M).max(0.0));
         let mut eye = back.at(if third_person { blocked.min(BOOM_M) } else { 0.0 });
-        // The drawn triangles can stand above the bilinear ground that the feet are on.
+        // The ground behind the figure may be higher.
         let above = Ray { from: eye.with_y(eye.y.max(head.y) + 3.0), direction: DVec3::NEG_Y };
-        let is_in_cave = self.world.ground(head + DVec3::Y * 1e7, head).is_some_and(|ground| ground.height > head.y);
+        let is_in_cave = self
+            .world
+            .ground(head + DVec3::Y * 1e7, head)
+            .is_some_and(|ground| ground.height > self.feet.y + EYE_HEIGHT_M);
         if let Some(ground) = self.scene.level().ray_on_ground(above).filter(|_| !is_in_cave) {
             eye.y = eye.y.max(ground.point.y + CAMERA_CLEARANCE_M);
         }
@@ -227,8 +240,10 @@ impl Play {
                 figure.put(part.posed(part.needs_joint()?.pose(&values))?)?;
             }
         }
-        let pose =
-            Pose { position: self.feet + DVec3::Y * HIP_HEIGHT_M, rotation: DQuat::from_rotation_y(self.facing) };
+        let pose = Pose {
+            position: self.drawn_feet() + DVec3::Y * HIP_HEIGHT_M,
+            rotation: DQuat::from_rotation_y(self.facing),
+        };
         figure.place(&figure.find(&root.to_string())?.clone(), pose)?;
         let figure = Scene::new(&figure, assets);
         Ok(scene.with_extras(figure.instances().filter(|instance| instance.body.is_some()).cloned().collect()))

@@ -5,6 +5,7 @@ use std::path::Path;
 use uuid::Uuid;
 
 use super::project::Places;
+use crate::export::project::Target;
 use crate::export::{self, ExportOptions};
 use crate::jobs::{Progress, catch_panic};
 use crate::level::Level;
@@ -47,4 +48,15 @@ pub(crate) fn export(
         export::export_terrain(&Scene::new(level, assets), terrain, path, options, &check_not_an_asset, progress)
     })
     .map_err(|cause| FileError::new(path, cause))?
+}
+
+pub(crate) fn export_project(
+    level: &Level,
+    assets: &AssetLibrary,
+    target: Target,
+    folder: &Path,
+    progress: &Progress,
+) -> Result<Report, FileError> {
+    catch_panic(|| export::project::export_project(&Scene::new(level, assets), assets, target, folder, progress))
+        .map_err(|cause| FileError::new(folder, cause))?
 }

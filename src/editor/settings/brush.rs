@@ -7,9 +7,9 @@ use crate::editor::ops::strokes::{DEFAULT_CLIFF_M, MAX_SMOOTH_WIDTH, MAX_TIERS};
 use crate::editor::ops::tip::{TipEdit, check_fades};
 use crate::level::Fault;
 use crate::terrain::generate::paint_rules::BrushMask;
+use crate::terrain::scatter::ScatterParams;
 use crate::terrain::stack::Layer;
 use crate::terrain::stack::stamp::Form;
-use crate::tools::scatter::ScatterParams;
 use crate::tools::stroke::{BrushKind, Mirror, PaintMode, Pen};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 //! `workspace.json`: the workspace, brush and overlays, which are never part of a level.
 
 mod brush;
+mod level_view;
 mod view;
 
+use crate::terrain::stack::Layer;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -12,12 +14,13 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 pub(crate) use brush::BrushSettings;
+pub(crate) use level_view::{Bookmark, LevelView};
 pub(crate) use view::Activity;
 
 use super::ops::arguments::within;
 use super::ops::scatter::ScatterEdit;
 use super::ops::strokes::{DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M, StrokeEdit};
-use crate::level::Fault;
+use crate::level::{Fault, Level};
 use crate::render::Quality;
 use crate::scene::Filter;
 use crate::storage::{FileError, json};
@@ -146,10 +149,29 @@ pub(crate) struct OwnSettings {
     pub show_areas: bool,
     pub statistics: bool,
     pub layout: WindowLayout,
+    /// By the UUID of each level that has been exported as a project.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    exports: BTreeMap<String, ProjectExport>,
+    /// By the UUID of each level that has a file.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub views: BTreeMap<String, LevelView>,
+    /// The folder that each file dialog was last in, by its title.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub folders: BTreeMap<String, String>,
+    /// The radius and the strength that were last chosen for the view. While the brush has them, nobody has sized it.
+    pub fitted_brush: [f64; 2],
     /// The power of ten that the brush, the grid and the flight were last set for.
     ground_scale: f64,
     #[serde(flatten)]
     unknown: Map<String, Value>,
+}
+
+/// Where a level was last exported as a project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ProjectExport {
+    pub target: crate::export::project::Target,
+    pub folder: String,
+    pub on_save: bool,
 }
 
 /// Only what the user has changed.
@@ -224,6 +246,9 @@ impl Default for OwnSettings {
             show_areas: false,
             statistics: false,
             layout: WindowLayout::default(),
+            exports: BTreeMap::new(),
+            views: BTreeMap::new(),
+            folders: BTreeMap::new(),
             fly_speed: 30.0,
             undo_budget_mb: crate::editor::history::DEFAULT_BUDGET_MB,
             gizmo: GizmoMode::Move,
@@ -233,6 +258,7 @@ impl Default for OwnSettings {
             turn_step_deg: 15.0,
             scale_step: 0.1,
             third_person: true,
+            fitted_brush: [DEFAULT_RADIUS_M, DEFAULT_STRENGTH_M],
             ground_scale: 1.0,
             unknown: Map::new(),
         }
@@ -284,6 +310,14 @@ impl Settings {
             self.strength = (usual.strength * scale).min(100.0);
             self.own.fly_speed = (usual.own.fly_speed * scale).min(1e5);
         }
+    }
+
+    pub(crate) fn export_of(&self, level: &Level) -> Option<&ProjectExport> {
+        self.own.exports.get(level.header()["level_uuid"].text()?)
+    }
+
+    pub(crate) fn remember_export(&mut self, level: &Level, export: ProjectExport) {
+        self.own.exports.insert(level.header()["level_uuid"].text().unwrap_or_default().into(), export);
     }
 
     /// What the workspace and its switches show.
@@ -355,7 +389,7 @@ impl Settings {
             seed: brush.seed.into(),
             only: brush.only,
             mirror: brush.mirror,
-            layer: brush.layer,
+            layer: (brush.layer == Layer::Base).then(|| "base".into()),
             ..Default::default()
         }
     }
@@ -371,6 +405,7 @@ impl Settings {
             then: Vec::new(),
             radius: is_stroke.then_some(self.radius),
             erase,
+            restore: false,
             density: Some(brush.scatter.density),
             spacing: Some(brush.scatter.spacing),
             size: Some(brush.scatter.size),

@@ -82,6 +82,10 @@ fn any_run_of_edits_saves_a_level_that_opens_and_undoes_to_the_start() {
                 json!({"op": "add_joint", "entity": one, "kind": rng.choice(["Hinge", "Ball", "Universal", "Prismatic"])}),
                 json!({"op": rng.choice(["duplicate", "delete", "drop", "remove_joint", "set_rest", "mirror_pose"]), "entity": one}),
                 json!({"op": "set_startup_camera", "entity": one}),
+                json!({"op": "spawn", "block": rng.choice(["box", "wedge", "stairs", "cylinder", "doorway"]), "at": at}),
+                json!({"op": "group", "entity": [one, other], "placement": rng.choice([None, Some("plane")])}),
+                json!({"op": "transform", "entity": one, "scale": at.map(|it| 1.0 + f64::from(it) / 4.0)}),
+                json!({"op": "ungroup", "entity": one}),
             ];
             made += usize::from(try_run(&mut editor, rng.choice(commands).unwrap()).is_ok());
             scene.update(editor.level(), &editor.assets);

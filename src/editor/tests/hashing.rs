@@ -15,7 +15,8 @@ pub(super) fn any_edit(rng: &mut Rng) -> Value {
     let mut place = || [rng.i8(-70..70), rng.i8(-70..70)];
     let ([a, b], id) = ([place(), place()], format!("f{}", rng.u8(..3)));
     let model = "tests/fixtures/model-v1.glb";
-    match rng.u8(..36) {
+    match rng.u8(..46) {
+        36.. => super::live_stack::stack_edit(rng),
         32 => {
             json!({"op": "set_species", "model": "pine", "density": rng.u8(1..6), "sink": rng.u8(..2), "reset": rng.bool()})
         }
@@ -91,6 +92,7 @@ fn a_patch_takes_any_level_to_the_next_and_a_saved_level_keeps_its_hashes() {
             edits.iter().for_each(|edit| drop(try_run(&mut editor, edit.clone())));
             patch::stage(&before, editor.level(), &file).unwrap().commit().unwrap();
             copy = patch::apply(&copy, &file).unwrap_or_else(|error| panic!("{error}: {edits:?}"));
+            copy.derive();
             assert!(bytes(&copy) == bytes(editor.level()), "{edits:?}");
             places.save_level(editor.level(), &editor.assets, &saved).unwrap();
             assert_eq!(hashes(&open_file(&saved).unwrap()), hashes(editor.level()), "{edits:?}");

@@ -1,13 +1,19 @@
 mod arranging;
 mod crowds;
+mod detail;
+mod entries;
 mod features;
+mod groups;
 mod growing;
 mod hashing;
 mod holes;
 mod landscape;
+mod live_stack;
 mod merging;
 mod models;
+mod network;
 mod painting;
+mod paths;
 mod playing;
 mod posing;
 mod reaching;
@@ -224,16 +230,6 @@ fn a_ray_picks_the_same_sample_on_a_terrain_turned_and_moved_by_1e9() {
     run(&mut editor, json!({"op": "set", "entity": "Terrain", "component": "Transform", "fields": fields}));
     let away = local(run(&mut editor, json!({"op": "ray", "from": shift + turn * from, "dir": turn * dir})));
     assert!(home.y > 1.0 && home.distance(away) < 1e-5, "{home} and {away}");
-}
-
-#[test]
-fn einstein_detail_changes_no_height_and_answers_nothing() {
-    let mut editor = with_terrain(64.0, 64.0);
-    let before = editor.level().clone();
-    run(&mut editor, json!({"op": "set", "entity": "Terrain", "component": "Terrain", "fields": {"einstein": true}}));
-    let [(_, _, old), (_, _, new)] = [&before, editor.level()].map(|level| level.find_terrain(None).unwrap());
-    assert!(new.is_clone_of(old));
-    assert_eq!(new.detail_displacement(DVec2::ZERO, 0), None);
 }
 
 #[test]

@@ -171,7 +171,10 @@ fn exports_hold_the_scatter_and_the_cliffs_whatever_is_drawn() {
 fn a_bad_scatter_is_refused_by_its_field() {
     let said = |fields: Value| try_run(&mut shaped(|_| 0.0), fields).unwrap_err().to_string();
     assert!(said(json!({"op": "scatter"})).starts_with("models: choose"));
-    assert!(said(json!({"op": "scatter", "models": ["pien"]})).ends_with("pine, oak, birch, bush, grass, rock, house"));
+    assert!(
+        said(json!({"op": "scatter", "models": ["pien"]}))
+            .ends_with("pine, oak, birch, bush, grass, rock, house, fence, wall, lamp")
+    );
     assert!(said(json!({"op": "scatter", "models": ["pine"], "size": [2, 1]})).starts_with("size: must be [least"));
     let mut wide = with_terrain(2048.0, 64.0);
     let refusal = try_run(&mut wide, json!({"op": "scatter", "models": ["pine"], "density": 9000})).unwrap_err();

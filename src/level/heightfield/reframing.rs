@@ -6,7 +6,6 @@ use serde_json::json;
 use crate::level::Json;
 use crate::level::extension::{Reference, TerrainExtension};
 use crate::terrain::generate::landform::LandformParams;
-use crate::terrain::generate::paint_rules::{Fades, Rule, Span};
 use crate::terrain::stack::features::Feature;
 
 /// How a terrain's own metres change.
@@ -51,7 +50,8 @@ impl Reframing {
             }
         }
         if let Some(auto_paint) = &extension.auto_paint {
-            let rules: Vec<_> = auto_paint.rules.iter().map(|&rule| self.rule(rule)).collect();
+            let rules: Vec<_> =
+                auto_paint.rules.iter().map(|&rule| rule.transformed(self.length_scale(), self.up)).collect();
             json.set("auto_paint", json!({"rules": rules}));
         }
         if let Some(natural) = extension.natural {
@@ -66,36 +66,23 @@ impl Reframing {
 
     /// Changes only the keys that the stored feature has.
     fn apply_to_feature(self, feature: &Feature, stored: &mut Json) {
-        for point in stored.list_mut("points").into_iter().flatten() {
-            if let Some([x, y, z]) = point.numbers() {
-                let plan = self.place(DVec2::new(x, z));
+        let stations = stored.list_mut("stations").into_iter().flatten();
+        for (station, old) in stations.zip(feature.stations()) {
+            station.merge(json!(old.scaled(self.length_scale(), self.up)).into());
+        }
+        for (index, point) in stored.list_mut("points").into_iter().flatten().enumerate() {
+            if let Some([x, given, z]) = point.numbers() {
+                let (plan, y) = (self.place(DVec2::new(x, z)), feature.points.get(index).map_or(given, |it| it.y));
                 point.merge(json!([plan.x, y * self.up, plan.y]).into());
             } else if let Some(plan) = point.numbers() {
                 point.merge(json!(self.place(plan.into())).into());
             }
         }
-        for setting in feature.params.settings() {
+        for setting in feature.settings() {
             let new = setting.value.transformed(self.length_scale(), self.up, |at| self.place(at));
             if let Some((new, value)) = new.zip(stored.get_mut(setting.key)) {
                 value.merge(json!(new).into());
             }
         }
-    }
-
-    /// The rule that picks the same ground as before.
-    fn rule(self, rule: Rule) -> Rule {
-        let mut height = rule.height.0.map(|end| end.map(|metres| metres * self.up));
-        if self.up < 0.0 {
-            height.reverse();
-        }
-        let steepening = self.up.abs() / self.length_scale();
-        let steepened = |degrees: f64| {
-            if steepening == 1.0 || !(0.0..90.0).contains(&degrees) {
-                return degrees;
-            }
-            (libm::atan(libm::tan(degrees.to_radians()) * steepening).to_degrees() * 1e6).round() / 1e6
-        };
-        let fade = Fades { height: rule.fade.height * self.up.abs(), ..rule.fade };
-        Rule { fade, height: Span(height), slope: Span(rule.slope.0.map(|end| end.map(steepened))), ..rule }
     }
 }

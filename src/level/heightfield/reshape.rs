@@ -105,12 +105,13 @@ impl Level {
             &new.heights,
             &change.regrid(),
         );
-        if change.height_scale.abs() > 1.0 && terrain.stack.is_some() {
-            // The sculpting has grown too, and may pass the most that a height can be.
-            roomy_limits(terrain.height_range())?;
-        }
         self.terrains.insert(id, terrain);
         self.put(reshaped)?;
+        self.derive();
+        if change.height_scale.abs() > 1.0 && self.terrains[&id].stack.is_some() {
+            // The sculpting has grown too, and may pass the most that a height can be.
+            roomy_limits(self.terrains[&id].height_range())?;
+        }
         Ok(reframing)
     }
 }

@@ -43,7 +43,6 @@ impl Background {
         Deferred::Running(Job::spawn(on_end, |_| work()))
     }
 
-    #[cfg(test)]
     pub(crate) fn jobs_started(&self) -> u64 {
         locked(&self.shared.tally).started
     }
@@ -66,6 +65,15 @@ pub(crate) enum Deferred<T> {
 }
 
 impl<T> Deferred<T> {
+    /// The value, or else itself again.
+    pub(crate) fn take(mut self) -> Result<T, Self> {
+        self.get();
+        match self {
+            Self::Ready(value) => Ok(value),
+            running => Err(running),
+        }
+    }
+
     /// The value, if it is there. The work can fail only by a bug or a lost device, and then this panics as the work did.
     pub(crate) fn get(&mut self) -> Option<&T> {
         if let Self::Running(job) = self {

@@ -13,12 +13,15 @@ pub(crate) enum Geometry {
     Indexed(wgpu::Buffer, wgpu::IndexFormat),
     /// This many of the first indices in a buffer of u32.
     FirstIndices(wgpu::Buffer, u32),
+    /// These of the indices in a buffer of u16.
+    SomeIndices(wgpu::Buffer, Range<u32>),
 }
 
 impl Geometry {
     pub(crate) fn corner_count(&self) -> u32 {
         match self {
             Self::Vertices(count) | Self::FirstIndices(_, count) => *count,
+            Self::SomeIndices(_, range) => range.len() as u32,
             Self::Indexed(indices, format) => (indices.size() / u64::from(format.byte_size())) as u32,
         }
     }
@@ -54,10 +57,11 @@ impl Draw {
             pass.set_vertex_buffer(slot, buffer.slice(..));
         }
         let corners = 0..self.geometry.corner_count();
-        let (indices, format) = match &self.geometry {
+        let (indices, format, corners) = match &self.geometry {
             Geometry::Vertices(_) => return pass.draw(corners, self.instances.clone()),
-            Geometry::Indexed(indices, format) => (indices, *format),
-            Geometry::FirstIndices(indices, _) => (indices, wgpu::IndexFormat::Uint32),
+            Geometry::Indexed(indices, format) => (indices, *format, corners),
+            Geometry::SomeIndices(indices, range) => (indices, wgpu::IndexFormat::Uint16, range.clone()),
+            Geometry::FirstIndices(indices, _) => (indices, wgpu::IndexFormat::Uint32, corners),
         };
         pass.set_index_buffer(indices.slice(..), format);
         pass.draw_indexed(corners, 0, self.instances.clone());

@@ -155,7 +155,7 @@ impl Pipelines {
     }
 
     /// The variant with these defs. While that is being compiled, it gives the fullest variant that has only some of them.
-    pub(super) fn get(&mut self, defs: Defs<'_>) -> Option<wgpu::RenderPipeline> {
+    pub(crate) fn get(&mut self, defs: Defs<'_>) -> Option<wgpu::RenderPipeline> {
         let wanted: Vec<_> = defs.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| *name).collect();
         let variant = self.variants.entry(wanted.clone()).or_insert_with_key(|defs| {
             let compiler = self.compiler.clone();

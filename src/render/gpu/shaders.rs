@@ -46,6 +46,8 @@ const LIBRARY: &[ShaderFile] = &[
     shader_file!("lib/ground"),
     shader_file!("lib/river"),
     shader_file!("lib/paint"),
+    shader_file!("lib/road"),
+    shader_file!("lib/hats"),
     shader_file!("lib/material"),
     shader_file!("lib/finish"),
     shader_file!("lib/aids"),

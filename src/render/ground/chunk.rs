@@ -90,6 +90,7 @@ impl Drop for Chunk {
 /// A chunk's paint, which is renewed apart from its shape.
 pub(crate) struct PaintTexture {
     pub texture: wgpu::TextureView,
+    pub roads: wgpu::TextureView,
     pub group: wgpu::BindGroup,
     /// Those that it has any of.
     pub classes: Vec<u8>,
@@ -99,21 +100,31 @@ impl PaintTexture {
     pub(super) fn new(gpu: &Gpu, group_layout: &wgpu::BindGroupLayout, paint: &ChunkPaint) -> Self {
         let texture = gpu.writable_texture("chunk paint", paint.size.as_uvec2(), wgpu::TextureFormat::Rgba32Uint);
         gpu.write_texels(&texture, SampleRect { min: IVec2::ZERO, max: paint.size }, &paint.cells, paint.size.x);
+        let size = if paint.roads.is_empty() { IVec2::ONE } else { paint.size + 1 };
+        let roads = gpu.writable_texture("chunk roads", size.as_uvec2(), wgpu::TextureFormat::Rgba32Uint);
+        if !paint.roads.is_empty() {
+            gpu.write_texels(&roads, SampleRect { min: IVec2::ZERO, max: size }, &paint.roads, size.x);
+        }
         Self {
-            group: gpu.group("chunk paint", group_layout, vec![wgpu::BindingResource::TextureView(&texture)]),
+            group: gpu.group(
+                "chunk paint",
+                group_layout,
+                [&texture, &roads].map(wgpu::BindingResource::TextureView).into(),
+            ),
             texture,
+            roads,
             classes: paint.classes.clone(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let texture = self.texture.texture();
-        16 * (texture.width() * texture.height()) as usize
+        [&self.texture, &self.roads].map(|it| 16 * (it.texture().width() * it.texture().height()) as usize).iter().sum()
     }
 }
 
 impl Drop for PaintTexture {
     fn drop(&mut self) {
         self.texture.texture().destroy();
+        self.roads.texture().destroy();
     }
 }

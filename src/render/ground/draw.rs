@@ -49,7 +49,7 @@ impl GroundLayouts {
                     bindings::FILTERING,
                 ],
             ),
-            chunk: gpu.layout("chunk paint", &[bindings::sampled(wgpu::TextureSampleType::Uint)]),
+            chunk: gpu.layout("chunk paint", &[bindings::sampled(wgpu::TextureSampleType::Uint); 2]),
             shadow: shadow::layout(gpu),
             placement: gpu.layout("terrain placement", &[bindings::UNIFORM]),
         }
@@ -87,6 +87,8 @@ pub(crate) struct GroundParts {
 pub(crate) struct TerrainDraw<'a> {
     pub shown: ShownTerrain<'a>,
     pub parts: GroundParts,
+    /// It changes whenever any of its chunks does.
+    pub revision: u64,
     pub shadow_group: &'a wgpu::BindGroup,
     /// Binds the terrain's `Placement` alone, for things that stand on it.
     pub placement_group: &'a wgpu::BindGroup,
@@ -102,6 +104,15 @@ impl TerrainDraw<'_> {
     pub(crate) fn ground_geometry(&self, chunk: &Chunk) -> Geometry {
         let indices = chunk.indices.as_ref().unwrap_or_else(|| &self.shared_indices[&chunk.rect.size()]);
         Geometry::Indexed(indices.clone(), wgpu::IndexFormat::Uint16)
+    }
+
+    /// A buffer with the shader's `Chunk` for each of these.
+    pub(crate) fn chunk_instances<'c>(&self, gpu: &Gpu, chunks: impl Iterator<Item = &'c Chunk>) -> wgpu::Buffer {
+        let instance = |chunk: &Chunk| ChunkInstance {
+            first: (chunk.rect.min << i32::from(chunk.level)).extend(chunk.level.into()),
+            decals: self.decals.mask(chunk.bounds),
+        };
+        gpu.buffer("chunk instances", wgpu::BufferUsages::VERTEX, &Vec::from_iter(chunks.map(instance)))
     }
 
     /// A draw for each mesh that `meshes_of` gives for the chunks in view. A mesh is its vertices and its triangles.
@@ -122,12 +133,7 @@ impl TerrainDraw<'_> {
             return Vec::new();
         }
         meshes.sort_by_cached_key(|(chunk, _)| chunk.bounds.centre().distance(self.shown.eye) as u64);
-        let instance = |chunk: &Chunk| ChunkInstance {
-            first: (chunk.rect.min << i32::from(chunk.level)).extend(chunk.level.into()),
-            decals: self.decals.mask(chunk.bounds),
-        };
-        let instances: Vec<_> = meshes.iter().map(|(chunk, _)| instance(chunk)).collect();
-        let instances = gpu.buffer("chunk instances", wgpu::BufferUsages::VERTEX, &instances);
+        let instances = self.chunk_instances(gpu, meshes.iter().map(|(chunk, _)| *chunk));
         let draws = (0..).zip(meshes).map(|(index, (_, (node, (vertices, geometry))))| Draw {
             groups: vec![self.ground_group.clone(), self.shadow_group.clone(), self.paints[node].group.clone()],
             buffers: vec![vertices, instances.clone()],

@@ -85,7 +85,11 @@ impl Look {
         let is_crisp = material.finish == Finish::Road || material.sets.is_none();
         Self {
             colour: colour.extend(material.roughness * if set.is_some() { 1.0 } else { plain_roughness }),
-            per_mean: set.map_or(Vec3::ONE, |set| set.mean.max(Vec3::splat(1e-4)).recip()).extend(is_crisp.into()),
+            per_mean: set.map_or(Vec3::ONE, |set| set.mean.max(Vec3::splat(1e-4)).recip()).extend(if is_crisp {
+                1.0
+            } else {
+                -f32::from(material.has_direction())
+            }),
             placing: across(material).extend(material.sharpness).extend(coarser),
             variation,
         }

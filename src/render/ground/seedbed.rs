@@ -1,5 +1,7 @@
-//! A chunk's ground as ground cover needs it. Only the chunks near the eye ever put it on the GPU.
+//! A chunk's ground as ground cover and Einstein detail need it. Only the chunks near the eye ever put it on the GPU.
 
+use crate::terrain::query::surface::on_triangles;
+use glam::DVec2;
 use std::cell::OnceCell;
 
 use glam::{IVec2, Vec2};
@@ -30,6 +32,25 @@ impl Seedbed {
     pub(crate) fn height_near(&self, place: Vec2) -> f32 {
         let sample = place.round().as_ivec2().clamp(IVec2::ZERO, self.rect.size() - 1);
         self.vertices[self.rect.index_of(self.rect.min + sample)].height
+    }
+
+    /// The lowest and the highest ground of a square, unless that is off the chunk. It is given in the terrain's samples,
+    /// and lies either on whole cells or within one.
+    pub(crate) fn height_range(&self, corner: DVec2, cells: f64) -> Option<[f32; 2]> {
+        let first = corner.floor().as_ivec2();
+        if !self.rect.holds(first + 1) {
+            return None;
+        }
+        let height = |sample| self.vertices[self.rect.index_of(sample)].height;
+        let range = |[low, high]: [f32; 2], height: f32| [low.min(height), high.max(height)];
+        if cells >= 1.0 {
+            let samples = SampleRect { min: first, max: first + cells as i32 + 1 }.within(self.rect);
+            return Some(samples.squares(1).map(height).fold([f32::MAX, f32::MIN], range));
+        }
+        let steps = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
+        let cell = steps.map(|step| f64::from(height(first + step)));
+        let heights = steps.map(|step| on_triangles(cell, corner.fract_gl() + step.as_dvec2() * cells) as f32);
+        Some(heights.into_iter().fold([f32::MAX, f32::MIN], range))
     }
 
     pub(crate) fn texture(&self, gpu: &Gpu) -> &wgpu::TextureView {

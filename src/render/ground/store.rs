@@ -46,6 +46,7 @@ struct GroundUniform {
 /// What the GPU holds of one terrain.
 struct GpuTerrain {
     layout: Layout,
+    revision: u64,
     chunks: BTreeMap<Node, Chunk>,
     paints: BTreeMap<Node, PaintTexture>,
     shadow: TerrainShadow,
@@ -62,6 +63,7 @@ impl GpuTerrain {
         let uniform = gpu.buffer("ground", BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[GroundUniform::zeroed()]);
         Self {
             layout,
+            revision: 0,
             chunks: BTreeMap::new(),
             paints: BTreeMap::new(),
             shadow: TerrainShadow::new(gpu, &layouts.shadow),
@@ -194,6 +196,7 @@ impl GroundStore {
             let layout = update.layout;
             let terrain = terrains.entry(id).or_insert_with(|| GpuTerrain::new(gpu, layouts, layout));
             terrain.layout = layout;
+            terrain.revision += u64::from(!update.meshes.is_empty() || !update.paints.is_empty());
             terrain.shadow.install(gpu, &layouts.shadow, layout.spacing_m, &update.shades);
             terrain.chunks.retain(|node, _| update.nodes.contains(node));
             terrain.paints.retain(|node, _| update.nodes.contains(node));
@@ -249,6 +252,7 @@ impl GroundStore {
             draws.push(TerrainDraw {
                 shown,
                 parts,
+                revision: terrain.revision,
                 ground_group: terrain.ground_group(gpu, layouts, layers, sampler),
                 shadow_group: &terrain.shadow.group,
                 placement_group: &terrain.placement_group,

@@ -3,6 +3,7 @@
 //! To add one, write a file like `sky.rs` and its shader, and add it to the list below.
 
 mod cover;
+mod detail;
 mod markers;
 mod mirror;
 mod plant_detail;
@@ -22,6 +23,7 @@ pub(super) fn all(setup: &Setup<'_>) -> Vec<Box<dyn Pass>> {
         // What hides the ground comes before it, and the sky last, so that little is shaded in vain.
         Box::new(props::Props::new(setup)),
         Box::new(scatter::Scatter::new(setup)),
+        Box::new(detail::Detail::new(setup)),
         Box::new(terrain::Terrain::new(setup)),
         Box::new(cover::Cover::new(setup)),
         Box::new(sky::Sky::new(setup)),

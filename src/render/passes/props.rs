@@ -29,11 +29,17 @@ struct Instance {
 
 impl Instance {
     fn of(instance: &SceneInstance, body: &Body, view: &View) -> Option<Self> {
-        let solid = instance.entity.solid.as_ref()?;
-        let selected = view.selection.contains(&instance.entity.id);
+        let solid = instance.solid()?;
+        let selected = instance.feature.is_none() && view.selection.contains(&instance.entity.id);
         // In the order of the shader's bits.
-        let switches =
-            [solid.receives_shadows, solid.own_material, selected, body.stand_in, solid.texture_set.is_some()];
+        let switches = [
+            solid.receives_shadows,
+            solid.own_material,
+            selected,
+            body.stand_in,
+            solid.texture_set.is_some(),
+            instance.entity.block().is_some(),
+        ];
         let offset = instance.pose.position - view.camera.eye;
         let matrix = DMat4::from_scale_rotation_translation(body.scale, instance.pose.rotation, offset);
         let material = solid.material_for(&body.model);
@@ -126,8 +132,7 @@ impl Pass for Props {
             // What is smaller than a texel would only flicker.
             let within =
                 frame.scene.meeting(|bounds| bounds.half().length() > 0.5 * view.texel_m && view.frustum.sees(bounds));
-            let casters =
-                within.filter(|instance| instance.entity.solid.as_ref().is_some_and(|solid| solid.casts_shadows));
+            let casters = within.filter(|instance| instance.solid().is_some_and(|solid| solid.casts_shadows));
             let groups = by_model(casters, frame.view, frame.models);
             self.add(frame, &groups, Some(layer));
         }

@@ -37,15 +37,7 @@ impl Pass for Terrain {
     fn prepare(&mut self, frame: &mut Frame<'_>) {
         for terrain in frame.terrains {
             let parts = terrain.parts;
-            let defs = [
-                frame.sea_def(),
-                frame.casters_def(),
-                ("DETAIL", parts.detail),
-                ("DECALS", parts.decals),
-                ("AIDS", parts.aids),
-                ("EXTRA_AIDS", parts.extra_aids),
-                ("REFERENCE", parts.image),
-            ];
+            let defs = frame.ground_defs(terrain);
             frame.draws.has_surface_marks |= parts.aids;
 
             let ground = terrain.chunk_draws(frame.gpu, &frame.frustum, |chunk| {

@@ -6,7 +6,7 @@ use std::sync::mpsc::channel;
 use super::look::{ground, plan};
 use super::*;
 
-fn make_interactive(studio: &mut Studio) -> Arc<AtomicU64> {
+pub(super) fn make_interactive(studio: &mut Studio) -> Arc<AtomicU64> {
     let wakes = Arc::new(AtomicU64::new(0));
     let counted = wakes.clone();
     studio.renderer = Renderer::interactive(GPU.clone(), move || {
@@ -16,7 +16,7 @@ fn make_interactive(studio: &mut Studio) -> Arc<AtomicU64> {
     wakes
 }
 
-fn settled_picture(studio: &mut Studio, shot: &Shot) -> Vec<[u8; 4]> {
+pub(super) fn settled_picture(studio: &mut Studio, shot: &Shot) -> Vec<[u8; 4]> {
     studio.draw(shot);
     while !studio.renderer.is_settled() {
         studio.renderer.background.wait_until_idle();

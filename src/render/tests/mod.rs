@@ -1,3 +1,4 @@
+mod detail;
 mod interactive;
 mod look;
 mod materials;

@@ -44,6 +44,12 @@ impl Asset {
         self.glb.as_deref().map_or_else(read, |glb| Ok(Cow::Borrowed(glb)))
     }
 
+    /// Its file as the engine reads it.
+    pub(crate) fn engine_file(&self) -> Result<Cow<'_, [u8]>, FileError> {
+        let read = || read_for_project(self.id, &self.source).map(|(glb, _)| Cow::Owned(glb));
+        self.glb.as_deref().map_or_else(read, |glb| Ok(Cow::Borrowed(glb)))
+    }
+
     /// A model as its file has it.
     pub(crate) fn without_settings(&self) -> Result<Arc<Model>, FileError> {
         match self.model() {

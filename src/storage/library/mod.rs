@@ -289,12 +289,13 @@ impl AssetLibrary {
         }
     }
 
-    /// The built-in model that a script means. Scripts name a project's own birch or grass so too, and
+    /// The built-in model that a script means. Scripts name a project's own birch, grass or fence so too, and
     /// that comes first.
     pub(crate) fn builtin_named(&self, wanted: &str) -> Option<BuiltinModel> {
+        use BuiltinModel::{Birch, Fence, Grass, Lamp, Wall};
         let is_taken = || self.imported().iter().any(|asset| asset.name == wanted);
         BuiltinModel::named(wanted)
-            .filter(|builtin| !matches!(builtin, BuiltinModel::Birch | BuiltinModel::Grass) || !is_taken())
+            .filter(|builtin| !matches!(builtin, Birch | Grass | Fence | Wall | Lamp) || !is_taken())
     }
 
     /// `None` for a mesh that cannot be resolved.

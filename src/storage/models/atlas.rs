@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{UVec2, Vec2, Vec3, uvec2};
 use image::{Rgb, RgbImage, imageops};
 
+use crate::assets::material::Material;
 use crate::assets::model::{Model, Part, Texture, Vertex};
 
 /// The engine scales a larger texture down to this.
@@ -56,7 +57,7 @@ fn mean_pixel(texture: &Texture, alpha_cutoff: f32) -> [u8; 3] {
 }
 
 /// A JPEG has no alpha. What was cut out takes the colour of the rest, and not the black that often hides there.
-pub(super) fn opaque(texture: &Texture, alpha_cutoff: f32) -> RgbImage {
+pub(crate) fn opaque(texture: &Texture, alpha_cutoff: f32) -> RgbImage {
     let [width, height] = texture.size;
     let fill = mean_pixel(texture, alpha_cutoff);
     RgbImage::from_fn(width, height, |x, y| {
@@ -184,4 +185,28 @@ pub(super) fn bake(model: &Model, max_vertices: usize) -> Atlas {
         parts.push(mapped);
     }
     Atlas { picture, parts }
+}
+
+/// A part that looks much the same with no vertex colours. They go into swatches, or tint the texture that it has.
+pub(crate) fn without_vertex_colours(part: &Part) -> Part {
+    let material = part.material.unwrap_or(Material::NEUTRAL);
+    let white = |vertex: &Vertex| Vertex { colour: Vec3::ONE, ..*vertex };
+    if part.texture.is_some() || part.vertices.iter().all(|vertex| vertex.colour == Vec3::ONE) {
+        let material = Material { base_colour: material.base_colour * mean_vertex_colour(part), ..material };
+        return Part { vertices: part.vertices.iter().map(white).collect(), material: Some(material), ..part.clone() };
+    }
+    let Atlas { picture, mut parts } = bake(&Model::new(vec![part.clone()]), usize::MAX);
+    let Mapped { vertices, atlas_uvs, indices } = parts.remove(0);
+    Part {
+        vertices: vertices
+            .iter()
+            .zip(atlas_uvs)
+            .map(|(vertex, uv)| Vertex { uv: uv.into(), ..white(vertex) })
+            .collect(),
+        indices,
+        material: Some(Material { base_colour: Vec3::ONE, ..material }),
+        texture: Some(Texture::from(image::DynamicImage::from(picture)).into()),
+        opacity: part.opacity,
+        ..Part::default()
+    }
 }

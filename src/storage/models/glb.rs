@@ -42,7 +42,7 @@ pub(super) fn take_extension(holder: &mut serde_json::Map<String, Value>, name: 
 }
 
 /// Adds to a top-level list, and returns the index.
-pub(super) fn push(root: &mut Value, list: &str, item: Value) -> usize {
+pub(crate) fn push(root: &mut Value, list: &str, item: Value) -> usize {
     match &mut root[list] {
         Value::Array(items) => items.push(item),
         absent => *absent = Value::Array(vec![item]),
@@ -51,7 +51,7 @@ pub(super) fn push(root: &mut Value, list: &str, item: Value) -> usize {
 }
 
 /// Adds bytes to the one buffer, and returns the index of their view.
-pub(super) fn add_view(root: &mut Value, binary: &mut Vec<u8>, bytes: &[u8]) -> usize {
+pub(crate) fn add_view(root: &mut Value, binary: &mut Vec<u8>, bytes: &[u8]) -> usize {
     let view = serde_json::json!({"buffer": 0, "byteOffset": binary.len(), "byteLength": bytes.len()});
     append_padded(binary, bytes);
     push(root, "bufferViews", view)
@@ -95,16 +95,15 @@ pub(crate) fn split(bytes: &[u8]) -> Result<(Value, &[u8]), ModelError> {
 }
 
 /// The reverse of [`split`]. `binary` is a multiple of four bytes long.
-pub(crate) fn join(root: &Value, binary: &[u8], out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    let mut text = root.to_string().into_bytes();
+pub(crate) fn join(root: &impl serde::Serialize, binary: &[u8], out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    let mut text = serde_json::to_vec(root)?;
     text.resize(text.len().next_multiple_of(4), b' ');
-    let total =
-        u32::try_from(28 + text.len() + binary.len()).map_err(|_| std::io::Error::other("a GLB holds at most 4 GB"))?;
     let size = |bytes: usize| (bytes as u32).to_le_bytes();
+    let binary_header = if binary.is_empty() { Vec::new() } else { [size(binary.len()), *b"BIN\0"].concat() };
+    let total = u32::try_from(20 + text.len() + binary_header.len() + binary.len())
+        .map_err(|_| std::io::Error::other("a GLB holds at most 4 GB"))?;
     let header = [*b"glTF", size(2), total.to_le_bytes(), size(text.len()), *b"JSON"];
-    [header.as_flattened(), &text, &size(binary.len()), b"BIN\0", binary]
-        .into_iter()
-        .try_for_each(|piece| out.write_all(piece))
+    [header.as_flattened(), &text, &binary_header, binary].into_iter().try_for_each(|piece| out.write_all(piece))
 }
 
 /// Adds bytes to a binary chunk, and pads that to a multiple of four bytes.

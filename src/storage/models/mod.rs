@@ -4,7 +4,7 @@
 //! memory (`read`).
 
 mod accessor;
-mod atlas;
+pub(crate) mod atlas;
 pub(crate) mod builtin_file;
 mod draco;
 pub(crate) mod engine_form;

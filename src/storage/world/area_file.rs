@@ -43,7 +43,7 @@ pub(super) fn repeated(level: &Level, id: Uuid) -> Option<(Pose, Json)> {
 fn ground_entity(level: &Level, id: Uuid, key: AreaKey, part: &Terrain) -> Result<Entity, Fault> {
     let (pose, whole) = repeated(level, id).ok_or_else(|| Fault::new("the terrain is gone"))?;
     let mut component = view::component_for(&whole, &part.layout);
-    let is_here = |model: &str| part.scatter.counts_in(key).contains_key(model);
+    let is_here = |model: &str| part.scatter.has_in(key, model);
     let species: Vec<_> = part.surface.species.iter().filter(|species| is_here(&species.model)).collect();
     extension::edit(&mut component, |own| {
         own.set("area", json!({"of": id, "at": key}));

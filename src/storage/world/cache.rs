@@ -1,7 +1,7 @@
 //! The cache of each area's hashes, coarse samples and coarse scatter, under `Saved/Cache`. An entry that is missing or out of date is
 //! worked out again.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -13,12 +13,13 @@ use super::stamp::Contents;
 use crate::grid::AreaKey;
 use crate::level::Entity;
 use crate::terrain::Terrain;
-use crate::terrain::channels::hashing::Sums;
+use crate::terrain::channels::Channel;
+use crate::terrain::provenance::Record;
 use crate::terrain::scatter::{Clump, Counts, Scatter};
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
 
 /// Raise this whenever an entry's bytes change their meaning.
-const VERSION: u64 = 4;
+const VERSION: u64 = 5;
 /// Holds the identity of the last level whose placers were all found standing on their ground.
 const SETTLED: &str = "settled";
 
@@ -32,14 +33,15 @@ impl Inputs {
     pub(super) fn new(entity: &Entity, terrain: &Terrain) -> Self {
         let layout = &terrain.layout;
         let grid = xxh3_64(bytemuck::bytes_of(&[layout.origin_m.x, layout.origin_m.y, layout.spacing_m]));
+        // A live stack's areas are read in another way.
+        let grid = grid ^ (2 * u64::from(entity.extension().features.iter().any(|it| it.kind.is_entry())));
         let stored = entity.stored_features();
         let mut features = HashMap::new();
         for (json, feature) in stored.iter().zip(entity.extension().features.iter()) {
-            let mut keys: Vec<_> =
-                terrain.footprint_of(feature).flat_map(|rect| terrain.areas_in(rect.grown(1))).collect();
+            let mut keys: Vec<_> = feature.footprint(layout).flat_map(|rect| terrain.areas_in(rect.grown(1))).collect();
             keys.sort();
             keys.dedup();
-            let digest = json.digest().to_le_bytes();
+            let digest = (json.digest() ^ u64::from(feature.enabled)).to_le_bytes();
             for key in keys {
                 let chain = features.entry(key).or_insert(grid);
                 *chain = xxh3_64_with_seed(&digest, *chain);
@@ -63,36 +65,63 @@ pub(super) struct Head {
     pub contents: Contents,
     /// The area's hash from [`Inputs`].
     pub inputs: u64,
-    pub sums: Sums,
+    /// Its share of the sync hash, for each of [`Channel::ALL`].
+    pub sums: [u64; Channel::ALL.len()],
+    /// It is zero if the file has none.
+    pub record: Record,
     /// 1 if it holds entities, which are read at opening.
     pub has_entities: u16,
     /// 1 if it holds scatter, and so has a [`Summary`].
     pub has_scatter: u16,
     /// 1 if the file's finished ground is not what its layers and features give.
-    pub is_stale: u32,
+    pub is_stale: u16,
+    /// 1 if it holds owned channels, and so has [`OwnedSums`].
+    pub has_owned: u16,
     pub outline: Outline,
 }
 
 impl Head {
-    pub(super) fn with_mips(terrain: &Terrain, key: AreaKey, contents: Contents, inputs: u64) -> (Self, Box<AreaMips>) {
+    pub(super) fn with_mips(
+        terrain: &Terrain,
+        key: AreaKey,
+        contents: Contents,
+        inputs: u64,
+        record: Option<Record>,
+    ) -> (Self, Box<AreaMips>) {
         let mips = AreaMips::new(terrain, key);
-        let sums = terrain.area_sums(key);
+        let sums = Channel::ALL.map(|channel| terrain.area_sum(key, channel));
+        let record = record.unwrap_or(Record::zeroed());
+        let has_owned = u16::from(!owned_sums(terrain, key).is_empty());
         let outline = mips.outline();
         let has_scatter = u16::from(terrain.scatter.count_in(key) > 0);
-        (Self { contents, inputs, sums, has_entities: 0, has_scatter, is_stale: 0, outline }, mips)
+        (Self { contents, inputs, sums, record, has_owned, has_entities: 0, has_scatter, is_stale: 0, outline }, mips)
     }
+}
+
+/// An area's shares of the sync hash that are not zero, for the owned channels.
+pub(super) type OwnedSums = BTreeMap<Channel, u64>;
+
+pub(super) fn owned_sums(terrain: &Terrain, key: AreaKey) -> OwnedSums {
+    let owned = terrain.channel_list().skip(Channel::ALL.len());
+    owned.map(|channel| (channel, terrain.area_sum(key, channel))).filter(|&(_, sum)| sum != 0).collect()
 }
 
 /// What is kept in memory of an area's scatter.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Summary {
     pub counts: Counts,
+    /// These two are those of a `StoredArea`.
     pub hash: u64,
+    pub identity: u64,
 }
 
 impl Summary {
     pub(super) fn of(scatter: &Scatter, key: AreaKey) -> Self {
-        Self { counts: scatter.counts_in(key).clone(), hash: scatter.hash_in(key) }
+        let hash = scatter.hash_in(key);
+        let grown = scatter.plots(key.cells()).filter(|plot| plot.is_grown());
+        let identity =
+            grown.fold(hash, |chain, plot| xxh3_64_with_seed(&plot.bytes(), chain ^ xxh3_64(plot.model.as_bytes())));
+        Self { counts: scatter.counts_in(key).clone(), hash, identity }
     }
 }
 
@@ -158,7 +187,7 @@ impl Cache {
     pub(super) fn write_scatter(&self, file_name: &str, contents: Contents, scatter: &Scatter, key: AreaKey) {
         if self.0.is_some() && scatter.count_in(key) > 0 {
             let summary = Summary::of(scatter, key);
-            self.write_part(file_name, "clumps", summary.hash, bytemuck::cast_slice(&scatter.record_of(key)));
+            self.write_part(file_name, "clumps", summary.identity, bytemuck::cast_slice(&scatter.record_of(key)));
             self.write_part(file_name, "plants", contents.hash, &serde_json::to_vec(&summary).unwrap_or_default());
         }
     }
@@ -170,7 +199,20 @@ impl Cache {
         serde_json::from_slice(&self.read_part(file_name, "plants", head.contents.hash)?).ok()
     }
 
-    /// `hash` is that of the summary.
+    pub(super) fn write_owned_sums(&self, file_name: &str, contents: Contents, sums: &OwnedSums) {
+        if !sums.is_empty() {
+            self.write_part(file_name, "sums", contents.hash, &serde_json::to_vec(sums).unwrap_or_default());
+        }
+    }
+
+    pub(super) fn owned_sums(&self, file_name: &str, head: &Head) -> Option<OwnedSums> {
+        if head.has_owned == 0 {
+            return Some(OwnedSums::new());
+        }
+        serde_json::from_slice(&self.read_part(file_name, "sums", head.contents.hash)?).ok()
+    }
+
+    /// `hash` is the summary's identity.
     pub(super) fn record(&self, file_name: &str, hash: u64) -> Option<Vec<Clump>> {
         self.read_part(file_name, "clumps", hash).map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
     }
@@ -180,7 +222,7 @@ impl Cache {
         let Some(((folder, to), from)) = self.0.as_ref().zip(self.entry(file_name)).zip(other.entry(file_name)) else {
             return;
         };
-        for extension in ["digest", "plants", "clumps"] {
+        for extension in ["digest", "plants", "clumps", "sums"] {
             let [from, to] = [&from, &to].map(|entry| entry.with_extension(extension));
             fs::read(from).and_then(|bytes| fs::create_dir_all(folder).and_then(|()| fs::write(to, bytes))).ok();
         }

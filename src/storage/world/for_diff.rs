@@ -19,8 +19,8 @@ pub(crate) fn parse(text: &str) -> Result<Level, Fault> {
 fn simplify(entity: &mut Node<'_>) {
     let own = component_mut(entity, "Terrain").and_then(|terrain| terrain.get_mut(extension::KEY));
     if let Some(stored) = own.filter(|own| own.get("area").is_some()).and_then(|own| own.get_mut(layers::KEY)) {
-        for key in layers::STACK_KEYS {
-            stored.remove(key);
+        for key in layers::stack_keys(stored) {
+            stored.remove(&key);
         }
     }
     if entity[extension::KEY].get("streamed").is_none() {

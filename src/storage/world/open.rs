@@ -2,6 +2,7 @@
 //!
 //! Of a streamed terrain it reads only the areas that the cache does not know.
 
+use crate::terrain::network::Refit;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,8 +19,8 @@ use super::view::{self, Edits};
 use super::{
     AreaPaths, Ledger, LedgerState, MAIN, Manifests, OnDisk, areas_folder, main_file, plants, resolved, transaction,
 };
-use crate::grid::AreaKey;
 use crate::grid::paging::locked;
+use crate::grid::{AreaKey, SampleRect};
 use crate::level::arrange::Loose;
 use crate::level::{Entity, Fault, Json, Level, Node, extension, rules};
 use crate::storage::bulk::{self, Bulk};
@@ -56,6 +57,12 @@ impl Opening {
         self.warnings.push(format!("{}: {warning}", self.path.display()));
     }
 
+    fn warn_of_deriving(&mut self, areas: String) {
+        self.warn(format!(
+            "the stored ground no longer matched its layers and features, and was derived again in {areas}"
+        ));
+    }
+
     fn streamed(&mut self, mut entity: Entity, manifest: Manifest) -> Result<Loose, Fault> {
         let (layout, limits) = rules::terrain_shape(entity.component("Terrain").unwrap_or(&Node::Null))?;
         let areas = entity
@@ -82,10 +89,7 @@ impl Opening {
             found.iter().filter(|(_, found)| found.originals.is_some()).map(|(key, _)| key).collect();
         self.stale.extend(rederived.iter().chain(&restored).map(|&&key| (entity.id, key)));
         if !rederived.is_empty() {
-            let names = listed(rederived.iter().map(|key| key.name()));
-            self.warn(format!(
-                "the stored ground no longer matched its layers and features, and was derived again in {names}"
-            ));
+            self.warn_of_deriving(listed(rederived.iter().map(|key| key.name())));
         }
         if !restored.is_empty() {
             let names = listed(restored.iter().map(|key| key.name()));
@@ -116,7 +120,7 @@ impl Opening {
         let Found { besides_samples, originals, engine_edits } = found;
         // A merge as text may have dropped a model from the main file's list, while this area has some.
         let is_unlisted = |model: &str| entity.extension().scatter.iter().all(|known| known.model != model);
-        let is_here = |model: &str| terrain.scatter.counts_in(key).contains_key(model);
+        let is_here = |model: &str| terrain.scatter.has_in(key, model);
         let unlisted: Vec<_> = besides_samples
             .ground
             .extension()
@@ -185,10 +189,24 @@ impl Opening {
         let stored = Level::read(header, stand_in::with_parents(entities)?)?;
 
         let mut level = stored.clone();
+        let mut outdated = BTreeSet::new();
         for (&id, manifest) in &self.manifests {
             let Some(terrain) = level.terrain_mut(id) else { continue };
+            terrain.drop_orphans();
+            outdated.extend(
+                terrain
+                    .derivation
+                    .stale()
+                    .iter()
+                    .flat_map(|&rect| terrain.areas_in(SampleRect { max: rect.max - 1, ..rect }))
+                    .map(|key| (id, key)),
+            );
             // Features reach into areas that have no file only after a merge.
-            let reached = terrain.features().iter().flat_map(|feature| terrain.footprint_of(feature));
+            let reached = terrain
+                .features()
+                .iter()
+                .filter(|feature| !feature.kind.is_entry())
+                .flat_map(|feature| terrain.footprint_of(feature));
             let parts = reached.flat_map(|rect| terrain.areas_in(rect).into_iter().map(move |key| (key, rect)));
             let unfiled = parts.filter(|(key, _)| !manifest.files.contains(key));
             terrain.recompose(unfiled.map(|(key, rect)| rect.within(key.cells().corners())).collect());
@@ -197,9 +215,16 @@ impl Opening {
             level = patch::apply_embedded(&level, &pending)
                 .map_err(|fault| fault.inside("pending").inside(extension::KEY))?;
         }
+        level.derive();
         for (id, edits) in std::mem::take(&mut self.view_edits) {
             self.take_view_edits(&mut level, id, edits)?;
         }
+        level.derive();
+        let untold = Vec::from_iter(outdated.difference(&self.stale).map(|(_, key)| key.name()));
+        if !untold.is_empty() {
+            self.warn_of_deriving(self::listed(untold.into_iter()));
+        }
+        self.stale.extend(outdated);
         for &id in self.manifests.keys() {
             let changed = level.terrains()[&id].areas_changed_since(&stored.terrains()[&id]);
             self.stale.extend(changed.into_iter().map(|key| (id, key)));
@@ -275,6 +300,10 @@ impl Opening {
 
     /// Stands every placer on its ground. In a world that reads their areas, so the cache remembers a level that passed.
     fn settle(&mut self, level: &mut Level) -> Result<(), Fault> {
+        // A path that was changed as text has the fit of its old course.
+        if level.fit_paths(&Default::default(), Refit::All)? {
+            level.derive();
+        }
         let identity = (level.has_placers() && !self.manifests.is_empty()).then(|| level.identity());
         if identity.as_ref().is_some_and(|identity| self.cache.is_settled(identity)) {
             return Ok(());

@@ -12,6 +12,7 @@ struct StoredPlants {
     store: Arc<Store>,
     key: AreaKey,
     hash: u64,
+    identity: u64,
     page: Arc<Page<Vec<Plot>>>,
 }
 
@@ -21,16 +22,29 @@ impl StoredArea for StoredPlants {
     }
 
     fn record(&self) -> Option<Vec<Clump>> {
-        self.store.record(self.key, self.hash)
+        self.store.clumps(self.key, self.identity)
     }
 
     fn hash(&self) -> u64 {
         self.hash
     }
+
+    fn identity(&self) -> u64 {
+        self.identity
+    }
 }
 
-pub(super) fn attach(scatter: &mut Scatter, store: &Arc<Store>, key: AreaKey, Summary { counts, hash }: Summary) {
+pub(super) fn attach(
+    scatter: &mut Scatter,
+    store: &Arc<Store>,
+    key: AreaKey,
+    Summary { counts, hash, identity }: Summary,
+) {
     if !counts.is_empty() {
-        scatter.attach(key, counts, Arc::new(StoredPlants { store: store.clone(), key, hash, page: Arc::default() }));
+        scatter.attach(
+            key,
+            counts,
+            Arc::new(StoredPlants { store: store.clone(), key, hash, identity, page: Arc::default() }),
+        );
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, MutexGuard, Weak};
 use rayon::prelude::*;
 use uuid::Uuid;
 
-use super::cache::{Cache, Head, Inputs};
+use super::cache::{Cache, Head, Inputs, owned_sums};
 use super::manifest::Manifest;
 use super::stamp::Contents;
 use super::transaction::{self, Transaction};
@@ -45,6 +45,11 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
     });
     let changed = comparable.map(|(last, was, manifest)| {
         let mut changed = terrain.areas_changed_since(was);
+        if terrain.is_live() || was.is_live() {
+            let has_new_record =
+                |&key: &AreaKey| terrain.record_in(terrain.cells_in(key)) != was.record_in(was.cells_in(key));
+            changed.extend(terrain.all_areas().into_iter().filter(has_new_record));
+        }
         changed.extend(last.stale.iter().filter(|(of, _)| *of == id).map(|(_, key)| key));
         changed.extend(manifest.files.iter().filter(|&&key| {
             let name = manifest.file_name(key);
@@ -64,7 +69,11 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
         let is_needed = || {
             let is_added = terrain.areas().is_some_and(|areas| areas.added.contains(&key));
             let is_planted = terrain.scatter.count_in(key) > 0;
-            !entity.extension().sparse || is_added || is_planted || !terrain.is_unwritten(key)
+            !entity.extension().sparse
+                || is_added
+                || is_planted
+                || terrain.record_in(terrain.cells_in(key)).is_some()
+                || !terrain.is_unwritten(key)
         };
         if is_kept || is_needed() {
             actions.insert(
@@ -122,6 +131,12 @@ impl Ledger {
     /// written since it was read, and keeps other writers waiting until the save is committed or dropped. `cache` is
     /// the folder of the caches of all levels.
     pub(crate) fn stage(&self, level: &Level, path: &Path, cache: Option<PathBuf>) -> Result<Saving<'_>, FileError> {
+        // Half-derived ground is never written as finished.
+        let level = &mut level.clone();
+        if !level.is_derived() {
+            level.derive_and_settle().map_err(|fault| FileError::new(path, fault))?;
+        }
+        let level = &*level;
         let own = resolved(path);
         let state = locked(&self.0);
         let lock = FolderLock::take(atomic::folder_of(&own))?;
@@ -256,7 +271,9 @@ impl OnDisk {
         transaction.add_copy(&companion_name(&name), &file)?;
         let contents = contents_of(&file)?;
         self.cache.write_scatter(&name, contents, &terrain.scatter, key);
-        self.cache.write(&name, &Head::with_mips(terrain, key, contents, plan.inputs.of(terrain, key)));
+        self.cache.write_owned_sums(&name, contents, &owned_sums(terrain, key));
+        let record = terrain.record_in(terrain.cells_in(key));
+        self.cache.write(&name, &Head::with_mips(terrain, key, contents, plan.inputs.of(terrain, key), record));
         Ok(Some((name, Added { contents, is_copy: false })))
     }
 }

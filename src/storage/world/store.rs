@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::AreaPaths;
 use super::area_file::{self, AreaContents};
-use super::cache::{Cache, Head, Inputs, Summary};
+use super::cache::{Cache, Head, Inputs, OwnedSums, Summary, owned_sums};
 use super::manifest::Manifest;
 use super::stamp::{Contents, Stamp};
 use crate::grid::paging::{Page, Pageable, Spilled, locked};
@@ -20,8 +20,9 @@ use crate::storage::bulk::Bulk;
 use crate::storage::layers::StoredTerrain;
 use crate::storage::{FileError, companion, level_file, text};
 use crate::terrain::Terrain;
-use crate::terrain::channels::hashing::Sums;
-use crate::terrain::scatter::{Clump, Scatter};
+use crate::terrain::channels::Channel;
+use crate::terrain::provenance::Record;
+use crate::terrain::scatter::{Clump, Scatter, model_of};
 use crate::terrain::stack::Layers;
 use crate::terrain::stack::features::Feature;
 use crate::terrain::stream::area_mips::{AreaMips, Outline};
@@ -51,6 +52,8 @@ struct AreaFile {
     /// If the engine has saved the file, the entities that it changed, as they were before.
     originals: Option<HashMap<Uuid, Json>>,
     head: OnceLock<Box<Head>>,
+    /// It is set whenever the head is.
+    owned_sums: OnceLock<OwnedSums>,
     trouble: OnceLock<AreaError>,
 }
 
@@ -83,9 +86,19 @@ impl Pageable for Terrain {
 
 impl AreaFile {
     fn open(name: String, path: PathBuf, inputs: u64, cache: Cache) -> Self {
-        let (source, head, trouble) = Default::default();
-        let mut file =
-            Self { stamp: Stamp::of(&path).ok(), name, path, inputs, source, cache, originals: None, head, trouble };
+        let (source, head, owned_sums, trouble) = Default::default();
+        let mut file = Self {
+            stamp: Stamp::of(&path).ok(),
+            name,
+            path,
+            inputs,
+            source,
+            cache,
+            originals: None,
+            head,
+            owned_sums,
+            trouble,
+        };
         match file.find_source() {
             Ok(source) => file.source = Some(source).into(),
             Err(error) => file.fail(error),
@@ -100,7 +113,10 @@ impl AreaFile {
         }
         if let Some(mut head) = self.cache.head(&self.name).filter(|head| head.inputs == self.inputs) {
             let known = head.contents.stamp;
-            if head.contents.are_in(&self.path) {
+            if let Some(sums) = self.cache.owned_sums(&self.name, &head)
+                && head.contents.are_in(&self.path)
+            {
+                self.owned_sums = sums.into();
                 if head.contents.stamp != known {
                     self.cache.restamp(&self.name, head.contents);
                 }
@@ -197,7 +213,7 @@ impl Store {
         self.contents(key).map(|(_, scatter)| scatter)
     }
 
-    pub(super) fn record(&self, key: AreaKey, hash: u64) -> Option<Vec<Clump>> {
+    pub(super) fn clumps(&self, key: AreaKey, hash: u64) -> Option<Vec<Clump>> {
         let file = self.files.get(&key).filter(|file| file.trouble.get().is_none())?;
         file.cache.record(&file.name, hash)
     }
@@ -208,7 +224,7 @@ impl Store {
         let file = self.files.get(&key)?;
         let known =
             self.head(key).filter(|head| head.has_entities == 0).and_then(|it| file.cache.summary(&file.name, it));
-        let is_listed = |model: &String| listed.iter().any(|species| species.model == *model);
+        let is_listed = |model: &String| listed.iter().any(|species| species.model == model_of(model));
         if let Some(summary) = known.filter(|summary| summary.counts.keys().all(is_listed)) {
             return Some((summary, None));
         }
@@ -224,12 +240,19 @@ impl Store {
                 }
                 _ => None,
             };
-            let (mut head, mips) =
-                Head::with_mips(&terrain, key, contents.unwrap_or_else(bytemuck::Zeroable::zeroed), file.inputs);
+            let (mut head, mips) = Head::with_mips(
+                &terrain,
+                key,
+                contents.unwrap_or_else(bytemuck::Zeroable::zeroed),
+                file.inputs,
+                terrain.derivation.record,
+            );
+            let sums = file.owned_sums.get_or_init(|| owned_sums(&terrain, key));
             head.has_entities = u16::from(!found.besides_samples.entities.is_empty());
             head.has_scatter = u16::from(scatter.count() > 0);
             head.is_stale = is_stale.into();
             if contents.is_some() {
+                file.cache.write_owned_sums(&file.name, head.contents, sums);
                 file.cache.write(&file.name, &(head, mips));
             }
             file.head.set(head.into()).ok();
@@ -319,8 +342,21 @@ impl AreaStore for Store {
         cached.or_else(|| Some(AreaMips::new(&*self.area(key).filter(|_| self.trouble(key).is_none())?, key)))
     }
 
-    fn sums(&self, key: AreaKey) -> Option<Sums> {
-        self.head(key).map(|head| head.sums)
+    fn sum(&self, key: AreaKey, channel: Channel) -> u64 {
+        let sum = match Channel::ALL.iter().position(|&it| it == channel) {
+            Some(index) => self.head(key).map(|head| head.sums[index]),
+            None => self.files.get(&key).and_then(|file| file.owned_sums.get()?.get(&channel).copied()),
+        };
+        sum.unwrap_or(0)
+    }
+
+    fn identity(&self, key: AreaKey) -> Option<u64> {
+        let head = self.head(key).filter(|head| head.contents.hash != 0 && self.trouble(key).is_none())?;
+        Some(head.contents.hash ^ head.inputs)
+    }
+
+    fn record(&self, key: AreaKey) -> Option<Record> {
+        self.head(key).map(|head| head.record).filter(|record| *record != bytemuck::Zeroable::zeroed())
     }
 
     fn pin(&self, key: AreaKey) {

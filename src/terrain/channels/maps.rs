@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::owned::Owned;
 use super::plane::{ChannelSample, Plane, with_typed_map};
 use super::table::{Channel, ID_LIMIT, MergeGroup, TypedChannel};
 use crate::grid::{SampleRect, TileMap};
 use crate::terrain::Terrain;
 use crate::terrain::stack::Stack;
+use crate::terrain::stack::features::EntryKey;
 
 /// A terrain's maps for the channels beside the stack. A channel has none until something writes it.
 #[derive(Clone, Default)]
@@ -20,6 +22,24 @@ impl ChannelMaps {
     /// The channels that have a map.
     pub(crate) fn channels(&self) -> BTreeSet<Channel> {
         self.0.keys().copied().collect()
+    }
+
+    /// Those of them that are not derived.
+    pub(crate) fn authored(&self) -> BTreeSet<Channel> {
+        self.0.keys().copied().filter(|channel| !channel.is_derived()).collect()
+    }
+
+    /// It is all zeros if it was never written. `T` must be the type of that kind's samples.
+    pub(crate) fn owned<T: ChannelSample>(&self, kind: Owned, key: EntryKey) -> &TileMap<T> {
+        self.0.get(&Channel::Owned(kind, key)).map_or(kind.zeros(), |map| &**map).as_map()
+    }
+
+    pub(crate) fn insert(&mut self, channel: Channel, map: Box<dyn Plane>) {
+        self.0.insert(channel, map);
+    }
+
+    pub(crate) fn retain(&mut self, keeps: impl Fn(Channel) -> bool) {
+        self.0.retain(|&channel, _| keeps(channel));
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Channel, &dyn Plane)> {
@@ -51,7 +71,8 @@ pub(crate) enum MapId {
 }
 
 impl MapId {
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
+    /// All but those of owned channels.
+    fn fixed() -> impl Iterator<Item = Self> {
         let derived = [
             Self::FinishedHeights,
             Self::FinishedPaint,
@@ -71,16 +92,17 @@ impl MapId {
     }
 
     /// A number that no other map of a terrain has.
-    pub(crate) fn tag(self) -> u8 {
-        match self {
-            Self::Channel(channel) => channel.id(),
-            Self::FinishedHeights => ID_LIMIT,
-            Self::FinishedPaint => ID_LIMIT + 1,
-            Self::Shaped => ID_LIMIT + 2,
-            Self::Covering => ID_LIMIT + 3,
-            Self::FinishedWeights => ID_LIMIT + 4,
-            Self::Shoulders => ID_LIMIT + 5,
-        }
+    pub(crate) fn tag(self) -> u64 {
+        let beyond_channels = match self {
+            Self::Channel(channel) => return channel.tag(),
+            Self::FinishedHeights => 0,
+            Self::FinishedPaint => 1,
+            Self::Shaped => 2,
+            Self::Covering => 3,
+            Self::FinishedWeights => 4,
+            Self::Shoulders => 5,
+        };
+        u64::from(ID_LIMIT) + beyond_channels
     }
 }
 
@@ -134,13 +156,24 @@ impl Terrain {
         map.expect("the stack's layers are written through `Terrain::edit`").as_map_mut()
     }
 
+    /// As [`Self::channel_mut`], for an owned channel.
+    pub(crate) fn owned_mut<T: ChannelSample>(&mut self, kind: Owned, key: EntryKey) -> &mut TileMap<T> {
+        self.channel_mut(TypedChannel { channel: Channel::Owned(kind, key), default: T::zeroed() })
+    }
+
+    /// The names of the maps that it may hold.
+    pub(crate) fn map_ids(&self) -> impl Iterator<Item = MapId> + use<> {
+        let owned = self.maps.0.keys().filter(|channel| matches!(channel, Channel::Owned(..)));
+        MapId::fixed().chain(Vec::from_iter(owned.copied().map(MapId::Channel)))
+    }
+
     pub(crate) fn has_erosion_maps(&self) -> bool {
         self.maps.0.keys().any(|channel| channel.group() == MergeGroup::Erosion)
     }
 
     /// Every map that it holds.
     pub(crate) fn all_maps(&self) -> impl Iterator<Item = (MapId, &dyn Plane)> {
-        MapId::all().filter_map(|id| Some((id, self.map(id)?)))
+        self.map_ids().filter_map(|id| Some((id, self.map(id)?)))
     }
 
     /// Tight rectangles around the ground on which two maps differ.
@@ -157,7 +190,8 @@ impl Terrain {
             && (std::sync::Arc::ptr_eq(&self.surface, &other.surface) || self.surface == other.surface)
             && self.scatter.is_clone_of(&other.scatter)
             && (self.stack.is_none() || std::ptr::eq(self.features(), other.features()))
-            && MapId::all().all(|id| self.has_same_map(other, id, |ours, theirs| ours.is_clone_of(theirs)))
+            && self.maps.0.len() == other.maps.0.len()
+            && self.map_ids().all(|id| self.has_same_map(other, id, |ours, theirs| ours.is_clone_of(theirs)))
     }
 
     /// Whether the finished ground, the scatter and every channel have the same bits in both.
@@ -169,7 +203,7 @@ impl Terrain {
         };
         self.changes_since(other).is_empty()
             && (self.scatter.is_clone_of(&other.scatter) || self.scatter == other.scatter)
-            && Channel::ALL.into_iter().all(has_same_samples)
+            && self.channels_with(other).into_iter().all(has_same_samples)
     }
 
     /// Whether neither terrain has this map, or both have and `same` holds for the two.

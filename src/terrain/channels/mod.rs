@@ -7,11 +7,15 @@
 mod authored;
 pub(crate) mod hashing;
 mod maps;
+mod owned;
 mod plane;
 pub(crate) mod regrid;
+mod resampling;
 mod table;
 
 pub(crate) use authored::Channels;
 pub(crate) use maps::{ChannelMaps, MapId};
+pub(crate) use owned::Owned;
 pub(crate) use plane::{ChannelSample, Plane, TypedMap, with_typed_map};
+pub(crate) use resampling::Resampling;
 pub(crate) use table::*;

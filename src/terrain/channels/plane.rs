@@ -20,6 +20,11 @@ pub(crate) trait ChannelSample: Sample + PartialEq {
         (self.to_f64() as f32).is_finite()
     }
 
+    /// This sample with the change from `base` to `theirs` made to it too.
+    fn with_change(self, base: Self, theirs: Self) -> Self {
+        Self::from_f64(self.to_f64() + (theirs.to_f64() - base.to_f64()))
+    }
+
     /// A map in which every sample is this one.
     fn everywhere(self) -> TileMap<Self> {
         TileMap::filled(self)
@@ -58,7 +63,7 @@ channel_sample!(u16, U16, |value| value.round() as u16);
 channel_sample!(f32, F32, |value| value as f32);
 channel_sample!(f64, F64, |value| value);
 
-/// A u64 is a [`PartialPaint`]. It is never blended as a number.
+/// A u64 is a [`PartialPaint`], or a set of bits. It is never blended as a number.
 impl ChannelSample for u64 {
     fn to_f64(self) -> f64 {
         self as f64
@@ -74,6 +79,10 @@ impl ChannelSample for u64 {
 
     fn is_valid(self) -> bool {
         PartialPaint(self).is_valid()
+    }
+
+    fn with_change(self, base: Self, theirs: Self) -> Self {
+        self & theirs | (self | theirs) & !base
     }
 
     fn everywhere(self) -> TileMap<Self> {
@@ -214,8 +223,8 @@ impl<T: ChannelSample> Plane for TileMap<T> {
     }
 
     fn with_change_added(&self, base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
-        let [base, ours, theirs]: [f64; 3] = [base, ours, theirs].map(|bytes| from_bytes::<T>(bytes)[0].to_f64());
-        to_bytes(&[T::from_f64(ours + (theirs - base))])
+        let [base, ours, theirs] = [base, ours, theirs].map(|bytes| from_bytes::<T>(bytes)[0]);
+        to_bytes(&[ours.with_change(base, theirs)])
     }
 
     fn page(&mut self) {

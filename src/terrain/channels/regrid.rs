@@ -1,11 +1,12 @@
 //! Carries a terrain, with all of its channels, over to another grid.
 
+use super::resampling::Resampling;
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
 use super::plane::{ChannelSample, Plane, with_typed_map};
-use super::table::{BASE, Channel, OVERPAINT, OVERPAINTED, Resampling, SCULPT, TypedChannel, WEIGHTS};
+use super::table::{BASE, Channel, OVERPAINT, OVERPAINTED, SCULPT, TypedChannel, WEIGHTS};
 use crate::grid::{Grid, Layout, MAX_QUADS, Sample, SampleRect, TILE, TileMap};
 use crate::terrain::Terrain;
 use crate::terrain::paint::PaintWindow;
@@ -182,7 +183,7 @@ impl Terrain {
             heights: base.tiles(size),
             paint: paint.classes.tiles(size),
             weights: paint.weights.map_or_else(|| WEIGHTS.default_map(), |weights| weights.tiles(size)),
-            maps: self.maps.iter().map(regrid_plane).collect(),
+            maps: self.maps.iter().filter(|(channel, _)| !channel.is_derived()).map(regrid_plane).collect(),
             scatter: self.scatter.carried(&self.layout, &layout, moved),
             ..Self::flat(layout, self.limits, BASE.default)
         };

@@ -4,19 +4,11 @@
 //! the brush mask then handle it, and a tool writes it through [`super::ChannelMaps`]. A terrain that has no map for
 //! a channel, or only default samples in it, hashes as it did before the channel existed.
 
+use super::owned::Owned;
 use super::plane::{ChannelSample, Plane};
+use super::resampling::Resampling;
 use crate::grid::TileMap;
-
-/// How samples are carried to another grid, and whether a brush mask may fade a change to them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Resampling {
-    /// Each new sample copies the nearest old one. This suits classes and flags.
-    Nearest,
-    /// A sample stands for the cell that it is the first of. Each new cell copies the old one under its centre.
-    ByCell,
-    /// New samples are blends of old ones. If they are heights, they also scale with the ground's height.
-    Blended { is_height: bool },
-}
+use crate::terrain::stack::features::EntryKey;
 
 /// Channels that together say one thing about a sample. A merge takes all of them from the same side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +17,7 @@ pub(crate) enum MergeGroup {
     Paint,
     Erosion,
     Holes,
+    Owned(Owned, EntryKey),
 }
 
 /// What a merge does where both sides have changed a sample.
@@ -36,6 +29,8 @@ pub(crate) enum OnClash {
         can_add: bool,
     },
     KeepOurs,
+    /// The two changes always go together.
+    Combine,
 }
 
 impl MergeGroup {
@@ -46,11 +41,16 @@ impl MergeGroup {
             Self::Holes => OnClash::Conflict { name: "holes", can_add: false },
             // What erosion left is only a help to painting.
             Self::Erosion => OnClash::KeepOurs,
+            Self::Owned(Owned::Raised, _) => OnClash::Conflict { name: "a layer's heights", can_add: true },
+            Self::Owned(Owned::Painted, _) => OnClash::Conflict { name: "a layer's paint", can_add: false },
+            Self::Owned(Owned::Mask, _) => OnClash::Conflict { name: "a mask", can_add: false },
+            Self::Owned(..) => OnClash::Combine,
         }
     }
 
     pub(crate) fn channels(self) -> impl Iterator<Item = Channel> {
-        Channel::ALL.into_iter().filter(move |channel| channel.group() == self)
+        let owned = if let Self::Owned(kind, key) = self { Some(Channel::Owned(kind, key)) } else { None };
+        Channel::ALL.into_iter().filter(move |channel| channel.group() == self).chain(owned)
     }
 }
 
@@ -76,20 +76,32 @@ macro_rules! channels {
             { id: $id:literal, key: $key:literal, default: $default:literal, resampling: $resampling:expr, group: $group:ident };
     )+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[serde(into = "String", try_from = "String")]
         pub(crate) enum Channel {
-            $($(#[$doc])* #[serde(rename = $key)] $variant = $id,)+
+            $($(#[$doc])* $variant,)+
+            /// A terrain has any number of these.
+            Owned(Owned, EntryKey),
         }
 
         $(pub(crate) const $constant: TypedChannel<$type> = TypedChannel { channel: Channel::$variant, default: $default };)+
 
         impl Channel {
-            /// In the order of their ids.
+            /// Those that every terrain has, in the order of their ids.
             pub(crate) const ALL: [Self; [$($id),+].len()] = [$(Self::$variant),+];
 
-            /// Its name in files.
-            pub(crate) fn key(self) -> &'static str {
+            /// Owned channels of one kind share it.
+            pub(crate) const fn id(self) -> u8 {
                 match self {
-                    $(Self::$variant => $key,)+
+                    $(Self::$variant => $id,)+
+                    Self::Owned(kind, _) => kind as u8,
+                }
+            }
+
+            /// Its name in files.
+            pub(crate) fn key(self) -> String {
+                match self {
+                    $(Self::$variant => $key.to_owned(),)+
+                    Self::Owned(kind, key) => format!("{}:{key}", kind.name()),
                 }
             }
 
@@ -97,12 +109,14 @@ macro_rules! channels {
                 use Resampling::*;
                 match self {
                     $(Self::$variant => $resampling,)+
+                    Self::Owned(kind, _) => kind.resampling(),
                 }
             }
 
             pub(crate) fn group(self) -> MergeGroup {
                 match self {
                     $(Self::$variant => MergeGroup::$group,)+
+                    Self::Owned(kind, key) => MergeGroup::Owned(kind, key),
                 }
             }
 
@@ -110,6 +124,7 @@ macro_rules! channels {
             pub(crate) fn default_map(self) -> Box<dyn Plane> {
                 match self {
                     $(Self::$variant => Box::new($constant.default_map()),)+
+                    Self::Owned(kind, _) => kind.zeros().boxed(),
                 }
             }
 
@@ -117,6 +132,7 @@ macro_rules! channels {
             pub(crate) fn default_bytes(self) -> Vec<u8> {
                 match self {
                     $(Self::$variant => $constant.default.to_le_bytes().into(),)+
+                    Self::Owned(kind, _) => kind.zeros().blank_bytes(),
                 }
             }
         }
@@ -155,16 +171,12 @@ const _: () = {
     let mut index = 1;
     while index < Channel::ALL.len() {
         let id = Channel::ALL[index].id();
-        assert!(id > Channel::ALL[index - 1].id() && id != SCATTER_ID && id < ID_LIMIT);
+        assert!(id > Channel::ALL[index - 1].id() && id != SCATTER_ID && id < Owned::ALL[0] as u8);
         index += 1;
     }
 };
 
 impl Channel {
-    pub(crate) const fn id(self) -> u8 {
-        self as u8
-    }
-
     pub(crate) fn with_id(id: u8) -> Option<Self> {
         Self::ALL.into_iter().find(|channel| channel.id() == id)
     }
@@ -174,8 +186,50 @@ impl Channel {
         matches!(self, Self::Base | Self::Sculpt | Self::Paint | Self::Overpainted | Self::Weights | Self::Overpaint)
     }
 
+    /// Whether it holds what an entry has worked out. Files keep such a channel, but nothing hashes or merges it.
+    pub(crate) fn is_derived(self) -> bool {
+        matches!(self, Self::Owned(Owned::Worn | Owned::Drained | Owned::Settled, _))
+    }
+
+    /// Whether a file may hold any bits at all in it.
+    pub(crate) fn is_bits(self) -> bool {
+        matches!(self, Self::Owned(Owned::Cleared, _))
+    }
+
+    /// A number that no other channel has.
+    pub(crate) fn tag(self) -> u64 {
+        let owner = if let Self::Owned(_, key) = self { key.0 } else { 0 };
+        u64::from(owner) << 8 | u64::from(self.id())
+    }
+
+    /// The reverse of [`Self::key`].
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let Some((kind, key)) = name.split_once(':') else {
+            return Self::ALL.into_iter().find(|channel| channel.key() == name);
+        };
+        Some(Self::Owned(Owned::ALL.into_iter().find(|it| it.name() == kind)?, key.to_owned().try_into().ok()?))
+    }
+
     /// The channels that stand beside the stack, and that a terrain holds in its [`super::ChannelMaps`].
     pub(crate) fn beside_stack() -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(|channel| !channel.is_in_stack())
+    }
+}
+
+impl From<Channel> for String {
+    fn from(channel: Channel) -> Self {
+        channel.key()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is no channel")]
+pub(crate) struct UnknownChannel(String);
+
+impl TryFrom<String> for Channel {
+    type Error = UnknownChannel;
+
+    fn try_from(name: String) -> Result<Self, UnknownChannel> {
+        Self::named(&name).ok_or(UnknownChannel(name))
     }
 }

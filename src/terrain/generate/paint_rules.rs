@@ -1,12 +1,11 @@
 //! Choosing ground by what it is like: for auto-paint, and for the limits of a brush.
 
-use glam::{IVec2, dvec2};
+use super::invalid::{Invalid, within};
+use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use super::erosion;
-use crate::grid::{Grid, SampleRect};
+use crate::grid::{Grid, Layout, SampleRect};
 use crate::terrain::Terrain;
-use crate::terrain::channels::{DEPOSIT, FLOW};
 use crate::terrain::noise::{Noise, ease};
 use crate::terrain::weights::Mix;
 
@@ -48,7 +47,7 @@ impl Span {
     }
 
     /// How much a value is within it. The share falls from 1 to 0 over `fade` to each side of an end.
-    fn share(self, fade: f64, value: impl FnOnce() -> f64) -> f32 {
+    pub(crate) fn share(self, fade: f64, value: impl FnOnce() -> f64) -> f32 {
         if fade == 0.0 || self.is_open() {
             return self.holds(value).into();
         }
@@ -57,8 +56,24 @@ impl Span {
         inside.into_iter().flatten().map(|by| ease(0.5 + 0.5 * by / fade)).fold(1.0, f64::min) as f32
     }
 
+    pub(crate) fn scaled(self, by: f64) -> Self {
+        let [low, high] = self.0.map(|end| end.map(|value| value * by));
+        Self(if by < 0.0 { [high, low] } else { [low, high] })
+    }
+
+    /// For a range of slopes in degrees, on ground whose gradients are multiplied.
+    pub(crate) fn steepened(self, by: f64) -> Self {
+        let steepened = |degrees: f64| {
+            if by == 1.0 || !(0.0..90.0).contains(&degrees) {
+                return degrees;
+            }
+            (libm::atan(libm::tan(degrees.to_radians()) * by).to_degrees() * 1e6).round() / 1e6
+        };
+        Self(self.0.map(|end| end.map(steepened)))
+    }
+
     /// The same, with an end that is at the bounds of all values left open, so that it does not fade.
-    fn open_at(self, least: f64, most: f64) -> Self {
+    pub(crate) fn open_at(self, least: f64, most: f64) -> Self {
         Self([self.0[0].filter(|&low| low > least), self.0[1].filter(|&high| high < most)])
     }
 }
@@ -100,7 +115,7 @@ impl Fades {
     }
 }
 
-fn degrees(gradient: glam::DVec2) -> f64 {
+pub(crate) fn degrees(gradient: glam::DVec2) -> f64 {
     libm::atan(gradient.length()).to_degrees()
 }
 
@@ -187,55 +202,92 @@ pub(crate) struct Rule {
     pub opacity: Option<f64>,
 }
 
-impl Terrain {
-    /// Erosion's flow map if there is one, and else that of the ground in and about `rect` as it is.
-    pub(crate) fn flow(&self, rect: SampleRect) -> Grid<u8> {
-        let around = rect.grown(256).within(self.layout.rect());
-        match self.maps.get(FLOW) {
-            Some(flow) => flow.grid(rect),
-            None => erosion::drainage(&self.filled(&self.heights, around)).window(rect.moved(-around.min)),
+pub(crate) fn check_rules(rules: &[Rule]) -> Result<(), Invalid> {
+    if !(1..=MAX_RULES).contains(&rules.len()) {
+        return Err(Invalid::at("rules", format!("takes from 1 to {MAX_RULES}, not {}", rules.len())));
+    }
+    for (index, rule) in rules.iter().enumerate() {
+        for (key, fade) in rule.fade.all() {
+            within(&format!("rules[{index}] > fade > {key}"), fade, 0.0..=1e6)?;
+        }
+        let shares = [
+            ("flow", rule.flow.0),
+            ("deposit", rule.deposit.0),
+            ("patches", [rule.patches, None]),
+            ("opacity", [rule.opacity, None]),
+        ];
+        for (key, share) in shares.into_iter().flat_map(|(key, ends)| ends.map(|end| (key, end))) {
+            within(&format!("rules[{index}] > {key}"), share.unwrap_or_default(), 0.0..=1.0)?;
         }
     }
+    Ok(())
+}
 
-    /// The `paint` of `rect` after the rules, of which a later one wins. From 0 to 1, `ragged` makes their borders wander.
-    pub(crate) fn painted_by(&self, rect: SampleRect, paint: &Grid<Mix>, rules: &[Rule], ragged: f64) -> Grid<Mix> {
-        let around = rect.grown(1).within(self.layout.rect());
-        let cell = self.layout.spacing_m;
-        let heights = self.filled(&self.heights, around);
-        let flow = rules.iter().any(|rule| !rule.flow.is_open()).then(|| self.flow(rect));
-        let deposit = self.maps.get(DEPOSIT).map(|deposit| deposit.grid(rect));
-        let share = |map: &Option<Grid<u8>>, at: IVec2| map.as_ref().map_or(0.0, |map| f64::from(map.at(at)) / 255.0);
-        let wander = Noise::new(1, 9.0, 3);
-        let patch_size = f64::from((self.layout.quads.min_element() + 1).min(2049)) / 16.0;
-        let patches: Vec<_> = rules.iter().map(|rule| Noise::new(u64::from(rule.class) + 2, patch_size, 5)).collect();
-        Grid::from_fn(rect.size(), |sample| {
-            let place = (rect.min + sample).as_dvec2();
-            let own = sample + rect.min - around.min;
-            let gradient = heights.gradient(own, dvec2(cell, cell));
-            let off = if ragged > 0.0 { ragged * wander.at(place) } else { 0.0 };
-            // A height's border moves about as far across the ground on a beach as on a mountain.
-            let height = f64::from(heights.at(own)) + off * 12.0 * cell * gradient.length();
-            let slope = (degrees(gradient) + off * 10.0).clamp(0.0, 90.0);
-            rules.iter().zip(&patches).fold(paint.at(sample), |mix, (rule, patches)| {
-                let Rule { fade, .. } = rule;
-                let is_hard = fade.is_hard() && rule.opacity.is_none();
-                let over = |class| if is_hard { f32::from(mix.class() == class) } else { mix.share(class) };
-                let in_patches = |cover: f64| {
-                    let noise = (patches.at(place) + 0.5).clamp(0.0, 0.999);
-                    if fade.patches == 0.0 {
-                        f32::from(noise < cover)
-                    } else {
-                        Span([None, Some(cover)]).share(fade.patches, || noise)
-                    }
-                };
-                let amount = rule.over.map_or(1.0, over)
-                    * rule.height.share(fade.height, || height)
-                    * rule.slope.open_at(0.0, 90.0).share(fade.slope, || slope)
-                    * rule.flow.open_at(0.0, 1.0).share(fade.flow, || share(&flow, sample))
-                    * rule.deposit.open_at(0.0, 1.0).share(fade.deposit, || share(&deposit, sample))
-                    * rule.opacity.unwrap_or(1.0) as f32;
-                if amount == 0.0 { mix } else { mix.painted(rule.class, amount * rule.patches.map_or(1.0, in_patches)) }
-            })
+/// What rules know of one sample.
+pub(crate) struct RuleSite {
+    /// Where it is in the rules' noise, which counts in grains.
+    pub place: DVec2,
+    pub height: f64,
+    pub gradient: DVec2,
+    /// These two are from 0 to 1.
+    pub flow: f64,
+    pub deposit: f64,
+}
+
+/// Some rules, of which a later one wins, with their noises.
+pub(crate) struct RulePainter<'a> {
+    rules: Vec<(&'a Rule, Noise)>,
+    /// From 0 to 1: how far their borders wander.
+    ragged: f64,
+    wander: Noise,
+    /// A grain is the spacing of the ground that the rules were made for.
+    grain_m: f64,
+}
+
+impl<'a> RulePainter<'a> {
+    /// The width of patches that suits a terrain, in samples.
+    pub(crate) fn usual_patch(layout: &Layout) -> f64 {
+        f64::from((layout.quads.min_element() + 1).min(2049)) / 16.0
+    }
+
+    /// `patch` is the width of patches, in grains.
+    pub(crate) fn new(rules: &'a [Rule], ragged: f64, grain_m: f64, patch: f64) -> Self {
+        let rules = rules.iter().map(|rule| (rule, Noise::new(u64::from(rule.class) + 2, patch, 5))).collect();
+        Self { rules, ragged, wander: Noise::new(1, 9.0, 3), grain_m }
+    }
+
+    pub(crate) fn painted(&self, beneath: Mix, site: &RuleSite) -> Mix {
+        let off = if self.ragged > 0.0 { self.ragged * self.wander.at(site.place) } else { 0.0 };
+        // A height's border moves about as far across the ground on a beach as on a mountain.
+        let height = site.height + off * 12.0 * self.grain_m * site.gradient.length();
+        let slope = (degrees(site.gradient) + off * 10.0).clamp(0.0, 90.0);
+        self.rules.iter().fold(beneath, |mix, (rule, patches)| {
+            let Rule { fade, .. } = rule;
+            let is_hard = fade.is_hard() && rule.opacity.is_none();
+            let over = |class| if is_hard { f32::from(mix.class() == class) } else { mix.share(class) };
+            let in_patches = |cover: f64| {
+                let noise = (patches.at(site.place) + 0.5).clamp(0.0, 0.999);
+                if fade.patches == 0.0 {
+                    f32::from(noise < cover)
+                } else {
+                    Span([None, Some(cover)]).share(fade.patches, || noise)
+                }
+            };
+            let amount = rule.over.map_or(1.0, over)
+                * rule.height.share(fade.height, || height)
+                * rule.slope.open_at(0.0, 90.0).share(fade.slope, || slope)
+                * rule.flow.open_at(0.0, 1.0).share(fade.flow, || site.flow)
+                * rule.deposit.open_at(0.0, 1.0).share(fade.deposit, || site.deposit)
+                * rule.opacity.unwrap_or(1.0) as f32;
+            if amount == 0.0 { mix } else { mix.painted(rule.class, amount * rule.patches.map_or(1.0, in_patches)) }
         })
+    }
+}
+
+impl Rule {
+    /// The rule that picks the same ground once that is scaled by `across` in the plan and by `up` in height.
+    pub(crate) fn transformed(self, across: f64, up: f64) -> Self {
+        let fade = Fades { height: self.fade.height * up.abs(), ..self.fade };
+        Self { fade, height: self.height.scaled(up), slope: self.slope.steepened(up.abs() / across), ..self }
     }
 }

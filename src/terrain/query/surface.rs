@@ -154,11 +154,6 @@ impl Terrain {
         closed.into_iter().zip(gradients).map(|sample| open(sample).clamp(0.25, 1.0)).collect()
     }
 
-    /// The Einstein detail at a place and level. Its settings are only stored, so there is none.
-    pub(crate) fn detail_displacement(&self, _local: DVec2, _level: u32) -> Option<f32> {
-        None
-    }
-
     /// The lowest and the highest sample.
     pub(crate) fn height_range(&self) -> [f32; 2] {
         match (&self.resident, &self.streaming) {

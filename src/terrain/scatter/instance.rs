@@ -58,6 +58,10 @@ impl Instance {
         key.rect().min.as_dvec2() + DVec2::new(self.x.into(), self.z.into()) / FINE
     }
 
+    pub(crate) fn cell(self, key: TileKey) -> glam::IVec2 {
+        self.grid(key).floor().as_ivec2()
+    }
+
     pub(crate) fn place(self, layout: &Layout, key: TileKey) -> DVec2 {
         self.grid(key) * layout.spacing_m + layout.origin_m
     }

@@ -1,5 +1,6 @@
 //! Stands instances on the ground, as they are drawn.
 
+use super::plots::model_of;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -67,6 +68,12 @@ impl Terrain {
         changes
     }
 
+    /// Whether a model has any hand-planted instance, or a feature needs it.
+    pub(crate) fn needs_species(&self, model: &str) -> bool {
+        self.features().iter().flat_map(|feature| feature.needed_models()).any(|needed| needed == model)
+            || self.scatter.areas().any(|key| self.scatter.counts_in(key).contains_key(model))
+    }
+
     /// The instance nearest to a place, within `reach_m`, with its tile and its model. Only those of `model` count, if that is given.
     pub(crate) fn instance_near(
         &self,
@@ -77,11 +84,12 @@ impl Terrain {
         let margin_m = reach_m + self.layout.spacing_m;
         let plots = self.scatter.plots(self.layout.samples_between(at - margin_m, at + margin_m));
         let distance = |tile: TileKey, instance: Instance| instance.place(&self.layout, tile).distance(at);
-        let nearest = plots.filter(|plot| model.is_none_or(|model| *model == *plot.model)).filter_map(|plot| {
-            let by_distance =
-                |a: &&Instance, b: &&Instance| distance(plot.tile, **a).total_cmp(&distance(plot.tile, **b));
-            Some((plot.tile, plot.model.clone(), *plot.instances.iter().min_by(by_distance)?))
-        });
+        let nearest =
+            plots.filter(|plot| model.is_none_or(|model| model == model_of(&plot.model))).filter_map(|plot| {
+                let by_distance =
+                    |a: &&Instance, b: &&Instance| distance(plot.tile, **a).total_cmp(&distance(plot.tile, **b));
+                Some((plot.tile, plot.model.clone(), *plot.instances.iter().min_by(by_distance)?))
+            });
         nearest
             .filter(|found| distance(found.0, found.2) <= reach_m)
             .min_by(|a, b| distance(a.0, a.2).total_cmp(&distance(b.0, b.2)))
@@ -108,7 +116,7 @@ impl Terrain {
             )
         };
         for key in self.scatter.areas_in(cells) {
-            let index_of = |model: &String| listed.iter().position(|species| species.model == *model);
+            let index_of = |model: &String| listed.iter().position(|species| species.model == model_of(model));
             let indices = Vec::from_iter(self.scatter.counts_in(key).keys().map(index_of));
             let species_of = |clump: &Clump| *indices.get(clump.model as usize)?;
             let uses_record = is_merged && quad / 2.0 >= RECORD_SIDE;
@@ -140,8 +148,8 @@ impl Terrain {
 
     /// Returns a function that stands an instance on the ground, if it is in these cells and is not hidden.
     pub(crate) fn planter(&self, cells: SampleRect) -> impl Fn(&Species, TileKey, Instance) -> Option<Planted> {
-        let roads = self.pieces_near(FeatureKind::Road, cells);
-        let rivers = self.rivers_near(cells);
+        let paths = [FeatureKind::Road, FeatureKind::Row].map(|kind| self.pieces_near(kind, cells)).concat();
+        let waters = self.waters_near(cells);
         move |species, key, instance| {
             let cell = instance.grid(key).floor().as_ivec2();
             let at = instance.place(&self.layout, key);
@@ -150,8 +158,8 @@ impl Terrain {
                 || self.surface.roads.contains(&self.class_at(at)?)
                 || self.broken_edges(cell) != 0
                 || self.is_hole(cell)
-                || roads.iter().any(|road| road.beside(at).0 < VERGE * self.layout.spacing_m)
-                || self.water_among(&rivers, at).is_some_and(|water| water.depth > -0.1);
+                || paths.iter().any(|path| path.beside(at).0 < VERGE * self.layout.spacing_m)
+                || self.water_among(&waters, at).is_some_and(|water| water.depth > -0.1);
             if is_hidden {
                 return None;
             }
@@ -159,13 +167,14 @@ impl Terrain {
         }
     }
 
-    /// A coarse copy of the ground knows only the sea and the holes that hide an instance.
+    /// A coarse copy of the ground knows only the sea, the lakes and the holes that hide an instance.
     fn plant_on(&self, coarse: &Self, cells: SampleRect, species: &Species, clump: &Clump) -> Option<Planted> {
         let tile = TileKey(clump.tile);
         let (cell, at) = (clump.instance.grid(tile).floor().as_ivec2(), clump.instance.place(&self.layout, tile));
         let is_there = cells.holds(cell) && coarse.is_hole_at(at) == Some(false);
-        let is_dry = |it: &Planted| self.surface.water_level.is_none_or(|level| it.ground.y > level);
-        coarse.stand(species, cell, at, clump.instance).filter(|it| is_there && is_dry(it))
+        let lakes = self.still_waters_near(SampleRect { min: cell, max: cell + 2 });
+        let is_dry = coarse.water_among(&lakes, at).is_none_or(|water| water.depth < 0.0);
+        coarse.stand(species, cell, at, clump.instance).filter(|_| is_there && is_dry)
     }
 
     fn stand(&self, species: &Species, cell: IVec2, at: DVec2, instance: Instance) -> Option<Planted> {

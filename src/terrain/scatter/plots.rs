@@ -16,6 +16,19 @@ use crate::grid::{AREA, AreaKey, Layout, MAX_QUADS, SampleRect, TILE, TileKey};
 /// About what a plot takes besides its instances.
 const PLOT_BYTES: usize = 96;
 
+/// Stands before the model of a plot that the stack has grown. Such a plot is derived.
+const GROWN: &str = "grown:";
+
+/// The name that a model's grown plots have.
+pub(crate) fn grown(model: &str) -> String {
+    format!("{GROWN}{model}")
+}
+
+/// The model of a plot, whether it was grown or planted by hand.
+pub(crate) fn model_of(plot: &str) -> &str {
+    plot.strip_prefix(GROWN).unwrap_or(plot)
+}
+
 /// How many instances each model has. None has zero.
 pub(crate) type Counts = BTreeMap<String, usize>;
 
@@ -31,6 +44,10 @@ impl Plot {
     /// Its row, column and model. Files and hashes take plots in this order.
     pub(crate) fn slot(&self) -> (i32, i32, Arc<str>) {
         (self.tile.0.y, self.tile.0.x, self.model.clone())
+    }
+
+    pub(crate) fn is_grown(&self) -> bool {
+        self.model.starts_with(GROWN)
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
@@ -64,8 +81,10 @@ pub(crate) trait StoredArea: Send + Sync {
     fn plots(&self) -> Arc<Vec<Plot>>;
     /// What [`Scatter::record_of`] gave for it, if the cache still has that.
     fn record(&self) -> Option<Vec<Clump>>;
-    /// The sum of its plots' hashes.
+    /// The sum of the hashes of the plots that were planted by hand.
     fn hash(&self) -> u64;
+    /// A hash of all of its plots.
+    fn identity(&self) -> u64;
 }
 
 #[derive(Clone)]
@@ -182,7 +201,21 @@ impl Scatter {
     }
 
     pub(crate) fn areas_with(&self, model: &str) -> impl Iterator<Item = AreaKey> {
-        self.areas.iter().filter(move |(_, area)| area.counts.contains_key(model)).map(|(key, _)| *key)
+        self.areas().filter(move |&key| self.has_in(key, model))
+    }
+
+    pub(crate) fn has_in(&self, key: AreaKey, model: &str) -> bool {
+        self.counts_in(key).keys().any(|own| model_of(own) == model)
+    }
+
+    /// The areas in which the stack has grown anything.
+    pub(crate) fn grown_areas(&self) -> impl Iterator<Item = AreaKey> {
+        self.areas().filter(|&key| self.counts_in(key).keys().any(|model| model.starts_with(GROWN)))
+    }
+
+    /// As [`Self::plots`], without those that were grown.
+    pub(crate) fn hand_plots(&self, rect: SampleRect) -> impl Iterator<Item = Plot> {
+        self.plots(rect).filter(|plot| !plot.is_grown())
     }
 
     /// The plots of the tiles that `rect` touches, area by area. It may wait for the disk.
@@ -233,10 +266,10 @@ impl Scatter {
         }
     }
 
-    /// The same instances on another grid. `moved` takes a place in the old terrain's metres to the new one's.
+    /// The instances that were planted by hand, on another grid. `moved` takes a place in the old terrain's metres to the new one's.
     pub(crate) fn carried(&self, from: &Layout, to: &Layout, moved: impl Fn(DVec2) -> DVec2) -> Self {
         let mut carried = Self { is_paged: to.quads.max_element() > MAX_QUADS, ..Self::default() };
-        for plot in self.plots(from.rect()) {
+        for plot in self.hand_plots(from.rect()) {
             let put = plot.instances.iter().filter_map(|it| it.put_at(to, moved(it.place(from, plot.tile))));
             carried.add(put.map(|(key, instance)| (key, &*plot.model, instance)));
         }
@@ -318,7 +351,7 @@ impl Scatter {
         let keys = if self.is_clone_of(other) { None } else { Some(self.areas.keys().chain(other.areas.keys())) };
         BTreeSet::from_iter(keys.into_iter().flatten()).into_iter().flat_map(move |key| {
             let areas = [self, other].map(|scatter| scatter.areas.get(key));
-            let [ours, theirs] = areas.map(|area| area?.stored.as_ref().map(|stored| stored.hash()));
+            let [ours, theirs] = areas.map(|area| area?.stored.as_ref().map(|stored| stored.identity()));
             if ours != theirs {
                 return TileKey::covering(key.cells()).collect();
             }
@@ -344,9 +377,9 @@ impl Scatter {
         self.unshared(older).map(TileKey::rect)
     }
 
-    /// The tiles whose instances really differ from those of `older`, each once.
+    /// The tiles whose hand-planted instances really differ from those of `older`, each once.
     pub(crate) fn changed_tiles(&self, older: &Self) -> Vec<TileKey> {
-        self.unshared(older).filter(|&tile| !self.has_plots_of(older, tile)).collect()
+        self.unshared(older).filter(|tile| !self.hand_plots(tile.rect()).eq(older.hand_plots(tile.rect()))).collect()
     }
 
     /// The instances of pages are not counted, since they keep to a budget of their own.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::features::{Cover, Feature, differing_ranges};
+use super::features::{Cover, Feature, differing};
 use super::layers::{Layer, Layers, Stack};
 use crate::grid::{AreaKey, SampleRect, TileKey, TileMap};
 use crate::terrain::Terrain;
@@ -26,19 +26,25 @@ impl Terrain {
         self.stack.as_ref().map_or(&[], |stack| &stack.features)
     }
 
-    /// This terrain with its ground composed from these layers and features.
+    /// Whether its stack has entries.
+    pub(crate) fn is_live(&self) -> bool {
+        self.stack.as_ref().is_some_and(|stack| stack.is_live)
+    }
+
+    /// This terrain with its ground composed from these layers and features. Entries are left to [`Self::derive`].
     pub(crate) fn with_layers(&self, layers: Layers, features: &Arc<[Feature]>) -> Self {
         let heights = layers.base.clone();
         let paint = layers.paint.clone();
         let weights = layers.weights.clone();
         let overpainted = layers.overpaint.changes_since(&no_weights(), self);
         let stack = Stack::uncomposed(layers, features);
-        let mut terrain = Self { heights, paint, weights, stack: Some(stack), ..self.clone() };
+        let derivation = self.derivation.without_ground();
+        let mut terrain = Self { heights, paint, weights, stack: Some(stack), derivation, ..self.clone() };
+        let drawn = features.iter().filter(|feature| !feature.kind.is_entry());
         // Elsewhere the base is the ground already.
         let sculpted = terrain.stack.iter().flat_map(|it| it.layers.sculpt.changes_since(&TileMap::filled(0.0), self));
-        terrain.compose(&tiles_of(
-            features.iter().flat_map(|feature| self.footprint_of(feature)).chain(sculpted).chain(overpainted),
-        ));
+        let tiles = tiles_of(drawn.flat_map(|feature| self.footprint_of(feature)).chain(sculpted).chain(overpainted));
+        terrain.compose_from(0, &tiles, self.layout.rect());
         terrain.stack.take_if(|_| features.is_empty());
         terrain
     }
@@ -46,17 +52,21 @@ impl Terrain {
     /// Takes on a level's features. Without any, the sculpting joins the base and the terrain is plain again.
     pub(crate) fn set_features(&mut self, features: &Arc<[Feature]>) {
         let old = self.stack.as_ref().map(|stack| stack.features.clone()).unwrap_or_default();
-        let [removed, added] = differing_ranges(&old, features, Feature::eq);
+        let [removed, added] = differing(&old, features, Feature::eq);
         if removed.is_empty() && added.is_empty() {
             return;
         }
-        let is_only_on_top = added.start == old.len();
-        let enabled = old[removed].iter().chain(&features[added]).filter(|feature| feature.enabled);
+        if self.is_live() || added.iter().any(|feature| feature.kind.is_entry()) {
+            return self.set_live_features(features);
+        }
+        // A path that has a fit must know where the beds of the others are.
+        let is_only_on_top = added.iter().all(|it| it.fit.is_none()) && features.starts_with(&old);
+        let enabled = removed.into_iter().chain(added).filter(|feature| feature.enabled);
         let footprints: Vec<_> = enabled.flat_map(|feature| self.footprint_of(feature)).collect();
         let bounds = footprints.iter().copied().reduce(SampleRect::union).unwrap_or(self.layout.rect());
         let tiles = tiles_of(footprints);
         let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
-        self.stack = Some(Stack { features: features.clone(), ..stack });
+        self.stack = Some(stack.with_features(features));
         if is_only_on_top {
             // The new features start from what the others have left, however many those are.
             self.compose_from(old.len(), &tiles, bounds);
@@ -77,7 +87,11 @@ impl Terrain {
 
     /// Composes the ground of `rects` from the layers and features, whatever it holds now.
     pub(crate) fn recompose(&mut self, rects: Vec<SampleRect>) {
-        self.compose(&tiles_of(rects));
+        if self.is_live() {
+            self.derivation.distrust(rects);
+        } else {
+            self.compose(&tiles_of(rects));
+        }
     }
 
     /// The height that the first `count` features leave at a place, before any sculpting.
@@ -88,13 +102,15 @@ impl Terrain {
         match &self.stack {
             None => {}
             Some(stack) if count >= stack.features.len() => ground.heights = stack.shaped.clone(),
+            Some(stack) if stack.is_live => ground.heights.write(rect, &self.heights_beneath(count, rect)),
             Some(stack) => {
                 let mut heights = ground.heights.read(rect);
                 let mut covers = vec![Cover::default(); rect.count()];
+                let mut beds = Vec::new();
                 for feature in
                     stack.features[..count].iter().filter(|it| it.enabled && it.may_reach(&self.layout, rect))
                 {
-                    feature.shape(&self.layout, rect, &mut heights, &mut covers);
+                    feature.shape(&self.layout, rect, &mut heights, &mut covers, &mut beds);
                 }
                 ground.heights.write(rect, &heights);
             }
@@ -103,7 +119,9 @@ impl Terrain {
     }
 
     fn compose(&mut self, tiles: &Tiles) {
-        self.compose_from(0, tiles, self.layout.rect());
+        if !self.is_live() {
+            self.compose_from(0, tiles, self.layout.rect());
+        }
     }
 
     /// Works out the finished ground of the parts of `tiles` that lie in `within`. The stack's own maps must hold
@@ -117,7 +135,10 @@ impl Terrain {
         let Some(features) = self.stack.as_ref().map(|stack| stack.features.clone()) else { return };
         let rects = tiles.iter().map(|&(row, column)| TileKey(glam::ivec2(column, row)).rect());
         let Some(bounds) = rects.reduce(SampleRect::union) else { return };
-        for feature in features[already_shaped..].iter().filter(|it| it.enabled && it.may_reach(&self.layout, bounds)) {
+        for feature in features[already_shaped..]
+            .iter()
+            .filter(|it| it.enabled && !it.kind.is_entry() && it.may_reach(&self.layout, bounds))
+        {
             for tile in tiles_of(self.footprint_of(feature)) {
                 work.entry(tile).and_modify(|features| features.push(feature));
             }
@@ -132,8 +153,9 @@ impl Terrain {
             } else {
                 (layers.base.read(rect), vec![Cover::default(); rect.count()])
             };
+            let mut beds = Vec::new();
             for feature in features.iter() {
-                feature.shape(&layout, rect, &mut shaped, &mut covers);
+                feature.shape(&layout, rect, &mut shaped, &mut covers, &mut beds);
             }
             let sculpted =
                 |(&height, by): (&f32, f64)| if by == 0.0 { height } else { (f64::from(height) + by) as f32 };

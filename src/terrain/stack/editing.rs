@@ -25,14 +25,18 @@ impl Terrain {
         });
     }
 
-    /// The base as plain ground, with the sculpting of `rect` on it and no feature.
+    /// The base as plain ground, with the entries and the sculpting of `rect` on it, and no other feature.
     pub(crate) fn sculpted_base(&self, rect: SampleRect) -> Self {
         let mut ground = self.layer(Layer::Base);
         let Some(stack) = &self.stack else { return ground };
         for part in self.parts_in(rect) {
+            if stack.is_live {
+                ground.heights.write_changed(part, &self.heights_of_entries(part));
+            }
             let sculpt = stack.layers.sculpt.read(part);
             if sculpt.iter().any(|&by| by != 0.0) {
-                let sums = stack.layers.base.read(part).into_iter().zip(sculpt);
+                let beneath = if stack.is_live { &ground.heights } else { &stack.layers.base };
+                let sums = beneath.read(part).into_iter().zip(sculpt);
                 ground
                     .heights
                     .write_changed(part, &Vec::from_iter(sums.map(|(base, by)| (f64::from(base) + by) as f32)));
@@ -53,13 +57,15 @@ impl Terrain {
         }
     }
 
-    /// One layer as plain ground: the finished ground, or the base.
+    /// One layer as plain ground: the base, the heights up to a sculpt layer, or else the finished ground.
     pub(crate) fn layer(&self, layer: Layer) -> Self {
         let (heights, paint, weights) = match (&self.stack, layer) {
             (Some(Stack { layers, .. }), Layer::Base) => (&layers.base, &layers.paint, &layers.weights),
             _ => (&self.heights, &self.paint, &self.weights),
         };
-        Self { heights: heights.clone(), paint: paint.clone(), weights: weights.clone(), stack: None, ..self.clone() }
+        let heights = if let Layer::Heights(key) = layer { self.heights_up_to(key) } else { heights.clone() };
+        let derivation = Default::default();
+        Self { heights, paint: paint.clone(), weights: weights.clone(), stack: None, derivation, ..self.clone() }
     }
 
     /// The one way to write samples: `change` sees plain ground, and what it does is kept in `layer`.
@@ -73,7 +79,11 @@ impl Terrain {
 
         self.maps = std::mem::take(&mut after.maps);
         self.page();
-        if layer == Layer::Sculpt {
+        if self.is_live() {
+            self.keep_in_layer(layer, &before, &after);
+            return result;
+        }
+        if layer != Layer::Base {
             self.match_ground(&after);
             return result;
         }
@@ -88,12 +98,12 @@ impl Terrain {
     }
 
     /// Makes the finished ground that of `wanted`, by changing the sculpting and the paint over the features.
-    pub(crate) fn match_ground(&mut self, wanted: &Self) {
+    fn match_ground(&mut self, wanted: &Self) {
         self.match_heights(wanted);
         self.match_paint(wanted);
     }
 
-    fn match_heights(&mut self, wanted: &Self) {
+    pub(in crate::terrain) fn match_heights(&mut self, wanted: &Self) {
         let changes = wanted.heights.changes_since(&self.heights, self);
         let Some(Stack { layers, shaped, .. }) = self.stack.as_mut().filter(|_| !changes.is_empty()) else { return };
         for rect in changes {
@@ -140,6 +150,9 @@ impl Terrain {
     /// Works a feature into the base. The ground stays as it is: where features beneath overlap it,
     /// the sculpt layer makes up for the change of order.
     pub(crate) fn bake(&mut self, feature: &Feature, others: &Arc<[Feature]>) {
+        if self.is_live() {
+            return self.bake_live(feature, others);
+        }
         let finished = self.layer(Layer::Sculpt);
         let mut baked = self.layer(Layer::Base);
         baked.set_features(&Arc::from([feature.clone()]));
@@ -154,7 +167,7 @@ impl Terrain {
         }
     }
 
-    /// Moves the sculpting into the base, so that the features cut through it.
+    /// Moves the top layer into the base of a stack that has no entries, so that the features cut through it.
     pub(crate) fn merge_sculpt(&mut self) {
         if let Some(Stack { layers, features, .. }) = &self.stack {
             let base = self.with_layers(layers.clone(), &Arc::default());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::features::Feature;
+use super::features::{EntryKey, Feature, FeatureKind};
 use crate::grid::{SampleRect, TileMap};
 use crate::terrain::Terrain;
 use crate::terrain::weights::no_weights;
@@ -18,6 +18,25 @@ pub(crate) enum Layer {
     Sculpt,
     /// The edit lies beneath the features.
     Base,
+    /// These two are layers among the entries.
+    #[serde(skip)]
+    Heights(EntryKey),
+    #[serde(skip)]
+    Paint(EntryKey),
+    /// The hand-painted part of an entry's mask. Only the Paint brush writes it.
+    #[serde(skip)]
+    Mask(EntryKey),
+}
+
+impl Layer {
+    /// The layer that a feature is, if it is one.
+    pub(crate) fn of(feature: &Feature) -> Option<Self> {
+        match feature.kind {
+            FeatureKind::Sculpt => Some(Self::Heights(feature.key)),
+            FeatureKind::Paint => Some(Self::Paint(feature.key)),
+            _ => None,
+        }
+    }
 }
 
 /// All that a stack is made from, besides its features.
@@ -38,10 +57,12 @@ pub(crate) struct Layers {
 #[derive(Clone)]
 pub(crate) struct Stack {
     pub(super) features: Arc<[Feature]>,
+    /// Whether any of them is an entry. `terrain::live` then derives the ground, and nothing here composes it.
+    pub(super) is_live: bool,
     pub layers: Layers,
     /// The base after the features.
     pub(in crate::terrain) shaped: TileMap<f32>,
-    /// These two are the features' paint, as the fields of a `Cover`.
+    /// These two are the features' paint, as the fields of a `Cover`. A live stack does not keep them up.
     pub(in crate::terrain) covering: TileMap<u16>,
     pub(in crate::terrain) shoulders: TileMap<u64>,
     /// Another program had changed the file's finished ground, and that was kept.
@@ -79,14 +100,19 @@ impl Layers {
 impl Stack {
     /// A stack whose maps are yet to be filled with the work of `features`.
     pub(in crate::terrain) fn uncomposed(layers: Layers, features: &Arc<[Feature]>) -> Self {
-        Self { features: features.clone(), ..Self::new(layers) }
+        Self::new(layers).with_features(features)
     }
 
-    pub(super) fn new(layers: Layers) -> Self {
+    pub(in crate::terrain) fn with_features(self, features: &Arc<[Feature]>) -> Self {
+        Self { features: features.clone(), is_live: features.iter().any(|it| it.kind.is_entry()), ..self }
+    }
+
+    pub(in crate::terrain) fn new(layers: Layers) -> Self {
         let shaped = layers.base.clone();
         let covering = TileMap::filled(0);
         Self {
             features: Arc::default(),
+            is_live: false,
             shaped,
             covering,
             shoulders: no_weights(),

@@ -4,6 +4,7 @@
 //! layers. A change to a layer composes only the tiles that it touches again.
 
 mod compose;
+pub(crate) mod copied;
 mod editing;
 pub(crate) mod features;
 mod layers;

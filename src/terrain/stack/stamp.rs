@@ -11,7 +11,7 @@ use crate::grid::Grid;
 use crate::terrain::noise::{Noise, ease};
 
 /// The most samples along a side of a stamp's image, which a stamp feature keeps in the level.
-const MAX_IMAGE_SIDE: i32 = 513;
+pub(crate) const MAX_IMAGE_SIDE: i32 = 513;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,7 +35,7 @@ impl Form {
         (Self::Volcano, "Volcano"),
     ];
 
-    fn height(self, at: DVec2) -> f64 {
+    pub(crate) fn height(self, at: DVec2) -> f64 {
         static NOISE: LazyLock<[Noise; 2]> = LazyLock::new(|| [Noise::new(5, 0.45, 3), Noise::new(11, 0.22, 5)]);
         let broad = NOISE[0].at(at);
         let fine = NOISE[1].at(at);
@@ -112,18 +112,32 @@ impl StampImage {
         Self(Arc::new(Grid::from_fn(size, |sample| (share(heights.at(sample)) * 65535.0).round() as u16)))
     }
 
-    /// The image's height at a place in the unit circle. Its longer side spans the circle, and it fades out toward the
-    /// circle and its own edges.
-    fn height(&self, at: DVec2) -> f64 {
-        let quads = (self.0.size - 1).max(IVec2::ONE).as_dvec2();
-        let inside = at * quads.max_element() / quads;
-        let place = (inside + 1.0) / 2.0 * quads;
+    /// For a picture of shares from 0 to 1, which stay as they are.
+    pub(crate) fn of_shares(shares: &Grid<f32>) -> Self {
+        Self(Arc::new(shares.map(|share| (share * 65535.0).round() as u16)))
+    }
+
+    /// Its value from 0 to 1, at a place that goes from 0 to 1 across it.
+    pub(crate) fn share_at(&self, at: DVec2) -> f64 {
+        self.between(at * (self.0.size - 1).as_dvec2()) / 65535.0
+    }
+
+    fn between(&self, place: DVec2) -> f64 {
         let first = place.floor().as_ivec2();
         let across = place.fract_gl();
         let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| f64::from(self.0.at(first + ivec2(x, z))));
         let north = a + (b - a) * across.x;
         let south = c + (d - c) * across.x;
-        (north + (south - north) * across.y) / 65535.0 * ease((1.0 - at.length().max(inside.abs().max_element())) / 0.3)
+        north + (south - north) * across.y
+    }
+
+    /// The image's height at a place in the unit circle. Its longer side spans the circle, and it fades out toward the
+    /// circle and its own edges.
+    fn height(&self, at: DVec2) -> f64 {
+        let quads = (self.0.size - 1).max(IVec2::ONE).as_dvec2();
+        let inside = at * quads.max_element() / quads;
+        self.between((inside + 1.0) / 2.0 * quads) / 65535.0
+            * ease((1.0 - at.length().max(inside.abs().max_element())) / 0.3)
     }
 }
 

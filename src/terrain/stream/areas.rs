@@ -4,6 +4,7 @@
 //! what an area can be. One that is not loaded is read when it is needed. One that is unreadable is a gap, like an
 //! absent one: nothing reads a height from it, or writes one to it.
 
+use crate::terrain::provenance::Record;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -12,7 +13,6 @@ use glam::{IVec2, ivec2};
 use super::area_mips::{AreaMips, Outline};
 use crate::grid::{AREA, AreaKey, Layout, MAX_AREA, MAX_QUADS, SampleRect};
 use crate::terrain::Terrain;
-use crate::terrain::channels::hashing::Sums;
 use crate::terrain::channels::{Channel, MapId, Plane};
 
 /// Work that needs more than one sample at a time goes by squares of this side, on ground too large for memory.
@@ -65,7 +65,11 @@ pub(crate) trait AreaStore: Send + Sync {
     /// An area's mips, from the cache or else from the area itself.
     fn mips(&self, key: AreaKey) -> Option<Box<AreaMips>>;
     /// An area's share of the sync hash, which is kept in memory.
-    fn sums(&self, key: AreaKey) -> Option<Sums>;
+    fn sum(&self, key: AreaKey, channel: Channel) -> u64;
+    /// A hash of its file and of the features that reach it, if it has a file that can be read.
+    fn identity(&self, key: AreaKey) -> Option<u64>;
+    /// What its file says that its finished ground was derived from.
+    fn record(&self, key: AreaKey) -> Option<Record>;
     /// Keeps it readable, whatever another program does to its file.
     fn pin(&self, key: AreaKey);
 }

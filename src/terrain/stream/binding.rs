@@ -43,7 +43,7 @@ impl Terrain {
         for &channel in channels {
             self.map_or_insert(MapId::Channel(channel));
         }
-        for id in MapId::all() {
+        for id in self.map_ids() {
             if let Some(map) = self.map_mut(id) {
                 let source = Arc::new(StoredMap { store: store.clone(), id });
                 map.assign(&*with_typed_map!(map, |map| map.backed_by(source).boxed()));
@@ -59,7 +59,7 @@ impl Terrain {
             return;
         }
         self.scatter.page();
-        for id in MapId::all() {
+        for id in self.map_ids() {
             if let Some(map) = self.map_mut(id) {
                 map.page();
             }
@@ -75,7 +75,15 @@ impl Terrain {
             checkpoint("Joining the areas", (band.min.y - all.min.y) as usize, all.size().y as usize);
             whole.copy_from(self, band);
         }
-        Self { scatter: self.scatter.joined(), surface: self.surface.clone(), ..whole }
+        let derivation = self.derivation.without_ground();
+        Self { scatter: self.scatter.joined(), surface: self.surface.clone(), derivation, ..whole }
+    }
+
+    /// A hash that stands for an area's finished ground and plants, while those are as its file has them. It reads nothing.
+    pub(crate) fn stored_identity(&self, key: AreaKey) -> Option<[u64; 2]> {
+        let file = self.store().filter(|_| self.is_untouched(key))?.identity(key)?;
+        let plants = if self.scatter.count_in(key) == 0 { 0 } else { self.scatter.as_stored(key)?.identity() };
+        Some([file, plants])
     }
 
     /// Whether nothing has ever been written to an area.
@@ -83,15 +91,14 @@ impl Terrain {
         let rect = self.cells_in(key).corners();
         self.is_untouched(key)
             && self.store().is_none_or(|store| !store.has_file(key))
-            && Channel::ALL.into_iter().filter_map(|channel| self.channel(channel)).all(|map| !map.is_written(rect))
+            && self.channel_list().filter_map(|channel| self.channel(channel)).all(|map| !map.is_written(rect))
     }
 
     /// The areas whose files would differ from those of `saved`.
     pub(crate) fn areas_changed_since(&self, saved: &Self) -> BTreeSet<AreaKey> {
-        let [new, old] = [self, saved].map(Self::channels);
         let mut samples = self.changes_since(saved);
-        for channel in Channel::ALL {
-            samples.extend(self.changes_between(new.get(channel), old.get(channel)));
+        for channel in self.channels_with(saved) {
+            samples.extend(self.channel_changes_since(saved, channel));
         }
         let cells = samples.into_iter().map(|rect| SampleRect { min: rect.min - 1, ..rect });
         let mut keys: BTreeSet<_> =
@@ -104,6 +111,8 @@ impl Terrain {
     /// nothing, and may name an area that was changed back.
     pub(crate) fn areas_written_since(&self, saved: &Self) -> BTreeSet<AreaKey> {
         let tiles = self.written_maps(saved).flat_map(|(_, new, old)| new.unshared(&*old));
+        let of_owned = |channel| self.channel_or_default(channel).unshared(&*saved.channel_or_default(channel));
+        let tiles = tiles.chain(self.channel_list().skip(Channel::ALL.len()).flat_map(of_owned));
         let cells = tiles.map(TileKey::rect).chain(self.scatter.changes_since(&saved.scatter));
         cells.map(|cells| AreaKey::of(cells.min)).chain(self.areas_added_or_removed_since(saved)).collect()
     }

@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use crate::grid::{AreaKey, SampleRect};
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::Feature;
+use crate::terrain::channels::{Channel, Owned};
+use crate::terrain::stack::features::{Feature, FeatureKind};
 
 /// The side, in quads, of the most ground that one dab or one feature may cover.
 pub(crate) const MAX_PATCH_QUADS: usize = 16_384;
@@ -34,7 +35,12 @@ impl Terrain {
 
     /// The ground that a feature may change.
     pub(crate) fn footprint_of<'a>(&'a self, feature: &'a Feature) -> impl Iterator<Item = SampleRect> + 'a {
-        feature.footprint(&self.layout).flat_map(|rect| self.ground_in(rect))
+        let by_hand = match feature.kind {
+            FeatureKind::Sculpt => self.used_parts(Channel::Owned(Owned::Raised, feature.key)),
+            FeatureKind::Paint => self.used_parts(Channel::Owned(Owned::Painted, feature.key)),
+            _ => Vec::new(),
+        };
+        feature.footprint(&self.layout).flat_map(|rect| self.ground_in(rect)).chain(by_hand)
     }
 
     /// The place on the ground that is nearest `at`, which may be outside the terrain or in a gap between its areas.

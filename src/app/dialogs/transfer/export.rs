@@ -98,6 +98,7 @@ impl Exporting {
         };
         let size = entity.true_samples(&terrain.layout);
         hint(ui, &format!("{}: {} x {} samples", entity.name, size.x, size.y));
+        hint(ui, "This writes the ground's maps. For the whole level in an engine, use File > Export Project.");
         let presets = [
             (None, "Any program"),
             (Some(Preset::Unity), "Unity"),
@@ -143,7 +144,7 @@ impl Exporting {
             return *options = ExportOptions { map: options.map, ..Default::default() };
         }
         options.range.take_if(|_| !format.holds_codes() || options.map != Map::Heights);
-        options.tile.take_if(|_| format.is_mesh() || options.preset.is_some_and(|it| it != Preset::Unreal));
+        options.tile.take_if(|_| format.is_mesh());
         options.simplify.take_if(|_| !format.is_mesh());
         options.props &= format.holds_models();
         if format.holds_codes() && options.map == Map::Heights {
@@ -158,11 +159,11 @@ impl Exporting {
                 0.1,
                 0.0,
             );
-        } else if options.preset.is_none_or(|it| it == Preset::Unreal) {
+        } else {
             let mut tile = options.tile.map(f64::from);
             optional_number(
                 ui,
-                ["Tiles", "Quads along a tile's side. Neighbours share their edge, but not for Unreal."],
+                ["Tiles", "Quads along a tile's side. A preset takes the nearest size that its engine does."],
                 &mut tile,
                 256.0,
                 1.0,

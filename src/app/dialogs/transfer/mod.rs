@@ -3,6 +3,7 @@
 mod export;
 mod import;
 mod mask;
+mod project;
 mod reshape;
 mod splat;
 
@@ -18,6 +19,7 @@ use crate::storage::masks::Mask;
 pub(crate) use export::Exporting;
 pub(crate) use import::Importing;
 pub(crate) use mask::Masking;
+pub(crate) use project::ExportingProject;
 pub(crate) use reshape::Reshaping;
 pub(crate) use splat::Splatting;
 

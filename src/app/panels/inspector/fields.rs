@@ -28,21 +28,31 @@ pub(crate) fn show(ui: &mut Ui, field: &FieldSpec, extension: &Json) -> Option<V
         Kind::Text if field.key == "material" => row(ui, field.label, field.help, |ui| {
             choice(ui, field, value.text().unwrap_or_default(), &BUILTIN_MATERIALS)
         }),
-        Kind::Mesh | Kind::Material => ui.push_id(field.key, |ui| nested(ui, field, value)).inner,
+        Kind::Mesh | Kind::Material => ui.push_id(field.key, |ui| nested(ui, field, value, false)).inner,
         _ => row(ui, field.label, field.help, |ui| control(ui, field, value)),
     }
 }
 
-fn nested(ui: &mut Ui, field: &FieldSpec, value: &Json) -> Option<Value> {
+/// The rows that say which of the engine's own meshes or materials a field names. Other fields have none.
+pub(crate) fn show_source(ui: &mut Ui, field: &FieldSpec, record: &Json) -> Option<Value> {
+    let is_nested = matches!(field.kind, Kind::Mesh | Kind::Material);
+    is_nested.then(|| ui.push_id(field.key, |ui| nested(ui, field, &record[field.key], true)).inner)?
+}
+
+fn nested(ui: &mut Ui, field: &FieldSpec, value: &Json, is_source: bool) -> Option<Value> {
     let name = value["name"].text().unwrap_or_default();
     let scheme = value["scheme"].text().unwrap_or_default();
     let mut change = None;
-    if field.kind == Kind::Mesh {
+    if field.kind == Kind::Mesh && is_source {
         let names: Vec<_> = BUILTIN_MESHES.iter().map(|(name, _)| *name).collect();
         change =
             row(ui, field.label, field.help, |ui| choice(ui, field, name, &names)).map(|name| json!({"name": name}));
     }
-    for inner in field.inner_fields(value).iter().filter(|inner| inner.required || scheme == "jarvig.material") {
+    let is_wanted = |inner: &&FieldSpec| {
+        let names_source = matches!(inner.key, "scheme" | "name") || !inner.required;
+        names_source == is_source && (inner.required || scheme == "jarvig.material")
+    };
+    for inner in field.inner_fields(value).iter().filter(is_wanted) {
         let edited = match (inner.key, scheme) {
             ("name", "jarvig.builtin") => {
                 row(ui, inner.label, inner.help, |ui| choice(ui, inner, name, &BUILTIN_MATERIALS))

@@ -1,60 +1,17 @@
-//! Land's sections of the inspector, and the Terrain component's.
+//! The Terrain component's sections of the inspector.
 
+use crate::app::forms::Paints;
 use egui::Ui;
 use serde_json::json;
 
-use super::{component_fields, scenery};
-use crate::app::actions::{Action, Switch};
+use super::component_fields;
 use crate::app::context::EditorContext;
-use crate::app::controls::{checkbox, text_button};
 use crate::app::forms::layout_fields;
-use crate::app::tools::Tool;
-use crate::app::widgets::{hint, number_row, row, section};
+use crate::app::widgets::{hint, row, section};
 use crate::editor::ops::edit::Edit;
 use crate::editor::settings;
 use crate::level::schema::{Component, FieldSpec};
 use crate::level::{Entity, TerrainPlan};
-
-pub(crate) fn sections(ui: &mut Ui, context: &mut EditorContext, tool: &mut dyn Tool) {
-    if context.editor.level().terrains().is_empty() {
-        hint(ui, "This level has no terrain.");
-        text_button(ui, context, Action::CreateTerrain, 0.0);
-        return section(ui, "Visibility", true, |ui| switches(ui, context, &Switch::VISIBILITY));
-    }
-    tool.options(ui, context);
-    section(ui, "Sky and water", false, |ui| scenery::sky_and_water(ui, context));
-    section(ui, "Reference image", false, |ui| scenery::reference(ui, context));
-    section(ui, "Grid", true, |ui| {
-        switches(ui, context, &[Switch::Overlay, Switch::WorldUnits, Switch::Snap, Switch::Contours]);
-        number_row(
-            ui,
-            "Minor spacing",
-            "Between the thin lines. Snap uses it.",
-            &mut context.settings.minor,
-            0.01..=1e4,
-            " m",
-        );
-        number_row(ui, "Major spacing", "Between the strong lines.", &mut context.settings.major, 0.01..=1e5, " m");
-        if context.settings.own.contours {
-            number_row(
-                ui,
-                "Contour every",
-                "The height between two contour lines.",
-                &mut context.settings.own.contour_m,
-                0.01..=1e4,
-                " m",
-            );
-        }
-    });
-    section(ui, "Debug overlay", true, |ui| switches(ui, context, &Switch::DEBUG));
-    section(ui, "Visibility", true, |ui| switches(ui, context, &Switch::VISIBILITY));
-}
-
-pub(crate) fn switches(ui: &mut Ui, context: &EditorContext, switches: &[Switch]) {
-    ui.columns(2, |columns| {
-        switches.iter().enumerate().for_each(|(index, &switch)| checkbox(&mut columns[index % 2], context, switch))
-    });
-}
 
 /// A new grid being typed, and the grid that it started from. Its four numbers only fit together.
 #[derive(Default)]
@@ -65,6 +22,7 @@ pub(crate) struct Resize {
 
 pub(crate) fn terrain(ui: &mut Ui, context: &EditorContext, entity: &Entity, known: &Component, resize: &mut Resize) {
     const GRID: [&str; 4] = ["width_m", "depth_m", "spacing_m", "chunk_m"];
+    const CLASS: &str = "einstein_surface_class";
     let is_detail = |field: &FieldSpec| field.key.starts_with("einstein") || field.key == "cliff";
     section(ui, "Terrain", true, |ui| {
         let [width, depth, spacing_m, chunk_m] =
@@ -94,30 +52,39 @@ pub(crate) fn terrain(ui: &mut Ui, context: &EditorContext, entity: &Entity, kno
                 ),
             );
         }
-        if resize.to != stored {
-            ui.horizontal(|ui| {
-                let apply = ui.add_enabled(refusal.is_none(), egui::Button::new("Apply size"));
-                let apply = apply.on_hover_text("Each place keeps its height. Ground outside the new size is cut off.");
-                if apply.on_disabled_hover_text(refusal.unwrap_or_default()).clicked() {
-                    let values = [resize.to.size_m.x, resize.to.size_m.y, resize.to.spacing_m, resize.to.chunk_m];
-                    let fields =
-                        GRID.into_iter().zip(values).map(|(key, value)| (key.to_owned(), json!(value))).collect();
-                    context.request_edit(Edit::Set {
-                        entity: entity.id.to_string(),
-                        component: "Terrain".into(),
-                        fields,
-                    });
-                }
-                if ui.button("Revert").on_hover_text("Keeps the size as it is.").clicked() {
-                    resize.to = stored;
-                }
-            });
+        // It takes effect once the field is let go, if the four fit together.
+        let is_let_go = !ui.ctx().text_edit_focused() && !ui.input(|input| input.pointer.any_down());
+        if resize.to != stored && refusal.is_none() && is_let_go {
+            let values = [resize.to.size_m.x, resize.to.size_m.y, resize.to.spacing_m, resize.to.chunk_m];
+            let fields = GRID.into_iter().zip(values).map(|(key, value)| (key.to_owned(), json!(value))).collect();
+            context.request_edit(Edit::Set { entity: entity.id.to_string(), component: "Terrain".into(), fields });
+            resize.to = stored;
+        } else if resize.to != stored
+            && refusal.is_some()
+            && ui.button("Revert").on_hover_text("Keeps the size as it is.").clicked()
+        {
+            resize.to = stored;
         }
-        component_fields(ui, context, entity, known, |field| !GRID.contains(&field.key) && !is_detail(field));
+        let is_advanced = |field: &FieldSpec| matches!(field.key, "material" | "lod" | "debug" | "metallic");
+        component_fields(ui, context, entity, known, |field| {
+            !GRID.contains(&field.key) && !is_detail(field) && !is_advanced(field)
+        });
+        section(ui, "Advanced", false, |ui| component_fields(ui, context, entity, known, is_advanced));
     });
-    section(ui, "Einstein detail (stored only)", context.settings.tool == settings::Tool::Einstein, |ui| {
-        hint(ui, "These settings are only stored. No detail is generated, and no height changes.");
-        component_fields(ui, context, entity, known, |field| is_detail(field) && field.key != "einstein_collision");
+    section(ui, "Einstein detail", context.settings.tool == settings::Tool::Einstein, |ui| {
+        hint(ui, "Relief from the materials, which shows when the camera is near the ground. It changes no height.");
+        component_fields(ui, context, entity, known, |field| {
+            is_detail(field) && !matches!(field.key, "einstein_collision" | CLASS)
+        });
+        let stored = entity.component("Terrain").map(|json| json.f64(CLASS) as u8).filter(|&class| class != 0);
+        let mut class = stored;
+        row(ui, "Surface class", "Only this paint class gets it. Roads and pads stay smooth.", |ui| {
+            Paints::of(context).list(ui, "Surface class", Some("Every class"), &mut class)
+        });
+        if class != stored {
+            let fields = super::one_field(CLASS, json!(class.unwrap_or(0)));
+            context.request_edit(Edit::Set { entity: entity.id.to_string(), component: "Terrain".into(), fields });
+        }
         row(ui, "Detail collision", "The engine refuses a level with this on.", |ui| ui.weak("always off"));
     });
 }

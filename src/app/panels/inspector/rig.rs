@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::component_fields;
-use super::land::switches;
+use super::switches;
 use crate::app::actions::{Action, Switch};
 use crate::app::context::EditorContext;
 use crate::app::controls::text_button;

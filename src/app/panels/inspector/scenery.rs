@@ -57,9 +57,6 @@ pub(crate) fn sky_and_water(ui: &mut Ui, context: &mut EditorContext) {
             context.edit_field(ui, ui.scope_id().with("water"), vec![edit]);
         }
     }
-    for switch in [Switch::GroundDetail, Switch::GroundCover, Switch::Wind] {
-        checkbox(ui, context, switch);
-    }
 }
 
 pub(crate) fn reference(ui: &mut Ui, context: &EditorContext) {

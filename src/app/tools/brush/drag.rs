@@ -77,12 +77,13 @@ impl DabDrag {
             let edit = match self.kind {
                 BrushKind::Scatter => BrushEdit::Scatter(ScatterEdit {
                     pressure: self.pressure,
+                    restore: context.restores_plants && !invert,
                     ..context.settings.scatter(hit.terrain, Some(vec![at]), invert)
                 }),
                 kind => {
-                    let mut stroke = context.settings.stroke(kind, hit.terrain, vec![at]);
+                    let mut stroke = context.stroke(kind, hit.terrain, vec![at]);
                     // Inverting does nothing to hard paint.
-                    if invert && kind == BrushKind::Paint && stroke.opacity.is_none() {
+                    if invert && kind == BrushKind::Paint && stroke.opacity.is_none() && !stroke.mask {
                         stroke.mode.get_or_insert(PaintMode::Erase);
                     }
                     BrushEdit::Stroke(StrokeEdit { invert, pressure: self.pressure, ..stroke })
@@ -172,7 +173,7 @@ impl Drag for PlacedDrag {
             return;
         }
         let points = if is_ramp { self.line.ends.to_vec() } else { vec![self.line.ends[1]] };
-        let mut stroke = context.settings.stroke(self.kind, self.line.terrain, points);
+        let mut stroke = context.stroke(self.kind, self.line.terrain, points);
         stroke.invert = pointer.modifiers.shift;
         if self.kind.spec().fields.contains(&"file") {
             (stroke.file, stroke.image) = context.stamp_image.clone().unzip();

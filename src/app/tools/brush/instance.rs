@@ -12,7 +12,8 @@ use crate::app::tools::{Drag, Hints};
 use crate::app::widgets::{hint, number_row};
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::instances::{InstanceRef, SetInstance};
-use crate::tools::scatter::{SIZE_RANGE, instance_on_ray};
+use crate::terrain::scatter::SIZE_RANGE;
+use crate::tools::scatter::instance_on_ray;
 
 /// It is dragged by the ground under the pointer.
 struct InstanceDrag {

@@ -6,11 +6,15 @@ mod material;
 mod options;
 mod paint;
 mod scatter;
-mod shelf;
+pub(crate) mod shelf;
 mod species;
-mod tiles;
 mod tip;
 
+use crate::terrain::stack::Layer;
+use crate::terrain::stack::features::Painted;
+use std::time::Duration;
+
+use crate::terrain::Terrain;
 use egui::{CursorIcon, Ui};
 use glam::{DVec2, Vec3Swizzles};
 use uuid::Uuid;
@@ -48,6 +52,20 @@ impl BrushTool {
         terrain.surface.cliff_step(context.settings.own.paint_class).is_infinite()
             && !terrain.broken_cells(under).is_empty()
     }
+}
+
+/// Waits a moment for the stack. Erosion alone need not be ready, except for a script, which is replayed with it.
+fn is_ground_ready(context: &mut EditorContext) -> bool {
+    let is_ready = |context: &EditorContext| {
+        let level = context.editor.level();
+        level.is_derived()
+            || context.editor.recording.is_none() && level.terrains().values().all(Terrain::is_derived_but_for_erosion)
+    };
+    context.finish_edits();
+    if !is_ready(context) {
+        context.finish_ground_within(Duration::from_millis(500));
+    }
+    is_ready(context)
 }
 
 impl Tool for BrushTool {
@@ -89,6 +107,10 @@ impl Tool for BrushTool {
             context.log.warn(fault);
             return None;
         }
+        if !is_ground_ready(context) {
+            context.log.tell("The stack is still being worked out. The brush works again in a moment");
+            return None;
+        }
         // What is planted should be seen.
         context.settings.own.show_scatter |= self.kind == BrushKind::Scatter;
         Some(if self.kind.spec().is_placed {
@@ -119,6 +141,16 @@ impl Tool for BrushTool {
             self.kind.name()
         };
         let controls = format!("{verb}: {}{others}    Wheel: radius {:.1} m", work.to_lowercase(), settings.radius);
+        if let Layer::Mask(key) = context.layer_of(self.kind)
+            && let Some((_, entry)) = context.entry(key)
+        {
+            let controls = format!(
+                "Drag: paint the mask    Shift: erase    Wheel: radius {:.1} m    Escape: done",
+                settings.radius
+            );
+            let work = if entry.mask.painted == Painted::In { "should work" } else { "should not work" };
+            return Hints { controls, advice: Some(format!("Paint where {} {work}", entry.id)), aside: None };
+        }
         let advice = if self.is_picking {
             Some(if self.kind == BrushKind::Paint {
                 "Click the ground whose material you want"
@@ -184,7 +216,9 @@ impl Tool for BrushTool {
     }
 
     fn escape(&mut self, context: &mut EditorContext) {
-        if !std::mem::take(&mut self.is_picking) && !std::mem::take(&mut context.selects_instances) {
+        if let Some(id) = context.targets.mask.and_then(|key| Some(context.entry(key)?.1.id.clone())) {
+            context.choose_feature(&id);
+        } else if !std::mem::take(&mut self.is_picking) && !std::mem::take(&mut context.selects_instances) {
             context.selection.clear();
         }
     }

@@ -16,7 +16,7 @@ use crate::tools::stroke::{BrushKind, Mirror};
 /// `is_picking` says that the next click picks Set Height's height, or Paint's class.
 pub(crate) fn show_options(ui: &mut Ui, context: &mut EditorContext, kind: BrushKind, is_picking: &mut bool) {
     section(ui, "Brush", true, |ui| rows(ui, context, kind, is_picking));
-    if kind == BrushKind::Paint {
+    if kind == BrushKind::Paint && context.targets.mask.is_none() {
         section(ui, "Material", true, |ui| material::show(ui, context));
     } else if kind == BrushKind::Scatter && !context.selects_instances {
         species::show(ui, context);
@@ -27,8 +27,14 @@ fn rows(ui: &mut Ui, context: &mut EditorContext, kind: BrushKind, is_picking: &
     use BrushKind::*;
 
     if kind == Scatter {
-        let modes = [(false, "Brush", "Plants and erases many."), (true, "Single", "Selects one, to move or delete.")];
-        choices(ui, "Mode", "What a click does.", &mut context.selects_instances, &modes);
+        let modes = [
+            ((false, false), "Brush", "Plants and erases many."),
+            ((true, false), "Single", "Selects one, to move or delete."),
+            ((false, true), "Regrow", "Lets the biomes grow again where their plants were erased."),
+        ];
+        let mut mode = (context.selects_instances, context.restores_plants);
+        choices(ui, "Mode", "What a click does.", &mut mode, &modes);
+        (context.selects_instances, context.restores_plants) = mode;
         if context.selects_instances {
             return instance::show(ui, context);
         }
@@ -84,7 +90,7 @@ fn rows(ui: &mut Ui, context: &mut EditorContext, kind: BrushKind, is_picking: &
         &mirrors,
     );
     if !matches!(kind, Scatter | Hole) {
-        context.settings.own.brush.layer = layer_row(ui, context, context.settings.own.brush.layer);
+        layer_row(ui, context, kind);
     }
     let title = if context.settings.own.brush.tip.is_none() { "Tip and pen" } else { "Tip and pen (picture)" };
     egui::CollapsingHeader::new(title).id_salt("tip").show_unindented(ui, |ui| tip::show(ui, context));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use egui::{TextureHandle, Ui};
 use glam::Vec3;
 
-use super::tiles::{self, Tile};
 use crate::app::actions::{Action, PictureUse};
 use crate::app::context::EditorContext;
 use crate::app::controls::text_button;
 use crate::app::forms::Paints;
+use crate::app::tools::tiles::{self, Tile};
 use crate::app::widgets::load_picture;
 use crate::assets::ground_material::GroundMaterial;
 use crate::assets::texture_set::LazySet;
@@ -17,7 +17,7 @@ use crate::editor::ops::edit::Edit;
 use crate::editor::ops::palette::SetClass;
 
 /// A class's thumbnail, which egui's memory keeps for as long as its set and its colour stay.
-fn thumbnail(ui: &Ui, class: u8, material: &GroundMaterial) -> Option<TextureHandle> {
+pub(crate) fn thumbnail(ui: &Ui, class: u8, material: &GroundMaterial) -> Option<TextureHandle> {
     let id = egui::Id::unique(("thumbnail", class));
     let [set, _] = material.sets.as_ref()?;
     let colour = material.drawn_colour();
@@ -37,7 +37,7 @@ pub(super) fn show(ui: &mut Ui, context: &mut EditorContext, paints: &Paints) {
         let picture = paints.materials.get(usize::from(class)).and_then(|material| thumbnail(ui, class, material));
         let label = paints.palette.label(class);
         let tile = Tile { name: paints.name(class), help: &label, picture, backdrop: paints.swatch(class) };
-        if tile.show(ui, &label, side, class == *chosen) {
+        if tile.show(ui, &label, side, class == *chosen).clicked() {
             *chosen = class;
         }
     });

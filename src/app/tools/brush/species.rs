@@ -1,15 +1,16 @@
 //! The own settings of each species in the Scatter brush's mix.
 
+use crate::app::forms::sizes_row;
 use egui::Ui;
 
 use crate::app::context::EditorContext;
-use crate::app::widgets::{number_field, number_row, row, section, slider_row, tick_row};
+use crate::app::widgets::{number_row, section, slider_row, tick_row};
 use crate::assets::builtin::BuiltinModel;
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::species::{SINK_RANGE_M, SetSpecies, TINT_RANGE};
 use crate::storage::library::is_same_model;
+use crate::terrain::scatter::ScatterParams;
 use crate::terrain::surface_settings::Species;
-use crate::tools::scatter::{SIZE_RANGE, ScatterParams};
 
 /// The settings that the brush has, and that a species may have in their place.
 pub(super) fn planting_rows(ui: &mut Ui, params: &mut ScatterParams) {
@@ -18,15 +19,7 @@ pub(super) fn planting_rows(ui: &mut Ui, params: &mut ScatterParams) {
     const SPACING: &str = "The least distance to any other instance, but for far smaller kinds.";
     slider_row(ui, "Spacing", SPACING, &mut params.spacing, 0.0..=1e3, " m");
     const SIZE: &str = "Each gets a size between these, where 1 is the model's own.";
-    row(ui, "Size", SIZE, |ui| {
-        for (end, name) in ["Size from", "Size to"].into_iter().enumerate() {
-            let field = number_field(&mut params.size[end], SIZE_RANGE).min_size(egui::vec2(58.0, 0.0));
-            ui.add(field).accessible_name(name).on_hover_text(SIZE);
-            // The other end gives way, so that the two never cross.
-            let [least, most] = params.size;
-            params.size = if end == 0 { [least, most.max(least)] } else { [least.min(most), most] };
-        }
-    });
+    sizes_row(ui, SIZE, &mut params.size);
     slider_row(ui, "Lean", "0 is upright, and 1 tilts with the ground.", &mut params.lean, 0.0..=1.0, "");
 }
 

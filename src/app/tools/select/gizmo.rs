@@ -61,7 +61,9 @@ fn movers(context: &EditorContext) -> Vec<Arc<Entity>> {
     } else {
         context.editor.level().movers(&context.selection)
     };
-    movers.retain(|entity| context.filter().shows(entity.role));
+    movers.retain(|entity| {
+        context.filter().shows(entity.role) && !context.is_locked(entity) && !context.is_hidden(entity)
+    });
     movers
 }
 
@@ -196,8 +198,8 @@ impl Drag for EntityDrag {
     }
 
     fn release(&mut self, context: &mut EditorContext, pointer: &Pointer) {
-        if !pointer.has_moved && context.settings.mode == Workspace::Character {
-            // A joint's rings cover the limbs around it, so a click goes through them.
+        if !pointer.has_moved && (context.settings.mode == Workspace::Character || pointer.is_double) {
+            // The gizmo covers a joint's limbs and a group's members, so a click on those goes through it.
             self.cancel(context);
             select(context, pointer);
         } else {

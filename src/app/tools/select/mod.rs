@@ -1,9 +1,11 @@
 //! The tool that selects and moves: features in Land, and entities with the gizmo elsewhere.
 
+mod faces;
 mod gizmo;
 mod picking;
 mod points;
 
+use crate::app::widgets::hint;
 use egui::{CursorIcon, Ui};
 
 use super::Tool;
@@ -11,10 +13,8 @@ use super::feature_marks::grip_at;
 use super::overlay::Overlay;
 use super::pointer::Pointer;
 use super::{Drag, Hints, feature_marks};
-use super::{brush, feature_options};
 use crate::app::context::EditorContext;
 use crate::editor::settings::Workspace;
-use crate::tools::stroke::BrushKind;
 
 pub(super) struct Select;
 
@@ -33,6 +33,9 @@ impl Tool for Select {
             }
             context.feature = None;
         }
+        if let Some(drag) = faces::FaceDrag::begin(context, pointer) {
+            return Some(Box::new(drag));
+        }
         Some(match gizmo::EntityDrag::begin(context, pointer.screen, pointer.at) {
             Some(drag) => Box::new(drag),
             None => Box::new(picking::SelectDrag),
@@ -40,10 +43,8 @@ impl Tool for Select {
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut EditorContext) {
-        if context.chosen_feature().is_some() {
-            feature_options::show(ui, context);
-        } else {
-            brush::show_options(ui, context, BrushKind::default(), &mut false);
+        if context.settings.mode == Workspace::Land {
+            hint(ui, "Click a road, a river or another feature to change it, or take a brush from the bar.");
         }
     }
 
@@ -53,15 +54,18 @@ impl Tool for Select {
             Workspace::Level => "Click or drag: select    Right click: add",
             Workspace::Character => "Click a limb, then drag its gizmo",
         };
-        let advice = context.chosen_feature().map(|_| {
-            "Drag a point or the line; with Shift, up and down. A small dot makes a new point, and Delete removes one".into()
-        });
+        let advice = context.chosen_feature().and_then(|(_, feature)| match feature.points.len() {
+ 0 => None,
+ 1 => Some("Drag its point to move it".into()),
+ _ => Some("Drag a point or the line; with Shift, up and down. A small dot makes a new point, and Delete removes one".into()),
+ });
         Hints { controls: controls.into(), advice, aside: None }
     }
 
     fn paint(&self, context: &EditorContext, overlay: &Overlay<'_>) {
         if context.settings.mode != Workspace::Land {
-            return gizmo::paint_gizmo(context, overlay, None);
+            gizmo::paint_gizmo(context, overlay, None);
+            return faces::paint(context, overlay);
         }
         let pointer = overlay.pointer.filter(|_| !overlay.is_dragging && context.filter().terrain);
         let hovered = pointer.and_then(|pointer| grip_at(context, overlay.screen, pointer.at));

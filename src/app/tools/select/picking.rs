@@ -24,14 +24,21 @@ pub(super) fn select(context: &mut EditorContext, pointer: &Pointer) {
     let level = context.editor.level();
     let picked =
         if pointer.has_moved { in_box(context, pointer) } else { clicked(context, pointer).into_iter().collect() };
-    // Outside Character a rig is one thing.
+    // A group is open while something in it is selected, and a double click opens a selected one.
+    let mut open = BTreeSet::from_iter(context.selected().flat_map(|it| level.groups_around(it)).map(|group| group.id));
+    if pointer.is_double && !pointer.has_moved && !pointer.modifiers.any() {
+        open.extend(&context.selection);
+    }
+    // Outside Character a rig is one thing, and so is a group that is not open.
     let whole = |id| {
-        level
-            .entity(id)
-            .filter(|_| context.settings.mode != Workspace::Character)
-            .map_or(id, |it| level.rig_root(it).id)
+        let Some(entity) = level.entity(id).filter(|_| context.settings.mode != Workspace::Character) else {
+            return id;
+        };
+        let closed = level.groups_around(entity).filter(|it| !open.contains(&it.id) || it.block().is_some());
+        closed.last().unwrap_or_else(|| level.rig_root(entity)).id
     };
-    let picked: BTreeSet<_> = picked.into_iter().map(whole).collect();
+    let is_free = |id: &Uuid| level.entity(*id).is_some_and(|it| !context.is_locked(it));
+    let picked: BTreeSet<_> = picked.into_iter().filter(is_free).map(whole).collect();
     context.selection = if !pointer.modifiers.shift && !pointer.modifiers.command {
         picked
     } else if pointer.has_moved {
@@ -42,7 +49,10 @@ pub(super) fn select(context: &mut EditorContext, pointer: &Pointer) {
 }
 
 fn clicked(context: &EditorContext, pointer: &Pointer) -> Option<Uuid> {
-    let scene = context.scene();
+    // A click goes through what is locked.
+    let mut unseen = context.view.hidden.clone();
+    unseen.these.extend(&context.view.locked);
+    let scene = context.editor.scene().without(&unseen.into());
     let level = context.editor.level();
     let in_rigs = context.settings.mode == Workspace::Character;
     let marker = |instance: &SceneInstance| {
@@ -73,6 +83,7 @@ fn in_box(context: &EditorContext, pointer: &Pointer) -> Vec<Uuid> {
     let inside = |instance: &&SceneInstance| {
         let centre = context.camera.project(instance.bounds().centre(), pointer.screen.size);
         instance.entity.role != Role::Terrain
+            && !instance.entity.is_group()
             && centre.is_some_and(|at| at.cmpge(from.min(to)).all() && at.cmple(from.max(to)).all())
     };
     context.scene().shown(context.filter()).filter(inside).map(|instance| instance.entity.id).collect()

@@ -1,8 +1,10 @@
 //! Dragging a feature, or one of its points.
 
+use crate::app::tools::draw_feature::snapped;
+use crate::terrain::network::Land;
 use std::time::Duration;
 
-use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use uuid::Uuid;
 
 use crate::app::context::{EditorContext, OnRefusal};
@@ -13,7 +15,7 @@ use crate::app::tools::pointer::{Pointer, aim, on_ground};
 use crate::editor::ops::edit::Edit;
 use crate::editor::ops::features::FeatureRef;
 use crate::level::Level;
-use crate::terrain::stack::features::{Centreline, Feature, SettingValue};
+use crate::terrain::stack::features::{Centreline, Feature, SettingValue, Station};
 use crate::tools::gizmo::Screen;
 
 pub(super) struct PointDrag {
@@ -25,6 +27,7 @@ pub(super) struct PointDrag {
     feature: Feature,
     /// Its points at the press, with any new one among them.
     points: Vec<DVec3>,
+    stations: Vec<Station>,
     index: usize,
     /// `None` moves them all.
     point: Option<usize>,
@@ -40,25 +43,44 @@ impl PointDrag {
     pub(super) fn begin(context: &mut EditorContext, grip: Grip, held: DVec3, lifts: bool) -> Option<Self> {
         let terrain = context.terrain()?;
         let (index, feature) = context.chosen_feature().map(|(index, feature)| (index, feature.clone()))?;
-        let mut points = feature.points.clone();
+        if feature.locked {
+            context.log.warn(format!("{:?} is locked", feature.id));
+            return None;
+        }
+        let (mut points, mut stations) = (feature.points.clone(), feature.stations());
         let point = match grip {
             Grip::Point(point) => Some(point),
             Grip::After(point) => {
                 // On the centreline itself, wherever that is drawn.
-                let Centreline { line, marks } = &feature.centreline;
+                let Centreline { line, marks, .. } = &feature.centreline;
                 let at = marks.get(point..point + 2).map_or(held, |span| line[span[0].midpoint(span[1])]);
                 points.insert(point + 1, (at * 100.0).round() / 100.0);
+                let follows = |_| Some(at.y - Land::beneath(context.ground()?.2, index).at(at.xz()));
+                let above = stations[point].above.and_then(follows).map(|above| (above * 100.0).round() / 100.0);
+                stations.insert(point + 1, Station { above, ..stations[point] });
                 Some(point + 1)
             }
             Grip::Whole => None,
         };
         context.feature_point = point;
         let off = Edit::SetFeature(FeatureRef::new(terrain, &feature.id).set().enabled(false));
-        let job = context.editor.job(vec![off]).ok()?;
+        let job = context.editor.job(vec![off]).ok()?.deferring();
         let ground_task = Some(Task::spawn(context.edits.ctx(), move |progress| Ok(job.run(progress)?.after)));
         // A click between two points makes one there.
         let is_stale = matches!(grip, Grip::After(_));
-        Some(Self { terrain, ground: None, ground_task, feature, points, index, point, held, lifts, is_stale })
+        Some(Self {
+            terrain,
+            ground: None,
+            ground_task,
+            feature,
+            points,
+            stations,
+            index,
+            point,
+            held,
+            lifts,
+            is_stale,
+        })
     }
 
     /// The edit that brings the feature to the pointer.
@@ -77,13 +99,20 @@ impl PointDrag {
             let hit = ground.ray_on_terrain(self.terrain, camera.ray(foot + moved, size))?;
             across = aim(ground, &context.settings, hit) - self.held.xz();
         }
-        let mut points = self.points.clone();
-        let beneath = |at| terrain.height_beneath(self.index, terrain.nearest_ground(at));
-        for (_, point) in points.iter_mut().enumerate().filter(|(index, _)| self.point.is_none_or(|it| it == *index)) {
+        let (mut points, mut stations) = (self.points.clone(), self.stations.clone());
+        let mut land = Land::beneath(terrain, self.index);
+        let last = points.len().checked_sub(1)?;
+        for index in (0..=last).filter(|&index| self.point.is_none_or(|it| it == index)) {
+            let point = points[index];
+            let is_end = self.point.is_some() && (index == 0 || index == last) && !self.feature.centreline.is_closed;
+            let at = point.xz() + across;
+            let on_other =
+                snapped(terrain.features(), self.feature.kind, None, at).filter(|_| is_end && across != DVec2::ZERO);
             // It keeps its height over the ground.
-            let at = dvec2(point.x, point.z) + across;
-            let new = DVec3::new(at.x, point.y + beneath(at) - beneath(point.xz()) + up, at.y);
-            *point = (new * 100.0).round() / 100.0;
+            let free = DVec3::new(at.x, point.y + land.at(at) - land.at(point.xz()) + up, at.y);
+            points[index] = (on_other.unwrap_or(free) * 100.0).round() / 100.0;
+            let above = stations[index].above.map(|above| if on_other.is_some() { 0.0 } else { above + up });
+            stations[index].above = above.map(|above| (above * 1e3).round() / 1e3);
         }
         let mut edit = FeatureRef::new(self.terrain, &self.feature.id).set();
         if self.lifts && !self.feature.kind.is_path() {
@@ -93,6 +122,8 @@ impl PointDrag {
                     edit = edit.setting(setting.key, setting.value);
                 }
             }
+        } else if self.feature.kind.is_path() {
+            edit = edit.points(points).stations(&stations);
         } else {
             edit = edit.points(points);
         }

@@ -22,7 +22,7 @@ use crate::storage::library::AssetLibrary;
 use crate::storage::world::{Ledger, shown_cells};
 use crate::storage::{FileError, companion, project_file};
 use crate::terrain::Terrain;
-use crate::terrain::stack::features::FeatureKind;
+use crate::terrain::stack::features::{Feature, FeatureKind};
 use crate::terrain::weights::Mix;
 
 const ENGINE_CASTERS: usize = 16;
@@ -129,7 +129,8 @@ impl Findings {
                 let cause = format!("its ground outside the {} m x {} m that the main file holds", size.x, size.y);
                 self.add(Kind::NotShown, Some(entity), cause);
             }
-            let has_river = record.features.iter().any(|it| it.enabled && it.kind == FeatureKind::River);
+            let has = |kind| record.features.iter().any(|it| it.enabled && it.kind == kind);
+            let has_bridge = record.features.iter().any(Feature::has_bridge);
             for (is_there, cause) in [
                 (is_painted(terrain, shown.corners()), "paint; the engine's ground has one colour"),
                 (
@@ -138,7 +139,10 @@ impl Findings {
                 ),
                 (terrain.surface.has_cliffs(), "cliff faces; the engine draws them as slopes"),
                 (record.water.is_some(), "the sea"),
-                (has_river, "the water of rivers"),
+                (has(FeatureKind::River), "the water of rivers"),
+                (has(FeatureKind::Lake), "lakes"),
+                (has_bridge, "bridges"),
+                (has(FeatureKind::Row), "rows, such as fences"),
                 (terrain.scatter.count() > 0, "scatter; Convert to Entities makes models of it"),
             ] {
                 if is_there {

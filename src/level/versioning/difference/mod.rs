@@ -259,7 +259,7 @@ impl TerrainDifference {
         for tile in new.scatter.changed_tiles(&old.scatter) {
             let all = |terrain: &Terrain| {
                 let mut all = BTreeSet::new();
-                for plot in terrain.scatter.plots(tile.rect()) {
+                for plot in terrain.scatter.hand_plots(tile.rect()) {
                     all.extend(plot.instances.iter().map(|instance| (plot.model.clone(), *instance)));
                 }
                 all

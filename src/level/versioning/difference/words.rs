@@ -93,7 +93,10 @@ impl TerrainDifference {
             lines.extend(keys.iter().map(|key| format!("  area {key:?} {verb}")));
         }
         if self.layers {
-            lines.push("  the finished ground is the same, and the layers beneath it differ".into());
+            lines.push(
+                "  the finished ground is the same, and the layers beneath it, or the clearings in its biomes, differ"
+                    .into(),
+            );
         }
         lines
     }

@@ -1,5 +1,6 @@
 //! The three-way merge of JSON, known to us or not.
 
+use crate::terrain::stack::features::FIT;
 use std::collections::BTreeSet;
 
 use serde_json::json;
@@ -61,6 +62,8 @@ pub(super) fn merge(
     let merged = match filled {
         // Maps from two texture sets do not make one.
         _ if key == "maps" => None,
+        // Nor do the parts of two pictures.
+        _ if key == "picture" || key == "ground" => None,
         [None | Some(Node::Object(_)), Some(Node::Object(own)), Some(Node::Object(other))] => {
             let keys = own.iter().chain(other.iter().filter(|(key, _)| own.iter().all(|it| it.0 != *key)));
             let mut entry = |key: &str| merge(&format!("{place} > {key}"), key, filled.map(|side| side?.get(key)), log);
@@ -88,8 +91,56 @@ fn contest(place: &str, [_, ours, theirs]: Sides<'_>, can_add: bool, log: &mut C
     log.decide(place, cause, outline.filter(|_| place.contains("features")), can_add)
 }
 
+/// Rules have no names. They merge one by one as long as all three lists paint the same classes in the same order.
+fn merge_rules(place: &str, sides: Sides<'_>, log: &mut ConflictLog<'_>) -> Option<Json> {
+    let [base, ours, theirs] = sides.map(|side| side.map_or(&[][..], Node::items));
+    let classes = |rules: &[Json]| Vec::from_iter(rules.iter().map(|rule| rule["class"].number()));
+    if classes(base) != classes(ours) || classes(base) != classes(theirs) {
+        return None;
+    }
+    let rule = |index| merge(&format!("{place}[{index}]"), "", [base, ours, theirs].map(|all| all.get(index)), log);
+    Some(Node::List((0..base.len()).filter_map(rule).collect()))
+}
+
+fn without(object: &Json, keys: &[&str]) -> Json {
+    Node::Object(object.entries().iter().filter(|(key, _)| !keys.contains(&key.as_ref())).cloned().collect())
+}
+
+/// A new fit is no edit. And a path's stations go with its points, unless every side has as many of those.
+fn merge_feature(place: &str, sides: Sides<'_>, log: &mut ConflictLog<'_>) -> Option<Json> {
+    const COURSE: [&str; 2] = ["points", "stations"];
+    let counts = BTreeSet::from_iter(sides.iter().flatten().map(|side| side["points"].items().len()));
+    let has_stations = sides.iter().flatten().any(|side| side.get("stations").is_some());
+    let are_tied = counts.len() > 1 && has_stations && sides.iter().all(Option::is_some);
+    let left_out = if are_tied { &[FIT, COURSE[0], COURSE[1]][..] } else { &[FIT] };
+    let authored = sides.map(|side| side.map(|side| without(side, left_out)));
+    let mut merged = merge(place, "", authored.each_ref().map(Option::as_ref), log)?;
+    if are_tied {
+        let course = |side: &Json| Node::List(COURSE.map(|key| side[key].clone()).into());
+        let courses = sides.map(|side| side.map(course));
+        let course = merge(&format!("{place} > points"), "", courses.each_ref().map(Option::as_ref), log)?;
+        for (key, value) in COURSE.into_iter().zip(course.items()).filter(|(_, value)| **value != Node::Null) {
+            merged.set(key, value.clone());
+        }
+    }
+    // The side that has it as it is now has the fit for it, and the order of its keys.
+    let [_, ours, theirs] = sides;
+    let is_merged = |side: &&Json| without(side, &[FIT]).means(&merged);
+    let has_fit = |side: &&Json| side.get(FIT).is_some();
+    let fitted = [ours, theirs].into_iter().flatten().filter(has_fit);
+    if let Some(side) = fitted.clone().find(is_merged) {
+        return Some(side.clone());
+    } else if let Some(side) = fitted.into_iter().next() {
+        merged.set(FIT, side[FIT].clone());
+    }
+    Some(merged)
+}
+
 /// Merges a list item by item. Returns `None` if its items cannot be told apart.
 fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_>) -> Option<Json> {
+    if key == "rules" {
+        return merge_rules(place, sides, log);
+    }
     let (_, field) = LISTS.into_iter().find(|(name, _)| *name == key)?;
     let name_of =
         |item: &Json| Some(field.map_or(Some(item), |field| item.get(field))?.to_value().to_string().replace('"', ""));
@@ -109,8 +160,11 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_
         };
         match versions {
             // Two features that only share a name.
-            [None, Some(own), Some(other)] if key == "features" && !own.means(other) => {
-                match contest(&place, versions, true, log) {
+            [None, Some(own), Some(other)]
+                if key == "features" && !without(own, &[FIT]).means(&without(other, &[FIT])) =>
+            {
+                // Two entries of one name own the same channels, so only one can stay.
+                match contest(&place, versions, own.get("key").is_none(), log) {
                     Choice::Base => {}
                     Choice::Ours => merged.push(own.clone()),
                     Choice::Theirs => merged.push(other.clone()),
@@ -122,6 +176,7 @@ fn merge_list(place: &str, key: &str, sides: Sides<'_>, log: &mut ConflictLog<'_
                     }
                 }
             }
+            _ if key == "features" => merged.extend(merge_feature(&place, versions, log)),
             _ => merged.extend(merge(&place, "", versions, log)),
         }
     }

@@ -89,10 +89,8 @@ pub(super) fn merge(
     let mut clashes: BTreeMap<MergeGroup, Vec<(SampleRect, usize)>> = BTreeMap::new();
     for &(tile, group) in &work {
         ours.check_readable(tile.rect())?;
-        clashes
-            .entry(group)
-            .or_default()
-            .extend(gathered(samples.merge(rect_of(tile), group, Choice::Ours).into_iter()));
+        let at_first = if group.on_clash() == OnClash::Combine { Choice::Add } else { Choice::Ours };
+        clashes.entry(group).or_default().extend(gathered(samples.merge(rect_of(tile), group, at_first).into_iter()));
     }
     for (&group, clashes) in &clashes {
         let OnClash::Conflict { name: what, can_add } = group.on_clash() else { continue };

@@ -1,10 +1,13 @@
 //! The three-way merge of a level: by sample, by id, and by field.
 
 mod areas;
+mod entries;
 mod fields;
 mod ground;
+mod groups;
 mod scatter;
 
+use crate::terrain::network::Refit;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -214,6 +217,8 @@ impl Merging<'_> {
                     }
                     None => {
                         let (entity, [own, other]) = areas::keep_changed(entity, old, [own, other], &mut self.log)?;
+                        let (entity, [own, other]) =
+                            entries::keep_painted(entity, [ours, theirs], old, [own, other], &mut self.log)?;
                         let terrain = ground::merge(&entity, old, &own, &other, &mut self.log)?;
                         (entity, terrain)
                     }
@@ -234,8 +239,7 @@ impl Merging<'_> {
 fn with_species(entity: Entity, terrain: &Terrain, sides: [Option<&Arc<Entity>>; 2]) -> Result<Entity, Fault> {
     let mut species = entity.extension().scatter.clone();
     for known in sides.into_iter().flatten().flat_map(|side| &side.extension().scatter) {
-        if species.iter().all(|it| it.model != known.model) && terrain.scatter.areas_with(&known.model).next().is_some()
-        {
+        if species.iter().all(|it| it.model != known.model) && terrain.needs_species(&known.model) {
             species.push(known.clone());
         }
     }
@@ -284,8 +288,8 @@ pub(crate) fn merge(
     theirs: &Level,
     choose: &dyn Fn(&Conflict) -> Choice,
 ) -> Result<Merged, Fault> {
-    let base = &base.aligned_with(ours)?;
-    let theirs = &theirs.aligned_with(ours)?;
+    let base = &groups::as_in_ours(&base.aligned_with(ours)?, ours, &[ours])?;
+    let theirs = &groups::as_in_ours(&theirs.aligned_with(ours)?, ours, &[base, ours])?;
     let log = ConflictLog { choose, conflicts: Vec::new(), entity: None };
     let mut merging =
         Merging { levels: [base, ours, theirs], log, amendment: Amendment::default(), mixed: BTreeSet::new() };
@@ -300,6 +304,17 @@ pub(crate) fn merge(
     let taken: BTreeSet<_> = merging.amendment.put.iter().map(|(entity, _)| entity.id).collect();
     level.amend(merging.amendment).map_err(|fault| fault.inside("the two sides do not go together"))?;
 
+    groups::follow_groups(&mut level, ours)?;
+    for (id, terrain) in level.terrains.iter_mut().filter(|(_, terrain)| !terrain.is_derived()) {
+        theirs.terrains.get(id).into_iter().for_each(|other| terrain.take_wear_from(other));
+    }
+    level.derive();
+    // Each side's fits know only that side's roads and land.
+    for side in [ours, theirs] {
+        if level.fit_paths(side.terrains(), Refit::All)? {
+            level.derive();
+        }
+    }
     let on_new_ground = &(&level.followers_on_changes(ours) - &taken) | &(&level.followers_on_changes(theirs) & &taken);
     level.settle(&on_new_ground | &merging.mixed)?;
     Ok(Merged { level, conflicts: merging.log.conflicts, notes })

@@ -27,7 +27,7 @@ struct Clash {
 }
 
 fn plots_of(scatter: &Scatter, tile: TileKey) -> BTreeMap<Arc<str>, Arc<Vec<Instance>>> {
-    scatter.plots(tile.rect()).map(|plot| (plot.model, plot.instances)).collect()
+    scatter.hand_plots(tile.rect()).map(|plot| (plot.model, plot.instances)).collect()
 }
 
 /// Those of a plot that stand in the same place as `like`.

@@ -19,7 +19,7 @@ use crate::jobs::Progress;
 
 const STAGE: &str = "Hydraulic erosion";
 /// How many cells lie across the valleys that a grid cuts.
-const VALLEY_CELLS: f64 = 6.0;
+pub(super) const VALLEY_CELLS: f64 = 6.0;
 /// The most cells along a side that one dab of the brush works on.
 const DAB_CELLS: f64 = 80.0;
 
@@ -101,6 +101,21 @@ impl Hydraulic {
         spacing_m: f64,
         progress: &Progress,
     ) -> Result<ErosionGrids, ErosionError> {
+        let deposit = self.wear_down(heights, spacing_m, progress)?;
+        let mut flow = drainage(heights);
+        if let Some(sea) = self.sea_level {
+            flow = Grid::from_fn(flow.size, |at| if heights.at(at) < sea { 0 } else { flow.at(at) });
+        }
+        Ok(ErosionGrids { flow, deposit })
+    }
+
+    /// As [`Self::run`], but it returns only the deposit.
+    pub(super) fn wear_down(
+        &self,
+        heights: &mut Grid<f32>,
+        spacing_m: f64,
+        progress: &Progress,
+    ) -> Result<Grid<u8>, ErosionError> {
         self.check()?;
         let passes = self.passes(heights.size, spacing_m);
         let mut done = 0;
@@ -122,11 +137,14 @@ impl Hydraulic {
             });
             *heights = self.changed(heights, &worn.change_m);
         }
-        let mut flow = drainage(heights);
-        if let Some(sea) = self.sea_level {
-            flow = Grid::from_fn(flow.size, |at| if heights.at(at) < sea { 0 } else { flow.at(at) });
-        }
-        Ok(ErosionGrids { flow, deposit })
+        Ok(deposit)
+    }
+
+    /// The width of the largest valleys, on ground with this many samples a side.
+    pub(super) fn valley_samples(&self, side: f64, spacing_m: f64) -> f64 {
+        // Over many kilometres the ground has its valleys already, and lacks only the small ones.
+        let usual = (side / 10.0).min(600.0 / spacing_m).max(3.0 * VALLEY_CELLS);
+        self.channel_m.map_or(usual, |width| width / spacing_m)
     }
 
     /// The passes, from the coarsest grid to the terrain's own.
@@ -135,10 +153,7 @@ impl Hydraulic {
             return Vec::new();
         }
         let side = f64::from((size - 1).element_product()).sqrt();
-        // Over many kilometres the ground has its valleys already, and lacks only the small ones.
-        let usual = (side / 10.0).min(600.0 / spacing_m).max(3.0 * VALLEY_CELLS);
-        let coarsest =
-            (self.channel_m.map_or(usual, |width| width / spacing_m) / VALLEY_CELLS).min(side / 12.0).max(1.0);
+        let coarsest = (self.valley_samples(side, spacing_m) / VALLEY_CELLS).min(side / 12.0).max(1.0);
         let halvings = libm::log2(coarsest).round() as i32;
         let pass = |level: i32| {
             let by = libm::pow(coarsest, f64::from(level) / f64::from(halvings.max(1)));

@@ -4,6 +4,7 @@
 //! on the number of threads or on the width of the processor's vectors.
 
 mod drainage;
+mod ground;
 mod hydraulic;
 mod resize;
 mod sweep;
@@ -12,6 +13,7 @@ mod tests;
 mod thermal;
 
 pub(crate) use drainage::drainage;
+pub(crate) use ground::{MARGIN, crumbled, rained_on, trace_flow};
 pub(crate) use hydraulic::{Hydraulic, weather};
 pub(crate) use thermal::Thermal;
 
@@ -21,7 +23,7 @@ use crate::grid::Grid;
 use crate::jobs::Cancelled;
 
 /// The most steps of thermal erosion in one run.
-const MAX_STEPS: u32 = 10_000;
+pub(crate) const MAX_STEPS: u32 = 10_000;
 
 /// The four sides, then the four corners.
 const AROUND: [IVec2; 8] =

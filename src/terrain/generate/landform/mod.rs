@@ -24,9 +24,22 @@ pub(crate) enum Landform {
     Mountains,
     Island,
     Dunes,
+    Valley,
+    Canyon,
+    Mesas,
 }
 
 impl Landform {
+    pub(crate) const ALL: [(Self, &str); 7] = [
+        (Self::Hills, "Hills"),
+        (Self::Mountains, "Mountains"),
+        (Self::Valley, "Valley"),
+        (Self::Island, "Island"),
+        (Self::Canyon, "Canyon"),
+        (Self::Mesas, "Mesas"),
+        (Self::Dunes, "Dunes"),
+    ];
+
     /// The size and height in metres that suit a terrain whose shorter side is `extent_m`.
     pub(crate) fn usual(self, extent_m: f64) -> (f64, f64) {
         let (share, most_m, steepness) = match self {
@@ -34,6 +47,9 @@ impl Landform {
             Self::Mountains => (0.6, 6000.0, 0.3),
             Self::Island => (1.0, f64::INFINITY, 0.15),
             Self::Dunes => (0.14, 300.0, 0.14),
+            Self::Valley => (1.0, 8000.0, 0.3),
+            Self::Canyon => (0.7, 4000.0, 0.15),
+            Self::Mesas => (0.5, 3000.0, 0.14),
         };
         let size_m = (extent_m * share).min(most_m);
         (size_m, (size_m * steepness).min(3000.0))
@@ -67,6 +83,9 @@ impl LandformParams {
             Landform::Mountains => shapes::mountains,
             Landform::Island => shapes::island,
             Landform::Dunes => shapes::dunes,
+            Landform::Valley => shapes::valley,
+            Landform::Canyon => shapes::canyon,
+            Landform::Mesas => shapes::mesas,
         };
         let mut samples = vec![0.0; rect.count()];
         samples.par_chunks_mut(rect.size().x as usize).enumerate().for_each(|(z, row)| {

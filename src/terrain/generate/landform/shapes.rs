@@ -94,3 +94,62 @@ pub(super) fn dunes(noise: &Noise, at: &Places) -> Values {
         0.08 + 0.08 * floor[lane] + sand + 0.05 * (1.0 - sand) * ripples[lane]
     })
 }
+
+/// A glacier's trough that winds from north to south through the origin, between two ranges.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub(super) fn valley(noise: &Noise, at: &Places) -> Values {
+    let trough = |at: &Places| {
+        let sway = noise.at(0, &each(|lane| dvec2(0.0, at[lane].y * 0.7)));
+        let spurs = noise.layered(1, scaled(at, 2.2), 2, 0.4);
+        let ridges = noise.layered(3, scaled(at, 1.5), 2, 0.35);
+        each(|lane| {
+            let out = rounded(at[lane].x - 0.09 * sway[lane], 0.03) * (1.0 + 0.45 * spurs[lane]);
+            let wall = ramp(0.015, 0.46, out);
+            let crest = 1.0 - rounded(ridges[lane], 0.04);
+            // The floor falls to the south, so that its water has a way out.
+            0.03 + 0.05 * ramp(0.9, -0.9, at[lane].y) + wall * (0.5 + 0.42 * crest * crest)
+        })
+    };
+    let (height, steepness) = noise.furrowed(6, &noise.warped(16, at, 3.5, 0.015), trough, 7.0, 4);
+    let crags = noise.layered(12, scaled(at, 20.0), 4, 0.5);
+    each(|lane| height[lane] + (0.002 + 0.008 * steepness[lane]) * crags[lane])
+}
+
+/// A wall of rock beds that rises from 0 to 1: three cliffs, each over a slope of scree.
+#[inline(always)]
+fn benched(rise: f64) -> f64 {
+    let cliffs = 0.16 * ramp(0.26, 0.32, rise) + 0.2 * ramp(0.55, 0.62, rise) + 0.24 * ramp(0.86, 0.94, rise);
+    cliffs + 0.4 * ramp(-0.05, 1.05, rise)
+}
+
+/// A gorge that winds from north to south through the origin, with side gorges, in a plateau.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub(super) fn canyon(noise: &Noise, at: &Places) -> Values {
+    let bends = noise.layered(0, each(|lane| dvec2(0.0, at[lane].y * 1.1)), 2, 0.35);
+    let branches = noise.layered(2, each(|lane| at[lane] * dvec2(0.8, 1.7)), 2, 0.35);
+    let bays = noise.layered(4, scaled(at, 5.0), 5, 0.47);
+    let swells = noise.layered(9, scaled(at, 3.0), 5, 0.42);
+    each(|lane| {
+        let out = rounded(at[lane].x - 0.26 * bends[lane], 0.01);
+        let main = (out - 0.03) / 0.17;
+        // A side gorge climbs as it leaves the main one.
+        let side = 2.6 * rounded(branches[lane], 0.02) + 1.7 * out;
+        let nearest = 0.5 * (main + side - rounded(main - side, 0.08));
+        let rise = nearest + 0.26 * bays[lane] * ramp(-0.1, 0.3, nearest);
+        0.03 * ramp(1.2, -1.2, at[lane].y) + 0.93 * benched(rise) + (0.006 + 0.03 * ramp(0.8, 1.3, rise)) * swells[lane]
+    })
+}
+
+/// Flat-topped buttes on a level plain.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub(super) fn mesas(noise: &Noise, at: &Places) -> Values {
+    let outline = noise.layered(0, scaled(at, 1.1), 6, 0.43);
+    let tops = noise.at(7, &scaled(at, 0.6));
+    let bumps = noise.layered(8, scaled(at, 9.0), 4, 0.45);
+    each(|lane| {
+        let rise = (outline[lane] - 0.08) / 0.36;
+        let apron = ramp(-0.2, 1.3, rise);
+        let body = 0.55 * apron * apron + 0.2 * ramp(0.62, 0.7, rise) + 0.25 * ramp(0.8, 0.9, rise);
+        body * (0.82 + 0.18 * tops[lane]) + 0.02 * apron * bumps[lane]
+    })
+}

@@ -19,6 +19,22 @@ pub(crate) struct Canvas<'a> {
     pub rect: SampleRect,
     pub heights: &'a mut [f32],
     pub covers: &'a mut [Cover],
+    /// As `heights`, or empty until a path has been shaped.
+    pub beds: &'a mut Vec<Beds>,
+    /// Whether it minds those.
+    pub is_fitted: bool,
+}
+
+/// How far one sample is outside the beds of the paths so far. It is negative inside one, and grows without end
+/// toward the far side of its blend.
+#[derive(Clone, Copy)]
+pub(crate) struct Beds {
+    pub(super) road: f64,
+    pub(super) river: f64,
+}
+
+impl Beds {
+    pub(super) const NONE: Self = Self { road: f64::INFINITY, river: f64::INFINITY };
 }
 
 /// What a feature makes of one sample.
@@ -63,15 +79,19 @@ impl Canvas<'_> {
     /// Calls `shape` with each sample of `area` and its height so far. `None` leaves the sample alone.
     pub(super) fn change(&mut self, area: SampleRect, shape: impl Fn(IVec2, f64) -> Option<Shaped>) {
         for sample in area.within(self.rect).squares(1) {
-            let index = self.rect.index_of(sample);
-            let Some(Shaped { height, paint }) = shape(sample, self.heights[index].into()) else { continue };
-            // An equal height keeps its bits, which matters for the sign of a zero.
-            if height as f32 != self.heights[index] {
-                self.heights[index] = height as f32;
-            }
-            if let Some(class) = self.class {
-                self.covers[index].paint(class, paint);
-            }
+            self.change_one(sample, |ground| shape(sample, ground));
+        }
+    }
+
+    pub(super) fn change_one(&mut self, sample: IVec2, shape: impl FnOnce(f64) -> Option<Shaped>) {
+        let index = self.rect.index_of(sample);
+        let Some(Shaped { height, paint }) = shape(self.heights[index].into()) else { return };
+        // An equal height keeps its bits, which matters for the sign of a zero.
+        if height as f32 != self.heights[index] {
+            self.heights[index] = height as f32;
+        }
+        if let Some(class) = self.class {
+            self.covers[index].paint(class, paint);
         }
     }
 

@@ -12,7 +12,7 @@ pub(crate) fn nearest_on(from: DVec2, to: DVec2, at: DVec2) -> (f64, f64) {
 }
 
 /// The distance from the edge of a polygon, which is negative inside.
-pub(super) fn distance_outside(corners: &[DVec3], at: DVec2) -> f64 {
+pub(crate) fn distance_outside(corners: &[DVec3], at: DVec2) -> f64 {
     let mut distance = f64::INFINITY;
     let mut inside = false;
     for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)).map(|(a, b)| (a.xz(), b.xz())) {

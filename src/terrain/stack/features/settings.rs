@@ -2,12 +2,23 @@
 //!
 //! A parameter's type decides its unit, the values that a level may hold, and what Crop and Resize do to it.
 
+use crate::terrain::generate::conditions::Conditions;
+use crate::terrain::generate::landform::Landform;
+use crate::terrain::generate::paint_rules::Rule;
 use std::ops::RangeInclusive;
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::stack::stamp::{Form, StampImage};
+
+/// Of a path, as seen from its first point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
 
 /// Metres along the ground, in no direction in particular, such as a width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +45,25 @@ pub(crate) struct Degrees(pub f64);
 #[serde(transparent)]
 pub(crate) struct Place(pub DVec2);
 
+/// What wears the ground down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Method {
+    Hydraulic,
+    Thermal,
+}
+
+/// What the hand-painted part of a mask means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Painted {
+    None,
+    /// The entry works only where it was painted.
+    In,
+    /// The entry works everywhere else.
+    Out,
+}
+
 /// Declares [`SettingValue`], and the conversion into it from each variant's type.
 macro_rules! setting_values {
     ($($(#[$doc:meta])* $variant:ident($type:ty),)+) => {
@@ -42,6 +72,12 @@ macro_rules! setting_values {
         #[serde(untagged)]
         pub(crate) enum SettingValue {
             $($(#[$doc])* $variant($type),)+
+            /// A mask's picture.
+            Picture(Option<StampImage>),
+            /// A model, as the terrain's species name it.
+            Model(Option<String>),
+            /// A road's id.
+            Road(Option<String>),
         }
 
         $(impl From<$type> for SettingValue {
@@ -66,6 +102,20 @@ setting_values! {
     Form(Form),
     /// A heightmap that takes the place of the form.
     Image(Option<StampImage>),
+    /// These two have no unit, and their slider spans all that they may be.
+    Number(f64),
+    Count(u32),
+    /// The least and the most size of a plant.
+    Sizes([f64; 2]),
+    OptionalLength(Option<Length>),
+    OptionalHeight(Option<Height>),
+    Landform(Landform),
+    Method(Method),
+    Painted(Painted),
+    Side(Side),
+    Rules(Vec<Rule>),
+    Models(Vec<String>),
+    Conditions(Box<Conditions>),
 }
 
 impl SettingValue {
@@ -76,6 +126,7 @@ impl SettingValue {
                 Some((metres, " m"))
             }
             Self::Angle(Degrees(degrees)) => Some((degrees, "°")),
+            Self::Number(number) => Some((number, "")),
             _ => None,
         }
     }
@@ -88,7 +139,11 @@ impl SettingValue {
             Self::Height(Height(metres)) => Some(Height(metres * up).into()),
             Self::Depth(Depth(metres)) => Some(Depth(metres * up.abs()).into()),
             Self::Place(Place(at)) => Some(Place(place(at)).into()),
-            Self::Angle(_) | Self::Seed(_) | Self::Flag(_) | Self::Class(_) | Self::Form(_) | Self::Image(_) => None,
+            Self::OptionalLength(Some(Length(metres))) => Some(Some(Length(metres * across)).into()),
+            Self::OptionalHeight(Some(Height(metres))) => Some(Some(Height(metres * up)).into()),
+            Self::Rules(ref rules) => Some(Self::Rules(rules.iter().map(|it| it.transformed(across, up)).collect())),
+            Self::Conditions(ref only) => Some(Self::Conditions(only.transformed(across, up).into())),
+            _ => None,
         }
     }
 }
@@ -103,6 +158,10 @@ pub(crate) struct Setting {
     pub value: SettingValue,
     /// What the window's slider spans. A number without one is typed or dragged within its limits.
     pub slider: Option<RangeInclusive<f64>>,
+    /// Shown after a number whose type has no unit.
+    pub unit: &'static str,
+    /// Whether the window offers it.
+    pub is_shown: bool,
     /// Whether a length of zero is refused.
     is_positive: bool,
 }
@@ -114,11 +173,19 @@ impl Setting {
         help: &'static str,
         value: impl Into<SettingValue>,
     ) -> Self {
-        Self { key, label, help, value: value.into(), slider: None, is_positive: false }
+        Self { key, label, help, value: value.into(), slider: None, unit: "", is_shown: true, is_positive: false }
     }
 
     pub(super) fn slider(self, range: RangeInclusive<f64>) -> Self {
         Self { slider: Some(range), ..self }
+    }
+
+    pub(super) fn unit(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+
+    pub(super) fn shown_if(self, condition: bool) -> Self {
+        Self { is_shown: self.is_shown && condition, ..self }
     }
 
     pub(super) fn positive(self) -> Self {
@@ -127,6 +194,10 @@ impl Setting {
 
     pub(super) fn blend(blend: Length) -> Self {
         Self::new("blend", "Blend", "The distance over which it gives way to the ground.", blend).slider(0.0..=1e4)
+    }
+
+    pub(super) fn closed(closed: bool) -> Self {
+        Self::new("closed", "Closed", "Joins its last point to its first.", closed)
     }
 
     pub(super) fn class(class: Option<u8>) -> Self {
@@ -149,7 +220,12 @@ impl Setting {
             SettingValue::Length(Length(metres)) | SettingValue::Depth(Depth(metres)) => {
                 Some((metres, if self.is_positive { 0.01 } else { 0.0 }..=1e6))
             }
-            SettingValue::Height(Height(metres)) => Some((metres, -1e6..=1e6)),
+            SettingValue::OptionalLength(Some(Length(metres))) => Some((metres, 0.01..=1e6)),
+            SettingValue::Height(Height(metres)) | SettingValue::OptionalHeight(Some(Height(metres))) => {
+                Some((metres, -1e6..=1e6))
+            }
+            SettingValue::Number(number) => Some((number, self.slider.clone()?)),
+            SettingValue::Count(count) => Some((count.into(), self.slider.clone()?)),
             SettingValue::Angle(Degrees(degrees)) => Some((degrees, -360.0..=360.0)),
             SettingValue::Place(Place(at)) => Some((at.abs().max_element(), 0.0..=1e8)),
             _ => None,

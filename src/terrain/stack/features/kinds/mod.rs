@@ -5,7 +5,7 @@
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::kind::{Kind, KindInfo, Outline};
+use super::kind::{Kind, KindInfo, Outline, Output};
 
 /// Declares the two enums over the kinds. Each kind has a constant `INFO`, and a constant `USUAL` that holds the
 /// parameters of a new feature. A new feature stores all of them, so `USUAL` may change between releases.
@@ -26,8 +26,6 @@ macro_rules! kinds {
         }
 
         impl FeatureKind {
-            pub(crate) const ALL: [Self; [$(Self::$kind),+].len()] = [$(Self::$kind),+];
-
             pub(crate) fn info(self) -> &'static KindInfo {
                 match self {
                     $(Self::$kind => &$module::$kind::INFO,)+
@@ -73,10 +71,18 @@ macro_rules! kinds {
     };
 }
 
+pub(crate) mod biome;
+pub(crate) mod copy;
+pub(crate) mod erosion;
+mod lake;
+pub(crate) mod landform;
+mod layer;
 mod noise;
 mod pad;
-pub(crate) mod river;
+pub(crate) mod paint_rules;
+mod river;
 mod road;
+pub(crate) mod row;
 mod stamp;
 
 kinds! {
@@ -85,9 +91,45 @@ kinds! {
     pad::Pad,
     stamp::Stamp,
     noise::Noise,
+    lake::Lake,
+    row::Row,
+    landform::Landform,
+    erosion::Erosion,
+    paint_rules::PaintRules,
+    biome::Biome,
+    layer::Sculpt,
+    layer::Paint,
+    copy::Copy,
 }
 
 impl FeatureKind {
+    /// The kinds that are drawn point by point. All others are entries.
+    pub(crate) const DRAWN: [Self; 7] =
+        [Self::Road, Self::River, Self::Lake, Self::Row, Self::Pad, Self::Stamp, Self::Noise];
+
+    pub(crate) fn is_entry(self) -> bool {
+        !Self::DRAWN.contains(&self)
+    }
+
+    /// Whether it holds what brushes have made.
+    pub(crate) fn is_layer(self) -> bool {
+        matches!(self, Self::Sculpt | Self::Paint)
+    }
+
+    /// Whether it may have no points, and is then everywhere.
+    pub(crate) fn may_be_everywhere(self) -> bool {
+        self.is_entry() && self.outline() == Outline::Polygon
+    }
+
+    /// What it is mainly for.
+    pub(crate) fn output(self) -> Output {
+        match self {
+            Self::PaintRules | Self::Paint => Output::Paint,
+            Self::Biome => Output::Plants,
+            _ => Output::Heights,
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         self.info().name
     }
@@ -101,9 +143,19 @@ impl FeatureKind {
         self.outline() == Outline::Path
     }
 
+    /// Whether a centreline runs through its points.
+    pub(crate) fn has_line(self) -> bool {
+        matches!(self.outline(), Outline::Path | Outline::Line)
+    }
+
+    /// Whether it takes a fit from its neighbours and from the land.
+    pub(crate) fn is_in_network(self) -> bool {
+        self.has_line() || self == Self::Lake
+    }
+
     pub(crate) fn fewest_points(self) -> usize {
         match self.outline() {
-            Outline::Path => 2,
+            Outline::Path | Outline::Line => 2,
             Outline::Polygon => 3,
             Outline::Circle => 1,
         }

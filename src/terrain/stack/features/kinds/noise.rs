@@ -27,7 +27,6 @@ impl Noise {
         tool: "Noise Region",
         hint: "Click its corners, for rough ground that can be changed later.",
         outline: Outline::Polygon,
-        seeks_low_ground: false,
     };
 
     pub(super) const USUAL: Self = Self {

@@ -22,7 +22,6 @@ impl Pad {
         tool: "Pad",
         hint: "Click its corners, for level ground to build on.",
         outline: Outline::Polygon,
-        seeks_low_ground: false,
     };
 
     pub(super) const USUAL: Self = Self { height: Height(0.0), blend: Length(8.0), class: None, shoulder: Length(2.0) };

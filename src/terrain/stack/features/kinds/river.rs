@@ -13,7 +13,7 @@ use crate::terrain::stack::features::settings::{Depth, Length, Setting};
 pub(crate) struct River {
     width: Length,
     blend: Length,
-    pub depth: Depth,
+    depth: Depth,
     class: Option<u8>,
     shoulder: Length,
     pub water: bool,
@@ -38,7 +38,6 @@ impl River {
         tool: "River",
         hint: "Click along its way. Its bed only runs downhill.",
         outline: Outline::Path,
-        seeks_low_ground: true,
     };
 
     pub(super) const USUAL: Self = Self {
@@ -68,7 +67,7 @@ impl Kind for River {
     }
 
     fn shape(&self, canvas: &mut Canvas<'_>) {
-        Corridor { width_m: self.width.0, blend_m: self.blend.0, depth_m: self.depth.0, shoulder_m: self.shoulder.0 }
+        Corridor { is_road: false, width_m: self.width.0, blend_m: self.blend.0, shoulder_m: self.shoulder.0 }
             .shape(canvas);
     }
 
@@ -78,6 +77,10 @@ impl Kind for River {
 
     fn width_m(&self) -> f64 {
         self.width.0
+    }
+
+    fn depth_m(&self) -> f64 {
+        self.depth.0
     }
 
     /// From the higher end on, no point is left above one that came before it.

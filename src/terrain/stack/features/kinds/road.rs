@@ -1,5 +1,6 @@
 //! A road: a bed that is level across, along a centreline.
 
+use crate::terrain::stack::features::centreline::Laying;
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::stack::features::canvas::{Canvas, Shoulder};
@@ -14,19 +15,20 @@ pub(crate) struct Road {
     blend: Length,
     class: Option<u8>,
     shoulder: Length,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    closed: bool,
 }
 
 impl Road {
     pub(super) const INFO: KindInfo = KindInfo {
         name: "Road",
         tool: "Road",
-        hint: "Click along its way. Its bed is level across, and it stays editable.",
+        hint: "Click along its way. It joins the roads that it meets, and bridges water.",
         outline: Outline::Path,
-        seeks_low_ground: false,
     };
 
     pub(super) const USUAL: Self =
-        Self { width: Length(6.0), blend: Length(8.0), class: Some(5), shoulder: Length(1.0) };
+        Self { width: Length(6.0), blend: Length(8.0), class: Some(5), shoulder: Length(1.0), closed: false };
 }
 
 impl Kind for Road {
@@ -36,6 +38,7 @@ impl Kind for Road {
             Setting::blend(self.blend),
             Setting::class(self.class),
             Setting::shoulder(self.shoulder),
+            Setting::closed(self.closed),
         ]
     }
 
@@ -45,6 +48,10 @@ impl Kind for Road {
 
     fn shape(&self, canvas: &mut Canvas<'_>) {
         self.corridor().shape(canvas);
+    }
+
+    fn laying(&self) -> Laying {
+        Laying { step_m: self.reach_m() / 4.0, is_closed: self.closed, sharpest_turn: f64::INFINITY }
     }
 
     fn drawn_shoulder(&self) -> Shoulder {
@@ -62,6 +69,6 @@ impl Kind for Road {
 
 impl Road {
     fn corridor(&self) -> Corridor {
-        Corridor { width_m: self.width.0, blend_m: self.blend.0, depth_m: 0.0, shoulder_m: self.shoulder.0 }
+        Corridor { is_road: true, width_m: self.width.0, blend_m: self.blend.0, shoulder_m: self.shoulder.0 }
     }
 }

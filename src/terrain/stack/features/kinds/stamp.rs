@@ -26,7 +26,6 @@ impl Stamp {
         tool: "Stamp Feature",
         hint: "Click to place a stamp that can be moved and changed later.",
         outline: Outline::Circle,
-        seeks_low_ground: false,
     };
 
     pub(super) const USUAL: Self = Self {
