@@ -56,7 +56,7 @@ impl Terrain {
     /// Moves some of the top layer into a sculpt layer, or else into the base.
     pub(crate) fn sink(&mut self, sculpting: &Sculpting, layer: Option<EntryKey>) {
         let Some(stack) = &self.stack else { return };
-        let (mut layers, features) = (stack.layers.clone(), self.features().to_vec());
+        let (mut layers, features) = (stack.layers.clone(), self.features().into());
         for &(rect, ref metres) in sculpting {
             let rest = layers.sculpt.read(rect).into_iter().zip(metres).map(|(all, by)| all - by);
             layers.sculpt.write_changed(rect, &Vec::from_iter(rest));

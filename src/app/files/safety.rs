@@ -96,11 +96,12 @@ impl Files {
     pub(crate) fn journal_state(&self, context: &EditorContext) -> (&'static str, &'static str) {
         match self.safety.journal.as_ref().map(Journal::is_current) {
             _ if !context.editor.is_unsaved() => ("No unsaved edits", "There is nothing to lose."),
-            Some(Ok(true)) => {
-                ("Journalled", "Every finished edit is on disk. After a crash, the next start offers to restore it.")
-            }
-            Some(Ok(false)) => ("Journalling…", "The last edit is being written to the journal."),
-            _ => ("Not journalled", "The journal cannot be written, so only saving keeps your edits."),
+            Some(Ok(true)) => (
+                "Unsaved, journalled",
+                "Every finished edit is on disk. After a crash, the next start offers to restore it.",
+            ),
+            Some(Ok(false)) => ("Unsaved, journalling…", "The last edit is being written to the journal."),
+            _ => ("Unsaved, not journalled", "The journal cannot be written, so only saving keeps your edits."),
         }
     }
 

@@ -169,8 +169,7 @@ impl Outliner {
             return self.name_field(ui, context, rect.with_min_x(rect.left() + indent));
         }
         let selected = context.selection.contains(&entity.id);
-        let has_switches =
-            !matches!(entity.role, Role::World | Role::Terrain) && context.settings.mode != Workspace::Character;
+        let has_switches = entity.role != Role::World && context.settings.mode != Workspace::Character;
         let (rect, end) =
             rect.split_left_right_at_x(rect.right() - if has_switches { 2.0 * SWITCH_WIDTH + 8.0 } else { 0.0 });
         if has_switches {
@@ -225,7 +224,9 @@ impl Outliner {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let help = "Hides it in the view. The level, Play and exports keep it.";
-            if icon_switch(ui, Icon::Eye, &format!("Hide {}", entity.name), help, context.is_hidden(entity)) {
+            if entity.role == Role::Terrain {
+                ui.add_space(SWITCH_WIDTH);
+            } else if icon_switch(ui, Icon::Eye, &format!("Hide {}", entity.name), help, context.is_hidden(entity)) {
                 context.toggle_hidden(&[entity.id].into());
             }
             let help = "Keeps it from being picked, moved or deleted.";

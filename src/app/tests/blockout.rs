@@ -127,3 +127,32 @@ fn a_new_group_follows_the_ground_and_a_save_leaves_an_undone_prefab_update_undo
     window.key(Modifiers::COMMAND, Key::S);
     assert!(group(&window).prefab() == first.as_ref());
 }
+
+#[test]
+fn a_wall_and_a_doorway_run_at_any_angle() {
+    let mut window = Window::new();
+    window.app().context.camera = Camera::looking(dvec3(0.5, 16.0, 6.0), DVec3::ZERO);
+    for (name, modifiers, x) in [("Box", Modifiers::SHIFT, -6.0), ("Doorway", Modifiers::NONE, 1.0)] {
+        let ends = [dvec3(x, 0.0, 2.0), dvec3(x + 4.0, 0.0, -1.0)];
+        window.command(&name.to_lowercase());
+        window.drag(PointerButton::Primary, modifiers, window.on_screen(ends[0]), window.on_screen(ends[1]));
+        assert_eq!(window.size_of(name), dvec3(5.0, 3.0, 0.25));
+        for (end, x) in ends.into_iter().zip([-2.5, 2.5]) {
+            assert!(window.pose_of(name).to_outer(dvec3(x, -1.5, -0.125)).distance(end) < 2e-3, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_click_on_the_ground_lets_go_before_it_takes_the_terrain_which_can_be_locked() {
+    let mut window = Window::dressed();
+    window.select("Cube");
+    window.click_at(window.on_screen(dvec3(-4.0, 0.0, -4.0)));
+    assert!(window.selected().is_empty());
+    window.click_at(window.on_screen(dvec3(3.0, 0.0, -5.0)));
+    assert_eq!(window.selected(), ["Terrain"]);
+    window.key(Modifiers::NONE, Key::Escape);
+    window.click("Lock Terrain");
+    window.click_at(window.on_screen(dvec3(-4.0, 0.0, -4.0)));
+    assert!(window.selected().is_empty());
+}

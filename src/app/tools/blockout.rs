@@ -81,6 +81,7 @@ impl Face {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Drawing {
     block: Block,
     face: Face,
@@ -88,9 +89,22 @@ struct Drawing {
     out_m: f64,
     /// The far corner, in the face's frame.
     to: DVec3,
+    /// The drag is a wall's line, and not an outline's diagonal.
+    is_wall: bool,
 }
 
 impl Drawing {
+    /// A wall at an angle gets a frame whose X runs along it.
+    fn squared(self) -> Self {
+        let (at, drag) = (self.face.at, self.to - self.face.at);
+        if !self.is_wall || drag.xz().abs().min_element() < 1e-6 {
+            return self;
+        }
+        let along = Pose { position: at.with_y(0.0), rotation: DQuat::from_rotation_y((-drag.z).atan2(drag.x)) };
+        let face = Face { frame: self.face.frame.carry(along), at: DVec3::Y * at.y, ..self.face };
+        Self { face, to: face.at.with_x(drag.length()), ..self }
+    }
+
     /// In the face's frame.
     fn bounds(&self, context: &EditorContext) -> Bounds {
         let Face { at, normal, .. } = self.face;
@@ -106,8 +120,9 @@ impl Drawing {
         if self.face.is_ground && matches!(self.block, Block::Box | Block::Cylinder) {
             // On a slope it reaches down to the ground all round.
             let level = context.editor.drawn();
-            let feet = bounds.corners().into_iter().filter_map(|corner| level.ground_under(corner));
-            let is_on_terrain = level.ground_under(at).is_some_and(|ground| (ground.y - at.y).abs() < 1.0);
+            let ground_under = |at| level.ground_under(self.face.frame.to_outer(at));
+            let feet = bounds.corners().into_iter().filter_map(ground_under);
+            let is_on_terrain = ground_under(at).is_some_and(|ground| (ground.y - at.y).abs() < 1.0);
             bounds.min.y = feet.filter(|_| is_on_terrain).fold(bounds.min.y, |lowest, foot| lowest.min(foot.y));
         }
         Bounds { min: (bounds.min * 1e3).round() / 1e3, max: (bounds.max * 1e3).round() / 1e3 }
@@ -151,14 +166,17 @@ impl Drag for Drawing {
         if pointer.has_moved && (0.0..1e5).contains(&distance) {
             self.to = self.face.snapped(context, pointer, ray.at(distance));
         }
+        let is_line = self.block == Block::Doorway || self.block == Block::Box && pointer.modifiers.shift;
+        self.is_wall = is_line && self.face.normal == DVec3::Y;
     }
 
     fn release(&mut self, context: &mut EditorContext, _: &Pointer) {
-        context.run(Edit::Spawn(self.spawn(context)));
+        context.run(Edit::Spawn(self.squared().spawn(context)));
     }
 
     fn paint(&self, context: &EditorContext, overlay: &Overlay<'_>) {
-        let (bounds, pen) = (self.bounds(context), overlay.pen(self.face.frame));
+        let squared = self.squared();
+        let (bounds, pen) = (squared.bounds(context), overlay.pen(squared.face.frame));
         let corners = bounds.corners();
         for (from, to) in corners.iter().flat_map(|from| corners.iter().map(move |to| (*from, *to))) {
             if to.cmpgt(from).bitmask().count_ones() == 1 && to.cmpge(from).all() {
@@ -177,7 +195,7 @@ impl Tool for BlockTool {
     fn press(&mut self, context: &mut EditorContext, pointer: &Pointer) -> Option<Box<dyn Drag>> {
         let face = Face::under(context, pointer);
         let out_m = if face.normal == DVec3::Y { self.height_m } else { self.depth_m };
-        Some(Box::new(Drawing { block: self.block, face, out_m, to: face.at }))
+        Some(Box::new(Drawing { block: self.block, face, out_m, to: face.at, is_wall: false }))
     }
 
     fn options(&mut self, ui: &mut Ui, _: &mut EditorContext) {
@@ -197,7 +215,7 @@ impl Tool for BlockTool {
 
     fn hints(&self, _: &EditorContext, _: &Overlay<'_>) -> Hints {
         Hints::until_escape(match self.block {
-            Block::Box => "Drag its outline, or a line for a wall. After Escape, the dots on its faces stretch it",
+            Block::Box => "Drag its outline    Shift + drag: a wall at any angle    After Escape, its dots stretch it",
             Block::Stairs | Block::Wedge => "Drag its outline, from the low end to the high one",
             Block::Cylinder => "Drag its outline",
             Block::Doorway => "Drag along the wall",

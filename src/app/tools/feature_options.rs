@@ -125,6 +125,9 @@ fn lake(ui: &mut Ui, context: &mut EditorContext, feature: &Feature) {
             context.request_edit(Edit::SetFeature(named.set().setting("level", Height(spill.y - BRIM_M))));
         }
     });
+    if spill.y - basin.surface < 0.5 {
+        hint(ui, "It is full. For a larger lake, lower the ground around its point, or raise it where it spills.");
+    }
 }
 
 /// Changes the chosen feature as part of a drag of the field with this key.

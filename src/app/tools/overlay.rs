@@ -119,12 +119,9 @@ impl Pen<'_> {
 }
 
 pub(crate) fn caption(painter: &Painter, corner: Align2, at: Pos2, words: String) {
-    let text = painter.layout(
-        words,
-        FontId::proportional(12.0),
-        theme::TEXT,
-        (painter.clip_rect().width() - 110.0).max(120.0),
-    );
+    // It leaves room for the minimap below, and for the axes above.
+    let room = painter.clip_rect().width() - if corner == Align2::LEFT_BOTTOM { 170.0 } else { 110.0 };
+    let text = painter.layout(words, FontId::proportional(12.0), theme::TEXT, room.max(120.0));
     let place = corner.anchor_size(at, text.size());
     painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, Color32::from_black_alpha(190));
     painter.galley(place.min, text, theme::TEXT);

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::{areas_folder, transaction};
 use crate::storage::temporary::Temporary;
 use crate::storage::{FileError, atomic, companion, level_file};
@@ -69,10 +71,12 @@ pub(super) fn back_up(old: &Old<'_>, backup: &Path) -> Result<(), FileError> {
         make_way(backup, old.main)?;
         let kept = areas_folder(backup);
         let names: HashSet<_> = atomic::names_in(old.areas).filter(|name| super::is_area_name(name)).collect();
-        for name in names.iter().filter(|name| !old.unreadable_areas.contains(*name) || !kept.join(name).exists()) {
-            if !is_kept(&old.areas.join(name), &kept.join(name)) {
-                keep_with_companion(&old.areas.join(name), &kept.join(name), old.replaced.contains(name.as_str()))?;
-            }
+        let is_wanted = |name: &&String| {
+            let has_better = old.unreadable_areas.contains(*name) && kept.join(name).exists();
+            !has_better && !is_kept(&old.areas.join(name), &kept.join(name))
+        };
+        for name in names.par_iter().filter(is_wanted).collect::<Vec<_>>() {
+            keep_with_companion(&old.areas.join(name), &kept.join(name), old.replaced.contains(name.as_str()))?;
         }
         keep_with_companion(old.main, backup, true)?;
         for name in transaction::area_files(&kept) {

@@ -73,9 +73,10 @@ impl OnDisk {
         Stamp::of(&if name == MAIN { self.path.clone() } else { self.areas.join(name) }).ok()
     }
 
-    fn note_stamps(&mut self) {
+    /// It looks only at the files whose stamps are not `known`.
+    fn note_stamps(&mut self, known: impl Fn(&str) -> Option<Stamp>) {
         let names = self.files().map(|(_, name)| name).chain([MAIN.to_owned()]);
-        self.stamps = names.map(|name| (name.clone(), self.stamp_of(&name))).collect();
+        self.stamps = names.map(|name| (name.clone(), known(&name).or_else(|| self.stamp_of(&name)))).collect();
     }
 
     /// A file that is gone has nothing to lose.
@@ -104,7 +105,7 @@ impl Ledger {
     /// Takes the files as they are now for ours, to be replaced.
     pub(crate) fn accept_files(&self) {
         if let Some(last) = &mut locked(&self.0).last {
-            last.note_stamps();
+            last.note_stamps(|_| None);
         }
     }
 

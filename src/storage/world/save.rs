@@ -11,7 +11,7 @@ use super::cache::{Cache, Head, Inputs, owned_sums};
 use super::manifest::Manifest;
 use super::stamp::Contents;
 use super::transaction::{self, Transaction};
-use super::{Ledger, LedgerState, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
+use super::{Ledger, LedgerState, MAIN, OnDisk, area_file, areas_folder, backup, destination, main_file, resolved};
 use crate::grid::AreaKey;
 use crate::grid::paging::locked;
 use crate::level::{Entity, Level};
@@ -35,7 +35,15 @@ struct Plan {
     actions: BTreeMap<AreaKey, AreaAction>,
 }
 
-fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last: Option<&OnDisk>) -> Plan {
+/// `is_checked` says that no file of `last` has been touched.
+fn plan(
+    level: &Level,
+    entity: &Entity,
+    terrain: &Terrain,
+    prefix: String,
+    last: Option<&OnDisk>,
+    is_checked: bool,
+) -> Plan {
     let id = entity.id;
     let old = last.and_then(|last| Some((last, last.level.terrains().get(&id)?, last.manifests.get(&id)?)));
     let old_files = old.map(|(.., manifest)| &manifest.files);
@@ -51,9 +59,10 @@ fn plan(level: &Level, entity: &Entity, terrain: &Terrain, prefix: String, last:
             changed.extend(terrain.all_areas().into_iter().filter(has_new_record));
         }
         changed.extend(last.stale.iter().filter(|(of, _)| *of == id).map(|(_, key)| key));
+        let present = HashSet::<_>::from_iter(atomic::names_in(&last.areas));
         changed.extend(manifest.files.iter().filter(|&&key| {
             let name = manifest.file_name(key);
-            manifest.is_version_1 || last.was_touched(&name) || !companion::path_of(&last.areas.join(name)).exists()
+            manifest.is_version_1 || !is_checked && last.was_touched(&name) || !present.contains(&companion_name(&name))
         }));
         changed
     });
@@ -147,8 +156,10 @@ impl Ledger {
             return Err(FileError::outdated(path));
         }
         let terrains = with_prefixes(level, |id| Some(last?.manifests.get(&id)?.prefix.clone()));
-        let plans: Vec<_> =
-            terrains.into_iter().map(|(entity, terrain, prefix)| plan(level, entity, terrain, prefix, last)).collect();
+        let plans: Vec<_> = terrains
+            .into_iter()
+            .map(|(entity, terrain, prefix)| plan(level, entity, terrain, prefix, last, in_place.is_some()))
+            .collect();
         let new = OnDisk {
             areas: areas_folder(&own),
             cache: Cache::new(cache, &own),
@@ -329,7 +340,10 @@ impl Saving<'_> {
                 store.release_file(*key, old, Some(new)).ok();
             }
         }
-        self.new.note_stamps();
+        // A file that this save left alone keeps its stamp, so a change that came meanwhile is still noticed.
+        let in_place = self.state.last.as_ref().filter(|last| last.areas == self.new.areas);
+        let is_left_alone = |name: &str| name != MAIN && !self.added.contains_key(name);
+        self.new.note_stamps(|name| *in_place.filter(|_| is_left_alone(name))?.stamps.get(name)?);
         for (name, added) in &self.added {
             if let Some(&Some(stamp)) = self.new.stamps.get(name) {
                 self.new.cache.restamp(name, Contents { stamp, ..added.contents });

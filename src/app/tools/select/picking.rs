@@ -37,7 +37,10 @@ pub(super) fn select(context: &mut EditorContext, pointer: &Pointer) {
         let closed = level.groups_around(entity).filter(|it| !open.contains(&it.id) || it.block().is_some());
         closed.last().unwrap_or_else(|| level.rig_root(entity)).id
     };
-    let is_free = |id: &Uuid| level.entity(*id).is_some_and(|it| !context.is_locked(it));
+    // A click beside things is meant to let go of them, and not to put the gizmo on all the land.
+    let lets_go = context.settings.mode == Workspace::Level && context.selected().any(|it| it.role != Role::Terrain);
+    let is_free =
+        |id: &Uuid| level.entity(*id).is_some_and(|it| !(context.is_locked(it) || lets_go && it.role == Role::Terrain));
     let picked: BTreeSet<_> = picked.into_iter().filter(is_free).map(whole).collect();
     context.selection = if !pointer.modifiers.shift && !pointer.modifiers.command {
         picked
