@@ -167,12 +167,16 @@ fn run_in(folder: &Path, arguments: &str, input: &str) -> Result<Option<f64>, Fa
         .args(["--memory", &(crate::grid::paging::budget_bytes() >> 20).to_string()])
         .current_dir(folder)
         .env(world::KEPT, folder);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let errors = tempfile::NamedTempFile::new()?;
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(errors.reopen()?).spawn()?;
     let mut peak = None;
     child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
     while child.try_wait()?.is_none() {
         peak = peak_mb(child.id()).or(peak);
         std::thread::sleep(Duration::from_millis(2));
     }
-    if child.wait()?.success() { Ok(peak) } else { Err(format!("landwright {arguments} failed").into()) }
+    if child.wait()?.success() {
+        return Ok(peak);
+    }
+    Err(format!("landwright {arguments} failed: {}", std::fs::read_to_string(errors.path())?.trim()).into())
 }

@@ -93,7 +93,7 @@ fn remeshed() -> Result<[f64; 2], Failure> {
     let (id, ..) = editor.level().find_terrain(None)?;
     let mut settings = Settings::default();
     settings.radius = 128.0;
-    // Clay over the hills in the north. No cliff is there, and no plant comes out from under the road.
+    // Clay over the hills in the north. No cliff is there.
     settings.own.paint_class = 7;
     let lod_view = settings.view(crate::editor::sample::view(), uvec2(1280, 720)).lod_view();
     let mut mesher = Mesher::default();
@@ -105,6 +105,7 @@ fn remeshed() -> Result<[f64; 2], Failure> {
     let mut counts = [0.0; 2];
     for step in 1..20 {
         editor.continue_stroke(PathStep::Move(place(step)));
+        editor.follow_stroke();
         let update = &mesher.build_now(editor.level(), lod_view)[&id];
         counts[0] += update.meshes.len() as f64;
         counts[1] += update.paints.len() as f64;

@@ -55,7 +55,7 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
         unit: "MB",
         goal: 1.0,
         measure: || {
-            let arguments = format!("render plants-{MANY}.jarviglevel -o out.png --eye 0,300,0 --target 900,0,900");
+            let arguments = format!("render plants-{MANY}.jarviglevel -o view.png --eye 0,300,0 --target 900,0,900");
             Ok([run_in(&planted_world(MANY)?.with_file_name(""), &arguments, "")?.ok_or(NO_PEAK)?, budget_mb()])
         },
     },

@@ -114,13 +114,14 @@ fn uploads() -> Result<[f64; 2], Failure> {
         .begin_stroke(Workspace::Land, BrushEdit::Stroke(settings().stroke(BrushKind::Sculpt, id, vec![place(0)])))?;
     for frame in 1..FRAMES {
         editor.continue_stroke(PathStep::Move(place(frame)));
+        editor.follow_stroke();
         let terrain = &editor.level().terrains()[&id];
         let dirty = terrain.dirty_full_chunks(Some(&std::mem::replace(&mut meshed, terrain.clone())));
         let corners: Vec<_> = dirty.iter().map(|key| IVec2::from(key.0) * terrain.layout.mesh_quads()).collect();
         let Some(update) = mesher.build_now(editor.level(), lod_view(frame)).remove(&id) else { continue };
         // A chunk beside one that was split or joined is stitched anew.
         if update.nodes == nodes {
-            made += update.meshes.len();
+            made += update.meshes.len() + update.plants.len();
             touched +=
                 nodes.iter().filter(|node| corners.iter().any(|&at| node.cells(&terrain.layout).holds(at))).count();
         }

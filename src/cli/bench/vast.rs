@@ -1,4 +1,4 @@
-//! A dense, dressed world of 32,769 x 32,769 samples against a small one. It takes 16 GB of the temporary folder.
+//! A dense, dressed world of 32,769 x 32,769 samples against a small one. It takes 25 GB of the temporary folder.
 
 use std::path::PathBuf;
 

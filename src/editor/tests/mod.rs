@@ -186,11 +186,12 @@ fn meshes_built_step_by_step_equal_a_full_rebuild() {
     check(3, runs_of(80, random_edit_or_undo), |lines| {
         type Drawn = (BTreeMap<Node, ChunkMesh>, BTreeMap<Node, ChunkPaint>);
         fn install(screen: &mut BTreeMap<Uuid, (crate::grid::Layout, Drawn)>, batch: Batch) {
-            for (id, Update { layout, nodes, meshes, paints, .. }) in batch {
+            for (id, Update { layout, nodes, meshes, paints, plants, .. }) in batch {
                 let kept = screen.remove(&id).filter(|(old, _)| old.same_meshes(&layout)).map(|(_, drawn)| drawn);
                 let (mut chunks, mut painted) = kept.unwrap_or_default();
                 chunks.retain(|node, _| nodes.contains(node));
                 chunks.extend(meshes.into_iter().map(|mesh| (mesh.node(), mesh)));
+                plants.into_iter().for_each(|(node, batches)| chunks.get_mut(&node).unwrap().extras.batches = batches);
                 painted.retain(|node, _| nodes.contains(node));
                 painted.extend(paints);
                 screen.insert(id, (layout, (chunks, painted)));

@@ -225,7 +225,7 @@ fn a_species_keeps_its_own_settings_in_any_mix_and_without_any_instance() {
     let before = editor.level().find_terrain(None).unwrap().2.clone();
     run(&mut editor, json!({"op": "set_species", "model": "rock", "sink": 0.25}));
     assert!(of_species(&editor, "rock").iter().zip(&rocks).all(|(new, old)| (old.at.y - new.at.y - 0.75).abs() < 1e-9));
-    assert!(!editor.level().find_terrain(None).unwrap().2.mesh_changes_since(&before).unwrap().is_empty());
+    assert!(!editor.level().find_terrain(None).unwrap().2.dirty_full_chunks(Some(&before)).is_empty());
     let refusal = try_run(&mut editor, json!({"op": "set_species", "model": "rock", "density": -1})).unwrap_err();
     assert!(refusal.to_string().starts_with("density: "), "{refusal}");
 }

@@ -79,7 +79,7 @@ impl Terrain {
         changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect.grown(1))).collect()
     }
 
-    /// The samples whose full meshes differ from those of `shown`, or `None` if all of them do.
+    /// The samples whose full meshes differ from those of `shown` in more than their plants, or `None` if all do.
     pub(crate) fn mesh_changes_since(&self, shown: &Self) -> Option<Vec<SampleRect>> {
         let added_or_removed = self.areas_added_or_removed_since(shown).into_iter().map(|key| key.cells().corners());
         self.meshes_like(shown).then(|| {
@@ -89,9 +89,8 @@ impl Terrain {
                 .into_iter()
                 .chain(self.path_changes_since(shown))
                 .chain(self.hole_changes_since(shown));
-            let scatter = self.scatter_changes_since(shown);
             let paint = paint.map(|it| it.grown(CLIFF_REACH));
-            heights.map(|it| it.grown(OPENNESS_REACH)).chain(paint).chain(scatter).collect()
+            heights.map(|it| it.grown(OPENNESS_REACH)).chain(paint).collect()
         })
     }
 
@@ -103,11 +102,14 @@ impl Terrain {
         changes.map(|rect| rect.grown(super::blend::REACH)).collect()
     }
 
-    /// The finest chunks whose shape or paint differs.
+    /// The finest chunks whose shape, paint or plants differ.
     pub(crate) fn dirty_full_chunks(&self, shown: Option<&Self>) -> BTreeSet<ChunkKey> {
         let both = |shown| Some([self.mesh_changes_since(shown)?, self.drawn_paint_changes_since(shown)].concat());
         let changes = shown.and_then(both).unwrap_or_else(|| self.parts());
-        changes.into_iter().flat_map(|rect| self.layout.chunks_on(rect)).collect()
+        let planted = shown.into_iter().flat_map(|shown| self.scatter_changes_since(shown));
+        // A plant is in one cell, where a sample is a corner of four.
+        let planted = planted.map(|cells| SampleRect { min: cells.min + 1, ..cells });
+        changes.into_iter().chain(planted).flat_map(|rect| self.layout.chunks_on(rect)).collect()
     }
 
     /// A mesh with all that drawing needs: its openness, its holes, and what is on it.

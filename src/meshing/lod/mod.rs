@@ -19,6 +19,7 @@ pub(crate) use tree::Node;
 
 use super::blend::{self, ChunkPaint};
 use super::chunk::ChunkMesh;
+use super::chunk::batch::InstanceBatch;
 use crate::grid::{Layout, SampleRect};
 use crate::terrain::Terrain;
 use crate::terrain::query::surface::OPENNESS_REACH;
@@ -65,6 +66,8 @@ pub(crate) struct Update {
     pub meshes: Vec<ChunkMesh>,
     /// The paint of the nodes that are new or were painted.
     pub paints: Vec<(Node, ChunkPaint)>,
+    /// The plants of the nodes in which only those have changed.
+    pub plants: Vec<(Node, Vec<InstanceBatch>)>,
     pub shades: Vec<(Window, Vec<Patch>)>,
     pub resident: Option<Arc<ResidentSet>>,
 }
@@ -123,6 +126,7 @@ impl LodState {
         let shown = &self.overview.of;
         let changes = terrain.mesh_changes_since(shown);
         let painted = if changes.is_some() { terrain.drawn_paint_changes_since(shown) } else { Vec::new() };
+        let planted = if changes.is_some() { terrain.scatter_changes_since(shown) } else { Vec::new() };
         let is_changed = changes.as_ref().is_none_or(|changes| !changes.is_empty()) || !painted.is_empty();
         let stale = self.catch_up(terrain, changes.as_deref());
         let overview = &self.overview;
@@ -132,12 +136,15 @@ impl LodState {
             .then(|| ResidentSet::new(overview, &places, self.resident.as_deref(), is_changed).into());
 
         let leaves = self.tree.choose(overview, view);
-        let wanted: Vec<_> = leaves
-            .iter()
-            .filter(|(node, sides)| stale.contains(node) || self.leaves.get(node) != Some(sides))
-            .collect();
+        let (wanted, kept): (Vec<_>, Vec<_>) =
+            leaves.iter().partition(|(node, sides)| stale.contains(node) || self.leaves.get(node) != Some(sides));
         let wanted = wanted.into_par_iter().filter(|_| !cancelled.load(Ordering::Relaxed));
         let meshes = wanted.map(|(&node, &coarser)| stitch::mesh(overview, node, coarser)).collect();
+        let at_level = |level| planted.iter().flat_map(move |&cells| Node::covering(cells, level, &layout));
+        let replanted: HashSet<_> = (0..=TOP_LEVEL).flat_map(at_level).collect();
+        let wanted =
+            kept.into_par_iter().filter(|(node, _)| replanted.contains(node) && !cancelled.load(Ordering::Relaxed));
+        let plants = wanted.map(|(&node, _)| (node, stitch::plants(overview, node))).collect();
         let repainted = nodes_reached(&painted, blend::REACH, &layout);
         let wanted: Vec<_> =
             leaves.keys().filter(|node| repainted.contains(node) || !self.leaves.contains_key(node)).collect();
@@ -155,6 +162,7 @@ impl LodState {
             nodes: self.leaves.keys().copied().collect(),
             meshes,
             paints,
+            plants,
             shades,
             resident: self.resident.clone(),
         }

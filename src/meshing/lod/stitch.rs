@@ -7,6 +7,7 @@ use crate::grid::{AreaKey, SampleRect};
 use crate::meshing::blend::{self, ChunkPaint};
 use crate::meshing::chunk::batch::InstanceBatch;
 use crate::meshing::chunk::{ChunkKey, ChunkMesh};
+use crate::terrain::Terrain;
 use crate::terrain::query::cliffs::FINE;
 use crate::terrain::query::surface::OPENNESS_REACH;
 use crate::terrain::stream::area_mips::MIPS_LEVEL;
@@ -27,21 +28,42 @@ pub(crate) fn paint(overview: &Overview, node: Node) -> ChunkPaint {
     }
 }
 
+/// The ground around a leaf at its level, unless the terrain itself serves.
+fn copy_around(overview: &Overview, node: Node) -> Option<Terrain> {
+    let shift = i32::from(node.level);
+    let cells = node.cells(&overview.of.layout);
+    let own = SampleRect { min: cells.min >> shift, max: cells.max >> shift }.corners();
+    (node.level > 0 || overview.of.is_streamed())
+        .then(|| overview.copy_shape(node.level, own.grown(OPENNESS_REACH + 1)))
+}
+
+/// The plants of one leaf, as its mesh has them.
+pub(crate) fn plants(overview: &Overview, node: Node) -> Vec<InstanceBatch> {
+    plants_on(&overview.of, copy_around(overview, node).as_ref(), node)
+}
+
+fn plants_on(terrain: &Terrain, copy: Option<&Terrain>, node: Node) -> Vec<InstanceBatch> {
+    let cells = node.cells(&terrain.layout);
+    let batches = if node.level == 0 {
+        let ground = copy.unwrap_or(terrain);
+        ground.planted(cells.within(ground.layout.cells))
+    } else {
+        // The true ground is not read for the far parts of a streamed terrain.
+        let is_far = node.level > MIPS_LEVEL && terrain.is_streamed();
+        terrain.planted_at_level(cells, node.level, copy.filter(|_| is_far))
+    };
+    batches.iter().filter_map(|(species, all)| InstanceBatch::new(&terrain.layout, species, all)).collect()
+}
+
 pub(crate) fn mesh(overview: &Overview, node: Node, coarser: [bool; 4]) -> ChunkMesh {
     let terrain = &overview.of;
     let shift = i32::from(node.level);
     let cells = node.cells(&terrain.layout);
-    let own = SampleRect { min: cells.min >> shift, max: cells.max >> shift }.corners();
-    let copy = (node.level > 0 || terrain.is_streamed())
-        .then(|| overview.copy_shape(node.level, own.grown(OPENNESS_REACH + 1)));
+    let copy = copy_around(overview, node);
     let mut mesh = copy.as_ref().unwrap_or(terrain).full_mesh(ChunkKey(node.at));
     mesh.level = node.level;
-    if let Some(copy) = copy.as_ref().filter(|_| node.level > 0) {
-        // The true ground is not read for the far parts of a streamed terrain.
-        let is_far = node.level > MIPS_LEVEL && terrain.is_streamed();
-        let batches = terrain.planted_at_level(cells, node.level, is_far.then_some(copy));
-        mesh.extras.batches =
-            batches.iter().filter_map(|(species, all)| InstanceBatch::new(&terrain.layout, species, all)).collect();
+    if node.level > 0 {
+        mesh.extras.batches = plants_on(terrain, copy.as_ref(), node);
     }
     if terrain.is_streamed() {
         let readable = overview.readable(cells);

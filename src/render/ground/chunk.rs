@@ -1,4 +1,4 @@
-//! One chunk's buffers. They are made together and freed together.
+//! One chunk's buffers. They are made together and freed together, except that its plants can be renewed alone.
 
 use glam::{IVec2, dvec3};
 use wgpu::{Buffer, BufferUsages};
@@ -34,15 +34,20 @@ pub(crate) struct Chunk {
     pub seedbed: Option<Seedbed>,
 }
 
+fn uploaded(gpu: &Gpu, batches: Vec<InstanceBatch>) -> Vec<(InstanceBatch, Buffer)> {
+    let upload = |mut batch: InstanceBatch| {
+        let buffer = gpu.buffer("scatter instances", BufferUsages::VERTEX, &batch.instances);
+        if batch.widest > 1.0 {
+            batch.instances = Vec::new();
+        }
+        (batch, buffer)
+    };
+    batches.into_iter().map(upload).collect()
+}
+
 impl Chunk {
     pub(crate) fn new(gpu: &Gpu, layout: &Layout, mut mesh: ChunkMesh) -> Self {
-        let batches = std::mem::take(&mut mesh.extras.batches).into_iter().map(|mut batch| {
-            let buffer = gpu.buffer("scatter instances", BufferUsages::VERTEX, &batch.instances);
-            if batch.widest > 1.0 {
-                batch.instances = Vec::new();
-            }
-            (batch, buffer)
-        });
+        let batches = uploaded(gpu, std::mem::take(&mut mesh.extras.batches));
         let ChunkMesh { rect, height_range: [low, high], .. } = mesh;
         let extras = &mesh.extras;
         let [first, last] = [rect.min, rect.max - 1].map(|at| layout.clamp(layout.at_level(mesh.level).position(at)));
@@ -64,8 +69,14 @@ impl Chunk {
             indices: mesh.own_indices().map(|indices| gpu.buffer("ground indices", BufferUsages::INDEX, &indices)),
             cliffs: cliffs.map(|corners| gpu.buffer("cliff vertices", BufferUsages::VERTEX, corners)).collect(),
             water: (!extras.water_indices.is_empty()).then(water),
-            batches: batches.collect(),
+            batches,
             seedbed: (mesh.level == 0).then(|| Seedbed::new(mesh)),
+        }
+    }
+
+    pub(super) fn replant(&mut self, gpu: &Gpu, batches: Vec<InstanceBatch>) {
+        for (_, buffer) in std::mem::replace(&mut self.batches, uploaded(gpu, batches)) {
+            buffer.destroy();
         }
     }
 

@@ -196,13 +196,19 @@ impl GroundStore {
             let layout = update.layout;
             let terrain = terrains.entry(id).or_insert_with(|| GpuTerrain::new(gpu, layouts, layout));
             terrain.layout = layout;
-            terrain.revision += u64::from(!update.meshes.is_empty() || !update.paints.is_empty());
+            terrain.revision +=
+                u64::from(!(update.meshes.is_empty() && update.paints.is_empty() && update.plants.is_empty()));
             terrain.shadow.install(gpu, &layouts.shadow, layout.spacing_m, &update.shades);
             terrain.chunks.retain(|node, _| update.nodes.contains(node));
             terrain.paints.retain(|node, _| update.nodes.contains(node));
             terrain.paints.extend(
                 update.paints.iter().map(|(node, paint)| (*node, PaintTexture::new(gpu, &layouts.chunk, paint))),
             );
+            for (node, batches) in update.plants {
+                if let Some(chunk) = terrain.chunks.get_mut(&node) {
+                    chunk.replant(gpu, batches);
+                }
+            }
             for mesh in update.meshes {
                 let size = mesh.rect.size();
                 indices

@@ -81,7 +81,23 @@ fn a_dab_under_a_forest_meshes_only_its_own_chunk_again() {
     run(&mut studio.editor, json!({"op": "stroke", "tool": "sculpt", "points": [[32, 32]], "radius": 4}));
     assert_eq!(meshed(&studio.editor).len(), 1);
     run(&mut studio.editor, json!({"op": "scatter", "erase": true, "points": [[32, 32]], "radius": 20}));
-    assert!(meshed(&studio.editor).len() <= 9);
+    assert_eq!(meshed(&studio.editor).len(), 0);
+}
+
+#[test]
+fn plants_that_are_renewed_alone_look_as_in_a_first_picture() {
+    let plant = json!({"op": "scatter", "models": ["pine"], "density": 0.3});
+    let erase = json!({"op": "scatter", "erase": true, "points": [[0, 0]], "radius": 110});
+    let shot = view(dvec3(0.0, 90.0, 150.0), DVec3::ZERO, |settings| settings.mode = Workspace::Level);
+    let [mut watched, mut fresh] = [(); 2].map(|()| Studio::new(with_terrain(512.0, 64.0)));
+    run(&mut watched.editor, plant.clone());
+    let before = watched.picture(&shot);
+    run(&mut watched.editor, erase.clone());
+    run(&mut fresh.editor, plant);
+    run(&mut fresh.editor, erase);
+    let after = watched.picture(&shot);
+    assert!(differing(&before, &after).len() > 500);
+    assert_eq!(differing(&fresh.picture(&shot), &after).len(), 0);
 }
 
 #[test]

@@ -67,12 +67,8 @@ impl Terrain {
         let tiles = tiles_of(footprints);
         let stack = self.stack.take().unwrap_or_else(|| Stack::new(Layers::beneath(self)));
         self.stack = Some(stack.with_features(features));
-        if is_only_on_top {
-            // The new features start from what the others have left, however many those are.
-            self.compose_from(old.len(), &tiles, bounds);
-        } else {
-            self.compose(&tiles);
-        }
+        // Features on top start from what the others have left, however many those are.
+        self.compose_from(if is_only_on_top { old.len() } else { 0 }, &tiles, bounds);
         self.stack.take_if(|_| features.is_empty());
     }
 
@@ -137,7 +133,7 @@ impl Terrain {
         let Some(bounds) = rects.reduce(SampleRect::union) else { return };
         for feature in features[already_shaped..]
             .iter()
-            .filter(|it| it.enabled && !it.kind.is_entry() && it.may_reach(&self.layout, bounds))
+            .filter(|it| it.enabled && !it.kind.is_entry() && it.may_reach(&self.layout, bounds.within(within)))
         {
             for tile in tiles_of(self.footprint_of(feature)) {
                 work.entry(tile).and_modify(|features| features.push(feature));

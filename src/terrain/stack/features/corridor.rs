@@ -8,6 +8,7 @@ use glam::{DVec2, FloatExt, Vec3Swizzles};
 use super::canvas::{Beds, Canvas, Shaped, Shoulder};
 use super::centreline::{Centreline, Section};
 use super::geometry::{nearest_on, samples_around};
+use crate::grid::SampleRect;
 use crate::terrain::noise::ease;
 
 /// How far beneath a bridge's deck the land is cut away, where it is that high.
@@ -40,13 +41,15 @@ struct Wish {
 
 impl Corridor {
     pub(super) fn shape(&self, canvas: &mut Canvas<'_>) {
-        let &mut Canvas { layout, centreline, rect, is_fitted, .. } = canvas;
+        let &mut Canvas { layout, centreline, rect, reach_m, is_fitted, .. } = canvas;
+        let reached = samples_around(&centreline.line, reach_m, layout).within(rect);
         let mut beds = std::mem::take(canvas.beds);
         beds.resize(rect.count(), Beds::NONE);
         // The samples that hold a river's water back count as its own.
         let bank_m = if self.is_road { 0.0 } else { 1.5 * layout.spacing_m };
         for is_open in [false, true] {
-            for (sample, near) in rect.squares(1).zip(measure(canvas, is_open)).filter(|it| it.1.distance.is_finite()) {
+            let measured = reached.squares(1).zip(measure(canvas, reached, is_open));
+            for (sample, near) in measured.filter(|it| it.1.distance.is_finite()) {
                 let Some(wish) = self.wish(centreline, near, layout.position(sample)) else { continue };
                 let beds = &mut beds[rect.index_of(sample)];
                 let others = if is_fitted { *beds } else { Beds::NONE };
@@ -132,9 +135,9 @@ impl Corridor {
     }
 }
 
-/// For each sample of the canvas, row by row, of the pieces that are open or of the others. It is empty if none is near.
-fn measure(canvas: &Canvas<'_>, is_open: bool) -> Vec<Nearness> {
-    let &Canvas { layout, rect, reach_m, centreline, .. } = canvas;
+/// For each sample of `rect`, row by row, of the pieces that are open or of the others. It is empty if none is near.
+fn measure(canvas: &Canvas<'_>, rect: SampleRect, is_open: bool) -> Vec<Nearness> {
+    let &Canvas { layout, reach_m, centreline, .. } = canvas;
     let far = Nearness { distance: f64::INFINITY, piece: 0, share: 0.0, weighted_heights: 0.0, weights: 0.0 };
     let mut all = Vec::new();
     let reach = reach_m + 1e-9;
