@@ -16,10 +16,12 @@ const CLEARING_M: f64 = 1.0;
 /// A prop that is smaller than this each way may stand among the plants.
 const LEAST_PROP_M: f64 = 1.5;
 
-/// The least and most X and Z of the clearing around a prop, in the metres of a terrain at `frame`.
+/// The least and most X and Z of the clearing around a block or a prop with a placer, in the metres of a terrain at `frame`.
 fn clearing(entity: &Entity, frame: Pose) -> Option<[DVec2; 2]> {
-    let [min, max] =
-        Some(entity.placement()?.outline).filter(|[min, max]| (max - min).max_element() >= LEAST_PROP_M)?;
+    // A block's scale is its size.
+    let half = entity.transform.scale.xz().abs() / 2.0;
+    let outline = entity.placement().map_or([-half, half], |placement| placement.outline);
+    let [min, max] = Some(outline).filter(|[min, max]| (max - min).max_element() >= LEAST_PROP_M)?;
     // Without its height, which follows the ground.
     let position = entity.transform.pose.position.with_y(frame.position.y);
     let pose = frame.relative(Pose { position, rotation: heading(entity.upright()) });
@@ -28,12 +30,20 @@ fn clearing(entity: &Entity, frame: Pose) -> Option<[DVec2; 2]> {
 }
 
 impl Level {
+    /// The entities that biomes keep clear of. A group with a placer stands for the blocks in it.
+    fn obstacles(&self) -> Vec<Uuid> {
+        let is_alone = |id: &Uuid| {
+            self.entity(*id).is_some_and(|block| self.groups_around(block).all(|group| group.placement().is_none()))
+        };
+        self.followers().into_iter().chain(self.followers.fixed_blocks.iter().copied().filter(is_alone)).collect()
+    }
+
     /// Tells each terrain that grows plants where the props are.
     pub(crate) fn locate_props(&mut self) {
         let live = self.placed_terrains().into_iter().filter(|(.., terrain)| terrain.is_live());
         let found = Vec::from_iter(live.map(|(entity, frame, terrain)| {
             let has_plants = terrain.features().iter().any(|feature| !feature.models().is_empty());
-            let placed = if has_plants { self.followers() } else { Vec::new() };
+            let placed = if has_plants { self.obstacles() } else { Vec::new() };
             let mut props = Vec::from_iter(placed.into_iter().filter_map(|id| clearing(self.entity(id)?, frame)));
             props.sort_by_key(|corners| corners.map(|corner| corner.to_array().map(f64::to_bits)));
             (entity.id, props)

@@ -20,6 +20,8 @@ pub(crate) struct Followers {
     index: RedBlackTreeSetSync<Key>,
     /// The entities with a placer that were put since they were last settled.
     pub unsettled: BTreeSet<Uuid>,
+    /// The blocks that have no placer. They do not follow the ground, but biomes keep clear of them too.
+    pub fixed_blocks: RedBlackTreeSetSync<Uuid>,
 }
 
 fn side_m(size: u8) -> f64 {
@@ -41,6 +43,12 @@ impl Followers {
         if let Some(key) = new.and_then(key) {
             self.index.insert_mut(key);
             self.unsettled.insert(key.3);
+        }
+        if let Some(old) = old {
+            self.fixed_blocks.remove_mut(&old.id);
+        }
+        if let Some(block) = new.filter(|it| it.block().is_some() && it.placement().is_none()) {
+            self.fixed_blocks.insert_mut(block.id);
         }
     }
 

@@ -380,3 +380,23 @@ fn a_bad_entry_is_refused_by_its_field() {
     let dense = new("biome", json!({"models": ["grass"], "density": 5000, "spacing": 0}));
     assert!(refusal(&mut with_terrain(512.0, 64.0), dense).contains("the limit is 4000000"));
 }
+
+#[test]
+fn a_biome_makes_way_for_a_block_wherever_that_is() {
+    let mut editor = with_terrain(64.0, 64.0);
+    add(&mut editor, "biome", json!({"models": ["pine"], "density": 20, "spacing": 0, "clusters": 0, "clearings": 0}));
+    let wood = plants(&editor);
+    let within = |editor: &Editor, x: f64| {
+        plants(editor).iter().filter(|at| (**at - dvec2(x, 0.0)).abs().cmplt(dvec2(8.0, 5.0)).all()).count()
+    };
+    assert!(within(&editor, -15.0) > 5 && within(&editor, 15.0) > 5);
+    run(&mut editor, json!({"op": "spawn", "name": "Hall", "block": "box", "at": [-15, 1.5, 0], "scale": [16, 3, 10]}));
+    assert!(within(&editor, -15.0) == 0 && within(&editor, 15.0) > 5);
+    run(
+        &mut editor,
+        json!({"op": "set", "entity": "Hall", "component": "Transform", "fields": {"translation": [15, 1.5, 0]}}),
+    );
+    assert!(within(&editor, -15.0) > 5 && within(&editor, 15.0) == 0);
+    run(&mut editor, json!({"op": "delete", "entity": "Hall"}));
+    assert_eq!(plants(&editor), wood);
+}
